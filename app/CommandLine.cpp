@@ -13,14 +13,14 @@ namespace {
 
 std::string helpFor(const Knob& knob)
 {
-    if (knob.type == KnobType::Flag)
+    if (knob.type == KnobType::Flag || knob.type == KnobType::Text)
         return std::string(knob.help);
     return fmt::format("{}:\n{}; default {}", knob.help, knob.describeRange(), knob.defaultText);
 }
 
 const char* valueName(KnobType type)
 {
-    constexpr std::array names{"N", "SIZE", "TIME", "NAME", "", "LIST"};
+    constexpr std::array names{"N", "SIZE", "TIME", "NAME", "", "LIST", "TEXT"};
     return names.at(indexOf(type));
 }
 
@@ -59,8 +59,14 @@ void addJson(CLI::App& command, bool& json)
     command.add_flag("--json", json, "Print one JSON object");
 }
 
+void addScript(CLI::App& command, std::optional<std::string>& file)
+{
+    command.add_option("file", file, "A script, in place of a built-in workload")->type_name("SCRIPT");
+}
+
 void addTarget(CLI::App& command, Target& target)
 {
+    addScript(command, target.scriptFile);
     addChoice(command, "--backend", target.backend, "auto takes a GPU if there is one and no --device",
               {"auto", "cuda", "sim"});
     command
@@ -75,15 +81,29 @@ void addTarget(CLI::App& command, Target& target)
 void addLook(CLI::App& command, PictureOptions& look)
 {
     addChoice(command, "--picture", look.picture, "What a picture shows",
-              {"timeline", "window", "occupancy", "blocks", "lab", "latency"});
+              {"timeline", "window", "occupancy", "blocks", "lab", "latency", "snapshots"});
+    addChoice(command, "--preset", look.preset, "A picture's size and look",
+              {"screen", "slide", "column", "grey"});
+    command
+        .add_option("--figure-size", look.size,
+                    "Its width, or width and height, in units of which its type is about 12 high")
+        ->type_name("W[xH]");
+    command.add_option("--scale", look.scale, "A PNG's pixels for each such unit")
+        ->type_name("N")
+        ->check(CLI::Range(0.25, 8.0).description(""));
+    command.add_option("--title", look.title, "A line above it")->type_name("TEXT");
+    command.add_flag("--legend", look.legend, "Say what its colours mean");
+    command.add_option("--note", look.notes, "Pin a note to a bar of the last run, as in K3=waits")
+        ->type_name("LABEL=TEXT")
+        ->allow_extra_args(false);
     addChoice(command, "--theme", look.theme, "A picture's theme", {"light", "dark"});
     addChoice(command, "--lanes", look.lanes, "A picture's lanes", {"engines", "streams"});
     addChoice(command, "--colour,--color", look.colour, "What its colours tell apart",
               {"chunk", "stream", "kind"});
 }
 
-constexpr const char* outputHelp =
-    "Save a session (.warpline), a picture (.png), a Chrome trace (.json) or a table (.csv)";
+constexpr const char* outputHelp = "Save a session (.warpline), a picture (.png, .svg, .pdf), a Chrome trace "
+                                   "(.json), a table (.csv), CUDA C++ (.cu) or a script (.wls)";
 
 void addChoiceOfRun(CLI::App& command, FileOptions& options)
 {
@@ -121,6 +141,8 @@ void addReportAndExport(CLI::App& app, FileOptions& options, ExitStatus& status)
     CLI::App& convert = *app.add_subcommand("export", "Write a session or a trace in another format");
     addChoiceOfRun(convert, options);
     convert.add_option("-o,--output", options.output, outputHelp)->type_name("OUT")->required();
+    convert.add_option("--stack", options.stack, "Draw these runs on one axis: 1,3 or all")
+        ->type_name("LIST");
     addLook(convert, options.look);
     convert.callback([&] { status = exportCommand(options); });
 }
@@ -135,6 +157,7 @@ void addProfile(CLI::App& app, ProfileOptions& options, ExitStatus& status)
                     "The session, with nsys's report beside it; default profile.warpline")
         ->type_name("X.warpline");
     addChoice(profile, "--backend", options.backend, "nsys can only watch a real GPU", {"auto", "cuda"});
+    addScript(profile, options.scriptFile);
     addKnobs(profile, options.knobs);
     profile.callback([&] { status = profileCommand(options); });
 }
@@ -151,7 +174,7 @@ void addCorrelate(CLI::App& app, CorrelateOptions& options, ExitStatus& status)
     correlate.add_option("--run", options.run, "Only this run, counted from 1")->type_name("N");
     correlate
         .add_option("-o,--output", options.output,
-                    "Save both as one session (.warpline), or as a picture (.png)")
+                    "Save both as one session (.warpline), or as a picture (.png, .svg, .pdf)")
         ->type_name("OUT");
     addLook(correlate, options.look);
     correlate.callback([&] { status = correlateCommand(options); });
@@ -238,6 +261,36 @@ void addOccupancy(CLI::App& app, OccupancyOptions& options, ExitStatus& status)
     occupancy.callback([&] { status = occupancyCommand(options); });
 }
 
+void addLessons(CLI::App& app, LessonOptions& options, ExitStatus& status)
+{
+    CLI::App& lessons =
+        *app.add_subcommand("lessons", "List the lessons, run one, or grade answers to its challenge");
+    addJson(lessons, options.json);
+    lessons.require_subcommand(0, 1);
+    lessons.callback(
+        [&] { status = lessons.get_subcommands().empty() ? listLessonsCommand(options) : status; });
+    const auto add = [&](const char* name, const char* help,
+                         ExitStatus (*command)(const LessonOptions&)) -> CLI::App& {
+        CLI::App& added = *lessons.add_subcommand(name, help);
+        added.add_option("lesson", options.lesson, "A built-in lesson's id, or a lesson's file")
+            ->type_name("LESSON")
+            ->required();
+        added.callback([&status, &options, command] { status = command(options); });
+        return added;
+    };
+    add("show", "Print a lesson's file, to copy and edit", showLessonCommand);
+    CLI::App& run = add("run", "Run a lesson, and print it with its figures and claims", runLessonCommand);
+    addJson(run, options.json);
+    addChoice(run, "--backend", options.backend, "auto takes a GPU if there is one", {"auto", "cuda", "sim"});
+    CLI::App& check = add("check", "Grade answers by simulating them again", checkLessonCommand);
+    check
+        .add_option("submissions", options.submissions,
+                    "Sessions, scripts, or text files with a command line")
+        ->type_name("SUBMISSION")
+        ->required();
+    addJson(check, options.json);
+}
+
 void addCalibrate(CLI::App& app, CalibrateOptions& options, ExitStatus& status)
 {
     CLI::App& calibrate = *app.add_subcommand("calibrate", "Measure this machine's GPU, for the simulator");
@@ -254,7 +307,7 @@ void addCalibrate(CLI::App& app, CalibrateOptions& options, ExitStatus& status)
 ExitStatus dispatch(int argc, char** argv)
 {
     CLI::App app("Warpline shows what a GPU's engines do. Without a command it opens the window, and "
-                 "\"warpline FILE\" opens a session or a trace in it.",
+                 "\"warpline FILE\" opens a session, a trace, a script or a lesson in it.",
                  "warpline");
     app.set_version_flag("--version", "warpline " WARPLINE_VERSION);
     app.require_subcommand(0, 1);
@@ -287,6 +340,8 @@ ExitStatus dispatch(int argc, char** argv)
     devices.add_option("--gpus", deviceOptions.gpu, "Which one; default 0")->type_name("N")->needs(from);
     devices.callback([&] { status = devicesCommand(deviceOptions); });
     addCalibrate(app, calibrate, status);
+    LessonOptions lessons;
+    addLessons(app, lessons, status);
     app.add_subcommand("worker", "Serve runs over standard input and output, for another Warpline")
         ->callback([&] { status = workerCommand(); });
 

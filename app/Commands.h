@@ -16,6 +16,10 @@ ExitStatus correlateCommand(const CorrelateOptions& options);
 ExitStatus occupancyCommand(const OccupancyOptions& options);
 ExitStatus devicesCommand(const DevicesOptions& options);
 ExitStatus calibrateCommand(const CalibrateOptions& options);
+ExitStatus listLessonsCommand(const LessonOptions& options);
+ExitStatus showLessonCommand(const LessonOptions& options);
+ExitStatus runLessonCommand(const LessonOptions& options);
+ExitStatus checkLessonCommand(const LessonOptions& options);
 ExitStatus workerCommand();
 
 /// Parses the arguments and runs the command that they name, or opens the window.

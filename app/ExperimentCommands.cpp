@@ -2,6 +2,7 @@
 #include "app/Console.h"
 
 #include "app/Outputs.h"
+#include "app/Scripts.h"
 #include "engine/backends/LocalBackend.h"
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
@@ -63,14 +64,16 @@ Session sessionOf(const std::vector<SweepPoint>& points)
 
 ExitStatus runCommand(const RunOptions& options)
 {
-    Request request{makeExperiment(options.target.knobs)};
+    Request request{experimentOf(options.target.knobs, options.target.scriptFile)};
     KnobTexts baselineKnobs;
     for (const std::string& setting : options.baseline)
         baselineKnobs.push_back(splitSetting("--baseline", setting));
     // Tried now, so that a mistake in it is reported before anything runs.
     withKnobs(request.experiment, baselineKnobs);
-    if (options.output)
+    if (options.output) {
         requireOutput(*options.output);
+        requireDifferent(options.target.scriptFile.value_or(""), *options.output);
+    }
     const std::optional<DeviceProfile> model = modelFor(options.target);
 
     LocalBackend backend;
@@ -78,8 +81,12 @@ ExitStatus runCommand(const RunOptions& options)
     if (options.balance)
         request.experiment = balanceStages(backend, request, {}, consoleProgress());
     const auto run = [&](const Experiment& experiment) {
-        return study(backend.run({experiment, request.simulated}, {}, consoleProgress()),
-                     model && !request.simulated ? &*model : nullptr);
+        try {
+            return study(backend.run({experiment, request.simulated}, {}, consoleProgress()),
+                         model && !request.simulated ? &*model : nullptr);
+        } catch (const Error& error) {
+            throw withScriptLine(error, experiment, options.target.scriptFile);
+        }
     };
     const ResultPtr baseline =
         baselineKnobs.empty() ? nullptr : run(withKnobs(request.experiment, baselineKnobs));
@@ -87,7 +94,7 @@ ExitStatus runCommand(const RunOptions& options)
 
     print(options.json ? json::runReport(*result, baseline.get()) : text::runReport(*result, baseline.get()));
     if (options.output)
-        saveResult(*options.output, result, baseline, options.look);
+        saveResult(*options.output, {result}, baseline, options.look);
     if (!result->run->failedVerification() && !(baseline && baseline->run->failedVerification()))
         return ExitStatus::Done;
     tell("warpline: The GPU's result is wrong.");
@@ -96,7 +103,8 @@ ExitStatus runCommand(const RunOptions& options)
 
 ExitStatus sweepCommand(const SweepOptions& options)
 {
-    SweepPlan plan{.base = {makeExperiment(options.target.knobs)}, .model = modelFor(options.target)};
+    SweepPlan plan{.base = {experimentOf(options.target.knobs, options.target.scriptFile)},
+                   .model = modelFor(options.target)};
     std::vector<const Knob*> varied;
     if (const LabFacts* lab = labOf(plan.base.experiment);
         lab != nullptr && options.vary.empty() && !options.best) {

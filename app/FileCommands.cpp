@@ -1,5 +1,6 @@
 #include "app/Commands.h"
 #include "app/Console.h"
+#include "app/Gui.h"
 #include "app/Outputs.h"
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
@@ -66,6 +67,22 @@ Chosen choose(const FileOptions& options)
     return chosen;
 }
 
+std::vector<Titled> stackOf(const Session& session, const std::string& list)
+{
+    std::vector<SessionRun> entries = lowerCase(list) == "all" ? session.runs : std::vector<SessionRun>();
+    for (const std::string_view word : entries.empty() ? split(list, ',') : std::vector<std::string_view>()) {
+        if (!parseInteger(word))
+            fail(ErrorKind::Usage, "--stack takes the numbers of runs, such as 1,3, or all. Not \"{}\".",
+                 list);
+        entries.push_back(session.numbered(parseInteger(word)));
+    }
+    std::vector<Titled> runs;
+    runs.reserve(entries.size());
+    for (const SessionRun& entry : entries)
+        runs.push_back({study(entry.run), entry.name, entry.pins});
+    return runs;
+}
+
 /// Which run this is, where there are several, and the notes.
 std::string describeSession(const Session& session, std::int64_t shown)
 {
@@ -104,10 +121,16 @@ ExitStatus exportCommand(const FileOptions& options)
     const auto [session, result, baseline] = choose(options);
     const bool asksForPart = options.run || options.baselineFile || options.baselineRun || options.range ||
                              options.from || options.to;
-    if (hasSuffix(options.output, sessionSuffix) && !asksForPart)
+    const SessionRun& entry = session.numbered(options.run);
+    if (options.stack && (asksForPart || !isPicture(options.output)))
+        fail(ErrorKind::Usage,
+             "--stack chooses whole runs for a picture, and goes with no other choice of runs or parts.");
+    if (options.stack)
+        savePicture(options.output, options.look, stackOf(session, *options.stack), nullptr);
+    else if (hasSuffix(options.output, sessionSuffix) && !asksForPart)
         saveSession(session, options.output);
     else
-        saveResult(options.output, result, baseline, options.look);
+        saveResult(options.output, {result, entry.name, entry.pins}, baseline, options.look);
     if (options.json)
         print(json::runReport(*result, baseline.get()));
     if (const Run& run = *result->run;

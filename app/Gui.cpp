@@ -1,10 +1,13 @@
 #include "app/Gui.h"
 
 #include "engine/backends/LocalBackend.h"
+#include "engine/core/Text.h"
 #include "engine/platform/System.h"
-#include "ui/Pictures.h"
+#include "ui/Text.h"
 #include "ui/Theme.h"
+#include "ui/figure/FigureFiles.h"
 #include "ui/timeline/TimelinePanel.h"
+#include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
 
 #include <QApplication>
@@ -33,8 +36,59 @@ private:
     QApplication m_application;
 };
 
-void draw(const std::string& path, const PictureOptions& look, const Stage& stage)
+FigureStyle styleOf(const PictureOptions& look)
 {
+    FigureStyle style = std::ranges::find(presets(), look.preset, &Preset::name)->style;
+    if (look.size) {
+        const std::string text = lowerCase(*look.size);
+        const std::vector<std::string_view> sides = split(text, 'x');
+        const std::optional<std::int64_t> width = parseInteger(sides.front());
+        const std::optional<std::int64_t> height = sides.size() > 1 ? parseInteger(sides.back()) : 0;
+        if (!width || !height || sides.size() > 2)
+            fail(ErrorKind::Usage,
+                 "--figure-size takes a width such as 800, or a size such as 800x450, not \"{}\".",
+                 *look.size);
+        style.width = static_cast<int>(std::clamp<std::int64_t>(*width, -1, 1'000'000));
+        style.height = static_cast<int>(std::clamp<std::int64_t>(*height, -1, 1'000'000));
+    }
+    style.scale = look.scale.value_or(style.scale);
+    style.theme = look.theme == "dark" && look.preset != "grey" ? &Theme::dark() : style.theme;
+    style.title = qt(printable(look.title));
+    style.hasLegend = look.legend;
+    return style;
+}
+
+Pin pinOf(const std::string& note, const Trace& trace)
+{
+    const std::size_t equals = note.find('=');
+    if (equals == std::string::npos)
+        fail(ErrorKind::Usage, "--note takes LABEL=TEXT, such as \"K3=waits for its upload\", not \"{}\".",
+             note);
+    const std::string_view label = trimmed(std::string_view(note).substr(0, equals));
+    for (const OpId id : trace.operations.ids()) {
+        if (const std::string own = trace.labelOf(trace.operations[id]);
+            own == label || shortKernelName(own) == label)
+            return {id, printable(note.substr(equals + 1))};
+    }
+    fail(ErrorKind::Usage, "--note names \"{}\", and no bar of the last run has that label.", label);
+}
+
+void awaitJobs(const Workbench& workbench)
+{
+    QApplication::processEvents();
+    while (workbench.isBusy())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QApplication::processEvents();
+}
+
+/// With more than one of `runs`, the last of which is the stage's current one, they are stacked in its place.
+void draw(const std::string& path, const PictureOptions& look, const Stage& stage,
+          const std::vector<Titled>& runs = {})
+{
+    if (look.picture == "window" && !hasSuffix(path, ".png"))
+        fail(ErrorKind::Usage,
+             "The whole window can only be a PNG. Each of its views can be an SVG or a PDF.");
+    const FigureStyle style = styleOf(look);
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("QT_LOGGING_RULES", "default.warning=false");
     const Application application;
@@ -46,6 +100,10 @@ void draw(const std::string& path, const PictureOptions& look, const Stage& stag
 
     const auto backend = std::make_shared<LocalBackend>();
     Workbench workbench(backend);
+    for (const Titled& run : runs)
+        workbench.history().add({.run = run.result->run, .name = run.name, .pins = run.pins});
+    for (const std::string& note : look.notes)
+        workbench.history().setPin(stage.current->result->run, pinOf(note, stage.current->trace()));
     if (look.picture == "timeline") {
         ViewState view{lanes, colors};
         QObject::connect(&workbench, &Workbench::viewWanted, [&](const SavedView& wanted) {
@@ -55,16 +113,27 @@ void draw(const std::string& path, const PictureOptions& look, const Stage& stag
                              : fittedRange(workbench.scene());
         });
         workbench.present(stage);
-        return savePng(timelinePicture(workbench.scene(), view), path);
+        Scene scene = workbench.scene();
+        for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
+            scene.insert(
+                scene.end() - 1,
+                {Section::Role::Current, prepareToShow(runs[i].result), runs[i].name, {}, runs[i].pins});
+            view.range = fittedRange(scene);
+        }
+        return saveFigure(Figure({scene, view}, style), path);
     }
     workbench.devices().addGpus(backend->devices(), false);
     MainWindow window(workbench);
     window.timeline().setModes(lanes, colors);
     workbench.present(stage);
-    constexpr std::array views{"window", "occupancy", "blocks", "lab", "latency"};
-    window.views().showView(static_cast<Views::View>(std::ranges::find(views, look.picture) - views.begin()));
+    window.showView(look.picture);
     window.show();
-    savePng(windowPicture(window, workbench.scene()), path);
+    awaitJobs(workbench);
+    if (look.picture == "window")
+        return savePng(imageOf(window, workbench.scene()), path);
+    QWidget* page = look.picture == "snapshots" ? window.lowerPanels().page(LowerPanels::Snapshots)
+                                                : window.views().currentWidget();
+    saveFigure(Figure({{workbench.scene().back()}, {}, page}, style), path);
 }
 
 } // namespace
@@ -101,10 +170,10 @@ ExitStatus openWindow(const std::optional<std::string>& file)
 
 void requirePictures() {}
 
-void savePicture(const std::string& path, const PictureOptions& look, const ResultPtr& result,
+void savePicture(const std::string& path, const PictureOptions& look, const std::vector<Titled>& runs,
                  const ResultPtr& baseline)
 {
-    draw(path, look, {prepareToShow(result), baseline ? prepareToShow(baseline) : nullptr});
+    draw(path, look, {prepareToShow(runs.back().result), baseline ? prepareToShow(baseline) : nullptr}, runs);
 }
 
 void savePicture(const std::string& path, const PictureOptions& look, const Correlation& correlation)

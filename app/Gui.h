@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/Commands.h"
+#include "app/Outputs.h"
 #include "engine/nsight/Correlation.h"
 #include "engine/studies/Result.h"
 
@@ -12,8 +13,8 @@ ExitStatus openWindow(const std::optional<std::string>& file);
 
 /// Throws an Error where this build cannot draw.
 void requirePictures();
-/// Needs no display. `baseline` may be null.
-void savePicture(const std::string& path, const PictureOptions& look, const ResultPtr& result,
+/// Needs no display. The runs stand from the top down, under `baseline`, which may be null.
+void savePicture(const std::string& path, const PictureOptions& look, const std::vector<Titled>& runs,
                  const ResultPtr& baseline);
 void savePicture(const std::string& path, const PictureOptions& look, const Correlation& correlation);
 

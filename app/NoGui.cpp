@@ -20,8 +20,8 @@ void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/,
     requirePictures();
 }
 
-void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/, const ResultPtr& /*result*/,
-                 const ResultPtr& /*baseline*/)
+void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/,
+                 const std::vector<Titled>& /*runs*/, const ResultPtr& /*baseline*/)
 {
     requirePictures();
 }

@@ -2,6 +2,7 @@
 #include "app/Console.h"
 #include "app/Gui.h"
 #include "app/Outputs.h"
+#include "app/Scripts.h"
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
 #include "engine/formats/JsonReport.h"
@@ -20,9 +21,9 @@ namespace {
 Profiled profile(const ProfileOptions& options, const std::filesystem::path& report)
 {
     if (options.program.empty())
-        return profileExperiment(makeExperiment(options.knobs), runningProgram(), report, {},
-                                 consoleProgress());
-    if (!options.knobs.empty())
+        return profileExperiment(experimentOf(options.knobs, options.scriptFile), runningProgram(), report,
+                                 {}, consoleProgress());
+    if (!options.knobs.empty() || options.scriptFile)
         fail(ErrorKind::Usage,
              "Knobs are for Warpline's own experiment. Put a program's own flags after --.");
     return profileProgram({options.program.front(), {options.program.begin() + 1, options.program.end()}},
@@ -88,7 +89,7 @@ ExitStatus profileCommand(const ProfileOptions& options)
 ExitStatus correlateCommand(const CorrelateOptions& options)
 {
     if (options.output) {
-        requireOutput(*options.output, {".png", ".warpline"});
+        requireOutput(*options.output, {".png", ".svg", ".pdf", ".warpline"});
         requireDifferent(options.session, *options.output);
         requireDifferent(options.trace.value_or(""), *options.output);
     }
@@ -109,7 +110,7 @@ ExitStatus correlateCommand(const CorrelateOptions& options)
         reports.push_back(text::correlationReport(each));
     print(options.json ? json::correlationReport(correlations) : joined(reports, "\n"));
 
-    if (options.output && hasSuffix(*options.output, ".png")) {
+    if (options.output && isPicture(*options.output)) {
         savePicture(*options.output, options.look, correlations.back());
     } else if (options.output) {
         // The captures go first, so that the last run stays the last.

@@ -12,6 +12,7 @@ namespace warpline::app {
 /// What to run, and where.
 struct Target {
     KnobTexts knobs;
+    std::optional<std::string> scriptFile;
     std::string backend = "auto";
     std::optional<std::string> device;
     std::optional<std::string> predictWith;
@@ -22,6 +23,14 @@ struct PictureOptions {
     std::string theme = "light";
     std::string lanes = "engines";
     std::string colour = "chunk";
+    std::string preset = "screen";
+    /// WIDTH or WIDTHxHEIGHT
+    std::optional<std::string> size;
+    std::optional<double> scale;
+    std::string title;
+    bool legend = false;
+    /// LABEL=TEXT
+    std::vector<std::string> notes;
 };
 
 struct RunOptions {
@@ -44,6 +53,8 @@ struct FileOptions {
     std::optional<std::string> to;
     std::optional<std::string> range;
     std::int64_t nth = 1;
+    /// Runs for one picture: "1,3" or "all".
+    std::optional<std::string> stack;
     bool json = false;
     std::string output;
     PictureOptions look;
@@ -51,6 +62,7 @@ struct FileOptions {
 
 struct ProfileOptions {
     KnobTexts knobs;
+    std::optional<std::string> scriptFile;
     /// A program and its arguments, in place of the knobs.
     std::vector<std::string> program;
     std::string output = "profile.warpline";
@@ -96,6 +108,14 @@ struct DevicesOptions {
     std::optional<std::string> from;
     std::optional<std::string> output;
     std::string gpu = "0";
+    bool json = false;
+};
+
+struct LessonOptions {
+    /// An id or a file.
+    std::string lesson;
+    std::vector<std::string> submissions;
+    std::string backend = "auto";
     bool json = false;
 };
 

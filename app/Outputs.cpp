@@ -1,10 +1,13 @@
 #include "app/Outputs.h"
 
 #include "app/Gui.h"
+#include "engine/code/CudaSource.h"
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
 #include "engine/formats/TraceExport.h"
+#include "engine/script/Script.h"
 #include "engine/session/SessionFile.h"
+#include "engine/workloads/script/ScriptWorkload.h"
 
 #include <algorithm>
 
@@ -15,25 +18,38 @@ bool hasSuffix(const std::string& path, std::string_view suffix)
     return lowerCase(path).ends_with(suffix);
 }
 
+bool isPicture(const std::string& path)
+{
+    return hasSuffix(path, ".png") || hasSuffix(path, ".svg") || hasSuffix(path, ".pdf");
+}
+
 void requireOutput(const std::string& path, const std::vector<std::string>& suffixes)
 {
     if (std::ranges::none_of(suffixes, [&](const std::string& suffix) { return hasSuffix(path, suffix); }))
         fail(ErrorKind::Usage, "-o must name a {} file, not \"{}\".", listed(suffixes, "or"), path);
-    if (hasSuffix(path, ".png"))
+    if (isPicture(path))
         requirePictures();
     requireWritable(path);
 }
 
 void requireOutput(const std::string& path)
 {
-    requireOutput(path, {".png", ".warpline", ".json", ".csv"});
+    requireOutput(path, {".png", ".svg", ".pdf", ".warpline", ".json", ".csv", ".cu", ".wls"});
 }
 
-void saveResult(const std::string& path, const ResultPtr& result, const ResultPtr& baseline,
+void saveResult(const std::string& path, const Titled& run, const ResultPtr& baseline,
                 const PictureOptions& look)
 {
-    if (hasSuffix(path, ".png"))
-        return savePicture(path, look, result, baseline);
+    const ResultPtr& result = run.result;
+    if (isPicture(path))
+        return savePicture(path, look, {run}, baseline);
+    if (const Run& done = *result->run; hasSuffix(path, ".cu") || hasSuffix(path, script::fileSuffix)) {
+        if (done.origin)
+            fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
+        return writeFile(path, hasSuffix(path, ".cu")
+                                   ? textOf(cudaSourceOf(done.experiment, done.device).lines)
+                                   : asScript(done.experiment, done.device).choice(knobs::script) + '\n');
+    }
     if (!hasSuffix(path, sessionSuffix))
         return exportTrace(*result, path, hasSuffix(path, ".csv") ? TraceFormat::Csv : TraceFormat::Chrome);
 
@@ -41,7 +57,7 @@ void saveResult(const std::string& path, const ResultPtr& result, const ResultPt
     if (baseline)
         session = {.runs = {{baseline->run}}, .baseline = 0, .baselineMode = BaselineMode::Pinned};
     session.current = session.runs.size();
-    session.runs.push_back({result->run});
+    session.runs.push_back({.run = result->run, .name = run.name, .pins = run.pins});
     if (result->part)
         session.view.focus = result->part->focus;
     saveSession(session, path);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/Options.h"
+#include "engine/session/Session.h"
 #include "engine/studies/Result.h"
 
 /// What -o can write, told by the file's extension.
@@ -8,13 +9,22 @@ namespace warpline::app {
 
 bool hasSuffix(const std::string& path, std::string_view suffix);
 
+bool isPicture(const std::string& path);
+
 /// Throws an Error unless the file has one of these extensions and can be written.
 void requireOutput(const std::string& path, const std::vector<std::string>& suffixes);
 /// For any that saveResult() writes.
 void requireOutput(const std::string& path);
 
-/// `baseline` may be null. A Chrome trace and a CSV leave it out.
-void saveResult(const std::string& path, const ResultPtr& result, const ResultPtr& baseline,
+/// A Result, with what its session says of it.
+struct Titled {
+    ResultPtr result;
+    std::string name = {};
+    std::vector<Pin> pins = {};
+};
+
+/// `baseline` may be null. Only a session and a picture hold it.
+void saveResult(const std::string& path, const Titled& run, const ResultPtr& baseline,
                 const PictureOptions& look);
 
 } // namespace warpline::app

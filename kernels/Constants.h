@@ -18,4 +18,7 @@ constexpr int bankRowBytes = 128;
 
 constexpr int mostPaths = 8;
 
+/// Of the tile that `heat` repeats. A power of two.
+constexpr int tileSide = 64;
+
 } // namespace warpline::kernels

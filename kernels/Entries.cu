@@ -14,6 +14,8 @@ namespace warpline::kernels {
 #include "kernels/Add.cu"
 #include "kernels/Banks.cu"
 #include "kernels/Diverge.cu"
+#include "kernels/Heat.cu"
+#include "kernels/Registers.cu"
 #include "kernels/Scale.cu"
 #include "kernels/Spin.cu"
 #include "kernels/Stride.cu"
@@ -25,6 +27,7 @@ namespace body {
 #include "kernels/Add.cu"
 #include "kernels/Banks.cu"
 #include "kernels/Diverge.cu"
+#include "kernels/Heat.cu"
 #include "kernels/Scale.cu"
 #include "kernels/Spin.cu"
 #include "kernels/Stride.cu"
@@ -32,37 +35,6 @@ namespace body {
 } // namespace body
 // NOLINTEND(bugprone-suspicious-include, readability-duplicate-include, bugprone-reserved-identifier,
 // cert-dcl37-c, cert-dcl51-cpp)
-
-__device__ float heldValues[128]; // NOLINT(modernize-avoid-c-arrays)
-
-/// A kernel gets the registers that its hungriest path needs. This path keeps that many values live, and no
-/// launch takes it, so the registers are really used while the kernel's work stays the same.
-template <int Registers>
-__device__ __forceinline__ bool holdsRegisters()
-{
-    if constexpr (Registers == 0) {
-        return false;
-    } else {
-        if (gridDim.z == 1)
-            return false;
-        constexpr int count = Registers - 8;
-        volatile float* source = heldValues;
-        float values[count]; // NOLINT(modernize-avoid-c-arrays)
-#pragma unroll
-        for (int i = 0; i < count; ++i)
-            values[i] = source[(threadIdx.x + i) % 128];
-#pragma unroll 1
-        for (unsigned round = 0; round < gridDim.z; ++round) {
-#pragma unroll
-            for (int i = 0; i < count; ++i)
-                values[i] = fmaf(values[i], values[(i + 1) % count], addStep);
-        }
-#pragma unroll
-        for (int i = 0; i < count; ++i)
-            source[i] = values[i];
-        return true;
-    }
-}
 
 template <int Registers, class Body, class... Arguments>
 __global__ void withRegisters(Arguments... arguments)
@@ -101,10 +73,11 @@ Entries entriesFor(void (*kernel)(Arguments...))
     EACH(AddPlain, addPlain)                                                                                 \
     EACH(AddTuned, addTuned)                                                                                 \
     EACH(Spin, spin)                                                                                         \
+    EACH(Busy, busy)                                                                                         \
+    EACH(HeatStep, heatStep)                                                                                 \
     EACH(ScaleInterleaved, scaleInterleaved)                                                                 \
-    EACH(ScaleSliced, scaleSliced)                                                                           \
-    EACH(Gather, gather)                                                                                     \
-    EACH(Banks4, banks<1>) EACH(Banks8, banks<2>) EACH(Banks16, banks<4>) EACH(Diverge, diverge)
+    EACH(ScaleSliced, scaleSliced) EACH(Gather, gather) EACH(Banks4, banks<1>) EACH(Banks8, banks<2>)        \
+        EACH(Banks16, banks<4>) EACH(Diverge, diverge)
 
 #define WARPLINE_DECLARE(Type, kernel)                                                                       \
     struct Type {                                                                                            \

@@ -16,3 +16,13 @@ __global__ void spin(float* chain, int position, long long nanoseconds)
     if (threadIdx.x == 0)
         chain[position] = before + 1;
 }
+
+/// Stands in for a kernel of a stated length. `places` blocks fit on the GPU at once, and each wave of them
+/// takes its share of the time.
+__global__ void busy(long long nanoseconds, int places)
+{
+    const long long share = nanoseconds / ((gridDim.x - 1) / places + 1);
+    const long long start = nanosecondsNow();
+    while (nanosecondsNow() - start < share) {
+    }
+}

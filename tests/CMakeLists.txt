@@ -19,7 +19,7 @@ function(warpline_tests folder)
     target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
     # Some tests start the program, which they find beside themselves.
     add_dependencies(${target} warpline)
-    if(folder STREQUAL "gpu")
+    if(folder STREQUAL "gpu" AND EXISTS /dev/nvidiactl)
         set(properties RESOURCE_LOCK gpu)
     endif()
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder} ${properties})

@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
 
 add_library(warpline_qcustomplot INTERFACE)
 find_package(QCustomPlotQt6 QUIET)
@@ -14,5 +14,5 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(warpline_ui STATIC ${sources})
 set_target_properties(warpline_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(warpline_ui PUBLIC warpline_engine Qt6::Widgets PRIVATE warpline_qcustomplot)
+target_link_libraries(warpline_ui PUBLIC warpline_engine Qt6::Widgets PRIVATE warpline_qcustomplot Qt6::Svg)
 target_precompile_headers(warpline_ui PRIVATE <qcustomplot.h> <QtWidgets> <fmt/core.h>)

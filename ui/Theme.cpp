@@ -1,17 +1,22 @@
 #include "ui/Theme.h"
 
+#include "ui/Widgets.h"
+
 #include <QApplication>
 #include <QPalette>
 #include <QStyle>
 #include <QToolTip>
+#include <QWidget>
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace warpline::ui {
 namespace {
 
 const Theme* current = nullptr;
+double magnification = 1;
 
 constexpr const char* styleSheet = R"(
 QToolBar { background: @card; border: none; border-bottom: 1px solid @border; padding: 4px 8px; spacing: 6px; }
@@ -28,6 +33,7 @@ QToolButton:focus, QPushButton:focus, QToolButton#run:focus { border-color: @tex
 QFrame[card="true"] { background: @card; border: 1px solid @border; border-radius: 6px; }
 QFrame#banner { background: @alarm; border: 1px solid @bad; border-radius: 6px; }
 QLabel[muted="true"] { color: @muted; }
+QLabel[bad="true"] { color: @bad; }
 QLineEdit[boxed="true"] { background: @card; border: 1px solid @border; border-radius: 4px; padding: 2px; }
 QLineEdit[boxed="true"]:focus { border-color: @accent; }
 QLineEdit[value="true"] { background: transparent; border: 1px solid transparent; border-radius: 4px; font-weight: bold; }
@@ -42,7 +48,7 @@ QSlider::handle:horizontal:focus { background: @accent; }
 QSlider::sub-page:horizontal:disabled { background: @border; }
 QSlider::handle:horizontal:disabled { border-color: @border; }
 QTabWidget::pane { border: none; border-top: 1px solid @border; }
-QTabBar::tab { background: transparent; color: @muted; padding: 5px 12px; border-bottom: 2px solid transparent; }
+QTabBar::tab { background: transparent; color: @muted; padding: 5px 10px; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: @accent; border-bottom-color: @accent; }
 QTabBar::tab:focus { background: @hover; }
 QHeaderView::section { background: @card; color: @muted; border: none; border-bottom: 1px solid @border; padding: 2px 4px; }
@@ -93,6 +99,41 @@ const Theme& Theme::dark()
     return colors;
 }
 
+const Theme& Theme::grey()
+{
+    static const Theme colors{false,    0xffffff, 0xffffff,  0xbbbbbb,  0xe2e2e2,  Qt::black, 0x333333,
+                              0x303030, 0xffffff, Qt::black, Qt::black, Qt::black, 0x777777,  true};
+    return colors;
+}
+
+BorrowedTheme::BorrowedTheme(const Theme& other) : m_before(std::exchange(current, &other)) {}
+
+BorrowedTheme::~BorrowedTheme()
+{
+    current = m_before;
+}
+
+void applyMagnification(double factor)
+{
+    const double change = factor / std::exchange(magnification, factor);
+    // A widget with a font of its own does not follow the application's.
+    std::vector<std::pair<QWidget*, QFont>> own;
+    qApp->setStyleSheet({});
+    for (QWidget* widget : QApplication::allWidgets()) {
+        if (widget->testAttribute(Qt::WA_SetFont))
+            own.emplace_back(widget, scaledFont(widget->font(), change, widget->font().bold()));
+    }
+    QApplication::setFont(scaledFont(QApplication::font(), change));
+    for (const auto& [widget, font] : own)
+        widget->setFont(font);
+    applyTheme(theme());
+}
+
+double lineWidth(double usual)
+{
+    return magnification > 1 ? 2 * usual : usual;
+}
+
 const Theme& theme()
 {
     return current != nullptr ? *current : Theme::light();
@@ -131,7 +172,10 @@ QColor seriesColor(std::size_t index)
     // The last stands in for their black, which a dark theme would swallow.
     constexpr std::array<QRgb, 8> colors{0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
                                          0x56b4e9, 0xd55e00, 0xf0e442, 0x595959};
-    return colors.at(index % colors.size());
+    // Neighbours lie far apart.
+    constexpr std::array<QRgb, 8> greys{0x282828, 0xb4b4b4, 0x606060, 0xd8d8d8,
+                                        0x444444, 0x9c9c9c, 0x7a7a7a, 0xc6c6c6};
+    return (theme().isGrey ? greys : colors).at(index % colors.size());
 }
 
 QColor textColorOn(const QColor& background)

@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QToolButton>
 #include <qcustomplot.h>
 
 namespace warpline::ui {
@@ -27,6 +28,15 @@ QLabel* mutedLabel(const QString& text)
     label->setProperty("muted", true);
     label->setFont(scaledFont(QApplication::font(), 0.92));
     return label;
+}
+
+QToolButton* makeToolButton(const QString& text, const QString& help)
+{
+    auto* button = new QToolButton;
+    button->setText(text);
+    button->setAccessibleName(text);
+    button->setToolTip(help);
+    return button;
 }
 
 QPushButton* makeButton(const QString& text, const QString& help)
@@ -69,7 +79,7 @@ void stylePlot(QCustomPlot& plot)
         axis->setLabelFont(font);
         axis->setLabelColor(colors.muted);
         axis->setLabelPadding(1);
-        axis->grid()->setPen(QPen(colors.grid));
+        axis->grid()->setPen(QPen(colors.grid, lineWidth(1)));
         axis->grid()->setZeroLinePen(QPen(colors.border));
     }
     plot.legend->setFont(font);

@@ -6,6 +6,7 @@
 class QCustomPlot;
 class QPushButton;
 class QSpinBox;
+class QToolButton;
 
 /// The small pieces that every panel is made of.
 namespace warpline::ui {
@@ -19,6 +20,7 @@ QLabel* mutedLabel(const QString& text = {});
 
 /// Its accessible name is its text.
 QPushButton* makeButton(const QString& text, const QString& help);
+QToolButton* makeToolButton(const QString& text, const QString& help);
 /// It reports a typed value once that is whole.
 QSpinBox* makeNumberBox(int least, int most);
 

@@ -1,10 +1,11 @@
-# Writes OUTPUT, which defines embeddedFile() for FILES (paths below ROOT, separated by commas).
+# Writes OUTPUT, which defines embeddedFiles() for FILES (paths below ROOT, separated by commas).
 string(REPLACE "," ";" files "${FILES}")
 set(code "#include \"engine/core/Resources.h\"\n")
-string(APPEND code "std::optional<std::string_view> warpline::embeddedFile(std::string_view path)\n{\n")
+string(APPEND code "std::span<const warpline::EmbeddedFile> warpline::embeddedFiles()\n{\n")
+string(APPEND code "static constexpr EmbeddedFile files[]{\n")
 foreach(file IN LISTS files)
     file(READ "${ROOT}/${file}" contents)
-    string(APPEND code "if (path == \"${file}\") return R\"embedded(${contents})embedded\";\n")
+    string(APPEND code "{\"${file}\", R\"embedded(${contents})embedded\"},\n")
 endforeach()
-string(APPEND code "return std::nullopt;\n}\n")
+string(APPEND code "};\nreturn files;\n}\n")
 file(WRITE "${OUTPUT}" "${code}")

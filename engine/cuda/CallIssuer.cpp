@@ -1,5 +1,6 @@
 #include "engine/cuda/CallIssuer.h"
 
+#include "engine/cuda/Clock.h"
 #include "engine/run/HostData.h"
 
 #include <map>
@@ -7,7 +8,8 @@
 namespace warpline::cuda {
 
 CallIssuer::CallIssuer(const Program& program, Handles handles)
-    : m_program(program), m_handles(std::move(handles)), m_lifetimes(lifetimesOf(program))
+    : m_program(program), m_handles(std::move(handles)), m_lifetimes(lifetimesOf(program)),
+      m_answers(program.calls.size())
 {
     while (m_transient.size() < program.buffers.size())
         m_transient.add({});
@@ -50,8 +52,18 @@ void CallIssuer::make(BufferId buffer)
     m_handles.buffers[buffer] = m_transient[buffer].get();
 }
 
-void CallIssuer::issue(const Call& call)
+cudaError_t CallIssuer::noteAnswer(CallId call, cudaError_t status, Nanoseconds answer)
 {
+    m_answers[call] = status == cudaSuccess ? std::optional(answer) : std::nullopt;
+    if (status != cudaErrorNotReady)
+        return status;
+    static_cast<void>(cudaGetLastError());
+    return cudaSuccess;
+}
+
+void CallIssuer::issue(CallId id)
+{
+    const Call& call = m_program.calls[id];
     cudaStream_t stream = streamOf(call.stream);
     const cudaError_t status = std::visit(
         Overloaded{
@@ -66,9 +78,19 @@ void CallIssuer::issue(const Call& call)
             [&](const Act::Wait& wait) {
                 return cudaStreamWaitEvent(stream, m_handles.events[wait.event], 0);
             },
-            [&](const Act::Query&) {
-                const cudaError_t state = cudaStreamQuery(stream);
-                return state == cudaErrorNotReady ? cudaSuccess : state;
+            [&](const Act::Query&) { return noteAnswer(id, cudaStreamQuery(stream), 0); },
+            [&](const Act::Timer&) { return noteAnswer(id, cudaSuccess, hostClock()); },
+            [&](const Act::Elapsed& pair) {
+                float time = 0;
+                const cudaError_t state =
+                    cudaEventElapsedTime(&time, m_handles.events[pair.from], m_handles.events[pair.to]);
+                return noteAnswer(id, state, std::llround(double{time} * millisecond));
+            },
+            [&](const Act::HostWork& work) {
+                // A sleep would end late by a share of a millisecond.
+                for (const Nanoseconds end = hostClock() + work.time; hostClock() < end;) {
+                }
+                return cudaSuccess;
             },
             [&](const Act::SyncStream&) { return cudaStreamSynchronize(stream); },
             [&](const Act::SyncEvent& sync) { return cudaEventSynchronize(m_handles.events[sync.event]); },

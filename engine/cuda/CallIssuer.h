@@ -13,9 +13,12 @@ public:
     /// Puts memory in the state in which a repeat expects it.
     void reset();
     /// The call's GPU must be current.
-    void issue(const Call& call);
+    void issue(CallId id);
     /// The instrumented twin of the call's launch.
     void issueWatched(const Call& call, kernels::BlockLog log) const;
+
+    /// What a timer or a query was last told.
+    std::optional<Nanoseconds> answerTo(CallId call) const { return m_answers[call]; }
 
     cudaStream_t streamOf(StreamId stream) const { return m_handles.streams[stream]; }
     std::byte* addressOf(const Range& range) const { return m_handles.buffers[range.buffer] + range.offset; }
@@ -24,6 +27,7 @@ private:
     cudaError_t perform(const Act::Copy& copy, const Call& call) const;
     cudaError_t perform(const Act::Launch& launch, const Call& call, kernels::BlockLog* log = nullptr) const;
     cudaError_t perform(const Act::Prefetch& prefetch, const Call& call) const;
+    cudaError_t noteAnswer(CallId call, cudaError_t status, Nanoseconds answer);
     void make(BufferId buffer);
 
     const Program& m_program;
@@ -31,6 +35,7 @@ private:
     Table<BufferId, Lifetime> m_lifetimes;
     /// The buffers that the Program allocates or frees.
     Table<BufferId, Allocation> m_transient;
+    Table<CallId, std::optional<Nanoseconds>> m_answers;
 };
 
 } // namespace warpline::cuda

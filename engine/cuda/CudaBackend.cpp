@@ -3,6 +3,7 @@
 #include "engine/cuda/Clock.h"
 #include "engine/cuda/DeviceQuery.h"
 #include "engine/cuda/Measure.h"
+#include "engine/program/BusyKernel.h"
 #include "engine/workloads/Workloads.h"
 
 namespace warpline {
@@ -26,7 +27,9 @@ public:
         Run run{.id = newRunId(), .experiment = request.experiment, .device = deviceFor(request.experiment)};
         std::vector<SetupStep> setup{{"load driver", hostClock() - start}};
         run.program = buildProgram(request.experiment, run.device);
-        requireReal(run.program);
+        fitToRealGpu(run);
+        for (const GpuOrdinal gpu : run.program.gpus())
+            profileOfGpu(*this, gpu);
         for (const GpuOrdinal gpu : run.program.gpus()) {
             const Nanoseconds before = hostClock();
             check(cudaSetDevice(gpu), "cudaSetDevice");
@@ -50,14 +53,24 @@ private:
         return profile;
     }
 
-    static void requireReal(const Program& program)
+    static void fitToRealGpu(Run& run)
     {
-        for (const Call& call : program.calls) {
-            if (const auto* launch = std::get_if<Act::Launch>(&call.action);
-                launch != nullptr && launch->statedTime > 0)
-                fail(ErrorKind::Usage,
-                     "A real add takes the time it takes. Use --work, or simulate --kernel-time.");
+        bool isRounded = false;
+        for (Call& call : run.program.calls) {
+            auto* launch = std::get_if<Act::Launch>(&call.action);
+            if (launch != nullptr && launch->statedTime > 0) {
+                failAt(run.program.places[call.statement],
+                       "A real {} takes the time it takes. Change its work, or simulate a stated time.",
+                       launch->kernel->name);
+            }
+            if (launch != nullptr && launch->kernel == &busyKernel()) {
+                const int real = registerClassFor(launch->registers);
+                isRounded = std::exchange(launch->registers, real) != real || isRounded;
+                launch->arguments.back() = placesFor(nominalResources(*launch), run.device);
+            }
         }
+        if (isRounded)
+            run.notes.emplace_back("On a real GPU, stated registers are rounded to 32, 64 or 128.");
     }
 
     std::optional<DeviceList> m_devices;

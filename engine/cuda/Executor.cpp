@@ -4,7 +4,6 @@
 #include "engine/cuda/Clock.h"
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Nvtx.h"
-#include "engine/run/HostData.h"
 
 #include <algorithm>
 #include <future>
@@ -122,7 +121,7 @@ void Executor::issueCalls(std::span<const CallId> calls, Timers timers, Repeat& 
             const NvtxRange range(m_rangeNames[id]);
             const bool timed = !result.hostCalls.empty();
             const Nanoseconds start = timed ? hostClock() : 0;
-            m_issuer.issue(call);
+            m_issuer.issue(id);
             if (timed)
                 result.hostCalls[id] = {start, hostClock()};
         }
@@ -141,7 +140,8 @@ void Executor::issueFromThreads(Timers timers, Repeat& result, const std::stop_t
     const std::shared_future<void> started = go.get_future().share();
     for (const std::vector<CallId>& calls : m_threadCalls) {
         threads.push_back(std::async(std::launch::async, [&, started] {
-            const cudaError_t status = cudaSetDevice(m_program.gpuOf(m_program.calls[calls.front()]));
+            const cudaError_t status =
+                cudaSetDevice(calls.empty() ? m_firstGpu : m_program.gpuOf(m_program.calls[calls.front()]));
             ready.count_down();
             check(status, "cudaSetDevice");
             started.get();
@@ -186,33 +186,18 @@ void Executor::captureGraph(Timers timers)
     check(cudaStreamSynchronize(origin), "cudaStreamSynchronize");
 }
 
-void Executor::poisonOutputs()
+void Executor::repeatOneAtATime(const std::stop_token& stop)
 {
-    for (const BufferId id : m_program.buffers.ids()) {
-        if (const Buffer& buffer = m_program.buffers[id]; buffer.expected)
-            poisonBuffer(buffer, m_issuer.addressOf({id, 0, buffer.bytes}));
-    }
-}
-
-Verification Executor::verifyOutputs()
-{
-    Verification result;
-    for (const BufferId id : m_program.buffers.ids()) {
-        const Buffer& buffer = m_program.buffers[id];
-        if (!buffer.expected)
+    m_issuer.reset();
+    for (const CallId id : m_program.calls.ids()) {
+        throwIfStopped(stop);
+        const Call& call = m_program.calls[id];
+        if (std::holds_alternative<Act::HostWork>(call.action))
             continue;
-        std::span<const float> data(reinterpret_cast<const float*>(m_issuer.addressOf({id, 0, buffer.bytes})),
-                                    buffer.bytes / sizeof(float));
-        std::vector<float> downloaded;
-        if (buffer.memory == MemoryKind::Device) {
-            downloaded.resize(data.size());
-            check(cudaMemcpy(downloaded.data(), data.data(), data.size_bytes(), cudaMemcpyDeviceToHost),
-                  "cudaMemcpy");
-            data = downloaded;
-        }
-        verify(buffer.name, data, buffer.expected(), result, buffer.holdsDoubles);
+        check(cudaSetDevice(m_program.gpuOf(call)), "cudaSetDevice");
+        m_issuer.issue(id);
+        check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
     }
-    return result;
 }
 
 } // namespace warpline::cuda

@@ -29,9 +29,8 @@ public:
 
     /// With timers it is a traced repeat. `name` goes on its NVTX range.
     Repeat repeat(const std::string& name, Timers timers, const std::stop_token& stop);
-    /// So that what verifyOutputs() finds is the next repeat's own work.
-    void poisonOutputs();
-    Verification verifyOutputs();
+    /// Makes the same calls, and waits for the GPU after each.
+    void repeatOneAtATime(const std::stop_token& stop);
     const CallIssuer& issuer() const { return m_issuer; }
 
     /// What had to be made for this Program, and how long each took.

@@ -5,6 +5,7 @@
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Executor.h"
 #include "engine/cuda/Nvtx.h"
+#include "engine/cuda/Outputs.h"
 #include "engine/workloads/CommonKnobs.h"
 
 #include <algorithm>
@@ -24,8 +25,10 @@ bool usesManagedMemory(const Program& program)
 
 bool launchesFromDevice(const Program& program)
 {
-    const auto* launch = std::get_if<Act::Launch>(&program.calls[CallId{}].action);
-    return launch != nullptr && costOf(*launch).childBlocks > 0;
+    return std::ranges::any_of(program.calls, [](const Call& call) {
+        const auto* launch = std::get_if<Act::Launch>(&call.action);
+        return launch != nullptr && launch->kernel->isRelocatable && costOf(*launch).childBlocks > 0;
+    });
 }
 
 /// Sets `run.timing`. Null for --timing none.
@@ -130,6 +133,11 @@ void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const
         run.repeatTimes.push_back(executor.repeat(fmt::format("repeat {} clean", i), {}, stop).total);
     }
 
+    const auto takeReadings = [&] {
+        run.readings = readingsOf(run.program, [&](CallId id) { return executor.issuer().answerTo(id); });
+    };
+    takeReadings();
+
     announce("Tracing");
     Repeat traced;
     std::vector<Bar> bars;
@@ -137,7 +145,7 @@ void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const
         const std::array timers{timer.get()};
         if (!cold && run.timing == BarTiming::Cupti && run.totalTime() < worthWarmingCupti)
             executor.repeat("warm-up", timers, stop);
-        executor.poisonOutputs();
+        poisonOutputs(run.program, executor);
         traced = executor.repeat(fmt::format("repeat {} traced", repeats), timers, stop);
         bars = timer->collect();
         run.tracedTime = cold ? std::nullopt : std::optional(traced.total);
@@ -145,6 +153,7 @@ void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const
         traced = executor.repeat("repeat 0 clean", {}, stop);
     }
     if (cold) {
+        takeReadings();
         setup.insert(setup.end(), executor.setup().begin(), executor.setup().end());
         run.repeatTimes = {traced.total};
         for (const SetupStep& each : setup)
@@ -157,7 +166,7 @@ void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const
     range.reset();
     capture.reset();
     announce("Verifying");
-    run.verification = executor.verifyOutputs();
+    verifyOutputs(run, executor, stop);
     // After the check, so that only the timed kernels' results count.
     if (run.timing != BarTiming::None && !cold && run.verification->passed()) {
         throwIfStopped(stop);

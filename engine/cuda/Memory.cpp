@@ -81,6 +81,18 @@ Allocation allocate(MemoryKind memory, Bytes bytes)
     return {static_cast<std::byte*>(data), {memory}};
 }
 
+void fillBuffer(const Buffer& buffer, std::byte* data, std::span<const float> pattern)
+{
+    if (buffer.memory != MemoryKind::Device) {
+        // The last bytes may not make a whole float.
+        std::fill_n(data + buffer.bytes / sizeof(float) * sizeof(float), buffer.bytes % sizeof(float),
+                    std::byte{});
+        return fillWithPattern(floatsOf(buffer, data), pattern);
+    }
+    check(cudaSetDevice(buffer.gpu), "cudaSetDevice");
+    fillOnDevice(buffer, data, pattern);
+}
+
 void poisonBuffer(const Buffer& buffer, std::byte* data)
 {
     if (buffer.memory != MemoryKind::Device)
@@ -183,12 +195,9 @@ void BufferPool::initialize(const Buffer& buffer, Entry& entry)
     std::vector<float> pattern = buffer.contents();
     if (entry.filled >= buffer.bytes && entry.pattern == pattern)
         return;
-    if (buffer.memory == MemoryKind::Device)
-        fillOnDevice(buffer, entry.data.get(), pattern);
-    else
-        fillWithPattern(floatsOf(buffer, entry.data.get()), pattern);
+    fillBuffer(buffer, entry.data.get(), pattern);
     entry.pattern = std::move(pattern);
-    entry.filled = buffer.bytes;
+    entry.filled = buffer.isRewritten ? 0 : buffer.bytes;
 }
 
 } // namespace warpline::cuda

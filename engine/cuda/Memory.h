@@ -17,7 +17,8 @@ using Allocation = std::unique_ptr<std::byte, FreeMemory>;
 /// Device memory comes from the current device.
 Allocation allocate(MemoryKind memory, Bytes bytes);
 
-/// Returns once it is done.
+/// Both return once they are done.
+void fillBuffer(const Buffer& buffer, std::byte* data, std::span<const float> pattern);
 void poisonBuffer(const Buffer& buffer, std::byte* data);
 
 /// The buffers that outlive a run, since pinning them takes far longer than the run does.

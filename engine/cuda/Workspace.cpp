@@ -2,6 +2,8 @@
 
 #include "engine/cuda/Nvtx.h"
 
+#include <set>
+
 namespace warpline::cuda {
 
 cudaEvent_t EventPool::take(GpuOrdinal gpu)
@@ -41,8 +43,13 @@ Handles Workspace::prepare(const Program& program, std::vector<SetupStep>& log)
 
     m_timingEvents.rewind();
     m_orderingEvents.rewind();
-    for (const GpuOrdinal gpu : program.events)
-        handles.events.add(m_orderingEvents.take(gpu));
+    std::set<EventId> timed;
+    for (const Call& call : program.calls) {
+        if (const auto* pair = std::get_if<Act::Elapsed>(&call.action))
+            timed.insert({pair->from, pair->to});
+    }
+    for (const EventId id : program.events.ids())
+        handles.events.add((timed.contains(id) ? m_timingEvents : m_orderingEvents).take(program.events[id]));
     return handles;
 }
 

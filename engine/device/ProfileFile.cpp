@@ -174,6 +174,9 @@ const DeviceProfile& builtInProfile(std::string_view name)
             all[each] = parseProfile(embeddedFile(fmt::format("resources/profiles/{}.json", each)).value());
         return all;
     }();
+    if (!profiles.contains(name))
+        fail(ErrorKind::Usage, "There is no built-in device \"{}\". \"warpline devices\" lists them.",
+             printable(name));
     return profiles.at(name);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/experiment/Experiment.h"
 
 #include "engine/core/Error.h"
+#include "engine/core/ShellWords.h"
 #include "engine/core/Text.h"
 
 #include <algorithm>
@@ -50,7 +51,7 @@ std::string Experiment::commandLine() const
             continue;
         flags.push_back(knob->type == KnobType::Flag
                             ? fmt::format("--{}", knob->name)
-                            : fmt::format("--{} {}", knob->name, knob->format(value)));
+                            : fmt::format("--{} {}", knob->name, shellQuoted(knob->format(value))));
     }
     return joined(flags, " ");
 }

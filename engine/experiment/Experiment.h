@@ -33,7 +33,7 @@ public:
     /// A copy with one knob changed. Throws an Error where the value is out of range.
     Experiment with(const Knob& knob, const KnobValue& value) const;
 
-    /// The knobs that differ from their defaults, as flags.
+    /// The knobs that differ from their defaults, as flags on one line.
     std::string commandLine() const;
 
     bool operator==(const Experiment&) const = default;

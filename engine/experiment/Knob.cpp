@@ -3,6 +3,7 @@
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 #include "engine/core/Units.h"
+#include "engine/streams/Lines.h"
 
 #include <fmt/format.h>
 
@@ -53,6 +54,11 @@ KnobValue Knob::parse(std::string_view text) const
     case KnobType::Duration:
         return inRange(*this, text, parseDuration(text), "a time such as 4.31ms or 50us");
     case KnobType::GpuList: return parseGpus(*this, text);
+    case KnobType::Text:
+        if (std::ssize(text) > maximum)
+            fail(ErrorKind::Usage, "A {} can have {}, and this has {}.", name, formatBytes(maximum),
+                 formatBytes(std::ssize(text)));
+        return plainText(text);
     case KnobType::Choice:
         if (std::ranges::find(choices, word, &Choice::name) != choices.end())
             return word;
@@ -75,6 +81,7 @@ std::string Knob::format(const KnobValue& value) const
     case KnobType::Duration: return exactDuration(std::get<std::int64_t>(value));
     case KnobType::Flag: return std::get<bool>(value) ? "on" : "off";
     case KnobType::GpuList: return fmt::format("{}", fmt::join(std::get<GpuList>(value), ","));
+    case KnobType::Text:
     case KnobType::Choice: break;
     }
     return std::get<std::string>(value);
@@ -84,6 +91,8 @@ std::string Knob::display(const KnobValue& value) const
 {
     if (type == KnobType::Choice)
         return std::string(std::ranges::find(choices, std::get<std::string>(value), &Choice::name)->label);
+    if (type == KnobType::Text)
+        return counted(std::ranges::count(std::get<std::string>(value), '\n') + 1, "line");
     std::string text = format(value);
     if (type == KnobType::Size || type == KnobType::Duration) {
         const std::size_t unit = text.find_first_not_of("0123456789.");
@@ -96,6 +105,8 @@ std::string Knob::describeRange() const
 {
     if (type == KnobType::Flag)
         return "on or off";
+    if (type == KnobType::Text)
+        return "text of up to " + formatBytes(maximum);
     if (type == KnobType::GpuList)
         return fmt::format("up to {} GPU numbers from {} to {}, such as 0,1", mostGpus, minimum, maximum);
     if (type != KnobType::Choice)

@@ -9,7 +9,7 @@
 
 namespace warpline {
 
-enum class KnobType { Count, Size, Duration, Choice, Flag, GpuList };
+enum class KnobType { Count, Size, Duration, Choice, Flag, GpuList, Text };
 
 /// Where the window puts the knob.
 enum class KnobGroup { Work, Streams, Memory, More };
@@ -22,7 +22,7 @@ struct Choice {
 
 using GpuList = std::vector<int>;
 
-/// A number for Count, Size and Duration; the choice's name for Choice.
+/// A number for Count, Size and Duration; the choice's name for Choice; lines for Text.
 using KnobValue = std::variant<std::int64_t, std::string, bool, GpuList>;
 
 /// The one declaration from which a knob's control, flag, check and saved form come.

@@ -175,7 +175,13 @@ std::string describeRepeats(const Run& run)
         text += fmt::format(
             "A cold start happens once, so the total and the bars (timed with {}) are of one repeat.", timer);
     }
-    if (run.verification->passed())
+    if (run.verification->checked == 0)
+        text += " There is no result to verify.";
+    else if (run.program.options.checksItself)
+        text += run.verification->passed()
+                    ? " The result is that of the same calls made one at a time."
+                    : " The right result is taken from the same calls made one at a time.";
+    else if (run.verification->passed())
         text += " Result verified.";
     for (const std::string& note : run.notes)
         text += " " + note;
@@ -249,6 +255,14 @@ std::string describeBlocks(const BlockTrace& blocks, const Run& run)
         text += fmt::format(" The picture samples one block in {}; the figures count all.",
                             withCommas(blocks.every));
     return text;
+}
+
+std::string describeReadings(const Run& run)
+{
+    std::vector<std::string> parts;
+    for (const TimerReading& reading : run.readings)
+        parts.push_back(describe(reading));
+    return joined(parts, ". ") + (parts.size() == mostReadings ? ". Later ones are left out." : ".");
 }
 
 std::string describeMemory(const Run& run)

@@ -34,6 +34,9 @@ std::string describePrediction(const Result& result);
 /// Achieved occupancy beside theoretical, and whether the records are a sample.
 std::string describeBlocks(const BlockTrace& blocks, const Run& run);
 
+/// What a script's own timers and queries told it.
+std::string describeReadings(const Run& run);
+
 /// "192 MiB of device memory". Empty for a run with no Program.
 std::string describeMemory(const Run& run);
 

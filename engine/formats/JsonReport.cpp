@@ -110,8 +110,26 @@ Json runOf(const Result& result)
         object["part"] = {{"text", describe(run.trace, part->focus)},
                           {"start_ns", part->extent.start},
                           {"end_ns", part->extent.end}};
+    for (const TimerReading& reading : run.readings) {
+        constexpr std::array kinds{"cpu", "events", "query"};
+        Json& entry = object["timers"].emplace_back(Json{
+            {"kind", kinds.at(indexOf(reading.kind))}, {"name", reading.name}, {"ready", reading.isReady}});
+        if (reading.isReady && reading.kind != TimerReading::Kind::Query)
+            entry["ns"] = reading.time;
+    }
+    for (const Race& race : std::span(result.races).first(std::min<std::size_t>(result.races.size(), 100))) {
+        const auto callOf = [&](CallId id) {
+            const Call& call = run.program.calls[id];
+            return Json{{"call", id},
+                        {"label", run.program.labelOf(call)},
+                        {"line", run.program.places[call.statement].line}};
+        };
+        object["races"].push_back({{"buffer", run.program.buffers[race.buffer].name},
+                                   {"first", callOf(race.first)},
+                                   {"second", callOf(race.second)}});
+    }
     if (run.verification)
-        object["verified"] = run.verification->passed();
+        object["verified"] = run.verification->checked > 0 ? Json(run.verification->passed()) : Json();
     if (run.failedVerification())
         object["mismatch"] = run.verification->firstMismatch;
     for (const auto& [name, time] : {std::pair{"traced_ns", run.tracedTime},

@@ -30,6 +30,11 @@ static auto fieldsOf(BlockTrace& t)
                     t.mostResident);
 }
 
+static auto fieldsOf(TimerReading& r)
+{
+    return std::tie(r.kind, r.name, r.isReady, r.time);
+}
+
 static auto fieldsOf(Stream& s)
 {
     return std::tie(s.name, s.kind, s.priority, s.gpu, s.process);
@@ -87,6 +92,26 @@ bool isPossible(const BlockTrace& trace)
            within(trace.sms, 1, 4096) && within(trace.length, 0, limits::length) && trace.blockTime >= 0 &&
            trace.activeSmTime >= 0 && within(trace.mostResident, 0, 4096) &&
            std::ssize(trace.records) <= 2 * mostBlockRecords && std::ranges::all_of(trace.records, fits);
+}
+
+constexpr std::string_view hexDigits = "0123456789abcdef";
+
+std::string encodeSnapshot(const Snapshot& snapshot)
+{
+    std::string text;
+    for (const std::uint8_t cell : snapshot.cells)
+        text += {hexDigits[cell / 16], hexDigits[cell % 16]};
+    return text;
+}
+
+Snapshot decodeSnapshot(const std::string& text)
+{
+    Snapshot snapshot;
+    if (text.size() != 2 * snapshot.cells.size() || text.find_first_not_of(hexDigits) != std::string::npos)
+        fail(ErrorKind::File, "It is damaged: it holds an impossible snapshot.");
+    for (std::size_t i = 0; i < snapshot.cells.size(); ++i)
+        snapshot.cells.at(i) = hexDigits.find(text[2 * i]) * 16 + hexDigits.find(text[2 * i + 1]);
+    return snapshot;
 }
 
 Json encodeTrace(const Trace& trace, bool withRows)
@@ -165,6 +190,10 @@ Json encodeRun(const Run& run, bool withRows)
     if (run.blocks)
         object["blocks"] = {{"launch", encodeRows(std::span(&*run.blocks, 1)).front()},
                             {"records", encodeRows(run.blocks->records)}};
+    if (!run.readings.empty())
+        object["readings"] = encodeRows(run.readings);
+    for (const Snapshot& snapshot : run.snapshots)
+        object["snapshots"].push_back(encodeSnapshot(snapshot));
     if (run.tracedTime)
         object["traced_ns"] = *run.tracedTime;
     if (const auto& check = run.verification)
@@ -192,6 +221,9 @@ Run decodeRun(const Json& object)
         run.blocks = decodeRows<BlockTrace>(Json::array({blocks->at("launch")})).front();
         run.blocks->records = decodeRows<BlockRecord>(blocks->at("records"));
     }
+    run.readings = decodeRows<TimerReading>(object.value("readings", Json::array()));
+    for (const Json& text : object.value("snapshots", Json::array()))
+        run.snapshots.push_back(decodeSnapshot(text));
     if (object.contains("traced_ns"))
         run.tracedTime = object["traced_ns"].get<Nanoseconds>();
     if (const auto check = object.find("verification"); check != object.end())
@@ -208,12 +240,17 @@ RunPtr complete(Run run)
     const auto isCount = [](const auto& entry) {
         return entry.second >= 0 && entry.second <= limits::length;
     };
+    const auto isReading = [&](const TimerReading& each) {
+        return each.kind <= TimerReading::Kind::Query &&
+               (isTime(each.time) || (each.time < 0 && each.time > -limits::length));
+    };
     const bool originFits =
         !run.origin || (std::ranges::all_of(run.origin->skipped, isCount) &&
                         run.origin->clock / 2 < std::numeric_limits<Nanoseconds>::max() / 3);
     if (run.repeatTimes.empty() || !std::ranges::all_of(run.repeatTimes, isTime) ||
         !isTime(run.tracedTime.value_or(0)) || run.timing > BarTiming::Nsys ||
         run.origin.has_value() != (run.trace.source == Source::Imported) || !originFits ||
+        !std::ranges::all_of(run.readings, isReading) ||
         (run.verification && (run.verification->wrong < 0 || run.verification->checked < 0 ||
                               run.trace.source != Source::Measured)) ||
         (!run.verification && run.trace.source == Source::Measured))

@@ -47,8 +47,10 @@ std::string findingsReport(const Result& result)
         text += fmt::format("\n{}: {} [{}]\n{}", finding.isWarning ? "Warning" : "Note", finding.title,
                             finding.id, wrapped(finding.text, 2));
         if (const std::optional<Suggestion>& suggestion = result.suggestions[i])
-            text += wrapped(
-                fmt::format("Try {}: predicted {:.2f}× faster.", suggestion->change, suggestion->speedUp), 2);
+            text += wrapped(suggestion->isFix ? fmt::format("To fix it: {}.", suggestion->change)
+                                              : fmt::format("Try {}: predicted {:.2f}× faster.",
+                                                            suggestion->change, suggestion->speedUp),
+                            2);
     }
     return text;
 }
@@ -143,6 +145,8 @@ std::string runReport(const Result& result, const Result* baseline)
     }
     if (const std::optional<Mechanism> mechanism = mechanismOf(run))
         text += entry("Mechanism", mechanism->text);
+    if (!run.readings.empty())
+        text += entry("Timers", describeReadings(run));
     if (result.blocks)
         text += entry("Blocks", describeBlocks(*result.blocks, run));
     if (const std::string memory = describeMemory(run); !memory.empty())

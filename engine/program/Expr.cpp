@@ -1,10 +1,39 @@
 #include "engine/program/Expr.h"
 
 #include "engine/core/Error.h"
+#include "engine/core/Ids.h"
 
 #include <algorithm>
+#include <array>
 
 namespace warpline {
+
+namespace {
+
+using Operator = Expr::Operator;
+
+std::int64_t apply(Operator operation, std::int64_t left, std::int64_t right)
+{
+    std::int64_t result = 0;
+    bool overflows = false;
+    switch (operation) {
+    case Operator::Add: overflows = __builtin_add_overflow(left, right, &result); break;
+    case Operator::Subtract: overflows = __builtin_sub_overflow(left, right, &result); break;
+    case Operator::Multiply: overflows = __builtin_mul_overflow(left, right, &result); break;
+    case Operator::Minimum: return std::min(left, right);
+    case Operator::Divide:
+    case Operator::Remainder:
+        if (right == 0)
+            fail(ErrorKind::Usage, "This divides by zero.");
+        return operation == Operator::Divide ? left / right : left % right;
+    }
+    // Without the least number, no division can overflow.
+    if (overflows || result == std::numeric_limits<std::int64_t>::min())
+        fail(ErrorKind::Usage, "A number here is too large for 64 bits.");
+    return result;
+}
+
+} // namespace
 
 struct Expr::Binary {
     Operator operation;
@@ -12,9 +41,27 @@ struct Expr::Binary {
     Expr right;
 };
 
-Expr::Expr(Operator operation, Expr left, Expr right)
-    : m_binary(std::make_shared<Binary>(Binary{operation, std::move(left), std::move(right)}))
+Expr Expr::of(Operator operation, Expr left, Expr right)
 {
+    using enum Operator;
+    const std::optional<std::int64_t> a = left.number();
+    const std::optional<std::int64_t> b = right.number();
+    if (a && b)
+        return apply(operation, *a, *b);
+    const bool scales = operation == Multiply || operation == Divide;
+    if ((b == 0 && (operation == Add || operation == Subtract)) || (b == 1 && scales) || (a == 0 && scales))
+        return left;
+    if ((a == 0 && operation == Add) || ((a == 1 || b == 0) && operation == Multiply))
+        return right;
+    const auto isSum = [](Operator each) { return each == Add || each == Subtract; };
+    if (const Binary* inner = left.m_binary.get();
+        b && isSum(operation) && inner != nullptr && isSum(inner->operation) && inner->right.number()) {
+        const std::int64_t sum = apply(operation, apply(inner->operation, 0, inner->right.m_value), *b);
+        return of(sum < 0 ? Subtract : Add, inner->left, std::abs(sum));
+    }
+    Expr result;
+    result.m_binary = std::make_shared<Binary>(Binary{operation, std::move(left), std::move(right)});
+    return result;
 }
 
 Expr Expr::named(std::string name)
@@ -36,49 +83,81 @@ std::int64_t Expr::evaluate(const Bindings& bindings) const
     if (!m_binary)
         return m_value;
 
-    const std::int64_t left = m_binary->left.evaluate(bindings);
-    const std::int64_t right = m_binary->right.evaluate(bindings);
-    switch (m_binary->operation) {
-    case Operator::Add: return left + right;
-    case Operator::Subtract: return left - right;
-    case Operator::Multiply: return left * right;
-    case Operator::Minimum: return std::min(left, right);
-    case Operator::Divide:
-    case Operator::Remainder: break;
-    }
-    if (right == 0)
-        fail(ErrorKind::Usage, "An expression divides by zero.");
-    return m_binary->operation == Operator::Divide ? left / right : left % right;
+    return apply(m_binary->operation, m_binary->left.evaluate(bindings), m_binary->right.evaluate(bindings));
+}
+
+std::optional<std::int64_t> Expr::number() const
+{
+    return m_binary || !m_name.empty() ? std::nullopt : std::optional(m_value);
+}
+
+Expr Expr::substituted(const std::function<Expr(const std::string&)>& meaning) const
+{
+    if (m_binary)
+        return of(m_binary->operation, m_binary->left.substituted(meaning),
+                  m_binary->right.substituted(meaning));
+    return m_name.empty() ? *this : meaning(m_name);
+}
+
+std::optional<Expr> Expr::dividedExactly(std::int64_t divisor) const
+{
+    if (number())
+        return m_value % divisor == 0 ? std::optional<Expr>(m_value / divisor) : std::nullopt;
+    if (!m_binary || m_binary->operation != Operator::Multiply)
+        return std::nullopt;
+    const std::optional<Expr> factor = m_binary->right.dividedExactly(divisor);
+    return factor ? std::optional(m_binary->left * *factor) : std::nullopt;
+}
+
+int Expr::precedence() const
+{
+    constexpr std::array ranks{0, 0, 1, 1, 1, 2};
+    return m_binary ? ranks.at(indexOf(m_binary->operation)) : 2;
+}
+
+std::string Expr::text(std::string_view minimumFunction) const
+{
+    if (!m_binary)
+        return m_name.empty() ? std::to_string(m_value) : m_name;
+    const auto side = [&](const Expr& operand, int leastRank) {
+        const std::string inner = operand.text(minimumFunction);
+        return operand.precedence() < leastRank ? "(" + inner + ")" : inner;
+    };
+    const auto& [operation, left, right] = *m_binary;
+    if (operation == Operator::Minimum)
+        return fmt::format("{}({}, {})", minimumFunction, side(left, 0), side(right, 0));
+    return fmt::format("{} {} {}", side(left, precedence()), "+-*/%"[indexOf(operation)],
+                       side(right, precedence() + 1));
 }
 
 Expr operator+(const Expr& left, const Expr& right)
 {
-    return {Expr::Operator::Add, left, right};
+    return Expr::of(Operator::Add, left, right);
 }
 
 Expr operator-(const Expr& left, const Expr& right)
 {
-    return {Expr::Operator::Subtract, left, right};
+    return Expr::of(Operator::Subtract, left, right);
 }
 
 Expr operator*(const Expr& left, const Expr& right)
 {
-    return {Expr::Operator::Multiply, left, right};
+    return Expr::of(Operator::Multiply, left, right);
 }
 
 Expr operator/(const Expr& left, const Expr& right)
 {
-    return {Expr::Operator::Divide, left, right};
+    return Expr::of(Operator::Divide, left, right);
 }
 
 Expr operator%(const Expr& left, const Expr& right)
 {
-    return {Expr::Operator::Remainder, left, right};
+    return Expr::of(Operator::Remainder, left, right);
 }
 
 Expr minimum(const Expr& left, const Expr& right)
 {
-    return {Expr::Operator::Minimum, left, right};
+    return Expr::of(Operator::Minimum, left, right);
 }
 
 } // namespace warpline

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,15 +20,27 @@ public:
     enum class Operator { Add, Subtract, Multiply, Divide, Remainder, Minimum };
 
     Expr(std::int64_t value = 0) : m_value(value) {} // NOLINT(google-explicit-constructor): numbers mix in
-    Expr(Operator operation, Expr left, Expr right);
+    /// Leaves out what a person would not write, such as "+ 0", and works out what has no names.
+    static Expr of(Operator operation, Expr left, Expr right);
     static Expr named(std::string name);
 
     /// Empty unless the expression is a plain name.
     const std::string& name() const { return m_name; }
+    /// Empty unless the expression is a plain number.
+    std::optional<std::int64_t> number() const;
+    /// Throws an Error for an overflow, a division by zero or an unknown name.
     std::int64_t evaluate(const Bindings& bindings) const;
+
+    /// With each name replaced by what `meaning` gives for it.
+    Expr substituted(const std::function<Expr(const std::string& name)>& meaning) const;
+    /// Empty unless the divisor can be taken out of a number in it.
+    std::optional<Expr> dividedExactly(std::int64_t divisor) const;
+    /// In C's notation, with the brackets that it needs.
+    std::string text(std::string_view minimumFunction = "min") const;
 
 private:
     struct Binary;
+    int precedence() const;
     std::int64_t m_value = 0;
     std::string m_name;
     std::shared_ptr<const Binary> m_binary;

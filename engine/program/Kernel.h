@@ -4,8 +4,10 @@
 
 #include "kernels/Entries.h"
 
+#include <limits>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -18,7 +20,15 @@ enum class ParameterType { Read, Written, ReadWritten, Int, LongLong };
 struct Parameter {
     std::string_view name;
     ParameterType type;
+    /// What a script may pass for an integer.
+    std::int64_t least = 0;
+    std::int64_t most = std::numeric_limits<int>::max();
+
+    bool isPointer() const { return type != ParameterType::Int && type != ParameterType::LongLong; }
 };
+
+constexpr Parameter elementCount{"n", ParameterType::LongLong, 1, std::int64_t{1} << 40};
+constexpr Parameter extraWork{"work", ParameterType::Int, 0, 100'000};
 
 /// What one thread does, beyond moving the launch's ranges once.
 struct ThreadCost {
@@ -67,6 +77,14 @@ struct Kernel {
     kernels::Entries entries;
     /// It calls __syncthreads.
     bool usesBarrier = false;
+    /// How many elements the launch reaches through a pointer parameter. Usually that is its first integer.
+    std::int64_t (*reach)(const CostInputs& inputs, std::size_t parameter) =
+        [](const CostInputs& inputs, std::size_t) { return inputs.integers[0]; };
+    /// Why these arguments would make it fail or overrun its memory; else empty. May be null.
+    std::string (*objection)(const CostInputs& inputs, Bytes shared) = nullptr;
+    bool worksOnDoubles = false;
+    /// It is compiled for dynamic parallelism, and in no other register class.
+    bool isRelocatable = false;
 };
 
 } // namespace warpline

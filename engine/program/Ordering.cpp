@@ -37,6 +37,10 @@ void Ordering::add(CallRole role, StreamId stream, EventId event)
             enqueue(stream, call);
         } else if (role == CallRole::SyncStream) {
             link(m_streams[stream].last, CauseKind::Stream);
+            if (m_streams[stream].kind == StreamKind::LegacyDefault) {
+                for (const StreamId other : m_contexts[m_streams[stream].context].sinceLegacy)
+                    link(m_streams[other].last, CauseKind::DefaultStream);
+            }
         } else if (role == CallRole::SyncDevice) {
             for (const StreamId each : m_contexts[m_streams[stream].context].streams)
                 link(m_streams[each].last, CauseKind::Stream);

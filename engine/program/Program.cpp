@@ -63,6 +63,9 @@ std::string_view Program::functionOf(const Call& call) const
             [this](const Act::Allocate& made) { return allocator(buffers[made.buffer].memory, false); },
             [this](const Act::Free& freed) { return allocator(buffers[freed.buffer].memory, true); },
             [](const Act::HostRead&) -> Name { return "host reads the result"; },
+            [](const Act::HostWork&) -> Name { return "host work"; },
+            [](const Act::Timer& timer) -> Name { return timer.stops ? "stop timer" : "start timer"; },
+            [](const Act::Elapsed&) -> Name { return "cudaEventElapsedTime"; },
         },
         call.action);
 }
@@ -132,10 +135,11 @@ CallRole roleOf(const Call& call)
                           [](const Act::SyncEvent&) { return CallRole::SyncEvent; },
                           [](const Act::SyncDevice&) { return CallRole::SyncDevice; },
                           [](const Act::Free&) { return CallRole::SyncDevice; },
-                          [](const Act::Query&) { return CallRole::HostOnly; },
-                          [](const Act::Allocate&) { return CallRole::HostOnly; },
-                          [](const Act::HostRead&) { return CallRole::HostOnly; },
-                          [](const auto&) { return CallRole::Work; },
+                          [](const Act::Copy&) { return CallRole::Work; },
+                          [](const Act::Memset&) { return CallRole::Work; },
+                          [](const Act::Launch&) { return CallRole::Work; },
+                          [](const Act::Prefetch&) { return CallRole::Work; },
+                          [](const auto&) { return CallRole::HostOnly; },
                       },
                       call.action);
 }
@@ -152,16 +156,48 @@ EventId eventOf(const Call& call)
         call.action);
 }
 
-ThreadCost costOf(const Act::Launch& launch)
+std::vector<Act::Touch> touchesOf(const Call& call)
 {
-    constexpr std::size_t mostIntegers = 8;
-    std::array<std::int64_t, mostIntegers> integers{};
-    std::size_t count = 0;
+    using Touches = std::vector<Act::Touch>;
+    return std::visit(
+        Overloaded{
+            [](const Act::Copy& copy) {
+                return Touches{{copy.source, false}, {copy.target, true}};
+            },
+            [](const Act::Memset& set) {
+                return Touches{{set.target, true}};
+            },
+            [](const Act::HostRead& read) {
+                return Touches{{read.range, false}};
+            },
+            [](const Act::HostWork& work) { return work.touches; },
+            [](const Act::Launch& launch) {
+                Touches touches = launch.touches;
+                for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+                    if (const auto* range = std::get_if<Range>(&launch.arguments[i]))
+                        touches.push_back({*range, launch.kernel->parameters[i].type != ParameterType::Read});
+                }
+                return touches;
+            },
+            [](const auto&) { return Touches{}; },
+        },
+        call.action);
+}
+
+std::vector<std::int64_t> integersOf(const Act::Launch& launch)
+{
+    std::vector<std::int64_t> integers;
+    integers.reserve(launch.arguments.size());
     for (const Act::Argument& argument : launch.arguments) {
         if (const auto* integer = std::get_if<std::int64_t>(&argument))
-            integers.at(count++) = *integer;
+            integers.push_back(*integer);
     }
-    return launch.kernel->cost({std::span(integers).first(count), launch.grid, launch.block});
+    return integers;
+}
+
+ThreadCost costOf(const Act::Launch& launch)
+{
+    return launch.kernel->cost({integersOf(launch), launch.grid, launch.block});
 }
 
 BlockResources nominalResources(const Act::Launch& launch)
@@ -183,9 +219,16 @@ std::vector<CallId> watchedLaunches(const Program& program)
 {
     std::vector<CallId> watched;
     std::int64_t largest = 0;
+    const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
+    // The watched launch comes after the run, when such a buffer is gone.
+    const auto isTransient = [&](const Act::Argument& argument) {
+        const auto* range = std::get_if<Range>(&argument);
+        return range != nullptr && lifetimes[range->buffer] != Lifetime::Kept;
+    };
     for (const CallId id : program.calls.ids()) {
         const auto* launch = std::get_if<Act::Launch>(&program.calls[id].action);
-        if (launch == nullptr || program.gpuOf(program.calls[id]) != program.streams[StreamId{}].gpu)
+        if (launch == nullptr || program.gpuOf(program.calls[id]) != program.streams[StreamId{}].gpu ||
+            std::ranges::any_of(launch->arguments, isTransient))
             continue;
         if (program.options.launchesAreFamily)
             watched.push_back(id);

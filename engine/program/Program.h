@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/Place.h"
 #include "engine/occupancy/Occupancy.h"
 #include "engine/program/Actions.h"
 
@@ -10,7 +11,7 @@ namespace warpline {
 
 enum class BufferId : std::uint32_t {};
 enum class LabelId : std::uint32_t {};
-/// Counts the Schedule's calls in the order in which they first run.
+/// Counts the Schedule's calls in the order in which they are written.
 enum class StatementId : std::uint32_t {};
 
 struct ProgramTerms {
@@ -34,17 +35,6 @@ struct Call {
     std::array<std::int32_t, deepestLoop> loopIndices{-1, -1, -1, -1};
 };
 
-/// What a process must be told before the first call.
-struct LaunchOptions {
-    int connections = 8;
-    /// The calls before the first synchronization are captured and launched as one CUDA graph.
-    bool graph = false;
-    /// The run includes the set-up of a fresh process.
-    bool cold = false;
-    /// The first launch's blocks are the parents of the later launches.
-    bool launchesAreFamily = false;
-};
-
 /// A Schedule unrolled into host calls, in issue order.
 struct Program {
     Table<BufferId, Buffer> buffers;
@@ -53,6 +43,8 @@ struct Program {
     Table<LabelId, std::string> labels;
     Table<CallId, Call> calls;
     LaunchOptions options;
+    /// In a script.
+    Table<StatementId, Place> places;
 
     GpuOrdinal gpuOf(const Call& call) const { return streams[call.stream].gpu; }
     /// Ascending, each once.
@@ -81,6 +73,10 @@ Table<BufferId, Lifetime> lifetimesOf(const Program& program);
 /// "cudaMallocHost A"
 std::string allocationLabel(const Buffer& buffer);
 
+/// Every range that the call reads or writes.
+std::vector<Act::Touch> touchesOf(const Call& call);
+
+std::vector<std::int64_t> integersOf(const Act::Launch& launch);
 ThreadCost costOf(const Act::Launch& launch);
 /// As compiled for compute capability 9.0.
 BlockResources nominalResources(const Act::Launch& launch);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/Ids.h"
+#include "engine/core/Place.h"
 #include "engine/program/Actions.h"
 #include "engine/program/Expr.h"
 
@@ -15,7 +17,10 @@ template <class Declared>
 struct Ref {
     std::size_t declaration = 0;
     Expr index = 0;
-    Ref operator[](Expr at) const { return {declaration, std::move(at)}; }
+    /// Which of the listed GPUs has it, where that is not the current one.
+    std::optional<Expr> gpu = {};
+
+    Ref operator[](Expr element) const { return {declaration, std::move(element)}; }
 };
 
 struct Event {
@@ -71,8 +76,37 @@ struct ForEachGpu {
     Block body;
 };
 
+/// Makes one of the listed GPUs the current one, until the next such statement or the end of a ForEachGpu.
+struct SetGpu {
+    Expr index;
+};
+
 struct Statement {
-    std::variant<Call, Let, For, ForEachGpu> form;
+    std::variant<Call, Let, For, ForEachGpu, SetGpu> form;
+    Place place = {};
+};
+
+/// In the order in which they are written, each loop before its body.
+template <class Statements, class Visit>
+void forEachStatement(Statements& block, const Visit& visit)
+{
+    for (auto& statement : block) {
+        visit(statement);
+        if (auto* loop = std::get_if<For>(&statement.form))
+            forEachStatement(loop->body, visit);
+        else if (auto* gpus = std::get_if<ForEachGpu>(&statement.form))
+            forEachStatement(gpus->body, visit);
+    }
+}
+
+/// A buffer's Pattern in C++, for exported code.
+struct Recipe {
+    BufferRef buffer;
+    /// Rather than its contents at the start.
+    bool isExpected;
+    Expr period;
+    /// The body of a function that returns value `i` of the array's element `k`. It may use the constants.
+    std::string code;
 };
 
 inline void append(Block& block, const Block& more)
@@ -97,6 +131,8 @@ struct Schedule {
     std::vector<schedule::Declaration<Stream>> streams{{{"default stream", StreamKind::LegacyDefault}}};
     std::vector<schedule::Declaration<schedule::Event>> events;
     schedule::Block body;
+    std::vector<schedule::Recipe> recipes;
+    LaunchOptions options;
 
     Expr constant(const std::string& name, std::int64_t value)
     {

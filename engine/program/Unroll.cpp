@@ -1,6 +1,7 @@
 #include "engine/program/Unroll.h"
 
 #include "engine/core/Error.h"
+#include "engine/core/Text.h"
 
 #include <algorithm>
 #include <map>
@@ -37,6 +38,11 @@ public:
                     m_program.events.add(gpu);
             }
         }
+        forEachStatement(m_schedule.body, [this](const Statement& statement) {
+            if (const auto* call = std::get_if<schedule::Call>(&statement.form))
+                m_statements[call] = m_program.places.add(statement.place);
+        });
+        m_program.options = m_schedule.options;
         labelId("");
         visit(m_schedule.body);
         return std::move(m_program);
@@ -53,6 +59,10 @@ private:
                 item.gpu = m_schedule.gpus[slot];
                 if (declared.count > 1)
                     item.name += fmt::format(" {}", static_cast<std::int64_t>(slot) * declared.count + i);
+                if constexpr (std::is_same_v<Item, Buffer>) {
+                    if (item.expectedOfElement)
+                        item.expected = [of = item.expectedOfElement, i] { return of(i); };
+                }
                 table.add(std::move(item));
             }
         }
@@ -65,9 +75,20 @@ private:
         const Placement& placement = placements.at(ref.declaration);
         const std::int64_t index = resolve(ref.index);
         if (index < 0 || index >= placement.count)
-            fail(ErrorKind::Usage, "{}[{}] is outside its {} elements.", placement.name, index,
-                 placement.count);
-        return idAt<Id>(placement.first + (placement.perGpu ? m_gpuSlot * placement.count : 0) + index);
+            fail(ErrorKind::Usage, "There is no {}[{}]: its elements are 0 to {}.", placement.name, index,
+                 placement.count - 1);
+        const std::size_t slot = ref.gpu ? gpuSlot(*ref.gpu) : m_gpuSlot;
+        return idAt<Id>(placement.first + (placement.perGpu ? slot * placement.count : 0) + index);
+    }
+
+    std::size_t gpuSlot(const Expr& index) const
+    {
+        const std::int64_t slot = resolve(index);
+        if (slot < 0 || slot >= std::ssize(m_schedule.gpus))
+            fail(ErrorKind::Usage,
+                 "There is no device {0}. For {1} of them, begin the script with \"devices {1}\".", slot,
+                 std::clamp<std::int64_t>(slot, 1, 7) + 1);
+        return slot;
     }
 
     std::int64_t resolve(const Expr& expr) const { return expr.evaluate(m_bindings); }
@@ -90,11 +111,24 @@ private:
     {
         const Range range{resolve(written.buffer), resolve(written.offset), resolve(written.bytes)};
         const Buffer& buffer = m_program.buffers[range.buffer];
-        if (range.offset < 0 || range.bytes <= 0 || range.offset + range.bytes > buffer.bytes) {
-            fail(ErrorKind::Usage, "Bytes {} to {} are outside the {} bytes of {}.", range.offset,
-                 range.offset + range.bytes, buffer.bytes, buffer.name);
+        if (range.bytes <= 0)
+            fail(ErrorKind::Usage, "A range of {} has {} bytes, and needs at least one.", buffer.name,
+                 range.bytes);
+        if (range.offset < 0 || range.offset > buffer.bytes - range.bytes) {
+            fail(ErrorKind::Usage, "{} from offset {} lie outside {}, which has {}.",
+                 counted(range.bytes, "byte"), withCommas(range.offset), buffer.name,
+                 withCommas(buffer.bytes));
         }
         return range;
+    }
+
+    std::vector<Act::Touch> resolve(const std::vector<Do::Touch>& written) const
+    {
+        std::vector<Act::Touch> touches;
+        touches.reserve(written.size());
+        for (const Do::Touch& touch : written)
+            touches.push_back({resolve(touch.range), touch.writes});
+        return touches;
     }
 
     Act::Launch resolve(const Do::Launch& written) const
@@ -105,7 +139,8 @@ private:
                            {},
                            resolve(written.statedTime),
                            resolve(written.shared),
-                           written.registers};
+                           written.registers,
+                           resolve(written.touches)};
         launch.arguments.reserve(written.arguments.size());
         for (const Do::Argument& argument : written.arguments)
             std::visit([&](const auto& value) { launch.arguments.emplace_back(resolve(value)); }, argument);
@@ -136,6 +171,13 @@ private:
                 [&](const Do::Allocate& a) -> Result { return Act::Allocate{resolve(a.buffer)}; },
                 [&](const Do::Free& a) -> Result { return Act::Free{resolve(a.buffer)}; },
                 [&](const Do::HostRead& a) -> Result { return Act::HostRead{resolve(a.range)}; },
+                [&](const Do::HostWork& a) -> Result {
+                    return Act::HostWork{resolve(a.time), resolve(a.touches)};
+                },
+                [&](const Do::Timer& a) -> Result { return Act::Timer{a.stops}; },
+                [&](const Do::Elapsed& a) -> Result {
+                    return Act::Elapsed{resolve(a.from), resolve(a.to)};
+                },
             },
             action);
     }
@@ -151,22 +193,55 @@ private:
     void visit(const Block& block)
     {
         const std::size_t scope = m_bindings.size();
-        for (const Statement& statement : block)
-            std::visit([this](const auto& form) { visit(form); }, statement.form);
+        for (const Statement& statement : block) {
+            try {
+                spendStep();
+                std::visit([this](const auto& form) { visit(form); }, statement.form);
+            } catch (const Error& error) {
+                if (statement.place.line == 0 || placeIn(error.what()))
+                    throw;
+                throw errorAt(statement.place, Error(error.kind(), error.what() + describeTurn()));
+            }
+        }
         m_bindings.resize(scope);
     }
+
+    /// Loops that make no calls must end too.
+    void spendStep()
+    {
+        if (++m_steps > 8 * mostCalls)
+            fail(ErrorKind::Usage, "The loops take more than the limit of {} steps.",
+                 withCommas(8 * mostCalls));
+    }
+
+    std::string describeTurn() const
+    {
+        std::vector<std::string> values;
+        for (const std::size_t binding : m_loops)
+            values.push_back(fmt::format("{} = {}", m_bindings[binding].first, m_bindings[binding].second));
+        return values.empty() ? "" : fmt::format(" Here {}.", listed(values, "and"));
+    }
+
+    void visit(const SetGpu& set) { m_gpuSlot = gpuSlot(set.index); }
 
     void visit(const schedule::Call& written)
     {
         const Label& label = written.label;
+        const std::int64_t pick = resolve(label.pick);
+        if (!label.names.empty() && (pick < 0 || pick >= std::ssize(label.names)))
+            fail(ErrorKind::Usage, "There is no label {}: they are 0 to {}.", pick, label.names.size() - 1);
+        if (std::ssize(m_program.calls) == mostCalls)
+            fail(ErrorKind::Usage, "The loops make more than the limit of {} calls.", withCommas(mostCalls));
         m_program.calls.add({
             .action = resolve(written.action),
             .stream = resolve(written.stream),
-            .label = label.names.empty() ? LabelId{} : labelId(label.names.at(resolve(label.pick))),
-            .chunk = label.chunk ? static_cast<ChunkIndex>(resolve(*label.chunk)) : noChunk,
+            .label = label.names.empty() ? LabelId{} : labelId(label.names[pick]),
+            .chunk = label.chunk
+                         ? static_cast<ChunkIndex>(std::clamp<std::int64_t>(
+                               resolve(*label.chunk), noChunk, std::numeric_limits<ChunkIndex>::max()))
+                         : noChunk,
             .thread = m_thread,
-            .statement =
-                m_statements.try_emplace(&written, idAt<StatementId>(m_statements.size())).first->second,
+            .statement = m_statements.at(&written),
             .loopIndices = m_loopIndices,
         });
     }
@@ -179,8 +254,13 @@ private:
         const std::int64_t step = resolve(loop.step);
         if (step <= 0)
             fail(ErrorKind::Usage, "The loop over {} must step forward.", loop.index.name());
-        for (std::int64_t i = resolve(loop.begin); i < end; i += step)
-            iterate(loop.index, i, loop.body);
+        const std::int64_t begin = resolve(loop.begin);
+        const std::int64_t turns = end <= begin ? 0 : (resolve(Expr(end) - begin) - 1) / step + 1;
+        if (turns > mostCalls)
+            fail(ErrorKind::Usage, "This loop has {} turns, and the limit is {}.", withCommas(turns),
+                 withCommas(mostCalls));
+        for (std::int64_t turn = 0; turn < turns; ++turn)
+            iterate(loop.index, begin + turn * step, loop.body);
     }
 
     void visit(const ForEachGpu& loop)
@@ -195,13 +275,16 @@ private:
 
     void iterate(const Expr& index, std::int64_t value, const Block& body)
     {
-        if (m_depth == deepestLoop)
+        if (m_loops.size() == deepestLoop)
             fail(ErrorKind::Usage, "Loops can nest {} deep at most.", deepestLoop);
+        spendStep();
+        m_loopIndices.at(m_loops.size()) = static_cast<std::int32_t>(value);
+        m_loops.push_back(m_bindings.size());
         m_bindings.emplace_back(index.name(), value);
-        m_loopIndices.at(m_depth++) = static_cast<std::int32_t>(value);
         visit(body);
-        m_loopIndices.at(--m_depth) = -1;
         m_bindings.pop_back();
+        m_loops.pop_back();
+        m_loopIndices.at(m_loops.size()) = -1;
     }
 
     const Schedule& m_schedule;
@@ -213,7 +296,9 @@ private:
     std::map<std::string, LabelId> m_labels;
     std::unordered_map<const schedule::Call*, StatementId> m_statements;
     std::array<std::int32_t, deepestLoop> m_loopIndices{-1, -1, -1, -1};
-    std::size_t m_depth = 0;
+    /// Where each open loop's index stands in `m_bindings`.
+    std::vector<std::size_t> m_loops;
+    std::int64_t m_steps = 0;
     std::size_t m_gpuSlot = 0;
     HostThread m_thread = 0;
 };

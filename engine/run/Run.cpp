@@ -13,6 +13,14 @@ Nanoseconds Run::totalTime() const
     return std::llround(median(repeatTimes));
 }
 
+CallId callBehind(const Run& run, HostCallId hostCall)
+{
+    // Counted from the end, since set-up comes first and a graph's calls share one host call.
+    const std::size_t fromEnd = run.trace.hostCalls.size() - indexOf(hostCall);
+    const std::size_t calls = run.program.calls.size();
+    return fromEnd <= calls - run.program.graphLength() ? idAt<CallId>(calls - fromEnd) : none<CallId>;
+}
+
 std::string newRunId()
 {
     thread_local std::mt19937 generator(std::random_device{}());

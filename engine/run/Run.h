@@ -4,6 +4,8 @@
 #include "engine/experiment/Experiment.h"
 #include "engine/program/Program.h"
 #include "engine/run/BlockTrace.h"
+#include "engine/run/Readings.h"
+#include "engine/run/Snapshot.h"
 #include "engine/trace/Trace.h"
 
 #include <map>
@@ -61,6 +63,10 @@ struct Run {
     /// An import has this, and no experiment or program. Of its device only the name is set, and its one
     /// "repeat" is the span of its GPU work.
     std::optional<Origin> origin;
+    /// Of the last clean repeat.
+    std::vector<TimerReading> readings;
+    /// What a real GPU left in the buffers that are pictures.
+    std::vector<Snapshot> snapshots;
 
     /// The headline: the median of the clean repeats.
     Nanoseconds totalTime() const;
@@ -68,6 +74,9 @@ struct Run {
 };
 
 using RunPtr = std::shared_ptr<const Run>;
+
+/// The Program's call behind a host call of the Trace. `none` for a step of the set-up.
+CallId callBehind(const Run& run, HostCallId hostCall);
 
 std::string newRunId();
 std::string_view nameOf(BarTiming timing);

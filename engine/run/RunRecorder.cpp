@@ -60,7 +60,9 @@ void RunRecorder::addHostCalls(const Table<CallId, Interval>& times)
         HostCall row{
             .start = m_origin + times[id].start, .end = m_origin + times[id].end, .thread = call.thread};
         if (indexOf(id) >= graphLength) {
-            row.name = m_builder.intern(m_program.functionOf(call));
+            row.name = std::holds_alternative<Act::HostWork>(call.action)
+                           ? m_builder.intern(m_program.labelOf(call))
+                           : m_builder.intern(m_program.functionOf(call));
             row.stream = call.stream;
             row.event = eventOf(call);
             row.role = roleOf(call);

@@ -16,6 +16,14 @@ enum class BaselineMode : std::uint8_t {
 
 enum class ColorMode : std::uint8_t { Chunk, Stream, Kind };
 
+/// A note on one bar.
+struct Pin {
+    OpId operation;
+    std::string text;
+
+    bool operator==(const Pin&) const = default;
+};
+
 struct SessionRun {
     RunPtr run;
     /// The user's own. Without one, the run goes by its title.
@@ -24,6 +32,7 @@ struct SessionRun {
     std::filesystem::path report = {};
     /// Otherwise it is there only because it was on screen: a live result, or the serial baseline.
     bool isKept = true;
+    std::vector<Pin> pins = {};
 };
 
 struct SavedView {

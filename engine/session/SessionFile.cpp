@@ -83,6 +83,8 @@ Json manifestOf(const Session& session, const fs::path& folder)
         Json& run = manifest["runs"].emplace_back(stored::encodeRun(*entry.run, false));
         run["name"] = entry.name;
         run["kept"] = entry.isKept;
+        for (const Pin& pin : entry.pins)
+            run["pins"].push_back({{"operation", pin.operation}, {"text", pin.text}});
         if (!entry.report.empty())
             run["report"] =
                 fs::absolute(entry.report).lexically_normal().lexically_proximate(folder).string();
@@ -100,8 +102,9 @@ Json manifestOf(const Session& session, const fs::path& folder)
     return manifest;
 }
 
-/// Someone else may have written the file. Only a profile has fractions, and only the notes have line breaks.
-void sanitize(Json& value, int depth, bool inProfile)
+/// Someone else may have written the file. Only a profile has fractions, and only notes and scripts have line
+/// breaks.
+void sanitize(Json& value, int depth, bool inProfile, bool inKnobs = false)
 {
     if (depth > deepestManifest || (value.is_number_float() && !inProfile))
         failDamaged("its list of runs has an impossible shape");
@@ -111,8 +114,9 @@ void sanitize(Json& value, int depth, bool inProfile)
         const std::string_view key = value.is_object() ? std::string_view(entry.key()) : "";
         if (value.is_object() && printable(key) != key)
             failDamaged("it has a field with an impossible name");
-        if (depth > 0 || key != "notes" || !entry->is_string())
-            sanitize(*entry, depth + 1, inProfile || (key == "profile" && depth <= 2));
+        // Reading a knob cleans its text.
+        if (!entry->is_string() || !((depth == 0 && key == "notes") || (inKnobs && key == "script")))
+            sanitize(*entry, depth + 1, inProfile || (key == "profile" && depth <= 2), key == "knobs");
     }
 }
 
@@ -127,6 +131,12 @@ Session decodeSession(Json manifest, Input& rows)
         unpackRows(rows, run.trace);
         session.runs.push_back({stored::complete(std::move(run)), object.at("name"),
                                 object.value("report", ""), object.at("kept")});
+        SessionRun& entry = session.runs.back();
+        for (const Json& pin : object.value("pins", Json::array())) {
+            entry.pins.push_back({pin.at("operation"), pin.at("text")});
+            if (!entry.run->trace.operations.contains(entry.pins.back().operation))
+                failDamaged("a note is pinned to a bar that it lacks");
+        }
     }
     for (const auto& [name, place] :
          {std::pair{"current", &session.current}, {"baseline", &session.baseline}}) {
@@ -209,6 +219,16 @@ void saveSession(const Session& session, const fs::path& path, const std::stop_t
     body.finish();
     throwIfStopped(stop);
     file.commit();
+}
+
+bool isSessionFile(const fs::path& path)
+{
+    try {
+        return lowerCase(path.string()).ends_with(sessionSuffix) ||
+               Input::ofFile(path, {}, ignoreProgress).peek(64).starts_with(magic);
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 OpenedFile openFile(const fs::path& path, const std::stop_token& stop, const ProgressCallback& progress)

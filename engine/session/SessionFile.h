@@ -21,6 +21,9 @@ struct OpenedFile {
 OpenedFile openFile(const std::filesystem::path& path, const std::stop_token& stop = {},
                     const ProgressCallback& progress = ignoreProgress);
 
+/// By its first bytes, or by its extension where those are damaged.
+bool isSessionFile(const std::filesystem::path& path);
+
 /// What follows a session's first line, once it is unpacked.
 Session readSessionBody(Input& body);
 

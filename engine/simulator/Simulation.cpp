@@ -128,6 +128,12 @@ private:
             resumeHost(call, now + fromMicroseconds(m_device.syncLatency));
     }
 
+    void pass(CallId call, Nanoseconds time)
+    {
+        m_outcome.gpu[call] = {time, time};
+        signal(call, time, m_outcome.causes[call]);
+    }
+
     /// Tells the followers of `call`. Behind a record or a wait, `origin` names the work that it stood for.
     void signal(CallId call, Nanoseconds time, const Cause& origin)
     {
@@ -171,7 +177,7 @@ private:
                     resumeHost(call,
                                std::max(threadOf(call).clock, time + fromMicroseconds(m_device.syncLatency)));
                 else
-                    signal(call, time, m_outcome.causes[call]);
+                    pass(call, time);
             }
             for (Thread& thread : m_threads) {
                 while (!thread.blocked && thread.next < thread.calls.size())

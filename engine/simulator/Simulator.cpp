@@ -53,6 +53,41 @@ Nanoseconds totalOf(const Outcome& outcome, const std::vector<SetupStep>& setup,
     return total;
 }
 
+/// When the GPU passed the last call before `asking` that `matches`. Empty where it has yet to as the host
+/// asks.
+template <class Test>
+std::optional<Nanoseconds> passedAt(const Program& program, const Outcome& outcome, CallId asking,
+                                    Test matches)
+{
+    for (std::size_t i = indexOf(asking); i-- > 0;) {
+        const Call& call = program.calls[idAt<CallId>(i)];
+        if (const CallRole role = roleOf(call); role == CallRole::HostOnly || isSync(role) || !matches(call))
+            continue;
+        const Nanoseconds time = outcome.gpu[idAt<CallId>(i)].end;
+        return time <= outcome.host[asking].end ? std::optional(time) : std::nullopt;
+    }
+    return 0;
+}
+
+std::optional<Nanoseconds> answerTo(CallId id, const Program& program, const Outcome& outcome)
+{
+    const Call& asking = program.calls[id];
+    if (std::holds_alternative<Act::Timer>(asking.action))
+        return outcome.host[id].start;
+    if (const auto* elapsed = std::get_if<Act::Elapsed>(&asking.action)) {
+        const auto recordOf = [&](EventId event) {
+            return passedAt(program, outcome, id, [&](const Call& call) {
+                return roleOf(call) == CallRole::Record && eventOf(call) == event;
+            });
+        };
+        const std::optional<Nanoseconds> from = recordOf(elapsed->from);
+        const std::optional<Nanoseconds> to = recordOf(elapsed->to);
+        return from && to ? std::optional(*to - *from) : std::nullopt;
+    }
+    const auto isInStream = [&](const Call& call) { return call.stream == asking.stream; };
+    return passedAt(program, outcome, id, isInStream) ? std::optional<Nanoseconds>(0) : std::nullopt;
+}
+
 void recordStaging(CallId call, const Task& task, const Outcome& outcome, RunRecorder& recorder)
 {
     const Interval host = outcome.host[call];
@@ -91,7 +126,8 @@ Simulated simulate(const Program& program, const DeviceProfile& device, const st
         if (tasks.byCall[call].role == CallRole::Work)
             recorder.setCause(call, outcome.causes[call].kind, outcome.causes[call].blocker);
     }
-    return {std::move(recorder).finish(), totalOf(outcome, setup, device)};
+    return {std::move(recorder).finish(), totalOf(outcome, setup, device),
+            readingsOf(program, [&](CallId id) { return answerTo(id, program, outcome); })};
 }
 
 RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const std::stop_token& stop)
@@ -103,6 +139,7 @@ RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const
     Simulated result = simulate(run.program, device, stop);
     run.repeatTimes = {result.total};
     run.trace = std::move(result.trace);
+    run.readings = std::move(result.readings);
     return std::make_shared<const Run>(std::move(run));
 }
 

@@ -9,6 +9,7 @@ namespace warpline {
 struct Simulated {
     Trace trace;
     Nanoseconds total = 0;
+    std::vector<TimerReading> readings = {};
 };
 
 /// Deterministic: the same Program and profile give the same Trace.

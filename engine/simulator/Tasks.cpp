@@ -127,6 +127,9 @@ private:
         task.callTime = std::llround(static_cast<double>(task.faulted) / m_device.faultRate);
     }
 
+    static void plan(const Act::HostWork& work, Task& task) { task.callTime = work.time; }
+    static void plan(const Act::Timer& /*timer*/, Task& task) { task.callTime = 0; }
+
     void plan(const Act::Allocate& allocate, Task& task) const
     {
         task.callTime = allocationTime(m_program.buffers[allocate.buffer], m_device);

@@ -4,6 +4,21 @@
 
 namespace warpline {
 
+std::string plainText(std::string_view text)
+{
+    std::string plain;
+    Input input = asUtf8(Input::ofBytes(text));
+    while (const std::optional<std::string_view> line = input.readLine(largestPastedText)) {
+        for (const std::string_view piece : split(*line, '\t'))
+            plain += printable(piece) + '\t';
+        plain.erase(plain.find_last_not_of(" \t") + 1);
+        plain += '\n';
+    }
+    for (std::size_t at = plain.find("\u00a0"); at != std::string::npos; at = plain.find("\u00a0", at))
+        plain.replace(at, 2, " ");
+    return plain.erase(plain.find_last_not_of(" \t\n") + 1);
+}
+
 std::vector<std::string> tidyLines(std::string_view text)
 {
     std::vector<std::string> lines;

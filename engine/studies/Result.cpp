@@ -7,9 +7,11 @@
 #include "engine/simulator/SimulatedBlocks.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/simulator/TextbookBound.h"
+#include "engine/studies/RaceReport.h"
 #include "engine/warps/BankConflicts.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
+#include "engine/workloads/heat/Heat.h"
 
 #include <algorithm>
 #include <set>
@@ -36,6 +38,25 @@ std::optional<Suggestion> bestRemedy(const Finding& finding, const Experiment& n
             best = Suggestion{*changed, describeChange(now, *changed), speedUp};
     }
     return best;
+}
+
+/// The finding goes first: a wrong result matters more than a slow one.
+void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const DeviceProfile& model,
+                 const std::stop_token& stop)
+{
+    const Run& run = *result.run;
+    const bool isShort = run.program.calls.size() <= mostCallsToAdviseOn;
+    if (isShort || isScript(run.experiment) || run.experiment.has(knobs::variant))
+        result.races = findRaces(run.program, stop);
+    if (result.races.empty())
+        return;
+    std::optional<Suggestion> suggestion;
+    if (const std::optional<RaceFix> fix = isShort ? fixFor(run, result.races, stop) : std::nullopt) {
+        const auto time = attempt([&] { return predictTotal(fix->experiment, model, stop); });
+        suggestion = {fix->experiment, fix->change, time && timeNow ? ratio(*timeNow, *time) : 1, true};
+    }
+    result.analysis.findings.insert(result.analysis.findings.begin(), raceFinding(run, result.races));
+    result.suggestions.insert(result.suggestions.begin(), std::move(suggestion));
 }
 
 } // namespace
@@ -84,7 +105,8 @@ ResultPtr study(RunPtr run, const DeviceProfile* model, const std::stop_token& s
     result.blocks = blocksOf(done, false);
     result.bandwidth = bandwidthOf(done, result.whole);
     result.calibrated = isMeasured(profile, &DeviceProfile::uploadRate);
-    if (!done.program.options.cold && !result.bandwidth)
+    // The formula is for a pipeline of chunks.
+    if (!done.program.options.cold && done.experiment.has(knobs::chunks))
         result.textbookTime = attempt([&] { return textbookBound(done.program, profile); });
     std::optional<Nanoseconds> simulated = done.totalTime();
     if (done.trace.source == Source::Measured)
@@ -98,6 +120,7 @@ ResultPtr study(RunPtr run, const DeviceProfile* model, const std::stop_token& s
                 result.suggestions[i] = std::move(best);
         }
     }
+    reportRaces(result, simulated, profile, stop);
     return std::make_shared<const Result>(std::move(result));
 }
 
@@ -142,7 +165,8 @@ std::string describeChange(const Experiment& from, const Experiment& to)
     std::vector<std::string> changes;
     for (const auto& [knob, value] : to.settings()) {
         if ((!from.has(*knob) || from.value(*knob) != value) && whyIgnored(to, *knob).empty())
-            changes.push_back(fmt::format("{} {}", knob->name, knob->format(value)));
+            changes.push_back(fmt::format("{} {}", knob->name,
+                                          knob->type == KnobType::Text ? "edited" : knob->format(value)));
     }
     return joined(changes, ", ");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/Analysis.h"
+#include "engine/program/Races.h"
 #include "engine/run/Run.h"
 #include "engine/trace/Slice.h"
 
@@ -15,6 +16,8 @@ struct Suggestion {
     std::string change;
     /// The predicted time now over the predicted time then.
     double speedUp = 1;
+    /// It makes the result right, whatever that costs.
+    bool isFix = false;
 };
 
 /// The bytes that the threads ask for, over the kernels' time.
@@ -50,6 +53,7 @@ struct Result {
     };
     /// With one, all of `analysis` but the waits is of that part alone.
     std::optional<Part> part;
+    std::vector<Race> races;
 };
 
 using ResultPtr = std::shared_ptr<const Result>;

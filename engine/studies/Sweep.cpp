@@ -130,7 +130,7 @@ std::vector<const Knob*> searchedKnobs(const Experiment& experiment)
     std::vector<const Knob*> knobs;
     knobs.reserve(searched.size());
     for (const auto& [name, values] : searched) {
-        if (labOf(experiment) == nullptr)
+        if (experiment.has(knobs::chunks))
             knobs.push_back(&knobNamed(experiment, name));
     }
     return knobs;

@@ -3,6 +3,8 @@
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workload.h"
 
+#include <fmt/core.h>
+
 /// What the workloads of the kernel lab share. Their arrays live on the device, so only kernels are timed.
 namespace warpline::lab {
 
@@ -12,6 +14,12 @@ constexpr std::int64_t period = 4001;
 constexpr float inputAt(std::int64_t index)
 {
     return 1 + 0.25F * static_cast<float>(index % period);
+}
+
+/// inputAt() for a Recipe.
+inline std::string inputCode(std::string_view index)
+{
+    return fmt::format("(1 + 0.25F * ({} % {}))", index, period);
 }
 
 template <class Value>
@@ -56,13 +64,29 @@ constexpr Knob choiceKnob(std::string_view name, std::string_view label, std::st
             .choices = choices};
 }
 
-/// All of a new buffer on the device.
-inline schedule::Do::Range declareArray(Schedule& plan, std::string name, Bytes bytes, Pattern contents,
-                                        Pattern expected, bool holdsDoubles = false)
+/// What an array holds before the run or after it, for Warpline and for exported code.
+struct Values {
+    Pattern pattern;
+    std::string code;
+    Expr period = lab::period;
+};
+
+inline Values usualInput()
 {
-    return {plan.declare(Buffer{std::move(name), MemoryKind::Device, bytes, std::move(contents),
-                                std::move(expected), 0, holdsDoubles}),
-            0, bytes};
+    return {[] { return patternOf(period, inputAt); }, fmt::format("return {};", inputCode("i"))};
+}
+
+enum class Role : std::uint8_t { Input, Output };
+
+/// All of a new buffer on the device.
+inline schedule::Do::Range declareArray(Schedule& plan, std::string name, Bytes bytes, Role role,
+                                        Values values, bool holdsDoubles = false)
+{
+    Buffer buffer{.name = std::move(name), .bytes = bytes, .holdsDoubles = holdsDoubles};
+    (role == Role::Input ? buffer.contents : buffer.expected) = std::move(values.pattern);
+    const schedule::BufferRef declared = plan.declare(std::move(buffer));
+    plan.recipes.push_back({declared, role == Role::Output, values.period, std::move(values.code)});
+    return {declared, 0, bytes};
 }
 
 /// The one launch, in a stream of its own, with what --shared and --registers add.

@@ -31,7 +31,7 @@ struct Workload {
     std::vector<const Knob*> amountKnobs;
 
     /// Declares what it needs and returns one GPU's calls, in which the name `gpu` counts the listed GPUs.
-    /// Throws an Error for knobs that do not go together.
+    /// `gpus` is their number. Throws an Error for knobs that do not go together. Null for a script.
     schedule::Block (*build)(const Experiment& experiment, const DeviceProfile& device,
                              Schedule& declarations);
     /// What the host does once it has waited for that GPU. May be null.
@@ -43,7 +43,15 @@ struct Workload {
     /// Why a knob has no effect with these settings; empty where it has one. May be null.
     std::string (*whyIgnored)(const Experiment& experiment, const Knob& knob);
     std::optional<LabFacts> lab = {};
+    /// Those that a script may launch by name.
+    std::vector<const Kernel*> kernels = {};
+    /// The settings that take its overlap away, where those are not a serial layout's.
+    std::vector<std::pair<std::string, std::string>> serial = {};
 };
+
+/// Ends a Recipe whose `x` goes through the steps of the constant `work`.
+constexpr std::string_view extraWorkCode =
+    "for (int step = 0; step < work; ++step)\n    x = fmaf(x, addScale, addStep);\nreturn x;";
 
 /// Adds what --shared and --registers ask for.
 schedule::Do::Launch withResourceKnobs(schedule::Do::Launch launch, const Experiment& experiment);

@@ -4,11 +4,14 @@
 #include "engine/core/Text.h"
 #include "engine/occupancy/Occupancy.h"
 #include "engine/program/Unroll.h"
+#include "engine/script/Script.h"
 #include "engine/workloads/add/Add.h"
 #include "engine/workloads/banks/Banks.h"
 #include "engine/workloads/diverge/Diverge.h"
+#include "engine/workloads/heat/Heat.h"
 #include "engine/workloads/nested/Nested.h"
 #include "engine/workloads/scale/Scale.h"
+#include "engine/workloads/script/ScriptWorkload.h"
 #include "engine/workloads/spin/Spin.h"
 #include "engine/workloads/stride/Stride.h"
 
@@ -25,6 +28,8 @@ struct Entry {
 constexpr std::array entries{
     Entry{{"add", "Vector add", "C = A + B, as a pipeline of uploads, kernels and downloads"}, addWorkload},
     Entry{{"spin", "Kernel chains", "Chains of small kernels in several streams"}, spinWorkload},
+    Entry{{"heat", "Heat stencil", "A simulation whose snapshots the host stores"}, heatWorkload},
+    Entry{{"script", "Your script", "Calls that you write yourself"}, scriptWorkload},
     Entry{{"scale", "Lab: grid size",
            "y = a·x on doubles in a grid-stride loop: how many warps hide the latency"},
           scaleWorkload},
@@ -92,20 +97,42 @@ void requireLaunchable(const Program& program, const DeviceProfile& device)
     }
 }
 
+bool takesHazard(const Experiment& experiment)
+{
+    return experiment.has(knobs::chunks);
+}
+
+std::vector<const Kernel*> builtInKernels()
+{
+    std::vector<const Kernel*> all;
+    for (const Entry& entry : entries)
+        all.insert(all.end(), entry.workload().kernels.begin(), entry.workload().kernels.end());
+    return all;
+}
+
 /// Stream capture takes only asynchronous calls in created streams.
 void requireCapturable(const Experiment& experiment, const Program& program)
 {
-    if (!experiment.isDefault(knobs::hazard) && labOf(experiment) == nullptr)
+    if (!experiment.isDefault(knobs::hazard) && takesHazard(experiment))
         fail(ErrorKind::Usage, "A graph cannot hold the --hazard call. Turn one of them off.");
-    if (experiment.gpus(knobs::gpus).size() > 1)
-        fail(ErrorKind::Usage, "--graph runs on one GPU, and --gpus lists several.");
+    if (program.gpus().size() > 1 || (!isScript(experiment) && experiment.gpus(knobs::gpus).size() > 1))
+        fail(ErrorKind::Usage, "--graph runs on one GPU, and this uses several.");
     for (const Buffer& buffer : program.buffers) {
         if (buffer.memory == MemoryKind::Pageable || buffer.memory == MemoryKind::Managed)
             fail(ErrorKind::Usage, "--graph needs pinned or mapped memory.");
     }
-    for (const Call& call : program.calls) {
-        if (roleOf(call) == CallRole::Work && isDefault(program.streams[call.stream].kind))
-            fail(ErrorKind::Usage, "A graph cannot capture the default stream. Choose another --layout.");
+    const std::size_t length = program.graphLength();
+    for (const CallId id : program.calls.ids()) {
+        const Call& call = program.calls[id];
+        const Place place = program.places[call.statement];
+        const bool isInGraph = indexOf(id) < length;
+        if (isInGraph ? roleOf(call) == CallRole::HostOnly
+                      : !isSync(roleOf(call)) || isSet(eventOf(call)) || call.stream != StreamId{})
+            failAt(place,
+                   "--graph needs asynchronous calls in streams, and after them only cudaDeviceSynchronize.");
+        if (isInGraph && isDefault(program.streams[call.stream].kind))
+            failAt(place, "A graph cannot capture the default stream. {}",
+                   isScript(experiment) ? "Give this call a stream." : "Choose another --layout.");
     }
 }
 
@@ -151,6 +178,9 @@ Experiment withKnobs(Experiment experiment, const KnobTexts& texts)
     KnobTexts ordered = texts;
     std::stable_partition(ordered.begin(), ordered.end(),
                           [](const auto& text) { return text.first == knobs::workload.name; });
+    if (std::ranges::count(texts, knobs::script.name, &KnobTexts::value_type::first) > 0 &&
+        !isScript(experiment))
+        ordered.insert(ordered.begin(), {"workload", "script"});
     for (const auto& [name, text] : ordered) {
         const Knob& knob = knobNamed(experiment, name);
         experiment = withKnob(experiment, knob, knob.parse(text));
@@ -184,7 +214,12 @@ std::vector<const Knob*> allKnobs()
     return all;
 }
 
-Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
+bool isScript(const Experiment& experiment)
+{
+    return experiment.has(knobs::script);
+}
+
+Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device)
 {
     using namespace schedule;
     const Workload& workload = workloadOf(experiment);
@@ -194,6 +229,13 @@ Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
     plan.gpus.assign(gpus.begin(), gpus.end());
     if (experiment.choice(knobs::defaultStream) == "per-thread")
         plan.streams.front().item.kind = StreamKind::PerThreadDefault;
+    plan.options = {static_cast<int>(experiment.number(knobs::connections)), experiment.flag(knobs::graph),
+                    experiment.flag(knobs::cold), workload.lab && workload.lab->launchesAreFamily};
+    if (isScript(experiment)) {
+        buildScript(experiment, device, builtInKernels(), plan);
+        return plan;
+    }
+    plan.constant("gpus", std::ssize(gpus));
     Block work = workload.build(experiment, device, plan);
     Block finish{{schedule::Call{Do::SyncDevice{}}}};
     if (workload.finish != nullptr)
@@ -203,10 +245,30 @@ Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
     plan.body = {{ForEachGpu{gpu, ownThreads, std::move(work)}},
                  {ForEachGpu{gpu, ownThreads, std::move(finish)}}};
 
-    Program program = unroll(plan);
-    program.options = {static_cast<int>(experiment.number(knobs::connections)), experiment.flag(knobs::graph),
-                       experiment.flag(knobs::cold), workload.lab && workload.lab->launchesAreFamily};
-    requireLaunchable(program, device);
+    return plan;
+}
+
+Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
+{
+    if (isScript(experiment))
+        return experiment;
+    const Schedule plan = buildSchedule(experiment, device);
+    const bool isLegacy = plan.streams.front().item.kind == StreamKind::LegacyDefault;
+    // The title of a run adds these two again.
+    const std::string heading = titleOf(withKnobs(experiment, {{"graph", "off"}, {"cold", "off"}}));
+    return withKnobs(experiment, {{"workload", "script"},
+                                  {"script", script::write(plan, heading)},
+                                  {"hazard", "none"},
+                                  {"default-stream", isLegacy ? "legacy" : "per-thread"}});
+}
+
+Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
+{
+    Program program = unroll(buildSchedule(experiment, device));
+    if (isScript(experiment))
+        script::requireSound(program, device);
+    else
+        requireLaunchable(program, device);
     if (program.options.graph)
         requireCapturable(experiment, program);
     return program;
@@ -215,7 +277,7 @@ Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
 std::string titleOf(const Experiment& experiment)
 {
     std::string title = workloadOf(experiment).title(experiment);
-    if (const auto gpus = std::ssize(experiment.gpus(knobs::gpus)); gpus > 1)
+    if (const auto gpus = std::ssize(experiment.gpus(knobs::gpus)); gpus > 1 && !isScript(experiment))
         title += ", " + counted(gpus, "GPU");
     if (experiment.flag(knobs::graph))
         title += ", graph";
@@ -225,7 +287,7 @@ std::string titleOf(const Experiment& experiment)
         title += ", " + experiment.choice(knobs::registers) + " registers";
     if (experiment.has(knobs::shared) && !experiment.isDefault(knobs::shared))
         title += ", " + formatBytes(experiment.number(knobs::shared)) + " shared";
-    if (!experiment.isDefault(knobs::hazard) && labOf(experiment) == nullptr)
+    if (!experiment.isDefault(knobs::hazard) && takesHazard(experiment))
         title += ", " + experiment.choice(knobs::hazard) + " hazard";
     return title;
 }
@@ -237,7 +299,9 @@ std::string describeKnobs(const Experiment& experiment)
         if (knob->group == KnobGroup::More && experiment.isDefault(*knob))
             continue;
         if (whyIgnored(experiment, *knob).empty())
-            parts.push_back(fmt::format("{} {}", knob->name, knob->format(value)));
+            parts.push_back(fmt::format("{} {}", knob->name,
+                                        knob->type == KnobType::Text ? "of " + knob->display(value)
+                                                                     : knob->format(value)));
     }
     return joined(parts, ", ");
 }
@@ -269,6 +333,8 @@ Experiment serialTwinOf(const Experiment& experiment, const DeviceProfile& devic
 {
     if (const LabFacts* lab = labOf(experiment))
         return withKnobs(experiment, lab->baseline);
+    if (const KnobTexts& serial = workloadOf(experiment).serial; !serial.empty())
+        return withKnobs(experiment, serial);
     Experiment twin =
         makeExperiment(
             {{"workload", experiment.choice(knobs::workload)}, {"layout", "serial"}, {"chunks", "1"}})
@@ -295,8 +361,8 @@ std::string whyIgnored(const Experiment& experiment, const Knob& knob)
         return "There is only one GPU.";
     if (&knob == &knobs::repeats && experiment.flag(knobs::cold))
         return "A cold start happens once.";
-    if (&knob == &knobs::hazard && labOf(experiment) != nullptr)
-        return "A kernel of the lab runs alone.";
+    if (&knob == &knobs::hazard && !takesHazard(experiment))
+        return "This workload has no chunks.";
     const auto ownReason = workloadOf(experiment).whyIgnored;
     return ownReason != nullptr ? ownReason(experiment, knob) : "";
 }

@@ -24,8 +24,13 @@ const Knob& knobNamed(const Experiment& experiment, std::string_view name);
 /// Every workload's knobs, each once. Two of them may share a name.
 std::vector<const Knob*> allKnobs();
 
-/// Throws an Error that names the limit where the experiment cannot run on such a device.
+/// Both throw an Error that names the limit where the experiment cannot run on such a device.
+Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device);
 Program buildProgram(const Experiment& experiment, const DeviceProfile& device);
+
+bool isScript(const Experiment& experiment);
+/// The same calls as a script, with the knobs that still apply.
+Experiment asScript(const Experiment& experiment, const DeviceProfile& device);
 
 /// "Depth-first, 8 chunks, 4 streams, pinned"
 std::string titleOf(const Experiment& experiment);

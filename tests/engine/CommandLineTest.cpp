@@ -41,6 +41,55 @@ protected:
     TemporaryFolder folder;
 };
 
+TEST_F(CommandLine, AScriptRunsAndItsMistakesAreMarked)
+{
+    EXPECT_EQ(warpline("run --workload script --device textbook -o good.wls").status, 0);
+    EXPECT_EQ(json("run good.wls --device textbook")["total_ns"], 4'000'000);
+    writeFile(folder.file("bad.wls"), "stream s\ncudaStreamQuery(t)\n");
+    const Outcome bad = warpline("run bad.wls --device t4");
+    EXPECT_EQ(bad.status, 2);
+    EXPECT_THAT(bad.errors, HasSubstr("bad.wls: Line 2, column 17: t is not declared"));
+    EXPECT_THAT(bad.errors, HasSubstr("    cudaStreamQuery(t)\n                    ^"));
+}
+
+TEST_F(CommandLine, AClassIsGradedThoughOneFileIsMissing)
+{
+    EXPECT_EQ(json("lessons")["lessons"][3]["id"], "pipelining");
+    writeFile(folder.file("copy.lesson"), warpline("lessons show pipelining").output);
+    warpline("run --device t4 --work 2500 -o good.warpline");
+    warpline("run --device h200 --work 2500 --streams 1 -o slow.warpline");
+    const Outcome outcome =
+        warpline("lessons check copy.lesson good.warpline gone.warpline slow.warpline --json");
+    const Json graded = Json::parse(outcome.output);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(graded["passed"], 1);
+    EXPECT_EQ(graded["submissions"][0]["passed"], true);
+    EXPECT_THAT(graded["submissions"][1]["error"].get<std::string>(), HasSubstr("gone.warpline"));
+    EXPECT_EQ(graded["submissions"][2]["passed"], false);
+}
+
+TEST_F(CommandLine, AVectorFigureHasRealTextAndStacksRuns)
+{
+    if (WARPLINE_GUI == 0)
+        GTEST_SKIP() << "This build draws no pictures.";
+    warpline("sweep --device t4 --vary chunks=2,3,5 -o s.warpline");
+    EXPECT_EQ(warpline("export s.warpline --stack 1,3 --preset grey --legend --title 'A <b> & co' --note "
+                       "'K4=the last' -o f.svg")
+                  .status,
+              0);
+    const std::string svg = readFile(folder.file("f.svg"), 16 * mib);
+    for (const char* text : {">A &lt;b&gt; &amp; co</text>", "1. K4: the last</text>", "2 chunks", "5 chunks",
+                             "chunk 4</text>", "warpline run --chunks 5 --device t4</metadata>"})
+        EXPECT_THAT(svg, HasSubstr(text));
+    EXPECT_THAT(
+        svg, testing::Not(testing::AnyOf(HasSubstr("3 chunks"), HasSubstr("<image"), HasSubstr("#0072b2"))));
+    EXPECT_EQ(warpline("export s.warpline --picture occupancy -o f.pdf").status, 0);
+    EXPECT_THAT(readFile(folder.file("f.pdf"), 16 * mib),
+                testing::AllOf(HasSubstr("/Type /Font"), testing::Not(HasSubstr("/Subtype /Image"))));
+    EXPECT_THAT(warpline("export s.warpline --note Z9=x -o f.png").errors,
+                HasSubstr("no bar of the last run has that label"));
+}
+
 TEST_F(CommandLine, RunPrintsTheFixedFields)
 {
     const Json run = json("run --device textbook --size '20 MB' --inputs 1 --kernel-time 3ms --chunks 4");

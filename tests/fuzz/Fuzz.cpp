@@ -2,15 +2,20 @@
 // printed.
 
 #include "engine/analysis/Search.h"
+#include "engine/code/CudaSource.h"
 #include "engine/core/Text.h"
 #include "engine/device/ProfileFile.h"
+#include "engine/formats/CommandText.h"
 #include "engine/formats/JsonReport.h"
 #include "engine/formats/TextReport.h"
 #include "engine/import/CompilerOutput.h"
 #include "engine/import/Readers.h"
+#include "engine/lessons/Lesson.h"
 #include "engine/occupancy/Calculator.h"
 #include "engine/session/SessionFile.h"
+#include "engine/simulator/Simulator.h"
 #include "engine/streams/Gzip.h"
+#include "engine/workloads/Workloads.h"
 
 #include <cstdlib>
 #include <iostream>
@@ -77,6 +82,27 @@ void readToolOutput(std::string_view bytes)
     }
 }
 
+void readScript(std::string_view bytes)
+{
+    const Experiment experiment = makeExperiment({{"script", std::string(bytes)}});
+    if (parseCommand(commandFor({experiment})).experiment != experiment)
+        std::abort();
+    const DeviceProfile& device = builtInProfile(bytes.size() % 2 == 0 ? "h200" : "c2050");
+    // A long loop is slow, and no more likely to be wrong.
+    if (buildProgram(experiment, device).calls.size() > 2000)
+        return;
+    json::runReport(*study(simulate(experiment, device)), nullptr);
+    cudaSourceOf(experiment, device);
+}
+
+void readLesson(std::string_view bytes)
+{
+    if (isCommand(bytes))
+        parseCommand(bytes);
+    else
+        lessons::parseLesson(bytes);
+}
+
 using Parser = void (*)(std::string_view);
 Parser chosen = nullptr;
 
@@ -94,6 +120,8 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments)
                                                      {"--parser=nvprof", readDatabase<import::readNvprof>},
                                                      {"--parser=session", readSession},
                                                      {"--parser=lines", readLines},
+                                                     {"--parser=script", readScript},
+                                                     {"--parser=lesson", readLesson},
                                                      {"--parser=tools", readToolOutput},
                                                      {"--parser=profile", readProfile}};
     for (const char* argument : std::span(*arguments, *count))

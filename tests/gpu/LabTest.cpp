@@ -1,6 +1,8 @@
 #include "engine/cuda/Workspace.h"
 #include "engine/occupancy/Calculator.h"
 #include "engine/studies/Result.h"
+#include "kernels/BlockLog.h"
+#include "tests/gpu/BarrierKernel.h"
 #include "tests/gpu/GpuTest.h"
 
 namespace warpline::test {
@@ -22,10 +24,11 @@ protected:
     {
         std::vector<std::string> cases{"workload=nested parents=1",
                                        "workload=nested parents=1 launch-from=host",
-                                       "workload=spin chunks=1 streams=1"};
-        for (const char* kernel : {"chunks=1", "chunks=1 kernel=tuned", "workload=scale",
-                                   "workload=scale access=contiguous", "workload=stride", "workload=banks",
-                                   "workload=banks width=8", "workload=banks width=16", "workload=diverge"}) {
+                                       "workload=spin chunks=1 streams=1", "workload=script"};
+        for (const char* kernel :
+             {"chunks=1", "chunks=1 kernel=tuned", "workload=scale", "workload=scale access=contiguous",
+              "workload=stride", "workload=banks", "workload=banks width=8", "workload=banks width=16",
+              "workload=diverge", "workload=heat steps=1 snapshots=1"}) {
             for (const int registers : kernels::registerClasses)
                 cases.push_back(fmt::format("{} registers={}", kernel, registers));
         }
@@ -86,6 +89,34 @@ TEST_F(Lab, AnSmHoldsAsManyBlocksAsEachLimiterAllows)
         const Occupancy limit = computeOccupancy(run->device.architecture(), run->blocks.value().resources);
         EXPECT_THAT(limit.limiters, testing::Contains(limiter)) << knobs;
         EXPECT_EQ(run->blocks->mostResident, limit.blocksPerSm) << knobs;
+    }
+}
+
+TEST_F(Lab, AnSmHoldsAsManyBlocksAsItsBarriersAllow)
+{
+    const DeviceProfile device = profileOfGpu(backend, 0);
+    if (!device.architecture().barriersPerSm())
+        GTEST_SKIP() << "Barriers are no limit on this architecture.";
+    for (const int barriers : {4, 16}) {
+        const unsigned blocks = 64 * device.sms;
+        std::vector<kernels::SmTally> tallies(kernels::mostSmIds);
+        const std::size_t bytes = std::span(tallies).size_bytes();
+        const cuda::Allocation onDevice = cuda::allocate(MemoryKind::Device, static_cast<Bytes>(bytes));
+        const cuda::Allocation record = cuda::allocate(MemoryKind::Device, sizeof(kernels::LoggedBlock));
+        kernels::BlockLog log{reinterpret_cast<kernels::LoggedBlock*>(record.get()),
+                              reinterpret_cast<kernels::SmTally*>(onDevice.get()), 0, blocks, 0};
+        void* argument = &log;
+        cudaFuncAttributes compiled{};
+        ASSERT_EQ(cudaFuncGetAttributes(&compiled, barrierEntry(barriers)), cudaSuccess);
+        ASSERT_EQ(cudaMemset(onDevice.get(), 0, bytes), cudaSuccess);
+        ASSERT_EQ(cudaLaunchKernel(barrierEntry(barriers), blocks, 32, &argument, 0, nullptr), cudaSuccess);
+        ASSERT_EQ(cudaMemcpy(tallies.data(), onDevice.get(), bytes, cudaMemcpyDeviceToHost), cudaSuccess);
+
+        const Occupancy limit = computeOccupancy(device.architecture(), {32, compiled.numRegs, 0, barriers});
+        EXPECT_THAT(limit.limiters, testing::ElementsAre(Limiter::Barriers));
+        const int most = std::ranges::max(tallies, {}, &kernels::SmTally::mostResident).mostResident;
+        RecordProperty(fmt::format("most_with_{}_barriers", barriers), most);
+        EXPECT_EQ(most, limit.blocksPerSm) << barriers;
     }
 }
 

@@ -17,6 +17,68 @@ Experiment experimentOf(std::string_view knobs)
     return makeExperiment(texts);
 }
 
+std::vector<std::string> everyKindOfExperiment()
+{
+    return {"work=2000 layout=serial",
+            "work=2000 layout=depth-first",
+            "work=2000 layout=breadth-first",
+            "work=2000 layout=split",
+            "work=2000 layout=per-engine",
+            "work=2000 memory=pageable inputs=1 size=100000004 chunks=7",
+            "memory=mapped kernel=tuned",
+            "memory=managed",
+            "memory=managed-prefetch",
+            "work=2000 graph=on layout=per-engine registers=64 shared=64KiB",
+            "work=2000 gpus=0,0 host-threads=per-gpu",
+            "work=2000 gpus=0,0 hazard=malloc-host",
+            "work=2000 hazard=free",
+            "work=2000 hazard=sync-copy default-stream=per-thread",
+            "workload=spin connections=1",
+            "workload=spin layout=breadth-first streams=3 chunks=3 hazard=sync-memset",
+            "workload=heat",
+            "workload=heat variant=store-overlap",
+            "workload=heat variant=racy",
+            "workload=heat variant=buffered",
+            "workload=scale",
+            "workload=stride offset=3",
+            "workload=banks width=8 padding=1 registers=32",
+            "workload=diverge",
+            "workload=nested",
+            "workload=nested launch-from=host",
+            "workload=script"};
+}
+
+const char* const richScript = R"(// Every statement
+const new = 4; let n = 4MiB
+pinned a = 4 * n, c = 4 * n
+pageable plain = 1001
+mapped near = 4KiB
+device x[2] = 4 * n, odd = 1001
+stream s[new], fast priority -1 nonblocking
+event begin, end, done[new]
+startTimer(all)
+cudaEventRecord(begin)
+cudaMemcpy(odd, plain)
+cudaMemset(odd[1, 7])
+for i in 0..new {
+    let count = sizeof(a[i of new]) / 4
+    cudaMemcpyAsync(x[0][i of new], a[i of new], s[i])
+    addPlain<<<(count + 255) / 256, 256, 0, s[i]>>>(x[0][i of new], x[0][i of new], x[1][i of new], count, 100) as "add" i
+    cudaEventRecord(done[i], s[i])
+    cudaStreamWaitEvent(fast, done[i])
+    cudaMemcpyAsync(c[i of new], x[1][i of new], fast)
+}
+think<<<full, 128, 1KiB, s[0]>>>() time 2ms registers 40 writes near
+cudaStreamQuery(s[0])
+cudaStreamSynchronize(fast)
+hostWork(500us) reads c
+cudaEventRecord(end)
+cudaEventSynchronize(end)
+cudaEventElapsedTime(begin, end)
+hostRead(near)
+stopTimer(all)
+)";
+
 RunPtr simulated(std::string_view knobs, std::string_view device)
 {
     return simulate(experimentOf(knobs), builtInProfile(device));

@@ -19,6 +19,11 @@ OpId findOperation(const Trace& trace, std::string_view label);
 /// multiply-adds, and 32 to 1,024 threads a block. Sizes, counts and work are uniform in their logarithms.
 Experiment randomAdd(std::mt19937& generator);
 
+/// Every workload and layout, and every knob that changes the calls, for experimentOf().
+std::vector<std::string> everyKindOfExperiment();
+/// Uses every statement of the language but those for managed memory and several devices.
+extern const char* const richScript;
+
 /// Not the result of any run: a pipeline's worth of bars, `operations` in all, with a host call for each.
 Trace madeUpTrace(std::int64_t operations);
 

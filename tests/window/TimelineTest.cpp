@@ -1,7 +1,7 @@
 #include "engine/core/Files.h"
 #include "tests/window/WindowTest.h"
-#include "ui/Pictures.h"
 #include "ui/Theme.h"
+#include "ui/figure/FigureFiles.h"
 
 #include <QAbstractItemModelTester>
 #include <QClipboard>

@@ -24,10 +24,14 @@ class NoGpu final : public Backend {
 
 void WindowTest::open(bool withGpu)
 {
+    openOn(withGpu ? std::static_pointer_cast<Backend>(gpu) : std::make_shared<NoGpu>());
+}
+
+void WindowTest::openOn(std::shared_ptr<Backend> backend)
+{
     window.reset();
     workbench.reset();
-    workbench = std::make_unique<ui::Workbench>(
-        withGpu ? std::static_pointer_cast<Backend>(gpu) : std::make_shared<NoGpu>(), dataFolder);
+    workbench = std::make_unique<ui::Workbench>(std::move(backend), dataFolder);
     window = std::make_unique<ui::MainWindow>(*workbench);
     window->resize(1280, 720);
     workbench->start();

@@ -20,6 +20,7 @@ class WindowTest : public testing::Test {
 protected:
     /// Starts on a machine whose GPU is `gpu`, or on one without.
     void open(bool withGpu = false);
+    void openOn(std::shared_ptr<Backend> backend);
     void settle();
 
     template <class Widget = QWidget>

@@ -10,11 +10,9 @@
 
 namespace warpline::ui {
 
-BlocksPicture::BlocksPicture()
+BlocksPicture::BlocksPicture() : Canvas("Blocks on SMs")
 {
-    setAccessibleName("Blocks on SMs");
     setFocusPolicy(Qt::StrongFocus);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
 void BlocksPicture::setBlocks(std::optional<BlockTrace> blocks, int places)
@@ -105,14 +103,12 @@ void BlocksPicture::paintOneSm(QPainter& painter, const QRectF& area, const Bloc
     }
 }
 
-void BlocksPicture::paintEvent(QPaintEvent* /*event*/)
+void BlocksPicture::draw(QPainter& painter, const QRectF& whole)
 {
     if (!m_blocks)
         return;
     const BlockTrace& blocks = *m_blocks;
-    QPainter painter(this);
-    painter.setFont(scaledFont(font(), 0.88));
-    QRectF area = QRectF(rect()).adjusted(8, 0, 0, 0);
+    QRectF area = whole.adjusted(8, 0, 0, 0);
     if (m_isFamily)
         paintLegend(painter, area,
                     {{theme().text, "a parent"},
@@ -134,7 +130,8 @@ void BlocksPicture::paintEvent(QPaintEvent* /*event*/)
 
     m_rows = area.adjusted(0, 0, 0, -area.height() * 0.36);
     area.setTop(m_rows.bottom() + 3);
-    paintCaption(painter, m_rows, QString("All %1 SMs, one to a row").arg(blocks.sms), "click a row");
+    paintCaption(painter, m_rows, QString("All %1 SMs, one to a row").arg(blocks.sms),
+                 painter.device() == this ? "click a row" : "");
     paintAllSms(painter, m_rows, blocks);
     paintCaption(painter, area, QString("SM %1, with %2").arg(m_sm).arg(qt(counted(m_places, "place"))),
                  blocks.every > 1 ? qt("a sample: one block in " + withCommas(blocks.every))

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "engine/run/BlockTrace.h"
-
-#include <QWidget>
+#include "ui/inside/Canvas.h"
 
 namespace warpline::ui {
 
 /// Blocks on SMs over time: every SM as a row, and under them one SM's blocks one by one. A click or the
 /// arrow keys choose that SM.
-class BlocksPicture : public QWidget {
+class BlocksPicture : public Canvas {
 public:
     BlocksPicture();
 
@@ -16,8 +15,9 @@ public:
     void setBlocks(std::optional<BlockTrace> blocks, int places);
     int chosenSm() const { return m_sm; }
 
+    void draw(QPainter& painter, const QRectF& whole) override;
+
 protected:
-    void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 

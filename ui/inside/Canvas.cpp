@@ -24,8 +24,13 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
     painter.setFont(scaledFont(font(), 0.88));
+    draw(painter, rect());
+}
+
+void Canvas::draw(QPainter& painter, const QRectF& area)
+{
     if (m_paint)
-        m_paint(painter, rect());
+        m_paint(painter, area);
 }
 
 void paintCaption(QPainter& painter, QRectF& area, const QString& title, const QString& figures)

@@ -18,6 +18,9 @@ public:
     /// `description` is for those who cannot see it.
     void setPicture(Paint paint, const QString& description = {});
 
+    /// Also into a figure, at another size.
+    virtual void draw(QPainter& painter, const QRectF& area);
+
 protected:
     void paintEvent(QPaintEvent* event) override;
 

@@ -48,8 +48,8 @@ void Curve::setData(CurveData curves)
         for (const QPointF& point : series.points)
             graph->addData(point.x(), point.y());
         graph->setName(series.name);
-        graph->setPen(
-            QPen(series.color, 1.6, series.style == Series::Style::Dashed ? Qt::DashLine : Qt::SolidLine));
+        graph->setPen(QPen(series.color, lineWidth(1.6),
+                           series.style == Series::Style::Dashed ? Qt::DashLine : Qt::SolidLine));
         // Every value up to a step's end counts as that end.
         graph->setLineStyle(series.style == Series::Style::Steps ? QCPGraph::lsStepRight : QCPGraph::lsLine);
         if (series.style == Series::Style::Points)

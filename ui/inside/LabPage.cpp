@@ -7,6 +7,7 @@
 #include "engine/workloads/Workloads.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
+#include "ui/code/CodeEdit.h"
 #include "ui/inside/BlocksPage.h"
 #include "ui/inside/BlocksPicture.h"
 #include "ui/inside/Canvas.h"
@@ -14,12 +15,9 @@
 #include "ui/inside/WarpPictures.h"
 
 #include <QBoxLayout>
-#include <QFontDatabase>
 #include <QLabel>
-#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QRegularExpression>
-#include <QScrollBar>
 
 namespace warpline::ui {
 namespace {
@@ -49,19 +47,12 @@ LabSweep sweepOf(const Experiment& experiment, const LabFacts& lab)
 LabPage::LabPage(Workbench& workbench)
     : Page(workbench), m_title(plainLabel()), m_text(plainLabel()), m_choices(new QWidget),
       m_mechanism(new Canvas("Mechanism")), m_blocks(new BlocksPicture), m_curve(new LabCurve(workbench)),
-      m_source(new QPlainTextEdit)
+      m_source(new CodeEdit("Source", CodeEdit::Language::Cuda))
 {
     m_title->setFont(scaledFont(font(), 1, true));
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_text->setAccessibleName("Mechanism in words");
     m_text->setWordWrap(true);
-    m_source->setAccessibleName("Source");
-    m_source->setReadOnly(true);
-    m_source->setLineWrapMode(QPlainTextEdit::NoWrap);
-    m_source->setFrameShape(QFrame::NoFrame);
-    QFont code = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    code.setPixelSize(fontInfo().pixelSize() * 9 / 10);
-    m_source->setFont(code);
 
     auto* choices = new QVBoxLayout(m_choices);
     choices->setContentsMargins(0, 0, 0, 0);
@@ -115,7 +106,7 @@ void LabPage::showSource(const Program& program)
     if (!launches.empty()) {
         const QString name = qt(std::get<Act::Launch>(program.calls[launches.front()].action).kernel->name);
         const QTextCursor found = m_source->document()->find("void " + name + "(");
-        m_source->verticalScrollBar()->setValue(std::max(found.blockNumber() - 2, 0));
+        m_source->scrollToLine(found.blockNumber() - 1);
     }
 }
 

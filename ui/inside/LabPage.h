@@ -3,12 +3,12 @@
 #include "ui/inside/Page.h"
 
 class QLabel;
-class QPlainTextEdit;
 
 namespace warpline::ui {
 
 class BlocksPicture;
 class Canvas;
+class CodeEdit;
 class LabCurve;
 
 /// A kernel's mechanism, its sweep and its source.
@@ -26,7 +26,7 @@ private:
     Canvas* m_mechanism;
     BlocksPicture* m_blocks;
     LabCurve* m_curve;
-    QPlainTextEdit* m_source;
+    CodeEdit* m_source;
 };
 
 } // namespace warpline::ui

@@ -6,9 +6,10 @@
 
 namespace warpline::ui {
 
-Page::Page(Workbench& workbench) : m_workbench(workbench)
+Page::Page(Workbench& workbench, bool isCard) : m_workbench(workbench)
 {
-    makeCard(*this);
+    if (isCard)
+        makeCard(*this);
     connect(&workbench, &Workbench::sceneChanged, this, [this] {
         if (isVisible())
             catchUp();

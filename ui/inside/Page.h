@@ -6,10 +6,10 @@
 
 namespace warpline::ui {
 
-/// One of the views that take the timeline's place. It does no work while it is hidden.
+/// A view in the timeline's place, or a tab under it. It does no work while it is hidden.
 class Page : public QFrame {
 public:
-    explicit Page(Workbench& workbench);
+    explicit Page(Workbench& workbench, bool isCard = true);
 
 protected:
     Workbench& workbench() const { return m_workbench; }

@@ -23,7 +23,7 @@ std::vector<const Knob*> knobsIn(KnobGroup group)
 {
     std::vector<const Knob*> ordered;
     for (const Knob* knob : allKnobs()) {
-        if (knob->group == group)
+        if (knob->group == group && knob->type != KnobType::Text)
             ordered.insert(std::ranges::find(ordered, knob->name, &Knob::name), knob);
     }
     return ordered;
@@ -31,11 +31,13 @@ std::vector<const Knob*> knobsIn(KnobGroup group)
 
 } // namespace
 
-KnobPanel::KnobPanel(Workbench& workbench) : m_workbench(workbench)
+KnobPanel::KnobPanel(Workbench& workbench)
+    : m_workbench(workbench), m_more(makeToolButton("▸ More (occupancy, GPUs, hazards)", {})),
+      m_asScript(makeToolButton("Edit as script", "Write these calls out, to change them by hand")),
+      m_content(new QWidget)
 {
     makeCard(*this);
-    auto* content = new QWidget;
-    auto* column = new QVBoxLayout(content);
+    auto* column = new QVBoxLayout(m_content);
     column->setContentsMargins(12, 2, 12, 8);
     column->setSpacing(4);
     for (const auto& [group, name] : {std::pair{KnobGroup::Work, "WORK"},
@@ -47,38 +49,48 @@ KnobPanel::KnobPanel(Workbench& workbench) : m_workbench(workbench)
         column->addWidget(heading);
         column->addWidget(makeGroup(group));
     }
-    auto* more = new QToolButton;
-    more->setText("▸ More (occupancy, GPUs, hazards)");
-    more->setAccessibleName("More");
-    more->setCheckable(true);
-    column->addSpacing(4);
-    column->addWidget(more);
-    QWidget* rare = makeGroup(KnobGroup::More);
-    rare->hide();
-    column->addWidget(rare);
+    m_more->setAccessibleName("More");
+    m_more->setCheckable(true);
+    column->addWidget(m_asScript);
+    column->addWidget(m_more);
+    m_rare = makeGroup(KnobGroup::More);
+    column->addWidget(m_rare);
     column->addStretch();
 
     auto* scroller = new QScrollArea;
-    scroller->setWidget(content);
+    scroller->setWidget(m_content);
     scroller->setWidgetResizable(true);
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroller->viewport()->setAutoFillBackground(false);
-    content->setAutoFillBackground(false);
+    m_content->setAutoFillBackground(false);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(1, 3, 1, 3);
     layout->addWidget(scroller);
-    setFixedWidth(fontMetrics().horizontalAdvance(more->text()) + 66);
-
-    connect(more, &QToolButton::toggled, this, [more, rare, scroller](bool open) {
-        rare->setVisible(open);
-        more->setText((open ? "▾" : "▸") + more->text().mid(1));
+    connect(m_asScript, &QToolButton::clicked, &workbench, &Workbench::editAsScript);
+    connect(m_more, &QToolButton::toggled, this, [this, scroller](bool open) {
+        m_more->setText((open ? "▾" : "▸") + m_more->text().mid(1));
+        showExperiment();
         // After the layout has made room.
-        QTimer::singleShot(30, scroller, [rare, scroller] { scroller->ensureWidgetVisible(rare, 0, 0); });
+        QTimer::singleShot(30, scroller, [this, scroller] { scroller->ensureWidgetVisible(m_rare, 0, 0); });
     });
     connect(&workbench, &Workbench::experimentChanged, this, &KnobPanel::showExperiment);
     showExperiment();
+}
+
+int KnobPanel::contentHeight() const
+{
+    const bool hasAny = std::ranges::any_of(
+        m_controls, [this](const KnobControl* control) { return control->isVisibleTo(this); });
+    for (QWidget* group : m_content->findChildren<QWidget*>(Qt::FindDirectChildrenOnly))
+        group->updateGeometry();
+    return hasAny ? m_content->sizeHint().height() + 8 : 0;
+}
+
+bool KnobPanel::showsMore() const
+{
+    return m_more->isChecked();
 }
 
 QWidget* KnobPanel::makeGroup(KnobGroup group)
@@ -112,10 +124,16 @@ QWidget* KnobPanel::makeGroup(KnobGroup group)
 void KnobPanel::showExperiment()
 {
     const Experiment& experiment = m_workbench.experiment();
+    const std::vector<std::string>& chosen = m_workbench.lessonKnobs();
+    const bool isLesson = !chosen.empty();
+    const auto shows = [&](const Knob& knob) {
+        return experiment.has(knob) && knob.type != KnobType::Text &&
+               (!isLesson || std::ranges::count(chosen, knob.name) > 0);
+    };
     for (KnobControl* control : m_controls) {
         const Knob& knob = control->knob();
-        control->setHidden(!experiment.has(knob));
-        if (!experiment.has(knob))
+        control->setHidden(!shows(knob));
+        if (!shows(knob))
             continue;
         const std::string ignored = whyIgnored(experiment, knob);
         control->showValue(experiment.value(knob));
@@ -125,11 +143,15 @@ void KnobPanel::showExperiment()
     for (const auto& heading : m_headings) {
         heading.second->setHidden(
             std::ranges::none_of(experiment.settings(), [&](const Experiment::Setting& setting) {
-                return setting.knob->group == heading.first;
+                return setting.knob->group == heading.first && shows(*setting.knob);
             }));
     }
-    m_balance->setHidden(!experiment.has(knobs::work));
+    m_balance->setHidden(!shows(knobs::work));
     m_balance->setEnabled(canBalance(experiment));
+    m_asScript->setHidden(isLesson || isScript(experiment));
+    m_more->setHidden(isLesson);
+    m_rare->setVisible(isLesson || m_more->isChecked());
+    emit contentChanged();
 }
 
 } // namespace warpline::ui

@@ -73,12 +73,16 @@ void FindingsPanel::showFindings()
         const Finding& finding = result.analysis.findings[i];
         QString links = link(QString("show:%1").arg(i), m_highlighted == i ? "Show all" : "Show");
         if (const std::optional<Suggestion>& suggestion = result.suggestions[i]) {
-            links +=
-                link(QString("try:%1").arg(i), html(fmt::format("Try it: {} (predicted {:.2f}× faster)",
-                                                                suggestion->change, suggestion->speedUp)));
+            links += link(QString("try:%1").arg(i),
+                          html(suggestion->isFix ? "Fix it: " + suggestion->change
+                                                 : fmt::format("Try it: {} (predicted {:.2f}× faster)",
+                                                               suggestion->change, suggestion->speedUp)));
         }
         text += entry((finding.isWarning ? "⚠ " : "") + html(finding.title),
-                      finding.isWarning ? colors.warning : colors.text, links, finding.text);
+                      finding.id == "data-race" ? colors.bad
+                      : finding.isWarning       ? colors.warning
+                                                : colors.text,
+                      links, finding.text);
     }
     const CriticalPath& path = result.analysis.criticalPath;
     if (path.operations.empty() && (result.run->origin || result.part))

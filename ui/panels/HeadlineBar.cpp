@@ -5,6 +5,7 @@
 #include "ui/Widgets.h"
 
 #include <QBoxLayout>
+#include <QEvent>
 
 namespace warpline::ui {
 
@@ -25,14 +26,30 @@ HeadlineBar::HeadlineBar(Workbench& workbench)
         column->setContentsMargins(12, 5, 6, 4);
         column->setSpacing(0);
         for (QLabel* label : {card.value, card.caption}) {
-            // Fixed sizes: a new figure then costs no layout, and nothing moves during a drag.
-            label->setFixedHeight(label->fontMetrics().lineSpacing() * (label == card.caption ? 2 : 1) + 1);
+
             label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
             column->addWidget(label);
         }
         row->addWidget(frame, stretch);
     }
+    fixHeights();
     connect(&workbench, &Workbench::sceneChanged, this, [this, &workbench] { showFigures(workbench); });
+}
+
+/// A new figure then costs no layout, and nothing moves during a drag.
+void HeadlineBar::fixHeights()
+{
+    for (const Card& card : m_cards) {
+        card.value->setFixedHeight(card.value->fontMetrics().lineSpacing() + 1);
+        card.caption->setFixedHeight(card.caption->fontMetrics().lineSpacing() * 2 + 1);
+    }
+}
+
+void HeadlineBar::setBrief(bool brief)
+{
+    // The engines' shares stand beside their lanes too.
+    m_cards.at(3).frame->setHidden(brief);
+    fixHeights();
 }
 
 void HeadlineBar::showFigures(const Workbench& workbench)

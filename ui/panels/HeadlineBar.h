@@ -13,6 +13,9 @@ class HeadlineBar : public QWidget {
 public:
     explicit HeadlineBar(Workbench& workbench);
 
+    /// For large type. Call it after the type has changed.
+    void setBrief(bool brief);
+
 private:
     struct Card {
         QWidget* frame;
@@ -20,6 +23,7 @@ private:
         QLabel* caption;
     };
 
+    void fixHeights();
     void showFigures(const Workbench& workbench);
 
     std::vector<Card> m_cards;

@@ -1,9 +1,14 @@
 #include "ui/state/Documents.h"
 
+#include "engine/core/Files.h"
+#include "engine/core/Text.h"
 #include "engine/nsight/Profiling.h"
+#include "engine/script/Script.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
+#include "engine/workloads/script/ScriptWorkload.h"
 #include "ui/Text.h"
+#include "ui/figure/FigureFiles.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -23,6 +28,29 @@ Stage stageOf(const Session& session, const JobContext& job)
 {
     job.progress({1, "Analysing"});
     return session.runs.empty() ? Stage{} : prepareStage(Workbench::planFor(session), job.stop);
+}
+
+/// The first bytes. Nothing where it cannot be read, which opening it then explains.
+std::string startOf(const std::string& path)
+{
+    QFile file(QFile::decodeName(path.c_str()));
+    return QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) ? file.read(512).toStdString() : "";
+}
+
+/// Of a figure, a script or a saved command line.
+std::optional<CommandText> experimentIn(const std::string& path, const std::string& start)
+{
+    try {
+        if (isFigure(start))
+            return parseCommand(commandInFigure(path));
+        if (isCommand(start))
+            return parseCommand(readFile(path, mib));
+        if (lowerCase(path).ends_with(script::fileSuffix))
+            return CommandText{makeExperiment({{"script", readFile(path, knobs::script.maximum)}})};
+        return std::nullopt;
+    } catch (const Error& error) {
+        fail(ErrorKind::File, "Cannot open {}. {}", printable(path), error.what());
+    }
 }
 
 /// A capture of one of the sitting's runs opens beside that run.
@@ -116,6 +144,7 @@ void Documents::whenSettled(const Action& proceed)
 
 void Documents::takeSession(const Session& session, const Stage& stage, const QString& path)
 {
+    emit sittingEnding();
     ++m_sitting;
     m_captures.cancel();
     m_workbench.restore(session, stage);
@@ -132,6 +161,19 @@ void Documents::open(QStringList paths)
     const ShownPtr& current = m_workbench.current();
     m_loads.submit([this, path, paths, plan = m_workbench.planFor(current ? current->result->run : nullptr)](
                        const JobContext& job) {
+        const std::string start = startOf(native(path));
+        const lessons::LessonPtr lesson =
+            lessons::isLesson(start) ? lessons::loadLesson(native(path)) : nullptr;
+        if (const std::optional<CommandText> command = experimentIn(native(path), start); lesson || command) {
+            return job.deliver([this, path, paths, lesson, command] {
+                if (lesson)
+                    emit lessonOpened(lesson);
+                else
+                    m_workbench.take(*command);
+                remember(path);
+                open(paths);
+            });
+        }
         const OpenedFile file = openFile(native(path), job.stop, job.progress);
         if (file.isSession) {
             return job.deliver(
@@ -162,6 +204,7 @@ void Documents::open(QStringList paths)
 
 void Documents::save(const QString& path, Action then)
 {
+    emit m_workbench.settingsWanted();
     m_saves.submit([this, path, session = m_workbench.snapshot(), edits = m_edits, sitting = m_sitting,
                     next = std::move(then)](const JobContext& job) {
         job.progress({0, "Saving"});

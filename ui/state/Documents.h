@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/lessons/Lesson.h"
 #include "engine/session/SessionFile.h"
 #include "ui/state/Recovery.h"
 #include "ui/state/Workbench.h"
@@ -25,7 +26,7 @@ public:
     /// Of the current run or its capture. Empty where there is none.
     std::filesystem::path currentReport() const;
 
-    /// A session takes the sitting's place. A trace joins it.
+    /// A session takes the sitting's place. A trace joins it. A script or a figure sets the knobs.
     void open(QStringList paths);
     void save(const QString& path, Action then = {});
     void startNew();
@@ -41,6 +42,8 @@ public:
 
 signals:
     void changed();
+    void sittingEnding();
+    void lessonOpened(const warpline::lessons::LessonPtr& lesson);
     /// The listener calls `proceed` once the work is saved or given up.
     void unsavedWorkInTheWay(const warpline::ui::Documents::Action& proceed);
 

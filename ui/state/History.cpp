@@ -31,6 +31,18 @@ void History::rename(const RunPtr& run, const std::string& name)
     emit changed();
 }
 
+void History::setPin(const RunPtr& run, const Pin& pin)
+{
+    if (find(run) == nullptr)
+        m_runs.push_back({run});
+    std::vector<Pin>& pins = std::ranges::find(m_runs, run, &SessionRun::run)->pins;
+    std::erase_if(pins, [&](const Pin& each) { return each.operation == pin.operation; });
+    if (!trimmed(pin.text).empty())
+        pins.push_back({pin.operation, printable(trimmed(pin.text))});
+    emit edited();
+    emit changed();
+}
+
 void History::remove(const RunPtr& run)
 {
     if (std::erase_if(m_runs, [&](const SessionRun& each) { return each.run == run; }) == 0)

@@ -20,6 +20,8 @@ public:
     void add(SessionRun entry, bool isWork = true);
     /// Also keeps it.
     void rename(const RunPtr& run, const std::string& name);
+    /// Also keeps it. Empty text takes the note away.
+    void setPin(const RunPtr& run, const Pin& pin);
     void remove(const RunPtr& run);
     void setNotes(std::string notes);
     void reset(const Session& session);

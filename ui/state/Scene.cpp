@@ -72,6 +72,30 @@ std::string Section::caption() const
                                    run.device.name, describeSubject(run)));
 }
 
+std::optional<StatementId> selectedStatement(const Scene& scene, const ViewState& view)
+{
+    if (!view.selection || view.selection->section + 1 != scene.size())
+        return std::nullopt;
+    const Run& run = scene.back().shown->run();
+    const ItemRef item = view.selection->item;
+    CallId call = isSet(item.operation()) ? run.trace.operations[item.operation()].call : none<CallId>;
+    if (item.table == ItemRef::Table::HostCalls)
+        call = callBehind(run, idAt<HostCallId>(item.index));
+    return run.program.calls.contains(call) ? std::optional(run.program.calls[call].statement) : std::nullopt;
+}
+
+std::vector<std::string> pinnedNotes(const Scene& scene)
+{
+    std::vector<std::string> notes;
+    for (const Section& section : scene) {
+        for (const Pin& pin : section.pins)
+            notes.push_back(fmt::format(
+                "{}. {}: {}", notes.size() + 1,
+                shortened(labelOf(section.shown->trace(), ItemRef::of(pin.operation)), 40), pin.text));
+    }
+    return notes;
+}
+
 Nanoseconds lengthOf(const Scene& scene)
 {
     Nanoseconds length = microsecond;

@@ -36,6 +36,7 @@ struct Section {
     std::string name = {};
     /// Only for nsys's record of the current run.
     std::shared_ptr<const Correlation> correlation = {};
+    std::vector<Pin> pins = {};
 
     /// "Baseline: serial, 1 chunk, pinned"
     std::string heading() const;
@@ -78,7 +79,16 @@ struct ViewState {
     std::vector<bool> highlighted;
     /// By name, the host calls and ranges that stay lit too.
     std::vector<bool> highlightedNames;
+    /// While a run is played.
+    std::optional<double> playhead;
+    /// The most that a lane grows to, in lines of text.
+    double tallestLane = 3.4;
 };
+
+/// The statement behind the selected bar, where that is one of the current run.
+std::optional<StatementId> selectedStatement(const Scene& scene, const ViewState& view);
+/// "1. K3: waits for A3", numbered as the timeline marks them.
+std::vector<std::string> pinnedNotes(const Scene& scene);
 
 /// The selected kernel, or else the current run's that takes the most time.
 std::optional<KernelOccupancy> kernelInView(const Scene& scene, const ViewState& view);

@@ -105,8 +105,10 @@ Scene Workbench::scene() const
                 {Section::Role::Current, current()}};
     std::erase_if(scene, [](const Section& section) { return section.shown == nullptr; });
     for (Section& section : scene) {
-        if (const SessionRun* kept = m_history.find(section.shown->result->run))
+        if (const SessionRun* kept = m_history.find(section.shown->result->run)) {
             section.name = kept->name;
+            section.pins = kept->pins;
+        }
     }
     return scene;
 }
@@ -122,6 +124,7 @@ void Workbench::setKnob(const Knob& knob, const KnobValue& value)
 {
     Experiment changed = withKnob(m_experiment, knob, value);
     if (&knob == &knobs::workload) {
+        emit settingsWanted();
         // Going back to a workload brings its own knobs back as they were left.
         m_leftAs[m_experiment.choice(knob)] = m_experiment;
         for (const Experiment::Setting& setting : m_leftAs[changed.choice(knob)].settings()) {
@@ -223,6 +226,7 @@ void Workbench::run()
 
 void Workbench::runAndKeep()
 {
+    emit settingsWanted();
     m_serialIsReusable = false;
     show(request(), nullptr, true);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/CommandText.h"
 #include "engine/studies/Sweep.h"
 #include "ui/state/DeviceCatalog.h"
 #include "ui/state/History.h"
@@ -31,6 +32,7 @@ public:
     History& history() { return m_history; }
     /// For a job of one's own.
     std::shared_ptr<Backend> backend() const { return m_backend; }
+    std::shared_ptr<Backend> backendOf(const DeviceEntry& /*device*/) const { return m_backend; }
     const QString& dataFolder() const { return m_dataFolder; }
     const Experiment& experiment() const { return m_experiment; }
     Request request() const;
@@ -48,6 +50,23 @@ public:
     bool isBusy() const;
     /// Whether the picture is of other knobs or another device than those now set.
     bool isOutdated() const;
+
+    /// Those that an open lesson is about. Empty without one.
+    const std::vector<std::string>& lessonKnobs() const { return m_lessonKnobs; }
+    /// Of a knob's name, or of "device".
+    bool isLocked(std::string_view name) const;
+    /// Whether a message of failed() names a place in the script that is being edited.
+    bool isAboutScript(const QString& message) const;
+
+    /// With `locksOthers`, only these may be changed.
+    void setLessonKnobs(std::vector<std::string> names, bool locksOthers);
+    /// Goes back to that device and to the serial baseline.
+    void leaveLesson(const DeviceEntry& device);
+    /// Sets the knobs and any device of an experiment from elsewhere, and runs it.
+    void take(const CommandText& command);
+    void editAsScript();
+    /// Also keeps the run. Empty text takes the note away.
+    void pinNote(const RunPtr& run, const Pin& pin);
 
     void setKnob(const Knob& knob, const KnobValue& value);
     void setExperiment(Experiment experiment);
@@ -97,6 +116,8 @@ public:
     void report(const QString& error) { emit failed(error); }
 
 signals:
+    /// Whoever holds back a change of a knob must make it now.
+    void settingsWanted();
     void experimentChanged();
     void sceneChanged();
     /// Follows sceneChanged for a run that came from the history or a file.
@@ -128,6 +149,8 @@ private:
     DeviceCatalog m_devices;
     History m_history;
     KnobUndo m_undo;
+    std::vector<std::string> m_lessonKnobs;
+    bool m_locksKnobs = false;
     SavedView m_view;
     std::vector<Watched> m_watched;
     Experiment m_experiment;

@@ -82,7 +82,7 @@ void SweepPanel::offerKnobs()
         if (&axis == &m_axes.back())
             axis.knob->addItem("nothing");
         for (const Experiment::Setting& setting : experiment.settings()) {
-            if (setting.knob != &knobs::workload)
+            if (setting.knob != &knobs::workload && setting.knob->type != KnobType::Text)
                 axis.knob->addItem(qt(setting.knob->name), qt(setting.knob->name));
         }
     }

@@ -6,7 +6,11 @@
 
 #include <QPainter>
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include <map>
 
 namespace warpline::ui {
 namespace {
@@ -26,6 +30,21 @@ std::size_t colorIndex(const Operation& operation, ColorMode mode, Source source
     if (mode != ColorMode::Kind && isSet(operation.stream))
         return indexOf(operation.stream) + 7;
     return indexOf(operation.kind);
+}
+
+std::string meaningOf(const Operation& operation, ColorMode mode, const Trace& trace)
+{
+    if (mode == ColorMode::Chunk && operation.chunk == noChunk && trace.source == Source::Imported)
+        return shortened(shortKernelName(trace.names[operation.name]), 24);
+    if (mode == ColorMode::Chunk && operation.chunk != noChunk)
+        return fmt::format("chunk {}", operation.chunk);
+    return mode != ColorMode::Kind && isSet(operation.stream) ? trace.streams[operation.stream].name
+                                                              : std::string(nameOf(operation.kind));
+}
+
+QColor colorOfWaiting()
+{
+    return blended(theme().hostCall, theme().card, 0.25);
 }
 
 class RowPainter {
@@ -76,7 +95,7 @@ private:
                        : blended(colors.accent, colors.card, kind == RangeKind::Nvtx ? 0.4 : 0.2);
         }
         const bool waits = isSync(m_trace.hostCalls[idAt<HostCallId>(item.ref.index)].role);
-        return waits ? blended(colors.hostCall, colors.card, 0.25) : colors.hostCall;
+        return waits ? colorOfWaiting() : colors.hostCall;
     }
 
     bool isHighlighted(const Item& item) const
@@ -175,6 +194,42 @@ private:
 };
 
 } // namespace
+
+QColor colorOf(const Operation& operation, ColorMode mode, Source source)
+{
+    return seriesColor(colorIndex(operation, mode, source));
+}
+
+std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
+{
+    constexpr std::size_t colors = 8;
+    constexpr std::size_t mostMeanings = 3;
+    std::map<std::size_t, std::vector<std::string>> meanings;
+    for (const Section& section : frame.scene) {
+        const Trace& trace = section.shown->trace();
+        for (const Operation& operation : trace.operations) {
+            const bool folds = static_cast<double>(operation.duration()) <
+                                   foldBelow / 2 * frame.geometry.scale.timePerPixel() &&
+                               trace.operations.size() > 200;
+            const ColorMode mode = !folds                                  ? frame.view.colors
+                                   : frame.view.lanes == LaneMode::Streams ? ColorMode::Stream
+                                                                           : ColorMode::Kind;
+            std::vector<std::string>& known = meanings[colorIndex(operation, mode, trace.source) % colors];
+            if (known.size() > mostMeanings)
+                continue;
+            if (std::string meaning = (folds ? "many short: " : "") + meaningOf(operation, mode, trace);
+                std::ranges::count(known, meaning) == 0)
+                known.push_back(known.size() == mostMeanings ? "…" : std::move(meaning));
+        }
+    }
+    std::vector<std::pair<QColor, QString>> keys;
+    keys.reserve(meanings.size() + 2);
+    for (const auto& [index, known] : meanings)
+        keys.emplace_back(seriesColor(index), qt(joined(known, ", ")).replace(", chunk ", ", "));
+    keys.emplace_back(theme().hostCall, "host call");
+    keys.emplace_back(colorOfWaiting(), "host waits");
+    return keys;
+}
 
 void paintBars(QPainter& painter, const Frame& frame)
 {

@@ -55,6 +55,15 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
                 QPointF(geometry.area.right(), geometry.sections[index].top + geometry.headingHeight));
     painter.fillRect(line.adjusted(0, 0, 2, -1), colors.card);
 
+    const auto paintTitle = [&](QRectF& room) {
+        painter.setFont(scaledFont(frame.font, geometry.isNarrow ? 0.92 : 1, true));
+        paintWords(painter, room, qt(section.heading()), colors.text, leftAligned);
+    };
+    if (geometry.isNarrow) {
+        QRectF upper = line.adjusted(0, 2, 0, -line.height() / 2);
+        line.adjust(0, upper.height(), 0, -2);
+        paintTitle(upper);
+    }
     painter.setFont(nameFont(frame.font));
     paintBadge(painter, line, qt(nameOf(run.trace.source)),
                run.trace.source == Source::Measured ? colors.good
@@ -62,11 +71,16 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
                                                     : colors.warning);
     if (run.failedVerification())
         paintBadge(painter, line, "wrong result", colors.bad);
-    painter.setFont(scaledFont(frame.font, 1, true));
-    paintWords(painter, line, qt(section.heading()), colors.text, leftAligned);
+    else if (!section.shown->result->races.empty())
+        paintBadge(painter, line, "data race", colors.bad);
+    // A long title gives way to the time.
+    const QString time = section.role == Section::Role::Nsys ? "" : qt(formatDuration(run.totalTime()));
+    QRectF room = line.adjusted(0, 0, -QFontMetricsF(frame.font).horizontalAdvance(time) - spacing - 1, 0);
+    if (!geometry.isNarrow)
+        paintTitle(room);
+    line.setLeft(room.left());
     painter.setFont(frame.font);
-    if (section.role != Section::Role::Nsys)
-        paintWords(painter, line, qt(formatDuration(run.totalTime())), colors.text, leftAligned);
+    paintWords(painter, line, time, colors.text, leftAligned);
     painter.setFont(nameFont(frame.font));
     paintWords(painter, line, qt(run.device.name), colors.muted, rightAligned);
 }
@@ -134,7 +148,7 @@ int laneNameWidth(const Scene& scene, LaneMode mode, const QFont& font)
             width = std::max(width, metrics.horizontalAdvance(qt(longest->name)) + 4);
     }
     const double share = mode == LaneMode::Engines ? metrics.horizontalAdvance(">99%") + spacing : 0;
-    return std::min(longestName, qCeil(inset + width + share + spacing + 2));
+    return std::min(qRound(longestName * metrics.height() / 13), qCeil(inset + width + share + spacing + 2));
 }
 
 void paintLabels(QPainter& painter, const Frame& frame)

@@ -25,7 +25,7 @@ Nanoseconds distance(const Item& item, Nanoseconds time)
 QRectF LaneGeometry::rectOf(const RowBox& box, Nanoseconds start, Nanoseconds end) const
 {
     const auto clamped = [this](Nanoseconds time) {
-        return std::clamp(scale.xOf(static_cast<double>(time)), area.left() - 16, area.right() + 16);
+        return std::clamp(scale.xOf(static_cast<double>(time)), area.left() - 5, area.right() + 5);
     };
     const double left = clamped(start);
     return {left, box.top, std::max(clamped(end) - left, 1.0), box.height};
@@ -35,6 +35,8 @@ LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& are
 {
     LaneGeometry geometry{
         area, {view.range, area.left(), std::max(area.width(), 1.0)}, std::round(lineHeight * 1.75)};
+    geometry.isNarrow = area.right() < 32 * lineHeight;
+    geometry.headingHeight += geometry.isNarrow ? std::round(lineHeight * 1.1) : 0;
     double fixed = 0;
     double weights = 0;
     for (const Section& section : scene) {
@@ -47,7 +49,7 @@ LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& are
     // A capture's ranges and calls keep room for their names, and scroll.
     const bool hasCapture = scene.size() == 1 && scene.front().shown->run().origin;
     const double unit = std::clamp((area.height() - fixed) / std::max(weights, 1.0),
-                                   lineHeight * (hasCapture ? 1.9 : 1.1), lineHeight * 3.4);
+                                   lineHeight * (hasCapture ? 1.9 : 1.1), lineHeight * view.tallestLane);
     geometry.contentHeight = fixed + weights * unit;
 
     double y = area.top() -

@@ -47,6 +47,9 @@ struct LaneGeometry {
     std::vector<LaneBox> lanes;
     std::vector<RowBox> rows;
 
+    /// A narrow picture gives each heading two lines.
+    bool isNarrow = false;
+
     /// At least a pixel wide, and cut off a little outside the area.
     QRectF rectOf(const RowBox& box, Nanoseconds start, Nanoseconds end) const;
 };

@@ -44,14 +44,14 @@ void paintArrow(QPainter& painter, const QRectF& from, const QRectF& to)
         path.moveTo(tip);
         path.lineTo(barb.p2());
     }
-    painter.strokePath(path, QPen(theme().card, 4.5, Qt::SolidLine, Qt::RoundCap));
-    painter.strokePath(path, QPen(theme().text, 1.8, Qt::SolidLine, Qt::RoundCap));
+    painter.strokePath(path, QPen(theme().card, lineWidth(1.8) + 2.7, Qt::SolidLine, Qt::RoundCap));
+    painter.strokePath(path, QPen(theme().text, lineWidth(1.8), Qt::SolidLine, Qt::RoundCap));
 }
 
 void paintOutline(QPainter& painter, const QRectF& rect, Qt::PenStyle style)
 {
     painter.setBrush(Qt::NoBrush);
-    painter.setPen(QPen(theme().text, style == Qt::SolidLine ? 2 : 1.3, style));
+    painter.setPen(QPen(theme().text, lineWidth(style == Qt::SolidLine ? 2 : 1.3), style));
     painter.drawRoundedRect(rect.adjusted(-1, -1, 0, 1), 3, 3);
 }
 
@@ -99,6 +99,79 @@ void paintSelection(QPainter& painter, const Frame& frame, const Selection& sele
                  qt(explain(shown.trace(), id, wait)));
 }
 
+/// Empty out of view.
+std::optional<QRectF> rectOf(const Frame& frame, std::size_t section, OpId operation)
+{
+    const auto place = locate(frame.geometry, frame.scene, {section, ItemRef::of(operation)});
+    const QRectF rect =
+        place ? frame.geometry.rectOf(*place->box, place->item->start, place->item->end) : QRectF();
+    return rect.intersects(frame.geometry.area) ? std::optional(rect) : std::nullopt;
+}
+
+/// One outline goes round a row of racing bars that touch, such as a stencil's many steps.
+void paintRaces(QPainter& painter, const Frame& frame, std::size_t section)
+{
+    constexpr std::size_t mostMarked = 5000;
+    const Result& result = *frame.scene[section].shown->unfocused;
+    if (result.races.empty())
+        return;
+    const std::span<const OpId> racing = result.analysis.findings.front().operations;
+    std::vector<QRectF> boxes;
+    for (const OpId id : racing.first(std::min(racing.size(), mostMarked))) {
+        const std::optional<QRectF> rect = rectOf(frame, section, id);
+        if (rect && !boxes.empty() && rect->width() < 4 && boxes.back().top() == rect->top() &&
+            rect->left() < boxes.back().right() + 4)
+            boxes.back() |= *rect;
+        else if (rect)
+            boxes.push_back(*rect);
+    }
+    painter.setBrush(Qt::NoBrush);
+    for (const QPen& pen :
+         {QPen(theme().card, lineWidth(2) + 2), QPen(theme().bad, lineWidth(2), Qt::DotLine)}) {
+        painter.setPen(pen);
+        for (const QRectF& box : boxes)
+            painter.drawRoundedRect(box.adjusted(0, 0, -1, 0), 2, 2);
+    }
+}
+
+void paintPins(QPainter& painter, const Frame& frame)
+{
+    const double size = QFontMetricsF(painter.font()).height() + 2;
+    int number = 0;
+    for (std::size_t section = 0; section < frame.scene.size(); ++section) {
+        for (const Pin& pin : frame.scene[section].pins) {
+            ++number;
+            const std::optional<QRectF> bar = rectOf(frame, section, pin.operation);
+            if (!bar)
+                continue;
+            QRectF disc(0, 0, size, size);
+            disc.moveCenter(
+                {std::clamp(bar->center().x(), frame.geometry.area.left() + size / 2,
+                            std::max(frame.geometry.area.left(), frame.geometry.area.right() - size) +
+                                size / 2),
+                 bar->top() - size / 6});
+            painter.setPen(QPen(theme().card, 1.5));
+            painter.setBrush(theme().text);
+            painter.drawEllipse(disc);
+            painter.drawText(disc, Qt::AlignCenter | Qt::TextDontClip, QString::number(number));
+        }
+    }
+}
+
+/// Veils what is yet to come.
+void paintPlayhead(QPainter& painter, const LaneGeometry& geometry, double time)
+{
+    const double x =
+        std::clamp(geometry.scale.xOf(time), geometry.area.left() - 4, geometry.area.right() + 4);
+    const QLineF line(x, geometry.sections.back().top + geometry.headingHeight, x,
+                      geometry.sections.back().bottom);
+    QColor veil = theme().card;
+    veil.setAlphaF(0.7F);
+    painter.fillRect(QRectF(line.p1(), QPointF(geometry.area.right() + 4, line.y2())), veil);
+    painter.setPen(QPen(theme().text, lineWidth(2)));
+    painter.drawLine(line);
+}
+
 /// Veils what the figures leave out.
 void paintFocus(QPainter& painter, const Frame& frame, const Interval& extent)
 {
@@ -144,6 +217,11 @@ void paintOverlay(QPainter& painter, const Frame& frame)
     painter.setFont(scaledFont(frame.font, 0.92));
     if (const auto& part = frame.scene.empty() ? std::nullopt : frame.scene.back().shown->result->part)
         paintFocus(painter, frame, part->extent);
+    for (std::size_t section = 0; section < frame.scene.size(); ++section)
+        paintRaces(painter, frame, section);
+    if (frame.view.playhead && !frame.scene.empty())
+        paintPlayhead(painter, frame.geometry, *frame.view.playhead);
+    paintPins(painter, frame);
     if (frame.view.measured)
         paintMeasure(painter, frame.geometry, *frame.view.measured);
     if (frame.view.selection)

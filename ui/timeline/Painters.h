@@ -2,6 +2,7 @@
 
 #include "ui/timeline/LaneGeometry.h"
 
+#include <QColor>
 #include <QFont>
 
 class QPainter;
@@ -20,8 +21,12 @@ struct Frame {
 void paintBars(QPainter& painter, const Frame& frame);
 /// Headings, lane names and the marks for what lies outside the view.
 void paintLabels(QPainter& painter, const Frame& frame);
-/// The selection with its cause, and the measured interval.
+/// The selection with its cause, the measured interval, races, notes and the playhead.
 void paintOverlay(QPainter& painter, const Frame& frame);
+
+QColor colorOf(const Operation& operation, ColorMode mode, Source source);
+/// Each colour that the bars have, with its meaning.
+std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame);
 
 /// The room that the lane names need left of the bars.
 int laneNameWidth(const Scene& scene, LaneMode mode, const QFont& font);

@@ -128,6 +128,7 @@ void TimelineView::keyPressEvent(QKeyEvent* event)
     case Qt::Key_PageDown: return setScroll(m_view.scroll + page);
     case Qt::Key_M: return measureSelection();
     case Qt::Key_L: return emit focusToggled();
+    case Qt::Key_N: return emit noteWanted();
     case Qt::Key_C: return selectCause();
     case Qt::Key_Escape: return clearMarks();
     default: return QWidget::keyPressEvent(event);

@@ -1,5 +1,6 @@
 #include "ui/timeline/TimelinePanel.h"
 
+#include "engine/core/Text.h"
 #include "engine/formats/Headline.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
@@ -7,6 +8,7 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QInputDialog>
 #include <QScrollBar>
 #include <QToolButton>
 
@@ -24,10 +26,7 @@ QComboBox* addChooser(QBoxLayout& row, const QString& name, const QStringList& c
 
 QToolButton* addButton(QBoxLayout& row, const QString& text, const QString& help, bool checkable)
 {
-    auto* button = new QToolButton;
-    button->setText(text);
-    button->setAccessibleName(text);
-    button->setToolTip(help);
+    QToolButton* button = makeToolButton(text, help);
     button->setCheckable(checkable);
     row.addWidget(button);
     return button;
@@ -36,7 +35,8 @@ QToolButton* addButton(QBoxLayout& row, const QString& text, const QString& help
 } // namespace
 
 TimelinePanel::TimelinePanel(Workbench& workbench)
-    : m_workbench(workbench), m_view(new TimelineView), m_search(new SearchBox(*m_view)), m_note(mutedLabel())
+    : m_workbench(workbench), m_view(new TimelineView), m_search(new SearchBox(*m_view)),
+      m_note(mutedLabel()), m_pins(plainLabel()), m_controls(new QWidget)
 {
     makeCard(*this);
     auto* scrollBar = new QScrollBar;
@@ -45,14 +45,19 @@ TimelinePanel::TimelinePanel(Workbench& workbench)
     middle->addWidget(m_view);
     middle->addWidget(scrollBar);
     m_note->setAccessibleName("Timing note");
-    m_note->setWordWrap(true);
-    m_note->setContentsMargins(10, 0, 10, 0);
+    m_pins->setAccessibleName("Pinned notes");
+    for (QLabel* label : {m_note, m_pins}) {
+        label->setWordWrap(true);
+        label->setContentsMargins(10, 0, 10, 0);
+    }
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(2, 4, 2, 5);
     layout->setSpacing(1);
-    layout->addLayout(makeControls());
+    m_controls->setLayout(makeControls());
+    layout->addWidget(m_controls);
     layout->addLayout(middle, 1);
+    layout->addWidget(m_pins);
     layout->addWidget(m_note);
 
     connect(scrollBar, &QScrollBar::valueChanged, m_view, &TimelineView::setScroll);
@@ -70,6 +75,7 @@ TimelinePanel::TimelinePanel(Workbench& workbench)
         m_search->forget();
     });
     connect(m_search, &SearchBox::aboutToHighlight, this, [this] { m_criticalPath->setChecked(false); });
+    connect(m_view, &TimelineView::noteWanted, this, &TimelinePanel::askForNote);
     connect(m_view, &TimelineView::focusToggled, this, &TimelinePanel::toggleFocus);
     connect(&workbench, &Workbench::viewWanted, this, [this](const SavedView& view) {
         setModes(view.lanes, view.colors);
@@ -135,6 +141,32 @@ void TimelinePanel::toggleFocus()
         emit m_workbench.noted("To focus on a part, first Shift+drag over it, select a range, or zoom in.");
 }
 
+void TimelinePanel::askForNote()
+{
+    const std::optional<Selection>& selection = m_view->view().selection;
+    if (!selection || !isSet(selection->item.operation()))
+        return emit m_workbench.noted("To pin a note, first select a copy or a kernel.");
+    const Section& section = m_view->scene()[selection->section];
+    const OpId id = selection->item.operation();
+    const auto known = std::ranges::find(section.pins, id, &Pin::operation);
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Pin a note");
+    dialog->setLabelText("A note on the selected bar. An empty one takes it away.");
+    dialog->setTextValue(known != section.pins.end() ? qt(known->text) : "");
+    connect(dialog, &QInputDialog::textValueSelected, this,
+            [this, id, run = section.shown->result->run](const QString& text) {
+                m_workbench.pinNote(run, {id, text.toStdString()});
+            });
+    dialog->open();
+}
+
+void TimelinePanel::setBare(bool bare)
+{
+    m_controls->setHidden(bare);
+    m_note->setHidden(bare);
+}
+
 void TimelinePanel::showCriticalPath()
 {
     m_criticalPath->setChecked(true);
@@ -160,6 +192,8 @@ void TimelinePanel::onSceneChanged()
     if (!current)
         return;
     m_note->setText(qt(describeTiming(*current->result) + " " + describePrediction(*current->result)));
+    m_pins->setText(qt(shortened(joined(pinnedNotes(m_view->scene()), "     "), 300)));
+    m_pins->setHidden(m_pins->text().isEmpty());
     m_focus->setChecked(current->result->part.has_value());
     m_colors->setItemText(0, m_workbench.showsImport() ? "Colour by name" : "Colour by chunk");
 }

@@ -24,6 +24,10 @@ public:
     /// Highlights operations of the current run in place of the critical path.
     void highlight(const std::vector<OpId>& operations);
     void showCriticalPath();
+    /// Asks for a note to pin to the selected bar.
+    void askForNote();
+    /// Leaves only the picture and the pinned notes.
+    void setBare(bool bare);
 
 private:
     QLayout* makeControls();
@@ -39,6 +43,8 @@ private:
     QComboBox* m_colors = nullptr;
     QToolButton* m_criticalPath = nullptr;
     QLabel* m_note;
+    QLabel* m_pins;
+    QWidget* m_controls;
 };
 
 } // namespace warpline::ui

@@ -78,6 +78,12 @@ void TimelineView::setScroll(int pixels)
         redraw();
 }
 
+void TimelineView::setPlayhead(std::optional<double> time)
+{
+    if (std::exchange(m_view.playhead, time) != time)
+        redraw();
+}
+
 void TimelineView::highlight(const Matches& matches)
 {
     // One more than the operations, so that a trace with none still dims.

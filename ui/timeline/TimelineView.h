@@ -27,6 +27,7 @@ public:
     /// Makes a plain drag measure rather than pan.
     void setMeasuring(bool measuring);
     void setScroll(int pixels);
+    void setPlayhead(std::optional<double> time);
     /// Of the current run. None ends the highlight.
     void highlight(const std::vector<OpId>& operations);
     void highlight(const Matches& matches);
@@ -45,6 +46,7 @@ signals:
     void selectionChanged();
     void highlightEnded();
     void focusToggled();
+    void noteWanted();
     void geometryChanged();
 
 protected:

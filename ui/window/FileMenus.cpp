@@ -17,7 +17,7 @@ namespace warpline::ui {
 namespace {
 
 constexpr const char* readableSuffixes =
-    "warpline nsys-rep qdrep sqlite nvvp nvprof prof json gz csv tsv txt";
+    "warpline nsys-rep qdrep sqlite nvvp nvprof prof json gz csv tsv txt wls lesson png svg";
 
 QString decoded(const std::string& path)
 {
@@ -46,9 +46,9 @@ void FileMenus::showTitle()
 void FileMenus::fillFileMenu(QMenu& menu)
 {
     menu.addAction("&New session", Qt::CTRL | Qt::Key_N, &m_documents, &Documents::startNew);
-    menu.addAction("&Open a session or a trace…", Qt::CTRL | Qt::Key_O, this, [this] {
+    menu.addAction("&Open…", Qt::CTRL | Qt::Key_O, this, [this] {
         withChosenFile(m_window, m_workbench,
-                       {"Open a session or a trace", "Sessions and traces", readableSuffixes, {}, true},
+                       {"Open", "Sessions, traces, scripts, lessons and figures", readableSuffixes, {}, true},
                        [this](const std::string& path) { m_documents.open({decoded(path)}); });
     });
     QMenu* recent = menu.addMenu("Open &recent");

@@ -29,7 +29,10 @@ ErrorBanner::ErrorBanner(Workbench& workbench)
     connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
     connect(&workbench, &Workbench::sceneChanged, this, &QWidget::hide);
     connect(&workbench, &Workbench::noted, this, &QWidget::hide);
-    connect(&workbench, &Workbench::failed, this, [this, message](const QString& text) {
+    connect(&workbench, &Workbench::failed, this, [this, message, &workbench](const QString& text) {
+        // The editor shows these, where they do not push the timeline about with each key.
+        if (workbench.isAboutScript(text))
+            return;
         message->setText(text);
         show();
     });

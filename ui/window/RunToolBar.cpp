@@ -67,6 +67,8 @@ RunToolBar::RunToolBar(Workbench& workbench)
     connect(&workbench, &Workbench::sceneChanged, this, &RunToolBar::showBaseline);
     connect(&workbench.devices(), &DeviceCatalog::entriesChanged, this, &RunToolBar::showDevices);
     connect(&workbench.devices(), &DeviceCatalog::currentChanged, this, &RunToolBar::showDevices);
+    connect(&workbench, &Workbench::experimentChanged, this,
+            [this] { m_devices->setDisabled(m_workbench.isLocked("device")); });
     cancel->setEnabled(false);
     showDevices();
     showBaseline();

@@ -98,6 +98,18 @@ struct Array {
     Do::Range onDevice;
 };
 
+void addRecipes(const std::vector<Array>& sources, const Array& result, Schedule& plan)
+{
+    const std::array inputs{std::string("1 + 0.25F * i"),
+                            fmt::format("1 + 0.25F * ((i * i + 7) % {})", period)};
+    for (std::size_t i = 0; i < sources.size(); ++i)
+        plan.recipes.push_back(
+            {sources[i].onHost.buffer, false, period, fmt::format("return {};", inputs.at(i))});
+    plan.recipes.push_back(
+        {result.onHost.buffer, true, period,
+         fmt::format("float x = ({}) + ({});\n{}", inputs[0], inputs.at(sources.size() - 1), extraWorkCode)});
+}
+
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
 {
     requireUsable(experiment, device);
@@ -117,7 +129,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     plan.constant("chunks", chunks);
     plan.constant("unit", unit);
     plan.constant("units", units);
-    plan.constant("gpus", std::ssize(plan.gpus));
+
     const Expr block = plan.constant("block", experiment.number(knobs::block));
     const Expr work = plan.constant("work", experiment.number(knobs::work));
     const Expr slotSize = plan.constant("slotSize", longestChunk);
@@ -147,6 +159,8 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         sources.push_back(declareArray("B", [] { return inputPattern(1); }, {}));
     const Array result =
         declareArray("C", {}, expectedPattern(kernel, inputs, experiment.number(knobs::work)));
+
+    addRecipes(sources, result, plan);
 
     const auto move = [&](const Array& array, bool up, const StreamRef& stream, bool async) -> Block {
         const Label label{{array.name}, stages.chunk};
@@ -229,7 +243,8 @@ const Workload& addWorkload()
         .build = build,
         .finish = finish,
         .title = title,
-        .whyIgnored = whyIgnored};
+        .whyIgnored = whyIgnored,
+        .kernels = {&plainAddKernel(), &tunedAddKernel()}};
     return workload;
 }
 

@@ -36,7 +36,7 @@ Kernel describe(std::string_view name, decltype(Kernel::cost) threadCost, int re
 {
     using enum ParameterType;
     return {.name = name,
-            .parameters = {{"a", Read}, {"b", Read}, {"c", Written}, {"n", LongLong}, {"work", Int}},
+            .parameters = {{"a", Read}, {"b", Read}, {"c", Written}, elementCount, extraWork},
             .cost = threadCost,
             .reference = reference,
             .source = embeddedFile("kernels/Add.cu").value(),

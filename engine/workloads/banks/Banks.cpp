@@ -37,22 +37,38 @@ ThreadCost cost(const CostInputs& inputs)
 }
 
 template <int Floats>
+std::string objection(const CostInputs& inputs, Bytes shared)
+{
+    const std::int64_t words = inputs.integers[3];
+    const std::int64_t needed =
+        placeOf(warpSize - 1, inputs.integers[1], inputs.integers[2], Floats * floatBytes) +
+        kernels::bankWindow;
+    if (words < needed)
+        return fmt::format("This stride and padding need {} words", needed);
+    return shared < words * Floats * floatBytes
+               ? fmt::format("Its words need {} bytes of shared memory", words * Floats * floatBytes)
+               : "";
+}
+
+template <int Floats>
 const Kernel& banksKernel()
 {
     using enum ParameterType;
     constexpr const char* name = Floats == 1 ? "banks<1>" : Floats == 2 ? "banks<2>" : "banks<4>";
-    static const Kernel kernel{
-        name,
-        {{"out", Written}, {"n", LongLong}, {"stride", Int}, {"padding", Int}, {"words", Int}},
-        cost<Floats>,
-        nullptr,
-        embeddedFile("kernels/Banks.cu").value(),
-        Floats == 1   ? 25
-        : Floats == 2 ? 20
-                      : 24,
-        0,
-        kernels::entriesOf(name),
-        true};
+    static const Kernel kernel{.name = name,
+                               .parameters = {{"out", Written},
+                                              elementCount,
+                                              {"stride", Int, 0, 4096},
+                                              {"padding", Int, 0, 4096},
+                                              {"words", Int}},
+                               .cost = cost<Floats>,
+                               .source = embeddedFile("kernels/Banks.cu").value(),
+                               .nominalRegisters = Floats == 1   ? 25
+                                                   : Floats == 2 ? 20
+                                                                 : 24,
+                               .entries = kernels::entriesOf(name),
+                               .usesBarrier = true,
+                               .objection = objection<Floats>};
     return kernel;
 }
 
@@ -71,6 +87,13 @@ float sumFrom(std::int64_t place, std::int64_t floats)
     }
     return sum;
 }
+
+constexpr const char* sumCode = R"(const long long floats = {}, index = i % 32 * stride;
+const long long place = index + index / (bankRowBytes / (4 * floats)) * padding;
+float sum = 0;
+for (int read = 0; read < bankReads * floats; ++read)
+    sum += place * floats + read % (bankWindow * floats);
+return sum;)";
 
 Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
 {
@@ -93,8 +116,9 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
         {.kernel = &kernel,
          .grid = (n + block - 1) / block,
          .block = block,
-         .arguments = {lab::declareArray(plan, "out", count * floatBytes, {}, expected), n,
-                       plan.constant("stride", stride), plan.constant("padding", padding), words},
+         .arguments = {lab::declareArray(plan, "out", count * floatBytes, lab::Role::Output,
+                                         {expected, fmt::format(sumCode, width / floatBytes), block}),
+                       n, plan.constant("stride", stride), plan.constant("padding", padding), words},
          .shared = words * width},
         experiment, plan);
 }
@@ -127,7 +151,8 @@ const Workload& banksWorkload()
                             return experiment.number(knobs::banksSize) / floatBytes * kernels::bankReads *
                                    widthOf(experiment);
                         },
-                        true}};
+                        true},
+        .kernels = {&banksKernel<1>(), &banksKernel<2>(), &banksKernel<4>()}};
     return workload;
 }
 

@@ -26,7 +26,7 @@ const Kernel& divergeKernel()
     using enum ParameterType;
     static const Kernel kernel{
         "diverge",
-        {{"out", Written}, {"n", LongLong}, {"paths", Int}, {"group", Int}, {"work", Int}},
+        {{"out", Written}, elementCount, {"paths", Int, 1, kernels::mostPaths}, {"group", Int, 1}, extraWork},
         cost,
         nullptr,
         embeddedFile("kernels/Diverge.cu").value(),
@@ -40,6 +40,11 @@ int groupOf(const Experiment& experiment)
 {
     return experiment.isDefault(knobs::splitBy) ? 1 : warpSize;
 }
+
+constexpr const char* pathCode = R"(float x = 1 + i;
+for (int step = 0; step < work; ++step)
+    x = fmaf(x, addScale, addStep * (i / group % paths + 1));
+return x;)";
 
 Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
 {
@@ -56,14 +61,15 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     };
     const Expr n = plan.constant("n", count);
     const Expr block = plan.constant("block", experiment.number(knobs::block));
-    return lab::launchAlone({&divergeKernel(),
-                             (n + block - 1) / block,
-                             block,
-                             {lab::declareArray(plan, "out", count * floatBytes, {}, expected), n,
-                              plan.constant("paths", experiment.number(knobs::paths)),
-                              plan.constant("group", groupOf(experiment)),
-                              plan.constant("work", experiment.number(knobs::pathWork))}},
-                            experiment, plan);
+    return lab::launchAlone(
+        {&divergeKernel(),
+         (n + block - 1) / block,
+         block,
+         {lab::declareArray(plan, "out", count * floatBytes, lab::Role::Output, {expected, pathCode, block}),
+          n, plan.constant("paths", experiment.number(knobs::paths)),
+          plan.constant("group", groupOf(experiment)),
+          plan.constant("work", experiment.number(knobs::pathWork))}},
+        experiment, plan);
 }
 
 } // namespace
@@ -92,7 +98,8 @@ const Workload& divergeWorkload()
                             return experiment.number(knobs::divergeSize) / floatBytes * floatBytes;
                         },
                         false,
-                        true}};
+                        true},
+        .kernels = {&divergeKernel()}};
     return workload;
 }
 

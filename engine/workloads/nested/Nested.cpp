@@ -29,11 +29,46 @@ ThreadCost parentCost(const CostInputs& inputs)
 }
 
 Kernel describe(const char* name, std::vector<Parameter> parameters, decltype(Kernel::cost) cost,
-                int registers)
+                int registers, decltype(Kernel::reach) reach)
 {
-    return {
-        name, std::move(parameters),   cost, nullptr, embeddedFile("kernels/Nested.cu").value(), registers,
-        0,    kernels::entriesOf(name)};
+    return {.name = name,
+            .parameters = std::move(parameters),
+            .cost = cost,
+            .source = embeddedFile("kernels/Nested.cu").value(),
+            .nominalRegisters = registers,
+            .entries = kernels::entriesOf(name),
+            .reach = reach,
+            .isRelocatable = true};
+}
+
+constexpr Parameter regionSize{"n", Int, 1, std::numeric_limits<int>::max() / 2};
+
+const Kernel& childKernel()
+{
+    static const Kernel kernel =
+        describe("child", {{"in", Read}, {"out", Written}, {"gain", Read}, regionSize, extraWork}, childCost,
+                 12, [](const CostInputs& inputs, std::size_t parameter) {
+                     return parameter == 2 ? 1 : inputs.integers[0];
+                 });
+    return kernel;
+}
+
+const Kernel& parentKernel()
+{
+    static const Kernel kernel =
+        describe("parent", {{"in", Read}, {"out", Written}, {"gains", Written}, regionSize, extraWork},
+                 parentCost, 24, [](const CostInputs& inputs, std::size_t parameter) {
+                     return inputs.grid * (parameter == 2 ? 1 : inputs.integers[0]);
+                 });
+    return kernel;
+}
+
+const Kernel& planKernel()
+{
+    static const Kernel kernel = describe(
+        "plan", {{"gains", Written}}, [](const CostInputs&) { return ThreadCost{.instructions = 8}; }, 10,
+        [](const CostInputs& inputs, std::size_t) { return inputs.grid; });
+    return kernel;
 }
 
 std::int64_t regionOf(const Experiment& experiment)
@@ -56,13 +91,6 @@ void requireUsable(const Experiment& experiment, const DeviceProfile& device)
 
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
 {
-    static const Kernel childKernel = describe(
-        "child", {{"in", Read}, {"out", Written}, {"gain", Read}, {"n", Int}, {"work", Int}}, childCost, 12);
-    static const Kernel parentKernel =
-        describe("parent", {{"in", Read}, {"out", Written}, {"gains", Written}, {"n", Int}, {"work", Int}},
-                 parentCost, 24);
-    static const Kernel planKernel = describe(
-        "plan", {{"gains", Written}}, [](const CostInputs&) { return ThreadCost{.instructions = 8}; }, 10);
     requireUsable(experiment, device);
 
     const std::int64_t count = experiment.number(knobs::parents);
@@ -77,18 +105,20 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         }
         return values;
     };
-    const Do::Range in =
-        lab::declareArray(plan, "in", bytes, [] { return lab::patternOf(lab::period, lab::inputAt); }, {});
-    const Do::Range out = lab::declareArray(plan, "out", bytes, {}, expected);
+    const Do::Range in = lab::declareArray(plan, "in", bytes, lab::Role::Input, lab::usualInput());
+    const Do::Range out = lab::declareArray(
+        plan, "out", bytes, lab::Role::Output,
+        {expected, fmt::format("float x = {} * {};\n{}", lab::inputCode("i"), gain, extraWorkCode)});
     const Do::Range gains =
-        lab::declareArray(plan, "gains", count * floatBytes, {}, [] { return std::vector{gain}; });
+        lab::declareArray(plan, "gains", count * floatBytes, lab::Role::Output,
+                          {[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1});
     const Expr parents = plan.constant("parents", count);
     const Expr n = plan.constant("n", regionOf(experiment));
     const Expr block = plan.constant("block", experiment.number(knobs::block));
     const Expr work = plan.constant("work", experiment.number(knobs::childWork));
     if (experiment.isDefault(knobs::launchFrom))
         return {
-            {Call{Do::Launch{&parentKernel, parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
+            {Call{Do::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
 
     // The legacy default stream keeps the children behind the plan.
     plan.streams.front().item.kind = StreamKind::LegacyDefault;
@@ -96,11 +126,11 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const auto partOf = [&](const Do::Range& whole, const Expr& elements) {
         return Do::Range{whole.buffer, region * elements * floatBytes, elements * floatBytes};
     };
-    const Do::Launch child{&childKernel,
+    const Do::Launch child{&childKernel(),
                            (n + block - 1) / block,
                            block,
                            {partOf(in, n), partOf(out, n), partOf(gains, 1), n, work}};
-    return {{Call{Do::Launch{&planKernel, parents, block, {gains}}, {}, {{"plan"}}}},
+    return {{Call{Do::Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
             {For{region,
                  0,
                  parents,
@@ -137,7 +167,8 @@ const Workload& nestedWorkload()
                                        floatBytes;
                             },
                         .comparesTime = true,
-                        .launchesAreFamily = true}};
+                        .launchesAreFamily = true},
+        .kernels = {&parentKernel(), &childKernel(), &planKernel()}};
     return workload;
 }
 

@@ -32,24 +32,24 @@ const Kernel& scaleKernel()
 {
     using enum ParameterType;
     constexpr const char* name = Sliced ? "scaleSliced" : "scaleInterleaved";
-    static const Kernel kernel{name,
-                               {{"x", Read}, {"y", Written}, {"n", LongLong}},
-                               cost<Sliced>,
-                               nullptr,
-                               embeddedFile("kernels/Scale.cu").value(),
-                               Sliced ? 22 : 14,
-                               0,
-                               kernels::entriesOf(name)};
+    static const Kernel kernel{.name = name,
+                               .parameters = {{"x", Read}, {"y", Written}, elementCount},
+                               .cost = cost<Sliced>,
+                               .source = embeddedFile("kernels/Scale.cu").value(),
+                               .nominalRegisters = Sliced ? 22 : 14,
+                               .entries = kernels::entriesOf(name),
+                               .worksOnDoubles = true};
     return kernel;
 }
 
-Pattern doublesTimes(double factor)
+lab::Values doublesTimes(double factor)
 {
-    return [factor] {
+    const auto pattern = [factor] {
         return lab::patternOf(2 * lab::period, [&](std::int64_t half) {
             return std::bit_cast<std::array<float, 2>>(factor * lab::inputAt(half / 2)).at(half % 2);
         });
     };
+    return {pattern, fmt::format("return {:.1f} * {};", factor, lab::inputCode("i"))};
 }
 
 std::int64_t elementsOf(const Experiment& experiment)
@@ -65,8 +65,8 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         {&kernel,
          plan.constant("grid", scaleGrid(experiment, device)),
          plan.constant("block", experiment.number(knobs::block)),
-         {lab::declareArray(plan, "x", bytes, doublesTimes(1), {}, true),
-          lab::declareArray(plan, "y", bytes, {}, doublesTimes(kernels::scaleFactor), true),
+         {lab::declareArray(plan, "x", bytes, lab::Role::Input, doublesTimes(1), true),
+          lab::declareArray(plan, "y", bytes, lab::Role::Output, doublesTimes(kernels::scaleFactor), true),
           plan.constant("n", elementsOf(experiment))}},
         experiment, plan);
 }
@@ -102,16 +102,18 @@ const Workload& scaleWorkload()
                                        ? "The grid's size is given in all."
                                        : "");
             },
-        .lab = LabFacts{
-            &knobs::grid,
-            "8,16,32,64,128,256,512,1024,2048,4096",
-            {{"grid", "0"},
-             {"blocks-per-sm", "8"},
-             {"block", "256"},
-             {"access", "interleaved"},
-             {"shared", "0"},
-             {"registers", "0"}},
-            [](const Experiment& experiment) { return 2 * elementsOf(experiment) * Bytes{sizeof(double)}; }}};
+        .lab = LabFacts{&knobs::grid,
+                        "8,16,32,64,128,256,512,1024,2048,4096",
+                        {{"grid", "0"},
+                         {"blocks-per-sm", "8"},
+                         {"block", "256"},
+                         {"access", "interleaved"},
+                         {"shared", "0"},
+                         {"registers", "0"}},
+                        [](const Experiment& experiment) {
+                            return 2 * elementsOf(experiment) * Bytes{sizeof(double)};
+                        }},
+        .kernels = {&scaleKernel<false>(), &scaleKernel<true>()}};
     return workload;
 }
 

@@ -50,6 +50,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     constexpr Bytes floatBytes = sizeof(float);
     const BufferRef counts = plan.declare(Buffer{
         "counts", MemoryKind::Device, chainCount * chainLength * floatBytes, {}, expectedChain(chainLength)});
+    plan.recipes.push_back({counts, true, length, "return i + 1;"});
     const StreamRef stream =
         layout == "serial" ? StreamRef{} : plan.declare(Stream{"stream"}, chainCount)[chain];
     const Do::Launch launch{&spinKernel(),
@@ -84,7 +85,8 @@ const Workload& spinWorkload()
         .build = build,
         .finish = nullptr,
         .title = title,
-        .whyIgnored = nullptr};
+        .whyIgnored = nullptr,
+        .kernels = {&spinKernel()}};
     return workload;
 }
 

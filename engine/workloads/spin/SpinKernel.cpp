@@ -1,6 +1,7 @@
 #include "engine/workloads/spin/SpinKernel.h"
 
 #include "engine/core/Resources.h"
+#include "engine/program/BusyKernel.h"
 
 namespace warpline {
 namespace {
@@ -24,13 +25,14 @@ const Kernel& spinKernel()
     using enum ParameterType;
     static const Kernel kernel{
         .name = "spin",
-        .parameters = {{"chain", ReadWritten}, {"position", Int}, {"nanoseconds", LongLong}},
+        .parameters = {{"chain", ReadWritten}, {"position", Int}, spinLength},
         .cost = cost,
         .reference = reference,
         .source = embeddedFile("kernels/Spin.cu").value(),
         .nominalRegisters = 12,
         .nominalShared = 0,
-        .entries = kernels::entriesOf("spin")};
+        .entries = kernels::entriesOf("spin"),
+        .reach = [](const CostInputs& inputs, std::size_t) { return inputs.integers[0] + 1; }};
     return kernel;
 }
 

@@ -20,18 +20,26 @@ ThreadCost cost(const CostInputs& inputs)
             .memoryBytes = static_cast<double>(fetched + floatBytes)};
 }
 
+std::int64_t reach(const CostInputs& inputs, std::size_t parameter)
+{
+    const std::int64_t count = inputs.integers[0];
+    return parameter == 0 ? (count - 1) * inputs.integers[1] + inputs.integers[2] + 1 : count;
+}
+
 const Kernel& gatherKernel()
 {
     using enum ParameterType;
     static const Kernel kernel{
         "gather",
-        {{"in", Read}, {"out", Written}, {"n", LongLong}, {"stride", Int}, {"offset", Int}},
+        {{"in", Read}, {"out", Written}, elementCount, {"stride", Int, 1, 4096}, {"offset", Int}},
         cost,
         nullptr,
         embeddedFile("kernels/Stride.cu").value(),
         10,
         0,
-        kernels::entriesOf("gather")};
+        kernels::entriesOf("gather"),
+        false,
+        reach};
     return kernel;
 }
 
@@ -46,14 +54,17 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     };
     const Expr n = plan.constant("n", count);
     const Expr block = plan.constant("block", experiment.number(knobs::block));
-    return lab::launchAlone({&gatherKernel(),
-                             (n + block - 1) / block,
-                             block,
-                             {lab::declareArray(plan, "in", (count * stride + offset) * floatBytes,
-                                                [] { return lab::patternOf(lab::period, lab::inputAt); }, {}),
-                              lab::declareArray(plan, "out", count * floatBytes, {}, expected), n,
-                              plan.constant("stride", stride), plan.constant("offset", offset)}},
-                            experiment, plan);
+    return lab::launchAlone(
+        {&gatherKernel(),
+         (n + block - 1) / block,
+         block,
+         {lab::declareArray(plan, "in", (count * stride + offset) * floatBytes, lab::Role::Input,
+                            lab::usualInput()),
+          lab::declareArray(
+              plan, "out", count * floatBytes, lab::Role::Output,
+              {expected, fmt::format("return 2 * {};", lab::inputCode("(i * stride + offset)"))}),
+          n, plan.constant("stride", stride), plan.constant("offset", offset)}},
+        experiment, plan);
 }
 
 } // namespace
@@ -75,7 +86,8 @@ const Workload& strideWorkload()
                         {{"stride", "1"}, {"offset", "0"}, {"shared", "0"}, {"registers", "0"}},
                         [](const Experiment& experiment) {
                             return experiment.number(knobs::strideSize) / floatBytes * 2 * floatBytes;
-                        }}};
+                        }},
+        .kernels = {&gatherKernel()}};
     return workload;
 }
 

@@ -1,0 +1,144 @@
+#include "app/Commands.h"
+#include "app/Console.h"
+#include "engine/backends/LocalBackend.h"
+#include "engine/core/Text.h"
+#include "engine/formats/CommandText.h"
+#include "engine/formats/TextReport.h"
+#include "engine/lessons/Teaching.h"
+#include "engine/workloads/Workloads.h"
+
+#include <nlohmann/json.hpp>
+
+namespace warpline::app {
+namespace {
+
+using namespace lessons;
+using Json = nlohmann::ordered_json;
+
+void printJson(const Json& object)
+{
+    print(object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+Json jsonOf(const std::vector<Verdict>& verdicts)
+{
+    Json list = Json::array();
+    for (const Verdict& verdict : verdicts)
+        list.push_back({{"text", verdict.text}, {"holds", verdict.holds}});
+    return list;
+}
+
+std::string textOf(const std::vector<Verdict>& verdicts, std::string_view yes, std::string_view no)
+{
+    std::string lines;
+    for (const Verdict& verdict : verdicts)
+        lines += text::entry(verdict.holds ? yes : no, verdict.text);
+    return lines;
+}
+
+} // namespace
+
+ExitStatus listLessonsCommand(const LessonOptions& options)
+{
+    Json list = Json::array();
+    std::string lines;
+    for (const LessonPtr& lesson : builtInLessons()) {
+        list.push_back({{"id", lesson->id}, {"title", lesson->title}});
+        lines += fmt::format("{:<18}{}\n", lesson->id, lesson->title);
+    }
+    options.json ? printJson({{"lessons", list}}) : print(lines);
+    return ExitStatus::Done;
+}
+
+ExitStatus showLessonCommand(const LessonOptions& options)
+{
+    print(loadLesson(options.lesson)->source);
+    return ExitStatus::Done;
+}
+
+ExitStatus runLessonCommand(const LessonOptions& options)
+{
+    const LessonPtr lesson = loadLesson(options.lesson);
+    LocalBackend backend;
+    const bool measures =
+        options.backend == "cuda" || (options.backend == "auto" && !backend.devices().gpus.empty());
+    if (measures)
+        profileOfGpu(backend, 0);
+    const lessons::Outcome outcome = runLesson(
+        *lesson, backend, measures ? std::optional<GpuOrdinal>(0) : std::nullopt, {}, consoleProgress());
+    std::vector<std::string> explanation;
+    for (const Page& page : lesson->explanation)
+        explanation.push_back(filledIn(page.words, outcome.runs));
+    const std::string question = filledIn(lesson->question.words, outcome.runs);
+    if (options.json) {
+        Json runs;
+        for (const auto& [name, result] : outcome.runs)
+            runs[name] = {{"source", nameOf(result->run->trace.source)},
+                          {"device", result->run->device.name},
+                          {"total_ns", result->run->totalTime()}};
+        printJson({{"id", lesson->id},
+                   {"title", lesson->title},
+                   {"runs", runs},
+                   {"question", question},
+                   {"choices", jsonOf(outcome.choices)},
+                   {"explanation", explanation},
+                   {"claims", jsonOf(outcome.claims)}});
+        return ExitStatus::Done;
+    }
+    std::string lines =
+        fmt::format("{}\n{}\n\n{}{}", lesson->title, describeSources(outcome),
+                    text::entry("Predict", question), textOf(outcome.choices, "  right", "  wrong"));
+    for (const std::string& paragraph : explanation)
+        lines += text::entry("Why", paragraph);
+    lines += textOf(outcome.claims, "Holds", "DOES NOT HOLD");
+    const Challenge& challenge = lesson->challenge;
+    const Grade start = grade(challenge, challenge.start.experiment, {});
+    print(
+        lines +
+        text::entry("Challenge",
+                    fmt::format("{} Free: {}.", filledIn(challenge.words, {{"start", start.result}}),
+                                joined(challenge.free, ", "))) +
+        fmt::format("\nIt starts from:\n{}\n",
+                    commandFor({challenge.start.experiment, builtInNameOf(challenge.start.device.value())})));
+    return ExitStatus::Done;
+}
+
+ExitStatus checkLessonCommand(const LessonOptions& options)
+{
+    const LessonPtr lesson = loadLesson(options.lesson);
+    Json list = Json::array();
+    std::string lines;
+    int passed = 0;
+    int unread = 0;
+    for (const std::string& file : options.submissions) {
+        Json& entry = list.emplace_back(Json{{"file", file}, {"passed", false}});
+        try {
+            const Request answer = readSubmission(file, lesson->challenge);
+            const Grade graded = grade(lesson->challenge, answer.experiment, answer.simulated);
+            passed += graded.passed() ? 1 : 0;
+            entry.update({{"passed", graded.passed()}, {"checks", jsonOf(graded.checks)}});
+            if (graded.result)
+                entry.update({{"source", "simulated"},
+                              {"device", graded.result->run->device.name},
+                              {"total_ns", graded.result->run->totalTime()}});
+            lines += fmt::format("{}: {}\n{}", printable(file), graded.passed() ? "passed" : "not passed",
+                                 textOf(graded.checks, "  met", "  NOT MET"));
+        } catch (const Error& error) {
+            ++unread;
+            entry["error"] = error.what();
+            lines += fmt::format("{}: not graded\n{}", printable(file), text::entry("", error.what()));
+        }
+    }
+    if (options.json)
+        printJson({{"lesson", lesson->id}, {"passed", passed}, {"submissions", list}});
+    else
+        print(fmt::format("{}\n{} of {} passed, simulated on {}.\n", lines, passed,
+                          options.submissions.size(),
+                          lesson->challenge.isFree("device") ? "the device of each"
+                                                             : lesson->challenge.start.device.value().name));
+    if (unread > 0)
+        tell(fmt::format("warpline: {} could not be read.", counted(unread, "file")));
+    return unread > 0 ? ExitStatus::Failed : ExitStatus::Done;
+}
+
+} // namespace warpline::app

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpline {
+
+/// One word on one line for a POSIX shell. Text with line breaks takes the form $'…', which Bash and zsh
+/// read.
+std::string shellQuoted(std::string_view word);
+
+/// The words of a command as a shell would split it, with nothing expanded or run. Throws an Error for an
+/// open quote.
+std::vector<std::string> shellWords(std::string_view command);
+
+} // namespace warpline

@@ -1,0 +1,99 @@
+#include "engine/cuda/Outputs.h"
+
+#include "engine/run/HostData.h"
+
+#include <set>
+
+namespace warpline::cuda {
+namespace {
+
+std::byte* addressOf(const Executor& executor, BufferId id)
+{
+    return executor.issuer().addressOf({id, 0, 0});
+}
+
+std::vector<float> copyOf(const Buffer& buffer, const std::byte* data)
+{
+    std::vector<float> values(buffer.bytes / sizeof(float));
+    check(cudaMemcpy(values.data(), data, values.size() * sizeof(float), cudaMemcpyDefault), "cudaMemcpy");
+    return values;
+}
+
+void verifyAgainstPatterns(Run& run, const Executor& executor, Verification& result)
+{
+    for (const BufferId id : run.program.buffers.ids()) {
+        const Buffer& buffer = run.program.buffers[id];
+        if (!buffer.expected)
+            continue;
+        std::span<const float> data(reinterpret_cast<const float*>(addressOf(executor, id)),
+                                    buffer.bytes / sizeof(float));
+        std::vector<float> downloaded;
+        if (buffer.memory == MemoryKind::Device)
+            data = downloaded = copyOf(buffer, addressOf(executor, id));
+        const std::vector<float> expected = buffer.expected();
+        verify(buffer.name, data, expected, result, buffer.holdsDoubles);
+        if (buffer.pictureWidth > 0)
+            run.snapshots.push_back(snapshotOf(data, expected, buffer.pictureWidth));
+    }
+}
+
+/// None where the Program reads memory that it allocates or frees, whose first contents are anything.
+std::set<BufferId> writtenBuffers(const Program& program)
+{
+    const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
+    std::set<BufferId> written;
+    for (const Call& call : program.calls) {
+        for (const Act::Touch& touch : touchesOf(call)) {
+            const BufferId id = touch.range.buffer;
+            if (lifetimes[id] != Lifetime::Kept)
+                return {};
+            if (touch.writes && program.buffers[id].bytes >= Bytes{sizeof(float)})
+                written.insert(id);
+        }
+    }
+    return written;
+}
+
+void verifyAgainstItself(const Program& program, Executor& executor, Verification& result,
+                         const std::stop_token& stop)
+{
+    const std::set<BufferId> written = writtenBuffers(program);
+    if (written.empty())
+        return;
+    const auto refill = [&] {
+        for (const BufferId id : written)
+            fillBuffer(program.buffers[id], addressOf(executor, id), program.buffers[id].contents());
+    };
+    refill();
+    executor.repeatOneAtATime(stop);
+    std::map<BufferId, std::vector<float>> expected;
+    for (const BufferId id : written)
+        expected[id] = copyOf(program.buffers[id], addressOf(executor, id));
+    refill();
+    executor.repeat("check", {}, stop);
+    for (const BufferId id : written)
+        verify(program.buffers[id].name, copyOf(program.buffers[id], addressOf(executor, id)), expected[id],
+               result);
+}
+
+} // namespace
+
+void poisonOutputs(const Program& program, const Executor& executor)
+{
+    for (const BufferId id : program.buffers.ids()) {
+        if (const Buffer& buffer = program.buffers[id]; buffer.expected)
+            poisonBuffer(buffer, addressOf(executor, id));
+    }
+}
+
+void verifyOutputs(Run& run, Executor& executor, const std::stop_token& stop)
+{
+    Verification result;
+    if (run.program.options.checksItself)
+        verifyAgainstItself(run.program, executor, result, stop);
+    else
+        verifyAgainstPatterns(run, executor, result);
+    run.verification = result;
+}
+
+} // namespace warpline::cuda

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/core/Place.h"
+#include "engine/studies/Result.h"
+
+#include <map>
+
+/// The arithmetic by which a lesson takes its figures from its runs. docs/teaching.md lists the figures.
+namespace warpline::lessons {
+
+/// By the lesson's names for them. With null Results, a formula is only checked.
+using Runs = std::map<std::string, ResultPtr, std::less<>>;
+
+/// Some of a lesson's text, and where it begins.
+struct Passage {
+    std::string text;
+    Place place;
+};
+
+/// Both throw an Error with the line of a mistake.
+bool holds(const Passage& condition, const Runs& runs);
+/// With each {formula} replaced by its value and unit.
+std::string filledIn(const Passage& passage, const Runs& runs);
+
+} // namespace warpline::lessons

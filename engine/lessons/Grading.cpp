@@ -1,0 +1,151 @@
+#include "engine/core/Files.h"
+#include "engine/core/Text.h"
+#include "engine/device/ProfileFile.h"
+#include "engine/formats/CommandText.h"
+#include "engine/lessons/Teaching.h"
+
+#include "engine/session/SessionFile.h"
+#include "engine/simulator/Simulator.h"
+#include "engine/workloads/Workloads.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+namespace warpline::lessons {
+namespace {
+
+/// Equal for two calls that do the same, whatever their stream, and whether or not they block. Empty for a
+/// call that only orders others.
+std::string signatureOf(const Program& program, const Call& call)
+{
+    const auto* work = std::get_if<Act::HostWork>(&call.action);
+    if (roleOf(call) != CallRole::Work && work == nullptr &&
+        !std::holds_alternative<Act::HostRead>(call.action))
+        return "";
+    std::string text = fmt::format("{} {}", call.action.index(), work != nullptr ? work->time : 0);
+    if (const auto* launch = std::get_if<Act::Launch>(&call.action))
+        text += fmt::format(" {} {} {} {} {}", launch->kernel->name, launch->grid, launch->block,
+                            launch->statedTime, fmt::join(integersOf(*launch), " "));
+    for (const Act::Touch& touch : touchesOf(call))
+        text += fmt::format(" {}:{}:{}:{}", program.buffers[touch.range.buffer].name, touch.range.offset,
+                            touch.range.bytes, touch.writes);
+    return text;
+}
+
+bool conflict(const Call& first, const Call& other)
+{
+    for (const Act::Touch& a : touchesOf(first)) {
+        for (const Act::Touch& b : touchesOf(other)) {
+            if ((a.writes || b.writes) && a.range.buffer == b.range.buffer &&
+                a.range.offset < b.range.offset + b.range.bytes &&
+                b.range.offset < a.range.offset + a.range.bytes)
+                return true;
+        }
+    }
+    return false;
+}
+
+/// A script gets faster by doing less, or by using data before they exist. Empty where it does neither.
+std::string whatIsLost(const Program& start, const Program& answer, const std::stop_token& stop)
+{
+    std::map<std::string, std::deque<CallId>> offered;
+    for (const CallId id : answer.calls.ids())
+        offered[signatureOf(answer, answer.calls[id])].push_back(id);
+    std::vector<std::pair<const Call*, CallId>> matched;
+    for (const Call& call : start.calls) {
+        throwIfStopped(stop);
+        const std::string signature = signatureOf(start, call);
+        if (signature.empty())
+            continue;
+        std::deque<CallId>& twins = offered[signature];
+        if (twins.empty())
+            return fmt::format("{} is missing or changed", start.labelOf(call));
+        for (const auto& [earlier, twin] : matched) {
+            if (twin > twins.front() && conflict(*earlier, call))
+                return fmt::format("{} comes before {}, whose data it needs or overwrites",
+                                   start.labelOf(call), start.labelOf(*earlier));
+        }
+        matched.emplace_back(&call, twins.front());
+        twins.pop_front();
+    }
+    return "";
+}
+
+void checkLocks(const Challenge& challenge, const Experiment& answer, std::vector<Verdict>& checks)
+{
+    for (const auto& [knob, value] : challenge.start.experiment.settings()) {
+        // These say how a run is measured, and on which GPU, which a simulation ignores.
+        const bool isHarmless =
+            knob == &knobs::timing || knob == &knobs::repeats ||
+            (knob == &knobs::gpus && answer.gpus(*knob).size() == 1 && std::get<GpuList>(value).size() == 1);
+        if (answer.has(*knob) && answer.value(*knob) != value && !challenge.isFree(knob->name) && !isHarmless)
+            checks.push_back({knob->type == KnobType::Text
+                                  ? "The script is locked."
+                                  : fmt::format("{} is locked at {}, and yours is {}.", knob->name,
+                                                knob->format(value), knob->format(answer.value(*knob)))});
+    }
+}
+
+} // namespace
+
+bool Grade::passed() const
+{
+    return std::ranges::all_of(checks, &Verdict::holds);
+}
+
+Grade grade(const Challenge& challenge, const Experiment& answer, const std::optional<DeviceProfile>& device,
+            const std::stop_token& stop)
+{
+    Grade graded;
+    checkLocks(challenge, answer, graded.checks);
+    const DeviceProfile& own = challenge.start.device.value();
+    // A file can hold any profile, so only the built-in ones count.
+    const bool mayChoose = challenge.isFree("device") && device && !builtInNameOf(*device).empty();
+    const ResultPtr start = study(simulate(challenge.start.experiment, own, stop), nullptr, stop);
+    try {
+        const bool hasOneGpu = answer.gpus(knobs::gpus).size() == 1;
+        graded.result = study(simulate(hasOneGpu ? answer.with(knobs::gpus, GpuList{0}) : answer,
+                                       mayChoose ? *device : own, stop),
+                              nullptr, stop);
+    } catch (const Error& error) {
+        throwIfStopped(stop);
+        graded.checks.push_back({fmt::format("It does not run. {}", error.what())});
+        return graded;
+    }
+    if (const std::string lost = isScript(answer) && isScript(challenge.start.experiment)
+                                     ? whatIsLost(start->run->program, graded.result->run->program, stop)
+                                     : "";
+        !lost.empty())
+        graded.checks.push_back({fmt::format("The script must do the same work, but {}.", lost)});
+    if (!graded.result->races.empty())
+        graded.checks.push_back({"It has a data race. " + graded.result->analysis.findings.front().text});
+    const Runs runs{{"you", graded.result}, {"start", start}};
+    for (const Assertion& goal : challenge.goals)
+        graded.checks.push_back({filledIn(goal.words, runs), holds(goal.condition, runs)});
+    return graded;
+}
+
+Request readSubmission(const std::filesystem::path& path, const Challenge& challenge)
+{
+    if (isSessionFile(path)) {
+        const Session session = openFile(path).session;
+        const Run& run =
+            *session
+                 .numbered(session.current ? std::optional<std::int64_t>(*session.current + 1) : std::nullopt)
+                 .run;
+        if (run.origin)
+            fail(ErrorKind::File, "{} shows an imported trace, which cannot be run again.",
+                 printable(path.string()));
+        return {run.experiment, run.device};
+    }
+    const std::string text = readFile(path, mib);
+    if (!isCommand(text))
+        return {withKnobs(challenge.start.experiment, {{"script", text}})};
+    const CommandText command = parseCommand(text);
+    return {command.experiment,
+            command.device.empty() ? std::nullopt : std::optional(builtInProfile(command.device))};
+}
+
+} // namespace warpline::lessons

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "engine/analysis/Lanes.h"
+#include "engine/lessons/Formula.h"
+
+#include <filesystem>
+
+namespace warpline::lessons {
+
+/// A sentence, and the condition under which it is true.
+struct Assertion {
+    Passage words;
+    Passage condition;
+};
+
+struct LessonRun {
+    std::string name;
+    Experiment experiment;
+    /// With one, it is always simulated. Without, a real GPU runs it where there is one.
+    std::optional<DeviceProfile> device = {};
+    /// In place of the experiment.
+    RunPtr trace = {};
+    Place place = {};
+};
+
+/// One screen of a lesson.
+struct Page {
+    Passage words;
+    /// The names of a baseline, if any, and of the run under it.
+    std::vector<std::string> shown;
+    /// One of viewNames.
+    std::string view = "timeline";
+    LaneMode lanes = LaneMode::Engines;
+};
+
+constexpr std::array<std::string_view, 6> viewNames{"timeline", "occupancy", "blocks",
+                                                    "lab",      "latency",   "snapshots"};
+
+struct Challenge {
+    Passage words;
+    LessonRun start;
+    /// The knobs that a student may change, and "device" where that is not locked.
+    std::vector<std::string> free;
+    /// About the runs "you" and "start".
+    std::vector<Assertion> goals;
+    /// One that passes, by which the lesson is tested.
+    std::optional<Experiment> solution;
+
+    bool isFree(std::string_view knob) const;
+};
+
+struct Lesson {
+    std::string id;
+    std::string title;
+    /// For a machine with no GPU, and for the challenge.
+    DeviceProfile device;
+    std::vector<LessonRun> runs;
+    Page question;
+    std::vector<Assertion> choices;
+    std::vector<Page> explanation;
+    std::vector<Assertion> claims;
+    Challenge challenge;
+    /// The file's text.
+    std::string source;
+};
+
+using LessonPtr = std::shared_ptr<const Lesson>;
+
+bool isLesson(std::string_view text);
+/// Throws an Error that names the line at fault. Traces and profiles are looked for in `folder`.
+Lesson parseLesson(std::string_view text, const std::filesystem::path& folder = {});
+
+/// In the order of a course.
+const std::vector<LessonPtr>& builtInLessons();
+/// A built-in id, or else a file. Throws an Error that names it.
+LessonPtr loadLesson(const std::string& idOrPath);
+
+} // namespace warpline::lessons

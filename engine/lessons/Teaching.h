@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/lessons/Lesson.h"
+#include "engine/run/Backend.h"
+
+namespace warpline::lessons {
+
+/// A sentence with its figures filled in, and whether the runs bear it out.
+struct Verdict {
+    std::string text;
+    bool holds = false;
+};
+
+struct Outcome {
+    Runs runs;
+    std::vector<Verdict> choices;
+    std::vector<Verdict> claims;
+    /// The real GPU that ran at least one of them. Else empty.
+    std::string gpu;
+};
+
+/// Without a `gpu`, every run is simulated. So is any that needs managed memory or several GPUs.
+Outcome runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdinal> gpu,
+                  const std::stop_token& stop, const ProgressCallback& progress);
+
+/// Where the figures come from, and each claim that did not hold there.
+std::string describeSources(const Outcome& outcome);
+std::vector<std::string> describeSurprises(const Outcome& outcome);
+
+struct Grade {
+    /// The goals, after any rule that was broken.
+    std::vector<Verdict> checks;
+    /// Null where it could not be run.
+    ResultPtr result;
+
+    bool passed() const;
+};
+
+/// Simulates the answer again, on the challenge's device. `device` counts only where that is free.
+Grade grade(const Challenge& challenge, const Experiment& answer, const std::optional<DeviceProfile>& device,
+            const std::stop_token& stop = {});
+
+/// What a file holds: a session's run on screen, a command line or a script. Throws an Error that names the
+/// file.
+Request readSubmission(const std::filesystem::path& path, const Challenge& challenge);
+
+} // namespace warpline::lessons

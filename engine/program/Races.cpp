@@ -1,0 +1,144 @@
+#include "engine/program/Races.h"
+
+#include "engine/core/Progress.h"
+#include "engine/program/Ordering.h"
+
+#include <algorithm>
+#include <map>
+
+namespace warpline {
+namespace {
+
+/// A stream or a host thread: something whose own calls happen in order.
+using Track = std::size_t;
+
+/// For each track, how many of the Program's calls lie at or before the last one known to have finished
+/// there.
+using Clock = std::vector<std::uint32_t>;
+
+void join(Clock& clock, const Clock& other)
+{
+    for (std::size_t i = 0; i < other.size(); ++i)
+        clock[i] = std::max(clock[i], other[i]);
+}
+
+struct Use {
+    CallId call;
+    Track track;
+    bool writes;
+
+    bool isBefore(const Clock& clock) const { return indexOf(call) < clock[track]; }
+    bool operator==(const Use&) const = default;
+};
+
+/// The uses of one buffer that a later call could still race with, by the offset from which they hold.
+class Uses {
+public:
+    /// Returns the latest earlier use that this one races with.
+    std::optional<Use> add(const Range& range, const Use& use, const Clock& clock)
+    {
+        std::optional<Use> rival;
+        const auto end = splitAt(range.offset + range.bytes);
+        for (auto piece = splitAt(range.offset); piece != end;) {
+            std::vector<Use>& uses = piece->second;
+            for (const Use& old : uses) {
+                if ((old.writes || use.writes) && old.call != use.call && !old.isBefore(clock) &&
+                    (!rival || old.call > rival->call))
+                    rival = old;
+            }
+            // Whatever races with a use that this one follows and covers races with this one too.
+            std::erase_if(uses,
+                          [&](const Use& old) { return (use.writes || !old.writes) && old.isBefore(clock); });
+            uses.push_back(use);
+            piece = piece != m_pieces.begin() && std::prev(piece)->second == uses ? m_pieces.erase(piece)
+                                                                                  : std::next(piece);
+        }
+        return rival;
+    }
+
+private:
+    using Pieces = std::map<Bytes, std::vector<Use>>;
+
+    Pieces::iterator splitAt(Bytes offset)
+    {
+        const auto before = std::prev(m_pieces.upper_bound(offset));
+        return m_pieces.try_emplace(before, offset, before->second);
+    }
+
+    Pieces m_pieces{{0, {}}};
+};
+
+class Checker {
+public:
+    explicit Checker(const Program& program)
+        : m_program(program), m_ordering(program.streams), m_events(program.events.size()),
+          m_uses(program.buffers.size())
+    {
+        const std::size_t tracks = program.streams.size() + program.threadCount();
+        m_clocks.assign(tracks, Clock(tracks));
+    }
+
+    void take(CallId id)
+    {
+        const Call& call = m_program.calls[id];
+        const CallRole role = roleOf(call);
+        const Track host = m_program.streams.size() + call.thread;
+        const bool isQueued = role == CallRole::Work || role == CallRole::Record || role == CallRole::Wait;
+        const Track own = isQueued ? indexOf(call.stream) : host;
+        Clock& clock = m_clocks[own];
+        m_clocks[host][host] = static_cast<std::uint32_t>(indexOf(id) + 1);
+        join(clock, m_clocks[host]);
+        // An edge comes from its event's last record, or else from the last call of a stream.
+        for (const Edge& edge : m_ordering.addAndForget(role, call.stream, eventOf(call)))
+            join(clock, edge.kind == CauseKind::Event ? m_events[eventOf(call)]
+                                                      : m_clocks[indexOf(m_program.calls[edge.from].stream)]);
+        clock[own] = m_clocks[host][host];
+        if (role == CallRole::Record)
+            m_events[eventOf(call)] = clock;
+
+        const auto* copy = std::get_if<Act::Copy>(&call.action);
+        const bool blocks = copy != nullptr && !copy->async;
+        // cudaMemcpy from pageable memory returns once it has read its source, which can be before it has
+        // written.
+        const bool isStaged = blocks && memoryOf(copy->source) == MemoryKind::Pageable;
+        for (const Act::Touch& touch : touchesOf(call))
+            note(touch, {id, isStaged && !touch.writes ? host : own, touch.writes}, clock);
+        if (blocks && !isStaged &&
+            (memoryOf(copy->source) != MemoryKind::Device || memoryOf(copy->target) != MemoryKind::Device))
+            join(m_clocks[host], clock);
+    }
+
+    std::vector<Race> races() && { return std::move(m_races); }
+
+private:
+    MemoryKind memoryOf(const Range& range) const { return m_program.buffers[range.buffer].memory; }
+
+    void note(const Act::Touch& touch, const Use& use, const Clock& clock)
+    {
+        const std::optional<Use> rival = m_uses[touch.range.buffer].add(touch.range, use, clock);
+        if (rival && (m_races.empty() || m_races.back().second != use.call))
+            m_races.push_back({rival->call, use.call, rival->writes, use.writes, touch.range.buffer});
+    }
+
+    const Program& m_program;
+    Ordering m_ordering;
+    /// By track.
+    std::vector<Clock> m_clocks;
+    Table<EventId, Clock> m_events;
+    Table<BufferId, Uses> m_uses;
+    std::vector<Race> m_races;
+};
+
+} // namespace
+
+std::vector<Race> findRaces(const Program& program, const std::stop_token& stop)
+{
+    Checker checker(program);
+    for (const CallId id : program.calls.ids()) {
+        throwIfStopped(stop);
+        checker.take(id);
+    }
+    return std::move(checker).races();
+}
+
+} // namespace warpline

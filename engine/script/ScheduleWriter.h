@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/program/Program.h"
+#include "engine/program/Schedule.h"
+
+#include <map>
+#include <set>
+
+namespace warpline {
+
+struct SourceLine {
+    std::string text;
+    StatementId statement = none<StatementId>;
+};
+using SourceLines = std::vector<SourceLine>;
+
+SourceLines linesOf(std::string_view text);
+std::string textOf(const SourceLines& lines);
+void append(SourceLines& lines, const SourceLines& more);
+/// The head, the body indented, and the tail.
+SourceLines nested(std::string_view head, SourceLines body, std::string tail = "}");
+
+/// What printing a Schedule in any language needs: names that are valid and distinct, and statements without
+/// the definitions that nothing uses. With one GPU, the loops over GPUs fall away.
+class ScheduleWriter {
+public:
+    ScheduleWriter(const ScheduleWriter&) = delete;
+    ScheduleWriter& operator=(const ScheduleWriter&) = delete;
+    virtual ~ScheduleWriter() = default;
+
+protected:
+    ScheduleWriter(const Schedule& plan, std::function<bool(const std::string&)> isReserved,
+                   std::string_view minimumFunction);
+
+    const Schedule& plan() const { return m_plan; }
+    bool hasSeveralGpus() const { return m_plan.gpus.size() > 1; }
+    /// The index of the loop over GPUs that is being printed, if any.
+    const std::optional<Expr>& gpuIndex() const { return m_gpuIndex; }
+
+    /// "upload stream" gives "uploadStream".
+    const std::string& identifier(const std::string& name);
+    /// With identifiers for names, which then count as used.
+    Expr printable(const Expr& value);
+    std::string text(const Expr& value) { return printable(value).text(m_minimumFunction); }
+    std::string_view minimumFunction() const { return m_minimumFunction; }
+    void markUsed(const std::string& name) { m_used.insert(name); }
+    /// Of what has been printed so far.
+    Bindings usedConstants() const;
+
+    SourceLines write(const schedule::Block& block, std::size_t begin = 0,
+                      std::size_t end = std::numeric_limits<std::size_t>::max());
+
+    virtual SourceLines call(const schedule::Call& call) = 0;
+    virtual std::string definition(const std::string& name, const std::string& value) = 0;
+    virtual SourceLines loop(const schedule::For& loop, SourceLines body, bool isOutermost) = 0;
+    virtual SourceLines gpuLoop(const schedule::ForEachGpu& loop, SourceLines body) = 0;
+    virtual std::string setGpu(const std::string& index) = 0;
+
+private:
+    SourceLines write(const schedule::Statement& statement);
+
+    const Schedule& m_plan;
+    std::function<bool(const std::string&)> m_isReserved;
+    std::string_view m_minimumFunction;
+    std::map<const schedule::Call*, StatementId> m_statements;
+    std::map<std::string, std::string> m_identifiers;
+    std::set<std::string> m_taken;
+    std::set<std::string> m_used;
+    std::optional<Expr> m_gpuIndex;
+    int m_depth = 0;
+};
+
+} // namespace warpline

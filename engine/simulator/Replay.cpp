@@ -1,0 +1,75 @@
+#include "engine/simulator/Replay.h"
+
+#include "engine/core/Progress.h"
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+constexpr int side = Snapshot::side;
+using Tiles = Table<BufferId, std::vector<float>>;
+
+struct Moment {
+    Nanoseconds time;
+    CallId call;
+    /// Of a copy.
+    int row = 0;
+
+    auto order() const { return std::tuple(time, call, row); }
+};
+
+void perform(const Call& call, int row, Tiles& tiles)
+{
+    if (const auto* copy = std::get_if<Act::Copy>(&call.action)) {
+        std::copy_n(&tiles[copy->source.buffer][row * side], side, &tiles[copy->target.buffer][row * side]);
+    } else if (const auto* launch = std::get_if<Act::Launch>(&call.action)) {
+        std::vector<ReferenceArgument> arguments;
+        for (const Act::Argument& argument : launch->arguments) {
+            if (const auto* range = std::get_if<Range>(&argument))
+                arguments.emplace_back(std::span(tiles[range->buffer]));
+            else
+                arguments.emplace_back(std::get<std::int64_t>(argument));
+        }
+        launch->kernel->reference(arguments);
+    }
+}
+
+} // namespace
+
+std::vector<Snapshot> replaySnapshots(const Run& run, const std::stop_token& stop)
+{
+    const Program& program = run.program;
+    if (std::ranges::none_of(program.buffers, [](const Buffer& buffer) { return buffer.pictureWidth > 0; }))
+        return {};
+    std::vector<Moment> moments;
+    for (const Operation& operation : run.trace.operations) {
+        if (!program.calls.contains(operation.call))
+            continue;
+        if (operation.kind == OpKind::Kernel)
+            moments.push_back({operation.end, operation.call});
+        for (int row = 0; row < side && operation.kind != OpKind::Kernel; ++row)
+            moments.push_back({operation.start + operation.duration() / side * row, operation.call, row});
+    }
+    std::ranges::sort(moments, {}, &Moment::order);
+
+    Tiles tiles(program.buffers.size(), std::vector<float>(Snapshot().cells.size()));
+    for (const Moment& moment : moments) {
+        throwIfStopped(stop);
+        perform(program.calls[moment.call], moment.row, tiles);
+    }
+    std::vector<Snapshot> snapshots;
+    for (const BufferId id : program.buffers.ids()) {
+        const Buffer& buffer = program.buffers[id];
+        if (buffer.pictureWidth == 0)
+            continue;
+        const std::vector<float> expected = buffer.expected();
+        Snapshot& snapshot = snapshots.emplace_back();
+        for (int row = 0; row < side; ++row)
+            snapshot.setRow(row, std::span(tiles[id]).subspan(row * side),
+                            std::span(expected).subspan(row * buffer.pictureWidth));
+    }
+    return snapshots;
+}
+
+} // namespace warpline

@@ -1,0 +1,192 @@
+#include "engine/workloads/heat/Heat.h"
+
+#include "engine/core/Error.h"
+#include "engine/workloads/heat/HeatKernel.h"
+#include "kernels/Constants.h"
+
+#include <mutex>
+
+namespace warpline {
+namespace {
+
+using namespace schedule;
+constexpr Bytes floatBytes = sizeof(float);
+constexpr std::int64_t side = kernels::tileSide;
+
+/// The tile at each snapshot, worked out when it is first asked for.
+class Reference {
+public:
+    Reference(std::int64_t width, std::int64_t steps) : m_width(width), m_steps(steps) {}
+
+    /// One row of tiles.
+    std::vector<float> patternOf(std::int64_t snapshot)
+    {
+        const std::scoped_lock lock(m_mutex);
+        while (std::ssize(m_tiles) <= snapshot)
+            advance();
+        std::vector<float> pattern(side * m_width);
+        for (std::int64_t i = 0; i < std::ssize(pattern); ++i)
+            pattern[i] = m_tiles[snapshot][i / m_width * side + i % side];
+        return pattern;
+    }
+
+private:
+    void advance()
+    {
+        std::vector<float> next(side * side);
+        std::vector<float> tile = m_tiles.empty() ? next : m_tiles.back();
+        for (std::int64_t step = 0; step < m_steps; ++step, tile.swap(next)) {
+            heatKernel().reference(std::array<ReferenceArgument, 5>{
+                std::span(tile), std::span(next), side, side, std::ssize(m_tiles) * m_steps + step});
+        }
+        m_tiles.push_back(std::move(tile));
+    }
+
+    std::int64_t m_width;
+    std::int64_t m_steps;
+    std::mutex m_mutex;
+    std::vector<std::vector<float>> m_tiles;
+};
+
+void requireUsable(const Experiment& experiment)
+{
+    for (const Knob* knob : {&knobs::columns, &knobs::rows}) {
+        if (experiment.number(*knob) % side != 0)
+            fail(ErrorKind::Usage, "--{} must be a multiple of {}, the side of the plate's tile.", knob->name,
+                 side);
+    }
+    if (experiment.gpus(knobs::gpus).size() > 1)
+        fail(ErrorKind::Usage, "heat runs on one GPU, and --gpus lists several.");
+    if (experiment.flag(knobs::graph))
+        fail(ErrorKind::Usage, "heat has host work between its launches, and cannot be a --graph.");
+}
+
+/// The pieces that every variant is made of. Each takes the number of a snapshot.
+class Parts {
+public:
+    Parts(const Experiment& experiment, Schedule& plan)
+        : m_experiment(experiment), m_width(plan.constant("width", experiment.number(knobs::columns))),
+          m_height(plan.constant("height", experiment.number(knobs::rows))),
+          m_steps(plan.constant("steps", experiment.number(knobs::steps))),
+          m_block(plan.constant("block", experiment.number(knobs::block))),
+          m_storeTime(plan.constant("storeTime", experiment.number(knobs::store))),
+          m_bytes(experiment.number(knobs::columns) * experiment.number(knobs::rows) * floatBytes),
+          m_fields(plan.declare(Buffer{"field", MemoryKind::Device, m_bytes}, 2))
+    {
+        const auto reference =
+            std::make_shared<Reference>(experiment.number(knobs::columns), experiment.number(knobs::steps));
+        // Each snapshot has host memory of its own, so that all can be checked after the timing.
+        m_snapshots = plan.declare(
+            Buffer{.name = "snapshot",
+                   .memory = experiment.isDefault(knobs::snapshotMemory) ? MemoryKind::Pinned
+                                                                         : MemoryKind::Pageable,
+                   .bytes = m_bytes,
+                   .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); },
+                   .pictureWidth = experiment.number(knobs::columns)},
+            experiment.number(knobs::snapshots));
+        plan.recipes.push_back({m_snapshots, true, m_width * side, heatRecipe});
+    }
+
+    Bytes bytes() const { return m_bytes; }
+    Do::Range all(const BufferRef& buffer) const { return {buffer, 0, m_width * m_height * floatBytes}; }
+    Do::Range liveField(const Expr& k) const { return all(m_fields[(k + 1) * m_steps % 2]); }
+
+    Statement stepsUpTo(const Expr& k, const StreamRef& stream) const
+    {
+        const Expr step = Expr::named("step");
+        const Do::Launch launch{
+            &heatKernel(),
+            (m_width * m_height + m_block - 1) / m_block,
+            m_block,
+            {all(m_fields[step % 2]), all(m_fields[(step + 1) % 2]), m_width, m_height, step}};
+        return {For{step,
+                    k * m_steps,
+                    (k + 1) * m_steps,
+                    {{Call{withResourceKnobs(launch, m_experiment), stream, {{"steps "}, step / m_steps}}}}}};
+    }
+
+    Statement download(const Expr& k, const Do::Range& source, const StreamRef& stream, bool async) const
+    {
+        return {Call{Do::Copy{all(m_snapshots[k]), source, async}, stream, {{"S"}, k}}};
+    }
+
+    Statement store(const Expr& k) const
+    {
+        return {Call{Do::HostWork{m_storeTime, {{all(m_snapshots[k]), false}}}, {}, {{"store "}, k}}};
+    }
+
+private:
+    const Experiment& m_experiment;
+    Expr m_width;
+    Expr m_height;
+    Expr m_steps;
+    Expr m_block;
+    Expr m_storeTime;
+    Bytes m_bytes;
+    BufferRef m_fields;
+    BufferRef m_snapshots;
+};
+
+Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
+{
+    requireUsable(experiment);
+    const Parts parts(experiment, plan);
+    const std::string& variant = experiment.choice(knobs::variant);
+    const Expr count = plan.constant("snapshots", experiment.number(knobs::snapshots));
+    const Expr shot = Expr::named("shot");
+    if (variant == "sync")
+        return {{For{shot,
+                     0,
+                     count,
+                     {parts.stepsUpTo(shot, {}), parts.download(shot, parts.liveField(shot), {}, false),
+                      parts.store(shot)}}}};
+
+    const bool hasTwoStreams = variant != "store-overlap";
+    const StreamRef compute = hasTwoStreams ? plan.declare(Stream{"compute"}) : StreamRef{};
+    const StreamRef copy = hasTwoStreams ? plan.declare(Stream{"copy"}) : StreamRef{};
+    const EventRef ready = hasTwoStreams ? plan.declare(Event{"ready"}) : EventRef{};
+    const std::optional<Do::Range> spare =
+        variant == "buffered"
+            ? std::optional(parts.all(plan.declare(Buffer{"spare", MemoryKind::Device, parts.bytes()})))
+            : std::nullopt;
+    const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
+        Block calls;
+        if (spare)
+            calls.push_back({Call{Do::Copy{*spare, parts.liveField(k)}, compute, {{"spare "}, k}}});
+        if (hasTwoStreams)
+            append(calls, {{Call{Do::Record{ready}, compute}}, {Call{Do::Wait{ready}, copy}}});
+        calls.push_back(parts.download(k, spare.value_or(parts.liveField(k)), copy, hasTwoStreams));
+        append(calls, meanwhile);
+        if (hasTwoStreams)
+            calls.push_back({Call{Do::SyncStream{}, copy}});
+        calls.push_back(parts.store(k));
+        return calls;
+    };
+    Block body{parts.stepsUpTo(0, compute),
+               {For{shot, 0, count - 1, takeSnapshot(shot, {parts.stepsUpTo(shot + 1, compute)})}}};
+    append(body, takeSnapshot(count - 1, {}));
+    return body;
+}
+
+} // namespace
+
+const Workload& heatWorkload()
+{
+    static const Workload workload{
+        .knobs = {&knobs::steps, &knobs::snapshots, &knobs::store, &knobs::block, &knobs::variant,
+                  &knobs::snapshotMemory, &knobs::columns, &knobs::rows, &knobs::shared, &knobs::registers},
+        .amountKnobs = {&knobs::steps, &knobs::snapshots, &knobs::store, &knobs::columns, &knobs::rows},
+        .build = build,
+        .title =
+            [](const Experiment& experiment) {
+                return fmt::format("Heat, {}, {} of {}, {}", experiment.choice(knobs::variant),
+                                   counted(experiment.number(knobs::snapshots), "snapshot"),
+                                   counted(experiment.number(knobs::steps), "step"),
+                                   experiment.choice(knobs::snapshotMemory));
+            },
+        .kernels = {&heatKernel()},
+        .serial = {{"variant", "sync"}}};
+    return workload;
+}
+
+} // namespace warpline

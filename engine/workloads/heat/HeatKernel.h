@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/program/Kernel.h"
+
+namespace warpline {
+
+/// Its reference works on one tile, whatever the plate's size.
+const Kernel& heatKernel();
+
+/// The same reference as a Recipe, for the snapshots of the constants `width` and `steps`.
+extern const char* const heatRecipe;
+
+} // namespace warpline

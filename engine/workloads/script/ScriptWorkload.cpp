@@ -1,0 +1,91 @@
+#include "engine/workloads/script/ScriptWorkload.h"
+
+#include "engine/core/Text.h"
+#include "engine/program/Unroll.h"
+#include "engine/script/Script.h"
+#include "engine/workloads/Lab.h"
+
+#include <algorithm>
+#include <set>
+
+namespace warpline {
+namespace {
+
+using namespace schedule;
+
+/// Each buffer starts with values of its own, so that a copy which came too early shows.
+void giveContents(Schedule& plan)
+{
+    for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
+        Buffer& buffer = plan.buffers[i].item;
+        buffer.contents = [i] {
+            return lab::patternOf(lab::period,
+                                  [i](std::int64_t at) { return lab::inputAt(at) + static_cast<float>(i); });
+        };
+        buffer.isRewritten = true;
+        plan.recipes.push_back({{i}, false, lab::period, fmt::format("return {} + 0.25F * i;", i + 1)});
+    }
+}
+
+void waitAtTheEnd(Schedule& plan)
+{
+    const Program program = unroll(plan);
+    std::set<GpuOrdinal> busy;
+    for (const warpline::Call& call : program.calls) {
+        if (roleOf(call) == CallRole::SyncDevice)
+            busy.erase(program.gpuOf(call));
+        else if (roleOf(call) != CallRole::HostOnly && !isSync(roleOf(call)))
+            busy.insert(program.gpuOf(call));
+    }
+    if (!busy.empty() || program.calls.empty())
+        plan.body.push_back({ForEachGpu{
+            Expr::named("each gpu"), program.threadCount() > 1, {{schedule::Call{Do::SyncDevice{}}}}}});
+}
+
+/// The first line, where that is a comment.
+std::string title(const Experiment& experiment)
+{
+    const std::string_view line = split(experiment.choice(knobs::script), '\n').front();
+    const bool isComment = line.starts_with("//") || line.starts_with('#');
+    const std::string_view words =
+        isComment ? trimmed(line.substr(std::min(line.find_first_not_of("/#"), line.size()))) : "";
+    return (words.empty() ? "Script" : shortened(printable(words), 80)) +
+           (experiment.flag(knobs::oneStream) ? ", in one stream" : "");
+}
+
+} // namespace
+
+void buildScript(const Experiment& experiment, const DeviceProfile& device,
+                 std::vector<const Kernel*> kernels, Schedule& plan)
+{
+    script::parse(experiment.choice(knobs::script), {device, std::move(kernels)}, plan);
+    if (experiment.flag(knobs::oneStream)) {
+        forEachStatement(plan.body, [](Statement& statement) {
+            if (auto* call = std::get_if<schedule::Call>(&statement.form))
+                call->stream = {};
+        });
+    }
+    const auto isManaged = [](const auto& each) { return each.item.memory == MemoryKind::Managed; };
+    if (device.capability.major < 3 && std::ranges::any_of(plan.buffers, isManaged))
+        fail(ErrorKind::Limit, "{} has no managed memory, which needs compute capability 3.0.", device.name);
+    giveContents(plan);
+    waitAtTheEnd(plan);
+    plan.options.checksItself = true;
+}
+
+const Workload& scriptWorkload()
+{
+    static const Workload workload{.knobs = {&knobs::script, &knobs::oneStream},
+                                   .amountKnobs = {&knobs::script},
+                                   .title = title,
+                                   .whyIgnored =
+                                       [](const Experiment&, const Knob& knob) {
+                                           return std::string(&knob == &knobs::hostThreads
+                                                                  ? "The script says who issues its calls."
+                                                                  : "");
+                                       },
+                                   .serial = {{"one-stream", "on"}, {"graph", "off"}}};
+    return workload;
+}
+
+} // namespace warpline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Workload.h"
+
+namespace warpline {
+
+const Workload& scriptWorkload();
+
+/// Fills in a Schedule whose GPUs and default stream are set, and ends it with a wait for any GPU that may
+/// still be busy.
+void buildScript(const Experiment& experiment, const DeviceProfile& device,
+                 std::vector<const Kernel*> kernels, Schedule& plan);
+
+namespace knobs {
+
+inline constexpr Knob script{.name = "script",
+                             .label = "Script",
+                             .help = "The text of a script, in place of its file",
+                             .group = KnobGroup::Work,
+                             .type = KnobType::Text,
+                             .defaultText = R"(// Upload 2 ms, kernel 3 ms, download 2 ms
+let chunks = 4
+pinned in = bytesUp(2ms), out = sizeof(in)
+device d = sizeof(in)
+stream s[chunks]
+
+for i in 0..chunks {
+  cudaMemcpyAsync(d[i of chunks], in[i of chunks], s[i])
+  K<<<full, 256, 0, s[i]>>>() time 3ms / chunks writes d[i of chunks]
+  cudaMemcpyAsync(out[i of chunks], d[i of chunks], s[i])
+}
+cudaDeviceSynchronize())",
+                             .maximum = 256 * kib};
+
+inline constexpr Knob oneStream{
+    .name = "one-stream",
+    .label = "All in one stream",
+    .help = "In a script: put every call in the default stream, which makes its baseline",
+    .group = KnobGroup::More,
+    .type = KnobType::Flag,
+    .defaultText = "off"};
+
+} // namespace knobs
+} // namespace warpline

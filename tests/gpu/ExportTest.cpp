@@ -1,0 +1,43 @@
+#include "tests/gpu/GpuTest.h"
+#include "tests/support/Compiling.h"
+
+namespace warpline::test {
+namespace {
+
+void expectToCompile(const Experiment& experiment)
+{
+    if (!findOnPath("nvcc"))
+        GTEST_SKIP() << "nvcc is not on the PATH.";
+    const TemporaryFolder folder;
+    const Outcome outcome = compileExport(experiment, builtInProfile("h200"), folder, false);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.output, "");
+}
+
+class ExportedProgram : public testing::TestWithParam<std::string> {};
+
+TEST_P(ExportedProgram, CompilesWithoutWarnings)
+{
+    expectToCompile(experimentOf(GetParam()));
+}
+INSTANTIATE_TEST_SUITE_P(Each, ExportedProgram, testing::ValuesIn(everyKindOfExperiment()));
+
+TEST(ExportedScript, CompilesWhateverItsNames)
+{
+    expectToCompile(makeExperiment({{"script", richScript}}));
+    expectToCompile(makeExperiment({{"script", R"(// A title that ends in \
+devices 2
+let unused = 1; let NULL = 2; let int = 3
+device check = 1KiB, busy[int] = 1KiB; managed errno = 4KiB
+stream run; event main
+cudaSetDevice(1)
+cudaMalloc(busy[NULL])
+scaleSliced<<<1, 32, 0, run>>>(check, errno, 8) as "a\"
+cudaEventRecord(main, run)
+cudaSetDevice(0)
+cudaStreamWaitEvent(run, main@1)
+for k in 0..int step 2 { let spare = k; cudaFree(check) ; cudaMalloc(check) })"}}));
+}
+
+} // namespace
+} // namespace warpline::test

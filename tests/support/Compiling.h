@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/code/CudaSource.h"
+#include "engine/core/Files.h"
+#include "engine/core/Text.h"
+#include "engine/platform/Spawn.h"
+
+namespace warpline::test {
+
+/// Builds "example" in the folder as the file's first lines say, with every warning an error.
+inline Outcome compileExport(const Experiment& experiment, const DeviceProfile& device,
+                             const TemporaryFolder& folder, bool links)
+{
+    const std::string source = textOf(cudaSourceOf(experiment, device).lines);
+    writeFile(folder.file("example.cu"), source);
+    return runToEnd({"nvcc",
+                     {"-std=c++17", "-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror",
+                      fmt::format("-arch=sm_{}{}", device.capability.major, device.capability.minor),
+                      fmt::format("-rdc={}", contains(source, "-rdc=true")), links ? "-O2" : "-c",
+                      folder.file("example.cu"), "-o", folder.file("example")}},
+                    {});
+}
+
+} // namespace warpline::test

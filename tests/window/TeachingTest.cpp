@@ -1,0 +1,263 @@
+#include "engine/core/Files.h"
+#include "engine/workloads/script/ScriptWorkload.h"
+#include "tests/window/WindowTest.h"
+#include "ui/figure/FigureFiles.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QInputDialog>
+#include <QPlainTextEdit>
+#include <QScrollBar>
+#include <QTextBlock>
+#include <QTextBrowser>
+
+namespace warpline::test {
+namespace {
+
+class Teaching : public WindowTest {
+protected:
+    void openLesson(const std::string& id)
+    {
+        window->classroom().open(lessons::loadLesson(id));
+        settle();
+    }
+    std::string lessonText() const { return find<QTextBrowser>("Lesson").toPlainText().toStdString(); }
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
+    {
+        QTest::keyClick(window.get(), key, modifiers);
+        settle();
+    }
+    void afterTyping()
+    {
+        QTest::qWait(120);
+        settle();
+    }
+    void takeCommand(const QString& flags)
+    {
+        QApplication::clipboard()->setText("warpline run " + flags);
+        press(Qt::Key_V);
+    }
+};
+
+TEST_F(Teaching, TheTimelineFollowsTheTypingAndAMistakeShowsAtItsPlace)
+{
+    open();
+    const Nanoseconds before = current().totalTime();
+    click("Edit as script");
+    settle();
+    EXPECT_TRUE(isScript(current().experiment));
+    EXPECT_EQ(current().totalTime(), before);
+
+    auto& editor = find<QPlainTextEdit>("Script");
+    editor.moveCursor(QTextCursor::End);
+    QTest::keyClicks(&editor, "; hostWork(3");
+    afterTyping();
+    EXPECT_THAT(textOf("Script message"), HasSubstr("A time needs a unit"));
+    EXPECT_FALSE(shows("Error"));
+    QTest::keyClicks(&editor, "ms)");
+    afterTyping();
+    EXPECT_FALSE(shows("Script message"));
+    EXPECT_EQ(current().totalTime(), before + 3 * millisecond);
+    EXPECT_TRUE(window->documents().isModified());
+}
+
+TEST_F(Teaching, ALessonIsPredictedExplainedAndSolvedByMovingALine)
+{
+    open();
+    openLesson("serial");
+    click("Predict A");
+    EXPECT_THAT(lessonText(), testing::AllOf(HasSubstr("No. The run says: A tiny part"),
+                                             HasSubstr("simulated on NVIDIA H200")));
+    press(Qt::Key_Right);
+    EXPECT_THAT(lessonText(), HasSubstr("✗ Save at least"));
+    EXPECT_FALSE(find("Device").isEnabled());
+
+    auto& editor = find<QPlainTextEdit>("Script");
+    editor.moveCursor(QTextCursor::End);
+    QTest::keyClick(&editor, Qt::Key_Up, Qt::AltModifier);
+    afterTyping();
+    EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+    click("Close the lesson");
+    settle();
+    EXPECT_TRUE(find("Device").isEnabled());
+}
+
+TEST_F(Teaching, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)
+{
+    open(true);
+    openLesson("pinned");
+    EXPECT_EQ(current().trace.source, Source::Measured);
+    EXPECT_TRUE(shows("Chunks"));
+    EXPECT_FALSE(shows("Block size"));
+    window->classroom().turnTo(99);
+    click("Pinned");
+    settle();
+    EXPECT_EQ(current().trace.source, Source::Simulated);
+    EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+    click("Close the lesson");
+    settle();
+    EXPECT_EQ(current().trace.source, Source::Measured);
+}
+
+TEST_F(Teaching, ARacesFixIsOneClick)
+{
+    open();
+    openLesson("races");
+    window->classroom().turnTo(99);
+    settle();
+    EXPECT_THAT(lessonText(), HasSubstr("data race"));
+    clickLink("Fix it");
+    settle();
+    EXPECT_THAT(find<QPlainTextEdit>("Script").toPlainText().toStdString(),
+                HasSubstr("cudaStreamWaitEvent(run, done)"));
+    EXPECT_TRUE(workbench->current()->result->races.empty());
+}
+
+TEST_F(Teaching, ABarMarksItsLineOfCodeAndALineItsBars)
+{
+    open();
+    openTab("Code");
+    QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar("K3"));
+    auto& code = find<QPlainTextEdit>("CUDA code");
+    EXPECT_THAT(code.extraSelections().at(0).cursor.block().text().toStdString(), HasSubstr("addPlain<<<"));
+
+    code.setTextCursor(code.document()->find("cudaMemcpyDeviceToHost"));
+    EXPECT_EQ(std::ranges::count(timeline().view().highlighted, true), 8);
+    EXPECT_TRUE(timeline().view().highlighted.at(indexOf(findOperation(current().trace, "C5"))));
+}
+
+TEST_F(Teaching, SteppingMovesCallsThroughTheQueues)
+{
+    open();
+    takeCommand("--workload script --device textbook");
+    openTab("Play");
+    const auto queues = [&] { return find("Queues").accessibleDescription().toStdString(); };
+    EXPECT_THAT(queues(), HasSubstr("Not yet issued: in0 K0 out0 in1"));
+    click("Step on");
+    click("Step on");
+    EXPECT_THAT(queues(), HasSubstr("Waiting for an engine: in2 in3. Running: in1 K0. Done: in0."));
+    EXPECT_EQ(timeline().view().playhead, 500 * microsecond);
+    openTab("Findings");
+    EXPECT_FALSE(timeline().view().playhead);
+}
+
+TEST_F(Teaching, SimulatedSnapshotsAreCalledAReplay)
+{
+    open();
+    takeCommand("--workload heat --variant racy");
+    openTab("Snapshots");
+    EXPECT_THAT(textOf("Source of the snapshots"),
+                HasSubstr("A CPU replay in the simulated order, not a GPU's result: 4 of 5 snapshots wrong"));
+}
+
+TEST_F(Teaching, AFigureAndACopiedLineBringTheKnobsBack)
+{
+    open();
+    takeCommand("--workload script --connections 2 --device t4");
+    const Experiment wanted = workbench->experiment();
+    const TemporaryFolder folder;
+    for (const char* name : {"f.png", "f.svg"})
+        saveFigure(ui::Figure({workbench->scene(), timeline().view()}, {}), folder.file(name));
+    press(Qt::Key_L);
+    writeFile(folder.file("line.txt"), QApplication::clipboard()->text().toStdString());
+    for (const char* name : {"f.png", "f.svg", "line.txt"}) {
+        open();
+        window->documents().open({QString::fromStdString(folder.file(name))});
+        settle();
+        EXPECT_EQ(current().experiment, wanted) << name;
+        EXPECT_EQ(current().device, builtInProfile("t4")) << name;
+    }
+    ui::savePng(QImage(8, 8, QImage::Format_Mono), folder.file("other.png"));
+    window->documents().open({QString::fromStdString(folder.file("other.png"))});
+    settle();
+    EXPECT_THAT(textOf("Error"), HasSubstr("carries no knobs"));
+}
+
+TEST_F(Teaching, APinnedNoteReachesASlide)
+{
+    open();
+    QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar("K3"));
+    QTest::keyClick(&timeline(), Qt::Key_N);
+    auto* question = window->findChild<QInputDialog*>();
+    question->setTextValue("<i>waits</i>");
+    question->accept();
+    EXPECT_EQ(textOf("Pinned notes"), "1. K3: <i>waits</i>");
+
+    window->activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+    press(Qt::Key_E);
+    choose("Preset", "Slide");
+    afterTyping();
+    EXPECT_THAT(textOf("Figure size"), HasSubstr("1920 × 1080 pixels"));
+    const TemporaryFolder folder;
+    click("Save SVG…");
+    saveAs(folder.file("slide"));
+    EXPECT_THAT(readFile(folder.file("slide.svg"), 16 * mib), HasSubstr("1. K3: &lt;i&gt;waits"));
+}
+
+TEST_F(Teaching, EveryLessonPageFitsAt720Lines)
+{
+    open();
+    const QFont usual = QApplication::font();
+    for (const bool projecting : {false, true}) {
+        window->setProjecting(projecting);
+        window->showNormal();
+        window->resize(1280, 720);
+        for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
+            openLesson(lesson->id);
+            for (int page = 0; page < window->classroom().pageCount(); ++page) {
+                window->classroom().turnTo(page);
+                settle();
+                QTest::qWait(5);
+                EXPECT_EQ(find<QTextBrowser>("Lesson").verticalScrollBar()->maximum(), 0)
+                    << lesson->id << page << projecting;
+                EXPECT_EQ(window->size(), QSize(1280, 720)) << lesson->id << page << projecting;
+            }
+        }
+    }
+    EXPECT_GT(QApplication::font().pointSizeF(), usual.pointSizeF() * 1.15);
+    window->setProjecting(false);
+    EXPECT_NEAR(QApplication::font().pointSizeF(), usual.pointSizeF(), 0.01);
+}
+
+TEST_F(Teaching, EveryControlHasANameAndTakesTheKeyboard)
+{
+    open(true);
+    openLesson("serial");
+    press(Qt::Key_E);
+    for (const QWidget* widget : window->findChildren<QWidget*>()) {
+        // Qt's own parts of a control are named through it.
+        const QWidget* parent = widget->parentWidget();
+        const bool isPart =
+            widget->objectName().startsWith("qt_") || parent->inherits("QComboBoxPrivateContainer") ||
+            parent->inherits("QAbstractItemView") || parent->inherits("QTabBar") ||
+            parent->inherits("QLineEdit") || widget->inherits("QScrollBar") ||
+            !(widget->inherits("QAbstractButton") || (widget->focusPolicy() & Qt::TabFocus) != 0);
+        if (isPart)
+            continue;
+        EXPECT_FALSE(widget->accessibleName().isEmpty())
+            << widget->metaObject()->className() << " in " << parent->metaObject()->className();
+        EXPECT_TRUE((widget->focusPolicy() & Qt::TabFocus) != 0 || widget->property("checkable").toBool())
+            << widget->accessibleName().toStdString();
+    }
+}
+
+TEST_F(Teaching, TheLabsCurvesAreMeasuredWhenAsked)
+{
+    open(true);
+    takeCommand("--workload stride");
+    for (const char* view : {"lab", "latency"}) {
+        window->showView(view);
+        settle();
+        EXPECT_THAT(textOf("Lab curve source"), HasSubstr("Simulated on"));
+        const int before = gpu->finished;
+        click("Measure the sweep");
+        settle();
+        EXPECT_THAT(textOf("Lab curve source"), HasSubstr("Measured (points)"));
+        EXPECT_GT(gpu->finished, before + 5);
+    }
+}
+
+} // namespace
+} // namespace warpline::test

@@ -1,0 +1,210 @@
+#include "ui/code/CodeEdit.h"
+
+#include "engine/core/Text.h"
+#include "engine/script/Script.h"
+#include "ui/Text.h"
+#include "ui/Theme.h"
+
+#include <QFontDatabase>
+#include <QPainter>
+#include <QRegularExpression>
+#include <QScrollBar>
+#include <QSyntaxHighlighter>
+#include <QTextBlock>
+
+namespace warpline::ui {
+namespace {
+
+constexpr const char* cudaKeywords =
+    "auto|bool|break|case|char|class|const|constexpr|default|double|else|extern|false|float|for|if|inline|"
+    "int|long|namespace|return|sizeof|static|struct|switch|template|true|unsigned|void|volatile|while|__\\w+_"
+    "_";
+
+class Highlighter final : public QSyntaxHighlighter {
+public:
+    Highlighter(QTextDocument* document, CodeEdit::Language language) : QSyntaxHighlighter(document)
+    {
+        const bool isScript = language == CodeEdit::Language::Script;
+        m_pattern.setPattern(
+            QString(R"((//.*|#.*)|("[^"]*"|\b\d[\wµ]*(?:\.\d\w*)?)|\b(%1)\b|(\b(?:%2)\b|<<<|>>>))")
+                .arg(isScript ? qt(joined(script::keywords(), "|")) : cudaKeywords,
+                     isScript ? qt(joined(script::functionNames(), "|")) : "cuda\\w+(?=\\()"));
+    }
+
+private:
+    void highlightBlock(const QString& text) override
+    {
+        const std::array colors{theme().muted, theme().warning, theme().good, theme().accent};
+        for (const QRegularExpressionMatch& match : m_pattern.globalMatch(text))
+            setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()),
+                      colors.at(match.lastCapturedIndex() - 1));
+    }
+
+    QRegularExpression m_pattern;
+};
+
+} // namespace
+
+CodeEdit::CodeEdit(const QString& accessibleName, Language language)
+    : m_gutter(new QWidget(this)), m_highlighter(new Highlighter(document(), language))
+{
+    setAccessibleName(accessibleName);
+    setFrameShape(QFrame::NoFrame);
+    setTabChangesFocus(true);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    if (language == Language::Cuda) {
+        setReadOnly(true);
+        setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    }
+    QFont code = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    code.setPointSizeF(fontInfo().pointSizeF() * 0.92);
+    setFont(code);
+    m_gutter->installEventFilter(this);
+    connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEdit::placeGutter);
+    connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
+}
+
+QTextCursor CodeEdit::cursorAt(Place place) const
+{
+    const QTextBlock block = document()->findBlockByNumber(std::clamp(place.line, 1, blockCount()) - 1);
+    QTextCursor cursor(block);
+    cursor.setPosition(block.position() + std::clamp(place.column, 1, block.length()) - 1);
+    return cursor;
+}
+
+void CodeEdit::markLines(const std::vector<int>& lines)
+{
+    m_marked = lines;
+    showMarks();
+    if (!lines.empty() && !viewport()->rect().contains(cursorRect(cursorAt({lines.front()}))))
+        scrollToLine(lines.front() - 2);
+}
+
+void CodeEdit::markMistake(const std::optional<Place>& place)
+{
+    m_mistake = place;
+    showMarks();
+}
+
+void CodeEdit::scrollToLine(int line)
+{
+    verticalScrollBar()->setValue(cursorAt({line}).block().firstLineNumber());
+}
+
+void CodeEdit::goTo(Place place)
+{
+    setTextCursor(cursorAt(place));
+    setFocus();
+}
+
+void CodeEdit::showMarks()
+{
+    QList<QTextEdit::ExtraSelection> marks;
+    const auto tint = [&](int line, const QColor& color) {
+        QTextEdit::ExtraSelection mark{cursorAt({line}), {}};
+        mark.cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+        mark.format.setBackground(blended(color, theme().card, 0.16));
+        marks << mark;
+    };
+    for (const int line : m_marked)
+        tint(line, theme().accent);
+    if (m_mistake) {
+        tint(m_mistake->line, theme().bad);
+        QTextEdit::ExtraSelection word{cursorAt(*m_mistake), {}};
+        word.cursor.movePosition(word.cursor.atBlockEnd() ? QTextCursor::PreviousCharacter
+                                                          : QTextCursor::NextWord,
+                                 QTextCursor::KeepAnchor);
+        word.format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
+        word.format.setUnderlineColor(theme().bad);
+        marks << word;
+    }
+    setExtraSelections(marks);
+}
+
+void CodeEdit::moveLines(int direction)
+{
+    const QTextCursor before = textCursor();
+    const int anchor = before.anchor();
+    const int position = before.position();
+    const QTextBlock first = document()->findBlock(before.selectionStart());
+    const QTextBlock last = document()->findBlock(before.selectionEnd() - (before.hasSelection() ? 1 : 0));
+    const QTextBlock passed = direction < 0 ? first.previous() : last.next();
+    if (!passed.isValid() || isReadOnly())
+        return;
+    QStringList lines;
+    for (QTextBlock block = first; block != last.next(); block = block.next())
+        lines << block.text();
+    lines.insert(direction < 0 ? lines.size() : 0, passed.text());
+    const int shift = direction * passed.length();
+    const QTextBlock bottom = direction < 0 ? last : passed;
+
+    QTextCursor edit(direction < 0 ? passed : first);
+    edit.setPosition(bottom.position() + bottom.length() - 1, QTextCursor::KeepAnchor);
+    edit.insertText(lines.join('\n'));
+    const int end = document()->characterCount() - 1;
+    edit.setPosition(std::min(anchor + shift, end));
+    edit.setPosition(std::min(position + shift, end), QTextCursor::KeepAnchor);
+    setTextCursor(edit);
+}
+
+void CodeEdit::keyPressEvent(QKeyEvent* event)
+{
+    if (event->modifiers().testFlag(Qt::AltModifier) &&
+        (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down))
+        return moveLines(event->key() == Qt::Key_Up ? -1 : 1);
+    if (isReadOnly() || (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter))
+        return QPlainTextEdit::keyPressEvent(event);
+    const QString line = textCursor().block().text().left(textCursor().positionInBlock());
+    const qsizetype indent = line.indexOf(QRegularExpression("\\S|$"));
+    insertPlainText('\n' + line.left(indent) + (line.endsWith('{') ? "  " : ""));
+    ensureCursorVisible();
+}
+
+void CodeEdit::changeEvent(QEvent* event)
+{
+    QPlainTextEdit::changeEvent(event);
+    if (event->type() == QEvent::FontChange)
+        placeGutter();
+    if (event->type() == QEvent::PaletteChange) {
+        const QSignalBlocker quiet(this);
+        m_highlighter->rehighlight();
+        showMarks();
+    }
+}
+
+void CodeEdit::resizeEvent(QResizeEvent* event)
+{
+    QPlainTextEdit::resizeEvent(event);
+    placeGutter();
+}
+
+void CodeEdit::placeGutter()
+{
+    const int width = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 8;
+    setViewportMargins(width, 0, 0, 0);
+    setTabStopDistance(4 * fontMetrics().horizontalAdvance(' '));
+    m_gutter->setGeometry(0, 0, width, height());
+}
+
+bool CodeEdit::eventFilter(QObject* watched, QEvent* event)
+{
+    if (watched == m_gutter && event->type() == QEvent::Paint)
+        paintGutter();
+    return QPlainTextEdit::eventFilter(watched, event);
+}
+
+void CodeEdit::paintGutter()
+{
+    QPainter painter(m_gutter);
+    painter.setFont(font());
+    painter.setPen(theme().muted);
+    for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
+        const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
+        if (top > height())
+            break;
+        painter.drawText(QRectF(0, top, m_gutter->width() - 3, fontMetrics().height()), Qt::AlignRight,
+                         QString::number(block.blockNumber() + 1));
+    }
+}
+
+} // namespace warpline::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/core/Place.h"
+
+#include <QPlainTextEdit>
+
+class QSyntaxHighlighter;
+
+namespace warpline::ui {
+
+/// Source text with colours and line numbers. Tab leaves it, and Alt with Up or Down moves lines.
+class CodeEdit : public QPlainTextEdit {
+public:
+    enum class Language : std::uint8_t { Cuda, Script };
+
+    CodeEdit(const QString& accessibleName, Language language);
+
+    /// Lines count from 1. It brings the first into view.
+    void markLines(const std::vector<int>& lines);
+    void markMistake(const std::optional<Place>& place);
+    void scrollToLine(int line);
+    void goTo(Place place);
+    /// The cursor's line, or the selected ones, by one line up (-1) or down (1).
+    void moveLines(int direction);
+
+protected:
+    void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    QTextCursor cursorAt(Place place) const;
+    void showMarks();
+    void placeGutter();
+    void paintGutter();
+
+    QWidget* m_gutter;
+    QSyntaxHighlighter* m_highlighter;
+    std::vector<int> m_marked;
+    std::optional<Place> m_mistake;
+};
+
+} // namespace warpline::ui

@@ -1,0 +1,86 @@
+#include "ui/code/CodePanel.h"
+
+#include "ui/Text.h"
+#include "ui/code/CodeEdit.h"
+#include "ui/timeline/TimelinePanel.h"
+#include "ui/timeline/TimelineView.h"
+
+#include <QBoxLayout>
+
+namespace warpline::ui {
+
+CodePanel::CodePanel(Workbench& workbench, TimelinePanel& timeline)
+    : Page(workbench, false), m_timeline(timeline),
+      m_code(new CodeEdit("CUDA code", CodeEdit::Language::Cuda))
+{
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(m_code);
+    workbench.watch(m_runner, false);
+    connect(&timeline.view(), &TimelineView::selectionChanged, this, &CodePanel::markSelection);
+    connect(m_code, &CodeEdit::cursorPositionChanged, this, &CodePanel::highlightBars);
+}
+
+void CodePanel::catchUp()
+{
+    if (!result() || std::exchange(m_run, result()->run) == result()->run)
+        return markSelection();
+    m_source = {};
+    if (m_run->program.calls.empty())
+        return showSource({linesOf("// An imported trace does not hold the code that made it.")});
+    m_runner.submit([this, run = m_run](const JobContext& job) {
+        job.deliver([this, run, source = cudaSourceOf(run->experiment, run->device)] {
+            if (run == m_run)
+                showSource(source);
+        });
+    });
+}
+
+void CodePanel::showSource(CudaSource source)
+{
+    if (const QString text = qt(textOf(source.lines)); text != m_code->toPlainText()) {
+        m_code->setPlainText(text);
+        m_code->scrollToLine(static_cast<int>(source.firstTimedLine) + 1);
+    }
+    m_source = std::move(source);
+    markSelection();
+}
+
+void CodePanel::markSelection()
+{
+    const std::optional<StatementId> statement =
+        selectedStatement(m_timeline.view().scene(), m_timeline.view().view());
+    std::vector<int> lines;
+    for (int i = 0; i < std::ssize(m_source.lines) && isVisible(); ++i) {
+        if (m_source.lines[i].statement == statement)
+            lines.push_back(i + 1);
+    }
+    m_code->markLines(lines);
+}
+
+void CodePanel::highlightBars()
+{
+    const int line = m_code->textCursor().blockNumber();
+    if (line >= std::ssize(m_source.lines) || !result() || result()->run != m_run)
+        return;
+    const StatementId statement = m_source.lines[line].statement;
+    const auto isOfLine = [&](CallId call) {
+        return m_run->program.calls.contains(call) && m_run->program.calls[call].statement == statement;
+    };
+    std::vector<OpId> operations;
+    for (const OpId id : m_run->trace.operations.ids()) {
+        if (isOfLine(m_run->trace.operations[id].call))
+            operations.push_back(id);
+    }
+    // A line that puts nothing on the GPU selects its first host call.
+    std::optional<Selection> hostCall;
+    for (const HostCallId id : m_run->trace.hostCalls.ids()) {
+        if (operations.empty() && !hostCall && isOfLine(callBehind(*m_run, id)))
+            hostCall = {m_timeline.view().scene().size() - 1, ItemRef::of(id)};
+    }
+    m_timeline.highlight(operations);
+    m_timeline.view().select(hostCall);
+    m_code->markLines(isSet(statement) ? std::vector{line + 1} : std::vector<int>());
+}
+
+} // namespace warpline::ui

@@ -1,0 +1,179 @@
+#include "ui/figure/Figure.h"
+
+#include "engine/core/Error.h"
+#include "engine/core/Text.h"
+#include "engine/formats/Headline.h"
+#include "ui/Text.h"
+#include "ui/Widgets.h"
+#include "ui/figure/Bodies.h"
+
+#include <QApplication>
+#include <qcustomplot.h>
+
+namespace warpline::ui {
+namespace {
+
+constexpr double inset = 10;
+constexpr int narrowest = 360;
+constexpr int largestSide = 12'000;
+constexpr double typeHeight = 12;
+
+} // namespace
+
+std::span<const Preset> presets()
+{
+    static const std::array all{
+        Preset{"screen", "Screen", {}},
+        Preset{"slide",
+               "Slide, 16:9",
+               {.width = 960, .height = 540, .unitsPerInch = 72, .theme = &Theme::light()}},
+        Preset{"column",
+               "A paper's column, 3.4 in",
+               {.width = 380, .scale = 3, .unitsPerInch = 380 / 3.4, .theme = &Theme::light()}},
+        Preset{"grey",
+               "Grey-scale print, 7 in",
+               {.width = 770, .scale = 3, .unitsPerInch = 110, .theme = &Theme::grey()}}};
+    return all;
+}
+
+QString captionOf(const Scene& scene)
+{
+    QStringList lines;
+    for (const Section& section : scene)
+        lines << qt(section.caption());
+    return lines.join('\n');
+}
+
+Figure::Figure(FigureSubject subject, FigureStyle style)
+    : m_subject(std::move(subject)), m_style(std::move(style)),
+      m_pixelsPerUnit(QFontInfo(QApplication::font()).pixelSize() / typeHeight),
+      m_width(m_style.width * m_pixelsPerUnit)
+{
+    if (m_style.width < narrowest || std::max(m_style.width, m_style.height) > largestSide ||
+        m_style.height < 0)
+        fail(ErrorKind::Usage, "A figure is {} to {} wide, and at most as high.", narrowest,
+             withCommas(largestSide));
+    m_theme = std::make_unique<BorrowedTheme>(m_style.theme != nullptr ? *m_style.theme : theme());
+    tellPage();
+    try {
+        const QWidget* page = m_subject.page;
+        addText(m_style.title, 1.3, true, theme().text);
+        addText(page != nullptr ? sentencesOf(*page) : "", 0.92, false, theme().text);
+        const auto body = std::ssize(m_bands);
+        if (page == nullptr && m_style.hasLegend)
+            addLegend(timelineLegend(m_subject, m_width));
+        addText(page == nullptr ? qt(joined(pinnedNotes(scene()), "\n")) : "", 1, false, theme().text);
+        addText(captionOf(scene()) +
+                    (page == nullptr ? '\n' + qt(describeTiming(*scene().back().shown->result)) : ""),
+                0.85, false, theme().muted);
+
+        const double room = m_style.height > 0 ? std::max(m_style.height * m_pixelsPerUnit - size().height(),
+                                                          (page != nullptr ? 240 : 1) * m_pixelsPerUnit)
+                                               : 0;
+        m_bands.insert(m_bands.begin() + body, page != nullptr ? pageBody(*page, m_width, room)
+                                                               : timelineBody(m_subject, m_width, room));
+        if (const double height = size().height() / m_pixelsPerUnit; height > largestSide)
+            fail(ErrorKind::Limit,
+                 "The picture would be {:.0f} pixels high, and the limit is {}. Use fewer lanes.", height,
+                 largestSide);
+    } catch (const Error&) {
+        m_theme.reset();
+        tellPage();
+        throw;
+    }
+}
+
+Figure::~Figure()
+{
+    m_theme.reset();
+    tellPage();
+}
+
+/// A page takes its colours from the theme when it is told that the palette has changed.
+void Figure::tellPage() const
+{
+    if (m_subject.page == nullptr)
+        return;
+    for (QWidget* widget : QList<QWidget*>{m_subject.page} + m_subject.page->findChildren<QWidget*>()) {
+        QEvent change(QEvent::PaletteChange);
+        QApplication::sendEvent(widget, &change);
+    }
+}
+
+void Figure::addText(const QString& text, double size, bool isBold, const QColor& color)
+{
+    if (text.isEmpty())
+        return;
+    // The lines are broken here, once. Each output device has slightly different metrics.
+    const QFont font = scaledFont(QApplication::font(), size, isBold);
+    QTextLayout layout(QString(text).replace('\n', QChar::LineSeparator), font);
+    QTextOption option;
+    option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    option.setUseDesignMetrics(true);
+    layout.setTextOption(option);
+    layout.beginLayout();
+    QStringList lines;
+    for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+        line.setLineWidth((m_width - 2 * inset) * 0.98);
+        lines << text.mid(line.textStart(), line.textLength()).trimmed();
+    }
+    layout.endLayout();
+    const QFontMetricsF metrics(font);
+    m_bands.push_back(
+        {static_cast<double>(lines.size()) * metrics.lineSpacing() + inset / 2, [=](QCPPainter& painter) {
+             painter.setFont(font);
+             painter.setPen(color);
+             for (int i = 0; i < lines.size(); ++i)
+                 painter.drawText(QPointF(inset, metrics.ascent() + i * metrics.lineSpacing()), lines[i]);
+         }});
+}
+
+void Figure::addLegend(const std::vector<std::pair<QColor, QString>>& keys)
+{
+    const QFont font = scaledFont(QApplication::font(), 0.92);
+    const QFontMetricsF metrics(font);
+    const double swatch = metrics.height() - 2;
+    std::vector<QPointF> places;
+    QPointF next(inset, 2);
+    for (const auto& key : keys) {
+        const double width = swatch + 5 + metrics.horizontalAdvance(key.second);
+        if (next.x() > inset && next.x() + width > m_width - inset)
+            next = {inset, next.y() + metrics.height() + 3};
+        places.push_back(next);
+        next.rx() += width + 14;
+    }
+    m_bands.push_back(
+        {next.y() + metrics.height() + inset / 2, [=, right = m_width - inset](QCPPainter& painter) {
+             painter.setFont(font);
+             painter.setPen(theme().text);
+             for (std::size_t i = 0; i < keys.size(); ++i) {
+                 painter.fillRect(QRectF(places[i], QSizeF(swatch, swatch)), keys[i].first);
+                 const QPointF start = places[i] + QPointF(swatch + 5, metrics.ascent() - 1);
+                 painter.drawText(start,
+                                  metrics.elidedText(keys[i].second, Qt::ElideRight, right - start.x() + 1));
+             }
+         }});
+}
+
+QSizeF Figure::size() const
+{
+    double height = inset;
+    for (const Band& band : m_bands)
+        height += band.height;
+    return {m_width, height};
+}
+
+void Figure::paint(QCPPainter& painter) const
+{
+    painter.fillRect(QRectF({}, size() + QSizeF(2, 2)), theme().card);
+    double y = inset * 0.7;
+    for (const Band& band : m_bands) {
+        painter.save();
+        painter.translate(0, std::round(y));
+        band.paint(painter);
+        painter.restore();
+        y += band.height;
+    }
+}
+
+} // namespace warpline::ui

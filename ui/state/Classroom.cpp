@@ -1,0 +1,102 @@
+#include "ui/state/Classroom.h"
+
+#include "engine/simulator/Simulator.h"
+
+namespace warpline::ui {
+
+Classroom::Classroom(Workbench& workbench) : m_workbench(workbench)
+{
+    workbench.watch(m_runs, true);
+    workbench.watch(m_grading, false);
+    connect(&workbench, &Workbench::experimentChanged, this, &Classroom::regrade);
+}
+
+void Classroom::open(const lessons::LessonPtr& lesson)
+{
+    if (!m_lesson)
+        m_device = m_workbench.devices().current();
+    const std::optional<GpuOrdinal> gpu = m_device.isReal() ? std::optional(m_device.ordinal) : std::nullopt;
+    m_runs.submit([this, lesson, gpu, backend = m_workbench.backendOf(m_device)](const JobContext& job) {
+        const lessons::LessonRun& start = lesson->challenge.start;
+        job.deliver([this, lesson,
+                     outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
+                     result = study(simulate(start.experiment, start.device.value(), job.stop))] {
+            m_lesson = lesson;
+            m_outcome = outcome;
+            m_start = result;
+            m_prediction.reset();
+            m_attempt.reset();
+            m_page = 0;
+            turnTo(0);
+        });
+    });
+}
+
+void Classroom::close()
+{
+    m_runs.cancel();
+    m_grading.cancel();
+    if (!std::exchange(m_lesson, nullptr))
+        return;
+    m_workbench.setLessonKnobs({}, false);
+    m_workbench.leaveLesson(m_device);
+    emit changed();
+}
+
+const lessons::Page& Classroom::shownPage() const
+{
+    return m_page == 0
+               ? m_lesson->question
+               : m_lesson->explanation.at(std::min<std::size_t>(m_page, m_lesson->explanation.size()) - 1);
+}
+
+void Classroom::turnTo(int page)
+{
+    if (!m_lesson)
+        return;
+    if (isAtChallenge())
+        m_attempt = m_workbench.experiment();
+    m_page = std::clamp(page, 0, pageCount() - 1);
+    m_grade.reset();
+    m_workbench.setLessonKnobs(m_lesson->challenge.free, isAtChallenge());
+    const lessons::Page& shown = shownPage();
+    if (isAtChallenge()) {
+        m_workbench.present(m_start, m_start);
+        m_workbench.setExperiment(m_attempt.value_or(m_start->run->experiment));
+    } else {
+        m_workbench.present(m_outcome.runs.at(shown.shown.back()),
+                            shown.shown.size() > 1 ? m_outcome.runs.at(shown.shown.front()) : nullptr);
+    }
+    emit viewWanted(shown.view, shown.lanes);
+    emit changed();
+}
+
+void Classroom::predict(std::size_t choice)
+{
+    m_prediction = choice;
+    turnTo(1);
+}
+
+std::string Classroom::words() const
+{
+    return isAtChallenge() ? filledIn(m_lesson->challenge.words, {{"start", m_start}})
+                           : filledIn(shownPage().words, m_outcome.runs);
+}
+
+void Classroom::regrade()
+{
+    if (!m_lesson || !isAtChallenge())
+        return;
+    m_grading.submit([this, lesson = m_lesson, request = m_workbench.request()](const JobContext& job) {
+        job.deliver(
+            [this, lesson,
+             grade = lessons::grade(lesson->challenge, request.experiment, request.simulated, job.stop)] {
+                if (lesson == m_lesson && isAtChallenge()) {
+                    m_grade = grade;
+                    emit changed();
+                }
+            });
+    });
+}
+
+} // namespace warpline::ui

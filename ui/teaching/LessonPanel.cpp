@@ -1,0 +1,168 @@
+#include "ui/teaching/LessonPanel.h"
+
+#include "engine/core/Text.h"
+#include "ui/Text.h"
+#include "ui/Theme.h"
+#include "ui/Widgets.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QBoxLayout>
+#include <QEvent>
+#include <QPushButton>
+#include <QTextBrowser>
+#include <QToolButton>
+
+namespace warpline::ui {
+namespace {
+
+QString paragraph(const QString& markup, const QColor& color = theme().text)
+{
+    return QString("<p style='margin:0 0 6px 0; color:%1'>%2</p>").arg(color.name(), markup);
+}
+
+QString letterOf(std::size_t choice)
+{
+    return QChar(static_cast<int>('A' + choice));
+}
+
+QString verdictOn(const Classroom& classroom)
+{
+    const std::vector<lessons::Verdict>& choices = classroom.outcome().choices;
+    const std::optional<std::size_t> chosen = classroom.prediction();
+    if (chosen && choices[*chosen].holds)
+        return paragraph("<b>✓ Right:</b> " + html(choices[*chosen].text), theme().good);
+    const auto right = std::ranges::find(choices, true, &lessons::Verdict::holds);
+    if (right == choices.end())
+        return paragraph("<b>None of the choices fits this run.</b>", theme().warning);
+    return paragraph(QString("<b>%1</b> ").arg(chosen ? "✗ No. The run says:" : "The run says:") +
+                         html(right->text),
+                     chosen ? theme().warning : theme().text);
+}
+
+QString standingOf(const Classroom& classroom)
+{
+    const std::optional<lessons::Grade>& grade = classroom.grade();
+    if (!grade)
+        return {};
+    QString text;
+    for (const lessons::Verdict& check : grade->checks)
+        text += paragraph((check.holds ? "✓ " : "✗ ") + html(shortened(check.text, 170)),
+                          check.holds ? theme().good : theme().warning);
+    if (grade->passed())
+        text += paragraph("<b>Solved.</b> To hand it in, save the session.", theme().good);
+    return text;
+}
+
+QString pageOf(const Classroom& classroom)
+{
+    const lessons::Lesson& lesson = *classroom.lesson();
+    const int page = classroom.page();
+    QString text =
+        paragraph(QString("<b>%1</b> <span style='color:%2'>·&nbsp;%3,&nbsp;%4&nbsp;of&nbsp;%5</span>")
+                      .arg(html(lesson.title), theme().muted.name(),
+                           page == 0                   ? "predict"
+                           : classroom.isAtChallenge() ? "challenge"
+                                                       : "why",
+                           QString::number(page + 1), QString::number(classroom.pageCount())));
+    if (page == 1)
+        text += verdictOn(classroom);
+    text += paragraph(html(classroom.words()));
+    if (classroom.isAtChallenge())
+        return text + standingOf(classroom);
+    const lessons::Outcome& outcome = classroom.outcome();
+    for (std::size_t i = 0; page == 0 && i < outcome.choices.size(); ++i)
+        text += paragraph(QString("<b>%1</b>&nbsp; %2").arg(letterOf(i), html(outcome.choices[i].text)));
+    for (const std::string& surprise : page > 0 ? describeSurprises(outcome) : std::vector<std::string>())
+        text += paragraph("⚠ " + html(surprise), theme().warning);
+    return text + paragraph("<small>" + html(describeSources(outcome)) + "</small>", theme().muted);
+}
+
+} // namespace
+
+LessonPanel::LessonPanel(Classroom& classroom)
+    : m_classroom(classroom), m_text(new QTextBrowser), m_buttons(new QHBoxLayout),
+      m_back(makeButton("Back", "The page before (Ctrl+Left)")),
+      m_next(makeButton("Next", "The next page (Ctrl+Right)"))
+{
+    makeCard(*this);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+    m_text->setAccessibleName("Lesson");
+    m_text->setFrameShape(QFrame::NoFrame);
+    m_text->document()->setDocumentMargin(0);
+    QToolButton* close = makeToolButton("Close", "Leave the lesson, and get all knobs back");
+    close->setAccessibleName("Close the lesson");
+    m_buttons->setSpacing(4);
+    m_buttons->addWidget(m_back);
+    m_buttons->addWidget(m_next);
+    m_buttons->addStretch();
+    m_buttons->addWidget(close);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(11, 9, 8, 7);
+    column->setSpacing(4);
+    column->addWidget(m_text, 1);
+    column->addLayout(m_buttons);
+    hide();
+
+    m_back->setShortcut(Qt::CTRL | Qt::Key_Left);
+    connect(m_back, &QPushButton::clicked, this, [this] { turn(-1); });
+    connect(m_next, &QPushButton::clicked, this, [this] { turn(1); });
+    connect(close, &QToolButton::clicked, &classroom, &Classroom::close);
+    connect(&classroom, &Classroom::changed, this, &LessonPanel::showPage);
+    connect(m_text->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            &QWidget::updateGeometry);
+}
+
+QSize LessonPanel::sizeHint() const
+{
+    const QMargins margins = layout()->contentsMargins();
+    return {0, qCeil(m_text->document()->size().height()) + m_buttons->sizeHint().height() + margins.top() +
+                   margins.bottom() + 8};
+}
+
+void LessonPanel::turn(int direction)
+{
+    if (direction < 0 || !m_classroom.isAtChallenge())
+        return m_classroom.turnTo(m_classroom.page() + direction);
+    const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
+    m_classroom.open(*std::next(std::ranges::find(course, m_classroom.lesson())));
+}
+
+void LessonPanel::offerChoices()
+{
+    const std::size_t count = m_classroom.page() == 0 ? m_classroom.outcome().choices.size() : 0;
+    while (m_choices.size() < count) {
+        const std::size_t choice = m_choices.size();
+        QPushButton* button = m_choices.emplace_back(makeButton(letterOf(choice), "Predict this, and run"));
+        button->setAccessibleName("Predict " + letterOf(choice));
+        m_buttons->insertWidget(static_cast<int>(choice), button);
+        connect(button, &QPushButton::clicked, this, [this, choice] { m_classroom.predict(choice); });
+        setTabOrder(choice == 0 ? static_cast<QWidget*>(m_text) : m_choices[choice - 1], button);
+    }
+    for (std::size_t i = 0; i < m_choices.size(); ++i)
+        m_choices[i]->setVisible(i < count);
+}
+
+void LessonPanel::showPage()
+{
+    setVisible(m_classroom.lesson() != nullptr);
+    if (!m_classroom.lesson())
+        return;
+    m_text->setHtml(pageOf(m_classroom));
+    offerChoices();
+    const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
+    const bool hasNextLesson = std::ranges::find(course, m_classroom.lesson()) < std::prev(course.end());
+    m_back->setVisible(m_classroom.page() > 0);
+    m_next->setVisible(!m_classroom.isAtChallenge() || hasNextLesson);
+    m_next->setText(m_classroom.page() == 0 ? "Skip" : m_classroom.isAtChallenge() ? "Next lesson" : "Next");
+    // A new text clears the shortcut.
+    m_next->setShortcut(Qt::CTRL | Qt::Key_Right);
+}
+
+void LessonPanel::changeEvent(QEvent* event)
+{
+    QFrame::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
+        showPage();
+}
+
+} // namespace warpline::ui

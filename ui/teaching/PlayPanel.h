@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/analysis/Journeys.h"
+#include "ui/inside/Page.h"
+
+#include <QTimer>
+
+class QLabel;
+class QPushButton;
+class QSlider;
+
+namespace warpline::ui {
+
+class Canvas;
+class TimelineView;
+
+/// Plays the run on screen: each operation's way through the queues, with a cursor on the timeline.
+class PlayPanel : public Page {
+public:
+    PlayPanel(Workbench& workbench, TimelineView& timeline);
+
+    void togglePlaying();
+
+protected:
+    void hideEvent(QHideEvent* event) override;
+
+private:
+    void catchUp() override;
+    void setPlaying(bool playing);
+    /// In moments, of which a fraction lies between two.
+    void moveTo(double position);
+
+    TimelineView& m_timeline;
+    QPushButton* m_play;
+    QSlider* m_slider;
+    QLabel* m_time;
+    Canvas* m_picture;
+    RunPtr m_run;
+    std::shared_ptr<const Journeys> m_journeys;
+    double m_position = 0;
+    QTimer m_frames;
+    JobRunner m_runner;
+};
+
+} // namespace warpline::ui

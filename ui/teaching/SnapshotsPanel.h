@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/inside/Page.h"
+
+class QLabel;
+
+namespace warpline::ui {
+
+class Canvas;
+
+/// The snapshots of `heat` as pictures: those that a real GPU delivered, or else a replay of the simulated
+/// order.
+class SnapshotsPanel : public Page {
+public:
+    explicit SnapshotsPanel(Workbench& workbench);
+
+private:
+    void catchUp() override;
+    void showSnapshots(const std::vector<Snapshot>& snapshots);
+
+    QLabel* m_caption;
+    Canvas* m_picture;
+    RunPtr m_run;
+    JobRunner m_runner;
+};
+
+} // namespace warpline::ui
