@@ -146,12 +146,24 @@ std::optional<Finding> hostSync(const Evidence& evidence)
         if (trace.hostCalls[id].role == CallRole::Work)
             lastWork[trace.hostCalls[id].thread] = id;
     }
+    // For each host call, when the work that it issued ends.
+    Table<HostCallId, Nanoseconds> ends(trace.hostCalls.size());
+    for (const Operation& operation : trace.operations) {
+        if (isSet(operation.hostCall))
+            ends[operation.hostCall] = std::max(ends[operation.hostCall], operation.end);
+    }
+    Nanoseconds suppliedUntil = 0;
     std::vector<OpId> awaited;
     std::map<NameId, Nanoseconds> byFunction;
     Nanoseconds blocked = 0;
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
         const OpId operation = evidence.prerequisites.awaitedByHost[id];
+        suppliedUntil = std::max(suppliedUntil, ends[id]);
+        // A wait for one stream costs nothing while another keeps the GPU at work long after it.
+        if (isSync(call.role) && isSet(operation) &&
+            suppliedUntil - call.end > trace.operations[operation].duration())
+            continue;
         if (!isSet(operation) || !lastWork.contains(call.thread) || id >= lastWork[call.thread])
             continue;
         if (call.role == CallRole::Work && trace.operations[operation].memory == MemoryKind::Pageable)
@@ -174,6 +186,7 @@ std::optional<Finding> hostSync(const Evidence& evidence)
                     formatDuration(blocked), counted(std::ssize(awaited), "call"), trace.names[worst]);
     std::vector<Remedy> remedies = pipelining();
     remedies.push_back({{"hazard", "none"}});
+    remedies.push_back({{"variant", "buffered"}});
     return Finding{"host-sync",        true, "The host waits too early", text, std::move(awaited),
                    std::move(remedies)};
 }

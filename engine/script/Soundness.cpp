@@ -243,11 +243,14 @@ private:
         m_exists[indexOf(freed.buffer)] = false;
     }
 
-    template <class Other>
-    void inspect(const Other& /*action*/, const Call& call)
+    void inspect(const Act::Wait& /*wait*/, const Call& call) { noteWait(call); }
+    void inspect(const Act::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
+    static void inspect(const Act::Query& /*query*/, const Call& /*call*/) {}
+    static void inspect(const Act::SyncStream& /*wait*/, const Call& /*call*/) {}
+    static void inspect(const Act::SyncDevice& /*wait*/, const Call& /*call*/) {}
+
+    void noteWait(const Call& call)
     {
-        if (!isSet(eventOf(call)))
-            return;
         if (m_isRecorded[indexOf(eventOf(call))])
             m_effectiveWaits.insert(call.statement);
         else

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "engine/backends/LocalBackend.h"
+#include "engine/backends/WorkerBackend.h"
+#include "engine/cuda/CudaBackend.h"
+#include "engine/platform/System.h"
 #include "tests/support/Experiments.h"
 
 #include <benchmark/benchmark.h>
@@ -11,7 +14,8 @@ namespace warpline::test {
 template <class Measure>
 void onGpu(benchmark::State& state, Measure measure)
 {
-    LocalBackend backend;
+    LocalBackend backend(makeCudaBackend(),
+                         std::make_unique<WorkerBackend>(runningProgram().replace_filename("warpline")));
     const DeviceList devices = backend.devices();
     if (devices.gpus.empty()) {
         state.SkipWithError(devices.whyNoGpu.c_str());

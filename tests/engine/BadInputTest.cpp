@@ -16,7 +16,7 @@ using namespace std::string_literals;
 
 std::string cleanCsv()
 {
-    return readFile(dataFile("../../resources/lessons/h200-pipeline.csv"), mib);
+    return readFile(dataFile("traces/h200-depth-pinned.csv"), mib);
 }
 
 std::string replaced(const std::string& text, const char* pattern, const char* replacement)

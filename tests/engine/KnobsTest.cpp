@@ -41,7 +41,7 @@ TEST(Knobs, DefaultsAreTheFixedOnes)
 TEST(Knobs, EverySuggestedValueSurvivesItsOwnTexts)
 {
     for (const Knob* knob : allKnobs()) {
-        ASSERT_FALSE(knob->suggestedValues().empty()) << knob->name;
+        ASSERT_EQ(knob->suggestedValues().empty(), knob->type == KnobType::Text) << knob->name;
         for (const KnobValue& value : knob->suggestedValues()) {
             EXPECT_EQ(knob->parse(knob->format(value)), value) << knob->name;
             EXPECT_TRUE(knob->type == KnobType::Choice || knob->parse(knob->display(value)) == value)

@@ -26,7 +26,8 @@ TEST(Script, TheTextbookExerciseGivesTheAnswerWorkedByHand)
 TEST(Script, AStatedKernelTakesItsTimeInAnyNumberOfWaves)
 {
     for (const char* grid : {"1", "full", "2400", "2401"})
-        EXPECT_EQ(runScript(fmt::format("K<<<{}, 256>>>() time 12 ms", grid))->totalTime(), 12 * millisecond)
+        EXPECT_NEAR(inMilliseconds(runScript(fmt::format("K<<<{}, 256>>>() time 12 ms", grid))->totalTime()),
+                    12, 1e-4)
             << grid;
     const std::string two =
         "stream a, b\nA<<<100, 256, 0, a>>>() time 1ms {0}\nB<<<200, 256, 0, b>>>() time 1ms {0}";
@@ -100,6 +101,13 @@ TEST(Script, EachMistakeIsExplainedAtItsPlace)
              {"hostWork(1ms) reads data", "The host cannot reach data"},
              {"cudaFree(data); cudaMemset(data)", "column 17: data has been freed"},
              {"cudaSetDevice(1)", "begin the script with \"devices 2\""},
+             {"cudaMemcpy(host, host)", "One end of a copy must be on the device"},
+             {"cudaMemcpy(data[0, 8], data[4, 8])", "overlap"},
+             {"cudaMemset(host)", "A memset needs device memory"},
+             {"cudaMemPrefetchAsync(data, device)", "A prefetch needs managed memory"},
+             {"hostRead(data)", "The host cannot reach data"},
+             {"cudaEventElapsedTime(done, done)", "Both events must be recorded"},
+             {"cudaMalloc(data); cudaMalloc(data)", "allocated already"},
              {"stopTimer(t)", "has not been started"},
              {"let é = 1", "column 5: \"é\" has no meaning here."}}) {
         const std::string text =

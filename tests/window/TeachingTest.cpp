@@ -69,7 +69,7 @@ TEST_F(Teaching, ALessonIsPredictedExplainedAndSolvedByMovingALine)
     click("Predict A");
     EXPECT_THAT(lessonText(), testing::AllOf(HasSubstr("No. The run says: A tiny part"),
                                              HasSubstr("simulated on NVIDIA H200")));
-    press(Qt::Key_Right);
+    press(Qt::Key_PageDown);
     EXPECT_THAT(lessonText(), HasSubstr("✗ Save at least"));
     EXPECT_FALSE(find("Device").isEnabled());
 
@@ -107,6 +107,7 @@ TEST_F(Teaching, ARacesFixIsOneClick)
     window->classroom().turnTo(99);
     settle();
     EXPECT_THAT(lessonText(), HasSubstr("data race"));
+    openTab("Findings");
     clickLink("Fix it");
     settle();
     EXPECT_THAT(find<QPlainTextEdit>("Script").toPlainText().toStdString(),

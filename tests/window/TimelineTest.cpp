@@ -191,7 +191,7 @@ TEST_F(Timeline, ALoneShortOperationStaysVisibleAmongAMillion)
         ui::locate(timeline().lanes(), timeline().scene(), {0, ItemRef::of(lone)}).value();
     const QRectF rect = timeline().lanes().rectOf(*bar.box, bar.item->start, bar.item->end);
     const QPoint place(qRound(rect.left()), qRound(rect.center().y()));
-    EXPECT_EQ(timeline().grab().toImage().pixelColor(place), ui::seriesColor(7));
+    EXPECT_EQ(timeline().grab().toImage().pixelColor(place), ui::seriesColor(indexOf(OpKind::Memset)));
     QTest::mouseClick(&timeline(), Qt::LeftButton, {}, place + QPoint(2, 0));
     EXPECT_EQ(timeline().view().selection.value().item.operation(), lone);
 }

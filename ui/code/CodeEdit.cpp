@@ -57,7 +57,8 @@ CodeEdit::CodeEdit(const QString& accessibleName, Language language)
         setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     }
     QFont code = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    code.setPointSizeF(fontInfo().pointSizeF() * 0.92);
+    code.setFamilies({code.family(), "DejaVu Sans Mono"});
+    code.setPointSizeF(fontInfo().pointSizeF() * 0.95);
     setFont(code);
     m_gutter->installEventFilter(this);
     connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEdit::placeGutter);

@@ -116,8 +116,13 @@ void ScriptPanel::showResult()
     if (!current || current->run().experiment != m_workbench.experiment())
         return;
     m_editor->markMistake({});
-    say(current->run().readings.empty() ? "" : qt(shortened(describeReadings(current->run()), 240)), false);
-    m_message->setToolTip(current->run().readings.empty() ? "" : tip(describeReadings(current->run())));
+    // Outside its challenge, a lesson gives the readings itself, and only after the prediction.
+    const bool isExplained =
+        !m_workbench.lessonKnobs().empty() && !m_workbench.isLocked(knobs::workload.name);
+    const std::string readings =
+        current->run().readings.empty() || isExplained ? "" : describeReadings(current->run());
+    say(qt(shortened(readings, 240)), false);
+    m_message->setToolTip(readings.empty() ? "" : tip(readings));
 }
 
 void ScriptPanel::showMistake(const QString& message)

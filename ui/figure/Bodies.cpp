@@ -97,11 +97,13 @@ double stack(std::vector<Part>& parts, double width)
     double y = 0;
     for (Part& part : parts) {
         const auto* browser = qobject_cast<QTextBrowser*>(part.widget);
-        const double height = browser != nullptr ? laidOut(*browser, width)->size().height()
-                                                 : std::min(part.box.height(), width * 0.9);
-        const bool needsWidth =
-            part.box.width() > 1.6 * width && part.box.height() < width / 2 && browser == nullptr;
-        part.box = {inset, y, width, needsWidth && part.box.height() > width / 6 ? width : height};
+        const double line = part.widget->fontMetrics().height();
+        // A strip's caption and legend wrap, and a wide picture's parts go under one another.
+        const bool isWide = part.box.width() > 1.6 * width;
+        const double height = !isWide                        ? std::min(part.box.height(), width * 0.75)
+                              : part.box.height() < 5 * line ? part.box.height() + 2 * line
+                                                             : width;
+        part.box = {inset, y, width, browser != nullptr ? laidOut(*browser, width)->size().height() : height};
         y = part.box.bottom() + inset;
     }
     return y;
@@ -114,7 +116,9 @@ double spread(std::vector<Part>& parts, double width, double height)
     for (const Part& part : parts)
         all |= part.box;
     const bool isPair = parts.size() == 2 && !parts[0].box.adjusted(0, -1e4, 0, 1e4).intersects(parts[1].box);
-    height = height > 0 ? height - inset : all.height() * std::clamp(width / all.width(), 1.0, 1.2);
+    height = height > 0
+                 ? height - inset
+                 : std::min(all.height() * 1.1, std::max(width * (parts.size() > 2 ? 0.7 : 0.45), 300.0));
     const QTransform fit = QTransform::fromTranslate(inset, 0)
                                .scale(width / all.width(), height / all.height())
                                .translate(-all.left(), -all.top());

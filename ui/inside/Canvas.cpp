@@ -36,13 +36,16 @@ void Canvas::draw(QPainter& painter, const QRectF& area)
 void paintCaption(QPainter& painter, QRectF& area, const QString& title, const QString& figures)
 {
     const QFontMetricsF metrics(painter.font());
-    const QRectF line(area.topLeft(), QSizeF(area.width(), metrics.height() + 3));
+    QRectF line(area.topLeft(), QSizeF(area.width(), metrics.height() + 3));
     painter.setPen(theme().text);
-    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter, title);
+    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter,
+                     metrics.elidedText(title, Qt::ElideRight, line.width()));
+    // Figures that do not fit beside the title go under it.
+    const bool wraps = !figures.isEmpty() && metrics.horizontalAdvance(title + figures) + 8 > line.width();
+    line.translate(0, wraps ? metrics.height() : 0);
     painter.setPen(theme().muted);
-    painter.drawText(
-        line, Qt::AlignRight | Qt::AlignVCenter,
-        metrics.elidedText(figures, Qt::ElideRight, line.width() - metrics.horizontalAdvance(title) - 8));
+    painter.drawText(line, (wraps ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter,
+                     metrics.elidedText(figures, Qt::ElideRight, line.width()));
     area.setTop(line.bottom());
 }
 
@@ -50,13 +53,21 @@ void paintLegend(QPainter& painter, QRectF& area, const std::vector<std::pair<QB
 {
     const QFontMetricsF metrics(painter.font());
     const double size = metrics.height() - 3;
-    area.setBottom(area.bottom() - metrics.height() - 4);
-    double x = area.left();
-    for (const auto& [brush, text] : keys) {
-        painter.fillRect(QRectF(x, area.bottom() + 5, size, size), brush);
-        painter.setPen(theme().muted);
-        painter.drawText(QPointF(x + size + 4, area.bottom() + 3 + metrics.ascent()), text);
-        x += size + metrics.horizontalAdvance(text) + 14;
+    std::vector<QPointF> places;
+    QPointF next;
+    for (const auto& key : keys) {
+        const double width = size + 4 + metrics.horizontalAdvance(key.second);
+        if (next.x() > 0 && next.x() + width > area.width())
+            next = {0, next.y() + metrics.height() + 1};
+        places.push_back(next);
+        next.rx() += width + 10;
+    }
+    area.setBottom(area.bottom() - next.y() - metrics.height() - 4);
+    painter.setPen(theme().muted);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        const QPointF corner = area.bottomLeft() + places[i];
+        painter.fillRect(QRectF(corner.x(), corner.y() + 5, size, size), keys[i].first);
+        painter.drawText(corner + QPointF(size + 4, 3 + metrics.ascent()), keys[i].second);
     }
 }
 
@@ -69,7 +80,7 @@ void paintCell(QPainter& painter, const QRectF& cell, const QBrush& brush, const
     if (text.isEmpty())
         return;
     const QFont usual = painter.font();
-    for (const double factor : {1.0, 0.8}) {
+    for (const double factor : {1.0, 0.8, 0.68}) {
         const QFont font = scaledFont(usual, factor);
         if (const QFontMetricsF metrics(font);
             metrics.horizontalAdvance(text) <= inside.width() && metrics.ascent() <= inside.height()) {

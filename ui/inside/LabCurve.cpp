@@ -27,7 +27,7 @@ LabCurve::LabCurve(Workbench& workbench)
       m_measure(makeButton("Measure the sweep", "Run each point on the GPU")), m_curve(new Curve("Lab curve"))
 {
     m_caption->setAccessibleName("Lab curve source");
-    m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_caption->setWordWrap(true);
     auto* row = new QHBoxLayout;
     row->addWidget(m_caption, 1);
     row->addWidget(m_measure);

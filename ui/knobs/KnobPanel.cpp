@@ -55,7 +55,7 @@ KnobPanel::KnobPanel(Workbench& workbench)
     column->addWidget(m_more);
     m_rare = makeGroup(KnobGroup::More);
     column->addWidget(m_rare);
-    column->addStretch();
+    column->addStretch(1);
 
     auto* scroller = new QScrollArea;
     scroller->setWidget(m_content);

@@ -32,24 +32,19 @@ HeadlineBar::HeadlineBar(Workbench& workbench)
         }
         row->addWidget(frame, stretch);
     }
-    fixHeights();
+    fit();
     connect(&workbench, &Workbench::sceneChanged, this, [this, &workbench] { showFigures(workbench); });
 }
 
-/// A new figure then costs no layout, and nothing moves during a drag.
-void HeadlineBar::fixHeights()
+void HeadlineBar::fit()
 {
+    // The engines' shares stand beside their lanes too.
+    m_cards.at(3).frame->setHidden(width() < 64 * fontMetrics().height());
+    // Fixed sizes: a new figure then costs no layout, and nothing moves during a drag.
     for (const Card& card : m_cards) {
         card.value->setFixedHeight(card.value->fontMetrics().lineSpacing() + 1);
         card.caption->setFixedHeight(card.caption->fontMetrics().lineSpacing() * 2 + 1);
     }
-}
-
-void HeadlineBar::setBrief(bool brief)
-{
-    // The engines' shares stand beside their lanes too.
-    m_cards.at(3).frame->setHidden(brief);
-    fixHeights();
 }
 
 void HeadlineBar::showFigures(const Workbench& workbench)

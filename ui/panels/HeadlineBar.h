@@ -13,8 +13,11 @@ class HeadlineBar : public QWidget {
 public:
     explicit HeadlineBar(Workbench& workbench);
 
-    /// For large type. Call it after the type has changed.
-    void setBrief(bool brief);
+    /// Takes up a change of the width, or of the type's size.
+    void fit();
+
+protected:
+    void resizeEvent(QResizeEvent* /*event*/) override { fit(); }
 
 private:
     struct Card {
@@ -23,7 +26,6 @@ private:
         QLabel* caption;
     };
 
-    void fixHeights();
     void showFigures(const Workbench& workbench);
 
     std::vector<Card> m_cards;

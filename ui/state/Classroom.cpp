@@ -45,9 +45,7 @@ void Classroom::close()
 
 const lessons::Page& Classroom::shownPage() const
 {
-    return m_page == 0
-               ? m_lesson->question
-               : m_lesson->explanation.at(std::min<std::size_t>(m_page, m_lesson->explanation.size()) - 1);
+    return m_page == 0 || isAtChallenge() ? m_lesson->question : m_lesson->explanation.at(m_page - 1);
 }
 
 void Classroom::turnTo(int page)

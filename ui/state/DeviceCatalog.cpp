@@ -15,7 +15,7 @@ namespace warpline::ui {
 QString DeviceEntry::label() const
 {
     if (isReal())
-        return QString("%1 (this machine, GPU %2)").arg(qt(profile.name), QString::number(ordinal));
+        return QString("%1 (GPU %2 here)").arg(qt(profile.name), QString::number(ordinal));
     return qt(profile.name) + (kind == Kind::Loaded ? " (simulated, from a file)" : " (simulated)");
 }
 

@@ -6,6 +6,7 @@
 #include "ui/Widgets.h"
 
 #include <QAbstractTextDocumentLayout>
+#include <QAction>
 #include <QBoxLayout>
 #include <QEvent>
 #include <QPushButton>
@@ -81,8 +82,8 @@ QString pageOf(const Classroom& classroom)
 
 LessonPanel::LessonPanel(Classroom& classroom)
     : m_classroom(classroom), m_text(new QTextBrowser), m_buttons(new QHBoxLayout),
-      m_back(makeButton("Back", "The page before (Ctrl+Left)")),
-      m_next(makeButton("Next", "The next page (Ctrl+Right)"))
+      m_back(makeButton("Back", "The page before (Ctrl+Page Up)")),
+      m_next(makeButton("Next", "The next page (Ctrl+Page Down)"))
 {
     makeCard(*this);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
@@ -103,7 +104,11 @@ LessonPanel::LessonPanel(Classroom& classroom)
     column->addLayout(m_buttons);
     hide();
 
-    m_back->setShortcut(Qt::CTRL | Qt::Key_Left);
+    addAction("Page before", Qt::CTRL | Qt::Key_PageUp, m_back, &QPushButton::click);
+    addAction("Next page", Qt::CTRL | Qt::Key_PageDown, this, [this] {
+        if (m_next->isVisible())
+            turn(1);
+    });
     connect(m_back, &QPushButton::clicked, this, [this] { turn(-1); });
     connect(m_next, &QPushButton::clicked, this, [this] { turn(1); });
     connect(close, &QToolButton::clicked, &classroom, &Classroom::close);
@@ -154,8 +159,6 @@ void LessonPanel::showPage()
     m_back->setVisible(m_classroom.page() > 0);
     m_next->setVisible(!m_classroom.isAtChallenge() || hasNextLesson);
     m_next->setText(m_classroom.page() == 0 ? "Skip" : m_classroom.isAtChallenge() ? "Next lesson" : "Next");
-    // A new text clears the shortcut.
-    m_next->setShortcut(Qt::CTRL | Qt::Key_Right);
 }
 
 void LessonPanel::changeEvent(QEvent* event)

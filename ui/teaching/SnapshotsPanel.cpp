@@ -24,32 +24,36 @@ QRgb shadeOf(int value)
                           : blended(stops.at(below + 1), stops.at(below), place - std::floor(place)).rgb();
 }
 
-void paintSnapshot(QPainter& painter, const QRectF& box, const Snapshot& snapshot)
+template <class ColorOf>
+void paintCells(QPainter& painter, const QRectF& box, ColorOf colorOf)
 {
     QImage image(side, side, QImage::Format_RGB32);
-    for (int y = 0; y < side; ++y) {
-        bool isWrong = false;
-        for (int x = 0; x < side; ++x) {
-            const std::uint8_t cell = snapshot.cells.at(y * side + x);
-            image.setPixel(x, y, shadeOf(cell % Snapshot::wrongMark));
-            isWrong = isWrong || cell >= Snapshot::wrongMark;
-        }
-        if (isWrong)
-            painter.fillRect(
-                QRectF(box.right() + 2, box.top() + y * box.height() / side, 4, box.height() / side + 0.5),
-                theme().bad);
-    }
+    for (int cell = 0; cell < side * side; ++cell)
+        image.setPixel(cell % side, cell / side, colorOf(cell));
     // A vector format's viewer would blur so few pixels.
     painter.drawImage(box, image.scaled(4 * side, 4 * side));
 }
 
-void paintSnapshots(QPainter& painter, const QRectF& area, const std::vector<Snapshot>& snapshots)
+void paintDamage(QPainter& painter, const QRectF& box, const Snapshot& snapshot, const Snapshot& expected)
+{
+    constexpr double degreesForFullColor = 12;
+    paintCells(painter, box, [&](int cell) {
+        const int error = std::abs(snapshot.cells.at(cell) % Snapshot::wrongMark - expected.cells.at(cell));
+        const double least = snapshot.cells.at(cell) >= Snapshot::wrongMark ? 0.08 : 0;
+        return blended(theme().bad, theme().grid, std::clamp(error / degreesForFullColor, least, 1.0)).rgb();
+    });
+}
+
+/// Where any is wrong, each has its error beside it.
+void paintSnapshots(QPainter& painter, const QRectF& area, const std::vector<Snapshot>& snapshots,
+                    const std::vector<Snapshot>& expected)
 {
     const double line = painter.fontMetrics().height() + 2;
-    constexpr double gap = 14;
-    const auto count = static_cast<int>(snapshots.size());
+    constexpr double gap = 10;
+    const auto count = static_cast<int>(std::min(snapshots.size(), expected.size()));
+    const int across = snapshots == expected ? 1 : 2;
     const auto sizeWith = [&](int columns) {
-        return std::min(area.width() / columns - gap,
+        return std::min((area.width() / columns - gap) / across,
                         area.height() / static_cast<double>(divideRoundingUp(count, columns)) - line - 2);
     };
     int columns = 1;
@@ -58,16 +62,31 @@ void paintSnapshots(QPainter& painter, const QRectF& area, const std::vector<Sna
     for (int i = 0; i < count; ++i) {
         const int row = i / columns;
         const double size = std::max(sizeWith(columns), 4.0);
-        const QRectF box(area.left() + (i % columns) * (size + gap), area.top() + row * (size + line + 2),
-                         size, size);
-        paintSnapshot(painter, box, snapshots[i]);
+        const double pitch = size * across + gap;
+        const QRectF box(area.left() + (i % columns) * pitch, area.top() + row * (size + line + 2), size,
+                         size);
+        paintCells(painter, box,
+                   [&](int cell) { return shadeOf(snapshots[i].cells.at(cell) % Snapshot::wrongMark); });
+        if (across == 2)
+            paintDamage(painter, box.translated(size + 1, 0), snapshots[i], expected[i]);
         const bool isWrong = snapshots[i].wrongCells() > 0;
         const QString label = QString("S%1: %2").arg(i).arg(isWrong ? "wrong" : "right");
         painter.setPen(isWrong ? theme().bad : theme().muted);
-        painter.drawText(QRectF(box.left(), box.bottom(), size + gap, line), Qt::AlignVCenter,
-                         painter.fontMetrics().horizontalAdvance(label) < size + gap ? label
-                                                                                     : QString::number(i));
+        painter.drawText(QRectF(box.left(), box.bottom(), pitch, line), Qt::AlignVCenter,
+                         painter.fontMetrics().horizontalAdvance(label) < pitch ? label : QString::number(i));
     }
+}
+
+std::vector<Snapshot> expectedSnapshots(const Program& program)
+{
+    std::vector<Snapshot> snapshots;
+    for (const Buffer& buffer : program.buffers) {
+        if (const std::vector<float> tiles =
+                buffer.pictureWidth > 0 ? buffer.expected() : std::vector<float>();
+            !tiles.empty())
+            snapshots.push_back(snapshotOf(tiles, tiles, buffer.pictureWidth));
+    }
+    return snapshots;
 }
 
 } // namespace
@@ -90,16 +109,17 @@ void SnapshotsPanel::catchUp()
     if (!result() || std::exchange(m_run, result()->run) == result()->run)
         return;
     m_runner.submit([this, run = m_run](const JobContext& job) {
-        job.deliver([this, run,
+        job.deliver([this, run, expected = expectedSnapshots(run->program),
                      snapshots = run->trace.source == Source::Simulated ? replaySnapshots(*run, job.stop)
                                                                         : run->snapshots] {
             if (run == m_run)
-                showSnapshots(snapshots);
+                showSnapshots(snapshots, expected);
         });
     });
 }
 
-void SnapshotsPanel::showSnapshots(const std::vector<Snapshot>& snapshots)
+void SnapshotsPanel::showSnapshots(const std::vector<Snapshot>& snapshots,
+                                   const std::vector<Snapshot>& expected)
 {
     const auto wrong =
         std::ranges::count_if(snapshots, [](const Snapshot& each) { return each.wrongCells() > 0; });
@@ -109,10 +129,12 @@ void SnapshotsPanel::showSnapshots(const std::vector<Snapshot>& snapshots)
         m_run->trace.source == Source::Simulated ? "A CPU replay in the simulated order, not a GPU's result"
                                                  : "Downloaded from " + m_run->device.name,
         wrong, counted(std::ssize(snapshots), "snapshot"),
-        wrong > 0 ? " A line marks wrong rows: the spots moved on during the download." : ""));
+        wrong > 0 ? " Beside each is its error, which grows as the download goes on." : ""));
     m_caption->setText(snapshots.empty() ? "Only the heat stencil has snapshots." : text);
     m_picture->setPicture(
-        [snapshots](QPainter& painter, const QRectF& area) { paintSnapshots(painter, area, snapshots); },
+        [snapshots, expected](QPainter& painter, const QRectF& area) {
+            paintSnapshots(painter, area, snapshots, expected);
+        },
         text);
 }
 

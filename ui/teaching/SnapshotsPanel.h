@@ -16,7 +16,7 @@ public:
 
 private:
     void catchUp() override;
-    void showSnapshots(const std::vector<Snapshot>& snapshots);
+    void showSnapshots(const std::vector<Snapshot>& snapshots, const std::vector<Snapshot>& expected);
 
     QLabel* m_caption;
     Canvas* m_picture;

@@ -19,6 +19,13 @@ constexpr double foldBelow = 3;
 constexpr double roundFrom = 7;
 constexpr double dimmed = 0.2;
 
+/// In a run without chunks, the default stream alone would make every bar grey.
+bool goesByStream(const Operation& operation, ColorMode mode)
+{
+    return isSet(operation.stream) &&
+           (mode == ColorMode::Stream || (mode == ColorMode::Chunk && operation.stream != StreamId{}));
+}
+
 std::size_t colorIndex(const Operation& operation, ColorMode mode, Source source)
 {
     // An imported trace has names where a run has chunks.
@@ -27,7 +34,7 @@ std::size_t colorIndex(const Operation& operation, ColorMode mode, Source source
     if (mode == ColorMode::Chunk && operation.chunk != noChunk)
         return operation.chunk;
     // The default stream comes first in the table, and takes the last colour.
-    if (mode != ColorMode::Kind && isSet(operation.stream))
+    if (goesByStream(operation, mode))
         return indexOf(operation.stream) + 7;
     return indexOf(operation.kind);
 }
@@ -38,8 +45,8 @@ std::string meaningOf(const Operation& operation, ColorMode mode, const Trace& t
         return shortened(shortKernelName(trace.names[operation.name]), 24);
     if (mode == ColorMode::Chunk && operation.chunk != noChunk)
         return fmt::format("chunk {}", operation.chunk);
-    return mode != ColorMode::Kind && isSet(operation.stream) ? trace.streams[operation.stream].name
-                                                              : std::string(nameOf(operation.kind));
+    return goesByStream(operation, mode) ? trace.streams[operation.stream].name
+                                         : std::string(nameOf(operation.kind));
 }
 
 QColor colorOfWaiting()
@@ -160,10 +167,16 @@ private:
         constexpr std::size_t shortestCut = 7;
         const auto letters = static_cast<std::size_t>(visible.width() / (metrics.averageCharWidth() * 1.15));
         const QString label = qt(shortened(labelOf(m_trace, item.ref), std::max(letters, shortestCut)));
-        if (metrics.horizontalAdvance(label) + 3 > visible.width())
+        const double excess = (metrics.horizontalAdvance(label) + 3) / visible.width();
+        if (excess > 1.2)
             return;
+        const QFont usual = m_painter.font();
+        if (excess > 1)
+            m_painter.setFont(scaledFont(usual, 0.88));
         m_painter.setPen(textColorOn(color));
         m_painter.drawText(visible, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, label);
+        if (excess > 1)
+            m_painter.setFont(usual);
     }
 
     /// The part of an event pair in which the operation only waited: a line, never a bar. In an engine's lane

@@ -149,7 +149,7 @@ void paintPins(QPainter& painter, const Frame& frame)
                 {std::clamp(bar->center().x(), frame.geometry.area.left() + size / 2,
                             std::max(frame.geometry.area.left(), frame.geometry.area.right() - size) +
                                 size / 2),
-                 bar->top() - size / 6});
+                 std::min(bar->top() + size / 2, bar->center().y())});
             painter.setPen(QPen(theme().card, 1.5));
             painter.setBrush(theme().text);
             painter.drawEllipse(disc);

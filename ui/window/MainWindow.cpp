@@ -50,10 +50,15 @@ MainWindow::MainWindow(Workbench& workbench)
 
     connect(&m_documents, &Documents::lessonOpened, &m_classroom, &Classroom::open);
     connect(&m_documents, &Documents::sittingEnding, &m_classroom, &Classroom::close);
+    connect(&m_classroom, &Classroom::changed, this, [this] {
+        if (!m_classroom.lesson())
+            m_lower->setFolded(m_isProjecting);
+    });
     connect(&m_classroom, &Classroom::viewWanted, this, [this](const std::string& view, LaneMode lanes) {
         m_timeline->setModes(lanes, m_timeline->view().view().colors);
         m_lower->showTab(LowerPanels::Findings);
-        m_lower->setFolded(m_isProjecting);
+        // The findings would give the answer away.
+        m_lower->setFolded(m_isProjecting || m_classroom.page() == 0 || m_classroom.isAtChallenge());
         showView(view);
     });
 }
@@ -84,7 +89,7 @@ void MainWindow::setProjecting(bool projecting)
     constexpr double lines = 38;
     applyMagnification(projecting ? std::max(1.2, screen()->size().height() / lines / fontMetrics().height())
                                   : 1);
-    m_headline->setBrief(projecting);
+    m_headline->fit();
     m_lower->setBrief(projecting);
     m_side->arrange();
     setWindowState(windowState().setFlag(Qt::WindowFullScreen, projecting));

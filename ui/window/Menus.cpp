@@ -31,7 +31,7 @@ constexpr const char* keysHelp = R"(<table cellspacing='5'>
 <tr><td><b>Clear</b></td><td>Esc</td></tr>
 <tr><td><b>Views</b></td><td>Ctrl+1 to Ctrl+5. F11 is projector mode</td></tr>
 <tr><td><b>Script</b></td><td>Alt+Up and Alt+Down move a line</td></tr>
-<tr><td><b>Lesson</b></td><td>Ctrl+Left and Ctrl+Right turn the page</td></tr>
+<tr><td><b>Lesson</b></td><td>Ctrl+Page Up and Ctrl+Page Down turn the page</td></tr>
 <tr><td><b>Anywhere</b></td><td>Tab goes through every control, and Ctrl+T to the timeline.<br>
 F5 runs, Ctrl+. cancels, Ctrl+K keeps, Ctrl+B pins and Ctrl+P plays.<br>The menus give the rest</td></tr></table>)";
 

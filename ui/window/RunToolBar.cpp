@@ -36,7 +36,7 @@ RunToolBar::RunToolBar(Workbench& workbench)
     m_devices->setAccessibleName("Device");
     m_devices->setMaxVisibleItems(24);
     m_devices->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_devices->setMinimumContentsLength(27);
+    m_devices->setMinimumContentsLength(31);
     addWidget(m_devices);
     m_predict =
         addCommand("Predict, then measure", {}, "Show the simulator's prediction above each real run");

@@ -61,10 +61,10 @@ const Kernel& heatKernel()
         .name = "heatStep",
         .parameters = {{"in", Read}, {"out", Written}, {"width", Int, 1}, {"height", Int, 1}, {"step", Int}},
         .cost =
-            [](const CostInputs&) { return ThreadCost{.instructions = 85, .accessWidth = sizeof(float)}; },
+            [](const CostInputs&) { return ThreadCost{.instructions = 81, .accessWidth = sizeof(float)}; },
         .reference = reference,
         .source = embeddedFile("kernels/Heat.cu").value(),
-        .nominalRegisters = 18,
+        .nominalRegisters = 16,
         .entries = kernels::entriesOf("heatStep"),
         .reach = [](const CostInputs& inputs,
                     std::size_t) { return inputs.integers[0] * inputs.integers[1]; },
