@@ -116,16 +116,7 @@ BorrowedTheme::~BorrowedTheme()
 void applyMagnification(double factor)
 {
     const double change = factor / std::exchange(magnification, factor);
-    // A widget with a font of its own does not follow the application's.
-    std::vector<std::pair<QWidget*, QFont>> own;
-    qApp->setStyleSheet({});
-    for (QWidget* widget : QApplication::allWidgets()) {
-        if (widget->testAttribute(Qt::WA_SetFont))
-            own.emplace_back(widget, scaledFont(widget->font(), change, widget->font().bold()));
-    }
     QApplication::setFont(scaledFont(QApplication::font(), change));
-    for (const auto& [widget, font] : own)
-        widget->setFont(font);
     applyTheme(theme());
 }
 
@@ -165,6 +156,7 @@ void applyTheme(const Theme& theme)
     QApplication::setPalette(paletteOf(theme, disabled));
     QToolTip::setPalette(QApplication::palette());
     qApp->setStyleSheet(sheet);
+    rescaleAllType();
 }
 
 QColor seriesColor(std::size_t index)

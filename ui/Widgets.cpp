@@ -26,7 +26,7 @@ QLabel* mutedLabel(const QString& text)
 {
     QLabel* label = plainLabel(text);
     label->setProperty("muted", true);
-    label->setFont(scaledFont(QApplication::font(), 0.92));
+    scaleType(*label, 0.92);
     return label;
 }
 
@@ -63,6 +63,22 @@ QFont scaledFont(QFont font, double factor, bool bold)
         font.setPixelSize(qRound(font.pixelSize() * factor));
     font.setBold(bold);
     return font;
+}
+
+void scaleType(QWidget& widget, double factor, bool bold)
+{
+    QFont font = scaledFont(QApplication::font(), factor, bold);
+    font.setFamilies(widget.font().families());
+    widget.setFont(font);
+    widget.setProperty("typeScale", factor);
+}
+
+void rescaleAllType()
+{
+    for (QWidget* widget : QApplication::allWidgets()) {
+        if (const QVariant factor = widget->property("typeScale"); factor.isValid())
+            scaleType(*widget, factor.toDouble(), widget->font().bold());
+    }
 }
 
 void stylePlot(QCustomPlot& plot)

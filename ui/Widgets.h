@@ -26,6 +26,11 @@ QSpinBox* makeNumberBox(int least, int most);
 
 QFont scaledFont(QFont font, double factor, bool bold = false);
 
+/// Sets the widget's type to a multiple of the application's, which it keeps under any magnification.
+void scaleType(QWidget& widget, double factor, bool bold = false);
+/// After the application's type has changed.
+void rescaleAllType();
+
 /// Gives a plot the theme's colours and the application's font.
 void stylePlot(QCustomPlot& plot);
 

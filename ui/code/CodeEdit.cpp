@@ -4,6 +4,7 @@
 #include "engine/script/Script.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
+#include "ui/Widgets.h"
 
 #include <QFontDatabase>
 #include <QPainter>
@@ -58,8 +59,8 @@ CodeEdit::CodeEdit(const QString& accessibleName, Language language)
     }
     QFont code = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     code.setFamilies({code.family(), "DejaVu Sans Mono"});
-    code.setPointSizeF(fontInfo().pointSizeF() * 0.95);
     setFont(code);
+    scaleType(*this, 0.92);
     m_gutter->installEventFilter(this);
     connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEdit::placeGutter);
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));

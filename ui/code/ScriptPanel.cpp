@@ -116,11 +116,9 @@ void ScriptPanel::showResult()
     if (!current || current->run().experiment != m_workbench.experiment())
         return;
     m_editor->markMistake({});
-    // Outside its challenge, a lesson gives the readings itself, and only after the prediction.
-    const bool isExplained =
-        !m_workbench.lessonKnobs().empty() && !m_workbench.isLocked(knobs::workload.name);
+    const bool isSecret = m_workbench.lessonStage() == LessonStage::Prediction;
     const std::string readings =
-        current->run().readings.empty() || isExplained ? "" : describeReadings(current->run());
+        current->run().readings.empty() || isSecret ? "" : describeReadings(current->run());
     say(qt(shortened(readings, 240)), false);
     m_message->setToolTip(readings.empty() ? "" : tip(readings));
 }

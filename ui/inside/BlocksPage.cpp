@@ -26,7 +26,7 @@ QString showBlocks(const Run& run, BlocksPicture& picture)
 BlocksPage::BlocksPage(Workbench& workbench)
     : Page(workbench), m_title(plainLabel()), m_text(plainLabel()), m_picture(new BlocksPicture)
 {
-    m_title->setFont(scaledFont(font(), 1, true));
+    scaleType(*m_title, 1, true);
     m_text->setAccessibleName("Achieved occupancy");
     m_text->setWordWrap(true);
     auto* column = new QVBoxLayout(this);

@@ -61,7 +61,7 @@ CalculatorPage::CalculatorPage(Workbench& workbench, const TimelineView& timelin
     m_steps->setAccessibleName("Steps");
     m_steps->setFrameShape(QFrame::NoFrame);
     m_steps->document()->setDocumentMargin(2);
-    m_steps->setFont(scaledFont(font(), 0.95));
+    scaleType(*m_steps, 0.95);
     m_grid->setFixedHeight(fontMetrics().height() * 7 / 2);
 
     auto* pictures = new QVBoxLayout;
@@ -228,6 +228,12 @@ void CalculatorPage::edit(const LaunchQuestion& question)
 
 void CalculatorPage::catchUp()
 {
+    m_curves.front()->setVisible(workbench().lessonStage() != LessonStage::Prediction);
+    // A lesson is about the kernel on screen.
+    for (QWidget* control : findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if (control == m_subject || control->inherits("QPushButton"))
+            control->setVisible(workbench().lessonStage() == LessonStage::None);
+    }
     const std::optional<KernelOccupancy> kernel = kernelInView(m_timeline.scene(), m_timeline.view());
     m_subject->setItemText(
         RunsKernel, kernel ? qt("The kernel on screen: " + shortened(plainKernelName(kernel->kernel), 80))

@@ -9,12 +9,40 @@
 namespace warpline::ui {
 namespace {
 
+/// Leaves out each tick whose label would touch the one before.
+template <class Ticker>
+class Spaced final : public Ticker {
+public:
+    explicit Spaced(const QCPAxis& axis) : m_axis(axis) {}
+
+private:
+    QVector<double> createTickVector(double step, const QCPRange& range) override
+    {
+        const QFontMetricsF metrics(m_axis.tickLabelFont());
+        const double pixels = (m_axis.parentPlot()->viewport().width() - 5 * metrics.height()) / range.size();
+        QVector<double> kept;
+        double taken = -std::numeric_limits<double>::infinity();
+        for (const double tick : Ticker::createTickVector(step, range)) {
+            const double half =
+                metrics.horizontalAdvance(this->getTickLabel(tick, QLocale::c(), 'g', 6)) / 2 + 2;
+            if (m_axis.orientation() == Qt::Vertical || tick * pixels - half >= taken) {
+                kept << tick;
+                taken = range.contains(tick) ? tick * pixels + half : taken;
+            }
+        }
+        return kept;
+    }
+
+    const QCPAxis& m_axis;
+};
+
 void setTicks(QCPAxis& axis, const QMap<double, QString>& labels)
 {
-    auto listed = QSharedPointer<QCPAxisTickerText>::create();
+    auto listed = QSharedPointer<Spaced<QCPAxisTickerText>>::create(axis);
     listed->setTicks(labels);
-    axis.setTicker(labels.isEmpty() ? QSharedPointer<QCPAxisTicker>::create()
-                                    : listed.staticCast<QCPAxisTicker>());
+    axis.setTicker(labels.isEmpty()
+                       ? QSharedPointer<Spaced<QCPAxisTicker>>::create(axis).staticCast<QCPAxisTicker>()
+                       : listed.staticCast<QCPAxisTicker>());
     axis.ticker()->setTickCount(4);
 }
 

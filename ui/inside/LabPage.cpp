@@ -49,7 +49,7 @@ LabPage::LabPage(Workbench& workbench)
       m_mechanism(new Canvas("Mechanism")), m_blocks(new BlocksPicture), m_curve(new LabCurve(workbench)),
       m_source(new CodeEdit("Source", CodeEdit::Language::Cuda))
 {
-    m_title->setFont(scaledFont(font(), 1, true));
+    scaleType(*m_title, 1, true);
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_text->setAccessibleName("Mechanism in words");
     m_text->setWordWrap(true);
@@ -120,7 +120,7 @@ void LabPage::catchUp()
     m_choices->setVisible(!mechanism);
     m_mechanism->setVisible(mechanism && !showsBlocks);
     m_blocks->setVisible(showsBlocks);
-    m_curve->setVisible(mechanism.has_value());
+    m_curve->setVisible(mechanism && workbench().lessonStage() != LessonStage::Prediction);
     showSource(run.program);
     if (!mechanism) {
         m_title->setText("The kernel lab");

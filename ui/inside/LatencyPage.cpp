@@ -93,7 +93,8 @@ LatencyPage::LatencyPage(Workbench& workbench)
 {
     const auto heading = [this](const QString& text) {
         QLabel* label = plainLabel(text);
-        label->setFont(scaledFont(font(), 1, true));
+        scaleType(*label, 1, true);
+        label->setWordWrap(true);
         return label;
     };
     QLabel* rules = mutedLabel("It issues one instruction a cycle. Each warp loads, waits, and computes "
@@ -131,12 +132,14 @@ QLayout* LatencyPage::makeKnobs()
     const scheduler::Setup usual;
     m_warps->setValue(usual.warps);
     m_latency->setValue(usual.latency);
+    m_latency->setToolTip("In cycles");
+    m_policy->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_policy->setMinimumContentsLength(14);
     for (int policy = 0; policy < scheduler::policyCount; ++policy)
         m_policy->addItem(qt(nameOf(static_cast<scheduler::Policy>(policy))));
     auto* row = new QHBoxLayout;
-    for (const auto& [control, name] : {std::pair<QWidget*, const char*>{m_warps, "Warps"},
-                                        {m_latency, "Latency in cycles"},
-                                        {m_policy, "Policy"}}) {
+    for (const auto& [control, name] :
+         {std::pair<QWidget*, const char*>{m_warps, "Warps"}, {m_latency, "Latency"}, {m_policy, "Policy"}}) {
         control->setAccessibleName(name);
         row->addWidget(plainLabel(name));
         row->addWidget(control);

@@ -41,10 +41,9 @@ CurveData curveOverRegisters(const LaunchQuestion& question)
 
 CurveData curveOverShared(const LaunchQuestion& question)
 {
-    return curveOver(question, "shared memory per block (KiB)", 0,
-                     static_cast<int>(question.architecture().sharedPerBlock / kib), 1,
-                     ratio(question.block.shared, kib),
-                     [](BlockResources& block, int x) { block.shared = x * kib; });
+    return curveOver(
+        question, "shared KiB per block", 0, static_cast<int>(question.architecture().sharedPerBlock / kib),
+        1, ratio(question.block.shared, kib), [](BlockResources& block, int x) { block.shared = x * kib; });
 }
 
 } // namespace warpline::ui

@@ -44,7 +44,7 @@ KnobPanel::KnobPanel(Workbench& workbench)
                                       {KnobGroup::Streams, "STREAMS"},
                                       {KnobGroup::Memory, "HOST MEMORY"}}) {
         QLabel* heading = m_headings[group] = mutedLabel(name);
-        heading->setFont(scaledFont(font(), 0.82, true));
+        scaleType(*heading, 0.82, true);
         heading->setContentsMargins(0, 9, 0, 1);
         column->addWidget(heading);
         column->addWidget(makeGroup(group));

@@ -19,7 +19,7 @@ HeadlineBar::HeadlineBar(Workbench& workbench)
         auto* frame = new QFrame;
         makeCard(*frame);
         const Card& card = m_cards.emplace_back(Card{frame, plainLabel(), mutedLabel()});
-        card.value->setFont(scaledFont(font(), 1.7, true));
+        scaleType(*card.value, 1.7, true);
         card.caption->setWordWrap(true);
         card.caption->setAlignment(Qt::AlignTop);
         auto* column = new QVBoxLayout(frame);

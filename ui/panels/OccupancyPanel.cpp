@@ -46,14 +46,14 @@ OccupancyPanel::OccupancyPanel(Workbench& workbench, const TimelineView& timelin
 {
     makeCard(*this);
     QLabel* title = plainLabel("Occupancy");
-    title->setFont(scaledFont(font(), 1, true));
+    scaleType(*title, 1, true);
     title->setToolTip("How full an SM can be, not how busy the GPU is");
     auto* more = new QToolButton;
     more->setText("Why? Open the calculator");
     more->setAccessibleName(more->text());
     m_summary->setAccessibleName("Occupancy summary");
     m_summary->setWordWrap(true);
-    m_summary->setFont(scaledFont(font(), 0.92));
+    scaleType(*m_summary, 0.92);
     m_slots->setFixedWidth(m_summary->fontMetrics().horizontalAdvance(slotsCaption) + 8);
 
     auto* heading = new QHBoxLayout;

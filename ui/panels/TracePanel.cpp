@@ -88,7 +88,7 @@ TracePanel::TracePanel(Workbench& workbench)
 {
     makeCard(*this);
     QLabel* title = plainLabel("Imported trace");
-    title->setFont(scaledFont(font(), 1, true));
+    scaleType(*title, 1, true);
     m_facts->setAccessibleName("Trace facts");
     m_facts->setWordWrap(true);
     m_hint->setWordWrap(true);

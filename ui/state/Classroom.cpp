@@ -38,7 +38,7 @@ void Classroom::close()
     m_grading.cancel();
     if (!std::exchange(m_lesson, nullptr))
         return;
-    m_workbench.setLessonKnobs({}, false);
+    m_workbench.setLesson(LessonStage::None, {});
     m_workbench.leaveLesson(m_device);
     emit changed();
 }
@@ -56,7 +56,10 @@ void Classroom::turnTo(int page)
         m_attempt = m_workbench.experiment();
     m_page = std::clamp(page, 0, pageCount() - 1);
     m_grade.reset();
-    m_workbench.setLessonKnobs(m_lesson->challenge.free, isAtChallenge());
+    m_workbench.setLesson(m_page == 0       ? LessonStage::Prediction
+                          : isAtChallenge() ? LessonStage::Challenge
+                                            : LessonStage::Explanation,
+                          m_lesson->challenge.free);
     const lessons::Page& shown = shownPage();
     if (isAtChallenge()) {
         m_workbench.present(m_start, m_start);

@@ -10,7 +10,8 @@ namespace warpline::ui {
 
 bool Workbench::isLocked(std::string_view name) const
 {
-    return m_locksKnobs && std::ranges::find(m_lessonKnobs, name) == m_lessonKnobs.end();
+    return m_lessonStage == LessonStage::Challenge &&
+           std::ranges::find(m_lessonKnobs, name) == m_lessonKnobs.end();
 }
 
 bool Workbench::isAboutScript(const QString& message) const
@@ -18,10 +19,10 @@ bool Workbench::isAboutScript(const QString& message) const
     return isScript(m_experiment) && !showsImport() && placeIn(message.toStdString());
 }
 
-void Workbench::setLessonKnobs(std::vector<std::string> names, bool locksOthers)
+void Workbench::setLesson(LessonStage stage, std::vector<std::string> knobNames)
 {
-    m_lessonKnobs = std::move(names);
-    m_locksKnobs = locksOthers;
+    m_lessonStage = stage;
+    m_lessonKnobs = std::move(knobNames);
     emit experimentChanged();
 }
 

@@ -13,6 +13,13 @@
 
 namespace warpline::ui {
 
+enum class LessonStage : std::uint8_t {
+    None,
+    Prediction, ///< Nothing on screen may give the answer away.
+    Explanation,
+    Challenge ///< Only the lesson's knobs may be changed.
+};
+
 /// The state of a sitting, and everything that can be done to it. It has no widgets.
 class Workbench : public QObject {
     Q_OBJECT
@@ -53,13 +60,13 @@ public:
 
     /// Those that an open lesson is about. Empty without one.
     const std::vector<std::string>& lessonKnobs() const { return m_lessonKnobs; }
+    LessonStage lessonStage() const { return m_lessonStage; }
     /// Of a knob's name, or of "device".
     bool isLocked(std::string_view name) const;
     /// Whether a message of failed() names a place in the script that is being edited.
     bool isAboutScript(const QString& message) const;
 
-    /// With `locksOthers`, only these may be changed.
-    void setLessonKnobs(std::vector<std::string> names, bool locksOthers);
+    void setLesson(LessonStage stage, std::vector<std::string> knobNames);
     /// Goes back to that device and to the serial baseline.
     void leaveLesson(const DeviceEntry& device);
     /// Sets the knobs and any device of an experiment from elsewhere, and runs it.
@@ -150,7 +157,7 @@ private:
     History m_history;
     KnobUndo m_undo;
     std::vector<std::string> m_lessonKnobs;
-    bool m_locksKnobs = false;
+    LessonStage m_lessonStage = LessonStage::None;
     SavedView m_view;
     std::vector<Watched> m_watched;
     Experiment m_experiment;

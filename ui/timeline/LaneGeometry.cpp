@@ -1,5 +1,7 @@
 #include "ui/timeline/LaneGeometry.h"
 
+#include "ui/Theme.h"
+
 #include <algorithm>
 
 namespace warpline::ui {
@@ -48,8 +50,9 @@ LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& are
     }
     // A capture's ranges and calls keep room for their names, and scroll.
     const bool hasCapture = scene.size() == 1 && scene.front().shown->run().origin;
-    const double unit = std::clamp((area.height() - fixed) / std::max(weights, 1.0),
-                                   lineHeight * (hasCapture ? 1.9 : 1.1), lineHeight * view.tallestLane);
+    const double unit =
+        std::clamp((area.height() - fixed) / std::max(weights, 1.0), lineHeight * (hasCapture ? 1.9 : 1.1),
+                   lineHeight * lineWidth(view.tallestLane));
     geometry.contentHeight = fixed + weights * unit;
 
     double y = area.top() -

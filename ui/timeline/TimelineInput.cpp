@@ -28,7 +28,7 @@ bool TimelineView::event(QEvent* event)
         }
         return true;
     }
-    if (event->type() == QEvent::PaletteChange) {
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) {
         stylePlot(*m_plot);
         redraw();
     }
