@@ -1,11 +1,16 @@
-add_executable(warpline main.cpp CommandLine.cpp Console.cpp DeviceCommands.cpp ExperimentCommands.cpp
-    FileCommands.cpp LessonCommands.cpp NsightCommands.cpp Outputs.cpp Scripts.cpp)
-target_link_libraries(warpline PRIVATE warpline_engine CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_DEFINITIONS "WARPLINE_VERSION=\"${PROJECT_VERSION}\"")
+add_library(warpline_commands OBJECT main.cpp Backends.cpp CommandLine.cpp Console.cpp DeviceCommands.cpp
+    ExperimentCommands.cpp FileCommands.cpp LessonCommands.cpp Manual.cpp NsightCommands.cpp Outputs.cpp Scripts.cpp)
+target_link_libraries(warpline_commands PUBLIC warpline_engine PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(WARPLINE_GUI)
-    target_sources(warpline PRIVATE Gui.cpp)
-    target_link_libraries(warpline PRIVATE warpline_ui)
+    add_executable(warpline Gui.cpp)
+    target_link_libraries(warpline PRIVATE warpline_commands warpline_ui)
 else()
-    target_sources(warpline PRIVATE NoGui.cpp)
+    add_executable(warpline NoGui.cpp)
+    target_link_libraries(warpline PRIVATE warpline_commands)
+endif()
+
+include(Install.cmake)
+if(WARPLINE_PACKAGES)
+    include(Packages.cmake)
 endif()

@@ -2,6 +2,10 @@
 #include "app/Gui.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
+#include "app/Manual.h"
+#include "app/Console.h"
+#include "app/Backends.h"
+#include "engine/core/Version.h"
 
 #include <CLI/CLI.hpp>
 
@@ -59,6 +63,14 @@ void addJson(CLI::App& command, bool& json)
     command.add_flag("--json", json, "Print one JSON object");
 }
 
+void addRemote(CLI::App& command, RemoteOptions& remote)
+{
+    CLI::Option* host = command.add_option("--remote", remote.host, "Run on this machine, through ssh")->type_name("HOST");
+    command.add_option("--launcher", remote.launcher, "Start it there under this, such as \"srun --gres=gpu:1\"")->type_name("WORDS")->needs(host);
+    command.add_option("--remote-program", remote.program, "Warpline's path there; default warpline")->type_name("PATH")->needs(host);
+    command.add_option("--remote-idle", remote.idle, "Give its GPU back after so many idle minutes, or 0 for never; default 5")->type_name("MINUTES")->needs(host);
+}
+
 void addScript(CLI::App& command, std::optional<std::string>& file)
 {
     command.add_option("file", file, "A script, in place of a built-in workload")->type_name("SCRIPT");
@@ -75,7 +87,8 @@ void addTarget(CLI::App& command, Target& target)
     command
         .add_option("--predict-with", target.predictWith, "Predict a real run with this calibrated profile")
         ->type_name("PROFILE");
-    addKnobs(command, target.knobs);
+    addRemote(command, target.remote);
+addKnobs(command, target.knobs);
 }
 
 void addLook(CLI::App& command, PictureOptions& look)
@@ -280,7 +293,8 @@ void addLessons(CLI::App& app, LessonOptions& options, ExitStatus& status)
     };
     add("show", "Print a lesson's file, to copy and edit", showLessonCommand);
     CLI::App& run = add("run", "Run a lesson, and print it with its figures and claims", runLessonCommand);
-    addJson(run, options.json);
+    addRemote(run, options.remote);
+addJson(run, options.json);
     addChoice(run, "--backend", options.backend, "auto takes a GPU if there is one", {"auto", "cuda", "sim"});
     CLI::App& check = add("check", "Grade answers by simulating them again", checkLessonCommand);
     check
@@ -299,17 +313,48 @@ void addCalibrate(CLI::App& app, CalibrateOptions& options, ExitStatus& status)
         ->type_name("PROFILE.json")
         ->required();
     calibrate.add_option("--gpus", options.gpu, "Which GPU; default 0")->type_name("N");
-    calibrate.callback([&] { status = calibrateCommand(options); });
+    addRemote(calibrate, options.remote);
+calibrate.callback([&] { status = calibrateCommand(options); });
+}
+
+void describeCommands(const CLI::App& command, const std::string& name, std::vector<CommandFacts>& all)
+{
+    CommandFacts facts{name, command.get_description()};
+    for (const CLI::Option* option : command.get_options([&](const CLI::Option* each) { return each != command.get_help_ptr(); })) {
+        FlagFacts& flag = facts.flags.emplace_back(FlagFacts{{}, option->get_items_expected_max() > 0 ? option->get_type_name() : "", option->get_description()});
+        for (const std::string& letter : option->get_snames())
+            flag.names.push_back('-' + letter);
+        for (const std::string& word : option->get_lnames())
+            flag.names.push_back("--" + word);
+    }
+    all.push_back(std::move(facts));
+    for (const CLI::App* inner : command.get_subcommands({}))
+        describeCommands(*inner, std::string(trimmed(name + " " + inner->get_name())), all);
+}
+
+void addManual(CLI::App& app, std::string& form)
+{
+    CLI::App& manual = *app.add_subcommand("manual", "Print the man page, or the completion for Bash");
+    addChoice(manual, "form", form, "Which of them", {"man", "bash"});
+    manual.callback([&] {
+        std::vector<CommandFacts> commands;
+        describeCommands(app, "", commands);
+        print(form == "man" ? manPage(commands) : completionScript(commands));
+    });
 }
 
 } // namespace
 
 ExitStatus dispatch(int argc, char** argv)
 {
+if (answersForSsh())
+    return askForSsh(argc > 1 ? argv[1] : "");
     CLI::App app("Warpline shows what a GPU's engines do. Without a command it opens the window, and "
-                 "\"warpline FILE\" opens a session, a trace, a script or a lesson in it.",
+                 "\"warpline FILE\" opens a session, a trace, a script or a lesson in it",
                  "warpline");
-    app.set_version_flag("--version", "warpline " WARPLINE_VERSION);
+    app.set_version_flag("--version", [] { return versionReport(windowToolkit()); }, "Print what a bug report needs");
+RemoteOptions remote;
+addRemote(app, remote);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(32);
 
@@ -338,20 +383,34 @@ ExitStatus dispatch(int argc, char** argv)
         ->type_name("PROFILE.json")
         ->needs(from);
     devices.add_option("--gpus", deviceOptions.gpu, "Which one; default 0")->type_name("N")->needs(from);
-    devices.callback([&] { status = devicesCommand(deviceOptions); });
+    addRemote(devices, deviceOptions.remote);
+from->excludes("--remote");
+devices.callback([&] { status = devicesCommand(deviceOptions); });
     addCalibrate(app, calibrate, status);
     LessonOptions lessons;
     addLessons(app, lessons, status);
-    app.add_subcommand("worker", "Serve runs over standard input and output, for another Warpline")
-        ->callback([&] { status = workerCommand(); });
+    std::optional<std::string> idle;
+CLI::App& worker = *app.add_subcommand("worker", "Serve runs over standard input and output, for another Warpline");
+worker.add_option("--idle", idle, "Leave after so long without work")->type_name("TIME");
+worker.callback([&] { status = workerCommand(idle); });
+std::string form = "man";
+addManual(app, form);
+app.parse_complete_callback([&] {
+    if (remote.host && !app.get_subcommands().empty())
+        fail(ErrorKind::Usage, "--remote comes after the command, as in \"warpline run --remote HOST\".");
+});
 
     // As a positional option, the file would also take a command's stray words.
-    if (argc == 2 && argv[1][0] != '-' &&
+    std::optional<std::string> file;
+if (argc >= 2 && argv[1][0] != '-' &&
         app.get_subcommands([&](CLI::App* each) { return each->check_name(argv[1]); }).empty()) {
         if (std::error_code ignored; !std::filesystem::exists(argv[1], ignored))
             fail(ErrorKind::Usage, "\"{}\" is neither a command nor a file. See \"warpline --help\".",
                  argv[1]);
-        return openWindow(argv[1]);
+        file = argv[1];
+argv[1] = argv[0];
+++argv;
+--argc;
     }
     try {
         app.parse(takeProgram(argc, argv, profile.program), argv);
@@ -363,7 +422,7 @@ ExitStatus dispatch(int argc, char** argv)
         fail(ErrorKind::Usage, "{}. See \"warpline {}--help\".", error.what(),
              commands.empty() ? "" : commands.front()->get_name() + " ");
     }
-    return app.get_subcommands().empty() ? openWindow({}) : status;
+    return app.get_subcommands().empty() ? openWindow(file, remoteHostOf(remote)) : status;
 }
 
 } // namespace warpline::app

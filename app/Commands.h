@@ -20,7 +20,7 @@ ExitStatus listLessonsCommand(const LessonOptions& options);
 ExitStatus showLessonCommand(const LessonOptions& options);
 ExitStatus runLessonCommand(const LessonOptions& options);
 ExitStatus checkLessonCommand(const LessonOptions& options);
-ExitStatus workerCommand();
+ExitStatus workerCommand(const std::optional<std::string>& idle);
 
 /// Parses the arguments and runs the command that they name, or opens the window.
 ExitStatus dispatch(int argc, char** argv);

@@ -11,6 +11,7 @@
 #include "engine/formats/TextReport.h"
 #include "engine/streams/Lines.h"
 #include "engine/studies/Calibration.h"
+#include "app/Backends.h"
 
 #include <iostream>
 
@@ -127,7 +128,7 @@ ExitStatus occupancyCommand(const OccupancyOptions& options)
 
 ExitStatus devicesCommand(const DevicesOptions& options)
 {
-    DeviceList devices = options.from ? DeviceList{} : LocalBackend().devices();
+    DeviceList devices = options.from ? DeviceList{} : backendFor(options.remote)->devices();
     for (const DeviceProfile& profile :
          options.from ? readToolOutput(*options.from).devices : std::vector<DeviceProfile>()) {
         // Only what the text said: the profile's other figures are borrowed.
@@ -159,8 +160,7 @@ ExitStatus calibrateCommand(const CalibrateOptions& options)
     const auto gpu =
         static_cast<GpuOrdinal>(parseNumber("gpus", KnobType::Count, 0, knobs::gpus.maximum, options.gpu));
     requireWritable(options.output);
-    LocalBackend backend;
-    const DeviceProfile profile = calibrate(backend, gpu, {}, consoleProgress());
+    const DeviceProfile profile = calibrate(*backendFor(options.remote), gpu, {}, consoleProgress());
     const std::string document = serializeProfile(profile);
     writeFile(options.output, document);
     print(options.json
@@ -172,10 +172,14 @@ ExitStatus calibrateCommand(const CalibrateOptions& options)
     return ExitStatus::Done;
 }
 
-ExitStatus workerCommand()
+ExitStatus workerCommand(const std::optional<std::string>& idle)
 {
+    const Nanoseconds patience = parseNumber("idle", KnobType::Duration, 0, 86'400 * second, idle.value_or("0"));
     LocalBackend backend;
-    serveBackend(backend, std::cin, std::cout);
+    // A remote worker must answer a cancel itself. A local one is ended by its parent.
+    if (idle)
+        backend.keepLongRunsCancellable();
+    serveBackend(backend, std::cin, std::cout, {patience, [] { std::_Exit(0); }});
     return ExitStatus::Done;
 }
 

@@ -3,7 +3,7 @@
 
 #include "app/Outputs.h"
 #include "app/Scripts.h"
-#include "engine/backends/LocalBackend.h"
+#include "app/Backends.h"
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
 #include "engine/device/ProfileFile.h"
@@ -76,7 +76,8 @@ ExitStatus runCommand(const RunOptions& options)
     }
     const std::optional<DeviceProfile> model = modelFor(options.target);
 
-    LocalBackend backend;
+    const std::unique_ptr<Backend> machine = backendFor(options.target.remote);
+Backend& backend = *machine;
     request.simulated = deviceToSimulate(options.target, backend);
     if (options.balance)
         request.experiment = balanceStages(backend, request, {}, consoleProgress());
@@ -126,7 +127,8 @@ ExitStatus sweepCommand(const SweepOptions& options)
     if (options.output)
         requireOutput(*options.output, {".csv", ".warpline"});
 
-    LocalBackend backend;
+    const std::unique_ptr<Backend> machine = backendFor(options.target.remote);
+Backend& backend = *machine;
     plan.base.simulated = deviceToSimulate(options.target, backend);
     std::vector<SweepPoint> points;
     if (options.best) {

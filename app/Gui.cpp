@@ -9,11 +9,14 @@
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
+#include "ui/window/About.h"
+#include "ui/window/RemoteDialog.h"
+#include "app/Console.h"
 
 #include <QApplication>
 #include <QFile>
 #include <QScreen>
-#include <QSettings>
+
 #include <QStandardPaths>
 
 namespace warpline::app {
@@ -26,7 +29,7 @@ class Application {
 public:
     Application() : m_application(m_count, m_arguments.data())
     {
-        QApplication::setOrganizationName("warpline");
+        QApplication::setDesktopFileName("warpline");
     }
 
 private:
@@ -138,7 +141,26 @@ void draw(const std::string& path, const PictureOptions& look, const Stage& stag
 
 } // namespace
 
-ExitStatus openWindow(const std::optional<std::string>& file)
+std::string windowToolkit()
+{
+    return describeToolkit();
+}
+
+bool answersForSsh()
+{
+    return environmentVariable(askingVariable).has_value();
+}
+
+ExitStatus askForSsh(const std::string& prompt)
+{
+    const Application application;
+    const std::optional<QString> answer = askOnBehalfOfSsh(qt(prompt));
+    if (answer)
+        print(answer->toStdString() + '\n');
+    return answer ? ExitStatus::Done : ExitStatus::Failed;
+}
+
+ExitStatus openWindow(const std::optional<std::string>& file, const std::optional<RemoteHost>& remote)
 {
     if (!hasDisplay() && !environmentVariable("QT_QPA_PLATFORM")) {
         fail(ErrorKind::Limit,
@@ -146,25 +168,29 @@ ExitStatus openWindow(const std::optional<std::string>& file)
              "\"warpline run -o FILE.png\" draws one.");
     }
     const Application application;
-    QSettings settings;
-    const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
-    applyTheme(settings.value("dark", desktopIsDark).toBool() ? Theme::dark() : Theme::light());
+    
 
     const auto backend = std::make_shared<LocalBackend>();
     backend->keepLongRunsCancellable();
     Workbench workbench(backend, QStandardPaths::writableLocation(QStandardPaths::AppDataLocation));
-    MainWindow window(workbench);
-    if (!window.restoreGeometry(settings.value("geometry").toByteArray()))
+    Settings& settings = workbench.settings();
+const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
+applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
+QApplication::setWindowIcon(programIcon());
+MainWindow window(workbench);
+if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").toString().toLatin1())))
         window.resize(window.size().boundedTo(window.screen()->availableSize()));
-    QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.setValue("dark", dark); });
+    QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.set("dark", dark); });
     workbench.start();
     if (file)
         window.documents().open({QFile::decodeName(file->c_str())});
     else
         window.documents().recover();
-    window.show();
-    QApplication::exec();
-    settings.setValue("geometry", window.saveGeometry());
+    if (remote)
+    workbench.addRemote(*remote);
+window.show();
+QApplication::exec();
+settings.set("geometry", QString(window.saveGeometry().toBase64()));
     return ExitStatus::Done;
 }
 

@@ -9,7 +9,14 @@
 namespace warpline::app {
 
 /// With a file, it opens that.
-ExitStatus openWindow(const std::optional<std::string>& file);
+ExitStatus openWindow(const std::optional<std::string>& file, const std::optional<RemoteHost>& remote);
+/// "Qt 6.4.2". Empty in a build without it.
+std::string windowToolkit();
+
+/// Whether the window's ssh has started this process to ask for a password, a code or a yes.
+bool answersForSsh();
+/// Prints the answer, and keeps nothing.
+ExitStatus askForSsh(const std::string& prompt);
 
 /// Throws an Error where this build cannot draw.
 void requirePictures();

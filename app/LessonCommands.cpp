@@ -1,6 +1,6 @@
 #include "app/Commands.h"
 #include "app/Console.h"
-#include "engine/backends/LocalBackend.h"
+#include "app/Backends.h"
 #include "engine/core/Text.h"
 #include "engine/formats/CommandText.h"
 #include "engine/formats/TextReport.h"
@@ -59,7 +59,8 @@ ExitStatus showLessonCommand(const LessonOptions& options)
 ExitStatus runLessonCommand(const LessonOptions& options)
 {
     const LessonPtr lesson = loadLesson(options.lesson);
-    LocalBackend backend;
+    const std::unique_ptr<Backend> machine = backendFor(options.remote);
+Backend& backend = *machine;
     const bool measures =
         options.backend == "cuda" || (options.backend == "auto" && !backend.devices().gpus.empty());
     if (measures)
@@ -70,7 +71,15 @@ ExitStatus runLessonCommand(const LessonOptions& options)
     for (const Page& page : lesson->explanation)
         explanation.push_back(filledIn(page.words, outcome.runs));
     const std::string question = filledIn(lesson->question.words, outcome.runs);
-    if (options.json) {
+    const Challenge& challenge = lesson->challenge;
+const Grade solved = challenge.solution ? grade(challenge, *challenge.solution, {}) : Grade{};
+for (const Verdict& check : solved.checks) {
+    if (!check.holds)
+        tell("The lesson's own solution does not pass. " + check.text);
+}
+if (std::ranges::none_of(outcome.choices, &Verdict::holds))
+    tell(describeSurprises(outcome).back());
+if (options.json) {
         Json runs;
         for (const auto& [name, result] : outcome.runs)
             runs[name] = {{"source", nameOf(result->run->trace.source)},
@@ -91,7 +100,6 @@ ExitStatus runLessonCommand(const LessonOptions& options)
     for (const std::string& paragraph : explanation)
         lines += text::entry("Why", paragraph);
     lines += textOf(outcome.claims, "Holds", "DOES NOT HOLD");
-    const Challenge& challenge = lesson->challenge;
     const Grade start = grade(challenge, challenge.start.experiment, {});
     print(
         lines +

@@ -3,7 +3,22 @@
 
 namespace warpline::app {
 
-ExitStatus openWindow(const std::optional<std::string>& /*file*/)
+std::string windowToolkit()
+{
+    return {};
+}
+
+bool answersForSsh()
+{
+    return false;
+}
+
+ExitStatus askForSsh(const std::string& /*prompt*/)
+{
+    return ExitStatus::Failed;
+}
+
+ExitStatus openWindow(const std::optional<std::string>& /*file*/, const std::optional<RemoteHost>& /*remote*/)
 {
     fail(ErrorKind::Usage,
          "This program was built without Qt, so it has no window. See \"warpline --help\".");

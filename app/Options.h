@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/workloads/Workloads.h"
+#include "engine/backends/RemoteHost.h"
 
 #include <optional>
 #include <string>
@@ -9,8 +10,16 @@
 /// The command line as it was typed. Each command checks its own values.
 namespace warpline::app {
 
+struct RemoteOptions {
+    std::optional<std::string> host;
+    std::string launcher;
+    std::string program = RemoteHost().program;
+    std::string idle = "5";
+};
+
 /// What to run, and where.
 struct Target {
+RemoteOptions remote;
     KnobTexts knobs;
     std::optional<std::string> scriptFile;
     std::string backend = "auto";
@@ -105,6 +114,7 @@ struct OccupancyOptions {
 };
 
 struct DevicesOptions {
+RemoteOptions remote;
     std::optional<std::string> from;
     std::optional<std::string> output;
     std::string gpu = "0";
@@ -112,6 +122,7 @@ struct DevicesOptions {
 };
 
 struct LessonOptions {
+RemoteOptions remote;
     /// An id or a file.
     std::string lesson;
     std::vector<std::string> submissions;
@@ -120,6 +131,7 @@ struct LessonOptions {
 };
 
 struct CalibrateOptions {
+RemoteOptions remote;
     std::string output;
     std::string gpu = "0";
     bool json = false;

@@ -1,11 +1,13 @@
 #include "app/Commands.h"
 #include "engine/core/Error.h"
+#include "engine/platform/System.h"
 
 #include <iostream>
 
 int main(int argc, char** argv)
 {
     using namespace warpline;
+survivePastFileSizeLimit();
     try {
         return static_cast<int>(app::dispatch(argc, argv));
     } catch (const std::exception& thrown) {

@@ -1,5 +1,6 @@
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
     ${PROJECT_SOURCE_DIR}/resources/profiles/*.json ${PROJECT_SOURCE_DIR}/resources/lessons/*
+    ${PROJECT_SOURCE_DIR}/resources/desktop/warpline.svg
     ${PROJECT_SOURCE_DIR}/resources/export/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/Constants.h)
 list(JOIN embedded "," embeddedList)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/)
@@ -27,7 +28,7 @@ target_link_libraries(warpline_engine
     PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(warpline_engine SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 
-if(WARPLINE_FUZZ)
+if(WARPLINE_SANITIZERS MATCHES undefined)
     # RapidJSON 1.1 adds an offset to a null pointer before its stack's first allocation.
     set_source_files_properties(import/JsonEvents.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
@@ -41,3 +42,22 @@ if(WARPLINE_CUDA)
             COMPILE_DEFINITIONS "WARPLINE_CUPTI=1;WARPLINE_CUPTI_FOLDER=\"${cuptiFolder}\"")
     endif()
 endif()
+
+set(commit "")
+find_package(Git QUIET)
+if(Git_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+    execute_process(COMMAND ${GIT_EXECUTABLE} rev-parse --short HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+        OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+endif()
+if(NOT commit)
+    set(commit unknown)
+endif()
+set(cudaBuild "not built, so runs here are simulated")
+if(WARPLINE_CUDA)
+    list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+    set(cudaBuild "${CUDAToolkit_VERSION}, architectures ${architectures}, with PTX")
+endif()
+set_property(SOURCE core/Version.cpp PROPERTY COMPILE_DEFINITIONS
+    WARPLINE_VERSION="${PROJECT_VERSION}" WARPLINE_COMMIT="${commit}" "WARPLINE_CUDA_BUILD=\"${cudaBuild}\""
+    "WARPLINE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")

@@ -6,6 +6,7 @@
 #include "engine/platform/System.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"
+#include "engine/backends/Turns.h"
 
 namespace warpline {
 
@@ -45,9 +46,7 @@ RunPtr LocalBackend::run(const Request& request, const std::stop_token& stop,
         return simulate(request.experiment, *request.simulated, stop);
     }
 
-    std::unique_lock turn(m_turn, std::defer_lock);
-    while (!turn.try_lock_for(std::chrono::milliseconds(10)))
-        throwIfStopped(stop);
+    const auto turn = awaitTurn(m_turn, stop);
     const bool needsFreshProcess = m_contextLost ||
                                    request.experiment.number(knobs::connections) != m_connections ||
                                    (request.experiment.flag(knobs::cold) && m_usedCuda);

@@ -24,7 +24,7 @@ public:
 private:
     bool takesLong(const Experiment& experiment, const std::stop_token& stop);
 
-    std::timed_mutex m_turn;
+    std::mutex m_turn;
     std::unique_ptr<Backend> m_inProcess;
     std::unique_ptr<Backend> m_worker;
     /// What this process's context has, or will have.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/formats/Messages.h"
-#include "engine/platform/ChildProcess.h"
+#include "engine/backends/WorkerLink.h"
 
 namespace warpline {
 
@@ -10,21 +9,17 @@ namespace warpline {
 class WorkerBackend final : public Backend {
 public:
     /// `program worker` must speak the protocol.
-    explicit WorkerBackend(std::filesystem::path program) : m_program(std::move(program)) {}
+    explicit WorkerBackend(std::filesystem::path program);
 
     DeviceList devices() override;
-    RunPtr run(const Request& request, const std::stop_token& stop,
-               const ProgressCallback& progress) override;
+    RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override;
 
 private:
-    template <class Answer>
-    Answer ask(const messages::Message& question, const std::stop_token& stop,
-               const ProgressCallback& progress);
-    messages::Message awaitAnswer(const std::stop_token& stop, const ProgressCallback& progress);
+    void startAfresh();
 
     std::filesystem::path m_program;
-    std::optional<ChildProcess> m_child;
     std::int64_t m_connections = 8;
+    std::unique_ptr<WorkerLink> m_link;
 };
 
 } // namespace warpline

@@ -44,6 +44,7 @@ public:
                 use.isNeededFirst |= lifetimes[id] == Lifetime::Freed ||
                                      (lifetimes[id] == Lifetime::Kept && uses[id].isNeededFirst);
                 use.isWritten |= uses[id].isWritten;
+m_isRepeatable = m_isRepeatable && (lifetimes[id] == Lifetime::Kept || !uses[id].isNeededFirst);
             }
         }
     }
@@ -220,7 +221,7 @@ private:
                                                                       "return NAN; // Until it is written"}
                                                              : recipe));
         }
-        lines.push_back({"CHECK(cudaDeviceSynchronize());"});
+        append(lines, onEachGpu({{"CHECK(cudaDeviceSynchronize());"}}));
         return lines;
     }
 
@@ -323,13 +324,12 @@ private:
 
     SourceLines verifyAgainstItself()
     {
-        // Memory that the calls allocate or free can start with anything in it.
-        const bool isRepeatable = std::ranges::none_of(m_uses, &Use::isTransient);
+        
         SourceLines keeping;
         SourceLines comparing;
-        for (std::size_t i = 0; i < m_uses.size() && isRepeatable; ++i) {
+        for (std::size_t i = 0; i < m_uses.size() && m_isRepeatable; ++i) {
             const Declaration<Buffer>& declared = plan().buffers[i];
-            if (!m_uses[i].isWritten)
+            if (!m_uses[i].isWritten || m_uses[i].isTransient)
                 continue;
             const std::string bytes = sizeText(declared.item.bytes);
             append(keeping, forEach(declared, [&](const std::string& array) {
@@ -353,6 +353,8 @@ private:
 
     const Program& m_program;
     std::vector<Use> m_uses;
+/// Not where the calls touch memory that they allocate or free, which can start with anything in it.
+bool m_isRepeatable = true;
 };
 
 } // namespace

@@ -12,6 +12,11 @@ Error errorAt(Place place, const Error& error)
     return {error.kind(), fmt::format("Line {}{}: {}", place.line, column, error.what())};
 }
 
+std::string_view withoutPlace(std::string_view message)
+{
+    return placeIn(message) ? message.substr(message.find(": ") + 2) : message;
+}
+
 std::optional<Place> placeIn(std::string_view message)
 {
     const auto numberAfter = [&](std::string_view word) {

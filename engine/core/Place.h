@@ -20,6 +20,9 @@ Error errorAt(Place place, const Error& error);
 /// What errorAt() put there. It lasts through a worker's messages, which hold only text.
 std::optional<Place> placeIn(std::string_view message);
 
+/// The message as it was before errorAt().
+std::string_view withoutPlace(std::string_view message);
+
 template <class... Args>
 [[noreturn]] void failAt(Place place, fmt::format_string<Args...> format, Args&&... args)
 {

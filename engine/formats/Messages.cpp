@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <charconv>
+
 namespace warpline::messages {
 namespace {
 
@@ -47,11 +49,43 @@ DeviceList decodeDevices(const Json& object)
     return devices;
 }
 
+/// As JSON's own numbers, the many block records would take longer than the run.
+Json encodeResult(const Run& run)
+{
+    Json object{{"type", "result"}, {"run", encodeRun(run, Rows::OfTrace)}};
+    std::string records;
+    for (const BlockRecord& each : run.blocks ? std::span(run.blocks->records) : std::span<const BlockRecord>())
+        fmt::format_to(std::back_inserter(records), "{} {} {} {} ", each.start, each.end, each.sm, each.parent);
+    object["block_records"] = std::move(records);
+    return object;
+}
+
+RunPtr decodeResult(const Json& object)
+{
+    Run run = decodeRun(object.at("run"));
+    const auto& text = object.at("block_records").get_ref<const std::string&>();
+    const char* end = text.data() + text.size();
+    for (const char* next = text.data(); next != end && run.blocks;) {
+        const auto take = [&](auto& field) {
+            const auto [after, error] = std::from_chars(next, end, field);
+            if (error != std::errc() || after == end)
+                fail(ErrorKind::Worker, "A worker message is damaged: its blocks cannot be read.");
+            next = after + 1;
+        };
+        BlockRecord& record = run.blocks->records.emplace_back();
+        take(record.start);
+        take(record.end);
+        take(record.sm);
+        take(record.parent);
+    }
+    return complete(std::move(run));
+}
+
 Message decodeObject(const Json& object)
 {
     const std::string type = object.at("type");
     if (type == "hello")
-        return Hello{object.at("protocol")};
+        return Hello{object.at("protocol"), object.value("version", "unknown")};
     if (type == "devices")
         return ListDevices{};
     if (type == "cancel")
@@ -61,7 +95,7 @@ Message decodeObject(const Json& object)
     if (type == "device-list")
         return decodeDevices(object);
     if (type == "result")
-        return complete(decodeRun(object.at("run")));
+        return decodeResult(object);
     if (type == "error")
         return Error(object.at("kind"), object.at("message"));
     if (type != "run")
@@ -79,7 +113,7 @@ std::string encode(const Message& message)
     const Json object =
         std::visit(Overloaded{
                        [](const Hello& hello) -> Json {
-                           return {{"type", "hello"}, {"protocol", hello.protocol}};
+                           return {{"type", "hello"}, {"protocol", hello.protocol}, {"version", hello.version}};
                        },
                        [](const ListDevices&) -> Json {
                            return {{"type", "devices"}};
@@ -97,15 +131,22 @@ std::string encode(const Message& message)
                            return {{"type", "progress"}, {"fraction", step.fraction}, {"stage", step.stage}};
                        },
                        [](const DeviceList& devices) { return encodeDevices(devices); },
-                       [](const RunPtr& run) -> Json {
-                           return {{"type", "result"}, {"run", encodeRun(*run, true)}};
-                       },
+                       [](const RunPtr& run) { return encodeResult(*run); },
                        [](const Error& error) -> Json {
                            return {{"type", "error"}, {"kind", error.kind()}, {"message", error.what()}};
                        },
                    },
                    message);
     return object.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::optional<Hello> greetingIn(std::string_view line)
+{
+    const std::size_t start = line.rfind('{');
+    const Json object = start == std::string_view::npos ? Json() : Json::parse(line.substr(start), nullptr, false);
+    if (!object.is_object() || object.value("type", Json()) != "hello" || !object.contains("protocol"))
+        return std::nullopt;
+    return std::get<Hello>(decode(line.substr(start)));
 }
 
 Message decode(std::string_view line)

@@ -55,8 +55,8 @@ static auto fieldsOf(TraceDevice& d)
 namespace {
 
 /// Rows travel as arrays. Each list of fields serves both directions.
-template <class Rows>
-Json encodeRows(const Rows& rows)
+template <class List>
+Json encodeRows(const List& rows)
 {
     Json list = Json::array();
     for (auto row : rows)
@@ -170,13 +170,13 @@ DeviceProfile decodeProfile(const Json& object)
     return parseProfile(object.dump());
 }
 
-Json encodeRun(const Run& run, bool withRows)
+Json encodeRun(const Run& run, Rows rows)
 {
     Json object{{"id", run.id},
                 {"repeats_ns", run.repeatTimes},
                 {"timing", run.timing},
                 {"caveats", run.notes},
-                {"trace", encodeTrace(run.trace, withRows)}};
+                {"trace", encodeTrace(run.trace, rows == Rows::OfTrace)}};
     if (const auto& origin = run.origin) {
         object["origin"] = {{"file", origin->fileName},
                             {"format", origin->format},
@@ -189,7 +189,9 @@ Json encodeRun(const Run& run, bool withRows)
     }
     if (run.blocks)
         object["blocks"] = {{"launch", encodeRows(std::span(&*run.blocks, 1)).front()},
-                            {"records", encodeRows(run.blocks->records)}};
+                            {"records", rows == Rows::OfBlocks ? encodeRows(run.blocks->records) : Json::array()}};
+if (!run.host.empty())
+    object["host"] = run.host;
     if (!run.readings.empty())
         object["readings"] = encodeRows(run.readings);
     for (const Snapshot& snapshot : run.snapshots)
@@ -221,7 +223,8 @@ Run decodeRun(const Json& object)
         run.blocks = decodeRows<BlockTrace>(Json::array({blocks->at("launch")})).front();
         run.blocks->records = decodeRows<BlockRecord>(blocks->at("records"));
     }
-    run.readings = decodeRows<TimerReading>(object.value("readings", Json::array()));
+    run.host = object.value("host", "");
+run.readings = decodeRows<TimerReading>(object.value("readings", Json::array()));
     for (const Json& text : object.value("snapshots", Json::array()))
         run.snapshots.push_back(decodeSnapshot(text));
     if (object.contains("traced_ns"))

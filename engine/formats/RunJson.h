@@ -31,9 +31,11 @@ Experiment decodeKnobs(const nlohmann::json& object);
 nlohmann::json encodeProfile(const DeviceProfile& profile);
 DeviceProfile decodeProfile(const nlohmann::json& object);
 
-/// The Program stays behind: the knobs and the profile make it again. So do the operations, host calls and
-/// ranges, unless `withRows`.
-nlohmann::json encodeRun(const Run& run, bool withRows);
+/// Which of the long tables the JSON holds. The caller carries the others.
+enum class Rows : std::uint8_t { OfTrace, OfBlocks };
+
+/// The Program stays behind: the knobs and the profile make it again.
+nlohmann::json encodeRun(const Run& run, Rows rows);
 
 /// Reads what encodeRun wrote. The caller may add rows before it calls complete().
 Run decodeRun(const nlohmann::json& object);

@@ -182,7 +182,9 @@ private:
         m_tokens.expect("(");
         const std::string& name = m_tokens.expect(Token::Kind::Text, "a name in quotes").text;
         m_tokens.expect(")");
-        if (!isTimer)
+        if (!isTimer && std::ranges::count(findingIds, name) == 0)
+    fail(ErrorKind::Usage, "There is no finding \"{}\".{}", name, script::didYouMean(name, {findingIds.begin(), findingIds.end()}));
+if (!isTimer)
             return truth(result != nullptr &&
                          std::ranges::count(result->analysis.findings, name, &Finding::id) > 0);
         for (const TimerReading& reading :
@@ -219,9 +221,9 @@ Value evaluate(const std::string& formula, Place place, const Runs& runs)
     try {
         return Evaluator({formula, {1, 1}}, runs).run();
     } catch (const Error& error) {
-        const std::string_view message = error.what();
+        
         failAt({place.line}, "In \"{}\": {}", shortened(printable(formula), 60),
-               message.substr(message.find(": ") + 2));
+               withoutPlace(error.what()));
     }
 }
 

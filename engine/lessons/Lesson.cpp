@@ -158,7 +158,7 @@ private:
             for (const auto& [name, script] : m_scripts) {
                 if (const auto place = placeIn(message);
                     place && run.experiment == withKnobs(run.experiment, {{"script", script.text}}))
-                    failAt({script.line + place->line}, "{}", message.substr(message.find(": ") + 2));
+                    failAt({script.line + place->line}, "{}", withoutPlace(message));
             }
             throw errorAt(run.place, error);
         }
@@ -225,7 +225,9 @@ private:
             const std::size_t equals = word.find('=');
             const std::string name = word.substr(0, equals);
             const std::string value = word.substr(equals + 1);
-            if (equals == std::string::npos)
+            if (equals == std::string::npos && !field.passage().text.starts_with(word))
+    fail(ErrorKind::File, "\"{}\" is no KNOB=VALUE. An earlier run's name must come first.", word);
+if (equals == std::string::npos)
                 run = runNamed(word);
             else if (name == "device")
                 run.device = profile(value);

@@ -57,7 +57,7 @@ std::string describeSources(const Outcome& outcome)
     for (const auto& [name, result] : outcome.runs) {
         const Run& run = *result->run;
         std::string source = run.origin ? "imported from " + run.origin->fileName
-                                        : fmt::format("{} on {}", nameOf(run.trace.source), run.device.name);
+                                        : fmt::format("{} on {}", nameOf(run.trace.source), run.whereItRan());
         if (std::ranges::find(sources, source) == sources.end())
             sources.push_back(std::move(source));
     }
@@ -73,7 +73,9 @@ std::vector<std::string> describeSurprises(const Outcome& outcome)
                                             outcome.gpu.empty() ? "The simulation" : "This " + outcome.gpu,
                                             claim.text));
     }
-    return surprises;
+    if (std::ranges::none_of(outcome.choices, &Verdict::holds))
+    surprises.emplace_back("None of the choices fits these runs.");
+return surprises;
 }
 
 } // namespace warpline::lessons

@@ -1,10 +1,8 @@
 #include "engine/platform/ChildProcess.h"
 
-#include "engine/core/Error.h"
-#include "engine/platform/Spawn.h"
+#include "engine/core/Text.h"
 
 #include <poll.h>
-
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,30 +14,38 @@
 #include <thread>
 
 namespace warpline {
+namespace {
 
-ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
-                           std::vector<std::string> environment)
+constexpr std::size_t keptErrors = 4096;
+constexpr std::size_t longestLine = std::size_t{1} << 30;
+
+} // namespace
+
+ChildProcess::ChildProcess(const Command& command)
 {
-
-    // A socket rather than pipes: writing to a dead child is then an error, and no SIGPIPE.
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        fail(ErrorKind::Worker, "Cannot start {}: {}.", program.string(), std::strerror(errno));
-    m_socket = ends[0];
+    // Sockets rather than pipes: writing to a dead child is then an error, and no SIGPIPE.
+    std::array<int, 4> ends{-1, -1, -1, -1};
     try {
-        m_process = spawn({program, std::move(arguments), std::move(environment)}, {ends[1], ends[1]});
+        for (int* pair : {ends.data(), &ends[2]}) {
+            if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
+                fail(ErrorKind::Worker, "Cannot start {}: {}.", command.program.string(), std::strerror(errno));
+        }
+        m_process = spawn(command, {ends[1], ends[1], ends[3]});
     } catch (const Error&) {
-        close(ends[0]);
-        close(ends[1]);
+        std::ranges::for_each(ends, close);
         throw;
     }
     close(ends[1]);
+    close(ends[3]);
+    m_socket = ends[0];
+    m_errorSocket = ends[2];
 }
 
 ChildProcess::~ChildProcess()
 {
     close(m_socket);
     reap();
+    close(m_errorSocket);
 }
 
 int ChildProcess::reap()
@@ -49,10 +55,10 @@ int ChildProcess::reap()
         return status;
     // The end of its input asks the child to leave. It gets a moment to do so in order.
     constexpr int polls = 200;
-    for (int i = 0; waitpid(m_process, &status, i < polls ? WNOHANG : 0) == 0; ++i) {
+    for (int i = 1; waitpid(m_process, &status, i <= 2 * polls ? WNOHANG : 0) == 0; ++i) {
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
-        if (i + 1 == polls)
-            kill(m_process, SIGKILL);
+        if (i % polls == 0)
+            kill(m_process, i == polls ? SIGTERM : SIGKILL);
     }
     m_process = 0;
     return status;
@@ -61,10 +67,36 @@ int ChildProcess::reap()
 void ChildProcess::failEnded()
 {
     const int status = reap();
+    for (int blocks = 0; blocks < 64 && collectErrors();)
+        ++blocks;
     if (WIFSIGNALED(status))
-        fail(ErrorKind::Worker, "The worker process was ended by a signal ({}).",
-             strsignal(WTERMSIG(status)));
-    fail(ErrorKind::Worker, "The worker process ended with status {}.", WEXITSTATUS(status));
+        throw ChildEnded(128 + WTERMSIG(status), fmt::format("The worker process was ended by a signal ({}).", strsignal(WTERMSIG(status))));
+    throw ChildEnded(WEXITSTATUS(status), fmt::format("The worker process ended with status {}.", WEXITSTATUS(status)));
+}
+
+bool ChildProcess::collectErrors()
+{
+    std::array<char, keptErrors> block{};
+    const ssize_t count = recv(m_errorSocket, block.data(), block.size(), MSG_DONTWAIT);
+    if (count == 0)
+        close(std::exchange(m_errorSocket, -1));
+    for (const char letter : std::string_view(block.data(), std::max<ssize_t>(count, 0))) {
+        if (letter != '\n' || !m_errors.ends_with('\n'))
+            m_errors += letter;
+    }
+    m_errors.erase(0, m_errors.size() - std::min(m_errors.size(), keptErrors));
+    return count > 0;
+}
+
+std::vector<std::string> ChildProcess::takeComplaints()
+{
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(m_errors, '\n')) {
+        if (!trimmed(line).empty())
+            lines.push_back(printable(trimmed(line)));
+    }
+    m_errors.clear();
+    return lines;
 }
 
 void ChildProcess::writeLine(std::string line)
@@ -80,12 +112,20 @@ void ChildProcess::writeLine(std::string line)
 
 std::optional<std::string> ChildProcess::readLine(std::chrono::milliseconds patience)
 {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
     std::size_t end = 0;
     while ((end = m_received.find('\n', m_searched)) == std::string::npos) {
         m_searched = m_received.size();
-        pollfd waiting{m_socket, POLLIN, 0};
-        if (poll(&waiting, 1, static_cast<int>(patience.count())) <= 0)
+        if (m_searched > longestLine)
+            fail(ErrorKind::Worker, "The worker sent a line without end.");
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+        std::array waiting{pollfd{m_socket, POLLIN, 0}, pollfd{m_errorSocket, POLLIN, 0}};
+        if (left.count() <= 0 || poll(waiting.data(), waiting.size(), static_cast<int>(left.count())) <= 0)
             return std::nullopt;
+        if (waiting[1].revents != 0)
+            collectErrors();
+        if (waiting[0].revents == 0)
+            continue;
         std::array<char, 65536> block{};
         const ssize_t count = recv(m_socket, block.data(), block.size(), 0);
         if (count == 0 || (count < 0 && errno != EINTR))

@@ -7,9 +7,12 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cxxabi.h>
+#include <sys/utsname.h>
 #include <fstream>
 #include <memory>
 #include <sstream>
+#include <csignal>
+#include <regex>
 
 namespace warpline {
 namespace {
@@ -24,6 +27,18 @@ std::optional<std::int64_t> numberIn(const fs::path& path, std::string_view key 
         std::int64_t value = 0;
         if (line.starts_with(key) && std::istringstream(line.substr(key.size())) >> value)
             return value;
+    }
+    return std::nullopt;
+}
+
+/// What the pattern's first group matches in the first such line.
+std::optional<std::string> matchIn(const fs::path& path, const char* pattern)
+{
+    std::ifstream file(path);
+    const std::regex expression(pattern);
+    for (std::string line; std::getline(file, line);) {
+        if (std::smatch match; std::regex_search(line, match, expression))
+            return match[1];
     }
     return std::nullopt;
 }
@@ -66,6 +81,23 @@ fs::path runningProgram()
 {
     std::error_code ignored;
     return fs::read_symlink("/proc/self/exe", ignored);
+}
+
+std::string describeSystem()
+{
+    utsname kernel{};
+    uname(&kernel);
+    return matchIn("/etc/os-release", "^PRETTY_NAME=\"?([^\"]*)").value_or("Unknown") + ", " + kernel.sysname + " " + kernel.release + " " + kernel.machine;
+}
+
+std::optional<std::string> describeDriver()
+{
+    return matchIn("/proc/driver/nvidia/version", "^NVRM.* ([0-9]+\\.[0-9.]+) ");
+}
+
+void survivePastFileSizeLimit()
+{
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
 bool standardErrorIsTerminal()

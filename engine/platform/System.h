@@ -17,6 +17,14 @@ std::optional<std::string> environmentVariable(const char* name);
 
 std::filesystem::path runningProgram();
 
+/// "Debian GNU/Linux 12 (bookworm), Linux 6.1.0 x86_64"
+std::string describeSystem();
+/// NVIDIA's kernel driver, found without starting it.
+std::optional<std::string> describeDriver();
+
+/// Makes a write past the limit on a file's size an error like a full disk, where it would end the process.
+void survivePastFileSizeLimit();
+
 bool standardErrorIsTerminal();
 
 /// False on a failure, which errno describes.

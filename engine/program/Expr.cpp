@@ -60,7 +60,8 @@ Expr Expr::of(Operator operation, Expr left, Expr right)
         return of(sum < 0 ? Subtract : Add, inner->left, std::abs(sum));
     }
     Expr result;
-    result.m_binary = std::make_shared<Binary>(Binary{operation, std::move(left), std::move(right)});
+    result.m_size = left.m_size + right.m_size + 1;
+result.m_binary = std::make_shared<Binary>(Binary{operation, std::move(left), std::move(right)});
     return result;
 }
 

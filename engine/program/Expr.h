@@ -26,7 +26,9 @@ public:
 
     /// Empty unless the expression is a plain name.
     const std::string& name() const { return m_name; }
-    /// Empty unless the expression is a plain number.
+    /// Its numbers, names and operators.
+std::int64_t size() const { return m_size; }
+/// Empty unless the expression is a plain number.
     std::optional<std::int64_t> number() const;
     /// Throws an Error for an overflow, a division by zero or an unknown name.
     std::int64_t evaluate(const Bindings& bindings) const;
@@ -42,7 +44,8 @@ private:
     struct Binary;
     int precedence() const;
     std::int64_t m_value = 0;
-    std::string m_name;
+    std::int64_t m_size = 1;
+std::string m_name;
     std::shared_ptr<const Binary> m_binary;
 };
 

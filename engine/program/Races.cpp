@@ -9,6 +9,9 @@
 namespace warpline {
 namespace {
 
+/// Uses compared: a few seconds' worth.
+constexpr std::int64_t mostEffort = 50'000'000;
+
 /// A stream or a host thread: something whose own calls happen in order.
 using Track = std::size_t;
 
@@ -35,12 +38,13 @@ struct Use {
 class Uses {
 public:
     /// Returns the latest earlier use that this one races with.
-    std::optional<Use> add(const Range& range, const Use& use, const Clock& clock)
+    std::optional<Use> add(const Range& range, const Use& use, const Clock& clock, std::int64_t& effort)
     {
         std::optional<Use> rival;
         const auto end = splitAt(range.offset + range.bytes);
         for (auto piece = splitAt(range.offset); piece != end;) {
             std::vector<Use>& uses = piece->second;
+effort += std::ssize(uses);
             for (const Use& old : uses) {
                 if ((old.writes || use.writes) && old.call != use.call && !old.isBefore(clock) &&
                     (!rival || old.call > rival->call))
@@ -96,7 +100,10 @@ public:
         if (role == CallRole::Record)
             m_events[eventOf(call)] = clock;
 
-        const auto* copy = std::get_if<Act::Copy>(&call.action);
+        // A free waits only for its own GPU.
+if (const auto* freed = std::get_if<Act::Free>(&call.action))
+    note({{freed->buffer, 0, m_program.buffers[freed->buffer].bytes}, true}, {id, own, true}, clock);
+const auto* copy = std::get_if<Act::Copy>(&call.action);
         const bool blocks = copy != nullptr && !copy->async;
         // cudaMemcpy from pageable memory returns once it has read its source, which can be before it has
         // written.
@@ -115,7 +122,9 @@ private:
 
     void note(const Act::Touch& touch, const Use& use, const Clock& clock)
     {
-        const std::optional<Use> rival = m_uses[touch.range.buffer].add(touch.range, use, clock);
+        const std::optional<Use> rival = m_uses[touch.range.buffer].add(touch.range, use, clock, m_effort);
+if (m_effort > mostEffort)
+    fail(ErrorKind::Limit, "So many of these calls' ranges overlap that they cannot be checked for races. Use shorter loops.");
         if (rival && (m_races.empty() || m_races.back().second != use.call))
             m_races.push_back({rival->call, use.call, rival->writes, use.writes, touch.range.buffer});
     }
@@ -127,6 +136,7 @@ private:
     Table<EventId, Clock> m_events;
     Table<BufferId, Uses> m_uses;
     std::vector<Race> m_races;
+std::int64_t m_effort = 0;
 };
 
 } // namespace

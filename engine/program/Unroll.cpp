@@ -91,7 +91,12 @@ private:
         return slot;
     }
 
-    std::int64_t resolve(const Expr& expr) const { return expr.evaluate(m_bindings); }
+    std::int64_t resolve(const Expr& expr) const
+{
+    // A name takes longer to find among many.
+    spendSteps(expr.size() * (1 + std::ssize(m_bindings) / 24));
+    return expr.evaluate(m_bindings);
+}
     BufferId resolve(const BufferRef& ref) const { return locate<BufferId>(m_buffers, ref); }
     EventId resolve(const EventRef& ref) const { return locate<EventId>(m_events, ref); }
 
@@ -195,7 +200,7 @@ private:
         const std::size_t scope = m_bindings.size();
         for (const Statement& statement : block) {
             try {
-                spendStep();
+                spendSteps(8);
                 std::visit([this](const auto& form) { visit(form); }, statement.form);
             } catch (const Error& error) {
                 if (statement.place.line == 0 || placeIn(error.what()))
@@ -206,12 +211,13 @@ private:
         m_bindings.resize(scope);
     }
 
-    /// Loops that make no calls must end too.
-    void spendStep()
-    {
-        if (++m_steps > 8 * mostCalls)
-            fail(ErrorKind::Usage, "The loops take more than the limit of {} steps.",
-                 withCommas(8 * mostCalls));
+    /// Loops that make few calls must end soon too.
+void spendSteps(std::int64_t steps) const
+{
+    constexpr std::int64_t mostSteps = 100'000'000;
+    m_steps += steps;
+    if (m_steps > mostSteps)
+        fail(ErrorKind::Usage, "The loops take more than the limit of {} steps of arithmetic.", withCommas(mostSteps));
     }
 
     std::string describeTurn() const
@@ -277,7 +283,7 @@ private:
     {
         if (m_loops.size() == deepestLoop)
             fail(ErrorKind::Usage, "Loops can nest {} deep at most.", deepestLoop);
-        spendStep();
+        spendSteps(8);
         m_loopIndices.at(m_loops.size()) = static_cast<std::int32_t>(value);
         m_loops.push_back(m_bindings.size());
         m_bindings.emplace_back(index.name(), value);
@@ -298,7 +304,7 @@ private:
     std::array<std::int32_t, deepestLoop> m_loopIndices{-1, -1, -1, -1};
     /// Where each open loop's index stands in `m_bindings`.
     std::vector<std::size_t> m_loops;
-    std::int64_t m_steps = 0;
+    mutable std::int64_t m_steps = 0;
     std::size_t m_gpuSlot = 0;
     HostThread m_thread = 0;
 };

@@ -16,7 +16,7 @@ DeviceProfile profileOfGpu(Backend& backend, int ordinal)
     if (list.gpus.empty())
         throw Error(ErrorKind::NoGpu, "There is no GPU to run on. " + list.whyNoGpu);
     if (ordinal >= std::ssize(list.gpus)) {
-        fail(ErrorKind::Limit, "--gpus names GPU {}, but this machine has {}, counted from 0.", ordinal,
+        fail(ErrorKind::Limit, "--gpus names GPU {}, but the machine has {}, counted from 0.", ordinal,
              counted(std::ssize(list.gpus), "GPU"));
     }
     return list.gpus[ordinal].profile;

@@ -11,6 +11,8 @@ namespace {
 using namespace schedule;
 using schedule::Call;
 
+constexpr std::size_t mostTouches = 16;
+
 class CallReader {
 public:
     CallReader(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
@@ -141,7 +143,9 @@ private:
         do
             touches.push_back({range(), writes});
         while (m_tokens.accept(","));
-        return true;
+if (touches.size() > mostTouches)
+    failAt(m_tokens.peek().place, "One call can read and write {} ranges.", mostTouches);
+return true;
     }
 
     Label label()
@@ -215,8 +219,7 @@ private:
         Do::Launch launch{isOwn ? &busyKernel() : *builtIn};
 
         m_tokens.expect("<<<");
-        const bool fills = m_tokens.accept("full");
-        launch.grid = fills ? 0 : m_terms.number();
+        launch.grid = m_terms.grid();
         m_tokens.expect(",");
         launch.block = m_terms.number();
         launch.shared = m_tokens.accept(",") ? m_terms.number() : 0;
@@ -231,10 +234,9 @@ private:
         if (isOwn && !time)
             failUnknownKernel(token, name);
 
-        const Expr places = isOwn || fills ? at(token.place, [&] { return placesOf(launch); }) : 0;
-        launch.grid = fills ? places : launch.grid;
-        if (isOwn)
-            launch.arguments = {*time, places};
+        launch.grid = launch.grid.substituted([&](const std::string& word) { return word == "full" ? placesOf(launch) : Expr::named(word); });
+if (isOwn)
+    launch.arguments = {*time, placesOf(launch)};
         else
             launch.statedTime = time.value_or(0);
         return {launch, stream, labelled(name)};

@@ -71,6 +71,8 @@ private:
         if (bufferOf(range).memory == MemoryKind::Device)
             fail(ErrorKind::Usage, "The host cannot reach {}, which is on the device. Copy it first.",
                  bufferOf(range).name);
+if (bufferOf(range).memory == MemoryKind::Managed && !m_device.concurrentManagedAccess && m_kernelMayRun)
+    fail(ErrorKind::Limit, "On {}, the host crashes if it touches managed memory while a kernel may run. Call cudaDeviceSynchronize first.", m_device.name);
     }
 
     /// Threads run side by side, so issue order means nothing between them.
@@ -163,7 +165,8 @@ private:
         const Kernel& kernel = *launch.kernel;
         const BlockResources block = checkedResources(launch);
         if (std::exchange(m_launchable, block) != block)
-            placesFor(block, m_device);
+            m_places = placesFor(block, m_device);
+m_kernelMayRun = true;
         if (const std::int64_t most = m_device.architecture().blocksPerGrid();
             launch.grid < 1 || launch.grid > most)
             fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name, counted(most, "block"),
@@ -183,7 +186,7 @@ private:
         m_effort += blocks * 1024 * (cost.instructions + 100 * cost.memoryRounds + 32 * cost.sharedPasses);
         addTime(launch.statedTime);
         addTime(std::llround(
-            std::min(static_cast<double>(cost.fixedTime) * std::ceil(blocks / (m_device.sms * 32.0)),
+            std::min(static_cast<double>(cost.fixedTime) * std::ceil(blocks / static_cast<double>(m_places)),
                      2.0 * longestStated)));
     }
 
@@ -247,7 +250,7 @@ private:
     void inspect(const Act::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
     static void inspect(const Act::Query& /*query*/, const Call& /*call*/) {}
     static void inspect(const Act::SyncStream& /*wait*/, const Call& /*call*/) {}
-    static void inspect(const Act::SyncDevice& /*wait*/, const Call& /*call*/) {}
+    void inspect(const Act::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
 
     void noteWait(const Call& call)
     {
@@ -269,7 +272,9 @@ private:
     std::map<EventId, HostThread> m_eventUsers;
     std::map<BufferId, HostThread> m_bufferUsers;
     std::optional<BlockResources> m_launchable;
-    Nanoseconds m_statedTime = 0;
+    std::int64_t m_places = 1;
+bool m_kernelMayRun = false;
+Nanoseconds m_statedTime = 0;
     double m_effort = 0;
 };
 

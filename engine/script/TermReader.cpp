@@ -10,7 +10,7 @@ namespace {
 using namespace schedule;
 
 constexpr std::array kindNames{"a number", "a buffer", "a stream", "an event"};
-constexpr std::size_t mostNames = 2000;
+constexpr std::size_t mostNames = 200;
 
 } // namespace
 
@@ -26,7 +26,9 @@ void TermReader::define(const Token& name, Kind kind, std::size_t declaration, b
     if (const auto known = std::ranges::find(m_names, name.text, &Name::text); known != m_names.end())
         failAt(name.place, "{} is {} already. Choose another name.", name.text,
                kindNames.at(indexOf(known->kind)));
-    if (m_names.size() == mostNames)
+    if (name.is("full"))
+    failAt(name.place, "full is the grid that fills the GPU. Choose another name.");
+if (m_names.size() == mostNames)
         failAt(name.place, "A script can have {} names.", withCommas(mostNames));
     m_names.push_back({name.text, kind, declaration, isArray});
 }
@@ -62,6 +64,14 @@ Expr TermReader::number()
         const Token& sign = m_tokens.take();
         value = at(sign.place, [&] { return sign.is("+") ? value + product() : value - product(); });
     }
+    return value;
+}
+
+Expr TermReader::grid()
+{
+    m_names.push_back({"full"});
+    Expr value = number();
+    m_names.pop_back();
     return value;
 }
 

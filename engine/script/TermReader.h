@@ -18,7 +18,9 @@ public:
     void leave(std::size_t scope) { m_names.resize(scope); }
 
     Expr number();
-    /// A bare number is refused, since few would mean nanoseconds.
+    /// It may use the name `full`, which the caller then replaces.
+Expr grid();
+/// A bare number is refused, since few would mean nanoseconds.
     Expr time();
     /// Empty where it depends on a loop.
     std::optional<std::int64_t> constantValue(const Expr& value) const;

@@ -80,7 +80,7 @@ Json manifestOf(const Session& session, const fs::path& folder)
                   {"notes", session.notes},
                   {"view", encodeView(session.view)}};
     for (const SessionRun& entry : session.runs) {
-        Json& run = manifest["runs"].emplace_back(stored::encodeRun(*entry.run, false));
+        Json& run = manifest["runs"].emplace_back(stored::encodeRun(*entry.run, stored::Rows::OfBlocks));
         run["name"] = entry.name;
         run["kept"] = entry.isKept;
         for (const Pin& pin : entry.pins)

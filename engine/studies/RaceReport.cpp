@@ -7,6 +7,7 @@
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/heat/Heat.h"
 #include "engine/workloads/script/ScriptWorkload.h"
+#include "engine/simulator/Simulator.h"
 
 #include <algorithm>
 #include <set>
@@ -19,13 +20,26 @@ bool isOnHost(const Call& call)
     return roleOf(call) != CallRole::Work;
 }
 
+/// "d 0" as a script writes it: "d[0]".
+std::string asWritten(const std::string& name)
+{
+    const std::size_t space = name.rfind(' ');
+    return space != std::string::npos && parseInteger(name.substr(space)) ? fmt::format("{}[{}]", name.substr(0, space), name.substr(space + 1)) : name;
+}
+
+std::string streamOf(const Program& program, const Call& call)
+{
+    const std::string& name = program.streams[call.stream].name;
+    return isDefault(program.streams[call.stream].kind) ? "the default stream" : "stream " + asWritten(name);
+}
+
 std::string describe(const Program& program, CallId id)
 {
     const Call& call = program.calls[id];
     const int line = program.places[call.statement].line;
     return fmt::format("{} {} {}{}", isOnHost(call) ? "the host's" : nameOf(opKindOf(program, call)),
                        trimmed(program.labelOf(call)),
-                       isOnHost(call) ? "work" : "in " + program.streams[call.stream].name,
+                       isOnHost(call) ? "work" : "in " + streamOf(program, call),
                        line > 0 ? fmt::format(" (line {})", line) : "");
 }
 
@@ -37,13 +51,13 @@ std::string missingWait(const Program& program, const Race& race)
         return "Two host threads issue them, in no fixed order.";
     if (isOnHost(later))
         return fmt::format("The host must first wait, with cudaStreamSynchronize on {}.",
-                           program.streams[first.stream].name);
+                           streamOf(program, first));
     return fmt::format("A wait is missing: record an event in {} after the first, and make {} wait for it "
                        "with cudaStreamWaitEvent.",
-                       program.streams[first.stream].name, program.streams[later.stream].name);
+                       streamOf(program, first), streamOf(program, later));
 }
 
-/// Tries changes to a script's text, the one that costs the least overlap first.
+/// Tries changes to a script's text, events before waits on the host.
 class ScriptMender {
 public:
     ScriptMender(const Run& run, const Race& race)
@@ -54,8 +68,8 @@ public:
             if (const auto* call = std::get_if<schedule::Call>(&statement.form))
                 m_calls.add(call);
         });
-        while (contains(m_text, m_event))
-            m_event += '_';
+        for (int number = 2; contains(m_text, m_event); ++number)
+    m_event = fmt::format("done{}", number);
     }
 
     std::vector<std::pair<std::string, std::string>> candidates() const
@@ -70,7 +84,7 @@ public:
         };
         if (!isOnHost(later)) {
             const std::string change =
-                fmt::format("make {} wait for an event", other == "0" ? "the default stream" : other);
+                fmt::format("make {} wait for an event", other == "0" ? "the default stream" : "stream " + other);
             const auto withEvents = [&](const std::string& length, const std::string& recorded,
                                         const std::string& awaited) {
                 add(edited(
@@ -89,6 +103,9 @@ public:
                 withEvents(fmt::format("[{}]", mostChunks(first.statement)), "[" + chunk->text() + "]",
                            "[" + laterChunk->text() + "]");
             withEvents("", "", "");
+// Where a buffer is used again some turns later, a ring of events keeps each record for that long.
+if (const std::int64_t ring = std::int64_t{later.chunk} - first.chunk + 1; chunk && laterChunk && ring > 1)
+    withEvents(fmt::format("[{}]", ring), "[" + (*chunk % ring).text() + "]", "[" + ((*laterChunk + 1) % ring).text() + "]");
             for (const std::string& stream : {own, elementText(first)}) {
                 add(edited({{startOf(later.statement),
                              fmt::format("cudaEventRecord({0}, {1}){2}cudaStreamWaitEvent({3}, {0}){2}",
@@ -140,19 +157,22 @@ private:
     /// The very stream of that one call, for where its loop's index is out of scope.
     std::string elementText(const Call& call) const
     {
-        const std::vector<std::string_view> words = split(m_run.program.streams[call.stream].name, ' ');
-        return isDefault(m_run.program.streams[call.stream].kind) ? "0"
-               : words.size() > 1                                 ? fmt::format("{}[{}]", words[0], words[1])
-                                                                  : std::string(words[0]);
+        const Stream& stream = m_run.program.streams[call.stream];
+return isDefault(stream.kind) ? "0" : asWritten(stream.name);
     }
 
-    std::pair<std::size_t, std::size_t> extentOf(StatementId statement) const
-    {
-        script::Tokens tokens(m_text);
-        while (tokens.peek().kind != script::Token::Kind::End &&
-               tokens.peek().place != m_run.program.places[statement])
-            tokens.take();
-        const std::size_t start = tokens.peek().offset;
+    script::Tokens tokensFrom(Place place) const
+{
+    script::Tokens tokens(m_text);
+    while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().place != place)
+        tokens.take();
+    return tokens;
+}
+
+std::pair<std::size_t, std::size_t> extentOf(StatementId statement) const
+{
+    script::Tokens tokens = tokensFrom(m_run.program.places[statement]);
+    const std::size_t start = tokens.peek().offset;
         while (!tokens.peek().endsStatement())
             tokens.take();
         return {start, tokens.peek().offset};
@@ -170,14 +190,8 @@ private:
     /// With `eventLength`, it also declares the event, before the first statement that is not a declaration.
     std::string edited(Insertions insertions, const std::optional<std::string>& eventLength) const
     {
-        if (eventLength) {
-            script::Tokens tokens(m_text);
-            while (tokens.peek().kind != script::Token::Kind::End &&
-                   tokens.peek().place != m_plan.body.front().place)
-                tokens.take();
-            insertions.insert(insertions.begin(),
-                              {tokens.peek().offset, fmt::format("event {}{}\n", m_event, *eventLength)});
-        }
+        if (eventLength)
+    insertions.insert(insertions.begin(), {tokensFrom(m_plan.body.front().place).peek().offset, fmt::format("event {}{}\n", m_event, *eventLength)});
         std::ranges::stable_sort(insertions, {}, &Insertions::value_type::first);
         std::string text;
         std::size_t copied = 0;
@@ -236,7 +250,7 @@ Finding raceFinding(const Run& run, const std::vector<Race>& races)
                            times[race.first].end <= times[race.second].start;
     finding.text = fmt::format(
         "{} {} {}, and {} {} it, in no fixed order. {}{}{}", capitalized(describe(program, race.first)),
-        race.firstWrites ? "writes" : "reads", program.buffers[race.buffer].name,
+        race.firstWrites ? "writes" : "reads", asWritten(program.buffers[race.buffer].name),
         describe(program, race.second), race.secondWrites ? "writes" : "reads", missingWait(program, race),
         wasHidden ? " This run's timing happened to hide it." : "",
         races.size() > 1
@@ -253,15 +267,25 @@ std::optional<RaceFix> fixFor(const Run& run, const std::vector<Race>& races, co
         return std::nullopt;
     const StatementPair culprits = pairsOf(run.program, races).front();
     const ScriptMender mender(run, races.front());
-    for (const auto& candidate : mender.candidates()) {
+    std::optional<RaceFix> best;
+double bestTime = std::numeric_limits<double>::infinity();
+for (const auto& candidate : mender.candidates()) {
         const std::optional<Experiment> changed =
             attempt([&] { return run.experiment.with(knobs::script, candidate.first); });
         const std::optional<Program> program =
             changed ? attempt([&] { return buildProgram(*changed, run.device); }) : std::nullopt;
-        if (program && std::ranges::count(pairsOf(*program, findRaces(*program, stop)), culprits) == 0)
-            return RaceFix{*changed, candidate.second};
-    }
-    return std::nullopt;
+        if (!program || std::ranges::count(pairsOf(*program, findRaces(*program, stop)), culprits) > 0)
+    continue;
+const auto time = static_cast<double>(attempt([&] { return predictTotal(*changed, run.device, stop); }).value_or(0));
+// A heavier wait must be clearly faster.
+if (time < 0.98 * bestTime) {
+    best = RaceFix{*changed, candidate.second};
+    bestTime = time;
+}
+if (time < 1.02 * static_cast<double>(run.totalTime()))
+    break;
+}
+return best;
 }
 
 } // namespace warpline

@@ -126,8 +126,8 @@ void requireCapturable(const Experiment& experiment, const Program& program)
         const Call& call = program.calls[id];
         const Place place = program.places[call.statement];
         const bool isInGraph = indexOf(id) < length;
-        if (isInGraph ? roleOf(call) == CallRole::HostOnly
-                      : !isSync(roleOf(call)) || isSet(eventOf(call)) || call.stream != StreamId{})
+        const bool isLastWait = std::holds_alternative<Act::SyncDevice>(call.action) && (place.line == 0 || call.loopIndices.front() < 0);
+if (isInGraph ? roleOf(call) == CallRole::HostOnly : !isLastWait)
             failAt(place,
                    "--graph needs asynchronous calls in streams, and after them only cudaDeviceSynchronize.");
         if (isInGraph && isDefault(program.streams[call.stream].kind))

@@ -82,7 +82,7 @@ TEST(Lessons, GradingKeepsLockedKnobsAndTheDevice)
     forged.repeatTimes = {1};
     saveSession({{{std::make_shared<const warpline::Run>(forged)}}}, folder.file("forged"));
     EXPECT_FALSE(grade(challenge, readSubmission(folder.file("forged"), challenge).experiment, {}).passed());
-    writeFile(folder.file("line.txt"), commandFor({solution}));
+    writeFile(folder.file("line.txt"), "Group 3\r\n" + commandFor({solution}) + "\r\nThanks");
     EXPECT_TRUE(grade(challenge, readSubmission(folder.file("line.txt"), challenge).experiment, {}).passed());
 }
 
@@ -101,7 +101,9 @@ TEST(Lessons, AScriptCannotWinByDoingLessOrInTheWrongOrder)
     EXPECT_THAT(
         complaints(replaced(script, "cudaMemcpy(h, d)", "stream s nonblocking; cudaMemcpyAsync(h, d, s)")),
         HasSubstr("data race"));
-    EXPECT_THAT(complaints("oops"), HasSubstr("Line 1, column 1"));
+    EXPECT_THAT(complaints(replaced(script, "pinned h", "device h")), HasSubstr("h is missing or changed"));
+EXPECT_THAT(complaints(script + "\nhostWork(1us) as \"filler\""), HasSubstr("filler is added"));
+EXPECT_THAT(complaints("oops"), HasSubstr("Line 1, column 1"));
 }
 
 TEST(Lessons, ADamagedFileIsRefusedByLine)
@@ -118,7 +120,8 @@ TEST(Lessons, ADamagedFileIsRefusedByLine)
              {"{plain.kernel_time}", "{plain.speed}",
               "Line 30: In \"plain.speed\": A run has no figure speed"},
              {">= 2.5ms", ">= 2.5", "This compares a time with something else"},
-             {"free: script", "", "The lesson ends here, and has no \"free:\""}}) {
+             {"plain.overlap < 0.01", "plain.finds(\"datarace\")", "Did you mean data-race?"},
+{"free: script", "", "The lesson ends here, and has no \"free:\""}}) {
         const std::string text = replaced(good, old, with);
         EXPECT_THAT([&] { parseLesson(text); }, failsWith(message));
     }

@@ -25,7 +25,7 @@ TEST(Script, TheTextbookExerciseGivesTheAnswerWorkedByHand)
 
 TEST(Script, AStatedKernelTakesItsTimeInAnyNumberOfWaves)
 {
-    for (const char* grid : {"1", "full", "2400", "2401"})
+    for (const char* grid : {"1", "full", "3 * full", "2401"})
         EXPECT_NEAR(inMilliseconds(runScript(fmt::format("K<<<{}, 256>>>() time 12 ms", grid))->totalTime()),
                     12, 1e-4)
             << grid;
@@ -76,7 +76,7 @@ TEST(Script, EachMistakeIsExplainedAtItsPlace)
               "Line 2, column 3: This waits on an event that is never recorded"},
              {"cudaEventSynchronize(done); cudaEventRecord(done)", "recorded only later"},
              {"for i in 0..2000000 { }", "This loop has 2,000,000 turns, and the limit is 1,100,000."},
-             {"for i in 0..1000000 { for j in 0..1000000 { } }", "more than the limit of 8,800,000 steps"},
+             {"for i in 0..1000000 { for j in 0..1000000 { } }", "more than the limit of 100,000,000 steps"},
              {"for i in 0..4 step 0 { }", "must step forward"},
              {"for i in 0..4 {", "column 15: This \"{\" is never closed."},
              {"let x = 1 / (2 - 2)", "column 11: This divides by zero."},
@@ -108,11 +108,25 @@ TEST(Script, EachMistakeIsExplainedAtItsPlace)
              {"hostRead(data)", "The host cannot reach data"},
              {"cudaEventElapsedTime(done, done)", "Both events must be recorded"},
              {"cudaMalloc(data); cudaMalloc(data)", "allocated already"},
-             {"stopTimer(t)", "has not been started"},
+             {"heatStep<<<715827883, 3>>>(data, data, 1, 1, 0)", "in 32 bits"},
+{"spin<<<350000, 1024, 200KiB>>>(data, 0, 2s)", "the limit of an hour"},
+{"for g in devices threads { }; hostWork(1us)", "column 31: A script with threads"},
+{"stopTimer(t)", "has not been started"},
              {"let é = 1", "column 5: \"é\" has no meaning here."}}) {
         const std::string text =
             fmt::format("pinned host = 64; device data = 64; stream s[2]; event done\n{}", line);
         EXPECT_THAT([&] { runScript(text); }, failsWith(message)) << line;
+    }
+}
+
+TEST(Script, WhatOnlySomeGpusOrModesForbidIsRefusedThere)
+{
+    const std::string early = "managed m = 4, q = 4; K<<<1, 1>>>() time 1ms writes m; hostRead(q)";
+    EXPECT_THAT([&] { runScript(early, "orin"); }, failsWith("the host crashes"));
+    EXPECT_NO_THROW(runScript(early, "h200"));
+    for (const char* end : {"cudaStreamSynchronize(0)", "cudaFree(d)", "for i in 0..1 { cudaMemsetAsync(d, s); cudaDeviceSynchronize() }"}) {
+        const Experiment graph = makeExperiment({{"graph", "on"}, {"script", fmt::format("device d = 4; stream s; cudaMemsetAsync(d, s); {}", end)}});
+        EXPECT_THAT([&] { buildProgram(graph, builtInProfile("h200")); }, failsWith("--graph needs")) << end;
     }
 }
 

@@ -15,7 +15,7 @@ HeadlineBar::HeadlineBar(Workbench& workbench)
     row->setContentsMargins(0, 0, 0, 0);
     row->setSpacing(8);
     // The busy card lists every engine, so it is the widest.
-    for (const int stretch : {11, 9, 9, 13, 9}) {
+    for (const int stretch : {10, 9, 9, 13, 10}) {
         auto* frame = new QFrame;
         makeCard(*frame);
         const Card& card = m_cards.emplace_back(Card{frame, plainLabel(), mutedLabel()});
@@ -40,10 +40,11 @@ void HeadlineBar::fit()
 {
     // The engines' shares stand beside their lanes too.
     m_cards.at(3).frame->setHidden(width() < 64 * fontMetrics().height());
+const int captionLines = width() < 50 * fontMetrics().height() ? 3 : 2;
     // Fixed sizes: a new figure then costs no layout, and nothing moves during a drag.
     for (const Card& card : m_cards) {
         card.value->setFixedHeight(card.value->fontMetrics().lineSpacing() + 1);
-        card.caption->setFixedHeight(card.caption->fontMetrics().lineSpacing() * 2 + 1);
+        card.caption->setFixedHeight(card.caption->fontMetrics().lineSpacing() * captionLines + 1);
     }
 }
 

@@ -21,7 +21,10 @@ void Classroom::open(const lessons::LessonPtr& lesson)
         job.deliver([this, lesson,
                      outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
                      result = study(simulate(start.experiment, start.device.value(), job.stop))] {
-            m_lesson = lesson;
+            emit m_workbench.settingsWanted();
+if (!m_lesson)
+    m_ownKnobs = m_workbench.experiment();
+m_lesson = lesson;
             m_outcome = outcome;
             m_start = result;
             m_prediction.reset();
@@ -39,7 +42,7 @@ void Classroom::close()
     if (!std::exchange(m_lesson, nullptr))
         return;
     m_workbench.setLesson(LessonStage::None, {});
-    m_workbench.leaveLesson(m_device);
+    m_workbench.leaveLesson(m_device, m_ownKnobs);
     emit changed();
 }
 

@@ -49,8 +49,9 @@ private:
     int m_page = 0;
     std::optional<std::size_t> m_prediction;
     std::optional<lessons::Grade> m_grade;
-    /// The one that was chosen before any lesson took over.
-    DeviceEntry m_device;
+    /// As they were before any lesson took over.
+DeviceEntry m_device;
+Experiment m_ownKnobs;
     JobRunner m_runs;
     JobRunner m_grading;
 };

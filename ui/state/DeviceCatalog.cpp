@@ -14,7 +14,9 @@ namespace warpline::ui {
 
 QString DeviceEntry::label() const
 {
-    if (isReal())
+    if (remote)
+    return QString("%1 (GPU %2 at %3)").arg(qt(profile.name), QString::number(ordinal), qt(host));
+if (isReal())
         return QString("%1 (GPU %2 here)").arg(qt(profile.name), QString::number(ordinal));
     return qt(profile.name) + (kind == Kind::Loaded ? " (simulated, from a file)" : " (simulated)");
 }
@@ -35,13 +37,13 @@ void DeviceCatalog::choose(std::size_t index)
 void DeviceCatalog::chooseDeviceOf(const Run& run)
 {
     choose(run.device, run.trace.source == Source::Measured,
-           static_cast<GpuOrdinal>(run.experiment.gpus(knobs::gpus).front()));
+           static_cast<GpuOrdinal>(run.experiment.gpus(knobs::gpus).front()), run.host);
 }
 
-void DeviceCatalog::choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu)
+void DeviceCatalog::choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu, const std::string& host)
 {
     const auto isThatGpu = [&](const DeviceEntry& entry) {
-        return real && entry.isReal() && entry.ordinal == gpu && profile.name.starts_with(entry.profile.name);
+        return real && entry.isReal() && entry.ordinal == gpu && entry.host == host && profile.name.starts_with(entry.profile.name);
     };
     auto found = std::ranges::find_if(m_entries, isThatGpu);
     if (found == m_entries.end())
@@ -57,19 +59,41 @@ void DeviceCatalog::addGpus(const DeviceList& devices, bool moves)
 {
     m_whyNoGpu = devices.whyNoGpu;
     for (const Gpu& gpu : devices.gpus) {
-        DeviceEntry entry{DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties};
-        try {
-            if (!m_folder.isEmpty())
-                entry.profile = loadProfile(calibrationPath(gpu.profile.name));
-        } catch (const Error&) {
-            // Never calibrated, or the file is damaged. Predictions then say that they are uncalibrated.
-        }
-        m_entries.insert(m_entries.begin() + gpu.ordinal, std::move(entry));
+        m_entries.insert(m_entries.begin() + gpu.ordinal, calibrated({DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties}));
         ++m_current;
     }
     emit entriesChanged();
     if (moves && !m_chosen && !devices.gpus.empty())
         choose(0);
+}
+
+void DeviceCatalog::addRemote(const std::string& host, const std::shared_ptr<Backend>& remote, const DeviceList& devices, bool moves)
+{
+    const DeviceEntry before = current();
+    const auto isOfHost = [&](const DeviceEntry& entry) { return entry.host == host; };
+    m_current -= std::count_if(m_entries.begin(), m_entries.begin() + static_cast<std::ptrdiff_t>(m_current), isOfHost);
+    std::erase_if(m_entries, isOfHost);
+    const std::size_t first = std::ranges::count_if(m_entries, &DeviceEntry::isReal);
+    std::vector<DeviceEntry> added;
+    added.reserve(devices.gpus.size());
+    for (const Gpu& gpu : devices.gpus)
+        added.push_back(calibrated({DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties, host, remote}));
+    m_entries.insert(m_entries.begin() + static_cast<std::ptrdiff_t>(first), added.begin(), added.end());
+    m_current = isOfHost(before) ? first : m_current + (m_current >= first ? added.size() : 0);
+    emit entriesChanged();
+    if (moves || isOfHost(before))
+        choose(first);
+}
+
+DeviceEntry DeviceCatalog::calibrated(DeviceEntry entry)
+{
+    try {
+        if (std::error_code ignored; !m_folder.isEmpty() && std::filesystem::exists(calibrationPath(entry), ignored))
+            entry.profile = loadProfile(calibrationPath(entry));
+    } catch (const Error& error) {
+        emit warned("This GPU's calibration cannot be used, so its predictions are uncalibrated. " + qt(error.what()));
+    }
+    return entry;
 }
 
 void DeviceCatalog::addLoaded(DeviceProfile profile)
@@ -92,20 +116,23 @@ void DeviceCatalog::setWhatIf(DeviceProfile profile)
     choose(index);
 }
 
-void DeviceCatalog::setCalibration(GpuOrdinal gpu, const DeviceProfile& profile)
+void DeviceCatalog::setCalibration(const DeviceEntry& gpu, const DeviceProfile& profile)
 {
-    m_entries.at(gpu).profile = profile;
+    for (DeviceEntry& entry : m_entries) {
+        if (entry.isReal() && entry.ordinal == gpu.ordinal && entry.host == gpu.host)
+            entry.profile = profile;
+    }
     emit currentChanged();
     if (m_folder.isEmpty())
         return;
     QDir().mkpath(m_folder);
-    writeFile(calibrationPath(profile.name), serializeProfile(profile));
+    writeFile(calibrationPath(gpu), serializeProfile(profile));
 }
 
-std::string DeviceCatalog::calibrationPath(const std::string& gpuName) const
+std::string DeviceCatalog::calibrationPath(const DeviceEntry& gpu) const
 {
     return QDir(m_folder)
-        .filePath(qt(gpuName).replace(QRegularExpression("[^A-Za-z0-9]+"), "-") + ".json")
+        .filePath(qt(gpu.host.empty() ? gpu.profile.name : gpu.profile.name + " at " + gpu.host).replace(QRegularExpression("[^A-Za-z0-9]+"), "-") + ".json")
         .toStdString();
 }
 

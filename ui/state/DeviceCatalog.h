@@ -16,11 +16,15 @@ struct DeviceEntry {
     GpuOrdinal ordinal = 0;
     std::vector<DeviceProperty> properties = {};
 
-    bool isReal() const { return kind == Kind::Real; }
+    /// Only for another machine's GPU.
+std::string host = {};
+std::shared_ptr<Backend> remote = {};
+
+bool isReal() const { return kind == Kind::Real; }
     QString label() const;
 };
 
-/// The devices to choose from: this machine's GPUs, then the simulated ones.
+/// The devices to choose from: this machine's GPUs, those of remote ones, and the simulated ones.
 class DeviceCatalog : public QObject {
     Q_OBJECT
 
@@ -38,21 +42,25 @@ public:
     /// The device that a finished run was on. A GPU that this machine lacks is simulated from the run's
     /// profile.
     void chooseDeviceOf(const Run& run);
-    void choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu);
+    void choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu, const std::string& host = {});
     /// With `moves`, goes to the first GPU, unless a device has been chosen already.
     void addGpus(const DeviceList& devices, bool moves = true);
-    /// Both also choose it. There is one what-if device, which each call replaces.
+    /// They take the place of any that this host had before.
+void addRemote(const std::string& host, const std::shared_ptr<Backend>& remote, const DeviceList& devices, bool moves);
+/// Both also choose it. There is one what-if device, which each call replaces.
     void addLoaded(DeviceProfile profile);
     void setWhatIf(DeviceProfile profile);
     /// Throws an Error where it cannot be kept for the next start; it is in use all the same.
-    void setCalibration(GpuOrdinal gpu, const DeviceProfile& profile);
+    void setCalibration(const DeviceEntry& gpu, const DeviceProfile& profile);
 
 signals:
     void entriesChanged();
     void currentChanged();
+void warned(const QString& message);
 
 private:
-    std::string calibrationPath(const std::string& gpuName) const;
+    DeviceEntry calibrated(DeviceEntry entry);
+std::string calibrationPath(const DeviceEntry& gpu) const;
 
     QString m_folder;
     std::vector<DeviceEntry> m_entries;

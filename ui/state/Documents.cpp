@@ -12,7 +12,7 @@
 
 #include <QDateTime>
 #include <QDir>
-#include <QSettings>
+#include <QJsonArray>
 
 namespace warpline::ui {
 namespace {
@@ -71,14 +71,11 @@ Documents::Documents(Workbench& workbench)
     : m_workbench(workbench),
       m_recovery(inFolder(workbench.dataFolder(), "unsaved"), [this] { return m_workbench.snapshot(); })
 {
-    if (!workbench.dataFolder().isEmpty())
-        m_recent = QSettings(inFolder(workbench.dataFolder(), "recent.ini"), QSettings::IniFormat)
-                       .value("files")
-                       .toStringList();
+    m_recent = workbench.settings().value("recent").toVariant().toStringList().mid(0, mostRecentFiles);
     workbench.watch(m_loads, true);
     workbench.watch(m_captures, true);
     workbench.watch(m_saves, false);
-    connect(&m_recovery, &Recovery::failed, &workbench, &Workbench::report);
+    connect(&m_recovery, &Recovery::failed, &workbench, &Workbench::warned);
     connect(&workbench.history(), &History::edited, this, [this] {
         ++m_edits;
         m_isTouched = true;
@@ -128,9 +125,7 @@ void Documents::remember(const QString& path)
     m_recent.removeAll(path);
     m_recent.prepend(path);
     m_recent = m_recent.mid(0, mostRecentFiles);
-    if (!m_workbench.dataFolder().isEmpty())
-        QSettings(inFolder(m_workbench.dataFolder(), "recent.ini"), QSettings::IniFormat)
-            .setValue("files", m_recent);
+    m_workbench.settings().set("recent", QJsonArray::fromStringList(m_recent));
     emit changed();
 }
 

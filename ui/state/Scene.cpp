@@ -69,7 +69,7 @@ std::string Section::caption() const
     constexpr std::array roles{"Baseline, ", "Prediction, ", "", "The same repeat, "};
     const Run& run = shown->run();
     return capitalized(fmt::format("{}{} on {}: {}.", roles.at(indexOf(role)), nameOf(run.trace.source),
-                                   run.device.name, describeSubject(run)));
+                                   run.whereItRan(), describeSubject(run)));
 }
 
 std::optional<StatementId> selectedStatement(const Scene& scene, const ViewState& view)

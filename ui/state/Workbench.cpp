@@ -14,24 +14,26 @@ namespace {
 /// During a drag, a run of up to this length still gets on screen.
 constexpr std::chrono::milliseconds dragGrace{250};
 
-bool isRunOf(const Run& run, const Request& request)
+bool isRunOf(const Run& run, const Request& request, const std::string& host)
 {
     const bool sameDevice = request.simulated
                                 ? run.trace.source == Source::Simulated && run.device == *request.simulated
-                                : run.trace.source == Source::Measured;
+                                : run.trace.source == Source::Measured && run.host == host;
     return sameDevice && run.experiment == request.experiment;
 }
 
 } // namespace
 
 Workbench::Workbench(std::shared_ptr<Backend> backend, const QString& dataFolder)
-    : m_backend(std::move(backend)), m_dataFolder(dataFolder), m_devices(dataFolder),
+    : m_backend(std::move(backend)), m_dataFolder(dataFolder), m_settings(dataFolder), m_devices(dataFolder),
       // A plain add has almost no kernel to overlap.
       m_experiment(makeExperiment({{"work", "2000"}}))
 {
-    for (JobRunner* runner : {&m_runs, &m_tasks, &m_search, &m_focusing})
+    for (JobRunner* runner : {&m_runs, &m_tasks, &m_search, &m_focusing, &m_connecting})
         watch(*runner, runner != &m_search);
-    connect(&m_devices, &DeviceCatalog::currentChanged, this, &Workbench::onDeviceChanged);
+    connect(&m_settings, &Settings::failed, this, &Workbench::warned);
+connect(&m_devices, &DeviceCatalog::warned, this, &Workbench::warned);
+connect(&m_devices, &DeviceCatalog::currentChanged, this, &Workbench::onDeviceChanged);
 }
 
 void Workbench::watch(JobRunner& runner, bool cancellable)
@@ -117,7 +119,7 @@ bool Workbench::isOutdated() const
 {
     if (m_showsStored)
         return !showsImport() && current()->run().experiment != m_experiment;
-    return current() && !isRunOf(current()->run(), request());
+    return current() && !isRunOf(current()->run(), request(), m_devices.current().host);
 }
 
 void Workbench::setKnob(const Knob& knob, const KnobValue& value)
@@ -237,19 +239,19 @@ void Workbench::show(const Request& request, const ResultPtr& ready, bool keeps)
     const bool predicts = m_predicting && !request.simulated;
     const auto job = [this, request, ready, wantsSerial, predicts, keeps,
                       known = m_serialIsReusable ? m_stage.serial : nullptr,
-                      model = m_devices.current().profile](const JobContext& context) {
+                      machine = backend(), host = m_devices.current().host, model = m_devices.current().profile](const JobContext& context) {
         const auto prepared = [&](RunPtr run) {
             return prepareToShow(study(std::move(run), &model, context.stop));
         };
         const auto execute = [&](const Request& asked) {
-            return prepared(m_backend->run(asked, context.stop, context.progress));
+            return prepared(machine->run(asked, context.stop, context.progress));
         };
 
         const ShownPtr prediction =
             predicts ? prepared(simulate(request.experiment, model, context.stop)) : nullptr;
         const ShownPtr latest = ready ? prepareToShow(ready) : execute(request);
         const Request serialRequest{serialTwinOf(request.experiment, model), request.simulated};
-        ShownPtr serial = known && isRunOf(known->run(), serialRequest) ? known : nullptr;
+        ShownPtr serial = known && isRunOf(known->run(), serialRequest, host) ? known : nullptr;
         if (wantsSerial && !serial)
             serial = attempt([&] { return execute(serialRequest); }).value_or(nullptr);
         context.deliver([this, prediction, latest, serial, keeps] {
@@ -281,7 +283,7 @@ void Workbench::startTask(std::function<void(Backend&, const JobContext&)> task)
 {
     if (m_tasks.isBusy())
         emit noted("The sweep, search or calibration that was running is cancelled.");
-    m_tasks.submit([this, work = std::move(task)](const JobContext& job) { work(*m_backend, job); });
+    m_tasks.submit([machine = backend(), work = std::move(task)](const JobContext& job) { work(*machine, job); });
 }
 
 void Workbench::balance()
@@ -299,10 +301,10 @@ void Workbench::balance()
 
 void Workbench::calibrate()
 {
-    startTask([this, gpu = m_devices.current().ordinal](Backend& backend, const JobContext& job) {
-        job.deliver([this, gpu, profile = warpline::calibrate(backend, gpu, job.stop, job.progress)] {
-            try {
-                m_devices.setCalibration(gpu, profile);
+    startTask([this, gpu = m_devices.current()](Backend& backend, const JobContext& job) {
+    job.deliver([this, gpu, profile = warpline::calibrate(backend, gpu.ordinal, job.stop, job.progress)] {
+        try {
+            m_devices.setCalibration(gpu, profile);
                 emit noted("Calibrated. \"Save profile\" makes a file for your class.");
             } catch (const Error& error) {
                 emit failed("The calibration is in use, but will be gone at the next start. " +

@@ -8,6 +8,8 @@
 #include "ui/state/KnobUndo.h"
 #include "ui/state/Scene.h"
 #include "ui/state/Stage.h"
+#include "ui/state/Settings.h"
+#include "engine/backends/RemoteHost.h"
 
 #include <QPointer>
 
@@ -25,7 +27,7 @@ class Workbench : public QObject {
     Q_OBJECT
 
 public:
-    /// `dataFolder` keeps calibrations, recent files and unsaved work. The back end must take calls from two
+    /// `dataFolder` keeps calibrations, settings and unsaved work. The back end must take calls from two
     /// threads.
     explicit Workbench(std::shared_ptr<Backend> backend, const QString& dataFolder = {});
 
@@ -37,9 +39,10 @@ public:
 
     DeviceCatalog& devices() { return m_devices; }
     History& history() { return m_history; }
-    /// For a job of one's own.
-    std::shared_ptr<Backend> backend() const { return m_backend; }
-    std::shared_ptr<Backend> backendOf(const DeviceEntry& /*device*/) const { return m_backend; }
+    Settings& settings() { return m_settings; }
+/// For a job of one's own: the machine that has the device, or the chosen one.
+std::shared_ptr<Backend> backendOf(const DeviceEntry& device) const { return device.remote ? device.remote : m_backend; }
+std::shared_ptr<Backend> backend() const { return backendOf(m_devices.current()); }
     const QString& dataFolder() const { return m_dataFolder; }
     const Experiment& experiment() const { return m_experiment; }
     Request request() const;
@@ -67,11 +70,13 @@ public:
     bool isAboutScript(const QString& message) const;
 
     void setLesson(LessonStage stage, std::vector<std::string> knobNames);
-    /// Goes back to that device and to the serial baseline.
-    void leaveLesson(const DeviceEntry& device);
+    /// Goes back to these, and to the serial baseline.
+void leaveLesson(const DeviceEntry& device, const Experiment& experiment);
     /// Sets the knobs and any device of an experiment from elsewhere, and runs it.
     void take(const CommandText& command);
     void editAsScript();
+/// Connects in the background, and then chooses that machine's first GPU.
+void addRemote(const RemoteHost& remote);
     /// Also keeps the run. Empty text takes the note away.
     void pinNote(const RunPtr& run, const Pin& pin);
 
@@ -134,6 +139,8 @@ signals:
     void progressed(double fraction, const QString& stage);
     void failed(const QString& message);
     void noted(const QString& message);
+/// Of trouble that no later run mends.
+void warned(const QString& message);
 
 private:
     struct Watched {
@@ -153,7 +160,8 @@ private:
 
     std::shared_ptr<Backend> m_backend;
     QString m_dataFolder;
-    DeviceCatalog m_devices;
+    Settings m_settings;
+DeviceCatalog m_devices;
     History m_history;
     KnobUndo m_undo;
     std::vector<std::string> m_lessonKnobs;
@@ -176,6 +184,7 @@ private:
     JobRunner m_tasks;
     JobRunner m_search;
     JobRunner m_focusing;
+JobRunner m_connecting;
 };
 
 } // namespace warpline::ui

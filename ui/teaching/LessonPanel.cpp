@@ -34,7 +34,7 @@ QString verdictOn(const Classroom& classroom)
         return paragraph("<b>✓ Right:</b> " + html(choices[*chosen].text), theme().good);
     const auto right = std::ranges::find(choices, true, &lessons::Verdict::holds);
     if (right == choices.end())
-        return paragraph("<b>None of the choices fits this run.</b>", theme().warning);
+        return {};
     return paragraph(QString("<b>%1</b> ").arg(chosen ? "✗ No. The run says:" : "The run says:") +
                          html(right->text),
                      chosen ? theme().warning : theme().text);
@@ -47,7 +47,7 @@ QString standingOf(const Classroom& classroom)
         return {};
     QString text;
     for (const lessons::Verdict& check : grade->checks)
-        text += paragraph((check.holds ? "✓ " : "✗ ") + html(shortened(check.text, 170)),
+        text += paragraph((check.holds ? "✓ " : "✗ ") + html(shortened(check.text, 340)),
                           check.holds ? theme().good : theme().warning);
     if (grade->passed())
         text += paragraph("<b>Solved.</b> To hand it in, save the session.", theme().good);
@@ -137,7 +137,7 @@ void LessonPanel::offerChoices()
     const std::size_t count = m_classroom.page() == 0 ? m_classroom.outcome().choices.size() : 0;
     while (m_choices.size() < count) {
         const std::size_t choice = m_choices.size();
-        QPushButton* button = m_choices.emplace_back(makeButton(letterOf(choice), "Predict this, and run"));
+        QPushButton* button = m_choices.emplace_back(makeButton('&' + letterOf(choice), "Predict this, and run (Alt+" + letterOf(choice) + ")"));
         button->setAccessibleName("Predict " + letterOf(choice));
         m_buttons->insertWidget(static_cast<int>(choice), button);
         connect(button, &QPushButton::clicked, this, [this, choice] { m_classroom.predict(choice); });
@@ -156,7 +156,9 @@ void LessonPanel::showPage()
     offerChoices();
     const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
     const bool hasNextLesson = std::ranges::find(course, m_classroom.lesson()) < std::prev(course.end());
-    m_back->setVisible(m_classroom.page() > 0);
+    if (m_classroom.page() == 0)
+    m_choices.front()->setFocus();
+m_back->setVisible(m_classroom.page() > 0);
     m_next->setVisible(!m_classroom.isAtChallenge() || hasNextLesson);
     m_next->setText(m_classroom.page() == 0 ? "Skip" : m_classroom.isAtChallenge() ? "Next lesson" : "Next");
 }

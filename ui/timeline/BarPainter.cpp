@@ -238,7 +238,7 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
     std::vector<std::pair<QColor, QString>> keys;
     keys.reserve(meanings.size() + 2);
     for (const auto& [index, known] : meanings)
-        keys.emplace_back(seriesColor(index), qt(joined(known, ", ")).replace(", chunk ", ", "));
+        keys.emplace_back(seriesColor(index), qt(joined(known, ", ")));
     keys.emplace_back(theme().hostCall, "host call");
     keys.emplace_back(colorOfWaiting(), "host waits");
     return keys;

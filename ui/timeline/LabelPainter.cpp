@@ -82,7 +82,8 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
     painter.setFont(frame.font);
     paintWords(painter, line, time, colors.text, leftAligned);
     painter.setFont(nameFont(frame.font));
-    paintWords(painter, line, qt(run.device.name), colors.muted, rightAligned);
+    if (line.width() > 6 * painter.fontMetrics().height())
+    paintWords(painter, line, qt(run.whereItRan()), colors.muted, rightAligned);
 }
 
 void paintLaneName(QPainter& painter, const Frame& frame, const LaneBox& box)

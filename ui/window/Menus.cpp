@@ -10,6 +10,7 @@
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
 #include "ui/window/RunToolBar.h"
+#include "ui/window/About.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -47,6 +48,14 @@ void MainWindow::addMenus(QMenu& exports)
     fillEditMenu(*menuBar()->addMenu("&Edit"));
     fillTeachMenu(*menuBar()->addMenu("&Lessons"));
     m_files.fillNsightMenu(*menuBar()->addMenu("&Nsight"));
+QMenu& help = *menuBar()->addMenu("&Help");
+help.addAction("Mouse and &keys", Qt::Key_F1, this, [this] {
+    auto* box = new QMessageBox(QMessageBox::NoIcon, "Mouse and keys", keysHelp, QMessageBox::Close, this);
+    box->setTextFormat(Qt::RichText);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+});
+help.addAction("&About Warpline", this, [this] { showAbout(*this, m_workbench.devices()); });
 }
 
 void MainWindow::fillEditMenu(QMenu& edit)
@@ -143,14 +152,6 @@ void MainWindow::addViewCommands()
         applyTheme(on ? Theme::dark() : Theme::light());
         emit themeChosen(on);
     });
-    connect(m_bar->addCommand("Keys", Qt::Key_F1, "What the mouse and the keys do"), &QAction::triggered,
-            this, [this] {
-                auto* box = new QMessageBox(QMessageBox::NoIcon, "Mouse and keys", keysHelp,
-                                            QMessageBox::Close, this);
-                box->setTextFormat(Qt::RichText);
-                box->setAttribute(Qt::WA_DeleteOnClose);
-                box->open();
-            });
     addAction("Timeline", Qt::CTRL | Qt::Key_T, this, [this] {
         m_views->showView(Views::Timeline);
         m_timeline->view().setFocus();

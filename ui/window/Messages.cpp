@@ -26,9 +26,20 @@ ErrorBanner::ErrorBanner(Workbench& workbench)
     row->addWidget(dismiss);
     hide();
 
-    connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
-    connect(&workbench, &Workbench::sceneChanged, this, &QWidget::hide);
-    connect(&workbench, &Workbench::noted, this, &QWidget::hide);
+    const auto dropError = [this, message] {
+    message->setText(m_warning);
+    setHidden(m_warning.isEmpty());
+};
+connect(dismiss, &QToolButton::clicked, this, [this] {
+    m_warning.clear();
+    hide();
+});
+connect(&workbench, &Workbench::sceneChanged, this, dropError);
+connect(&workbench, &Workbench::noted, this, dropError);
+connect(&workbench, &Workbench::warned, this, [this, dropError](const QString& text) {
+    m_warning = text;
+    dropError();
+});
     connect(&workbench, &Workbench::failed, this, [this, message, &workbench](const QString& text) {
         // The editor shows these, where they do not push the timeline about with each key.
         if (workbench.isAboutScript(text))
@@ -90,7 +101,7 @@ void StatusLine::showState()
     else if (!busy && m_workbench.isOutdated())
         m_text->setText("The picture is of earlier settings. Run brings it up to date.");
     else if (const std::string& why = m_workbench.devices().whyNoGpu();
-             !why.empty() && !m_workbench.showsImport())
+             !why.empty() && !m_workbench.showsImport() && !m_workbench.devices().current().isReal())
         m_text->setText("Every new run here is simulated. " + qt(why));
     else
         m_text->clear();

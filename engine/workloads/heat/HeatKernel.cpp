@@ -34,7 +34,7 @@ void reference(std::span<const ReferenceArgument> arguments)
 
 std::string objection(const CostInputs& inputs, Bytes /*shared*/)
 {
-    return std::max(inputs.integers[0] * inputs.integers[1], inputs.grid * inputs.block / 2) > mostCells
+    return inputs.integers[0] * inputs.integers[1] > mostCells || inputs.grid * inputs.block >= 2 * mostCells
                ? "It counts cells and threads in 32 bits, so the plate and the grid must be smaller"
                : "";
 }

@@ -1,0 +1,34 @@
+# The headless archive: the program without Qt, and every library but the C and C++ runtimes and the driver.
+add_executable(warpline_headless NoGui.cpp)
+target_link_libraries(warpline_headless PRIVATE warpline_commands)
+# Cluster nodes often have an older C++ runtime than the machine that builds.
+target_link_options(warpline_headless PRIVATE -static-libstdc++ -static-libgcc LINKER:--disable-new-dtags)
+set_target_properties(warpline_headless PROPERTIES
+    OUTPUT_NAME warpline RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/headless INSTALL_RPATH "$ORIGIN/../lib")
+set(headless COMPONENT headless EXCLUDE_FROM_ALL)
+install(TARGETS warpline_headless RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin ${headless})
+install(RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION lib ${headless}
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|util|pthread|stdc\\+\\+|gcc_s|cuda)\\.so")
+if(CUDA_cupti_LIBRARY)
+    # It is opened at run time, where no tool sees it.
+    file(REAL_PATH ${CUDA_cupti_LIBRARY} cupti)
+    install(FILES ${cupti} DESTINATION lib RENAME libcupti.so.${CUDAToolkit_VERSION_MAJOR} ${headless})
+endif()
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICES.md DESTINATION . ${headless})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION . ${headless} FILES_MATCHING PATTERN *.md)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/PackageChoice.cmake)
+set(CPACK_PACKAGE_NAME warpline)
+set(CPACK_PACKAGE_CONTACT "The Warpline project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "timeline and simulator of CUDA streams")
+set(CPACK_PACKAGE_DESCRIPTION "Runs or simulates CUDA stream pipelines, and shows what each of the GPU's\nengines did. It has lessons, and reads the traces of Nsight Systems.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Qt loads these at run time.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssh-client, shared-mime-info")
+include(CPack)

@@ -1,0 +1,79 @@
+#include "engine/backends/RemoteBackend.h"
+
+#include "engine/backends/Turns.h"
+#include "engine/core/Text.h"
+
+namespace warpline {
+namespace {
+
+constexpr int sshFailed = 255;
+constexpr int notExecutable = 126;
+constexpr int notFound = 127;
+
+std::string describeEnding(const RemoteHost& remote, const WorkerLink::Ending& ending)
+{
+    const std::string words = joined(ending.words, " ");
+    const std::string said = words.empty() ? "" : " It said: " + words;
+    const int status = ending.how.status();
+    const bool hasLauncher = !trimmed(remote.launcher).empty();
+    if (ending.hadGreeted && hasLauncher && status != sshFailed)
+        return fmt::format("The allocation on {} has ended. The results so far are kept, and the next run asks for another.{}", remote.host, said);
+    if (ending.hadGreeted)
+        return fmt::format("The link to {} dropped, or its worker was ended. The results so far are kept, and the next run connects again.{}", remote.host, said);
+    if (status == sshFailed)
+        return fmt::format("ssh cannot log in to {}.{}", remote.host, said);
+    if (status == notFound || status == notExecutable || contains(words, "No such file")) {
+        return fmt::format("{} cannot find or start \"{}\"{}. Unpack Warpline's headless archive there, and give the path of its program (--remote-program).{}", remote.host, remote.program,
+                           hasLauncher ? ", or the launcher" : "", said);
+    }
+    if (contains(words, "--idle"))
+        return fmt::format("{} has an older version of Warpline. Use the same version on both machines.", remote.host);
+    return fmt::format("{} on {} ended with status {} before Warpline answered.{}", hasLauncher ? "The launcher" : "The program", remote.host, status, said);
+}
+
+WorkerLink::Terms termsFor(const RemoteHost& remote, std::vector<std::string> environment)
+{
+    Command command = sshCommandFor(remote);
+    command.environment = std::move(environment);
+    return {.command = std::move(command),
+            .name = "The program on " + remote.host,
+            // Ending the link would also give up the allocation.
+            .cancelPatience = std::chrono::seconds(6),
+            .describeWait = [remote](const std::string& words) {
+                if (trimmed(remote.launcher).empty())
+                    return "Connecting to " + remote.host;
+                return fmt::format("Waiting in the queue of {}{}{}", remote.host, words.empty() ? "" : ": ", words);
+            },
+            .describeEnding = [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); }};
+}
+
+} // namespace
+
+RemoteBackend::RemoteBackend(const RemoteHost& remote, std::vector<std::string> environment) : m_host(remote.host), m_link(termsFor(remote, std::move(environment))) {}
+
+DeviceList RemoteBackend::connect(const std::stop_token& stop, const ProgressCallback& progress)
+{
+    const auto asking = awaitTurn(m_devicesMutex, stop);
+    if (!m_devices) {
+        const auto turn = awaitTurn(m_turn, stop);
+        m_devices = m_link.devices(stop, progress);
+        if (m_devices->gpus.empty())
+            m_devices->whyNoGpu = fmt::format("{} has no GPU to use. {}", m_host, printable(m_devices->whyNoGpu));
+    }
+    return *m_devices;
+}
+
+DeviceList RemoteBackend::devices()
+{
+    return connect({}, ignoreProgress);
+}
+
+RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress)
+{
+    const auto turn = awaitTurn(m_turn, stop);
+    Run run = *m_link.run(request, stop, progress);
+    run.host = m_host;
+    return std::make_shared<const Run>(std::move(run));
+}
+
+} // namespace warpline

@@ -1,0 +1,76 @@
+#include "ui/window/RemoteDialog.h"
+
+#include "ui/Text.h"
+#include "ui/Widgets.h"
+
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QInputDialog>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+
+namespace warpline::ui {
+
+void askForRemote(QWidget& parent, Workbench& workbench)
+{
+    auto* dialog = new QDialog(&parent);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Add a remote GPU");
+    dialog->setMinimumWidth(36 * dialog->fontMetrics().height());
+    auto* form = new QFormLayout(dialog);
+    QLabel* message = mutedLabel("Warpline starts a copy of itself there through ssh, with your keys and your ssh configuration. That machine needs the headless program of the same version.");
+    message->setAccessibleName("Remote message");
+    message->setWordWrap(true);
+    form->addRow(message);
+
+    const QJsonObject last = workbench.settings().value("remote").toObject();
+    const auto addField = [&](const QString& name, const QString& key, const QString& example) {
+        auto* field = new QLineEdit(last[key].toString());
+        field->setAccessibleName(name);
+        field->setPlaceholderText(example);
+        form->addRow(name, field);
+        return field;
+    };
+    const QLineEdit* host = addField("Host", "host", "me@login.example.edu");
+    const QLineEdit* launcher = addField("Launcher", "launcher", "None, or such as: srun --gres=gpu:1");
+    const QLineEdit* program = addField("Program", "program", "warpline, or such as: ~/warpline/bin/warpline");
+    QSpinBox* idle = makeNumberBox(0, 1440);
+    idle->setAccessibleName("Idle minutes");
+    idle->setSuffix(" idle minutes");
+    idle->setSpecialValueText("Only on closing");
+    idle->setValue(last["idle_minutes"].toInt(5));
+    form->addRow("Give it back after", idle);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    buttons->addButton(makeButton("Connect", {}), QDialogButtonBox::AcceptRole);
+    form->addRow(buttons);
+
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=, &workbench] {
+        const auto typed = [](const QLineEdit* field) { return field->text().trimmed().toStdString(); };
+        const RemoteHost remote{typed(host), typed(launcher), typed(program).empty() ? RemoteHost().program : typed(program), second * 60 * idle->value()};
+        try {
+            sshCommandFor(remote);
+        } catch (const Error& error) {
+            return message->setText("⚠ " + qt(error.what()));
+        }
+        workbench.settings().set("remote", QJsonObject{{"host", host->text()}, {"launcher", launcher->text()}, {"program", program->text()}, {"idle_minutes", idle->value()}});
+        workbench.addRemote(remote);
+        dialog->accept();
+    });
+    dialog->open();
+}
+
+std::optional<QString> askOnBehalfOfSsh(const QString& prompt)
+{
+    QInputDialog dialog;
+    dialog.setWindowTitle("ssh asks");
+    dialog.setLabelText(prompt.trimmed());
+    // The other machine can choose these words.
+    for (QLabel* label : dialog.findChildren<QLabel*>())
+        label->setTextFormat(Qt::PlainText);
+    dialog.setTextEchoMode(prompt.contains("(yes/no") ? QLineEdit::Normal : QLineEdit::Password);
+    return dialog.exec() == QDialog::Accepted ? std::optional(dialog.textValue()) : std::nullopt;
+}
+
+} // namespace warpline::ui
