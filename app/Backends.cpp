@@ -13,7 +13,8 @@ std::optional<RemoteHost> remoteHostOf(const RemoteOptions& options)
     const std::optional<std::int64_t> thousandths = parseDecimal(options.idle, 3);
     if (!thousandths || *thousandths < 0 || *thousandths > 1'440'000)
         fail(ErrorKind::Usage, "--remote-idle takes minutes from 0 to 1440, not \"{}\".", options.idle);
-    const RemoteHost remote{*options.host, options.launcher, options.program, *thousandths * 60 * millisecond};
+    const RemoteHost remote{*options.host, options.launcher, options.program,
+                            *thousandths * 60 * millisecond};
     sshCommandFor(remote);
     return remote;
 }
@@ -25,11 +26,11 @@ std::unique_ptr<Backend> backendFor(const RemoteOptions& options)
         return std::make_unique<LocalBackend>();
     auto remote = std::make_unique<RemoteBackend>(*host);
     // Whole lines, since a line that is redrawn would write over ssh's prompt for a password.
-std::string last;
-remote->connect({}, [&](const Progress& step) {
-    if (!host->launcher.empty() && std::exchange(last, step.stage) != step.stage)
-        tell(step.stage);
-});
+    std::string last;
+    remote->connect({}, [&](const Progress& step) {
+        if (!host->launcher.empty() && std::exchange(last, step.stage) != step.stage)
+            tell(step.stage);
+    });
     return remote;
 }
 

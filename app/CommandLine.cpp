@@ -1,10 +1,10 @@
+#include "app/Backends.h"
 #include "app/Commands.h"
+#include "app/Console.h"
 #include "app/Gui.h"
+#include "app/Manual.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
-#include "app/Manual.h"
-#include "app/Console.h"
-#include "app/Backends.h"
 #include "engine/core/Version.h"
 
 #include <CLI/CLI.hpp>
@@ -65,10 +65,20 @@ void addJson(CLI::App& command, bool& json)
 
 void addRemote(CLI::App& command, RemoteOptions& remote)
 {
-    CLI::Option* host = command.add_option("--remote", remote.host, "Run on this machine, through ssh")->type_name("HOST");
-    command.add_option("--launcher", remote.launcher, "Start it there under this, such as \"srun --gres=gpu:1\"")->type_name("WORDS")->needs(host);
-    command.add_option("--remote-program", remote.program, "Warpline's path there; default warpline")->type_name("PATH")->needs(host);
-    command.add_option("--remote-idle", remote.idle, "Give its GPU back after so many idle minutes, or 0 for never; default 5")->type_name("MINUTES")->needs(host);
+    CLI::Option* host =
+        command.add_option("--remote", remote.host, "Run on this machine, through ssh")->type_name("HOST");
+    command
+        .add_option("--launcher", remote.launcher, "Start it there under this, such as \"srun --gres=gpu:1\"")
+        ->type_name("WORDS")
+        ->needs(host);
+    command.add_option("--remote-program", remote.program, "Warpline's path there; default warpline")
+        ->type_name("PATH")
+        ->needs(host);
+    command
+        .add_option("--remote-idle", remote.idle,
+                    "Give its GPU back after so many idle minutes, or 0 for never; default 5")
+        ->type_name("MINUTES")
+        ->needs(host);
 }
 
 void addScript(CLI::App& command, std::optional<std::string>& file)
@@ -88,7 +98,7 @@ void addTarget(CLI::App& command, Target& target)
         .add_option("--predict-with", target.predictWith, "Predict a real run with this calibrated profile")
         ->type_name("PROFILE");
     addRemote(command, target.remote);
-addKnobs(command, target.knobs);
+    addKnobs(command, target.knobs);
 }
 
 void addLook(CLI::App& command, PictureOptions& look)
@@ -294,7 +304,7 @@ void addLessons(CLI::App& app, LessonOptions& options, ExitStatus& status)
     add("show", "Print a lesson's file, to copy and edit", showLessonCommand);
     CLI::App& run = add("run", "Run a lesson, and print it with its figures and claims", runLessonCommand);
     addRemote(run, options.remote);
-addJson(run, options.json);
+    addJson(run, options.json);
     addChoice(run, "--backend", options.backend, "auto takes a GPU if there is one", {"auto", "cuda", "sim"});
     CLI::App& check = add("check", "Grade answers by simulating them again", checkLessonCommand);
     check
@@ -314,14 +324,18 @@ void addCalibrate(CLI::App& app, CalibrateOptions& options, ExitStatus& status)
         ->required();
     calibrate.add_option("--gpus", options.gpu, "Which GPU; default 0")->type_name("N");
     addRemote(calibrate, options.remote);
-calibrate.callback([&] { status = calibrateCommand(options); });
+    calibrate.callback([&] { status = calibrateCommand(options); });
 }
 
 void describeCommands(const CLI::App& command, const std::string& name, std::vector<CommandFacts>& all)
 {
     CommandFacts facts{name, command.get_description()};
-    for (const CLI::Option* option : command.get_options([&](const CLI::Option* each) { return each != command.get_help_ptr(); })) {
-        FlagFacts& flag = facts.flags.emplace_back(FlagFacts{{}, option->get_items_expected_max() > 0 ? option->get_type_name() : "", option->get_description()});
+    for (const CLI::Option* option :
+         command.get_options([&](const CLI::Option* each) { return each != command.get_help_ptr(); })) {
+        FlagFacts& flag = facts.flags.emplace_back(
+            FlagFacts{{},
+                      option->get_items_expected_max() > 0 ? option->get_type_name() : "",
+                      option->get_description()});
         for (const std::string& letter : option->get_snames())
             flag.names.push_back('-' + letter);
         for (const std::string& word : option->get_lnames())
@@ -347,14 +361,15 @@ void addManual(CLI::App& app, std::string& form)
 
 ExitStatus dispatch(int argc, char** argv)
 {
-if (answersForSsh())
-    return askForSsh(argc > 1 ? argv[1] : "");
+    if (answersForSsh())
+        return askForSsh(argc > 1 ? argv[1] : "");
     CLI::App app("Warpline shows what a GPU's engines do. Without a command it opens the window, and "
                  "\"warpline FILE\" opens a session, a trace, a script or a lesson in it",
                  "warpline");
-    app.set_version_flag("--version", [] { return versionReport(windowToolkit()); }, "Print what a bug report needs");
-RemoteOptions remote;
-addRemote(app, remote);
+    app.set_version_flag(
+        "--version", [] { return versionReport(windowToolkit()); }, "Print what a bug report needs");
+    RemoteOptions remote;
+    addRemote(app, remote);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(32);
 
@@ -384,33 +399,34 @@ addRemote(app, remote);
         ->needs(from);
     devices.add_option("--gpus", deviceOptions.gpu, "Which one; default 0")->type_name("N")->needs(from);
     addRemote(devices, deviceOptions.remote);
-from->excludes("--remote");
-devices.callback([&] { status = devicesCommand(deviceOptions); });
+    from->excludes("--remote");
+    devices.callback([&] { status = devicesCommand(deviceOptions); });
     addCalibrate(app, calibrate, status);
     LessonOptions lessons;
     addLessons(app, lessons, status);
     std::optional<std::string> idle;
-CLI::App& worker = *app.add_subcommand("worker", "Serve runs over standard input and output, for another Warpline");
-worker.add_option("--idle", idle, "Leave after so long without work")->type_name("TIME");
-worker.callback([&] { status = workerCommand(idle); });
-std::string form = "man";
-addManual(app, form);
-app.parse_complete_callback([&] {
-    if (remote.host && !app.get_subcommands().empty())
-        fail(ErrorKind::Usage, "--remote comes after the command, as in \"warpline run --remote HOST\".");
-});
+    CLI::App& worker =
+        *app.add_subcommand("worker", "Serve runs over standard input and output, for another Warpline");
+    worker.add_option("--idle", idle, "Leave after so long without work")->type_name("TIME");
+    worker.callback([&] { status = workerCommand(idle); });
+    std::string form = "man";
+    addManual(app, form);
+    app.parse_complete_callback([&] {
+        if (remote.host && !app.get_subcommands().empty())
+            fail(ErrorKind::Usage, "--remote comes after the command, as in \"warpline run --remote HOST\".");
+    });
 
     // As a positional option, the file would also take a command's stray words.
     std::optional<std::string> file;
-if (argc >= 2 && argv[1][0] != '-' &&
+    if (argc >= 2 && argv[1][0] != '-' &&
         app.get_subcommands([&](CLI::App* each) { return each->check_name(argv[1]); }).empty()) {
         if (std::error_code ignored; !std::filesystem::exists(argv[1], ignored))
             fail(ErrorKind::Usage, "\"{}\" is neither a command nor a file. See \"warpline --help\".",
                  argv[1]);
         file = argv[1];
-argv[1] = argv[0];
-++argv;
---argc;
+        argv[1] = argv[0];
+        ++argv;
+        --argc;
     }
     try {
         app.parse(takeProgram(argc, argv, profile.program), argv);

@@ -1,3 +1,4 @@
+#include "app/Backends.h"
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "engine/backends/LocalBackend.h"
@@ -11,7 +12,6 @@
 #include "engine/formats/TextReport.h"
 #include "engine/streams/Lines.h"
 #include "engine/studies/Calibration.h"
-#include "app/Backends.h"
 
 #include <iostream>
 
@@ -174,7 +174,8 @@ ExitStatus calibrateCommand(const CalibrateOptions& options)
 
 ExitStatus workerCommand(const std::optional<std::string>& idle)
 {
-    const Nanoseconds patience = parseNumber("idle", KnobType::Duration, 0, 86'400 * second, idle.value_or("0"));
+    const Nanoseconds patience =
+        parseNumber("idle", KnobType::Duration, 0, 86'400 * second, idle.value_or("0"));
     LocalBackend backend;
     // A remote worker must answer a cancel itself. A local one is ended by its parent.
     if (idle)

@@ -1,9 +1,9 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 
+#include "app/Backends.h"
 #include "app/Outputs.h"
 #include "app/Scripts.h"
-#include "app/Backends.h"
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
 #include "engine/device/ProfileFile.h"
@@ -77,7 +77,7 @@ ExitStatus runCommand(const RunOptions& options)
     const std::optional<DeviceProfile> model = modelFor(options.target);
 
     const std::unique_ptr<Backend> machine = backendFor(options.target.remote);
-Backend& backend = *machine;
+    Backend& backend = *machine;
     request.simulated = deviceToSimulate(options.target, backend);
     if (options.balance)
         request.experiment = balanceStages(backend, request, {}, consoleProgress());
@@ -128,7 +128,7 @@ ExitStatus sweepCommand(const SweepOptions& options)
         requireOutput(*options.output, {".csv", ".warpline"});
 
     const std::unique_ptr<Backend> machine = backendFor(options.target.remote);
-Backend& backend = *machine;
+    Backend& backend = *machine;
     plan.base.simulated = deviceToSimulate(options.target, backend);
     std::vector<SweepPoint> points;
     if (options.best) {

@@ -1,5 +1,6 @@
 #include "app/Gui.h"
 
+#include "app/Console.h"
 #include "engine/backends/LocalBackend.h"
 #include "engine/core/Text.h"
 #include "engine/platform/System.h"
@@ -7,11 +8,10 @@
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"
 #include "ui/timeline/TimelinePanel.h"
+#include "ui/window/About.h"
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
-#include "ui/window/About.h"
 #include "ui/window/RemoteDialog.h"
-#include "app/Console.h"
 
 #include <QApplication>
 #include <QFile>
@@ -168,17 +168,16 @@ ExitStatus openWindow(const std::optional<std::string>& file, const std::optiona
              "\"warpline run -o FILE.png\" draws one.");
     }
     const Application application;
-    
 
     const auto backend = std::make_shared<LocalBackend>();
     backend->keepLongRunsCancellable();
     Workbench workbench(backend, QStandardPaths::writableLocation(QStandardPaths::AppDataLocation));
     Settings& settings = workbench.settings();
-const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
-applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
-QApplication::setWindowIcon(programIcon());
-MainWindow window(workbench);
-if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").toString().toLatin1())))
+    const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
+    applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
+    QApplication::setWindowIcon(programIcon());
+    MainWindow window(workbench);
+    if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").toString().toLatin1())))
         window.resize(window.size().boundedTo(window.screen()->availableSize()));
     QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.set("dark", dark); });
     workbench.start();
@@ -187,10 +186,10 @@ if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").to
     else
         window.documents().recover();
     if (remote)
-    workbench.addRemote(*remote);
-window.show();
-QApplication::exec();
-settings.set("geometry", QString(window.saveGeometry().toBase64()));
+        workbench.addRemote(*remote);
+    window.show();
+    QApplication::exec();
+    settings.set("geometry", QString(window.saveGeometry().toBase64()));
     return ExitStatus::Done;
 }
 

@@ -1,6 +1,6 @@
+#include "app/Backends.h"
 #include "app/Commands.h"
 #include "app/Console.h"
-#include "app/Backends.h"
 #include "engine/core/Text.h"
 #include "engine/formats/CommandText.h"
 #include "engine/formats/TextReport.h"
@@ -60,7 +60,7 @@ ExitStatus runLessonCommand(const LessonOptions& options)
 {
     const LessonPtr lesson = loadLesson(options.lesson);
     const std::unique_ptr<Backend> machine = backendFor(options.remote);
-Backend& backend = *machine;
+    Backend& backend = *machine;
     const bool measures =
         options.backend == "cuda" || (options.backend == "auto" && !backend.devices().gpus.empty());
     if (measures)
@@ -72,14 +72,14 @@ Backend& backend = *machine;
         explanation.push_back(filledIn(page.words, outcome.runs));
     const std::string question = filledIn(lesson->question.words, outcome.runs);
     const Challenge& challenge = lesson->challenge;
-const Grade solved = challenge.solution ? grade(challenge, *challenge.solution, {}) : Grade{};
-for (const Verdict& check : solved.checks) {
-    if (!check.holds)
-        tell("The lesson's own solution does not pass. " + check.text);
-}
-if (std::ranges::none_of(outcome.choices, &Verdict::holds))
-    tell(describeSurprises(outcome).back());
-if (options.json) {
+    const Grade solved = challenge.solution ? grade(challenge, *challenge.solution, {}) : Grade{};
+    for (const Verdict& check : solved.checks) {
+        if (!check.holds)
+            tell("The lesson's own solution does not pass. " + check.text);
+    }
+    if (std::ranges::none_of(outcome.choices, &Verdict::holds))
+        tell(describeSurprises(outcome).back());
+    if (options.json) {
         Json runs;
         for (const auto& [name, result] : outcome.runs)
             runs[name] = {{"source", nameOf(result->run->trace.source)},

@@ -22,7 +22,8 @@ Words to use in place of "ssh" for \-\-remote.
 The manual, in share/doc/warpline beside the installed program.
 )";
 
-constexpr const char* completionFrame = R"sh(# Completion for warpline. "warpline manual bash" writes this file.
+constexpr const char* completionFrame =
+    R"sh(# Completion for warpline. "warpline manual bash" writes this file.
 _warpline() {{
     local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD - 1]}} words=
     case "${{COMP_WORDS[*]:1:COMP_CWORD-1}} " in
@@ -38,7 +39,10 @@ std::string roff(std::string_view text)
 {
     std::string escaped = "\\&";
     for (const char letter : text)
-        escaped += letter == '\\' ? "\\e" : letter == '-' ? "\\-" : letter == '\n' ? "\n\\&" : std::string(1, letter);
+        escaped += letter == '\\'   ? "\\e"
+                   : letter == '-'  ? "\\-"
+                   : letter == '\n' ? "\n\\&"
+                                    : std::string(1, letter);
     return escaped;
 }
 
@@ -54,7 +58,8 @@ std::set<std::string> valuesOf(const FlagFacts& flag)
     if (flag.value == "PROFILE")
         addAll(builtInProfileNames());
     for (const Knob* knob : allKnobs()) {
-        for (const Choice& choice : flag.names.back() == fmt::format("--{}", knob->name) ? knob->choices : std::span<const Choice>())
+        for (const Choice& choice :
+             flag.names.back() == fmt::format("--{}", knob->name) ? knob->choices : std::span<const Choice>())
             values.emplace(choice.name);
     }
     return values;
@@ -64,7 +69,10 @@ std::set<std::string> valuesOf(const FlagFacts& flag)
 
 std::string manPage(const std::vector<CommandFacts>& commands)
 {
-    std::string page = fmt::format(".TH WARPLINE 1 \"\" \"Warpline {}\"\n.SH NAME\nwarpline \\- show what a GPU's engines do\n.SH SYNOPSIS\n.B warpline\n[FILE]\n.br\n.B warpline\nCOMMAND [FLAGS]\n.SH DESCRIPTION\n", version());
+    std::string page = fmt::format(
+        ".TH WARPLINE 1 \"\" \"Warpline {}\"\n.SH NAME\nwarpline \\- show what a GPU's engines do\n.SH "
+        "SYNOPSIS\n.B warpline\n[FILE]\n.br\n.B warpline\nCOMMAND [FLAGS]\n.SH DESCRIPTION\n",
+        version());
     std::set<std::string> described;
     for (const CommandFacts& command : commands) {
         if (!command.name.empty())
@@ -95,16 +103,21 @@ std::string completionScript(const std::vector<CommandFacts>& commands)
             flags.insert(flags.end(), flag.names.begin(), flag.names.end());
             for (const std::string& name : flag.value.empty() ? std::vector<std::string>() : flag.names)
                 byFlag[name].merge(valuesOf(flag));
-            for (const lessons::LessonPtr& lesson : flag.value == "LESSON" ? lessons::builtInLessons() : std::vector<lessons::LessonPtr>())
+            for (const lessons::LessonPtr& lesson :
+                 flag.value == "LESSON" ? lessons::builtInLessons() : std::vector<lessons::LessonPtr>())
                 next.push_back(lesson->id);
         }
         const std::string prefix = command.name.empty() ? "" : command.name + " ";
         for (const CommandFacts& other : commands) {
-            if (other.name.starts_with(prefix) && other.name.size() > prefix.size() && !contains(other.name.substr(prefix.size()), " "))
+            if (other.name.starts_with(prefix) && other.name.size() > prefix.size() &&
+                !contains(other.name.substr(prefix.size()), " "))
                 next.push_back(other.name.substr(prefix.size()));
         }
         // The longest name must be tried first.
-        byCommand.insert(0, fmt::format("    \"{}\"*) [[ $word == -* ]] && words=\"{}\" || {{ ((COMP_CWORD == {})) && words=\"{}\"; }} ;;\n", prefix, joined(flags, " "), std::ranges::count(prefix, ' ') + 1, joined(next, " ")));
+        byCommand.insert(0, fmt::format("    \"{}\"*) [[ $word == -* ]] && words=\"{}\" || {{ ((COMP_CWORD "
+                                        "== {})) && words=\"{}\"; }} ;;\n",
+                                        prefix, joined(flags, " "), std::ranges::count(prefix, ' ') + 1,
+                                        joined(next, " ")));
     }
     std::string cases;
     for (const auto& [name, values] : byFlag)

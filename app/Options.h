@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/workloads/Workloads.h"
 #include "engine/backends/RemoteHost.h"
+#include "engine/workloads/Workloads.h"
 
 #include <optional>
 #include <string>
@@ -19,7 +19,7 @@ struct RemoteOptions {
 
 /// What to run, and where.
 struct Target {
-RemoteOptions remote;
+    RemoteOptions remote;
     KnobTexts knobs;
     std::optional<std::string> scriptFile;
     std::string backend = "auto";
@@ -114,7 +114,7 @@ struct OccupancyOptions {
 };
 
 struct DevicesOptions {
-RemoteOptions remote;
+    RemoteOptions remote;
     std::optional<std::string> from;
     std::optional<std::string> output;
     std::string gpu = "0";
@@ -122,7 +122,7 @@ RemoteOptions remote;
 };
 
 struct LessonOptions {
-RemoteOptions remote;
+    RemoteOptions remote;
     /// An id or a file.
     std::string lesson;
     std::vector<std::string> submissions;
@@ -131,7 +131,7 @@ RemoteOptions remote;
 };
 
 struct CalibrateOptions {
-RemoteOptions remote;
+    RemoteOptions remote;
     std::string output;
     std::string gpu = "0";
     bool json = false;

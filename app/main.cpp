@@ -7,7 +7,7 @@
 int main(int argc, char** argv)
 {
     using namespace warpline;
-survivePastFileSizeLimit();
+    survivePastFileSizeLimit();
     try {
         return static_cast<int>(app::dispatch(argc, argv));
     } catch (const std::exception& thrown) {

@@ -76,8 +76,9 @@ Entries entriesFor(void (*kernel)(Arguments...))
     EACH(Busy, busy)                                                                                         \
     EACH(HeatStep, heatStep)                                                                                 \
     EACH(ScaleInterleaved, scaleInterleaved)                                                                 \
-    EACH(ScaleSliced, scaleSliced) EACH(Gather, gather) EACH(Banks4, banks<1>) EACH(Banks8, banks<2>)        \
-        EACH(Banks16, banks<4>) EACH(Diverge, diverge)
+    EACH(ScaleSliced, scaleSliced)                                                                           \
+    EACH(Gather, gather)                                                                                     \
+    EACH(Banks4, banks<1>) EACH(Banks8, banks<2>) EACH(Banks16, banks<4>) EACH(Diverge, diverge)
 
 #define WARPLINE_DECLARE(Type, kernel)                                                                       \
     struct Type {                                                                                            \

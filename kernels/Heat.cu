@@ -1,5 +1,5 @@
 /// A cell's temperature after a step. The plate repeats one tile, over which a hot and a cold spot move.
-__host__ __device__ inline float nextTemperature(float own, float neighbours, int x, int y, int step)
+static inline __host__ __device__ float nextTemperature(float own, float neighbours, int x, int y, int step)
 {
     const auto isInSpot = [&](int shift) {
         const int dx = ((x - step / 4 + shift) & (tileSide - 1)) - tileSide / 2;

@@ -3,10 +3,14 @@ find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(warpline_test_support STATIC support/Experiments.cpp support/Tables.cpp support/TraceFiles.cpp)
+add_library(warpline_test_support STATIC support/Experiments.cpp support/SshServer.cpp support/Tables.cpp
+    support/TraceFiles.cpp)
 target_link_libraries(warpline_test_support PUBLIC warpline_engine SQLite::SQLite3)
 target_compile_definitions(warpline_test_support PUBLIC
     WARPLINE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" WARPLINE_GUI=$<BOOL:${WARPLINE_GUI}>)
+
+add_executable(warpline_pretend_worker support/PretendWorker.cpp)
+target_link_libraries(warpline_pretend_worker PRIVATE warpline_test_support)
 
 # Builds every source file in one folder as one test program.
 function(warpline_tests folder)
@@ -18,11 +22,18 @@ function(warpline_tests folder)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
     target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
     # Some tests start the program, which they find beside themselves.
-    add_dependencies(${target} warpline)
+    add_dependencies(${target} warpline warpline_pretend_worker)
     if(folder STREQUAL "gpu" AND EXISTS /dev/nvidiactl)
         set(properties RESOURCE_LOCK gpu)
     endif()
-    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder} ${properties})
+    set(timeout 300)
+    if(WARPLINE_SANITIZERS)
+        set(timeout 3600)
+        # Qt is not built with ThreadSanitizer, which would see its allocations but not its locks.
+        list(APPEND properties ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+    endif()
+    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES TIMEOUT ${timeout} LABELS ${folder} ${properties})
 endfunction()
 
 warpline_tests(engine GTest::gtest_main rapidcheck nlohmann_json::nlohmann_json)

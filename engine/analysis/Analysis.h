@@ -12,7 +12,10 @@ namespace warpline {
 /// Knob names and values that might help. Those that do not fit an experiment are passed over.
 using Remedy = std::vector<std::pair<std::string, std::string>>;
 
-constexpr std::array findingIds{"data-race", "cold-start", "pageable-memory", "default-stream", "host-sync", "issue-order", "one-stream", "no-overlap", "tiny-chunks", "page-faults", "low-occupancy", "small-grid", "link-bound", "kernel-bound", "one-copy-engine", "idle-gpu"};
+inline constexpr std::array findingIds{"data-race",   "cold-start",   "pageable-memory", "default-stream",
+                                       "host-sync",   "issue-order",  "one-stream",      "no-overlap",
+                                       "tiny-chunks", "page-faults",  "low-occupancy",   "small-grid",
+                                       "link-bound",  "kernel-bound", "one-copy-engine", "idle-gpu"};
 
 struct Finding {
     std::string id;

@@ -1,12 +1,12 @@
 #include "engine/backends/LocalBackend.h"
 
+#include "engine/backends/Turns.h"
 #include "engine/backends/WorkerBackend.h"
 #include "engine/core/Attempt.h"
 #include "engine/cuda/CudaBackend.h"
 #include "engine/platform/System.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"
-#include "engine/backends/Turns.h"
 
 namespace warpline {
 

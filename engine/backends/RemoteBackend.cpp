@@ -17,18 +17,25 @@ std::string describeEnding(const RemoteHost& remote, const WorkerLink::Ending& e
     const int status = ending.how.status();
     const bool hasLauncher = !trimmed(remote.launcher).empty();
     if (ending.hadGreeted && hasLauncher && status != sshFailed)
-        return fmt::format("The allocation on {} has ended. The results so far are kept, and the next run asks for another.{}", remote.host, said);
+        return fmt::format("The allocation on {} has ended. The results so far are kept, and the next run "
+                           "asks for another.{}",
+                           remote.host, said);
     if (ending.hadGreeted)
-        return fmt::format("The link to {} dropped, or its worker was ended. The results so far are kept, and the next run connects again.{}", remote.host, said);
+        return fmt::format("The link to {} dropped, or its worker was ended. The results so far are kept, "
+                           "and the next run connects again.{}",
+                           remote.host, said);
     if (status == sshFailed)
         return fmt::format("ssh cannot log in to {}.{}", remote.host, said);
     if (status == notFound || status == notExecutable || contains(words, "No such file")) {
-        return fmt::format("{} cannot find or start \"{}\"{}. Unpack Warpline's headless archive there, and give the path of its program (--remote-program).{}", remote.host, remote.program,
-                           hasLauncher ? ", or the launcher" : "", said);
+        return fmt::format("{} cannot find or start \"{}\"{}. Unpack Warpline's headless archive there, and "
+                           "give the path of its program (--remote-program).{}",
+                           remote.host, remote.program, hasLauncher ? ", or the launcher" : "", said);
     }
     if (contains(words, "--idle"))
-        return fmt::format("{} has an older version of Warpline. Use the same version on both machines.", remote.host);
-    return fmt::format("{} on {} ended with status {} before Warpline answered.{}", hasLauncher ? "The launcher" : "The program", remote.host, status, said);
+        return fmt::format("{} has an older version of Warpline. Use the same version on both machines.",
+                           remote.host);
+    return fmt::format("{} on {} ended with status {} before Warpline answered.{}",
+                       hasLauncher ? "The launcher" : "The program", remote.host, status, said);
 }
 
 WorkerLink::Terms termsFor(const RemoteHost& remote, std::vector<std::string> environment)
@@ -39,17 +46,23 @@ WorkerLink::Terms termsFor(const RemoteHost& remote, std::vector<std::string> en
             .name = "The program on " + remote.host,
             // Ending the link would also give up the allocation.
             .cancelPatience = std::chrono::seconds(6),
-            .describeWait = [remote](const std::string& words) {
-                if (trimmed(remote.launcher).empty())
-                    return "Connecting to " + remote.host;
-                return fmt::format("Waiting in the queue of {}{}{}", remote.host, words.empty() ? "" : ": ", words);
-            },
-            .describeEnding = [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); }};
+            .describeWait =
+                [remote](const std::string& words) {
+                    if (trimmed(remote.launcher).empty())
+                        return "Connecting to " + remote.host;
+                    return fmt::format("Waiting in the queue of {}{}{}", remote.host,
+                                       words.empty() ? "" : ": ", words);
+                },
+            .describeEnding =
+                [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); }};
 }
 
 } // namespace
 
-RemoteBackend::RemoteBackend(const RemoteHost& remote, std::vector<std::string> environment) : m_host(remote.host), m_link(termsFor(remote, std::move(environment))) {}
+RemoteBackend::RemoteBackend(const RemoteHost& remote, std::vector<std::string> environment)
+    : m_host(remote.host), m_link(termsFor(remote, std::move(environment)))
+{
+}
 
 DeviceList RemoteBackend::connect(const std::stop_token& stop, const ProgressCallback& progress)
 {
@@ -58,7 +71,8 @@ DeviceList RemoteBackend::connect(const std::stop_token& stop, const ProgressCal
         const auto turn = awaitTurn(m_turn, stop);
         m_devices = m_link.devices(stop, progress);
         if (m_devices->gpus.empty())
-            m_devices->whyNoGpu = fmt::format("{} has no GPU to use. {}", m_host, printable(m_devices->whyNoGpu));
+            m_devices->whyNoGpu =
+                fmt::format("{} has no GPU to use. {}", m_host, printable(m_devices->whyNoGpu));
     }
     return *m_devices;
 }
@@ -68,7 +82,8 @@ DeviceList RemoteBackend::devices()
     return connect({}, ignoreProgress);
 }
 
-RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress)
+RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop,
+                          const ProgressCallback& progress)
 {
     const auto turn = awaitTurn(m_turn, stop);
     Run run = *m_link.run(request, stop, progress);

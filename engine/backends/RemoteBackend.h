@@ -10,14 +10,16 @@ namespace warpline {
 /// Another machine, through the system's ssh. Any thread may call it; they take turns.
 class RemoteBackend final : public Backend {
 public:
-    /// `environment` holds NAME=VALUE entries for ssh. Throws as sshCommandFor() does, and connects only when asked something.
+    /// `environment` holds NAME=VALUE entries for ssh. Throws as sshCommandFor() does, and connects only when
+    /// asked something.
     explicit RemoteBackend(const RemoteHost& remote, std::vector<std::string> environment = {});
 
     /// Like devices(), for a wait that can be long.
     DeviceList connect(const std::stop_token& stop, const ProgressCallback& progress);
 
     DeviceList devices() override;
-    RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override;
+    RunPtr run(const Request& request, const std::stop_token& stop,
+               const ProgressCallback& progress) override;
 
 private:
     std::string m_host;

@@ -9,7 +9,8 @@ namespace warpline {
 struct RemoteHost {
     /// As ssh takes it: a name of its configuration, user@host, or ssh://user@host:port.
     std::string host;
-    /// Words to put before the program, such as "srun --gres=gpu:1". They are split as a shell would, and never expanded.
+    /// Words to put before the program, such as "srun --gres=gpu:1". They are split as a shell would, and
+    /// never expanded.
     std::string launcher = {};
     std::string program = "warpline";
     /// The worker then leaves, and the next run starts another. 0 keeps it.
@@ -21,8 +22,8 @@ struct RemoteHost {
 /// Set for the copy of Warpline that ssh starts to ask the user something.
 constexpr const char* askingVariable = "WARPLINE_ASKS_FOR_SSH";
 
-/// The ssh command that starts the worker. WARPLINE_SSH may hold other words in place of "ssh". Throws an Error for a
-/// name that could be taken for an option or for shell code.
+/// The ssh command that starts the worker. WARPLINE_SSH may hold other words in place of "ssh". Throws an
+/// Error for a name that could be taken for an option or for shell code.
 Command sshCommandFor(const RemoteHost& remote);
 
 } // namespace warpline

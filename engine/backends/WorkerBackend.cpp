@@ -17,7 +17,11 @@ void WorkerBackend::startAfresh()
         .name = "The worker",
         .cancelPatience = std::chrono::seconds(1),
         .describeWait = [](const std::string&) { return "Starting a worker process"; },
-        .describeEnding = [](const WorkerLink::Ending& ending) { return std::string(trimmed(fmt::format("{} {}", ending.how.what(), joined(ending.words, " ")))); }});
+        .describeEnding =
+            [](const WorkerLink::Ending& ending) {
+                return std::string(
+                    trimmed(fmt::format("{} {}", ending.how.what(), joined(ending.words, " "))));
+            }});
 }
 
 DeviceList WorkerBackend::devices()
@@ -25,7 +29,8 @@ DeviceList WorkerBackend::devices()
     return m_link->devices({}, ignoreProgress);
 }
 
-RunPtr WorkerBackend::run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress)
+RunPtr WorkerBackend::run(const Request& request, const std::stop_token& stop,
+                          const ProgressCallback& progress)
 {
     const std::int64_t connections = request.experiment.number(knobs::connections);
     if (std::exchange(m_connections, connections) != connections || request.experiment.flag(knobs::cold))

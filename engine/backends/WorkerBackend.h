@@ -12,7 +12,8 @@ public:
     explicit WorkerBackend(std::filesystem::path program);
 
     DeviceList devices() override;
-    RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override;
+    RunPtr run(const Request& request, const std::stop_token& stop,
+               const ProgressCallback& progress) override;
 
 private:
     void startAfresh();

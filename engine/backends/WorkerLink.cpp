@@ -40,7 +40,8 @@ RunPtr WorkerLink::run(const Request& request, const std::stop_token& stop, cons
     return ask<RunPtr>(request, stop, progress);
 }
 
-Message WorkerLink::exchange(const Message& question, const std::stop_token& stop, const ProgressCallback& progress)
+Message WorkerLink::exchange(const Message& question, const std::stop_token& stop,
+                             const ProgressCallback& progress)
 {
     const bool wasStarted = m_child.has_value();
     if (!wasStarted) {
@@ -89,8 +90,11 @@ void WorkerLink::awaitGreeting(const std::stop_token& stop, const ProgressCallba
         const std::string line = m_child->readLine(pollInterval).value_or("");
         const std::optional<Hello> hello = greetingIn(line);
         if (hello && *hello != Hello{}) {
-            fail(ErrorKind::Worker, "{} is another version of Warpline: {}, with protocol {}. This is {}, with protocol {}. Use the same version on both machines.", m_terms.name,
-                 shortened(printable(hello->version), 40), hello->protocol, Hello{}.version, protocolVersion);
+            fail(ErrorKind::Worker,
+                 "{} is another version of Warpline: {}, with protocol {}. This is {}, with protocol {}. Use "
+                 "the same version on both machines.",
+                 m_terms.name, shortened(printable(hello->version), 40), hello->protocol, Hello{}.version,
+                 protocolVersion);
         }
         m_hasGreeted = hello.has_value();
         noteWords({printable(trimmed(line))});

@@ -28,15 +28,17 @@ public:
 
     explicit WorkerLink(Terms terms) : m_terms(std::move(terms)) {}
 
-    /// A worker that left while idle is started again. A cancel before its greeting leaves it starting, so that it
-    /// keeps its place in a queue.
+    /// A worker that left while idle is started again. A cancel before its greeting leaves it starting, so
+    /// that it keeps its place in a queue.
     DeviceList devices(const std::stop_token& stop, const ProgressCallback& progress);
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress);
 
 private:
     template <class Answer>
-    Answer ask(const messages::Message& question, const std::stop_token& stop, const ProgressCallback& progress);
-    messages::Message exchange(const messages::Message& question, const std::stop_token& stop, const ProgressCallback& progress);
+    Answer ask(const messages::Message& question, const std::stop_token& stop,
+               const ProgressCallback& progress);
+    messages::Message exchange(const messages::Message& question, const std::stop_token& stop,
+                               const ProgressCallback& progress);
     void awaitGreeting(const std::stop_token& stop, const ProgressCallback& progress);
     messages::Message awaitAnswer(const std::stop_token& stop, const ProgressCallback& progress);
     void noteWords(std::vector<std::string> lines);

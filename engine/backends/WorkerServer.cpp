@@ -3,11 +3,11 @@
 #include "engine/core/Text.h"
 #include "engine/formats/Messages.h"
 
+#include <condition_variable>
 #include <istream>
 #include <mutex>
 #include <ostream>
 #include <thread>
-#include <condition_variable>
 
 namespace warpline {
 
@@ -15,7 +15,10 @@ namespace {
 
 class IdleWatch {
 public:
-    explicit IdleWatch(const IdleRule& rule) : m_thread([this, rule](const std::stop_token& stop) { watch(rule, stop); }) {}
+    explicit IdleWatch(const IdleRule& rule)
+        : m_thread([this, rule](const std::stop_token& stop) { watch(rule, stop); })
+    {
+    }
 
     /// Time does not count while any work has begun and not ended.
     void change(int works)
@@ -32,7 +35,8 @@ private:
         std::unique_lock lock(m_mutex);
         while (rule.after > 0 && !stop.stop_requested()) {
             const auto isDisturbed = [this, seen = m_changes] { return m_changes != seen; };
-            if (!m_changed.wait_for(lock, stop, std::chrono::nanoseconds(rule.after), isDisturbed) && m_works == 0 && !stop.stop_requested())
+            if (!m_changed.wait_for(lock, stop, std::chrono::nanoseconds(rule.after), isDisturbed) &&
+                m_works == 0 && !stop.stop_requested())
                 return rule.leave();
         }
     }
@@ -48,7 +52,7 @@ private:
 
 void serveBackend(Backend& backend, std::istream& input, std::ostream& output, const IdleRule& idle)
 {
-IdleWatch watch(idle);
+    IdleWatch watch(idle);
     using namespace messages;
     // Reading would otherwise flush the output, which another thread may be writing.
     input.tie(nullptr);
@@ -59,13 +63,13 @@ IdleWatch watch(idle);
         output << line << std::endl;
     };
     const auto reportingErrors = [&](const auto& work) {
-watch.change(1);
+        watch.change(1);
         try {
             work();
         } catch (const std::exception& error) {
             send(asError(error));
         }
-watch.change(-1);
+        watch.change(-1);
     };
 
     send(Hello{});

@@ -44,7 +44,8 @@ public:
                 use.isNeededFirst |= lifetimes[id] == Lifetime::Freed ||
                                      (lifetimes[id] == Lifetime::Kept && uses[id].isNeededFirst);
                 use.isWritten |= uses[id].isWritten;
-m_isRepeatable = m_isRepeatable && (lifetimes[id] == Lifetime::Kept || !uses[id].isNeededFirst);
+                m_isRepeatable =
+                    m_isRepeatable && (lifetimes[id] == Lifetime::Kept || !uses[id].isNeededFirst);
             }
         }
     }
@@ -324,7 +325,7 @@ private:
 
     SourceLines verifyAgainstItself()
     {
-        
+
         SourceLines keeping;
         SourceLines comparing;
         for (std::size_t i = 0; i < m_uses.size() && m_isRepeatable; ++i) {
@@ -353,8 +354,8 @@ private:
 
     const Program& m_program;
     std::vector<Use> m_uses;
-/// Not where the calls touch memory that they allocate or free, which can start with anything in it.
-bool m_isRepeatable = true;
+    /// Not where the calls touch memory that they allocate or free, which can start with anything in it.
+    bool m_isRepeatable = true;
 };
 
 } // namespace

@@ -13,8 +13,10 @@ std::string_view version()
 
 std::string versionReport(std::string_view toolkit)
 {
-    return fmt::format("warpline {}\nCommit: {}\nCompiler: {}\nCUDA: {}\nWindow: {}\nSystem: {}\nDriver: {}", version(), WARPLINE_COMMIT, WARPLINE_COMPILER, WARPLINE_CUDA_BUILD,
-                       toolkit.empty() ? "not built" : toolkit, describeSystem(), describeDriver().value_or("none found"));
+    return fmt::format("warpline {}\nCommit: {}\nCompiler: {}\nCUDA: {}\nWindow: {}\nSystem: {}\nDriver: {}",
+                       version(), WARPLINE_COMMIT, WARPLINE_COMPILER, WARPLINE_CUDA_BUILD,
+                       toolkit.empty() ? "not built" : toolkit, describeSystem(),
+                       describeDriver().value_or("none found"));
 }
 
 } // namespace warpline

@@ -45,7 +45,7 @@ GpuList parseGpus(const Knob& knob, std::string_view text)
 
 KnobValue Knob::parse(std::string_view text) const
 {
-    const std::string word = lowerCase(trimmed(text));
+    std::string word = lowerCase(trimmed(text));
     switch (type) {
     case KnobType::Count:
         return inRange(*this, text, parseInteger(text), "a whole number from " + describeRange());

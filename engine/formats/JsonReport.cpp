@@ -72,8 +72,8 @@ Json runOf(const Result& result)
     const Run& run = *result.run;
     Json object{{"source", nameOf(run.trace.source)}, {"device", run.device.name}};
     if (!run.host.empty())
-    object["host"] = run.host;
-if (const auto& origin = run.origin) {
+        object["host"] = run.host;
+    if (const auto& origin = run.origin) {
         std::int64_t skipped = 0;
         for (const auto& each : origin->skipped)
             skipped += each.second;

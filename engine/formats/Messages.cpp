@@ -54,8 +54,10 @@ Json encodeResult(const Run& run)
 {
     Json object{{"type", "result"}, {"run", encodeRun(run, Rows::OfTrace)}};
     std::string records;
-    for (const BlockRecord& each : run.blocks ? std::span(run.blocks->records) : std::span<const BlockRecord>())
-        fmt::format_to(std::back_inserter(records), "{} {} {} {} ", each.start, each.end, each.sm, each.parent);
+    for (const BlockRecord& each :
+         run.blocks ? std::span(run.blocks->records) : std::span<const BlockRecord>())
+        fmt::format_to(std::back_inserter(records), "{} {} {} {} ", each.start, each.end, each.sm,
+                       each.parent);
     object["block_records"] = std::move(records);
     return object;
 }
@@ -110,40 +112,41 @@ Message decodeObject(const Json& object)
 
 std::string encode(const Message& message)
 {
-    const Json object =
-        std::visit(Overloaded{
-                       [](const Hello& hello) -> Json {
-                           return {{"type", "hello"}, {"protocol", hello.protocol}, {"version", hello.version}};
-                       },
-                       [](const ListDevices&) -> Json {
-                           return {{"type", "devices"}};
-                       },
-                       [](const Cancel&) -> Json {
-                           return {{"type", "cancel"}};
-                       },
-                       [](const Request& request) {
-                           Json run{{"type", "run"}, {"knobs", encodeKnobs(request.experiment)}};
-                           if (request.simulated)
-                               run["profile"] = encodeProfile(*request.simulated);
-                           return run;
-                       },
-                       [](const Progress& step) -> Json {
-                           return {{"type", "progress"}, {"fraction", step.fraction}, {"stage", step.stage}};
-                       },
-                       [](const DeviceList& devices) { return encodeDevices(devices); },
-                       [](const RunPtr& run) { return encodeResult(*run); },
-                       [](const Error& error) -> Json {
-                           return {{"type", "error"}, {"kind", error.kind()}, {"message", error.what()}};
-                       },
-                   },
-                   message);
+    const Json object = std::visit(
+        Overloaded{
+            [](const Hello& hello) -> Json {
+                return {{"type", "hello"}, {"protocol", hello.protocol}, {"version", hello.version}};
+            },
+            [](const ListDevices&) -> Json {
+                return {{"type", "devices"}};
+            },
+            [](const Cancel&) -> Json {
+                return {{"type", "cancel"}};
+            },
+            [](const Request& request) {
+                Json run{{"type", "run"}, {"knobs", encodeKnobs(request.experiment)}};
+                if (request.simulated)
+                    run["profile"] = encodeProfile(*request.simulated);
+                return run;
+            },
+            [](const Progress& step) -> Json {
+                return {{"type", "progress"}, {"fraction", step.fraction}, {"stage", step.stage}};
+            },
+            [](const DeviceList& devices) { return encodeDevices(devices); },
+            [](const RunPtr& run) { return encodeResult(*run); },
+            [](const Error& error) -> Json {
+                return {{"type", "error"}, {"kind", error.kind()}, {"message", error.what()}};
+            },
+        },
+        message);
     return object.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 std::optional<Hello> greetingIn(std::string_view line)
 {
     const std::size_t start = line.rfind('{');
-    const Json object = start == std::string_view::npos ? Json() : Json::parse(line.substr(start), nullptr, false);
+    const Json object =
+        start == std::string_view::npos ? Json() : Json::parse(line.substr(start), nullptr, false);
     if (!object.is_object() || object.value("type", Json()) != "hello" || !object.contains("protocol"))
         return std::nullopt;
     return std::get<Hello>(decode(line.substr(start)));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/run/Backend.h"
 #include "engine/core/Version.h"
+#include "engine/run/Backend.h"
 
 #include <variant>
 
@@ -12,10 +12,10 @@ constexpr int protocolVersion = 3;
 
 struct Hello {
     int protocol = protocolVersion;
-/// Both ends build the Program from the knobs, so their releases must agree too.
-std::string version{warpline::version()};
+    /// Both ends build the Program from the knobs, so their releases must agree too.
+    std::string version{warpline::version()};
 
-bool operator==(const Hello&) const = default;
+    bool operator==(const Hello&) const = default;
 };
 struct ListDevices {};
 struct Cancel {};

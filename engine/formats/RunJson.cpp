@@ -188,10 +188,11 @@ Json encodeRun(const Run& run, Rows rows)
         object["profile"] = encodeProfile(run.device);
     }
     if (run.blocks)
-        object["blocks"] = {{"launch", encodeRows(std::span(&*run.blocks, 1)).front()},
-                            {"records", rows == Rows::OfBlocks ? encodeRows(run.blocks->records) : Json::array()}};
-if (!run.host.empty())
-    object["host"] = run.host;
+        object["blocks"] = {
+            {"launch", encodeRows(std::span(&*run.blocks, 1)).front()},
+            {"records", rows == Rows::OfBlocks ? encodeRows(run.blocks->records) : Json::array()}};
+    if (!run.host.empty())
+        object["host"] = run.host;
     if (!run.readings.empty())
         object["readings"] = encodeRows(run.readings);
     for (const Snapshot& snapshot : run.snapshots)
@@ -224,7 +225,7 @@ Run decodeRun(const Json& object)
         run.blocks->records = decodeRows<BlockRecord>(blocks->at("records"));
     }
     run.host = object.value("host", "");
-run.readings = decodeRows<TimerReading>(object.value("readings", Json::array()));
+    run.readings = decodeRows<TimerReading>(object.value("readings", Json::array()));
     for (const Json& text : object.value("snapshots", Json::array()))
         run.snapshots.push_back(decodeSnapshot(text));
     if (object.contains("traced_ns"))

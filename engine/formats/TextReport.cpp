@@ -124,7 +124,8 @@ std::string runReport(const Result& result, const Result* baseline)
 {
     const Run& run = *result.run;
     std::string text =
-        fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(), run.origin ? "" : wrapped(describeKnobs(run.experiment), 0));
+        fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(),
+                    run.origin ? "" : wrapped(describeKnobs(run.experiment), 0));
     if (run.origin && run.trace.operations.empty())
         return text + wrapped(describeTiming(result), 0);
     if (!run.trace.operations.empty())

@@ -183,8 +183,9 @@ private:
         const std::string& name = m_tokens.expect(Token::Kind::Text, "a name in quotes").text;
         m_tokens.expect(")");
         if (!isTimer && std::ranges::count(findingIds, name) == 0)
-    fail(ErrorKind::Usage, "There is no finding \"{}\".{}", name, script::didYouMean(name, {findingIds.begin(), findingIds.end()}));
-if (!isTimer)
+            fail(ErrorKind::Usage, "There is no finding \"{}\".{}", name,
+                 script::didYouMean(name, {findingIds.begin(), findingIds.end()}));
+        if (!isTimer)
             return truth(result != nullptr &&
                          std::ranges::count(result->analysis.findings, name, &Finding::id) > 0);
         for (const TimerReading& reading :
@@ -221,9 +222,8 @@ Value evaluate(const std::string& formula, Place place, const Runs& runs)
     try {
         return Evaluator({formula, {1, 1}}, runs).run();
     } catch (const Error& error) {
-        
-        failAt({place.line}, "In \"{}\": {}", shortened(printable(formula), 60),
-               withoutPlace(error.what()));
+
+        failAt({place.line}, "In \"{}\": {}", shortened(printable(formula), 60), withoutPlace(error.what()));
     }
 }
 

@@ -6,8 +6,8 @@
 
 #include "engine/session/SessionFile.h"
 #include "engine/simulator/Simulator.h"
-#include "engine/workloads/Workloads.h"
 #include "engine/streams/Lines.h"
+#include "engine/workloads/Workloads.h"
 
 #include <fmt/format.h>
 
@@ -25,12 +25,14 @@ std::string signatureOf(const Program& program, const Call& call)
     if (roleOf(call) != CallRole::Work && work == nullptr &&
         !std::holds_alternative<Act::HostRead>(call.action))
         return "";
-    std::string text = fmt::format("{} {} {}", call.action.index(), program.gpuOf(call), work != nullptr ? work->time : 0);
+    std::string text =
+        fmt::format("{} {} {}", call.action.index(), program.gpuOf(call), work != nullptr ? work->time : 0);
     if (const auto* launch = std::get_if<Act::Launch>(&call.action))
         text += fmt::format(" {} {} {} {} {}", launch->kernel->name, launch->grid, launch->block,
                             launch->statedTime, fmt::join(integersOf(*launch), " "));
     for (const Act::Touch& touch : touchesOf(call))
-        text += fmt::format(" {}:{}:{}:{}:{}", indexOf(touch.range.buffer), indexOf(program.buffers[touch.range.buffer].memory), touch.range.offset,
+        text += fmt::format(" {}:{}:{}:{}:{}", indexOf(touch.range.buffer),
+                            indexOf(program.buffers[touch.range.buffer].memory), touch.range.offset,
                             touch.range.bytes, touch.writes);
     return text;
 }
@@ -48,7 +50,8 @@ bool conflict(const Call& first, const Call& other)
     return false;
 }
 
-/// A script can meet a goal by doing other work, or by using data before they exist. Empty where it does neither.
+/// A script can meet a goal by doing other work, or by using data before they exist. Empty where it does
+/// neither.
 std::string whatIsLost(const Program& start, const Program& answer, const std::stop_token& stop)
 {
     std::map<std::string, std::deque<CallId>> offered;
@@ -62,7 +65,8 @@ std::string whatIsLost(const Program& start, const Program& answer, const std::s
             continue;
         std::deque<CallId>& twins = offered[signature];
         if (twins.empty())
-            return fmt::format("{} is missing or changed (its buffers too must be declared as they were)", start.labelOf(call));
+            return fmt::format("{} is missing or changed (its buffers too must be declared as they were)",
+                               start.labelOf(call));
         for (const auto& [earlier, twin] : matched) {
             if (twin > twins.front() && conflict(*earlier, call))
                 return fmt::format("{} comes before {}, whose data it needs or overwrites",
@@ -71,11 +75,11 @@ std::string whatIsLost(const Program& start, const Program& answer, const std::s
         matched.emplace_back(&call, twins.front());
         twins.pop_front();
     }
-offered.erase("");
-for (const auto& each : offered) {
-    if (!each.second.empty())
-        return fmt::format("{} is added", answer.labelOf(answer.calls[each.second.front()]));
-}
+    offered.erase("");
+    for (const auto& each : offered) {
+        if (!each.second.empty())
+            return fmt::format("{} is added", answer.labelOf(answer.calls[each.second.front()]));
+    }
     return "";
 }
 
@@ -138,9 +142,9 @@ Request readSubmission(const std::filesystem::path& path, const Challenge& chall
     if (isSessionFile(path)) {
         const Session session = openFile(path).session;
         // The window grades the knobs as they are set, which may not have run yet.
-if (session.knobs)
-    return {*session.knobs, session.profile};
-const Run& run =
+        if (session.knobs)
+            return {*session.knobs, session.profile};
+        const Run& run =
             *session
                  .numbered(session.current ? std::optional<std::int64_t>(*session.current + 1) : std::nullopt)
                  .run;
@@ -150,14 +154,16 @@ const Run& run =
         return {run.experiment, run.device};
     }
     const std::string text = plainText(readFile(path, mib));
-// A name may stand above a command line.
-const std::vector<std::string_view> lines = split(text, '\n');
-const auto line = std::ranges::find_if(lines, isCommand);
-if (line == lines.end() && !isScript(challenge.start.experiment))
-    fail(ErrorKind::File, "{} is no session, and has no line that begins with \"warpline run\".", printable(path.string()));
-if (line == lines.end())
+    // A name may stand above a command line.
+    const std::vector<std::string_view> lines = split(text, '\n');
+    const auto line = std::ranges::find_if(lines, isCommand);
+    if (line == lines.end() && !isScript(challenge.start.experiment))
+        fail(ErrorKind::File, "{} is no session, and has no line that begins with \"warpline run\".",
+             printable(path.string()));
+    if (line == lines.end())
         return {withKnobs(challenge.start.experiment, {{"script", text}})};
-    const CommandText command = parseCommand(line->ends_with('\\') ? std::string_view(text).substr(line->data() - text.data()) : *line);
+    const CommandText command = parseCommand(
+        line->ends_with('\\') ? std::string_view(text).substr(line->data() - text.data()) : *line);
     return {command.experiment,
             command.device.empty() ? std::nullopt : std::optional(builtInProfile(command.device))};
 }

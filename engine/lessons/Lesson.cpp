@@ -226,8 +226,9 @@ private:
             const std::string name = word.substr(0, equals);
             const std::string value = word.substr(equals + 1);
             if (equals == std::string::npos && !field.passage().text.starts_with(word))
-    fail(ErrorKind::File, "\"{}\" is no KNOB=VALUE. An earlier run's name must come first.", word);
-if (equals == std::string::npos)
+                fail(ErrorKind::File, "\"{}\" is no KNOB=VALUE. An earlier run's name must come first.",
+                     word);
+            if (equals == std::string::npos)
                 run = runNamed(word);
             else if (name == "device")
                 run.device = profile(value);

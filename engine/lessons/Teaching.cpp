@@ -74,8 +74,8 @@ std::vector<std::string> describeSurprises(const Outcome& outcome)
                                             claim.text));
     }
     if (std::ranges::none_of(outcome.choices, &Verdict::holds))
-    surprises.emplace_back("None of the choices fits these runs.");
-return surprises;
+        surprises.emplace_back("None of the choices fits these runs.");
+    return surprises;
 }
 
 } // namespace warpline::lessons

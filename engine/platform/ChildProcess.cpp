@@ -28,7 +28,8 @@ ChildProcess::ChildProcess(const Command& command)
     try {
         for (int* pair : {ends.data(), &ends[2]}) {
             if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
-                fail(ErrorKind::Worker, "Cannot start {}: {}.", command.program.string(), std::strerror(errno));
+                fail(ErrorKind::Worker, "Cannot start {}: {}.", command.program.string(),
+                     std::strerror(errno));
         }
         m_process = spawn(command, {ends[1], ends[1], ends[3]});
     } catch (const Error&) {
@@ -70,8 +71,10 @@ void ChildProcess::failEnded()
     for (int blocks = 0; blocks < 64 && collectErrors();)
         ++blocks;
     if (WIFSIGNALED(status))
-        throw ChildEnded(128 + WTERMSIG(status), fmt::format("The worker process was ended by a signal ({}).", strsignal(WTERMSIG(status))));
-    throw ChildEnded(WEXITSTATUS(status), fmt::format("The worker process ended with status {}.", WEXITSTATUS(status)));
+        throw ChildEnded(128 + WTERMSIG(status), fmt::format("The worker process was ended by a signal ({}).",
+                                                             strsignal(WTERMSIG(status))));
+    throw ChildEnded(WEXITSTATUS(status),
+                     fmt::format("The worker process ended with status {}.", WEXITSTATUS(status)));
 }
 
 bool ChildProcess::collectErrors()
@@ -118,7 +121,8 @@ std::optional<std::string> ChildProcess::readLine(std::chrono::milliseconds pati
         m_searched = m_received.size();
         if (m_searched > longestLine)
             fail(ErrorKind::Worker, "The worker sent a line without end.");
-        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+        const auto left =
+            std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
         std::array waiting{pollfd{m_socket, POLLIN, 0}, pollfd{m_errorSocket, POLLIN, 0}};
         if (left.count() <= 0 || poll(waiting.data(), waiting.size(), static_cast<int>(left.count())) <= 0)
             return std::nullopt;

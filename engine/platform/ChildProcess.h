@@ -9,7 +9,9 @@ namespace warpline {
 
 class ChildEnded : public Error {
 public:
-    ChildEnded(int status, const std::string& message) : Error(ErrorKind::Worker, message), m_status(status) {}
+    ChildEnded(int status, const std::string& message) : Error(ErrorKind::Worker, message), m_status(status)
+    {
+    }
     /// 128 and the signal's number, where one ended it.
     int status() const { return m_status; }
 

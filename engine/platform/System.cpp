@@ -5,14 +5,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cxxabi.h>
-#include <sys/utsname.h>
 #include <fstream>
 #include <memory>
-#include <sstream>
-#include <csignal>
 #include <regex>
+#include <sstream>
+#include <sys/utsname.h>
 
 namespace warpline {
 namespace {
@@ -87,7 +87,8 @@ std::string describeSystem()
 {
     utsname kernel{};
     uname(&kernel);
-    return matchIn("/etc/os-release", "^PRETTY_NAME=\"?([^\"]*)").value_or("Unknown") + ", " + kernel.sysname + " " + kernel.release + " " + kernel.machine;
+    return matchIn("/etc/os-release", "^PRETTY_NAME=\"?([^\"]*)").value_or("Unknown") + ", " +
+           kernel.sysname + " " + kernel.release + " " + kernel.machine;
 }
 
 std::optional<std::string> describeDriver()

@@ -61,7 +61,7 @@ Expr Expr::of(Operator operation, Expr left, Expr right)
     }
     Expr result;
     result.m_size = left.m_size + right.m_size + 1;
-result.m_binary = std::make_shared<Binary>(Binary{operation, std::move(left), std::move(right)});
+    result.m_binary = std::make_shared<Binary>(Binary{operation, std::move(left), std::move(right)});
     return result;
 }
 

@@ -27,8 +27,8 @@ public:
     /// Empty unless the expression is a plain name.
     const std::string& name() const { return m_name; }
     /// Its numbers, names and operators.
-std::int64_t size() const { return m_size; }
-/// Empty unless the expression is a plain number.
+    std::int64_t size() const { return m_size; }
+    /// Empty unless the expression is a plain number.
     std::optional<std::int64_t> number() const;
     /// Throws an Error for an overflow, a division by zero or an unknown name.
     std::int64_t evaluate(const Bindings& bindings) const;
@@ -45,7 +45,7 @@ private:
     int precedence() const;
     std::int64_t m_value = 0;
     std::int64_t m_size = 1;
-std::string m_name;
+    std::string m_name;
     std::shared_ptr<const Binary> m_binary;
 };
 

@@ -44,7 +44,7 @@ public:
         const auto end = splitAt(range.offset + range.bytes);
         for (auto piece = splitAt(range.offset); piece != end;) {
             std::vector<Use>& uses = piece->second;
-effort += std::ssize(uses);
+            effort += std::ssize(uses);
             for (const Use& old : uses) {
                 if ((old.writes || use.writes) && old.call != use.call && !old.isBefore(clock) &&
                     (!rival || old.call > rival->call))
@@ -101,9 +101,9 @@ public:
             m_events[eventOf(call)] = clock;
 
         // A free waits only for its own GPU.
-if (const auto* freed = std::get_if<Act::Free>(&call.action))
-    note({{freed->buffer, 0, m_program.buffers[freed->buffer].bytes}, true}, {id, own, true}, clock);
-const auto* copy = std::get_if<Act::Copy>(&call.action);
+        if (const auto* freed = std::get_if<Act::Free>(&call.action))
+            note({{freed->buffer, 0, m_program.buffers[freed->buffer].bytes}, true}, {id, own, true}, clock);
+        const auto* copy = std::get_if<Act::Copy>(&call.action);
         const bool blocks = copy != nullptr && !copy->async;
         // cudaMemcpy from pageable memory returns once it has read its source, which can be before it has
         // written.
@@ -123,8 +123,9 @@ private:
     void note(const Act::Touch& touch, const Use& use, const Clock& clock)
     {
         const std::optional<Use> rival = m_uses[touch.range.buffer].add(touch.range, use, clock, m_effort);
-if (m_effort > mostEffort)
-    fail(ErrorKind::Limit, "So many of these calls' ranges overlap that they cannot be checked for races. Use shorter loops.");
+        if (m_effort > mostEffort)
+            fail(ErrorKind::Limit, "So many of these calls' ranges overlap that they cannot be checked for "
+                                   "races. Use shorter loops.");
         if (rival && (m_races.empty() || m_races.back().second != use.call))
             m_races.push_back({rival->call, use.call, rival->writes, use.writes, touch.range.buffer});
     }
@@ -136,7 +137,7 @@ if (m_effort > mostEffort)
     Table<EventId, Clock> m_events;
     Table<BufferId, Uses> m_uses;
     std::vector<Race> m_races;
-std::int64_t m_effort = 0;
+    std::int64_t m_effort = 0;
 };
 
 } // namespace

@@ -92,11 +92,11 @@ private:
     }
 
     std::int64_t resolve(const Expr& expr) const
-{
-    // A name takes longer to find among many.
-    spendSteps(expr.size() * (1 + std::ssize(m_bindings) / 24));
-    return expr.evaluate(m_bindings);
-}
+    {
+        // A name takes longer to find among many.
+        spendSteps(expr.size() * (1 + std::ssize(m_bindings) / 24));
+        return expr.evaluate(m_bindings);
+    }
     BufferId resolve(const BufferRef& ref) const { return locate<BufferId>(m_buffers, ref); }
     EventId resolve(const EventRef& ref) const { return locate<EventId>(m_events, ref); }
 
@@ -212,12 +212,13 @@ private:
     }
 
     /// Loops that make few calls must end soon too.
-void spendSteps(std::int64_t steps) const
-{
-    constexpr std::int64_t mostSteps = 100'000'000;
-    m_steps += steps;
-    if (m_steps > mostSteps)
-        fail(ErrorKind::Usage, "The loops take more than the limit of {} steps of arithmetic.", withCommas(mostSteps));
+    void spendSteps(std::int64_t steps) const
+    {
+        constexpr std::int64_t mostSteps = 100'000'000;
+        m_steps += steps;
+        if (m_steps > mostSteps)
+            fail(ErrorKind::Usage, "The loops take more than the limit of {} steps of arithmetic.",
+                 withCommas(mostSteps));
     }
 
     std::string describeTurn() const

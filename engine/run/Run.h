@@ -67,14 +67,17 @@ struct Run {
     std::vector<TimerReading> readings;
     /// What a real GPU left in the buffers that are pictures.
     std::vector<Snapshot> snapshots;
-/// Empty for this machine.
-std::string host;
+    /// Empty for this machine.
+    std::string host;
 
     /// The headline: the median of the clean repeats.
     Nanoseconds totalTime() const;
     /// "NVIDIA H100 at cluster"
-std::string whereItRan() const { return host.empty() || trace.source != Source::Measured ? device.name : device.name + " at " + host; }
-bool failedVerification() const { return verification && !verification->passed(); }
+    std::string whereItRan() const
+    {
+        return host.empty() || trace.source != Source::Measured ? device.name : device.name + " at " + host;
+    }
+    bool failedVerification() const { return verification && !verification->passed(); }
 };
 
 using RunPtr = std::shared_ptr<const Run>;

@@ -143,9 +143,9 @@ private:
         do
             touches.push_back({range(), writes});
         while (m_tokens.accept(","));
-if (touches.size() > mostTouches)
-    failAt(m_tokens.peek().place, "One call can read and write {} ranges.", mostTouches);
-return true;
+        if (touches.size() > mostTouches)
+            failAt(m_tokens.peek().place, "One call can read and write {} ranges.", mostTouches);
+        return true;
     }
 
     Label label()
@@ -234,9 +234,10 @@ return true;
         if (isOwn && !time)
             failUnknownKernel(token, name);
 
-        launch.grid = launch.grid.substituted([&](const std::string& word) { return word == "full" ? placesOf(launch) : Expr::named(word); });
-if (isOwn)
-    launch.arguments = {*time, placesOf(launch)};
+        launch.grid = launch.grid.substituted(
+            [&](const std::string& word) { return word == "full" ? placesOf(launch) : Expr::named(word); });
+        if (isOwn)
+            launch.arguments = {*time, placesOf(launch)};
         else
             launch.statedTime = time.value_or(0);
         return {launch, stream, labelled(name)};

@@ -34,7 +34,7 @@ public:
         m_plan.body = statements();
         if (m_tokens.peek().kind != Token::Kind::End)
             failAt(m_tokens.peek().place, "This \"}}\" closes no loop.");
-requireThreadsThroughout();
+        requireThreadsThroughout();
     }
 
 private:
@@ -45,19 +45,23 @@ private:
     }
 
     /// The threads start together and never wait for one another, so no call can stand before or after them.
-void requireThreadsThroughout() const
-{
-    const auto hasThreads = [](const Statement& statement) {
-        const auto* loop = std::get_if<ForEachGpu>(&statement.form);
-        return loop != nullptr && loop->ownThreads;
-    };
-    bool usesThreads = false;
-    forEachStatement(m_plan.body, [&](const Statement& statement) { usesThreads = usesThreads || hasThreads(statement); });
-    if (const auto other = std::ranges::find_if_not(m_plan.body, hasThreads); usesThreads && other != m_plan.body.end())
-        failAt(other->place, "A script with threads has all its calls in loops over \"devices threads\", and this stands outside them.");
-}
+    void requireThreadsThroughout() const
+    {
+        const auto hasThreads = [](const Statement& statement) {
+            const auto* loop = std::get_if<ForEachGpu>(&statement.form);
+            return loop != nullptr && loop->ownThreads;
+        };
+        bool usesThreads = false;
+        forEachStatement(m_plan.body, [&](const Statement& statement) {
+            usesThreads = usesThreads || hasThreads(statement);
+        });
+        if (const auto other = std::ranges::find_if_not(m_plan.body, hasThreads);
+            usesThreads && other != m_plan.body.end())
+            failAt(other->place, "A script with threads has all its calls in loops over \"devices threads\", "
+                                 "and this stands outside them.");
+    }
 
-/// Where too few are listed, those after the last are taken.
+    /// Where too few are listed, those after the last are taken.
     void useDevices(std::int64_t count)
     {
         while (std::ssize(m_plan.gpus) < count)

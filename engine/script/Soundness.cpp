@@ -71,8 +71,12 @@ private:
         if (bufferOf(range).memory == MemoryKind::Device)
             fail(ErrorKind::Usage, "The host cannot reach {}, which is on the device. Copy it first.",
                  bufferOf(range).name);
-if (bufferOf(range).memory == MemoryKind::Managed && !m_device.concurrentManagedAccess && m_kernelMayRun)
-    fail(ErrorKind::Limit, "On {}, the host crashes if it touches managed memory while a kernel may run. Call cudaDeviceSynchronize first.", m_device.name);
+        if (bufferOf(range).memory == MemoryKind::Managed && !m_device.concurrentManagedAccess &&
+            m_kernelMayRun)
+            fail(ErrorKind::Limit,
+                 "On {}, the host crashes if it touches managed memory while a kernel may run. Call "
+                 "cudaDeviceSynchronize first.",
+                 m_device.name);
     }
 
     /// Threads run side by side, so issue order means nothing between them.
@@ -166,7 +170,7 @@ if (bufferOf(range).memory == MemoryKind::Managed && !m_device.concurrentManaged
         const BlockResources block = checkedResources(launch);
         if (std::exchange(m_launchable, block) != block)
             m_places = placesFor(block, m_device);
-m_kernelMayRun = true;
+        m_kernelMayRun = true;
         if (const std::int64_t most = m_device.architecture().blocksPerGrid();
             launch.grid < 1 || launch.grid > most)
             fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name, counted(most, "block"),
@@ -273,8 +277,8 @@ m_kernelMayRun = true;
     std::map<BufferId, HostThread> m_bufferUsers;
     std::optional<BlockResources> m_launchable;
     std::int64_t m_places = 1;
-bool m_kernelMayRun = false;
-Nanoseconds m_statedTime = 0;
+    bool m_kernelMayRun = false;
+    Nanoseconds m_statedTime = 0;
     double m_effort = 0;
 };
 

@@ -27,8 +27,8 @@ void TermReader::define(const Token& name, Kind kind, std::size_t declaration, b
         failAt(name.place, "{} is {} already. Choose another name.", name.text,
                kindNames.at(indexOf(known->kind)));
     if (name.is("full"))
-    failAt(name.place, "full is the grid that fills the GPU. Choose another name.");
-if (m_names.size() == mostNames)
+        failAt(name.place, "full is the grid that fills the GPU. Choose another name.");
+    if (m_names.size() == mostNames)
         failAt(name.place, "A script can have {} names.", withCommas(mostNames));
     m_names.push_back({name.text, kind, declaration, isArray});
 }

@@ -19,8 +19,8 @@ public:
 
     Expr number();
     /// It may use the name `full`, which the caller then replaces.
-Expr grid();
-/// A bare number is refused, since few would mean nanoseconds.
+    Expr grid();
+    /// A bare number is refused, since few would mean nanoseconds.
     Expr time();
     /// Empty where it depends on a loop.
     std::optional<std::int64_t> constantValue(const Expr& value) const;

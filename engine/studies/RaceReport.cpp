@@ -4,10 +4,10 @@
 #include "engine/core/Text.h"
 #include "engine/run/RunRecorder.h"
 #include "engine/script/Tokens.h"
+#include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/heat/Heat.h"
 #include "engine/workloads/script/ScriptWorkload.h"
-#include "engine/simulator/Simulator.h"
 
 #include <algorithm>
 #include <set>
@@ -24,7 +24,9 @@ bool isOnHost(const Call& call)
 std::string asWritten(const std::string& name)
 {
     const std::size_t space = name.rfind(' ');
-    return space != std::string::npos && parseInteger(name.substr(space)) ? fmt::format("{}[{}]", name.substr(0, space), name.substr(space + 1)) : name;
+    return space != std::string::npos && parseInteger(name.substr(space))
+               ? fmt::format("{}[{}]", name.substr(0, space), name.substr(space + 1))
+               : name;
 }
 
 std::string streamOf(const Program& program, const Call& call)
@@ -69,7 +71,7 @@ public:
                 m_calls.add(call);
         });
         for (int number = 2; contains(m_text, m_event); ++number)
-    m_event = fmt::format("done{}", number);
+            m_event = fmt::format("done{}", number);
     }
 
     std::vector<std::pair<std::string, std::string>> candidates() const
@@ -83,8 +85,8 @@ public:
             all.emplace_back(text, change);
         };
         if (!isOnHost(later)) {
-            const std::string change =
-                fmt::format("make {} wait for an event", other == "0" ? "the default stream" : "stream " + other);
+            const std::string change = fmt::format("make {} wait for an event",
+                                                   other == "0" ? "the default stream" : "stream " + other);
             const auto withEvents = [&](const std::string& length, const std::string& recorded,
                                         const std::string& awaited) {
                 add(edited(
@@ -103,9 +105,12 @@ public:
                 withEvents(fmt::format("[{}]", mostChunks(first.statement)), "[" + chunk->text() + "]",
                            "[" + laterChunk->text() + "]");
             withEvents("", "", "");
-// Where a buffer is used again some turns later, a ring of events keeps each record for that long.
-if (const std::int64_t ring = std::int64_t{later.chunk} - first.chunk + 1; chunk && laterChunk && ring > 1)
-    withEvents(fmt::format("[{}]", ring), "[" + (*chunk % ring).text() + "]", "[" + ((*laterChunk + 1) % ring).text() + "]");
+            // Where a buffer is used again some turns later, a ring of events keeps each record for that
+            // long.
+            if (const std::int64_t ring = std::int64_t{later.chunk} - first.chunk + 1;
+                chunk && laterChunk && ring > 1)
+                withEvents(fmt::format("[{}]", ring), "[" + (*chunk % ring).text() + "]",
+                           "[" + ((*laterChunk + 1) % ring).text() + "]");
             for (const std::string& stream : {own, elementText(first)}) {
                 add(edited({{startOf(later.statement),
                              fmt::format("cudaEventRecord({0}, {1}){2}cudaStreamWaitEvent({3}, {0}){2}",
@@ -158,21 +163,21 @@ private:
     std::string elementText(const Call& call) const
     {
         const Stream& stream = m_run.program.streams[call.stream];
-return isDefault(stream.kind) ? "0" : asWritten(stream.name);
+        return isDefault(stream.kind) ? "0" : asWritten(stream.name);
     }
 
     script::Tokens tokensFrom(Place place) const
-{
-    script::Tokens tokens(m_text);
-    while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().place != place)
-        tokens.take();
-    return tokens;
-}
+    {
+        script::Tokens tokens(m_text);
+        while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().place != place)
+            tokens.take();
+        return tokens;
+    }
 
-std::pair<std::size_t, std::size_t> extentOf(StatementId statement) const
-{
-    script::Tokens tokens = tokensFrom(m_run.program.places[statement]);
-    const std::size_t start = tokens.peek().offset;
+    std::pair<std::size_t, std::size_t> extentOf(StatementId statement) const
+    {
+        script::Tokens tokens = tokensFrom(m_run.program.places[statement]);
+        const std::size_t start = tokens.peek().offset;
         while (!tokens.peek().endsStatement())
             tokens.take();
         return {start, tokens.peek().offset};
@@ -191,7 +196,8 @@ std::pair<std::size_t, std::size_t> extentOf(StatementId statement) const
     std::string edited(Insertions insertions, const std::optional<std::string>& eventLength) const
     {
         if (eventLength)
-    insertions.insert(insertions.begin(), {tokensFrom(m_plan.body.front().place).peek().offset, fmt::format("event {}{}\n", m_event, *eventLength)});
+            insertions.insert(insertions.begin(), {tokensFrom(m_plan.body.front().place).peek().offset,
+                                                   fmt::format("event {}{}\n", m_event, *eventLength)});
         std::ranges::stable_sort(insertions, {}, &Insertions::value_type::first);
         std::string text;
         std::size_t copied = 0;
@@ -268,24 +274,25 @@ std::optional<RaceFix> fixFor(const Run& run, const std::vector<Race>& races, co
     const StatementPair culprits = pairsOf(run.program, races).front();
     const ScriptMender mender(run, races.front());
     std::optional<RaceFix> best;
-double bestTime = std::numeric_limits<double>::infinity();
-for (const auto& candidate : mender.candidates()) {
+    double bestTime = std::numeric_limits<double>::infinity();
+    for (const auto& candidate : mender.candidates()) {
         const std::optional<Experiment> changed =
             attempt([&] { return run.experiment.with(knobs::script, candidate.first); });
         const std::optional<Program> program =
             changed ? attempt([&] { return buildProgram(*changed, run.device); }) : std::nullopt;
         if (!program || std::ranges::count(pairsOf(*program, findRaces(*program, stop)), culprits) > 0)
-    continue;
-const auto time = static_cast<double>(attempt([&] { return predictTotal(*changed, run.device, stop); }).value_or(0));
-// A heavier wait must be clearly faster.
-if (time < 0.98 * bestTime) {
-    best = RaceFix{*changed, candidate.second};
-    bestTime = time;
-}
-if (time < 1.02 * static_cast<double>(run.totalTime()))
-    break;
-}
-return best;
+            continue;
+        const auto time = static_cast<double>(
+            attempt([&] { return predictTotal(*changed, run.device, stop); }).value_or(0));
+        // A heavier wait must be clearly faster.
+        if (time < 0.98 * bestTime) {
+            best = RaceFix{*changed, candidate.second};
+            bestTime = time;
+        }
+        if (time < 1.02 * static_cast<double>(run.totalTime()))
+            break;
+    }
+    return best;
 }
 
 } // namespace warpline

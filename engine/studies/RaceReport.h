@@ -15,7 +15,8 @@ struct RaceFix {
     std::string change;
 };
 
-/// Of some usual changes that remove the first race, the one that the simulator finds fastest. Empty where none is found.
+/// Of some usual changes that remove the first race, the one that the simulator finds fastest. Empty where
+/// none is found.
 std::optional<RaceFix> fixFor(const Run& run, const std::vector<Race>& races,
                               const std::stop_token& stop = {});
 

@@ -126,10 +126,11 @@ void requireCapturable(const Experiment& experiment, const Program& program)
         const Call& call = program.calls[id];
         const Place place = program.places[call.statement];
         const bool isInGraph = indexOf(id) < length;
-        const bool isLastWait = std::holds_alternative<Act::SyncDevice>(call.action) && (place.line == 0 || call.loopIndices.front() < 0);
-if (isInGraph ? roleOf(call) == CallRole::HostOnly : !isLastWait)
-            failAt(place,
-                   "--graph needs asynchronous calls in streams, and after them only cudaDeviceSynchronize.");
+        const bool isLastWait = std::holds_alternative<Act::SyncDevice>(call.action) &&
+                                (place.line == 0 || call.loopIndices.front() < 0);
+        if (isInGraph ? roleOf(call) == CallRole::HostOnly : !isLastWait)
+            failAt(place, "--graph needs asynchronous calls in streams, and last cudaDeviceSynchronize, "
+                          "outside any loop.");
         if (isInGraph && isDefault(program.streams[call.stream].kind))
             failAt(place, "A graph cannot capture the default stream. {}",
                    isScript(experiment) ? "Give this call a stream." : "Choose another --layout.");

@@ -17,7 +17,7 @@ void gpuHeadline(benchmark::State& state)
 {
     onGpu(state, [&](Backend& backend) {
         const std::string chunks = std::to_string(state.range(0));
-        ChildProcess loop(runningProgram().replace_filename("warpline_plain_loop"), {}, {});
+        ChildProcess loop(Command{runningProgram().replace_filename("warpline_plain_loop"), {}});
         std::vector<double> plain;
         std::vector<double> warpline;
         std::vector<double> ratios;

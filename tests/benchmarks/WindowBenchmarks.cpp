@@ -11,6 +11,8 @@
 #include <QElapsedTimer>
 #include <benchmark/benchmark.h>
 
+#include <fstream>
+
 namespace warpline::test {
 namespace {
 
@@ -63,6 +65,29 @@ void report(benchmark::State& state, const std::vector<double>& times)
     state.counters["p99_ms"] = quantile(times, 0.99);
     state.counters["slowest_ms"] = std::ranges::max(times);
 }
+
+double residentMib()
+{
+    std::int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return ratio(pages * 4 * kib, mib);
+}
+
+/// Resident memory over 1,000 live runs, after as many that fill the caches and the 500 steps of undo.
+void windowMemory(benchmark::State& state)
+{
+    const Desk desk({1440, 860});
+    while (state.KeepRunning()) {
+        for (int run = 0; run <= 2000; ++run) {
+            desk.workbench->setExperiment(
+                experimentOf(fmt::format("chunks={} streams={} work={}", 1 + run % 64, 1 + run % 7, run)));
+            desk.finishDrawing();
+            if (run % 500 == 0)
+                state.counters[fmt::format("mib_after_{:04}", run)] = residentMib();
+        }
+    }
+}
+BENCHMARK(windowMemory)->Iterations(1)->Unit(benchmark::kSecond);
 
 /// Turns each knob away from `base` and back, and times each turn until the new picture is painted.
 void turnKnobs(benchmark::State& state, const Desk& desk, const Experiment& base, const KnobTexts& turns,

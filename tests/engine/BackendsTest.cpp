@@ -9,6 +9,8 @@
 
 #if WARPLINE_CUDA
 #include "engine/cuda/DeviceQuery.h"
+#include "engine/simulator/Replay.h"
+#include "engine/simulator/SimulatedBlocks.h"
 #endif
 
 #include <sstream>
@@ -57,10 +59,14 @@ TEST(Worker, CarriesDevicesAndMeasurements)
     PretendGpu backend;
     const auto devices = std::get<DeviceList>(messages::decode(messages::encode(backend.devices())));
     EXPECT_EQ(devices.gpus.at(0).properties, backend.devices().gpus[0].properties);
-    const RunPtr run = backend.run({makeExperiment()}, {}, ignoreProgress);
+    warpline::Run full = *backend.run({makeExperiment()}, {}, ignoreProgress);
+    full.blocks = simulateBlocks(full.program, full.device, true);
+    full.snapshots = replaySnapshots(*simulated("workload=heat variant=racy"));
+    const auto run = std::make_shared<const warpline::Run>(std::move(full));
     const auto carried = std::get<RunPtr>(messages::decode(messages::encode(run)));
-    EXPECT_EQ(std::tie(carried->verification, carried->tracedTime, carried->timing),
-              std::tie(run->verification, run->tracedTime, run->timing));
+    EXPECT_EQ(std::tie(carried->verification, carried->tracedTime, carried->timing, carried->blocks,
+                       carried->snapshots),
+              std::tie(run->verification, run->tracedTime, run->timing, run->blocks, run->snapshots));
 }
 
 TEST(Worker, IsStartedAgainOnlyWhenAFreshProcessIsNeeded)
@@ -85,18 +91,27 @@ TEST(Worker, AFaultIsExplained)
     };
     EXPECT_THAT(with("exit 3"), failsWith("ended with status 3"));
     EXPECT_THAT(with("kill -KILL $$"), failsWith("ended by a signal"));
-    EXPECT_THAT(with("read line; echo nonsense"), failsWith("damaged"));
-    EXPECT_THAT(with(R"(read line; echo '{"type":"hello","protocol":99}')"), failsWith("protocol 99"));
+    EXPECT_THAT(
+        with(fmt::format(R"(echo '{}'; read line; echo '{{"nonsense')", messages::encode(messages::Hello{}))),
+        failsWith("damaged"));
+    EXPECT_THAT(with(R"(echo '{"type":"hello","protocol":99}')"), failsWith("protocol 99"));
     EXPECT_THAT([&] { WorkerBackend(folder.file("absent")).devices(); }, failsWith("Cannot start"));
 }
 
 TEST(Worker, ThatIgnoresACancelIsEnded)
 {
     const TemporaryFolder folder;
-    WorkerBackend worker(script(folder, "exec sleep 600"));
+    WorkerBackend worker(script(folder, fmt::format("echo '{}'; read line; echo '{}'; exec sleep 600",
+                                                    messages::encode(messages::Hello{}),
+                                                    messages::encode(Progress{0, "Deaf"}))));
     std::stop_source source;
     EXPECT_THAT(
-        [&] { worker.run(onT4(""), source.get_token(), [&](const Progress&) { source.request_stop(); }); },
+        [&] {
+            worker.run(onT4(""), source.get_token(), [&](const Progress& step) {
+                if (step.stage == "Deaf")
+                    source.request_stop();
+            });
+        },
         failsWith("Cancelled"));
 }
 

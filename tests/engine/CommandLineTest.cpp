@@ -1,4 +1,5 @@
 #include "engine/core/Files.h"
+#include "engine/platform/Spawn.h"
 #include "engine/platform/System.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
@@ -88,6 +89,27 @@ TEST_F(CommandLine, AVectorFigureHasRealTextAndStacksRuns)
                 testing::AllOf(HasSubstr("/Type /Font"), testing::Not(HasSubstr("/Subtype /Image"))));
     EXPECT_THAT(warpline("export s.warpline --note Z9=x -o f.png").errors,
                 HasSubstr("no bar of the last run has that label"));
+}
+
+TEST_F(CommandLine, ItDescribesItselfForBugReportsManAndTheShell)
+{
+    EXPECT_THAT(warpline("--version").output,
+                testing::AllOf(testing::StartsWith("warpline 0."), HasSubstr("\nCompiler: "),
+                               HasSubstr("\nCUDA: "), HasSubstr("\nSystem: ")));
+    EXPECT_THAT(warpline("manual man").output,
+                testing::AllOf(HasSubstr(".SS warpline lessons check"), HasSubstr("\\-\\-remote HOST")));
+    writeFile(folder.file("completion"), warpline("manual bash").output);
+    const auto completed = [&](const std::string& words) {
+        const std::string script = fmt::format(
+            R"(. "$0"; COMP_WORDS=(warpline {}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _warpline; printf '%s ' "${{COMPREPLY[@]}}")",
+            words);
+        return runToEnd({"bash", {"-c", script, folder.file("completion")}}, {}).output;
+    };
+    EXPECT_EQ(completed("le"), "lessons ");
+    EXPECT_EQ(completed("run --lay"), "--layout ");
+    EXPECT_EQ(completed("run --layout s"), "serial split ");
+    EXPECT_EQ(completed("sweep --device rtx4"), "rtx4090 ");
+    EXPECT_EQ(completed("lessons check pip"), "pipelining ");
 }
 
 TEST_F(CommandLine, RunPrintsTheFixedFields)

@@ -102,8 +102,8 @@ TEST(Lessons, AScriptCannotWinByDoingLessOrInTheWrongOrder)
         complaints(replaced(script, "cudaMemcpy(h, d)", "stream s nonblocking; cudaMemcpyAsync(h, d, s)")),
         HasSubstr("data race"));
     EXPECT_THAT(complaints(replaced(script, "pinned h", "device h")), HasSubstr("h is missing or changed"));
-EXPECT_THAT(complaints(script + "\nhostWork(1us) as \"filler\""), HasSubstr("filler is added"));
-EXPECT_THAT(complaints("oops"), HasSubstr("Line 1, column 1"));
+    EXPECT_THAT(complaints(script + "\nhostWork(1us) as \"filler\""), HasSubstr("filler is added"));
+    EXPECT_THAT(complaints("oops"), HasSubstr("Line 1, column 1"));
 }
 
 TEST(Lessons, ADamagedFileIsRefusedByLine)
@@ -121,7 +121,7 @@ TEST(Lessons, ADamagedFileIsRefusedByLine)
               "Line 30: In \"plain.speed\": A run has no figure speed"},
              {">= 2.5ms", ">= 2.5", "This compares a time with something else"},
              {"plain.overlap < 0.01", "plain.finds(\"datarace\")", "Did you mean data-race?"},
-{"free: script", "", "The lesson ends here, and has no \"free:\""}}) {
+             {"free: script", "", "The lesson ends here, and has no \"free:\""}}) {
         const std::string text = replaced(good, old, with);
         EXPECT_THAT([&] { parseLesson(text); }, failsWith(message));
     }

@@ -200,8 +200,8 @@ for i in 0..4 {
     EXPECT_EQ(finding.id, "data-race");
     EXPECT_THAT(finding.text,
                 testing::AllOf(HasSubstr("Upload h0 in stream up (line 3) writes d"),
-                               HasSubstr("kernel K0 in stream run (line 5) reads"), HasSubstr("cudaStreamWaitEvent"),
-                               HasSubstr("happened to hide")));
+                               HasSubstr("kernel K0 in stream run (line 5) reads"),
+                               HasSubstr("cudaStreamWaitEvent"), HasSubstr("happened to hide")));
     EXPECT_EQ(finding.operations.size(), 8);
     const ResultPtr fixed =
         study(simulate(racy->suggestions.front().value().experiment, builtInProfile("h200")));
@@ -217,15 +217,21 @@ for i in 0..8 {
   K<<<full, 256, 0, run>>>() time 1ms reads d[i % 2]
 })");
     EXPECT_THAT(racy->analysis.findings.front().text, HasSubstr("reads d[0]"));
-    const ResultPtr fixed = study(simulate(racy->suggestions.front().value().experiment, builtInProfile("h200")));
+    const ResultPtr fixed =
+        study(simulate(racy->suggestions.front().value().experiment, builtInProfile("h200")));
     EXPECT_TRUE(fixed->races.empty());
     EXPECT_LT(ratio(fixed->run->totalTime(), racy->run->totalTime()), 1.05);
 }
 
 TEST(Races, AFreeRacesWithAnotherGpusWork)
 {
-    EXPECT_EQ(studied("devices 2; mapped m = 4; K<<<1, 1>>>() time 1ms writes m; cudaSetDevice(1); cudaFreeHost(m)")->races.size(), 1);
-    EXPECT_EQ(studied("devices 2; mapped m = 4; K<<<1, 1>>>() time 1ms writes m; cudaFreeHost(m)")->races.size(), 0);
+    EXPECT_EQ(
+        studied("devices 2; mapped m = 4; K<<<1, 1>>>() time 1ms writes m; cudaSetDevice(1); cudaFreeHost(m)")
+            ->races.size(),
+        1);
+    EXPECT_EQ(
+        studied("devices 2; mapped m = 4; K<<<1, 1>>>() time 1ms writes m; cudaFreeHost(m)")->races.size(),
+        0);
 }
 
 TEST(Heat, OnlyTheRacyVariantsReplayIsTorn)

@@ -109,9 +109,9 @@ TEST(Script, EachMistakeIsExplainedAtItsPlace)
              {"cudaEventElapsedTime(done, done)", "Both events must be recorded"},
              {"cudaMalloc(data); cudaMalloc(data)", "allocated already"},
              {"heatStep<<<715827883, 3>>>(data, data, 1, 1, 0)", "in 32 bits"},
-{"spin<<<350000, 1024, 200KiB>>>(data, 0, 2s)", "the limit of an hour"},
-{"for g in devices threads { }; hostWork(1us)", "column 31: A script with threads"},
-{"stopTimer(t)", "has not been started"},
+             {"spin<<<350000, 1024, 200KiB>>>(data, 0, 2s)", "the limit of an hour"},
+             {"for g in devices threads { }; hostWork(1us)", "column 31: A script with threads"},
+             {"stopTimer(t)", "has not been started"},
              {"let é = 1", "column 5: \"é\" has no meaning here."}}) {
         const std::string text =
             fmt::format("pinned host = 64; device data = 64; stream s[2]; event done\n{}", line);
@@ -124,8 +124,11 @@ TEST(Script, WhatOnlySomeGpusOrModesForbidIsRefusedThere)
     const std::string early = "managed m = 4, q = 4; K<<<1, 1>>>() time 1ms writes m; hostRead(q)";
     EXPECT_THAT([&] { runScript(early, "orin"); }, failsWith("the host crashes"));
     EXPECT_NO_THROW(runScript(early, "h200"));
-    for (const char* end : {"cudaStreamSynchronize(0)", "cudaFree(d)", "for i in 0..1 { cudaMemsetAsync(d, s); cudaDeviceSynchronize() }"}) {
-        const Experiment graph = makeExperiment({{"graph", "on"}, {"script", fmt::format("device d = 4; stream s; cudaMemsetAsync(d, s); {}", end)}});
+    for (const char* end : {"cudaStreamSynchronize(0)", "cudaFree(d)",
+                            "for i in 0..1 { cudaMemsetAsync(d, s); cudaDeviceSynchronize() }"}) {
+        const Experiment graph = makeExperiment(
+            {{"graph", "on"},
+             {"script", fmt::format("device d = 4; stream s; cudaMemsetAsync(d, s); {}", end)}});
         EXPECT_THAT([&] { buildProgram(graph, builtInProfile("h200")); }, failsWith("--graph needs")) << end;
     }
 }

@@ -81,7 +81,7 @@ TEST_F(Teaching, ALessonIsPredictedExplainedAndSolvedByMovingALine)
     click("Close the lesson");
     settle();
     EXPECT_TRUE(find("Device").isEnabled());
-EXPECT_EQ(current().experiment, experimentOf("work=2000"));
+    EXPECT_EQ(current().experiment, experimentOf("work=2000"));
 }
 
 TEST_F(Teaching, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)

@@ -56,6 +56,7 @@ Curve::Curve(const QString& accessibleName) : m_plot(new QCustomPlot)
     setToolTip("Click a point, or use the arrow keys, to set it");
     m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
     m_plot->setFocusPolicy(Qt::NoFocus);
+    m_plot->setMinimumSize(1, 1); // Qt warns where there is nothing to paint on.
     m_plot->axisRect()->setMinimumMargins({0, 4, 14, 0});
     m_plot->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
     m_plot->legend->setMargins({4, 0, 4, 0});

@@ -40,7 +40,7 @@ void HeadlineBar::fit()
 {
     // The engines' shares stand beside their lanes too.
     m_cards.at(3).frame->setHidden(width() < 64 * fontMetrics().height());
-const int captionLines = width() < 50 * fontMetrics().height() ? 3 : 2;
+    const int captionLines = width() < 50 * fontMetrics().height() ? 3 : 2;
     // Fixed sizes: a new figure then costs no layout, and nothing moves during a drag.
     for (const Card& card : m_cards) {
         card.value->setFixedHeight(card.value->fontMetrics().lineSpacing() + 1);

@@ -22,9 +22,9 @@ void Classroom::open(const lessons::LessonPtr& lesson)
                      outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
                      result = study(simulate(start.experiment, start.device.value(), job.stop))] {
             emit m_workbench.settingsWanted();
-if (!m_lesson)
-    m_ownKnobs = m_workbench.experiment();
-m_lesson = lesson;
+            if (!m_lesson)
+                m_ownKnobs = m_workbench.experiment();
+            m_lesson = lesson;
             m_outcome = outcome;
             m_start = result;
             m_prediction.reset();

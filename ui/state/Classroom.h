@@ -50,8 +50,8 @@ private:
     std::optional<std::size_t> m_prediction;
     std::optional<lessons::Grade> m_grade;
     /// As they were before any lesson took over.
-DeviceEntry m_device;
-Experiment m_ownKnobs;
+    DeviceEntry m_device;
+    Experiment m_ownKnobs;
     JobRunner m_runs;
     JobRunner m_grading;
 };

@@ -15,8 +15,8 @@ namespace warpline::ui {
 QString DeviceEntry::label() const
 {
     if (remote)
-    return QString("%1 (GPU %2 at %3)").arg(qt(profile.name), QString::number(ordinal), qt(host));
-if (isReal())
+        return QString("%1 (GPU %2 at %3)").arg(qt(profile.name), QString::number(ordinal), qt(host));
+    if (isReal())
         return QString("%1 (GPU %2 here)").arg(qt(profile.name), QString::number(ordinal));
     return qt(profile.name) + (kind == Kind::Loaded ? " (simulated, from a file)" : " (simulated)");
 }
@@ -43,7 +43,8 @@ void DeviceCatalog::chooseDeviceOf(const Run& run)
 void DeviceCatalog::choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu, const std::string& host)
 {
     const auto isThatGpu = [&](const DeviceEntry& entry) {
-        return real && entry.isReal() && entry.ordinal == gpu && entry.host == host && profile.name.starts_with(entry.profile.name);
+        return real && entry.isReal() && entry.ordinal == gpu && entry.host == host &&
+               profile.name.starts_with(entry.profile.name);
     };
     auto found = std::ranges::find_if(m_entries, isThatGpu);
     if (found == m_entries.end())
@@ -59,7 +60,8 @@ void DeviceCatalog::addGpus(const DeviceList& devices, bool moves)
 {
     m_whyNoGpu = devices.whyNoGpu;
     for (const Gpu& gpu : devices.gpus) {
-        m_entries.insert(m_entries.begin() + gpu.ordinal, calibrated({DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties}));
+        m_entries.insert(m_entries.begin() + gpu.ordinal,
+                         calibrated({DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties}));
         ++m_current;
     }
     emit entriesChanged();
@@ -67,17 +69,20 @@ void DeviceCatalog::addGpus(const DeviceList& devices, bool moves)
         choose(0);
 }
 
-void DeviceCatalog::addRemote(const std::string& host, const std::shared_ptr<Backend>& remote, const DeviceList& devices, bool moves)
+void DeviceCatalog::addRemote(const std::string& host, const std::shared_ptr<Backend>& remote,
+                              const DeviceList& devices, bool moves)
 {
     const DeviceEntry before = current();
     const auto isOfHost = [&](const DeviceEntry& entry) { return entry.host == host; };
-    m_current -= std::count_if(m_entries.begin(), m_entries.begin() + static_cast<std::ptrdiff_t>(m_current), isOfHost);
+    m_current -= std::count_if(m_entries.begin(), m_entries.begin() + static_cast<std::ptrdiff_t>(m_current),
+                               isOfHost);
     std::erase_if(m_entries, isOfHost);
     const std::size_t first = std::ranges::count_if(m_entries, &DeviceEntry::isReal);
     std::vector<DeviceEntry> added;
     added.reserve(devices.gpus.size());
     for (const Gpu& gpu : devices.gpus)
-        added.push_back(calibrated({DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties, host, remote}));
+        added.push_back(
+            calibrated({DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties, host, remote}));
     m_entries.insert(m_entries.begin() + static_cast<std::ptrdiff_t>(first), added.begin(), added.end());
     m_current = isOfHost(before) ? first : m_current + (m_current >= first ? added.size() : 0);
     emit entriesChanged();
@@ -88,10 +93,12 @@ void DeviceCatalog::addRemote(const std::string& host, const std::shared_ptr<Bac
 DeviceEntry DeviceCatalog::calibrated(DeviceEntry entry)
 {
     try {
-        if (std::error_code ignored; !m_folder.isEmpty() && std::filesystem::exists(calibrationPath(entry), ignored))
+        if (std::error_code ignored;
+            !m_folder.isEmpty() && std::filesystem::exists(calibrationPath(entry), ignored))
             entry.profile = loadProfile(calibrationPath(entry));
     } catch (const Error& error) {
-        emit warned("This GPU's calibration cannot be used, so its predictions are uncalibrated. " + qt(error.what()));
+        emit warned("This GPU's calibration cannot be used, so its predictions are uncalibrated. " +
+                    qt(error.what()));
     }
     return entry;
 }
@@ -132,7 +139,9 @@ void DeviceCatalog::setCalibration(const DeviceEntry& gpu, const DeviceProfile& 
 std::string DeviceCatalog::calibrationPath(const DeviceEntry& gpu) const
 {
     return QDir(m_folder)
-        .filePath(qt(gpu.host.empty() ? gpu.profile.name : gpu.profile.name + " at " + gpu.host).replace(QRegularExpression("[^A-Za-z0-9]+"), "-") + ".json")
+        .filePath(qt(gpu.host.empty() ? gpu.profile.name : gpu.profile.name + " at " + gpu.host)
+                      .replace(QRegularExpression("[^A-Za-z0-9]+"), "-") +
+                  ".json")
         .toStdString();
 }
 

@@ -17,10 +17,10 @@ struct DeviceEntry {
     std::vector<DeviceProperty> properties = {};
 
     /// Only for another machine's GPU.
-std::string host = {};
-std::shared_ptr<Backend> remote = {};
+    std::string host = {};
+    std::shared_ptr<Backend> remote = {};
 
-bool isReal() const { return kind == Kind::Real; }
+    bool isReal() const { return kind == Kind::Real; }
     QString label() const;
 };
 
@@ -46,8 +46,9 @@ public:
     /// With `moves`, goes to the first GPU, unless a device has been chosen already.
     void addGpus(const DeviceList& devices, bool moves = true);
     /// They take the place of any that this host had before.
-void addRemote(const std::string& host, const std::shared_ptr<Backend>& remote, const DeviceList& devices, bool moves);
-/// Both also choose it. There is one what-if device, which each call replaces.
+    void addRemote(const std::string& host, const std::shared_ptr<Backend>& remote, const DeviceList& devices,
+                   bool moves);
+    /// Both also choose it. There is one what-if device, which each call replaces.
     void addLoaded(DeviceProfile profile);
     void setWhatIf(DeviceProfile profile);
     /// Throws an Error where it cannot be kept for the next start; it is in use all the same.
@@ -56,11 +57,11 @@ void addRemote(const std::string& host, const std::shared_ptr<Backend>& remote, 
 signals:
     void entriesChanged();
     void currentChanged();
-void warned(const QString& message);
+    void warned(const QString& message);
 
 private:
     DeviceEntry calibrated(DeviceEntry entry);
-std::string calibrationPath(const DeviceEntry& gpu) const;
+    std::string calibrationPath(const DeviceEntry& gpu) const;
 
     QString m_folder;
     std::vector<DeviceEntry> m_entries;

@@ -1,12 +1,12 @@
 // The parts of Workbench by which lessons, scripts, other people's experiments and other machines come in.
 
+#include "engine/backends/RemoteBackend.h"
 #include "engine/core/Place.h"
 #include "engine/device/ProfileFile.h"
+#include "engine/platform/System.h"
 #include "engine/workloads/Workloads.h"
 #include "ui/Text.h"
 #include "ui/state/Workbench.h"
-#include "engine/backends/RemoteBackend.h"
-#include "engine/platform/System.h"
 
 namespace warpline::ui {
 
@@ -32,7 +32,7 @@ void Workbench::leaveLesson(const DeviceEntry& device, const Experiment& experim
 {
     quietly([&] { m_devices.choose(device.profile, device.isReal(), device.ordinal, device.host); });
     m_baselineMode = BaselineMode::Serial;
-take({experiment});
+    take({experiment});
 }
 
 void Workbench::take(const CommandText& command)
@@ -59,13 +59,19 @@ void Workbench::addRemote(const RemoteHost& remote)
     // A window has no terminal at which ssh could ask for a password or a code.
     std::vector<std::string> environment{"SSH_ASKPASS_REQUIRE=force"};
     if (!environmentVariable("SSH_ASKPASS"))
-        environment.insert(environment.end(), {"SSH_ASKPASS=" + runningProgram().string(), fmt::format("{}=1", askingVariable)});
+        environment.insert(environment.end(),
+                           {"SSH_ASKPASS=" + runningProgram().string(), fmt::format("{}=1", askingVariable)});
     m_connecting.submit([this, remote, environment](const JobContext& job) {
         const auto machine = std::make_shared<RemoteBackend>(remote, environment);
         const DeviceList devices = machine->connect(job.stop, job.progress);
         if (devices.gpus.empty())
-            fail(ErrorKind::NoGpu, "{}{}", devices.whyNoGpu, remote.launcher.empty() ? " A cluster's login node needs a launcher, such as: srun --gres=gpu:1" : "");
-        job.deliver([this, remote, machine, devices] { m_devices.addRemote(remote.host, machine, devices, !isLocked("device")); });
+            fail(ErrorKind::NoGpu, "{}{}", devices.whyNoGpu,
+                 remote.launcher.empty()
+                     ? " A cluster's login node needs a launcher, such as: srun --gres=gpu:1"
+                     : "");
+        job.deliver([this, remote, machine, devices] {
+            m_devices.addRemote(remote.host, machine, devices, !isLocked("device"));
+        });
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/Text.h"
 
+#include <QCoreApplication>
 #include <QTimer>
 
 namespace warpline::ui {
@@ -98,7 +99,18 @@ void JobRunner::run(const Job& job, JobNumber number, const std::stop_token& sto
 
 void JobRunner::post(std::function<void()> function)
 {
-    QMetaObject::invokeMethod(this, std::move(function), Qt::QueuedConnection);
+    const std::scoped_lock lock(m_mutex);
+    m_posted.push_back(std::move(function));
+    QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+}
+
+void JobRunner::customEvent(QEvent*)
+{
+    std::unique_lock lock(m_mutex);
+    const std::function<void()> function = std::move(m_posted.front());
+    m_posted.pop_front();
+    lock.unlock();
+    function();
 }
 
 } // namespace warpline::ui

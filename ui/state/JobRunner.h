@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -52,6 +53,8 @@ private:
     void work(const std::stop_token& quit);
     void run(const Job& job, JobNumber number, const std::stop_token& stop);
     void post(std::function<void()> function);
+    /// Calls the oldest posted function.
+    void customEvent(QEvent*) override;
 
     // The window's thread alone uses these two.
     JobNumber m_submitted = 0;
@@ -60,6 +63,8 @@ private:
     std::mutex m_mutex;
     std::condition_variable_any m_wake;
     std::condition_variable m_idle;
+    /// Functions cross threads here and not inside Qt's events, whose locks ThreadSanitizer cannot see.
+    std::deque<std::function<void()>> m_posted;
     bool m_working = false;
     Job m_pending;
     JobNumber m_pendingNumber = 0;

@@ -11,7 +11,8 @@
 
 namespace warpline::ui {
 
-Settings::Settings(const QString& folder) : m_path(folder.isEmpty() ? QString() : QDir(folder).filePath("settings.json"))
+Settings::Settings(const QString& folder)
+    : m_path(folder.isEmpty() ? QString() : QDir(folder).filePath("settings.json"))
 {
     read();
 }
@@ -23,18 +24,21 @@ void Settings::read()
     QString cause;
     try {
         QJsonParseError error{};
-        const QJsonDocument document = QJsonDocument::fromJson(QByteArray::fromStdString(plainText(readFile(native(m_path), mib))), &error);
+        const QJsonDocument document = QJsonDocument::fromJson(
+            QByteArray::fromStdString(plainText(readFile(native(m_path), mib))), &error);
         if (document.isObject()) {
             m_values = document.object();
             return;
         }
-        cause = error.error == QJsonParseError::NoError ? "They are no JSON object." : "They are damaged: " + error.errorString() + '.';
+        cause = error.error == QJsonParseError::NoError ? "They are no JSON object."
+                                                        : "They are damaged: " + error.errorString() + '.';
     } catch (const Error& error) {
         cause = qt(error.what());
     }
     const QString aside = m_path + QDateTime::currentDateTime().toString(".yyyyMMdd-hhmmss") + ".damaged";
     m_isUnreadable = !QFile::rename(m_path, aside);
-    complain(QString("The settings cannot be used, so the usual ones apply. %1 The file is kept as %2").arg(cause, m_isUnreadable ? m_path : aside));
+    complain(QString("The settings cannot be used, so the usual ones apply. %1 The file is kept as %2")
+                 .arg(cause, m_isUnreadable ? m_path : aside));
 }
 
 void Settings::set(const QString& key, const QJsonValue& value)
@@ -57,7 +61,8 @@ void Settings::set(const QString& key, const QJsonValue& value)
 
 void Settings::complain(const QString& message)
 {
-    QMetaObject::invokeMethod(this, [this, message] { emit failed(message); }, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(
+        this, [this, message] { emit failed(message); }, Qt::QueuedConnection);
 }
 
 } // namespace warpline::ui

@@ -5,7 +5,8 @@
 
 namespace warpline::ui {
 
-/// What the window remembers from one start to the next, in one JSON file. Trouble with it is told once, and stops nothing.
+/// What the window remembers from one start to the next, in one JSON file. Trouble with it is told once, and
+/// stops nothing.
 class Settings : public QObject {
     Q_OBJECT
 

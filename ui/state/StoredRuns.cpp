@@ -178,7 +178,8 @@ void Workbench::restore(const Session& session, Stage stage)
     if (session.profile)
         quietly([&] {
             m_devices.choose(*session.profile, session.profileIsOfRealGpu,
-                             static_cast<GpuOrdinal>(settings.gpus(knobs::gpus).front()), m_devices.current().host);
+                             static_cast<GpuOrdinal>(settings.gpus(knobs::gpus).front()),
+                             m_devices.current().host);
         });
     m_experiment = settings;
     m_undo = {};

@@ -32,8 +32,8 @@ Workbench::Workbench(std::shared_ptr<Backend> backend, const QString& dataFolder
     for (JobRunner* runner : {&m_runs, &m_tasks, &m_search, &m_focusing, &m_connecting})
         watch(*runner, runner != &m_search);
     connect(&m_settings, &Settings::failed, this, &Workbench::warned);
-connect(&m_devices, &DeviceCatalog::warned, this, &Workbench::warned);
-connect(&m_devices, &DeviceCatalog::currentChanged, this, &Workbench::onDeviceChanged);
+    connect(&m_devices, &DeviceCatalog::warned, this, &Workbench::warned);
+    connect(&m_devices, &DeviceCatalog::currentChanged, this, &Workbench::onDeviceChanged);
 }
 
 void Workbench::watch(JobRunner& runner, bool cancellable)
@@ -238,8 +238,9 @@ void Workbench::show(const Request& request, const ResultPtr& ready, bool keeps)
     const bool wantsSerial = m_baselineMode == BaselineMode::Serial;
     const bool predicts = m_predicting && !request.simulated;
     const auto job = [this, request, ready, wantsSerial, predicts, keeps,
-                      known = m_serialIsReusable ? m_stage.serial : nullptr,
-                      machine = backend(), host = m_devices.current().host, model = m_devices.current().profile](const JobContext& context) {
+                      known = m_serialIsReusable ? m_stage.serial : nullptr, machine = backend(),
+                      host = m_devices.current().host,
+                      model = m_devices.current().profile](const JobContext& context) {
         const auto prepared = [&](RunPtr run) {
             return prepareToShow(study(std::move(run), &model, context.stop));
         };
@@ -283,7 +284,8 @@ void Workbench::startTask(std::function<void(Backend&, const JobContext&)> task)
 {
     if (m_tasks.isBusy())
         emit noted("The sweep, search or calibration that was running is cancelled.");
-    m_tasks.submit([machine = backend(), work = std::move(task)](const JobContext& job) { work(*machine, job); });
+    m_tasks.submit(
+        [machine = backend(), work = std::move(task)](const JobContext& job) { work(*machine, job); });
 }
 
 void Workbench::balance()
@@ -302,9 +304,9 @@ void Workbench::balance()
 void Workbench::calibrate()
 {
     startTask([this, gpu = m_devices.current()](Backend& backend, const JobContext& job) {
-    job.deliver([this, gpu, profile = warpline::calibrate(backend, gpu.ordinal, job.stop, job.progress)] {
-        try {
-            m_devices.setCalibration(gpu, profile);
+        job.deliver([this, gpu, profile = warpline::calibrate(backend, gpu.ordinal, job.stop, job.progress)] {
+            try {
+                m_devices.setCalibration(gpu, profile);
                 emit noted("Calibrated. \"Save profile\" makes a file for your class.");
             } catch (const Error& error) {
                 emit failed("The calibration is in use, but will be gone at the next start. " +

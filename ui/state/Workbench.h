@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/backends/RemoteHost.h"
 #include "engine/formats/CommandText.h"
 #include "engine/studies/Sweep.h"
 #include "ui/state/DeviceCatalog.h"
@@ -7,9 +8,8 @@
 #include "ui/state/JobRunner.h"
 #include "ui/state/KnobUndo.h"
 #include "ui/state/Scene.h"
-#include "ui/state/Stage.h"
 #include "ui/state/Settings.h"
-#include "engine/backends/RemoteHost.h"
+#include "ui/state/Stage.h"
 
 #include <QPointer>
 
@@ -40,9 +40,12 @@ public:
     DeviceCatalog& devices() { return m_devices; }
     History& history() { return m_history; }
     Settings& settings() { return m_settings; }
-/// For a job of one's own: the machine that has the device, or the chosen one.
-std::shared_ptr<Backend> backendOf(const DeviceEntry& device) const { return device.remote ? device.remote : m_backend; }
-std::shared_ptr<Backend> backend() const { return backendOf(m_devices.current()); }
+    /// For a job of one's own: the machine that has the device, or the chosen one.
+    std::shared_ptr<Backend> backendOf(const DeviceEntry& device) const
+    {
+        return device.remote ? device.remote : m_backend;
+    }
+    std::shared_ptr<Backend> backend() const { return backendOf(m_devices.current()); }
     const QString& dataFolder() const { return m_dataFolder; }
     const Experiment& experiment() const { return m_experiment; }
     Request request() const;
@@ -71,12 +74,12 @@ std::shared_ptr<Backend> backend() const { return backendOf(m_devices.current())
 
     void setLesson(LessonStage stage, std::vector<std::string> knobNames);
     /// Goes back to these, and to the serial baseline.
-void leaveLesson(const DeviceEntry& device, const Experiment& experiment);
+    void leaveLesson(const DeviceEntry& device, const Experiment& experiment);
     /// Sets the knobs and any device of an experiment from elsewhere, and runs it.
     void take(const CommandText& command);
     void editAsScript();
-/// Connects in the background, and then chooses that machine's first GPU.
-void addRemote(const RemoteHost& remote);
+    /// Connects in the background, and then chooses that machine's first GPU.
+    void addRemote(const RemoteHost& remote);
     /// Also keeps the run. Empty text takes the note away.
     void pinNote(const RunPtr& run, const Pin& pin);
 
@@ -139,8 +142,8 @@ signals:
     void progressed(double fraction, const QString& stage);
     void failed(const QString& message);
     void noted(const QString& message);
-/// Of trouble that no later run mends.
-void warned(const QString& message);
+    /// Of trouble that no later run mends.
+    void warned(const QString& message);
 
 private:
     struct Watched {
@@ -161,7 +164,7 @@ private:
     std::shared_ptr<Backend> m_backend;
     QString m_dataFolder;
     Settings m_settings;
-DeviceCatalog m_devices;
+    DeviceCatalog m_devices;
     History m_history;
     KnobUndo m_undo;
     std::vector<std::string> m_lessonKnobs;
@@ -184,7 +187,7 @@ DeviceCatalog m_devices;
     JobRunner m_tasks;
     JobRunner m_search;
     JobRunner m_focusing;
-JobRunner m_connecting;
+    JobRunner m_connecting;
 };
 
 } // namespace warpline::ui

@@ -137,7 +137,8 @@ void LessonPanel::offerChoices()
     const std::size_t count = m_classroom.page() == 0 ? m_classroom.outcome().choices.size() : 0;
     while (m_choices.size() < count) {
         const std::size_t choice = m_choices.size();
-        QPushButton* button = m_choices.emplace_back(makeButton('&' + letterOf(choice), "Predict this, and run (Alt+" + letterOf(choice) + ")"));
+        QPushButton* button = m_choices.emplace_back(
+            makeButton('&' + letterOf(choice), "Predict this, and run (Alt+" + letterOf(choice) + ")"));
         button->setAccessibleName("Predict " + letterOf(choice));
         m_buttons->insertWidget(static_cast<int>(choice), button);
         connect(button, &QPushButton::clicked, this, [this, choice] { m_classroom.predict(choice); });
@@ -157,8 +158,8 @@ void LessonPanel::showPage()
     const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
     const bool hasNextLesson = std::ranges::find(course, m_classroom.lesson()) < std::prev(course.end());
     if (m_classroom.page() == 0)
-    m_choices.front()->setFocus();
-m_back->setVisible(m_classroom.page() > 0);
+        m_choices.front()->setFocus();
+    m_back->setVisible(m_classroom.page() > 0);
     m_next->setVisible(!m_classroom.isAtChallenge() || hasNextLesson);
     m_next->setText(m_classroom.page() == 0 ? "Skip" : m_classroom.isAtChallenge() ? "Next lesson" : "Next");
 }

@@ -83,7 +83,7 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
     paintWords(painter, line, time, colors.text, leftAligned);
     painter.setFont(nameFont(frame.font));
     if (line.width() > 6 * painter.fontMetrics().height())
-    paintWords(painter, line, qt(run.whereItRan()), colors.muted, rightAligned);
+        paintWords(painter, line, qt(run.whereItRan()), colors.muted, rightAligned);
 }
 
 void paintLaneName(QPainter& painter, const Frame& frame, const LaneBox& box)

@@ -15,7 +15,8 @@ namespace warpline::ui {
 
 std::string describeToolkit()
 {
-    return fmt::format("Qt {} (built with {}), QCustomPlot {}", qVersion(), QT_VERSION_STR, QCUSTOMPLOT_VERSION_STR);
+    return fmt::format("Qt {} (built with {}), QCustomPlot {}", qVersion(), QT_VERSION_STR,
+                       QCUSTOMPLOT_VERSION_STR);
 }
 
 QIcon programIcon()
@@ -36,12 +37,16 @@ void showAbout(QWidget& parent, const DeviceCatalog& devices)
         facts += entry.isReal() ? "\nGPU: " + entry.label() : "";
     if (!devices.whyNoGpu().empty())
         facts += "\nNo GPU here: " + qt(devices.whyNoGpu());
-    auto* box = new QMessageBox(QMessageBox::NoIcon, "About Warpline",
-                                facts + "\n\nWarpline is free software under the GNU General Public License, version 3 or later, and comes with no warranty. NOTICES.md names the libraries that it uses.", QMessageBox::Close, &parent);
+    auto* box = new QMessageBox(
+        QMessageBox::NoIcon, "About Warpline",
+        facts + "\n\nWarpline is free software under the GNU General Public License, version 3 or later, and "
+                "comes with no warranty. NOTICES.md names the libraries that it uses.",
+        QMessageBox::Close, &parent);
     box->setTextFormat(Qt::PlainText);
     box->setIconPixmap(programIcon().pixmap(64));
     box->setAttribute(Qt::WA_DeleteOnClose);
-    QObject::connect(box->addButton("Copy for a bug report", QMessageBox::ActionRole), &QPushButton::clicked, box, [facts] { QApplication::clipboard()->setText(facts); });
+    QObject::connect(box->addButton("Copy for a bug report", QMessageBox::ActionRole), &QPushButton::clicked,
+                     box, [facts] { QApplication::clipboard()->setText(facts); });
     box->open();
 }
 

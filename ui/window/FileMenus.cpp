@@ -143,8 +143,9 @@ void FileMenus::runUnderNsys()
     if (!m_workbench.devices().current().isReal())
         return m_workbench.report("nsys watches a real GPU, and the chosen device is simulated.");
     if (m_workbench.devices().current().remote)
-    return m_workbench.report("nsys runs only on this machine. On the remote one, \"warpline profile\" saves a session that opens here.");
-try {
+        return m_workbench.report("nsys runs only on this machine. On the remote one, \"warpline profile\" "
+                                  "saves a session that opens here.");
+    try {
         nsys::findCommand();
     } catch (const Error& error) {
         return m_workbench.report(qt(error.what()));

@@ -6,11 +6,11 @@
 #include "ui/Theme.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/window/About.h"
 #include "ui/window/ExportMenu.h"
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
 #include "ui/window/RunToolBar.h"
-#include "ui/window/About.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -48,14 +48,15 @@ void MainWindow::addMenus(QMenu& exports)
     fillEditMenu(*menuBar()->addMenu("&Edit"));
     fillTeachMenu(*menuBar()->addMenu("&Lessons"));
     m_files.fillNsightMenu(*menuBar()->addMenu("&Nsight"));
-QMenu& help = *menuBar()->addMenu("&Help");
-help.addAction("Mouse and &keys", Qt::Key_F1, this, [this] {
-    auto* box = new QMessageBox(QMessageBox::NoIcon, "Mouse and keys", keysHelp, QMessageBox::Close, this);
-    box->setTextFormat(Qt::RichText);
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->open();
-});
-help.addAction("&About Warpline", this, [this] { showAbout(*this, m_workbench.devices()); });
+    QMenu& help = *menuBar()->addMenu("&Help");
+    help.addAction("Mouse and &keys", Qt::Key_F1, this, [this] {
+        auto* box =
+            new QMessageBox(QMessageBox::NoIcon, "Mouse and keys", keysHelp, QMessageBox::Close, this);
+        box->setTextFormat(Qt::RichText);
+        box->setAttribute(Qt::WA_DeleteOnClose);
+        box->open();
+    });
+    help.addAction("&About Warpline", this, [this] { showAbout(*this, m_workbench.devices()); });
 }
 
 void MainWindow::fillEditMenu(QMenu& edit)

@@ -27,19 +27,19 @@ ErrorBanner::ErrorBanner(Workbench& workbench)
     hide();
 
     const auto dropError = [this, message] {
-    message->setText(m_warning);
-    setHidden(m_warning.isEmpty());
-};
-connect(dismiss, &QToolButton::clicked, this, [this] {
-    m_warning.clear();
-    hide();
-});
-connect(&workbench, &Workbench::sceneChanged, this, dropError);
-connect(&workbench, &Workbench::noted, this, dropError);
-connect(&workbench, &Workbench::warned, this, [this, dropError](const QString& text) {
-    m_warning = text;
-    dropError();
-});
+        message->setText(m_warning);
+        setHidden(m_warning.isEmpty());
+    };
+    connect(dismiss, &QToolButton::clicked, this, [this] {
+        m_warning.clear();
+        hide();
+    });
+    connect(&workbench, &Workbench::sceneChanged, this, dropError);
+    connect(&workbench, &Workbench::noted, this, dropError);
+    connect(&workbench, &Workbench::warned, this, [this, dropError](const QString& text) {
+        m_warning = text;
+        dropError();
+    });
     connect(&workbench, &Workbench::failed, this, [this, message, &workbench](const QString& text) {
         // The editor shows these, where they do not push the timeline about with each key.
         if (workbench.isAboutScript(text))

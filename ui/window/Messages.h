@@ -11,14 +11,15 @@ class QProgressBar;
 
 namespace warpline::ui {
 
-/// The last error. It stays until it is dismissed or, unless it is a warning, the next run succeeds, and never covers the result.
+/// The last error. It stays until it is dismissed or, unless it is a warning, the next run succeeds, and
+/// never covers the result.
 class ErrorBanner : public QFrame {
 public:
     explicit ErrorBanner(Workbench& workbench);
 
 private:
-/// It comes back once a later error has gone.
-QString m_warning;
+    /// It comes back once a later error has gone.
+    QString m_warning;
 };
 
 /// Progress, or else what the picture is of; and the device memory in use.

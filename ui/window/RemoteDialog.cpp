@@ -19,7 +19,9 @@ void askForRemote(QWidget& parent, Workbench& workbench)
     dialog->setWindowTitle("Add a remote GPU");
     dialog->setMinimumWidth(36 * dialog->fontMetrics().height());
     auto* form = new QFormLayout(dialog);
-    QLabel* message = mutedLabel("Warpline starts a copy of itself there through ssh, with your keys and your ssh configuration. That machine needs the headless program of the same version.");
+    QLabel* message =
+        mutedLabel("Warpline starts a copy of itself there through ssh, with your keys and your ssh "
+                   "configuration. That machine needs the headless program of the same version.");
     message->setAccessibleName("Remote message");
     message->setWordWrap(true);
     form->addRow(message);
@@ -34,7 +36,8 @@ void askForRemote(QWidget& parent, Workbench& workbench)
     };
     const QLineEdit* host = addField("Host", "host", "me@login.example.edu");
     const QLineEdit* launcher = addField("Launcher", "launcher", "None, or such as: srun --gres=gpu:1");
-    const QLineEdit* program = addField("Program", "program", "warpline, or such as: ~/warpline/bin/warpline");
+    const QLineEdit* program =
+        addField("Program", "program", "warpline, or such as: ~/warpline/bin/warpline");
     QSpinBox* idle = makeNumberBox(0, 1440);
     idle->setAccessibleName("Idle minutes");
     idle->setSuffix(" idle minutes");
@@ -48,13 +51,18 @@ void askForRemote(QWidget& parent, Workbench& workbench)
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=, &workbench] {
         const auto typed = [](const QLineEdit* field) { return field->text().trimmed().toStdString(); };
-        const RemoteHost remote{typed(host), typed(launcher), typed(program).empty() ? RemoteHost().program : typed(program), second * 60 * idle->value()};
+        const RemoteHost remote{typed(host), typed(launcher),
+                                typed(program).empty() ? RemoteHost().program : typed(program),
+                                second * 60 * idle->value()};
         try {
             sshCommandFor(remote);
         } catch (const Error& error) {
             return message->setText("⚠ " + qt(error.what()));
         }
-        workbench.settings().set("remote", QJsonObject{{"host", host->text()}, {"launcher", launcher->text()}, {"program", program->text()}, {"idle_minutes", idle->value()}});
+        workbench.settings().set("remote", QJsonObject{{"host", host->text()},
+                                                       {"launcher", launcher->text()},
+                                                       {"program", program->text()},
+                                                       {"idle_minutes", idle->value()}});
         workbench.addRemote(remote);
         dialog->accept();
     });

@@ -61,13 +61,12 @@ RunToolBar::RunToolBar(Workbench& workbench)
     connect(pin, &QAction::triggered, &workbench, &Workbench::pinBaseline);
     connect(m_baseline, &QComboBox::activated, this,
             [this](int index) { m_workbench.setBaselineMode(idAt<BaselineMode>(index)); });
-    connect(m_devices, &QComboBox::activated, this,
-            [this] {
-    if (m_devices->currentData().isValid())
-        return m_workbench.devices().choose(m_devices->currentData().toUInt());
-    showDevices();
-    askForRemote(*window(), m_workbench);
-});
+    connect(m_devices, &QComboBox::activated, this, [this] {
+        if (m_devices->currentData().isValid())
+            return m_workbench.devices().choose(m_devices->currentData().toUInt());
+        showDevices();
+        askForRemote(*window(), m_workbench);
+    });
     connect(&workbench, &Workbench::busyChanged, cancel,
             [cancel, &workbench] { cancel->setEnabled(workbench.isBusy()); });
     connect(&workbench, &Workbench::sceneChanged, this, &RunToolBar::showBaseline);
@@ -103,7 +102,7 @@ void RunToolBar::showDevices()
     }
     for (unsigned i = 0; i < catalog.entries().size(); ++i)
         m_devices->addItem(catalog.entries()[i].label(), i);
-m_devices->addItem("Add a remote GPU…");
+    m_devices->addItem("Add a remote GPU…");
     m_devices->setCurrentIndex(m_devices->findData(static_cast<unsigned>(catalog.currentIndex())));
     m_devices->setToolTip(tip(m_devices->currentText().toStdString()));
     m_predict->setVisible(catalog.current().isReal());

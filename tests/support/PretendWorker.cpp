@@ -1,0 +1,32 @@
+// A worker with a stand-in GPU, for the far end of ssh. A run with --work 4242 lasts until it is cancelled.
+
+#include "engine/backends/WorkerServer.h"
+#include "engine/workloads/add/Add.h"
+#include "tests/support/PretendGpu.h"
+
+#include <iostream>
+
+namespace warpline::test {
+namespace {
+
+class Holding final : public Backend {
+public:
+    DeviceList devices() override { return m_gpu.devices(); }
+    RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override
+    {
+        m_gpu.hold(request.experiment.has(knobs::work) && request.experiment.number(knobs::work) == 4242);
+        return m_gpu.run(request, stop, progress);
+    }
+
+private:
+    PretendGpu m_gpu;
+};
+
+} // namespace
+} // namespace warpline::test
+
+int main() // NOLINT(bugprone-exception-escape): the test sees the crash
+{
+    warpline::test::Holding backend;
+    warpline::serveBackend(backend, std::cin, std::cout);
+}
