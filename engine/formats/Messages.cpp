@@ -56,8 +56,7 @@ Json encodeResult(const Run& run)
     std::string records;
     for (const BlockRecord& each :
          run.blocks ? std::span(run.blocks->records) : std::span<const BlockRecord>())
-        fmt::format_to(std::back_inserter(records), "{} {} {} {} ", each.start, each.end, each.sm,
-                       each.parent);
+        records += fmt::format("{} {} {} {} ", each.start, each.end, each.sm, each.parent);
     object["block_records"] = std::move(records);
     return object;
 }

@@ -223,7 +223,8 @@ std::vector<StatementPair> pairsOf(const Program& program, const std::vector<Rac
 {
     std::map<StatementId, std::size_t> ranks;
     for (const Call& call : program.calls) {
-        if (!ranks.contains(call.statement) && !touchesOf(call).empty())
+        if (!ranks.contains(call.statement) &&
+            (std::holds_alternative<Act::Free>(call.action) || !touchesOf(call).empty()))
             ranks.emplace(call.statement, ranks.size());
     }
     std::vector<StatementPair> pairs;

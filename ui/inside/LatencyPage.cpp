@@ -91,7 +91,7 @@ LatencyPage::LatencyPage(Workbench& workbench)
       m_play(makeButton("Play", "Step through the cycles")), m_shares(plainLabel()),
       m_picture(new Canvas("Scheduler cycles")), m_curve(new LabCurve(workbench))
 {
-    const auto heading = [this](const QString& text) {
+    const auto heading = [](const QString& text) {
         QLabel* label = plainLabel(text);
         scaleType(*label, 1, true);
         label->setWordWrap(true);

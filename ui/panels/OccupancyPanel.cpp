@@ -71,7 +71,7 @@ OccupancyPanel::OccupancyPanel(Workbench& workbench, const TimelineView& timelin
 
     connect(more, &QToolButton::clicked, this, &OccupancyPanel::calculatorWanted);
     connect(m_curve, &Curve::picked, this, [&workbench](double threads) {
-        if (!workbench.showsImport())
+        if (!workbench.showsImport() && workbench.experiment().has(knobs::block))
             workbench.setKnob(knobs::block, std::int64_t{qRound(threads)});
     });
     connect(&workbench, &Workbench::sceneChanged, this, [this] { showKernel(false); });
