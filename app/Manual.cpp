@@ -26,7 +26,7 @@ constexpr const char* completionFrame =
     R"sh(# Completion for warpline. "warpline manual bash" writes this file.
 _warpline() {{
     local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD - 1]}} words=
-    case "${{COMP_WORDS[*]:1:COMP_CWORD-1}} " in
+    case "${{COMP_WORDS[*]:1:$((COMP_CWORD - 1))}} " in
 {}    esac
     case $before in
 {}    esac

@@ -1,14 +1,14 @@
-# The headless archive: the program without Qt, and every library but the C and C++ runtimes and the driver.
+# The headless archive: the program without Qt, and every library but C's and the driver.
 add_executable(warpline_headless NoGui.cpp)
 target_link_libraries(warpline_headless PRIVATE warpline_commands)
-# Cluster nodes often have an older C++ runtime than the machine that builds.
-target_link_options(warpline_headless PRIVATE -static-libstdc++ -static-libgcc LINKER:--disable-new-dtags)
+# Cluster nodes often have an older C++ runtime, so the archive's own must serve its libraries too.
+target_link_options(warpline_headless PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(warpline_headless PROPERTIES
     OUTPUT_NAME warpline RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/headless INSTALL_RPATH "$ORIGIN/../lib")
 set(headless COMPONENT headless EXCLUDE_FROM_ALL)
 install(TARGETS warpline_headless RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin ${headless})
 install(RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION lib ${headless}
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|util|pthread|stdc\\+\\+|gcc_s|cuda)\\.so")
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|util|pthread|cuda)\\.so")
 if(CUDA_cupti_LIBRARY)
     # It is opened at run time, where no tool sees it.
     file(REAL_PATH ${CUDA_cupti_LIBRARY} cupti)
@@ -19,7 +19,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION . ${headless} FILES_MAT
 
 # The notices that the licences of the built-in libraries ask for, as Debian has them.
 set(notices "")
-foreach(package libfmt-dev libsqlite3-dev zlib1g-dev nlohmann-json3-dev rapidjson-dev libcli11-dev)
+foreach(package libfmt-dev libsqlite3-dev zlib1g-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libstdc++6)
     list(APPEND notices ${package} /usr/share/doc/${package}/copyright)
 endforeach()
 if(WARPLINE_CUDA)

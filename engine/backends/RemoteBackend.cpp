@@ -3,6 +3,8 @@
 #include "engine/backends/Turns.h"
 #include "engine/core/Text.h"
 
+#include <algorithm>
+
 namespace warpline {
 namespace {
 
@@ -16,10 +18,14 @@ std::string describeEnding(const RemoteHost& remote, const WorkerLink::Ending& e
     const std::string said = words.empty() ? "" : " It said: " + words;
     const int status = ending.how.status();
     const bool hasLauncher = !trimmed(remote.launcher).empty();
+    if (ending.hadGreeted && hasLauncher && status == 0)
+        return fmt::format(
+            "The worker on {} got no input. The launcher must pass it on, as \"docker run -i\" does.{}",
+            remote.host, said);
     if (ending.hadGreeted && hasLauncher && status != sshFailed)
-        return fmt::format("The allocation on {} has ended. The results so far are kept, and the next run "
-                           "asks for another.{}",
-                           remote.host, said);
+        return fmt::format("The allocation on {} has ended, with status {}. The results so far are kept, and "
+                           "the next run asks for another.{}",
+                           remote.host, status, said);
     if (ending.hadGreeted)
         return fmt::format("The link to {} dropped, or its worker was ended. The results so far are kept, "
                            "and the next run connects again.{}",
@@ -54,7 +60,8 @@ WorkerLink::Terms termsFor(const RemoteHost& remote, std::vector<std::string> en
                                        words.empty() ? "" : ": ", words);
                 },
             .describeEnding =
-                [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); }};
+                [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); },
+            .recovers = true};
 }
 
 } // namespace
@@ -87,6 +94,13 @@ RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop,
 {
     const auto turn = awaitTurn(m_turn, stop);
     Run run = *m_link.run(request, stop, progress);
+    // A new allocation can bring another model, whose times must not go into the first one's calibration.
+    if (!request.simulated && m_devices && std::ranges::none_of(m_devices->gpus, [&](const auto& gpu) {
+            return gpu.profile.name == run.device.name;
+        }))
+        fail(ErrorKind::NoGpu,
+             "{} now gives another GPU: {}. Add it again, and have the launcher ask for one model.", m_host,
+             printable(run.device.name));
     run.host = m_host;
     return std::make_shared<const Run>(std::move(run));
 }

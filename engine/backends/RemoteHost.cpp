@@ -39,20 +39,18 @@ Command sshCommandFor(const RemoteHost& remote)
     std::vector<std::string> words = shellWords(remote.launcher);
     const bool hasLauncher = !words.empty();
     words.insert(words.end(), {remote.program, "worker", "--idle", exactDuration(remote.idle)});
-    // ssh starts in the home folder, and a quoted tilde would not lead there.
-    for (std::string* path : {&words.front(), &words[words.size() - 4]})
-        path->replace(0, path->starts_with("~/") ? 1 : 0, path->starts_with("~/") ? "." : "");
+
     if (hasLauncher)
         words.insert(words.begin(), {"sh", "-c", std::string(guard), "sh"});
     for (std::string& word : words)
-        word = shellQuoted(word);
+        word = word.starts_with("~/") ? "~/" + shellQuoted(word.substr(2)) : shellQuoted(word);
 
     std::vector<std::string> ssh = shellWords(environmentVariable("WARPLINE_SSH").value_or(""));
     Command command{ssh.empty() ? "ssh" : ssh.front(), {ssh.begin() + (ssh.empty() ? 0 : 1), ssh.end()}};
     command.arguments.insert(command.arguments.end(),
                              {"-T", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "-o",
-                              "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3", "--", remote.host,
-                              joined(words, " ")});
+                              "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3", "-o",
+                              "ConnectTimeout=30", "--", remote.host, joined(words, " ")});
     return command;
 }
 

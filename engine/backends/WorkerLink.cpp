@@ -16,15 +16,18 @@ constexpr std::size_t keptLines = 3;
 template <class Answer>
 Answer WorkerLink::ask(const Message& question, const std::stop_token& stop, const ProgressCallback& progress)
 {
+    bool isKept = false;
     try {
         Message answer = exchange(question, stop, progress);
-        if (const auto* error = std::get_if<Error>(&answer))
+        if (const auto* error = std::get_if<Error>(&answer)) {
+            isKept = m_terms.recovers;
             throw Error(error->kind(), printable(error->what()));
+        }
         if (!std::holds_alternative<Answer>(answer))
             fail(ErrorKind::Worker, "{} answered another question.", m_terms.name);
         return std::get<Answer>(std::move(answer));
     } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Worker || error.kind() == ErrorKind::ContextLost)
+        if (!isKept && (error.kind() == ErrorKind::Worker || error.kind() == ErrorKind::ContextLost))
             m_child.reset();
         throw;
     }
@@ -110,13 +113,14 @@ Message WorkerLink::awaitAnswer(const std::stop_token& stop, const ProgressCallb
             cancelled = Clock::now();
         }
         const std::string line = m_child->readLine(pollInterval).value_or("");
-        // A job that a login script left running may still print.
-        if (!line.starts_with("{\"")) {
+        // A job that a login script left running may still print, and a launcher may number the lines.
+        const std::size_t start = line.find("{\"");
+        if (line.find(R"("type":")", start) == std::string::npos) {
             noteWords({printable(trimmed(line))});
             continue;
         }
         m_hasReplied = true;
-        Message message = decode(line);
+        Message message = decode(std::string_view(line).substr(start));
         if (const auto* step = std::get_if<Progress>(&message))
             progress({step->fraction, printable(step->stage)});
         else

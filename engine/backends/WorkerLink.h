@@ -24,6 +24,8 @@ public:
         /// For the progress, from the last line that it printed.
         std::function<std::string(const std::string& lastWords)> describeWait;
         std::function<std::string(const Ending&)> describeEnding;
+        /// Whether the worker is of use after it has lost its context, because it starts one of its own.
+        bool recovers = false;
     };
 
     explicit WorkerLink(Terms terms) : m_terms(std::move(terms)) {}

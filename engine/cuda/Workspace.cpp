@@ -41,6 +41,10 @@ Handles Workspace::prepare(const Program& program, std::vector<SetupStep>& log)
         nameStream(handles.streams[id], stream.name);
     }
 
+    // Every stream that exists slows the calls that wait for all of them, and so a short run.
+    for (auto& [key, kept] : m_streams)
+        kept.resize(taken[key]);
+
     m_timingEvents.rewind();
     m_orderingEvents.rewind();
     std::set<EventId> timed;

@@ -24,18 +24,38 @@ constexpr auto searched =
                                                                   {"chunks", "1,2,4,8,16,32,64,128,256"},
                                                                   {"block", "256,128,512"}});
 
-SweepPoint runPoint(Backend& backend, const Request& request, const DeviceProfile* model,
-                    const std::stop_token& stop)
-{
-    try {
-        return {request.experiment,
-                study(backend.run(request, stop, ignoreProgress), request.simulated ? nullptr : model, stop)};
-    } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::NoGpu)
-            throw;
-        return {request.experiment, nullptr, error.what()};
+/// Runs points one after another. Once the worker has failed twice running, it tries no more: each try could
+/// ask for a password, or wait for a host that is gone.
+class PointRunner {
+public:
+    PointRunner(Backend& backend, const DeviceProfile* model, std::stop_token stop)
+        : m_backend(backend), m_model(model), m_stop(std::move(stop))
+    {
     }
-}
+
+    SweepPoint operator()(const Request& request)
+    {
+        if (m_losses.size() == 2)
+            return {request.experiment, nullptr, m_losses.back()};
+        try {
+            const RunPtr run = m_backend.run(request, m_stop, ignoreProgress);
+            m_losses.clear();
+            return {request.experiment, study(run, request.simulated ? nullptr : m_model, m_stop)};
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::NoGpu)
+                throw;
+            if (error.kind() == ErrorKind::Worker)
+                m_losses.emplace_back(error.what());
+            return {request.experiment, nullptr, error.what()};
+        }
+    }
+
+private:
+    Backend& m_backend;
+    const DeviceProfile* m_model;
+    std::stop_token m_stop;
+    std::vector<std::string> m_losses;
+};
 
 /// Every combination that does the same work, simplest first.
 std::vector<Experiment> variantsOf(const Experiment& base)
@@ -117,11 +137,11 @@ void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& st
 {
     const std::vector<Experiment> experiments = plan.experiments();
     const std::int64_t count = std::ssize(experiments);
+    PointRunner runPoint(backend, plan.model ? &*plan.model : nullptr, stop);
     for (std::int64_t i = 0; i < count; ++i) {
         throwIfStopped(stop);
         progress({ratio(i, count), fmt::format("Sweep: point {} of {}", i + 1, count)});
-        onPoint(runPoint(backend, {experiments[i], plan.base.simulated}, plan.model ? &*plan.model : nullptr,
-                         stop));
+        onPoint(runPoint({experiments[i], plan.base.simulated}));
     }
 }
 
@@ -152,8 +172,9 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
         if (const auto time = attempt([&] { return predictTotal(variant, model, stop); }))
             predicted.emplace_back(*time, &variant);
     }
+    PointRunner runPoint(backend, &model, stop);
     if (predicted.empty())
-        return {runPoint(backend, base, &model, stop)};
+        return {runPoint(base)};
 
     const auto best = static_cast<double>(std::ranges::min(predicted).first);
     std::ranges::stable_sort(predicted, {}, [&](const auto& each) {
@@ -166,10 +187,10 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
         if (points.size() == leaders || !titles.insert(titleOf(*experiment)).second)
             continue;
         progress({0.5 + 0.5 * ratio(std::ssize(points), leaders), "Running the leaders"});
-        points.push_back(runPoint(backend, {*experiment, base.simulated}, &model, stop));
+        points.push_back(runPoint({*experiment, base.simulated}));
     }
     if (std::ranges::find(points, base.experiment, &SweepPoint::experiment) == points.end())
-        points.push_back(runPoint(backend, base, &model, stop));
+        points.push_back(runPoint(base));
     std::ranges::stable_sort(points, {}, [](const SweepPoint& point) {
         const bool counts = point.result && !point.result->run->failedVerification();
         return counts ? point.result->run->totalTime() : std::numeric_limits<Nanoseconds>::max();

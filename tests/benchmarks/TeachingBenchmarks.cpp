@@ -38,7 +38,6 @@ BENCHMARK(gpuHeatSaving)->Apply(once);
 void gpuExportedPrograms(benchmark::State& state)
 {
     onGpu(state, [&](Backend& backend) {
-        constexpr int pairs = 5;
         const DeviceProfile device = profileOfGpu(backend, 0);
         std::vector<std::string> cases = everyKindOfExperiment();
         std::erase_if(cases, [](const std::string& knobs) { return contains(knobs, "managed"); });
@@ -55,6 +54,8 @@ void gpuExportedPrograms(benchmark::State& state)
         for (std::size_t i = 0; i < cases.size(); ++i) {
             const bool races = contains(cases[i], "racy");
             const char* repeats = contains(cases[i], "heat") ? "3" : "15";
+            // These take 0.1 ms, mostly on the host, and vary by a fifth from process to process.
+            const int pairs = contains(cases[i], "nested") ? 41 : 5;
             std::vector<double> differences;
             for (int pair = 0; pair < pairs; ++pair) {
                 const Outcome outcome = runToEnd({folders[i].file("example"), {repeats}}, {});

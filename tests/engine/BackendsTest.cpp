@@ -4,13 +4,13 @@
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
 #include "engine/platform/System.h"
+#include "engine/simulator/Replay.h"
+#include "engine/simulator/SimulatedBlocks.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/PretendGpu.h"
 
 #if WARPLINE_CUDA
 #include "engine/cuda/DeviceQuery.h"
-#include "engine/simulator/Replay.h"
-#include "engine/simulator/SimulatedBlocks.h"
 #endif
 
 #include <sstream>

@@ -127,6 +127,27 @@ TEST_F(Remote, NoiseDoesNoHarm)
     EXPECT_EQ(measure(remote)->trace.source, Source::Measured);
 }
 
+TEST_F(Remote, ALauncherMayNumberTheLinesButMustPassInputOn)
+{
+    const std::string numbering = server().script("srun", R"("$@" | sed -u 's/^/{"log":1}\n0: /')");
+    RemoteBackend remote({"lab", numbering, pretending()});
+    EXPECT_EQ(measure(remote)->host, "lab");
+
+    RemoteBackend deaf({"lab", server().script("docker", R"("$@" </dev/null)"), pretending()});
+    EXPECT_THAT([&] { deaf.devices(); }, failsWith("got no input"));
+}
+
+TEST_F(Remote, ASweepLogsInOnlyOnceMoreAfterALoss)
+{
+    RemoteBackend remote({.host = "lab", .program = server().script("worker", "echo $$ >>pid; exit 1")});
+    std::vector<SweepPoint> points;
+    runSweep(remote, {.base = {makeExperiment()}, .axes = {parseAxis(knobs::work, "1,2,3,4,5")}}, {},
+             ignoreProgress, [&](SweepPoint point) { points.push_back(std::move(point)); });
+    ASSERT_EQ(points.size(), 5);
+    EXPECT_EQ(points[4].error, points[1].error);
+    EXPECT_EQ(processesIn("pid").size(), 2);
+}
+
 TEST_F(Remote, ACancelKeepsTheWorker)
 {
     RemoteBackend remote({.host = "lab", .program = pretending()});

@@ -44,14 +44,16 @@ void Settings::read()
 void Settings::set(const QString& key, const QJsonValue& value)
 {
     // Another window may have changed the others.
-    if (!m_cannotWrite)
-        read();
-    m_values[key] = value;
+    read();
+    m_unsaved[key] = value;
+    for (const QString& each : m_unsaved.keys())
+        m_values[each] = m_unsaved.value(each);
     if (m_path.isEmpty() || m_isUnreadable)
         return;
     try {
         QFileInfo(m_path).dir().mkpath(".");
         writeFile(native(m_path), QJsonDocument(m_values).toJson().toStdString());
+        m_unsaved = {};
         m_cannotWrite = false;
     } catch (const Error& error) {
         if (!std::exchange(m_cannotWrite, true))

@@ -27,6 +27,8 @@ private:
 
     QString m_path;
     QJsonObject m_values;
+    /// What has been set, and could not yet be written.
+    QJsonObject m_unsaved;
     bool m_isUnreadable = false;
     bool m_cannotWrite = false;
 };

@@ -215,9 +215,8 @@ void SweepChart::drawLeaders()
         const SweepPoint& point = m_sweep.points[i];
         const double total = milliseconds(totalOf(point).value_or(0));
         const auto row = static_cast<double>(i);
-        titles << qt(titleOf(point.experiment));
-        if (point.experiment.has(knobs::block))
-            titles.back() += QString(", block %1").arg(point.experiment.number(knobs::block));
+        titles << qt(
+            fmt::format("{}, block {}", titleOf(point.experiment), point.experiment.number(knobs::block)));
         longest = std::max(longest, total);
         addBox(*m_plot, {0, row - 0.35, total, 0.7}, blended(theme().accent, theme().card, i == 0 ? 1 : 0.5),
                Qt::NoPen);
