@@ -13,8 +13,7 @@ std::optional<RemoteHost> remoteHostOf(const RemoteOptions& options)
     const std::optional<std::int64_t> thousandths = parseDecimal(options.idle, 3);
     if (!thousandths || *thousandths < 0 || *thousandths > 1'440'000)
         fail(ErrorKind::Usage, "--remote-idle takes minutes from 0 to 1440, not \"{}\".", options.idle);
-    const RemoteHost remote{*options.host, options.launcher, options.program,
-                            *thousandths * 60 * millisecond};
+    RemoteHost remote{*options.host, options.launcher, options.program, *thousandths * 60 * millisecond};
     sshCommandFor(remote);
     return remote;
 }

@@ -361,8 +361,9 @@ void addManual(CLI::App& app, std::string& form)
 
 ExitStatus dispatch(int argc, char** argv)
 {
-    if (answersForSsh())
-        return askForSsh(argc > 1 ? argv[1] : "");
+    // ssh gives only its prompt. A worker that inherits the environment has more arguments.
+    if (answersForSsh() && argc == 2)
+        return askForSsh(argv[1]);
     CLI::App app("Warpline shows what a GPU's engines do. Without a command it opens the window, and "
                  "\"warpline FILE\" opens a session, a trace, a script or a lesson in it",
                  "warpline");

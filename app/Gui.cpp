@@ -177,8 +177,9 @@ ExitStatus openWindow(const std::optional<std::string>& file, const std::optiona
     applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
     QApplication::setWindowIcon(programIcon());
     MainWindow window(workbench);
+    constexpr int titleBarHeight = 40; // The real one is unknown until the window shows.
     if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").toString().toLatin1())))
-        window.resize(window.size().boundedTo(window.screen()->availableSize()));
+        window.resize(window.size().boundedTo(window.screen()->availableSize() - QSize(0, titleBarHeight)));
     QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.set("dark", dark); });
     workbench.start();
     if (file)

@@ -71,9 +71,9 @@ Message WorkerLink::exchange(const Message& question, const std::stop_token& sto
     }
 }
 
-void WorkerLink::noteWords(std::vector<std::string> lines)
+void WorkerLink::noteWords(const std::vector<std::string>& lines)
 {
-    for (std::string& line : lines) {
+    for (const std::string& line : lines) {
         if (!line.empty())
             m_words.push_back(shortened(line, 200));
         if (m_words.size() > keptLines)
@@ -115,7 +115,7 @@ Message WorkerLink::awaitAnswer(const std::stop_token& stop, const ProgressCallb
         const std::string line = m_child->readLine(pollInterval).value_or("");
         // A job that a login script left running may still print, and a launcher may number the lines.
         const std::size_t start = line.find("{\"");
-        if (line.find(R"("type":")", start) == std::string::npos) {
+        if (start == std::string::npos || (line.ends_with('}') && !contains(line, R"("type":")"))) {
             noteWords({printable(trimmed(line))});
             continue;
         }

@@ -43,7 +43,7 @@ private:
                                const ProgressCallback& progress);
     void awaitGreeting(const std::stop_token& stop, const ProgressCallback& progress);
     messages::Message awaitAnswer(const std::stop_token& stop, const ProgressCallback& progress);
-    void noteWords(std::vector<std::string> lines);
+    void noteWords(const std::vector<std::string>& lines);
 
     Terms m_terms;
     std::optional<ChildProcess> m_child;

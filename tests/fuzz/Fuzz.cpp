@@ -137,7 +137,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
 {
     try {
         warpline::test::chosen({data, size});
-    } catch (const warpline::Error&) {
+    } catch (const warpline::Error&) { // NOLINT(bugprone-empty-catch): a refusal is a right answer
         // A refusal is a right answer. Any other exception is a fault.
     }
     return 0;

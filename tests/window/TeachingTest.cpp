@@ -92,12 +92,20 @@ TEST_F(Teaching, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)
     EXPECT_TRUE(shows("Chunks"));
     EXPECT_FALSE(shows("Block size"));
     window->classroom().turnTo(99);
+    settle();
+    openTab("Findings");
+    EXPECT_THAT(find<QTextBrowser>("Findings").toPlainText().toStdString(), HasSubstr("ageable"));
+    EXPECT_FALSE(find<QTextBrowser>("Findings").toPlainText().contains("Try it"));
     click("Pinned");
     settle();
     EXPECT_EQ(current().trace.source, Source::Simulated);
     EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+    const TemporaryFolder folder;
+    window->documents().save(QString::fromStdString(folder.file("answer.warpline")));
+    ASSERT_TRUE(QTest::qWaitFor([&] { return !window->documents().path().isEmpty(); }, 60'000));
     click("Close the lesson");
     settle();
+    EXPECT_EQ(window->documents().path(), "") << "A later save must not replace the answer.";
     EXPECT_EQ(current().trace.source, Source::Measured);
 }
 

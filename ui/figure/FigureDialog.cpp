@@ -126,6 +126,7 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
     m_offered = std::move(scene);
     m_onScreen = m_offered.size();
     m_view = view;
+    m_view.playhead.reset();
     m_runs.clear();
     m_pages.clear();
     const QSignalBlocker quietViews(m_what);

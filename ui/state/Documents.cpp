@@ -95,6 +95,14 @@ Documents::Documents(Workbench& workbench)
     });
 }
 
+void Documents::leaveAnswer()
+{
+    if (!std::exchange(m_holdsAnswer, false))
+        return;
+    m_path.clear();
+    emit changed();
+}
+
 void Documents::noteChange()
 {
     if (m_isTouched && !m_isRecovering)
@@ -201,13 +209,15 @@ void Documents::save(const QString& path, Action then)
 {
     emit m_workbench.settingsWanted();
     m_saves.submit([this, path, session = m_workbench.snapshot(), edits = m_edits, sitting = m_sitting,
+                    isAnswer = m_workbench.lessonStage() == LessonStage::Challenge,
                     next = std::move(then)](const JobContext& job) {
         job.progress({0, "Saving"});
         saveSession(session, native(path));
-        job.deliver([this, path, edits, sitting, next] {
+        job.deliver([this, path, edits, sitting, isAnswer, next] {
             if (sitting == m_sitting) {
                 m_path = path;
                 m_savedEdits = edits;
+                m_holdsAnswer = isAnswer;
                 if (!isModified())
                     forgetCopy();
             }

@@ -30,6 +30,9 @@ public:
     void open(QStringList paths);
     void save(const QString& path, Action then = {});
     void startNew();
+    /// A file that was saved at a challenge is homework. Once the challenge is left, saving asks for another
+    /// name.
+    void leaveAnswer();
     /// Opens what a crash left, if anything.
     void recover();
     /// Goes on at once where nothing is unsaved, and otherwise asks.
@@ -63,6 +66,7 @@ private:
     /// Until the user has done something, there is nothing to bring back.
     bool m_isTouched = false;
     bool m_isRecovering = false;
+    bool m_holdsAnswer = false;
     Recovery m_recovery;
     JobRunner m_loads;
     JobRunner m_saves;

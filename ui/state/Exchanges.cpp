@@ -61,6 +61,7 @@ void Workbench::addRemote(const RemoteHost& remote)
     if (!environmentVariable("SSH_ASKPASS"))
         environment.insert(environment.end(),
                            {"SSH_ASKPASS=" + runningProgram().string(), fmt::format("{}=1", askingVariable)});
+    emit noted(qt("Connecting to " + remote.host));
     m_connecting.submit([this, remote, environment](const JobContext& job) {
         const auto machine = std::make_shared<RemoteBackend>(remote, environment);
         const DeviceList devices = machine->connect(job.stop, job.progress);

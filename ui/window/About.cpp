@@ -27,7 +27,7 @@ QIcon programIcon()
         QPainter painter(&picture);
         QSvgRenderer(qt(embeddedFile("resources/desktop/warpline.svg").value()).toUtf8()).render(&painter);
     }
-    return QIcon(picture);
+    return {picture};
 }
 
 void showAbout(QWidget& parent, const DeviceCatalog& devices)

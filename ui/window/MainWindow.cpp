@@ -51,6 +51,8 @@ MainWindow::MainWindow(Workbench& workbench)
     connect(&m_documents, &Documents::lessonOpened, &m_classroom, &Classroom::open);
     connect(&m_documents, &Documents::sittingEnding, &m_classroom, &Classroom::close);
     connect(&m_classroom, &Classroom::changed, this, [this] {
+        if (m_workbench.lessonStage() != LessonStage::Challenge)
+            m_documents.leaveAnswer();
         if (!m_classroom.lesson())
             m_lower->setFolded(m_isProjecting);
     });
