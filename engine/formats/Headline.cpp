@@ -74,7 +74,9 @@ HeadlineFigure overlap(const Result& result)
 {
     if (const auto& bandwidth = result.bandwidth) {
         const char* memory = bandwidth->isOfSharedMemory ? "shared" : "device";
-        return {"Bandwidth", formatRate(bandwidth->rate),
+        return {"Bandwidth",
+                bandwidth->rate < 1e4 ? formatRate(bandwidth->rate)
+                                      : fmt::format("{:.1f} TB/s", bandwidth->rate / 1e3),
                 fmt::format("{} of {} memory's peak", formatPercent(bandwidth->share()), memory),
                 fmt::format("The bytes that the threads ask for, over the kernels' time. The peak is {}. "
                             "Caches and broadcasts can beat it.",

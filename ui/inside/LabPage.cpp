@@ -51,6 +51,7 @@ LabPage::LabPage(Workbench& workbench)
 {
     scaleType(*m_title, 1, true);
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_title->setWordWrap(true);
     m_text->setAccessibleName("Mechanism in words");
     m_text->setWordWrap(true);
 

@@ -64,8 +64,8 @@ void paintRegisters(QPainter& painter, QRectF area, const LaunchQuestion& questi
         std::int64_t{question.block.registersPerThread} * warpSize * occupancy.warpsPerBlock / perBlock;
     const int units = occupancy.blocksPerSm * perBlock;
     paintCaption(painter, area, "Registers",
-                 qt(fmt::format("{} of {}; {} lost to rounding", withCommas(taken * units),
-                                withCommas(sm.registersPerSm), withCommas((taken - asked) * units))));
+                 qt(fmt::format("{} of {}; {} lost", withCommas(taken * units), withCommas(sm.registersPerSm),
+                                withCommas((taken - asked) * units))));
     const auto barOf = [&](int part) {
         return QRectF(area.left(), area.top() + area.height() * part / parts, area.width(),
                       area.height() / parts);
