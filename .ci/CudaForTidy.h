@@ -1,4 +1,4 @@
-// What nvcc builds in, declared so that clang-tidy can read .cu files although it is older than the toolkit.
+// What nvcc builds in, declared so that clang-tidy can read .cu files with any version of the toolkit.
 #pragma once
 #pragma clang system_header
 
@@ -12,6 +12,8 @@
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 
+#define __CUDACC__ 1
+
 extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
 
 __device__ float fmaf(float, float, float);
@@ -21,9 +23,12 @@ __device__ float __int_as_float(int);
 __device__ double fma(double, double, double);
 __device__ long long min(long long, long long);
 __device__ void __syncthreads();
+__device__ void __nanosleep(unsigned);
 __device__ int atomicAdd(int*, int);
 __device__ int atomicMax(int*, int);
 __device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);
 __device__ unsigned long long atomicMax(unsigned long long*, unsigned long long);
 
 __host__ __device__ cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
+__device__ int cudaLaunchDevice(void*, void*, dim3, dim3, unsigned, cudaStream_t);
+__device__ void* cudaGetParameterBuffer(size_t, size_t);

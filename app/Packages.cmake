@@ -7,8 +7,8 @@ set_target_properties(warpline_headless PROPERTIES
     OUTPUT_NAME warpline RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/headless INSTALL_RPATH "$ORIGIN/../lib")
 set(headless COMPONENT headless EXCLUDE_FROM_ALL)
 install(TARGETS warpline_headless RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin ${headless})
-install(RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION lib ${headless}
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|util|pthread|cuda)\\.so")
+install(RUNTIME_DEPENDENCY_SET libraries PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|util|pthread|cuda)\\.so"
+    LIBRARY DESTINATION lib ${headless})
 if(CUDA_cupti_LIBRARY)
     # It is opened at run time, where no tool sees it.
     file(REAL_PATH ${CUDA_cupti_LIBRARY} cupti)
