@@ -1,5 +1,15 @@
 # These two include the other .cu files.
 add_library(warpline_nested_kernels STATIC NestedEntries.cu)
 set_target_properties(warpline_nested_kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "all" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    # The device runtime for x86 leaves out the GPUs that are built into Arm processors.
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE codes)
+    string(REGEX MATCHALL "[0-9]+" codes "${codes}")
+    list(REMOVE_ITEM codes 53 62 72 87 88 101 110 121)
+    list(SORT codes COMPARE NATURAL)
+    list(POP_BACK codes newest)
+    list(TRANSFORM codes APPEND -real)
+    set_target_properties(warpline_nested_kernels PROPERTIES CUDA_ARCHITECTURES "${codes};${newest}")
+endif()
 add_library(warpline_kernels STATIC Entries.cu)
 target_link_libraries(warpline_kernels PRIVATE warpline_nested_kernels)
