@@ -1,4 +1,4 @@
-add_library(warpline_commands OBJECT main.cpp Backends.cpp CommandLine.cpp Console.cpp DeviceCommands.cpp
+add_library(warpline_commands OBJECT main.cpp Backends.cpp CommandLine.cpp Flags.cpp Console.cpp DeviceCommands.cpp
     ExperimentCommands.cpp FileCommands.cpp LessonCommands.cpp Manual.cpp NsightCommands.cpp Outputs.cpp Scripts.cpp)
 target_link_libraries(warpline_commands PUBLIC warpline_engine PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
