@@ -14,7 +14,7 @@ namespace {
 
 Nanoseconds timeFor(const char* flag, const std::string& text)
 {
-    const std::optional<Nanoseconds> time = trimmed(text) == "0" ? 0 : parseDuration(text);
+    const std::optional<Nanoseconds> time = parseDuration(text);
     if (!time || *time < 0)
         fail(ErrorKind::Usage, "{} takes a time such as 1.5ms or 2s, not \"{}\".", flag, text);
     return *time;

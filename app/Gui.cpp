@@ -14,7 +14,6 @@
 #include "ui/window/RemoteDialog.h"
 
 #include <QApplication>
-#include <QFile>
 #include <QScreen>
 
 #include <QStandardPaths>
@@ -133,7 +132,7 @@ void draw(const std::string& path, const PictureOptions& look, const Stage& stag
     window.show();
     awaitJobs(workbench);
     if (look.picture == "window")
-        return savePng(imageOf(window, workbench.scene()), path);
+        return savePng(imageOf(window, workbench), path);
     QWidget* page = look.picture == "snapshots" ? window.lowerPanels().page(LowerPanels::Snapshots)
                                                 : window.views().currentWidget();
     saveFigure(Figure({{workbench.scene().back()}, {}, page}, style), path);
@@ -183,14 +182,18 @@ ExitStatus openWindow(const std::optional<std::string>& file, const std::optiona
     QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.set("dark", dark); });
     workbench.start();
     if (file)
-        window.documents().open({QFile::decodeName(file->c_str())});
+        window.documents().open({fromNative(*file)});
     else
         window.documents().recover();
     if (remote)
         workbench.addRemote(*remote);
     window.show();
     QApplication::exec();
+    // The window has closed, so only the terminal can tell of trouble now.
+    QObject::connect(&settings, &Settings::failed,
+                     [](const QString& message) { tell(message.toStdString()); });
     settings.set("geometry", QString(window.saveGeometry().toBase64()));
+    QApplication::sendPostedEvents(&settings);
     return ExitStatus::Done;
 }
 

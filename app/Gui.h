@@ -2,7 +2,7 @@
 
 #include "app/Commands.h"
 #include "app/Outputs.h"
-#include "engine/nsight/Correlation.h"
+#include "engine/studies/Correlation.h"
 #include "engine/studies/Result.h"
 
 /// The commands that need Qt. In a build without it they say so.

@@ -8,10 +8,10 @@
 #include "engine/formats/JsonReport.h"
 #include "engine/formats/TextReport.h"
 #include "engine/import/Nsys.h"
-#include "engine/nsight/Correlation.h"
 #include "engine/nsight/Profiling.h"
 #include "engine/platform/System.h"
 #include "engine/session/SessionFile.h"
+#include "engine/studies/Correlation.h"
 
 #include <algorithm>
 

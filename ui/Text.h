@@ -1,8 +1,7 @@
 #pragma once
 
-#include <QString>
-
 #include <QFile>
+#include <QString>
 #include <string_view>
 
 namespace warpline::ui {
@@ -16,6 +15,11 @@ inline QString qt(std::string_view text)
 inline std::string native(const QString& path)
 {
     return QFile::encodeName(path).toStdString();
+}
+
+inline QString fromNative(const std::string& path)
+{
+    return QFile::decodeName(path.c_str());
 }
 
 /// For rich text, which tooltips always may be: a device's name must never be read as markup.

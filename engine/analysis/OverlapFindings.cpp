@@ -250,11 +250,12 @@ std::optional<Finding> noOverlap(const Evidence& evidence)
 std::optional<Finding> idleGpu(const Evidence& evidence)
 {
     const Stretches& stretches = evidence.stretches;
-    if (!evidence.isCapture() || evidence.shareOf(stretches.idle) < 0.5)
+    const double idle = evidence.shareOf(stretches.idle);
+    if (!evidence.isCapture() || idle < 0.2)
         return std::nullopt;
     std::string text =
         fmt::format("For {} of the span ({}) no GPU has work.",
-                    formatPercent(evidence.shareOf(stretches.idle)), formatDuration(stretches.idle));
+                    formatPercent(idle), formatDuration(stretches.idle));
     if (stretches.pauses > 0) {
         text += fmt::format(" The other findings leave out {} of over {}; the longest takes {}, from {}.",
                             counted(stretches.pauses, "pause"), formatDuration(shortestPause),
@@ -262,7 +263,7 @@ std::optional<Finding> idleGpu(const Evidence& evidence)
                             formatDuration(stretches.longestPause.start));
     }
     return Finding{
-        "idle-gpu", false, "The GPU is mostly idle", text, evidence.operationsThatWaitedFor(CauseKind::Host),
+        "idle-gpu", false, idle < 0.5 ? "The GPU is often idle" : "The GPU is mostly idle", text, evidence.operationsThatWaitedFor(CauseKind::Host),
         {}};
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/backends/Turns.h"
 #include "engine/core/Text.h"
+#include "engine/platform/System.h"
 
 #include <algorithm>
 
@@ -44,10 +45,20 @@ std::string describeEnding(const RemoteHost& remote, const WorkerLink::Ending& e
                        hasLauncher ? "The launcher" : "The program", remote.host, status, said);
 }
 
-WorkerLink::Terms termsFor(const RemoteHost& remote, std::vector<std::string> environment)
+/// The dialog is the user's own where there is one, and otherwise another copy of this program.
+std::vector<std::string> environmentForDialogs()
+{
+    if (environmentVariable("SSH_ASKPASS"))
+        return {"SSH_ASKPASS_REQUIRE=force"};
+    return {"SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS=" + runningProgram().string(),
+            fmt::format("{}=1", askingVariable)};
+}
+
+WorkerLink::Terms termsFor(const RemoteHost& remote, Asking asking)
 {
     Command command = sshCommandFor(remote);
-    command.environment = std::move(environment);
+    if (asking == Asking::InDialog)
+        command.environment = environmentForDialogs();
     return {.command = std::move(command),
             .name = "The program on " + remote.host,
             // Ending the link would also give up the allocation.
@@ -61,13 +72,15 @@ WorkerLink::Terms termsFor(const RemoteHost& remote, std::vector<std::string> en
                 },
             .describeEnding =
                 [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); },
-            .recovers = true};
+            .recovers = true,
+            // So that an open dialog goes with the link.
+            .ownGroup = asking == Asking::InDialog};
 }
 
 } // namespace
 
-RemoteBackend::RemoteBackend(const RemoteHost& remote, std::vector<std::string> environment)
-    : m_host(remote.host), m_link(termsFor(remote, std::move(environment)))
+RemoteBackend::RemoteBackend(const RemoteHost& remote, Asking asking)
+    : m_host(remote.host), m_link(termsFor(remote, asking))
 {
 }
 

@@ -7,12 +7,14 @@
 
 namespace warpline {
 
+/// Where ssh asks for a password, a code or a yes.
+enum class Asking : std::uint8_t { InTerminal, InDialog };
+
 /// Another machine, through the system's ssh. Any thread may call it; they take turns.
 class RemoteBackend final : public Backend {
 public:
-    /// `environment` holds NAME=VALUE entries for ssh. Throws as sshCommandFor() does, and connects only when
-    /// asked something.
-    explicit RemoteBackend(const RemoteHost& remote, std::vector<std::string> environment = {});
+    /// Throws as sshCommandFor() does, and connects only when asked something.
+    explicit RemoteBackend(const RemoteHost& remote, Asking asking = Asking::InTerminal);
 
     /// Like devices(), for a wait that can be long.
     DeviceList connect(const std::stop_token& stop, const ProgressCallback& progress);

@@ -48,7 +48,7 @@ Message WorkerLink::exchange(const Message& question, const std::stop_token& sto
 {
     const bool wasStarted = m_child.has_value();
     if (!wasStarted) {
-        m_child.emplace(m_terms.command);
+        m_child.emplace(m_terms.command, m_terms.ownGroup);
         m_hasGreeted = false;
         m_words.clear();
     }
@@ -86,7 +86,7 @@ void WorkerLink::awaitGreeting(const std::stop_token& stop, const ProgressCallba
     for (auto nextReport = Clock::now(); !m_hasGreeted;) {
         noteWords(m_child->takeComplaints());
         if (Clock::now() >= nextReport) {
-            progress({0, m_terms.describeWait(m_words.empty() ? "" : m_words.back())});
+            progress({0, m_terms.describeWait(m_words.empty() ? "" : m_words.back()), true});
             nextReport = Clock::now() + std::chrono::milliseconds(250);
         }
         throwIfStopped(stop);

@@ -26,6 +26,8 @@ public:
         std::function<std::string(const Ending&)> describeEnding;
         /// Whether the worker is of use after it has lost its context, because it starts one of its own.
         bool recovers = false;
+        /// As for a ChildProcess.
+        bool ownGroup = false;
     };
 
     explicit WorkerLink(Terms terms) : m_terms(std::move(terms)) {}

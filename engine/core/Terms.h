@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 // The words that programs and traces share. Sessions store the enumerations' numbers: add only at the end.
 namespace warpline {
@@ -19,6 +21,12 @@ using ChunkIndex = std::int32_t;
 constexpr ChunkIndex noChunk = -1;
 
 enum class MemoryKind : std::uint8_t { Device, Pageable, Pinned, Mapped, Managed, Unknown };
+
+constexpr std::string_view nameOf(MemoryKind memory)
+{
+    constexpr std::array names{"device", "pageable", "pinned", "mapped", "managed", "unknown"};
+    return names.at(static_cast<std::size_t>(memory));
+}
 
 enum class StreamKind : std::uint8_t { Blocking, NonBlocking, LegacyDefault, PerThreadDefault };
 

@@ -63,11 +63,6 @@ bool contains(std::string_view text, std::string_view part)
 
 namespace {
 
-bool isContinuation(char byte)
-{
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
-}
-
 /// Of the valid multi-byte character that the text begins with; 0 where there is none.
 std::size_t characterLength(std::string_view text)
 {

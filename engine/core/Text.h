@@ -17,6 +17,12 @@ std::string listed(const std::vector<std::string>& parts, std::string_view conju
 
 bool contains(std::string_view text, std::string_view part);
 
+/// Whether the byte is a later one of a character in UTF-8.
+constexpr bool isContinuation(char byte)
+{
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
+}
+
 /// Valid UTF-8 on one line, for text from a file. Control characters, which could steer a terminal, become
 /// spaces; a byte that is not UTF-8 is read as Latin-1.
 std::string printable(std::string_view text);

@@ -193,11 +193,13 @@ void BufferPool::initialize(const Buffer& buffer, Entry& entry)
         return;
     }
     std::vector<float> pattern = buffer.contents();
-    if (entry.filled >= buffer.bytes && entry.pattern == pattern)
-        return;
-    fillBuffer(buffer, entry.data.get(), pattern);
-    entry.pattern = std::move(pattern);
-    entry.filled = buffer.isRewritten ? 0 : buffer.bytes;
+    if (entry.filled < buffer.bytes || entry.pattern != pattern) {
+        fillBuffer(buffer, entry.data.get(), pattern);
+        entry.pattern = std::move(pattern);
+        entry.filled = buffer.bytes;
+    }
+    if (buffer.isRewritten)
+        entry.filled = 0;
 }
 
 } // namespace warpline::cuda

@@ -13,7 +13,7 @@ constexpr GBps slowest = 0.01;
 constexpr GBps fastest = 100'000;
 constexpr Microseconds longest = 10'000;
 
-constexpr auto table = std::to_array<Figure>({
+constexpr auto table = std::to_array<ProfileFigure>({
     {"sms", &P::sms, 1, 4096, "Streaming multiprocessors"},
     {"clock_mhz", &P::clockMhz, 10, 20'000, "SM clock under load"},
     {"memory_gib", &P::memoryGib, 0.01, 16'384, "Device memory"},
@@ -87,19 +87,19 @@ constexpr auto table = std::to_array<Figure>({
 
 } // namespace
 
-double Figure::valueIn(const DeviceProfile& profile) const
+double ProfileFigure::valueIn(const DeviceProfile& profile) const
 {
     return std::visit([&](auto field) { return static_cast<double>(profile.*field); }, member);
 }
 
-std::string Figure::textIn(const DeviceProfile& profile) const
+std::string ProfileFigure::textIn(const DeviceProfile& profile) const
 {
     if (isFlag())
         return valueIn(profile) != 0 ? "yes" : "no";
     return fmt::format("{:.7g}", valueIn(profile));
 }
 
-void Figure::set(DeviceProfile& profile, double value, Provenance provenance) const
+void ProfileFigure::set(DeviceProfile& profile, double value, Provenance provenance) const
 {
     if (!(value >= minimum && value <= maximum))
         fail(ErrorKind::File, "\"{}\" is {}, but must be from {} to {}.", name, value, minimum, maximum);
@@ -110,23 +110,23 @@ void Figure::set(DeviceProfile& profile, double value, Provenance provenance) co
     profile.provenance[std::string(name)] = std::move(provenance);
 }
 
-std::span<const Figure> figures()
+std::span<const ProfileFigure> figures()
 {
     return table;
 }
 
-const Figure& figureOf(Figure::Member member)
+const ProfileFigure& figureOf(ProfileFigure::Member member)
 {
-    return *std::ranges::find(table, member, &Figure::member);
+    return *std::ranges::find(table, member, &ProfileFigure::member);
 }
 
-const Figure* findFigure(std::string_view name)
+const ProfileFigure* findFigure(std::string_view name)
 {
-    const auto* found = std::ranges::find(table, name, &Figure::name);
+    const auto* found = std::ranges::find(table, name, &ProfileFigure::name);
     return found == table.end() ? nullptr : found;
 }
 
-bool isMeasured(const DeviceProfile& profile, Figure::Member member)
+bool isMeasured(const DeviceProfile& profile, ProfileFigure::Member member)
 {
     const auto found = profile.provenance.find(figureOf(member).name);
     return found != profile.provenance.end() && found->second.basis == Basis::Measured;

@@ -9,7 +9,7 @@
 namespace warpline {
 
 /// One field of a profile. Files, checks, reports and the editor all come from this description.
-struct Figure {
+struct ProfileFigure {
     using Member = std::variant<double DeviceProfile::*, int DeviceProfile::*, bool DeviceProfile::*>;
 
     std::string_view name;
@@ -28,12 +28,12 @@ struct Figure {
     void set(DeviceProfile& profile, double value, Provenance provenance) const;
 };
 
-std::span<const Figure> figures();
-const Figure& figureOf(Figure::Member member);
+std::span<const ProfileFigure> figures();
+const ProfileFigure& figureOf(ProfileFigure::Member member);
 /// Null for an unknown name.
-const Figure* findFigure(std::string_view name);
+const ProfileFigure* findFigure(std::string_view name);
 
-bool isMeasured(const DeviceProfile& profile, Figure::Member member);
+bool isMeasured(const DeviceProfile& profile, ProfileFigure::Member member);
 
 /// Throws an Error that names the figures which contradict each other.
 void requireConsistent(const DeviceProfile& profile);

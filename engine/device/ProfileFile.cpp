@@ -81,7 +81,7 @@ void readGroup(const Json& group, DeviceProfile& profile)
     const Provenance provenance{basis == "measured" ? Basis::Measured : Basis::Nominal,
                                 textField(group, "source")};
     for (const auto& item : field(group, "figures", &Json::is_object, "an object").items()) {
-        const Figure* figure = findFigure(item.key());
+        const ProfileFigure* figure = findFigure(item.key());
         const Json& value = item.value();
         if (figure == nullptr)
             fail(ErrorKind::File, "\"{}\" is not a figure of a profile.", item.key());
@@ -96,7 +96,7 @@ void readGroup(const Json& group, DeviceProfile& profile)
     }
 }
 
-Json figureValue(const Figure& figure, const DeviceProfile& profile)
+Json figureValue(const ProfileFigure& figure, const DeviceProfile& profile)
 {
     return std::visit([&](auto member) { return Json(profile.*member); }, figure.member);
 }
@@ -126,11 +126,11 @@ DeviceProfile parseProfile(std::string_view text)
         fail(ErrorKind::File, "\"compute_capability\" is {}, which no GPU has.", toString(*capability));
     for (const Json& group : field(document, "groups", &Json::is_array, "a list"))
         readGroup(group, profile);
-    for (const Figure& figure : figures()) {
+    for (const ProfileFigure& figure : figures()) {
         if (!profile.provenance.contains(figure.name) && figure.estimate == nullptr)
             fail(ErrorKind::File, "\"{}\" is missing.", figure.name);
     }
-    for (const Figure& figure : figures()) {
+    for (const ProfileFigure& figure : figures()) {
         if (!profile.provenance.contains(figure.name))
             figure.set(profile, std::min(figure.estimate(profile), figure.maximum),
                        {Basis::Nominal, "Estimated from the other figures"});
@@ -143,7 +143,7 @@ std::string serializeProfile(const DeviceProfile& profile)
 {
     std::vector<Provenance> seen;
     Json groups = Json::array();
-    for (const Figure& figure : figures()) {
+    for (const ProfileFigure& figure : figures()) {
         const Provenance& provenance = profile.provenance.find(figure.name)->second;
         const std::size_t index = std::ranges::find(seen, provenance) - seen.begin();
         if (index == seen.size()) {

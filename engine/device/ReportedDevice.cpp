@@ -32,8 +32,9 @@ DeviceProfile profileOf(const ReportedDevice& device, const std::string& source)
     profile.name = device.name;
     profile.capability = device.capability;
 
-    const auto set = [&](Figure::Member member, std::optional<double> value, const Provenance& provenance) {
-        const Figure& figure = figureOf(member);
+    const auto set = [&](ProfileFigure::Member member, std::optional<double> value,
+                         const Provenance& provenance) {
+        const ProfileFigure& figure = figureOf(member);
         if (value)
             figure.set(profile, std::clamp(*value, figure.minimum, figure.maximum), provenance);
     };

@@ -8,6 +8,9 @@
 
 namespace warpline {
 
+/// Knob names and values as text: flags, and the saved form of an Experiment.
+using KnobTexts = std::vector<std::pair<std::string, std::string>>;
+
 /// A value for every knob of one workload.
 class Experiment {
 public:

@@ -89,6 +89,8 @@ CommandText parseCommand(std::string_view text)
                  shortened(printable(words[i]), 60));
         const std::size_t equals = flag->find('=');
         const std::string name = flag->substr(0, equals);
+        if (name == "balance")
+            fail(ErrorKind::Usage, "--balance depends on the machine. Give the --work that it found.");
         if (equals == std::string::npos && !takesNoValue(name) && i + 1 == words.size())
             fail(ErrorKind::Usage, "--{} needs a value.", printable(name));
         const std::string value = equals != std::string::npos ? flag->substr(equals + 1)

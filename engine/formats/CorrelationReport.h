@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/nsight/Correlation.h"
+#include "engine/studies/Correlation.h"
 
 #include <string>
 
 namespace warpline {
 
-/// "32 of 32 operations have their twin in nsys's record of repeat 5 traced."
+/// A sentence on how many operations matched nsys's record.
 std::string describeMatches(const Correlation& correlation);
 
 /// A sentence for each kind of operation and for a graph, then why the two differ.

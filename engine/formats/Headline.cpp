@@ -48,10 +48,10 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     }
     const Run& now = *result.run;
     const Run& before = *baseline->run;
-    if (result.part.has_value() != baseline->part.has_value() || headlineTime(result) == 0 ||
-        headlineTime(*baseline) == 0)
+    const std::optional<double> gain = speedUpOf(result, *baseline);
+    if (!gain)
         return {"Speed-up", noValue, "speed-up: nothing to compare", "Keep the part in focus to compare it."};
-    const double factor = ratio(headlineTime(*baseline), headlineTime(result));
+    const double factor = *gain;
     std::string against = "baseline";
     if (before.trace.source != now.trace.source)
         against = fmt::format("{} baseline", nameOf(before.trace.source));
@@ -206,6 +206,14 @@ std::string describeSubject(const Run& run)
 Nanoseconds headlineTime(const Result& result)
 {
     return result.part ? result.analysis.summary.basis : result.run->totalTime();
+}
+
+std::optional<double> speedUpOf(const Result& result, const Result& baseline)
+{
+    if (result.part.has_value() != baseline.part.has_value() || headlineTime(result) == 0 ||
+        headlineTime(baseline) == 0)
+        return std::nullopt;
+    return ratio(headlineTime(baseline), headlineTime(result));
 }
 
 std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline)

@@ -23,6 +23,9 @@ std::string describeSubject(const Run& run);
 /// The run's total, or the span of a capture, or the length of the part in focus.
 Nanoseconds headlineTime(const Result& result);
 
+/// Empty where only one of them is limited to a part, or either took no time.
+std::optional<double> speedUpOf(const Result& result, const Result& baseline);
+
 /// Total time, speed-up, overlap, busiest engine and occupancy. `baseline` may be null.
 std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline);
 

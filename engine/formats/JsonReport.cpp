@@ -148,7 +148,8 @@ Json comparedRun(const Result& result, const Result* baseline)
 {
     Json object = runOf(result);
     if (baseline != nullptr) {
-        object["speed_up"] = ratio(headlineTime(*baseline), headlineTime(result));
+        const std::optional<double> gain = speedUpOf(result, *baseline);
+        object["speed_up"] = gain ? Json(*gain) : Json();
         object["baseline"] = runOf(*baseline);
     }
     return object;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/nsight/Correlation.h"
 #include "engine/run/Backend.h"
+#include "engine/studies/Correlation.h"
 #include "engine/studies/Sweep.h"
 
 /// What --json prints: one object and a newline. Scripts depend on these field names.

@@ -38,8 +38,8 @@ Mechanism ofScale(const Run& run)
     const std::int64_t grid = scaleGrid(experiment, run.device);
     const std::int64_t block = experiment.number(knobs::block);
     const std::int64_t turns = divideRoundingUp(experiment.number(knobs::scaleSize) / width, grid * block);
-    const WarpAccess access =
-        strided(experiment, 0, experiment.isDefault(knobs::access) ? width : turns * width, width);
+    const WarpAccess access = strided(
+        experiment, 0, experiment.choice(knobs::access) == "interleaved" ? width : turns * width, width);
     const std::int64_t fit =
         run.trace.shapes.empty() || run.trace.shapes[ShapeId{}].block.threads < 1
             ? 1
@@ -119,7 +119,7 @@ std::optional<Mechanism> mechanismOf(const Run& run)
         return std::nullopt;
     return Mechanism{
         {},
-        experiment.isDefault(knobs::launchFrom)
+        experiment.choice(knobs::launchFrom) == "device"
             ? "Each parent block launches a child grid. The first child starts late, but the parents launch "
               "side by side."
             : "The parent blocks only plan. The host then launches each child grid, one call after another."};

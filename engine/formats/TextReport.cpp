@@ -261,10 +261,11 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
         }
         if (point.result) {
             const Run& run = *point.result->run;
-            text += fmt::format("{},{},{},{},{},{},", nameOf(run.trace.source), csvCell(run.device.name),
-                                run.totalTime(), number(point.result->predictedTime),
-                                number(point.result->textbookTime),
-                                run.verification ? fmt::to_string(run.verification->passed()) : "");
+            text += fmt::format(
+                "{},{},{},{},{},{},", nameOf(run.trace.source), csvCell(run.device.name), run.totalTime(),
+                number(point.result->predictedTime), number(point.result->textbookTime),
+                run.verification && run.verification->checked > 0 ? fmt::to_string(run.verification->passed())
+                                                                  : "");
         } else {
             text += ",,,,,,";
         }

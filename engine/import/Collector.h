@@ -106,7 +106,7 @@ private:
         FileId process;
         FileId device;
         FileId stream;
-        // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0.
+
         auto operator<=>(const StreamKey&) const = default;
     };
 

@@ -11,6 +11,7 @@
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
+#include <set>
 
 namespace warpline::lessons {
 namespace {
@@ -119,8 +120,7 @@ public:
             fail(ErrorKind::File, "A question can have {} choices.", mostChoices);
         const bool repeats = field.key == "show" || field.key == "choice" || field.key == "explain" ||
                              field.key == "claim" || field.key == "goal";
-        if (!m_lines.emplace(field.key + (isNamed ? " " + field.name : ""), field.place.line).second &&
-            !repeats)
+        if (!m_seen.insert(field.key + (isNamed ? " " + field.name : "")).second && !repeats)
             fail(ErrorKind::File, "The lesson has this \"{}\" already.", field.key);
         found->second(*this, field);
     }
@@ -129,7 +129,7 @@ public:
     {
         for (const char* key :
              {"id", "title", "question", "choice", "explain", "challenge", "start", "free", "goal"}) {
-            if (!m_lines.contains(key))
+            if (!m_seen.contains(key))
                 failAt(end, "The lesson ends here, and has no \"{}:\".", key);
         }
         m_lesson.challenge.start.device = m_lesson.challenge.start.device.value_or(m_lesson.device);
@@ -261,10 +261,8 @@ private:
             else if (word == "lanes=streams" || word == "lanes=engines")
                 m_page.lanes = word == "lanes=streams" ? LaneMode::Streams : LaneMode::Engines;
             else if (contains(word, "="))
-                fail(ErrorKind::File,
-                     "\"{}\" is neither lanes=streams, nor view= with timeline, occupancy, blocks, lab, "
-                     "latency or snapshots.",
-                     word);
+                fail(ErrorKind::File, "\"{}\" is neither lanes=streams, nor view= with {}.", word,
+                     listed({viewNames.begin(), viewNames.end()}, "or"));
             else
                 m_page.shown.push_back(runNamed(word).name);
         }
@@ -283,7 +281,7 @@ private:
 
     void setFree(const Field& field)
     {
-        if (!m_lines.contains("start"))
+        if (!m_seen.contains("start"))
             fail(ErrorKind::File, "\"start:\" must stand above this.");
         challenge().free = shellWords(field.passage().text);
         for (const std::string& name : challenge().free) {
@@ -297,7 +295,7 @@ private:
     Runs m_names;
     std::map<std::string, Script> m_scripts;
     /// Of the fields so far.
-    std::map<std::string, int> m_lines;
+    std::set<std::string> m_seen;
     /// What the next pages show.
     Page m_page;
 };
@@ -358,7 +356,10 @@ LessonPtr loadLesson(const std::string& idOrPath)
     }
     const std::string text = readFile(idOrPath, mib);
     try {
-        return std::make_shared<const Lesson>(parseLesson(text, fs::absolute(idOrPath).parent_path()));
+        const fs::path file = fs::absolute(idOrPath);
+        Lesson lesson = parseLesson(text, file.parent_path());
+        lesson.file = file;
+        return std::make_shared<const Lesson>(std::move(lesson));
     } catch (const Error& error) {
         fail(ErrorKind::File, "Cannot open {}. {}", printable(idOrPath), error.what());
     }

@@ -62,6 +62,8 @@ struct Lesson {
     Challenge challenge;
     /// The file's text.
     std::string source;
+    /// Absolute. Empty for a built-in lesson.
+    std::filesystem::path file;
 };
 
 using LessonPtr = std::shared_ptr<const Lesson>;

@@ -36,10 +36,10 @@ Outcome runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdin
 {
     Outcome outcome;
     for (const LessonRun& run : lesson.runs) {
-        progress({ratio(std::ssize(outcome.runs), std::ssize(lesson.runs)), "Running the lesson"});
+        const ProgressCallback step = reportStep(progress, {ratio(std::ssize(outcome.runs), std::ssize(lesson.runs)), "Running the lesson"});
         RunPtr done = run.trace;
         if (!done && gpu && !needsSimulating(run, lesson.device)) {
-            done = backend.run({run.experiment.with(knobs::gpus, GpuList{*gpu})}, stop, ignoreProgress);
+            done = backend.run({run.experiment.with(knobs::gpus, GpuList{*gpu})}, stop, step);
             outcome.gpu = done->device.name;
         } else if (!done) {
             done = simulate(run.experiment, run.device.value_or(lesson.device), stop);

@@ -19,7 +19,8 @@ struct Outcome {
     std::string gpu;
 };
 
-/// Without a `gpu`, every run is simulated. So is any that needs managed memory or several GPUs.
+/// Without a `gpu`, every run is simulated. So is any with a device of its own, a stated time, managed memory
+/// or several GPUs.
 Outcome runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdinal> gpu,
                   const std::stop_token& stop, const ProgressCallback& progress);
 

@@ -3,8 +3,8 @@
 #include "engine/core/Files.h"
 #include "engine/core/Text.h"
 #include "engine/import/Nsys.h"
-#include "engine/nsight/Correlation.h"
 #include "engine/session/SessionFile.h"
+#include "engine/studies/Correlation.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
 

@@ -21,7 +21,7 @@ constexpr std::size_t longestLine = std::size_t{1} << 30;
 
 } // namespace
 
-ChildProcess::ChildProcess(const Command& command)
+ChildProcess::ChildProcess(const Command& command, bool ownGroup) : m_hasOwnGroup(ownGroup)
 {
     // Sockets rather than pipes: writing to a dead child is then an error, and no SIGPIPE.
     std::array<int, 4> ends{-1, -1, -1, -1};
@@ -31,7 +31,7 @@ ChildProcess::ChildProcess(const Command& command)
                 fail(ErrorKind::Worker, "Cannot start {}: {}.", command.program.string(),
                      std::strerror(errno));
         }
-        m_process = spawn(command, {ends[1], ends[1], ends[3]});
+        m_process = spawn(command, {ends[1], ends[1], ends[3], ownGroup});
     } catch (const Error&) {
         std::ranges::for_each(ends, close);
         throw;
@@ -59,7 +59,7 @@ int ChildProcess::reap()
     for (int i = 1; waitpid(m_process, &status, i <= 2 * polls ? WNOHANG : 0) == 0; ++i) {
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
         if (i % polls == 0)
-            kill(m_process, i == polls ? SIGTERM : SIGKILL);
+            kill(m_hasOwnGroup ? -m_process : m_process, i == polls ? SIGTERM : SIGKILL);
     }
     m_process = 0;
     return status;

@@ -22,8 +22,8 @@ private:
 /// A program that talks in lines over its standard input and output. It does not outlive this object.
 class ChildProcess {
 public:
-    /// Throws an Error on failure.
-    explicit ChildProcess(const Command& command);
+    /// With `ownGroup`, all that it starts is ended with it, and none of them can read the terminal. Throws an Error on failure.
+    explicit ChildProcess(const Command& command, bool ownGroup = false);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess();
@@ -43,7 +43,8 @@ private:
     /// Returns the wait status.
     int reap();
 
-    int m_process = 0;
+    bool m_hasOwnGroup;
+int m_process = 0;
     int m_socket = -1;
     int m_errorSocket = -1;
     std::string m_received;

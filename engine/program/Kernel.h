@@ -72,7 +72,7 @@ struct Kernel {
     std::string_view source;
     /// As compiled for compute capability 9.0. A real run asks the driver instead.
     int nominalRegisters;
-    Bytes nominalShared;
+
     /// All null in a build without CUDA.
     kernels::Entries entries;
     /// It calls __syncthreads.

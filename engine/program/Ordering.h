@@ -12,8 +12,8 @@ struct Edge {
     CauseKind kind; ///< Stream, Event or DefaultStream
 };
 
-/// CUDA's ordering rules, in one place for the simulator and the explanations. It takes calls in issue
-/// order, from a Program or from a Trace, and gives each its direct edges.
+/// CUDA's ordering rules, in one place for the simulator, the explanations and the race checker. It takes
+/// calls in issue order, from a Program or from a Trace, and gives each its direct edges.
 class Ordering {
 public:
     explicit Ordering(const Table<StreamId, Stream>& streams);

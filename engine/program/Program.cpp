@@ -204,7 +204,7 @@ BlockResources nominalResources(const Act::Launch& launch)
 {
     const Kernel& kernel = *launch.kernel;
     return {static_cast<int>(launch.block), std::max(kernel.nominalRegisters, launch.registers),
-            kernel.nominalShared + launch.shared, kernel.usesBarrier ? 1 : 0};
+            launch.shared, kernel.usesBarrier ? 1 : 0};
 }
 
 kernels::Entry entryOf(const Act::Launch& launch, bool instrumented)

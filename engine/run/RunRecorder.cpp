@@ -1,5 +1,7 @@
 #include "engine/run/RunRecorder.h"
 
+#include "engine/program/BusyKernel.h"
+
 #include <algorithm>
 
 namespace warpline {
@@ -49,7 +51,7 @@ RunRecorder::RunRecorder(const Program& program, Source source, std::vector<Trac
     const auto firstLaunch = std::ranges::find_if(
         program.calls, [](const Call& call) { return std::holds_alternative<Act::Launch>(call.action); });
     if (firstLaunch != program.calls.end())
-        shapeOf(std::get<Act::Launch>(firstLaunch->action));
+        shapeOf(*firstLaunch);
 }
 
 void RunRecorder::addHostCalls(const Table<CallId, Interval>& times)
@@ -89,10 +91,13 @@ Operation RunRecorder::operationFor(CallId id, Interval time) const
             .gpu = m_program.gpuOf(call)};
 }
 
-ShapeId RunRecorder::shapeOf(const Act::Launch& launch)
+ShapeId RunRecorder::shapeOf(const Call& call)
 {
-    return m_builder.intern(
-        LaunchShape{m_builder.intern(launch.kernel->name), launch.grid, m_resources(launch)});
+    const auto& launch = std::get<Act::Launch>(call.action);
+    // One kernel stands in for all of a script's own, which go by their labels.
+    const NameId name =
+        launch.kernel == &busyKernel() ? m_labels[call.label] : m_builder.intern(launch.kernel->name);
+    return m_builder.intern(LaunchShape{name, launch.grid, m_resources(launch)});
 }
 
 void RunRecorder::addOperation(CallId id, Interval time, Nanoseconds waited)
@@ -112,7 +117,7 @@ void RunRecorder::addOperation(CallId id, Interval time, Nanoseconds waited)
                    [&](const Act::Memset& memset) { moves(memset.target); },
                    [&](const Act::Prefetch& prefetch) { moves(prefetch.range); },
                    [&](const Act::Launch& launch) {
-                       operation.shape = shapeOf(launch);
+                       operation.shape = shapeOf(call);
                        if (const auto* range = launch.arguments.empty()
                                                    ? nullptr
                                                    : std::get_if<Range>(launch.arguments.data()))

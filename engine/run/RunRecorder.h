@@ -43,7 +43,8 @@ public:
 
 private:
     Operation operationFor(CallId id, Interval time) const;
-    ShapeId shapeOf(const Act::Launch& launch);
+    /// `call` is a launch.
+    ShapeId shapeOf(const Call& call);
 
     const Program& m_program;
     ResourceLookup m_resources;

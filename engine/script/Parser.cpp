@@ -8,11 +8,8 @@ namespace {
 using namespace schedule;
 using Kind = TermReader::Kind;
 
-constexpr std::array<std::pair<std::string_view, MemoryKind>, 5> memories{{{"device", MemoryKind::Device},
-                                                                           {"pageable", MemoryKind::Pageable},
-                                                                           {"pinned", MemoryKind::Pinned},
-                                                                           {"mapped", MemoryKind::Mapped},
-                                                                           {"managed", MemoryKind::Managed}}};
+constexpr std::array memories{MemoryKind::Device, MemoryKind::Pageable, MemoryKind::Pinned,
+                              MemoryKind::Mapped, MemoryKind::Managed};
 
 constexpr std::int64_t mostStreams = 128;
 constexpr std::int64_t mostBuffers = 300'000;
@@ -170,7 +167,7 @@ private:
     {
         const Token& word = m_tokens.peek();
         const auto* memory =
-            std::ranges::find_if(memories, [&](const auto& each) { return word.is(each.first); });
+            std::ranges::find_if(memories, [&](MemoryKind each) { return word.is(nameOf(each)); });
         if (memory == memories.end() && !word.is("stream") && !word.is("event"))
             return false;
         if (!m_turns.empty())
@@ -186,7 +183,7 @@ private:
                         [](std::string name) { return Event{std::move(name)}; });
             else
                 declare(m_plan.buffers, Kind::Buffer, mostBuffers,
-                        [&](std::string name) { return buffer(std::move(name), memory->second); });
+                        [&](std::string name) { return buffer(std::move(name), *memory); });
         } while (m_tokens.accept(","));
         return true;
     }
@@ -249,8 +246,8 @@ std::vector<std::string> keywords()
                                    "of",       "devices",     "threads", "stream", "event",
                                    "priority", "nonblocking", "full",    "time",   "registers",
                                    "reads",    "writes",      "as",      "host"};
-    for (const auto& memory : memories)
-        words.emplace_back(memory.first);
+    for (const MemoryKind memory : memories)
+        words.emplace_back(nameOf(memory));
     return words;
 }
 

@@ -2,7 +2,6 @@
 #include "engine/program/BusyKernel.h"
 #include "engine/script/ScheduleWriter.h"
 #include "engine/script/Script.h"
-#include "engine/trace/Trace.h"
 
 #include <algorithm>
 

@@ -12,6 +12,11 @@ using namespace schedule;
 constexpr std::array kindNames{"a number", "a buffer", "a stream", "an event"};
 constexpr std::size_t mostNames = 200;
 
+bool isTime(const Token& token)
+{
+    return token.kind == Token::Kind::Number && !parseBytes(token.text) && parseDuration(token.text);
+}
+
 } // namespace
 
 TermReader::TermReader(Tokens& tokens, const Context& context, const Schedule& plan)
@@ -173,7 +178,9 @@ std::optional<std::int64_t> TermReader::constantValue(const Expr& value) const
 std::int64_t TermReader::constant(std::string_view what, std::int64_t least, std::int64_t most)
 {
     const Place place = m_tokens.peek().place;
-    const std::optional<std::int64_t> value = at(place, [this] { return constantValue(number()); });
+    if (const Token& first = m_tokens.peek(); isTime(first) && !m_tokens.peek(1).is("/"))
+        failAt(place, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.", what, first.text);
+const std::optional<std::int64_t> value = at(place, [this] { return constantValue(number()); });
     if (!value)
         failAt(place, "{} must not depend on a loop.", what);
     if (*value < least || *value > most)

@@ -32,11 +32,6 @@ bool isNameLetter(char letter)
            (letter >= 'A' && letter <= 'Z');
 }
 
-bool continuesCharacter(char byte)
-{
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
-}
-
 template <class Test>
 std::size_t endOfRun(std::string_view text, std::size_t from, Test test)
 {
@@ -105,7 +100,7 @@ private:
             std::ranges::find_if(symbols, [&](std::string_view each) { return rest.starts_with(each); });
         if (symbol == symbols.end())
             failAt(m_place, "\"{}\" has no meaning here.",
-                   printable(rest.substr(0, endOfRun(rest, 1, continuesCharacter))));
+                   printable(rest.substr(0, endOfRun(rest, 1, isContinuation))));
         m_openBrackets += static_cast<int>(*symbol == "(" || *symbol == "[") -
                           static_cast<int>(*symbol == ")" || *symbol == "]");
         const std::string_view meaning = *symbol == "\u2026"           ? ".."
@@ -127,7 +122,7 @@ private:
     {
         for (const char byte : m_text.substr(m_offset, length))
             m_place = byte == '\n' ? Place{m_place.line + 1, 1}
-                                   : Place{m_place.line, m_place.column + (continuesCharacter(byte) ? 0 : 1)};
+                                   : Place{m_place.line, m_place.column + (isContinuation(byte) ? 0 : 1)};
         m_offset += length;
     }
 

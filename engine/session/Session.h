@@ -45,6 +45,12 @@ struct SavedView {
     bool operator==(const SavedView&) const = default;
 };
 
+struct LessonReference {
+    std::string id;
+    /// Empty for a built-in lesson.
+    std::filesystem::path file;
+};
+
 /// The runs of a sitting, and how they were left.
 struct Session {
     /// Oldest first.
@@ -59,6 +65,8 @@ struct Session {
     bool profileIsOfRealGpu = false;
     std::string notes = {};
     SavedView view = {};
+    /// Where it was saved at a challenge.
+    std::optional<LessonReference> answerTo = {};
 
     /// Counted from 1; the last without a number. Throws an Error that lists the runs.
     const SessionRun& numbered(std::optional<std::int64_t> number) const;

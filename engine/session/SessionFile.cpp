@@ -73,6 +73,18 @@ SavedView decodeView(const Json& object)
     return view;
 }
 
+/// Paths are kept relative to the session, so that a folder can move with all that is in it.
+std::string pathFrom(const fs::path& folder, const fs::path& path)
+{
+    return path.empty() ? "" : fs::absolute(path).lexically_normal().lexically_proximate(folder).string();
+}
+
+void resolveIn(const fs::path& folder, fs::path& path)
+{
+    if (!path.empty())
+        path = (folder / path).lexically_normal();
+}
+
 Json manifestOf(const Session& session, const fs::path& folder)
 {
     Json manifest{{"runs", Json::array()},
@@ -86,8 +98,7 @@ Json manifestOf(const Session& session, const fs::path& folder)
         for (const Pin& pin : entry.pins)
             run["pins"].push_back({{"operation", pin.operation}, {"text", pin.text}});
         if (!entry.report.empty())
-            run["report"] =
-                fs::absolute(entry.report).lexically_normal().lexically_proximate(folder).string();
+            run["report"] = pathFrom(folder, entry.report);
     }
     if (session.current)
         manifest["current"] = *session.current;
@@ -99,7 +110,9 @@ Json manifestOf(const Session& session, const fs::path& folder)
         manifest["profile"] = stored::encodeProfile(*session.profile);
         manifest["real_gpu"] = session.profileIsOfRealGpu;
     }
-    return manifest;
+    if (session.answerTo)
+        manifest["lesson"] = {{"id", session.answerTo->id}, {"file", pathFrom(folder, session.answerTo->file)}};
+return manifest;
 }
 
 /// Someone else may have written the file. Only a profile has fractions, and only notes and scripts have line
@@ -154,6 +167,8 @@ Session decodeSession(Json manifest, Input& rows)
         session.profile = stored::decodeProfile(manifest["profile"]);
         session.profileIsOfRealGpu = manifest.at("real_gpu");
     }
+    if (manifest.contains("lesson"))
+        session.answerTo = {manifest["lesson"].at("id"), manifest["lesson"].value("file", "")};
     return session;
 }
 
@@ -176,7 +191,9 @@ Session readSession(Input input, const fs::path& folder)
     Input body = gunzipped(std::move(input), anyExpansion);
     Session session = readSessionBody(body);
     for (SessionRun& entry : session.runs)
-        entry.report = entry.report.empty() ? entry.report : (folder / entry.report).lexically_normal();
+        resolveIn(folder, entry.report);
+    if (session.answerTo)
+        resolveIn(folder, session.answerTo->file);
     return session;
 }
 

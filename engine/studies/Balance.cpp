@@ -48,9 +48,9 @@ Experiment balanceStages(Backend& backend, const Request& request, const std::st
                                                             {"repeats", "1"}});
     std::int64_t work = firstGuess;
     for (int i = 0; i < mostProbes; ++i) {
-        progress({ratio(i, mostProbes), "Balancing the stages"});
+        const ProgressCallback step = reportStep(progress, {ratio(i, mostProbes), "Balancing the stages"});
         const double factor =
-            imbalance(*backend.run({probe.with(knobs::work, work), request.simulated}, stop, ignoreProgress));
+            imbalance(*backend.run({probe.with(knobs::work, work), request.simulated}, stop, step));
         const std::int64_t next =
             std::min<std::int64_t>(std::llround(static_cast<double>(work) * factor), knobs::work.maximum);
         if (std::exchange(work, next) == next || next == 0 || std::abs(factor - 1) < closeEnough)

@@ -33,12 +33,12 @@ public:
     {
     }
 
-    SweepPoint operator()(const Request& request)
+    SweepPoint operator()(const Request& request, const ProgressCallback& progress)
     {
         if (m_losses.size() == 2)
             return {request.experiment, nullptr, m_losses.back()};
         try {
-            const RunPtr run = m_backend.run(request, m_stop, ignoreProgress);
+            const RunPtr run = m_backend.run(request, m_stop, progress);
             m_losses.clear();
             return {request.experiment, study(run, request.simulated ? nullptr : m_model, m_stop)};
         } catch (const Error& error) {
@@ -61,9 +61,11 @@ private:
 std::vector<Experiment> variantsOf(const Experiment& base)
 {
     std::vector<Experiment> variants{base};
-    if (labOf(base) != nullptr)
-        fail(ErrorKind::Usage, "The search is over layouts, chunks and streams, which a kernel of the lab "
-                               "lacks. Sweep one of its knobs.");
+    if (!base.has(knobs::chunks))
+        fail(ErrorKind::Usage,
+             "The search is over layouts, chunks and streams, which the {} workload lacks. Sweep one of its "
+             "knobs.",
+             base.choice(knobs::workload));
     for (const auto& [name, values] : searched) {
         const Knob& knob = knobNamed(base, name);
         std::vector<Experiment> wider;
@@ -140,19 +142,18 @@ void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& st
     PointRunner runPoint(backend, plan.model ? &*plan.model : nullptr, stop);
     for (std::int64_t i = 0; i < count; ++i) {
         throwIfStopped(stop);
-        progress({ratio(i, count), fmt::format("Sweep: point {} of {}", i + 1, count)});
-        onPoint(runPoint({experiments[i], plan.base.simulated}));
+        const Progress step{ratio(i, count), fmt::format("Sweep: point {} of {}", i + 1, count)};
+        onPoint(runPoint({experiments[i], plan.base.simulated}, reportStep(progress, step)));
     }
 }
 
 std::vector<const Knob*> searchedKnobs(const Experiment& experiment)
 {
+    if (!experiment.has(knobs::chunks))
+        return {};
     std::vector<const Knob*> knobs;
-    knobs.reserve(searched.size());
-    for (const auto& [name, values] : searched) {
-        if (experiment.has(knobs::chunks))
-            knobs.push_back(&knobNamed(experiment, name));
-    }
+    for (const auto& [name, values] : searched)
+        knobs.push_back(&knobNamed(experiment, name));
     return knobs;
 }
 
@@ -173,8 +174,15 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
             predicted.emplace_back(*time, &variant);
     }
     PointRunner runPoint(backend, &model, stop);
-    if (predicted.empty())
-        return {runPoint(base)};
+    std::vector<SweepPoint> points;
+    const auto addPoint = [&](const Experiment& experiment) {
+        const Progress step{0.5 + 0.5 * ratio(std::ssize(points), leaders), "Running the leaders"};
+        points.push_back(runPoint({experiment, base.simulated}, reportStep(progress, step)));
+    };
+    if (predicted.empty()) {
+        addPoint(base.experiment);
+        return points;
+    }
 
     const auto best = static_cast<double>(std::ranges::min(predicted).first);
     std::ranges::stable_sort(predicted, {}, [&](const auto& each) {
@@ -182,15 +190,12 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
     });
     // One leader for each title: block sizes that tie would otherwise take all the places.
     std::set<std::string> titles;
-    std::vector<SweepPoint> points;
     for (const auto& [time, experiment] : predicted) {
-        if (points.size() == leaders || !titles.insert(titleOf(*experiment)).second)
-            continue;
-        progress({0.5 + 0.5 * ratio(std::ssize(points), leaders), "Running the leaders"});
-        points.push_back(runPoint({*experiment, base.simulated}));
+        if (points.size() < leaders && titles.insert(titleOf(*experiment)).second)
+            addPoint(*experiment);
     }
     if (std::ranges::find(points, base.experiment, &SweepPoint::experiment) == points.end())
-        points.push_back(runPoint(base));
+        addPoint(base.experiment);
     std::ranges::stable_sort(points, {}, [](const SweepPoint& point) {
         const bool counts = point.result && !point.result->run->failedVerification();
         return counts ? point.result->run->totalTime() : std::numeric_limits<Nanoseconds>::max();

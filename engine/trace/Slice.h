@@ -21,7 +21,7 @@ Focus focusOnRange(const Trace& trace, std::uint32_t range);
 /// The `nth` range of this name, counted from 1. Throws an Error that says what the trace has instead.
 Focus focusOnRange(const Trace& trace, std::string_view name, std::int64_t nth);
 
-/// "the range “step 3”", "1.00 ms to 2.50 ms"
+/// "the range “step 3”", "the 1.50 ms from 1.00 ms"
 std::string describe(const Trace& trace, const Focus& focus);
 
 struct Slice {

@@ -89,12 +89,6 @@ std::string_view nameOf(OpKind kind)
     return names.at(indexOf(kind));
 }
 
-std::string_view nameOf(MemoryKind memory)
-{
-    constexpr std::array names{"device", "pageable", "pinned", "mapped", "managed", "unknown"};
-    return names.at(indexOf(memory));
-}
-
 Engine engineOf(OpKind kind, int copyEngines)
 {
     switch (kind) {

@@ -166,7 +166,7 @@ struct Trace {
     Nanoseconds end() const;
 };
 
-/// The only writer of a Trace, which is shared as const from then on.
+/// Makes a Trace, interning its names and shapes.
 class TraceBuilder {
 public:
     TraceBuilder(Source source, std::vector<TraceDevice> devices, Table<StreamId, Stream> streams);
@@ -196,7 +196,6 @@ private:
 
 std::string_view nameOf(Source source);
 std::string_view nameOf(OpKind kind);
-std::string_view nameOf(MemoryKind memory);
 
 constexpr bool isMigration(OpKind kind)
 {

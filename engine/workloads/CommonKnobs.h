@@ -5,7 +5,7 @@
 
 #include <array>
 
-/// The knobs that every workload has.
+/// The knobs that several workloads share.
 namespace warpline::knobs {
 
 extern const Knob workload;

@@ -1,36 +1,11 @@
 #pragma once
 
 #include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Patterns.h"
 #include "engine/workloads/Workload.h"
-
-#include <fmt/core.h>
 
 /// What the workloads of the kernel lab share. Their arrays live on the device, so only kernels are timed.
 namespace warpline::lab {
-
-/// Prime, so that no usual stride or block size hides a shifted index.
-constexpr std::int64_t period = 4001;
-
-constexpr float inputAt(std::int64_t index)
-{
-    return 1 + 0.25F * static_cast<float>(index % period);
-}
-
-/// inputAt() for a Recipe.
-inline std::string inputCode(std::string_view index)
-{
-    return fmt::format("(1 + 0.25F * ({} % {}))", index, period);
-}
-
-template <class Value>
-std::vector<float> patternOf(std::int64_t length, Value valueAt)
-{
-    std::vector<float> values;
-    values.reserve(length);
-    for (std::int64_t i = 0; i < length; ++i)
-        values.push_back(valueAt(i));
-    return values;
-}
 
 constexpr Knob sizeKnob(std::string_view help, std::string_view usual)
 {
@@ -68,11 +43,12 @@ constexpr Knob choiceKnob(std::string_view name, std::string_view label, std::st
 struct Values {
     Pattern pattern;
     std::string code;
-    Expr period = lab::period;
+    Expr period = patterns::period;
 };
 
 inline Values usualInput()
 {
+    using namespace patterns;
     return {[] { return patternOf(period, inputAt); }, fmt::format("return {};", inputCode("i"))};
 }
 

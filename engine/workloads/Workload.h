@@ -9,13 +9,15 @@
 
 namespace warpline {
 
+constexpr Bytes floatBytes = sizeof(float);
+
 /// What a workload of the kernel lab adds.
 struct LabFacts {
     /// The knob to sweep, and its values.
     const Knob* sweptKnob;
     std::string_view sweptValues;
     /// The settings that take the effect away, which make its baseline.
-    std::vector<std::pair<std::string, std::string>> baseline;
+    KnobTexts baseline;
     /// What the threads ask for, as against what the hardware moves for them.
     Bytes (*usefulBytes)(const Experiment& experiment);
     bool isOfSharedMemory = false;
@@ -46,7 +48,7 @@ struct Workload {
     /// Those that a script may launch by name.
     std::vector<const Kernel*> kernels = {};
     /// The settings that take its overlap away, where those are not a serial layout's.
-    std::vector<std::pair<std::string, std::string>> serial = {};
+    KnobTexts serial = {};
 };
 
 /// Ends a Recipe whose `x` goes through the steps of the constant `work`.

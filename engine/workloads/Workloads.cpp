@@ -2,9 +2,6 @@
 
 #include "engine/core/Attempt.h"
 #include "engine/core/Text.h"
-#include "engine/occupancy/Occupancy.h"
-#include "engine/program/Unroll.h"
-#include "engine/script/Script.h"
 #include "engine/workloads/add/Add.h"
 #include "engine/workloads/banks/Banks.h"
 #include "engine/workloads/diverge/Diverge.h"
@@ -47,11 +44,6 @@ const Workload& workloadNamed(std::string_view name)
     return std::ranges::find(entries, name, [](const Entry& entry) { return entry.choice.name; })->workload();
 }
 
-const Workload& workloadOf(const Experiment& experiment)
-{
-    return workloadNamed(experiment.choice(knobs::workload));
-}
-
 Experiment defaultsOf(std::string_view workload)
 {
     std::vector<const Knob*> all{&knobs::workload};
@@ -70,71 +62,6 @@ const Knob* findKnob(const Experiment& experiment, std::string_view name)
             return setting.knob;
     }
     return nullptr;
-}
-
-void requireLaunchable(const Program& program, const DeviceProfile& device)
-{
-    const Architecture& architecture = device.architecture();
-    const Kernel* checked = nullptr;
-    for (const Call& call : program.calls) {
-        const auto* launch = std::get_if<Act::Launch>(&call.action);
-        if (launch != nullptr && launch->block > architecture.threadsPerBlock()) {
-            fail(ErrorKind::Limit, "{} allows {} threads a block, and --block is {}.", device.name,
-                 architecture.threadsPerBlock(), launch->block);
-        }
-        if (launch != nullptr && (launch->shared > 0 || launch->registers > 0) &&
-            std::exchange(checked, launch->kernel) != launch->kernel) {
-            if (const Occupancy occupancy = computeOccupancy(architecture, nominalResources(*launch));
-                occupancy.blocksPerSm == 0)
-                fail(ErrorKind::Limit, "{} cannot launch {}: {}.", device.name, launch->kernel->name,
-                     occupancy.refusal);
-        }
-        if (launch != nullptr && launch->grid > architecture.blocksPerGrid()) {
-            fail(ErrorKind::Limit,
-                 "{} allows {} a launch, and this needs {}. Use larger blocks or more chunks.", device.name,
-                 counted(architecture.blocksPerGrid(), "block"), withCommas(launch->grid));
-        }
-    }
-}
-
-bool takesHazard(const Experiment& experiment)
-{
-    return experiment.has(knobs::chunks);
-}
-
-std::vector<const Kernel*> builtInKernels()
-{
-    std::vector<const Kernel*> all;
-    for (const Entry& entry : entries)
-        all.insert(all.end(), entry.workload().kernels.begin(), entry.workload().kernels.end());
-    return all;
-}
-
-/// Stream capture takes only asynchronous calls in created streams.
-void requireCapturable(const Experiment& experiment, const Program& program)
-{
-    if (!experiment.isDefault(knobs::hazard) && takesHazard(experiment))
-        fail(ErrorKind::Usage, "A graph cannot hold the --hazard call. Turn one of them off.");
-    if (program.gpus().size() > 1 || (!isScript(experiment) && experiment.gpus(knobs::gpus).size() > 1))
-        fail(ErrorKind::Usage, "--graph runs on one GPU, and this uses several.");
-    for (const Buffer& buffer : program.buffers) {
-        if (buffer.memory == MemoryKind::Pageable || buffer.memory == MemoryKind::Managed)
-            fail(ErrorKind::Usage, "--graph needs pinned or mapped memory.");
-    }
-    const std::size_t length = program.graphLength();
-    for (const CallId id : program.calls.ids()) {
-        const Call& call = program.calls[id];
-        const Place place = program.places[call.statement];
-        const bool isInGraph = indexOf(id) < length;
-        const bool isLastWait = std::holds_alternative<Act::SyncDevice>(call.action) &&
-                                (place.line == 0 || call.loopIndices.front() < 0);
-        if (isInGraph ? roleOf(call) == CallRole::HostOnly : !isLastWait)
-            failAt(place, "--graph needs asynchronous calls in streams, and last cudaDeviceSynchronize, "
-                          "outside any loop.");
-        if (isInGraph && isDefault(program.streams[call.stream].kind))
-            failAt(place, "A graph cannot capture the default stream. {}",
-                   isScript(experiment) ? "Give this call a stream." : "Choose another --layout.");
-    }
 }
 
 } // namespace
@@ -215,64 +142,27 @@ std::vector<const Knob*> allKnobs()
     return all;
 }
 
+const Workload& workloadOf(const Experiment& experiment)
+{
+    return workloadNamed(experiment.choice(knobs::workload));
+}
+
+std::vector<const Kernel*> builtInKernels()
+{
+    std::vector<const Kernel*> all;
+    for (const Entry& entry : entries)
+        all.insert(all.end(), entry.workload().kernels.begin(), entry.workload().kernels.end());
+    return all;
+}
+
+bool takesHazard(const Experiment& experiment)
+{
+    return experiment.has(knobs::chunks);
+}
+
 bool isScript(const Experiment& experiment)
 {
     return experiment.has(knobs::script);
-}
-
-Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device)
-{
-    using namespace schedule;
-    const Workload& workload = workloadOf(experiment);
-    const GpuList& gpus = experiment.gpus(knobs::gpus);
-
-    Schedule plan;
-    plan.gpus.assign(gpus.begin(), gpus.end());
-    if (experiment.choice(knobs::defaultStream) == "per-thread")
-        plan.streams.front().item.kind = StreamKind::PerThreadDefault;
-    plan.options = {static_cast<int>(experiment.number(knobs::connections)), experiment.flag(knobs::graph),
-                    experiment.flag(knobs::cold), workload.lab && workload.lab->launchesAreFamily};
-    if (isScript(experiment)) {
-        buildScript(experiment, device, builtInKernels(), plan);
-        return plan;
-    }
-    plan.constant("gpus", std::ssize(gpus));
-    Block work = workload.build(experiment, device, plan);
-    Block finish{{schedule::Call{Do::SyncDevice{}}}};
-    if (workload.finish != nullptr)
-        append(finish, workload.finish(experiment, device, plan));
-    const Expr gpu = Expr::named("gpu");
-    const bool ownThreads = experiment.choice(knobs::hostThreads) == "per-gpu";
-    plan.body = {{ForEachGpu{gpu, ownThreads, std::move(work)}},
-                 {ForEachGpu{gpu, ownThreads, std::move(finish)}}};
-
-    return plan;
-}
-
-Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
-{
-    if (isScript(experiment))
-        return experiment;
-    const Schedule plan = buildSchedule(experiment, device);
-    const bool isLegacy = plan.streams.front().item.kind == StreamKind::LegacyDefault;
-    // The title of a run adds these two again.
-    const std::string heading = titleOf(withKnobs(experiment, {{"graph", "off"}, {"cold", "off"}}));
-    return withKnobs(experiment, {{"workload", "script"},
-                                  {"script", script::write(plan, heading)},
-                                  {"hazard", "none"},
-                                  {"default-stream", isLegacy ? "legacy" : "per-thread"}});
-}
-
-Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
-{
-    Program program = unroll(buildSchedule(experiment, device));
-    if (isScript(experiment))
-        script::requireSound(program, device);
-    else
-        requireLaunchable(program, device);
-    if (program.options.graph)
-        requireCapturable(experiment, program);
-    return program;
 }
 
 std::string titleOf(const Experiment& experiment)

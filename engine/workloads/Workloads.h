@@ -8,9 +8,6 @@
 
 namespace warpline {
 
-/// Knob names and values as text: flags, and the saved form of an Experiment.
-using KnobTexts = std::vector<std::pair<std::string, std::string>>;
-
 /// Knobs that are left out take their defaults. Throws an Error for an unknown knob or a bad value.
 Experiment makeExperiment(const KnobTexts& texts = {});
 /// Holds every value.
@@ -27,6 +24,11 @@ std::vector<const Knob*> allKnobs();
 /// Both throw an Error that names the limit where the experiment cannot run on such a device.
 Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device);
 Program buildProgram(const Experiment& experiment, const DeviceProfile& device);
+
+const Workload& workloadOf(const Experiment& experiment);
+/// Those of every workload that a script may launch.
+std::vector<const Kernel*> builtInKernels();
+bool takesHazard(const Experiment& experiment);
 
 bool isScript(const Experiment& experiment);
 /// The same calls as a script, with the knobs that still apply.

@@ -171,6 +171,8 @@ TEST_F(CommandLine, ATraceIsReportedInPartsComparedAndExported)
                      dataFile("traces/h200-serial-pinned.sqlite.gz") + "'")["speed_up"]
                     .get<double>(),
                 1.42, 0.01);
+    warpline("run --device t4 --baseline layout=serial -o both.warpline");
+    EXPECT_TRUE(json("report both.warpline --to 1ms").at("speed_up").is_null());
     warpline("export" + trace + "--range pipeline -o part.warpline");
     EXPECT_EQ(json("report part.warpline")["kernels"], 8);
     ASSERT_EQ(warpline("export" + trace + "--range pipeline -o part.json").status, 0);

@@ -1,4 +1,4 @@
-#include "engine/nsight/Correlation.h"
+#include "engine/studies/Correlation.h"
 #include "engine/core/Files.h"
 #include "engine/nsight/Profiling.h"
 #include "engine/session/SessionFile.h"

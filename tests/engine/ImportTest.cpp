@@ -58,6 +58,19 @@ TEST(Import, EachCaptureGetsItsFindingDespiteSetUpAndPauses)
     EXPECT_THAT(findingsOf(*capture("serial-pinned.sqlite.gz")), ElementsAre("default-stream", "idle-gpu"));
 }
 
+TEST(Import, AGpuThatRestsAFifthOfTheTimeOrMoreIsToldOf)
+{
+    const auto lastFinding = [](int pause) {
+        const std::string text = fmt::format(R"({{"traceEvents": [
+            {{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 10000}},
+            {{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": {}, "dur": 10000}}]}})", 10'000 + pause);
+        return study(openedBytes(text))->analysis.findings.back().title;
+    };
+    EXPECT_EQ(lastFinding(4000), "Kernels set the pace");
+    EXPECT_EQ(lastFinding(6000), "The GPU is often idle");
+    EXPECT_EQ(lastFinding(30'000), "The GPU is mostly idle");
+}
+
 TEST(Import, ARangeLimitsTheFiguresToTheWorkThatItIssued)
 {
     const ResultPtr whole = capture("depth-pinned.sqlite.gz");

@@ -6,6 +6,7 @@
 #include "engine/workloads/add/Add.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/SshServer.h"
+#include "tests/support/TraceFiles.h"
 
 #include <csignal>
 #include <fstream>
@@ -243,6 +244,67 @@ TEST_F(Remote, LeavingTheQueueEndsTheLauncher)
             failsWith("Cancelled"));
     }
     EXPECT_TRUE(goesAway(processesIn("pid").at(0)));
+}
+
+TEST_F(Remote, ASweepShowsItsWaitInTheQueue)
+{
+    const std::string srun =
+        server().script("srun", "until [ -e granted ]; do sleep 0.05; done; exec \"$@\"");
+    RemoteBackend remote({"lab", srun, pretending()});
+    std::vector<std::string> stages;
+    const auto note = [&](const Progress& step) {
+        if (stages.empty() || stages.back() != step.stage)
+            stages.push_back(step.stage.substr(0, step.stage.find(": Auth")));
+        writeFile(server().folder().file("granted"), "");
+    };
+    runSweep(remote, {.base = {makeExperiment()}, .axes = {parseAxis(knobs::work, "1,2")}}, {}, note,
+             [](const SweepPoint&) {});
+    stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
+    EXPECT_THAT(stages, testing::ElementsAre("Sweep: point 1 of 2", "Waiting in the queue of lab",
+                                             "Sweep: point 1 of 2", "Sweep: point 2 of 2"));
+}
+
+TEST_F(Remote, ADialogGivesThePassphraseAndGoesWithACancel)
+{
+    const ScopedVariable dialog("SSH_ASKPASS", server().script("dialog", "echo open sesame"));
+    const RemoteHost locked{.host = "locked", .program = pretending()};
+    EXPECT_EQ(RemoteBackend(locked, Asking::InDialog).devices().gpus.size(), 1);
+
+    server().script("dialog", "echo $$ >dialog.pid; exec sleep 600");
+    std::stop_source source;
+    const auto cancelOnceAsked = [&](const Progress&) {
+        if (!processesIn("dialog.pid").empty())
+            source.request_stop();
+    };
+    EXPECT_THAT([&] { RemoteBackend(locked, Asking::InDialog).connect(source.get_token(), cancelOnceAsked); },
+                failsWith("Cancelled"));
+    EXPECT_TRUE(goesAway(processesIn("dialog.pid").at(0)));
+}
+
+TEST_F(Remote, AnotherGpuInALaterAllocationIsRefused)
+{
+    RemoteBackend remote({.host = "lab", .program = pretending()});
+    remote.devices();
+    server().script("worker", fmt::format("{} | sed -u 's/Pretend GPU/Other GPU/g'",
+                                          shellQuoted(SshServer::program("warpline_pretend_worker"))));
+    kill(processesIn("pid").at(0), SIGKILL);
+    EXPECT_THAT([&] { measure(remote); }, failsWith("lab now gives another GPU: Other GPU"));
+}
+
+TEST_F(Remote, ALostContextKeepsTheAllocation)
+{
+    RemoteBackend remote({.host = "lab", .program = pretending()});
+    EXPECT_THAT([&] { measure(remote, "work=4343"); }, failsWith("The context is lost"));
+    EXPECT_EQ(measure(remote)->host, "lab");
+    EXPECT_EQ(processesIn("pid").size(), 1);
+}
+
+TEST_F(Remote, APathMayBeginAtTheHomeFolder)
+{
+    const Outcome home = runToEnd({"sh", {"-c", "$WARPLINE_SSH -q lab 'pwd -P'"}}, {});
+    const std::filesystem::path program =
+        std::filesystem::path(pretending()).lexically_relative(trimmed(home.output));
+    EXPECT_EQ(RemoteBackend({.host = "lab", .program = "~/" + program.string()}).devices().gpus.size(), 1);
 }
 
 TEST_F(Remote, NamesAndPathsStayText)

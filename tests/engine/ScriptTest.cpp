@@ -3,6 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/formats/CommandText.h"
 #include "engine/session/SessionFile.h"
+#include "engine/studies/Result.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "tests/engine/Expect.h"
 
@@ -33,6 +34,14 @@ TEST(Script, AStatedKernelTakesItsTimeInAnyNumberOfWaves)
         "stream a, b\nA<<<100, 256, 0, a>>>() time 1ms {0}\nB<<<200, 256, 0, b>>>() time 1ms {0}";
     EXPECT_EQ(runScript(fmt::format(fmt::runtime(two), ""))->totalTime(), millisecond);
     EXPECT_EQ(runScript(fmt::format(fmt::runtime(two), "registers 128"))->totalTime(), 2 * millisecond);
+}
+
+TEST(Script, AKernelOfOnesOwnGoesByItsName)
+{
+    const ResultPtr result =
+        study(runScript("blur<<<full, 256>>>() time 3ms\nsharpen<<<full, 64>>>() time 1ms"));
+    EXPECT_EQ(result->analysis.occupancy->kernel, "blur");
+    EXPECT_EQ(result->analysis.totals[indexOf(Grouping::Kernels)].size(), 2);
 }
 
 TEST(Script, PrioritiesDevicesAndTimersDoWhatTheySay)
@@ -85,6 +94,7 @@ TEST(Script, EachMistakeIsExplainedAtItsPlace)
              {"cudaEventRecord(s[0])", "s is a stream, where an event is needed."},
              {"cudaStreamQuery(s[2])", "There is no s[2]: its elements are 0 to 1."},
              {"K<<<1, 1>>>() time 3", "A time needs a unit"},
+             {"device other = 2ms", "A buffer's bytes cannot be a time. bytesUp(2ms) gives"},
              {"K<<<1, 1>>>() time 11s", "nanoseconds must be from 0 to 10,000,000,000"},
              {"K<<<1, 2000>>>() time 1ms", "A block has 1 to 1,024 threads"},
              {"K<<<0, 1>>>() time 1ms", "A grid on Textbook GPU has 1 to"},
@@ -194,6 +204,7 @@ TEST(CommandText, APastedLineMayHaveAPromptAndAWordProcessorsDashes)
                              "`warpline run –chunks\u00a03 —graph`", "./dev run run --chunks '3' --graph"})
         EXPECT_EQ(parseCommand(text).experiment, experimentOf("chunks=3 graph=on")) << text;
     EXPECT_THAT([] { parseCommand("warpline run --device /etc/passwd"); }, failsWith("no built-in device"));
+    EXPECT_THAT([] { parseCommand("warpline run --balance --chunks 4"); }, failsWith("Give the --work"));
     EXPECT_THAT([] { parseCommand("rm -rf x"); }, failsWith("would begin with"));
 }
 

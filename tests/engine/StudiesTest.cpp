@@ -61,6 +61,17 @@ TEST(Sweep, NoCellOfItsCsvIsAFormula)
     EXPECT_THAT(csv, HasSubstr("\r\n1048576,simulated,\"'=SUM(1,\"\"2\"\")\","));
 }
 
+TEST(Sweep, ItsCsvCallsNothingVerifiedThatWasNotChecked)
+{
+    const auto csvAfter = [](std::int64_t checked) {
+        warpline::Run run = *simulated("");
+        run.verification = Verification{.checked = checked};
+        return text::sweepCsv({}, {{run.experiment, study(std::make_shared<const warpline::Run>(run))}});
+    };
+    EXPECT_THAT(csvAfter(1), HasSubstr(",true,"));
+    EXPECT_THAT(csvAfter(0), testing::Not(HasSubstr(",true,")));
+}
+
 TEST(Sweep, NothingThatRunsByItselfUsesManagedMemory)
 {
     EXPECT_THAT(sweepValues(knobs::memory),

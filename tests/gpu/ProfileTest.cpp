@@ -1,7 +1,7 @@
 #include "engine/core/Files.h"
 #include "engine/import/Nsys.h"
-#include "engine/nsight/Correlation.h"
 #include "engine/nsight/Profiling.h"
+#include "engine/studies/Correlation.h"
 #include "tests/gpu/GpuTest.h"
 
 #include <gmock/gmock.h>

@@ -41,8 +41,11 @@ TEST_F(Teaching, ARaceThatStrikesFailsAScriptsCheck)
 
 TEST_F(Teaching, AScriptThatOverwritesAnInputDoesNotSpoilTheNextRun)
 {
-    measuredScript("pinned A = 1MiB; device d = 1MiB; cudaMemset(d); cudaMemcpy(A, d)");
-    EXPECT_TRUE(measured("size=1MiB")->verification.value().passed());
+    // The second time, the script finds A already filled with what it wants.
+    for (int round = 0; round < 2; ++round) {
+        measuredScript("pinned A = 1MiB; device d = 1MiB; cudaMemset(d); cudaMemcpy(A, d)");
+        EXPECT_TRUE(measured("size=1MiB")->verification.value().passed()) << round;
+    }
 }
 
 TEST_F(Teaching, HeatVerifiesUnlessItRaces)

@@ -1,4 +1,4 @@
-// A worker with a stand-in GPU, for the far end of ssh. A run with --work 4242 lasts until it is cancelled.
+// A worker with a stand-in GPU, for the far end of ssh. A run with --work 4242 lasts until it is cancelled, and one with 4343 loses its context.
 
 #include "engine/backends/WorkerServer.h"
 #include "engine/workloads/add/Add.h"
@@ -14,7 +14,10 @@ public:
     DeviceList devices() override { return m_gpu.devices(); }
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override
     {
-        m_gpu.hold(request.experiment.has(knobs::work) && request.experiment.number(knobs::work) == 4242);
+        const std::int64_t work = request.experiment.has(knobs::work) ? request.experiment.number(knobs::work) : 0;
+        m_gpu.hold(work == 4242);
+        if (work == 4343)
+            m_gpu.failNext({ErrorKind::ContextLost, "The context is lost."});
         return m_gpu.run(request, stop, progress);
     }
 

@@ -37,7 +37,9 @@ SshServer::SshServer()
 {
     for (const char* key : {"host", "user"})
         runToEnd({"ssh-keygen", {"-q", "-t", "ed25519", "-N", "", "-f", m_folder.file(key)}}, {});
-    const int port = freePort();
+    std::filesystem::copy_file(m_folder.file("user"), m_folder.file("locked"));
+    runToEnd({"ssh-keygen", {"-p", "-a", "1", "-P", "", "-N", "open sesame", "-f", m_folder.file("locked")}}, {});
+const int port = freePort();
     const std::string in = m_folder.path();
     writeFile(in + "/banner", "Authorized use only {\n");
     writeFile(in + "/known", "lab " + readFile(in + "/host.pub", kib));
@@ -49,8 +51,8 @@ SshServer::SshServer()
                     in, port));
     writeFile(in + "/ssh_config",
               fmt::format(
-                  "Host behind\nProxyJump lab\nHost stranger\nIdentityFile {0}/host\nHost * "
-                  "!stranger\nIdentityFile {0}/user\nHost *\nHostName 127.0.0.1\nPort {1}\nHostKeyAlias lab\n"
+                  "Host behind\nProxyJump lab\nHost stranger\nIdentityFile {0}/host\nHost locked\nIdentityFile {0}/locked\nBatchMode no\nHost * "
+                  "!stranger !locked\nIdentityFile {0}/user\nHost *\nHostName 127.0.0.1\nPort {1}\nHostKeyAlias lab\n"
                   "UserKnownHostsFile {0}/known\nIdentitiesOnly yes\nIdentityAgent none\nBatchMode yes\n",
                   in, port));
     // Only root's sshd needs it, and only root can make it.

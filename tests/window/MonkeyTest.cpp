@@ -15,6 +15,7 @@
 #include <QMenu>
 #include <QMessageBox>
 #include <QPlainTextEdit>
+#include <QTimer>
 #include <QToolButton>
 
 #include <random>
@@ -99,8 +100,7 @@ private:
         return top;
     }
 
-    /// Files go only into the test's own folder, and never over another, which would ask in a loop of its
-    /// own.
+    /// Files go only into the test's own folder.
     void answer(QDialog& dialog)
     {
         auto* files = qobject_cast<QFileDialog*>(&dialog);
@@ -113,6 +113,13 @@ private:
         const bool saves = files->acceptMode() == QFileDialog::AcceptSave;
         files->findChild<QLineEdit*>("fileNameEdit")
             ->setText(ui::qt(saves ? m_folder.file(fmt::format("file{}", ++m_files)) : anyFile()));
+        // The file dialog asks about replacing a file in an event loop of its own.
+        QTimer answering;
+        answering.callOnTimeout([this, files] {
+            if (auto* box = files->findChild<QMessageBox*>())
+                anyOf(box->buttons())->click();
+        });
+        answering.start(1);
         dialog.accept();
     }
 

@@ -112,6 +112,24 @@ TEST_F(Panels, TwoKnobsMakeAHeatMapAndACsv)
     EXPECT_THAT(textOf("Error"), HasSubstr("from 1 to 4096"));
 }
 
+TEST_F(Panels, ASearchThatFindsNothingSaysWhy)
+{
+    open();
+    openTab("Sweep");
+    workbench->take({experimentOf("workload=heat")});
+    settle();
+    click("Find the best");
+    settle();
+    EXPECT_THAT(textOf("Error"), HasSubstr("which the heat workload lacks"));
+
+    workbench->take({experimentOf("size=64GiB"), "c1060"});
+    settle();
+    click("Find the best");
+    settle();
+    EXPECT_TRUE(shows("Error"));
+    EXPECT_THAT(textOf("Status"), testing::Not(HasSubstr("fastest")));
+}
+
 TEST_F(Panels, FindTheBestOpensAFasterRun)
 {
     open();

@@ -108,6 +108,22 @@ TEST_F(Sitting, KeptRunsCanBeVisitedRenamedAndCompared)
     settle();
     EXPECT_EQ(chunks(), 8);
     EXPECT_EQ(workbench->experiment().number(knobs::chunks), 8);
+    click("Remove");
+    settle();
+    EXPECT_THAT(timeline().scene().back().heading(), testing::Not(HasSubstr("Eight")));
+}
+
+TEST_F(Sitting, ASaveCannotBeCancelledAndIsNotSaidToBe)
+{
+    open();
+    window->documents().save(QString::fromStdString(folder.file("s.warpline")));
+    QStringList notes;
+    const QObject listener;
+    QObject::connect(workbench.get(), &ui::Workbench::noted, &listener,
+                     [&](const QString& note) { notes << note; });
+    workbench->cancel();
+    settle();
+    EXPECT_EQ(notes, QStringList{QString::fromStdString("Saved " + folder.file("s.warpline"))});
 }
 
 TEST_F(Sitting, AMeasuredSessionOpensAsItWasLeftOnAMachineWithNoGpu)

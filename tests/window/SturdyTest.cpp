@@ -134,6 +134,22 @@ TEST_F(Sturdy, DamagedSettingsAreToldOfAndKept)
     EXPECT_THAT(textOf("Error"), HasSubstr("calibration cannot be used"));
 }
 
+TEST_F(Sturdy, ASettingThatCouldNotBeWrittenJoinsThoseOfAnotherWindow)
+{
+    const QString place = ui::qt(folder.path().string());
+    ui::Settings first(place);
+    {
+        const FullDisk trouble;
+        first.set("dark", true);
+    }
+    ui::Settings(place).set("recent", "other");
+    first.set("geometry", "wide");
+    const ui::Settings later(place);
+    EXPECT_EQ(later.value("dark"), true);
+    EXPECT_EQ(later.value("recent"), "other");
+    EXPECT_EQ(later.value("geometry"), "wide");
+}
+
 TEST_F(Sturdy, AboutGivesWhatABugReportNeeds)
 {
     open(true);

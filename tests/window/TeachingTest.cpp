@@ -1,4 +1,5 @@
 #include "engine/core/Files.h"
+#include "engine/workloads/add/Add.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "tests/window/WindowTest.h"
 #include "ui/figure/FigureFiles.h"
@@ -107,6 +108,40 @@ TEST_F(Teaching, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)
     settle();
     EXPECT_EQ(window->documents().path(), "") << "A later save must not replace the answer.";
     EXPECT_EQ(current().trace.source, Source::Measured);
+}
+
+TEST_F(Teaching, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
+{
+    const TemporaryFolder folder;
+    std::filesystem::create_directory(folder.file("week 1"));
+    writeFile(folder.file("week 1/mine.lesson"), lessons::loadLesson("pinned")->source);
+    const auto reopen = [&](const std::string& answer) {
+        open();
+        window->documents().open({QString::fromStdString(folder.file(answer))});
+        settle();
+        EXPECT_EQ(current().experiment.choice(knobs::memory), "pinned");
+    };
+    for (const auto& [lesson, answer] : {std::pair<std::string, std::string>{"pinned", "a.warpline"},
+                                         {folder.file("week 1/mine.lesson"), "week 1/b.warpline"}}) {
+        open();
+        openLesson(lesson);
+        window->classroom().turnTo(99);
+        settle();
+        click("Pinned");
+        settle();
+        window->documents().save(QString::fromStdString(folder.file(answer)));
+        settle();
+    }
+    std::filesystem::rename(folder.file("week 1"), folder.file("moved"));
+    for (const char* answer : {"a.warpline", "moved/b.warpline"}) {
+        reopen(answer);
+        EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+        EXPECT_FALSE(window->documents().isModified());
+        EXPECT_EQ(window->documents().path().toStdString(), folder.file(answer));
+    }
+    std::filesystem::remove(folder.file("moved/mine.lesson"));
+    reopen("moved/b.warpline");
+    EXPECT_THAT(textOf("Error"), HasSubstr("an answer to the lesson \"pinned\", and opens without it"));
 }
 
 TEST_F(Teaching, ARacesFixIsOneClick)

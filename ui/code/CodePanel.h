@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/code/CudaSource.h"
-#include "ui/inside/Page.h"
+#include "ui/Page.h"
 
 namespace warpline::ui {
 

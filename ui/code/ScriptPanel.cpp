@@ -37,7 +37,7 @@ ScriptPanel::ScriptPanel(Workbench& workbench, const TimelineView& timeline)
     connect(&m_pause, &QTimer::timeout, this, &ScriptPanel::submit);
     connect(m_editor, &CodeEdit::textChanged, this,
             [this] { m_pause.start(m_workbench.devices().current().isReal() ? 400 : 60); });
-    connect(&workbench, &Workbench::settingsWanted, this, &ScriptPanel::submit);
+    connect(&workbench, &Workbench::heldEditsWanted, this, &ScriptPanel::submit);
     connect(&workbench, &Workbench::experimentChanged, this, &ScriptPanel::showExperiment);
     connect(&workbench, &Workbench::sceneChanged, this, &ScriptPanel::showResult);
     connect(&workbench, &Workbench::failed, this, &ScriptPanel::showMistake);
@@ -86,7 +86,7 @@ void ScriptPanel::submit()
         const auto text = std::get<std::string>(knobs::script.parse(m_editor->toPlainText().toStdString()));
         if (std::exchange(m_submitted, text) == text)
             return;
-        emit m_workbench.history().edited();
+        m_workbench.history().markEdited();
         m_workbench.setKnob(knobs::script, text);
     } catch (const Error& error) {
         say(qt(error.what()), true);

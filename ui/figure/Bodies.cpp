@@ -1,8 +1,8 @@
 #include "ui/figure/Bodies.h"
 
 #include "engine/core/Error.h"
+#include "ui/Canvas.h"
 #include "ui/Widgets.h"
-#include "ui/inside/Canvas.h"
 #include "ui/timeline/Painters.h"
 #include "ui/timeline/TimelinePlot.h"
 

@@ -5,20 +5,18 @@
 #include "engine/formats/CommandText.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
+#include "ui/state/FigureCommand.h"
 
 #include <QApplication>
 #include <QBuffer>
-#include <QImageReader>
 #include <QPdfWriter>
 #include <QScreen>
 #include <QSvgGenerator>
-#include <QXmlStreamReader>
 #include <qcustomplot.h>
 
 namespace warpline::ui {
 namespace {
 
-constexpr const char* commandKey = "warpline-command";
 constexpr double mostPixels = 2e8;
 constexpr double metresPerInch = 0.0254;
 
@@ -95,15 +93,6 @@ void save(const QByteArray& bytes, const std::string& path)
     writeFile(path, {bytes.constData(), static_cast<std::size_t>(bytes.size())});
 }
 
-QString commandInSvg(const QByteArray& bytes)
-{
-    for (QXmlStreamReader xml(bytes); !xml.atEnd(); xml.readNext()) {
-        if (xml.isStartElement() && xml.attributes().value("id") == QLatin1String(commandKey))
-            return xml.readElementText(QXmlStreamReader::SkipChildElements);
-    }
-    return {};
-}
-
 } // namespace
 
 QImage imageOf(const Figure& figure)
@@ -116,7 +105,7 @@ QImage imageOf(const Figure& figure)
              size.width(), size.height());
     QImage picture(size.toSize(), QImage::Format_RGB32);
     if (picture.isNull())
-        throw std::bad_alloc();
+        fail(ErrorKind::Limit, "There is not enough memory for the picture. Use a smaller scale.");
     {
         QCPPainter painter(&picture);
         painter.setModes(QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
@@ -130,12 +119,14 @@ QImage imageOf(const Figure& figure)
     return picture;
 }
 
-QImage imageOf(QWidget& window, const Scene& scene)
+QImage imageOf(QWidget& window, const Workbench& workbench)
 {
     constexpr int inset = 10;
     // Plots and layouts bring themselves up to date through posted events.
     QApplication::sendPostedEvents();
     QApplication::processEvents(QEventLoop::ExcludeUserInputEvents);
+    // One of those events may have brought another run.
+    const Scene scene = workbench.scene();
     const QPixmap body = window.grab();
     const double scale = body.devicePixelRatio();
     const QFont font = scaledFont(QApplication::font(), 0.9);
@@ -170,23 +161,6 @@ void saveFigure(const Figure& figure, const std::string& path)
         save(pdfOf(figure), path);
     else
         savePng(imageOf(figure), path);
-}
-
-bool isFigure(std::string_view start)
-{
-    return start.starts_with("\x89PNG") || (start.find('<') < 4 && contains(start, "<svg"));
-}
-
-std::string commandInFigure(const std::string& path)
-{
-    QByteArray bytes = QByteArray::fromStdString(readFile(path, 256 * mib));
-    QBuffer buffer(&bytes);
-    const QString command = bytes.startsWith("\x89PNG") ? QImageReader(&buffer, "png").read().text(commandKey)
-                                                        : commandInSvg(bytes);
-    if (command.isEmpty())
-        fail(ErrorKind::File, "This picture carries no knobs. Only Warpline's own pictures of an experiment "
-                              "do, and another program may strip them.");
-    return command.toStdString();
 }
 
 } // namespace warpline::ui

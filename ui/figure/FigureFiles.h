@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/figure/Figure.h"
+#include "ui/state/Workbench.h"
 
 #include <QImage>
 
@@ -10,14 +11,10 @@ namespace warpline::ui {
 
 QImage imageOf(const Figure& figure);
 /// The window as it is, over the caption.
-QImage imageOf(QWidget& window, const Scene& scene);
+QImage imageOf(QWidget& window, const Workbench& workbench);
 
 void savePng(const QImage& picture, const std::string& path);
 /// As SVG or PDF with real text where the path ends so, and else as PNG.
 void saveFigure(const Figure& figure, const std::string& path);
-
-/// Whether a file that begins so is a PNG or an SVG.
-bool isFigure(std::string_view start);
-std::string commandInFigure(const std::string& path);
 
 } // namespace warpline::ui

@@ -1,9 +1,9 @@
 #include "ui/inside/BlocksPicture.h"
 
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
-#include "ui/inside/Canvas.h"
 
 #include <QKeyEvent>
 #include <QPainter>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/run/BlockTrace.h"
-#include "ui/inside/Canvas.h"
+#include "ui/Canvas.h"
 
 namespace warpline::ui {
 
@@ -13,7 +13,6 @@ public:
 
     /// `places` is how many blocks fit on an SM.
     void setBlocks(std::optional<BlockTrace> blocks, int places);
-    int chosenSm() const { return m_sm; }
 
     void draw(QPainter& painter, const QRectF& whole) override;
 

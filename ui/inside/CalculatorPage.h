@@ -2,7 +2,7 @@
 
 #include "engine/import/CompilerOutput.h"
 #include "engine/occupancy/Calculator.h"
-#include "ui/inside/Page.h"
+#include "ui/Page.h"
 
 class QComboBox;
 class QTextBrowser;

@@ -2,10 +2,10 @@
 
 #include "engine/core/Attempt.h"
 #include "engine/simulator/Simulator.h"
+#include "ui/Curve.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
-#include "ui/inside/Curve.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -71,9 +71,9 @@ void LabCurve::measure()
         for (std::size_t which = 0; which < sweep.series.size(); ++which) {
             const std::vector<Experiment>& experiments = sweep.series[which].experiments;
             for (int i = 0; i < std::ssize(experiments); ++i) {
-                job.progress({ratio(i, std::ssize(experiments)), "Measuring the sweep"});
-                const auto run =
-                    attempt([&] { return backend->run({experiments[i]}, job.stop, ignoreProgress); });
+                const ProgressCallback step =
+                    reportStep(job.progress, {ratio(i, std::ssize(experiments)), "Measuring the sweep"});
+                const auto run = attempt([&] { return backend->run({experiments[i]}, job.stop, step); });
                 if (run && (*run)->failedVerification())
                     fail(ErrorKind::Cuda, "The GPU computed a wrong result, so the sweep stops.");
                 if (!run)

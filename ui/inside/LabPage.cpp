@@ -5,12 +5,12 @@
 #include "engine/studies/Sweep.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/code/CodeEdit.h"
 #include "ui/inside/BlocksPage.h"
 #include "ui/inside/BlocksPicture.h"
-#include "ui/inside/Canvas.h"
 #include "ui/inside/LabCurve.h"
 #include "ui/inside/WarpPictures.h"
 

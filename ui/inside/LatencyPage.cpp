@@ -2,10 +2,10 @@
 
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/scale/Scale.h"
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
-#include "ui/inside/Canvas.h"
 #include "ui/inside/LabCurve.h"
 
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/occupancy/Calculator.h"
-#include "ui/inside/Curve.h"
+#include "ui/Curve.h"
 
 namespace warpline::ui {
 

@@ -1,8 +1,8 @@
 #include "ui/inside/WarpPictures.h"
 
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/inside/Canvas.h"
 
 #include <QPainter>
 

@@ -123,10 +123,8 @@ public:
         auto* layout = tightLayout<QGridLayout>(this, 3);
         const int count = static_cast<int>(knob.choices.size());
         for (int i = 0; i < count; ++i) {
-            auto* button = new QPushButton(qt(knob.choices[i].label));
+            QPushButton* button = makeButton(qt(knob.choices[i].label), tip(knob.choices[i].help));
             button->setCheckable(true);
-            button->setAccessibleName(button->text());
-            button->setToolTip(tip(knob.choices[i].help));
             m_buttons->addButton(button, i);
             layout->addWidget(button, i / 2, i % 2, 1, i + 1 == count && i % 2 == 0 ? 2 : 1);
         }

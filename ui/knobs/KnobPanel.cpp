@@ -110,10 +110,9 @@ QWidget* KnobPanel::makeGroup(KnobGroup group)
         connect(control, &KnobControl::refused, &m_workbench, &Workbench::report);
         connect(control, &KnobControl::dragging, &m_workbench, &Workbench::setDragging);
         if (knob == &knobs::work) {
-            m_balance = new QPushButton("Balance stages");
-            m_balance->setAccessibleName(m_balance->text());
-            m_balance->setToolTip(
-                tip("Picks the work that makes the kernel as long as the copies on this device."));
+            m_balance =
+                makeButton("Balance stages",
+                           tip("Picks the work that makes the kernel as long as the copies on this device."));
             column->addWidget(m_balance);
             connect(m_balance, &QPushButton::clicked, &m_workbench, &Workbench::balance);
         }
@@ -124,7 +123,7 @@ QWidget* KnobPanel::makeGroup(KnobGroup group)
 void KnobPanel::showExperiment()
 {
     const Experiment& experiment = m_workbench.experiment();
-    const std::vector<std::string>& chosen = m_workbench.lessonKnobs();
+    const std::span<const std::string> chosen = m_workbench.lessonKnobs();
     const bool isLesson = !chosen.empty();
     const auto shows = [&](const Knob& knob) {
         return experiment.has(knob) && knob.type != KnobType::Text &&

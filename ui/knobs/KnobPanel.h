@@ -4,7 +4,6 @@
 
 #include <QFrame>
 
-class QBoxLayout;
 class QLabel;
 class QPushButton;
 class QToolButton;

@@ -6,6 +6,7 @@
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
+#include "ui/panels/Tables.h"
 
 #include <QBoxLayout>
 #include <QDoubleSpinBox>
@@ -38,17 +39,12 @@ DevicePanel::DevicePanel(Workbench& workbench)
 {
     m_note->setWordWrap(true);
     m_note->setAccessibleName("Device note");
-    m_table->setAccessibleName("Device figures");
+    styleAsList(*m_table, "Device figures");
+    m_table->setSelectionBehavior(QAbstractItemView::SelectItems);
     m_table->setHorizontalHeaderLabels({"Figure", "Value", "Meaning", "Source"});
     m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
     m_table->horizontalHeader()->setStretchLastSection(true);
-    m_table->horizontalHeader()->setHighlightSections(false);
-    m_table->verticalHeader()->hide();
-    m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 5);
-    m_table->setFrameShape(QFrame::NoFrame);
-    m_table->setShowGrid(false);
-    m_table->setWordWrap(false);
-    m_table->setTabKeyNavigation(false);
+
     m_table->setColumnWidth(NameColumn,
                             fontMetrics().horizontalAdvance("Shared memory per block (bytes)") + 12);
     m_table->setColumnWidth(MeaningColumn, fontMetrics().averageCharWidth() * 44);
@@ -68,13 +64,13 @@ QLayout* DevicePanel::makeWhatIf()
 {
     auto* row = new QHBoxLayout;
     row->addWidget(plainLabel("What if it had:"));
-    const std::array<std::pair<Figure::Member, const char*>, 4> quick{
+    const std::array<std::pair<ProfileFigure::Member, const char*>, 4> quick{
         {{&DeviceProfile::copyEngines, "Copy engines"},
          {&DeviceProfile::uploadRate, "Link (GB/s)"},
          {&DeviceProfile::hardwareQueues, "Kernel queues"},
          {&DeviceProfile::sms, "SMs"}}};
     for (const auto& [member, label] : quick) {
-        const Figure* figure = &figureOf(member);
+        const ProfileFigure* figure = &figureOf(member);
         auto* box = new QDoubleSpinBox;
         box->setAccessibleName(label);
         box->setToolTip(tip(figure->meaning));
@@ -96,9 +92,7 @@ QLayout* DevicePanel::makeButtons()
 {
     auto* row = new QHBoxLayout;
     const auto add = [&](const QString& text, const QString& help, auto* receiver, auto slot) {
-        auto* button = new QPushButton(text);
-        button->setAccessibleName(text);
-        button->setToolTip(help);
+        QPushButton* button = makeButton(text, help);
         row->addWidget(button);
         connect(button, &QPushButton::clicked, receiver, slot);
         return button;
@@ -136,7 +130,7 @@ void DevicePanel::showDevice()
     const QSignalBlocker quiet(m_table);
     m_table->setRowCount(static_cast<int>(figures().size() + device.properties.size()));
     int row = 0;
-    for (const Figure& figure : figures()) {
+    for (const ProfileFigure& figure : figures()) {
         const Provenance& origin = profile.provenance.find(figure.name)->second;
         const std::string source =
             (origin.basis == Basis::Measured ? "Measured. " : "Nominal. ") + origin.source;
@@ -150,7 +144,7 @@ void DevicePanel::showDevice()
 
 void DevicePanel::takeEdit(const QTableWidgetItem* cell)
 {
-    const Figure& figure = figures()[cell->row()];
+    const ProfileFigure& figure = figures()[cell->row()];
     const QString text = cell->text().trimmed().toLower();
     bool valid = false;
     double value = text.toDouble(&valid);
@@ -168,7 +162,7 @@ void DevicePanel::takeEdit(const QTableWidgetItem* cell)
     }
 }
 
-void DevicePanel::whatIf(const Figure& figure, double value, bool wholeLink)
+void DevicePanel::whatIf(const ProfileFigure& figure, double value, bool wholeLink)
 {
     const DeviceProfile before = m_workbench.devices().current().profile;
     const Provenance changed{Basis::Nominal, "Changed to ask what if"};

@@ -26,12 +26,12 @@ private:
     QLayout* makeButtons();
     void showDevice();
     void takeEdit(const QTableWidgetItem* cell);
-    void whatIf(const Figure& figure, double value, bool wholeLink);
+    void whatIf(const ProfileFigure& figure, double value, bool wholeLink);
     void openProfile();
     void saveProfile();
 
     Workbench& m_workbench;
-    std::vector<std::pair<const Figure*, QDoubleSpinBox*>> m_quick;
+    std::vector<std::pair<const ProfileFigure*, QDoubleSpinBox*>> m_quick;
     QPushButton* m_calibrate = nullptr;
     QLabel* m_note;
     QTableWidget* m_table;

@@ -3,6 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/formats/Headline.h"
 #include "ui/Text.h"
+#include "ui/Widgets.h"
 #include "ui/panels/Tables.h"
 
 #include <QBoxLayout>
@@ -42,8 +43,7 @@ HistoryPanel::HistoryPanel(Workbench& workbench)
 
     connect(m_table, &QTableWidget::activated, this, [this] { m_workbench.visit(chosen()); });
     connect(m_table, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
-        m_workbench.history().rename(m_rows[item->row()].run, item->text().toStdString());
-        emit m_workbench.sceneChanged();
+        m_workbench.rename(m_rows[item->row()].run, item->text().toStdString());
     });
     connect(m_notes, &QPlainTextEdit::textChanged, this,
             [this] { m_workbench.history().setNotes(m_notes->toPlainText().toStdString()); });
@@ -57,10 +57,7 @@ QLayout* HistoryPanel::makeButtons()
     auto* row = new QHBoxLayout;
     const auto add = [&](const QString& text, const QString& help,
                          std::function<void(const RunPtr&)> action) {
-        auto* button = new QToolButton;
-        button->setText(text);
-        button->setAccessibleName(text);
-        button->setToolTip(help);
+        QToolButton* button = makeToolButton(text, help);
         button->setEnabled(false);
         row->addWidget(button);
         connect(button, &QToolButton::clicked, this, [this, act = std::move(action)] { act(chosen()); });
@@ -73,8 +70,7 @@ QLayout* HistoryPanel::makeButtons()
         [this](const RunPtr& run) { m_workbench.compareWith(run); });
     add("Rename", "F2",
         [this](const RunPtr&) { m_table->editItem(m_table->item(m_table->currentRow(), Name)); });
-    add("Remove", "Take this run out of the session",
-        [this](const RunPtr& run) { m_workbench.history().remove(run); });
+    add("Remove", "Take this run out of the session", [this](const RunPtr& run) { m_workbench.remove(run); });
     row->addStretch();
     return row;
 }
@@ -100,7 +96,6 @@ void HistoryPanel::catchUp()
         m_notes->setPlainText(qt(history.notes()));
     }
 
-    const auto runOf = [](const ShownPtr& shown) { return shown ? shown->result->run : nullptr; };
     const RunPtr current = runOf(m_workbench.current());
     const RunPtr selected = chosen();
     m_rows = history.runs();

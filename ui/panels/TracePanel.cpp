@@ -97,9 +97,7 @@ TracePanel::TracePanel(Workbench& workbench)
     m_ranges->horizontalHeader()->hide();
     m_ranges->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_ranges->setColumnWidth(1, fontMetrics().horizontalAdvance("8.88 ms") + 12);
-    auto* back = new QPushButton("Back to the knobs");
-    back->setAccessibleName(back->text());
-    back->setToolTip("The trace stays in the History tab");
+    QPushButton* back = makeButton("Back to the knobs", "The trace stays in the History tab");
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(12, 9, 8, 9);

@@ -11,28 +11,29 @@ Classroom::Classroom(Workbench& workbench) : m_workbench(workbench)
     connect(&workbench, &Workbench::experimentChanged, this, &Classroom::regrade);
 }
 
-void Classroom::open(const lessons::LessonPtr& lesson)
+void Classroom::open(const lessons::LessonPtr& lesson, const std::optional<Request>& attempt)
 {
     if (!m_lesson)
         m_device = m_workbench.devices().current();
     const std::optional<GpuOrdinal> gpu = m_device.isReal() ? std::optional(m_device.ordinal) : std::nullopt;
-    m_runs.submit([this, lesson, gpu, backend = m_workbench.backendOf(m_device)](const JobContext& job) {
-        const lessons::LessonRun& start = lesson->challenge.start;
-        job.deliver([this, lesson,
-                     outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
-                     result = study(simulate(start.experiment, start.device.value(), job.stop))] {
-            emit m_workbench.settingsWanted();
-            if (!m_lesson)
-                m_ownKnobs = m_workbench.experiment();
-            m_lesson = lesson;
-            m_outcome = outcome;
-            m_start = result;
-            m_prediction.reset();
-            m_attempt.reset();
-            m_page = 0;
-            turnTo(0);
+    m_runs.submit(
+        [this, lesson, attempt, gpu, backend = m_workbench.backendOf(m_device)](const JobContext& job) {
+            const lessons::LessonRun& start = lesson->challenge.start;
+            job.deliver([this, lesson, attempt,
+                         outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
+                         result = study(simulate(start.experiment, start.device.value(), job.stop))] {
+                m_workbench.commitEdits();
+                if (!m_lesson)
+                    m_ownKnobs = m_workbench.experiment();
+                m_lesson = lesson;
+                m_outcome = outcome;
+                m_start = result;
+                m_prediction.reset();
+                m_attempt = attempt;
+                m_page = attempt ? pageCount() - 1 : 0;
+                showPage();
+            });
         });
-    });
 }
 
 void Classroom::close()
@@ -41,7 +42,7 @@ void Classroom::close()
     m_grading.cancel();
     if (!std::exchange(m_lesson, nullptr))
         return;
-    m_workbench.setLesson(LessonStage::None, {});
+    m_workbench.setLesson(nullptr, LessonStage::None);
     m_workbench.leaveLesson(m_device, m_ownKnobs);
     emit changed();
 }
@@ -56,17 +57,23 @@ void Classroom::turnTo(int page)
     if (!m_lesson)
         return;
     if (isAtChallenge())
-        m_attempt = m_workbench.experiment();
+        m_attempt = m_workbench.request();
     m_page = std::clamp(page, 0, pageCount() - 1);
+    showPage();
+}
+
+void Classroom::showPage()
+{
     m_grade.reset();
-    m_workbench.setLesson(m_page == 0       ? LessonStage::Prediction
-                          : isAtChallenge() ? LessonStage::Challenge
-                                            : LessonStage::Explanation,
-                          m_lesson->challenge.free);
+    m_workbench.setLesson(m_lesson, m_page == 0       ? LessonStage::Prediction
+                                    : isAtChallenge() ? LessonStage::Challenge
+                                                      : LessonStage::Explanation);
     const lessons::Page& shown = shownPage();
     if (isAtChallenge()) {
         m_workbench.present(m_start, m_start);
-        m_workbench.setExperiment(m_attempt.value_or(m_start->run->experiment));
+        if (m_attempt && m_attempt->simulated && !m_workbench.isLocked("device"))
+            m_workbench.devices().choose(*m_attempt->simulated, false, 0);
+        m_workbench.setExperiment(m_attempt ? m_attempt->experiment : m_start->run->experiment);
     } else {
         m_workbench.present(m_outcome.runs.at(shown.shown.back()),
                             shown.shown.size() > 1 ? m_outcome.runs.at(shown.shown.front()) : nullptr);

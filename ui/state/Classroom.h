@@ -12,8 +12,8 @@ class Classroom : public QObject {
 public:
     explicit Classroom(Workbench& workbench);
 
-    /// It runs on the real GPU where that is the chosen device.
-    void open(const lessons::LessonPtr& lesson);
+    /// It runs on the real GPU where that is the chosen device. With an attempt, it opens at the challenge.
+    void open(const lessons::LessonPtr& lesson, const std::optional<Request>& attempt = {});
     void close();
     /// The question is page 0, and the challenge the last.
     void turnTo(int page);
@@ -38,6 +38,7 @@ signals:
 
 private:
     const lessons::Page& shownPage() const;
+    void showPage();
     void regrade();
 
     Workbench& m_workbench;
@@ -45,7 +46,7 @@ private:
     lessons::Outcome m_outcome;
     ResultPtr m_start;
     /// As the student left it, on turning back.
-    std::optional<Experiment> m_attempt;
+    std::optional<Request> m_attempt;
     int m_page = 0;
     std::optional<std::size_t> m_prediction;
     std::optional<lessons::Grade> m_grade;

@@ -8,7 +8,7 @@
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "ui/Text.h"
-#include "ui/figure/FigureFiles.h"
+#include "ui/state/FigureCommand.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -33,7 +33,7 @@ Stage stageOf(const Session& session, const JobContext& job)
 /// The first bytes. Nothing where it cannot be read, which opening it then explains.
 std::string startOf(const std::string& path)
 {
-    QFile file(QFile::decodeName(path.c_str()));
+    QFile file(fromNative(path));
     return QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) ? file.read(512).toStdString() : "";
 }
 
@@ -153,7 +153,23 @@ void Documents::takeSession(const Session& session, const Stage& stage, const QS
     m_workbench.restore(session, stage);
     m_path = path;
     m_savedEdits = ++m_edits;
+    m_holdsAnswer = false;
+    if (session.answerTo)
+        resumeLesson(*session.answerTo);
     emit changed();
+}
+
+void Documents::resumeLesson(const LessonReference& reference)
+{
+    try {
+        const lessons::LessonPtr lesson =
+            lessons::loadLesson(reference.file.empty() ? reference.id : reference.file.string());
+        m_holdsAnswer = true;
+        emit lessonOpened(lesson, m_workbench.request());
+    } catch (const Error& error) {
+        emit m_workbench.warned(qt(fmt::format(
+            "This is an answer to the lesson \"{}\", and opens without it. {}", reference.id, error.what())));
+    }
 }
 
 void Documents::open(QStringList paths)
@@ -207,7 +223,7 @@ void Documents::open(QStringList paths)
 
 void Documents::save(const QString& path, Action then)
 {
-    emit m_workbench.settingsWanted();
+    m_workbench.commitEdits();
     m_saves.submit([this, path, session = m_workbench.snapshot(), edits = m_edits, sitting = m_sitting,
                     isAnswer = m_workbench.lessonStage() == LessonStage::Challenge,
                     next = std::move(then)](const JobContext& job) {
@@ -250,7 +266,7 @@ void Documents::recover()
         job.deliver([this, found, session, stage = stageOf(session, job)] {
             m_isRecovering = false;
             takeSession(session, stage, found.original);
-            emit m_workbench.history().edited();
+            m_workbench.history().markEdited();
             emit m_workbench.noted("Warpline did not close properly last time. Your unsaved work is back.");
         });
     });

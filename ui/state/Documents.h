@@ -46,13 +46,15 @@ public:
 signals:
     void changed();
     void sittingEnding();
-    void lessonOpened(const warpline::lessons::LessonPtr& lesson);
+    /// With an attempt, it comes from a session that was saved at the challenge.
+    void lessonOpened(const warpline::lessons::LessonPtr& lesson, const std::optional<warpline::Request>& attempt = {});
     /// The listener calls `proceed` once the work is saved or given up.
     void unsavedWorkInTheWay(const warpline::ui::Documents::Action& proceed);
 
 private:
     void takeSession(const Session& session, const Stage& stage, const QString& path);
-    void remember(const QString& path);
+    void resumeLesson(const LessonReference& reference);
+void remember(const QString& path);
     void noteChange();
     void forgetCopy();
 

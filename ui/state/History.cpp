@@ -22,20 +22,22 @@ void History::add(SessionRun entry, bool isWork)
     emit changed();
 }
 
+SessionRun& History::kept(const RunPtr& run)
+{
+    const auto found = std::ranges::find(m_runs, run, &SessionRun::run);
+    return found != m_runs.end() ? *found : m_runs.emplace_back(SessionRun{run});
+}
+
 void History::rename(const RunPtr& run, const std::string& name)
 {
-    if (find(run) == nullptr)
-        m_runs.push_back({run});
-    std::ranges::find(m_runs, run, &SessionRun::run)->name = printable(trimmed(name));
+    kept(run).name = printable(trimmed(name));
     emit edited();
     emit changed();
 }
 
 void History::setPin(const RunPtr& run, const Pin& pin)
 {
-    if (find(run) == nullptr)
-        m_runs.push_back({run});
-    std::vector<Pin>& pins = std::ranges::find(m_runs, run, &SessionRun::run)->pins;
+    std::vector<Pin>& pins = kept(run).pins;
     std::erase_if(pins, [&](const Pin& each) { return each.operation == pin.operation; });
     if (!trimmed(pin.text).empty())
         pins.push_back({pin.operation, printable(trimmed(pin.text))});

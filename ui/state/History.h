@@ -25,6 +25,8 @@ public:
     void remove(const RunPtr& run);
     void setNotes(std::string notes);
     void reset(const Session& session);
+    /// For work that is kept elsewhere, such as a script.
+    void markEdited() { emit edited(); }
 
 signals:
     void changed();
@@ -32,6 +34,8 @@ signals:
     void edited();
 
 private:
+    SessionRun& kept(const RunPtr& run);
+
     std::vector<SessionRun> m_runs;
     std::string m_notes;
 };

@@ -57,14 +57,15 @@ void JobRunner::work(const std::stop_token& quit)
 {
     std::unique_lock lock(m_mutex);
     while (m_wake.wait(lock, quit, [this] { return m_pending != nullptr; }) && !quit.stop_requested()) {
-        const Job job = std::exchange(m_pending, nullptr);
+        Job job = std::exchange(m_pending, nullptr);
         const JobNumber number = m_pendingNumber;
         m_running = {};
         m_runningSince = Clock::now();
         const std::stop_token stop = m_running.get_token();
         m_working = true;
         lock.unlock();
-        run(job, number, stop);
+        // What the job holds may be slow to destroy, so it goes before the lock is taken again.
+        run(std::exchange(job, nullptr), number, stop);
         lock.lock();
         m_working = false;
         m_idle.notify_all();

@@ -24,21 +24,15 @@ std::unique_ptr<QLockFile> tryLock(const QString& path)
 
 Recovery::Recovery(QString folder, std::function<Session()> snapshot)
     : m_folder(std::move(folder)), m_name(QUuid::createUuid().toString(QUuid::Id128)),
-      m_snapshot(std::move(snapshot)), m_writer(std::in_place)
+      m_snapshot(std::move(snapshot))
 {
     m_timer.setSingleShot(true);
     m_timer.setInterval(delay);
     connect(&m_timer, &QTimer::timeout, this, &Recovery::write);
-    connect(&*m_writer, &JobRunner::failed, this, [this](const QString& message) {
+    connect(&m_writer, &JobRunner::failed, this, [this](const QString& message) {
         if (!std::exchange(m_complained, true))
             emit failed("Unsaved work would not survive a crash. " + message);
     });
-}
-
-// The writer ends before the lock goes.
-Recovery::~Recovery()
-{
-    m_writer.reset();
 }
 
 QString Recovery::pathFor(const char* suffix) const
@@ -56,14 +50,14 @@ void Recovery::noteChange(const QString& original)
 void Recovery::write()
 {
     // A large session can take longer than the delay, and a new job would cancel it.
-    if (m_writer->isBusy())
+    if (m_writer.isBusy())
         return m_timer.start();
     QDir().mkpath(m_folder);
     if (!m_lock)
         m_lock = tryLock(pathFor(".lock"));
-    m_writer->submit([session = m_snapshot(), file = native(pathFor(".warpline")),
-                      note = native(pathFor(".path")),
-                      original = m_original.toStdString()](const JobContext& job) {
+    m_writer.submit([session = m_snapshot(), file = native(pathFor(".warpline")),
+                     note = native(pathFor(".path")),
+                     original = m_original.toStdString()](const JobContext& job) {
         writeFile(note, original);
         saveSession(session, file, job.stop);
     });
@@ -74,7 +68,7 @@ void Recovery::clear()
     m_timer.stop();
     if (!m_lock)
         return;
-    m_writer->cancelAndWait();
+    m_writer.cancelAndWait();
     QFile::remove(pathFor(".warpline"));
     QFile::remove(pathFor(".path"));
 }

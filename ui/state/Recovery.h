@@ -22,7 +22,6 @@ public:
 
     /// An empty folder keeps nothing.
     Recovery(QString folder, std::function<Session()> snapshot);
-    ~Recovery() override;
 
     /// Writes the copy soon.
     void noteChange(const QString& original);
@@ -48,7 +47,8 @@ private:
     std::unique_ptr<QLockFile> m_lock;
     QTimer m_timer;
     bool m_complained = false;
-    std::optional<JobRunner> m_writer;
+    /// Last, so that it ends before the lock goes.
+    JobRunner m_writer;
 };
 
 } // namespace warpline::ui

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/analysis/Lanes.h"
-#include "engine/nsight/Correlation.h"
 #include "engine/occupancy/Calculator.h"
 #include "engine/session/Session.h"
+#include "engine/studies/Correlation.h"
 #include "engine/studies/Result.h"
 
 namespace warpline::ui {
@@ -21,6 +21,12 @@ struct Shown {
 };
 
 using ShownPtr = std::shared_ptr<const Shown>;
+
+/// Null for null.
+inline RunPtr runOf(const ShownPtr& shown)
+{
+    return shown ? shown->result->run : nullptr;
+}
 
 ShownPtr prepareToShow(ResultPtr result);
 ShownPtr withFocus(const Shown& shown, const std::optional<Focus>& focus, const std::stop_token& stop);

@@ -10,11 +10,6 @@
 namespace warpline::ui {
 namespace {
 
-RunPtr runOf(const ShownPtr& shown)
-{
-    return shown ? shown->result->run : nullptr;
-}
-
 /// A capture opens on its GPU work, and a focus on its part.
 std::optional<Interval> firstLook(const Scene& scene)
 {
@@ -52,6 +47,24 @@ void Workbench::keep()
         showStored({prepareToShow(study(partAsRun(*current()->result))), m_stage.pinned});
     if (current())
         m_history.add({runOf(current())});
+}
+
+void Workbench::pinNote(const RunPtr& run, const Pin& pin)
+{
+    m_history.setPin(run, pin);
+    emit sceneChanged();
+}
+
+void Workbench::rename(const RunPtr& run, const std::string& name)
+{
+    m_history.rename(run, name);
+    emit sceneChanged();
+}
+
+void Workbench::remove(const RunPtr& run)
+{
+    m_history.remove(run);
+    emit sceneChanged();
 }
 
 StagePlan Workbench::planFor(const RunPtr& run) const
@@ -130,6 +143,8 @@ Session Workbench::snapshot() const
                     .profileIsOfRealGpu = m_devices.current().isReal(),
                     .notes = m_history.notes(),
                     .view = m_view};
+    if (m_lessonStage == LessonStage::Challenge)
+        session.answerTo = {m_lesson->id, m_lesson->file};
     std::vector<SessionRun>& runs = session.runs;
     const auto placeOf = [&](const ShownPtr& shown) -> std::size_t {
         return std::ranges::find(runs, runOf(shown), &SessionRun::run) - runs.begin();

@@ -1,5 +1,6 @@
 #include "ui/state/Workbench.h"
 
+#include "engine/backends/RemoteBackend.h"
 #include "engine/core/Attempt.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/studies/Balance.h"
@@ -68,6 +69,23 @@ void Workbench::start()
     });
 }
 
+void Workbench::addRemote(const RemoteHost& remote)
+{
+    emit noted(qt("Connecting to " + remote.host));
+    m_connecting.submit([this, remote](const JobContext& job) {
+        const auto machine = std::make_shared<RemoteBackend>(remote, Asking::InDialog);
+        const DeviceList devices = machine->connect(job.stop, job.progress);
+        if (devices.gpus.empty())
+            fail(ErrorKind::NoGpu, "{}{}", devices.whyNoGpu,
+                 remote.launcher.empty()
+                     ? " A cluster's login node needs a launcher, such as: srun --gres=gpu:1"
+                     : "");
+        job.deliver([this, remote, machine, devices] {
+            m_devices.addRemote(remote.host, machine, devices, !isLocked("device"));
+        });
+    });
+}
+
 void Workbench::quietly(const std::function<void()>& change)
 {
     const bool live = std::exchange(m_live, false);
@@ -126,7 +144,7 @@ void Workbench::setKnob(const Knob& knob, const KnobValue& value)
 {
     Experiment changed = withKnob(m_experiment, knob, value);
     if (&knob == &knobs::workload) {
-        emit settingsWanted();
+        commitEdits();
         // Going back to a workload brings its own knobs back as they were left.
         m_leftAs[m_experiment.choice(knob)] = m_experiment;
         for (const Experiment::Setting& setting : m_leftAs[changed.choice(knob)].settings()) {
@@ -228,7 +246,7 @@ void Workbench::run()
 
 void Workbench::runAndKeep()
 {
-    emit settingsWanted();
+    commitEdits();
     m_serialIsReusable = false;
     show(request(), nullptr, true);
 }
@@ -272,12 +290,15 @@ void Workbench::show(const Request& request, const ResultPtr& ready, bool keeps)
 
 void Workbench::cancel()
 {
-    if (isBusy())
-        emit noted("Cancelled.");
+    bool hasCancelled = false;
     for (const Watched& each : m_watched) {
-        if (each.runner != nullptr && each.cancellable)
+        if (each.runner != nullptr && each.cancellable && each.runner->isBusy()) {
             each.runner->cancel();
+            hasCancelled = true;
+        }
     }
+    if (hasCancelled)
+        emit noted("Cancelled.");
 }
 
 void Workbench::startTask(std::function<void(Backend&, const JobContext&)> task)

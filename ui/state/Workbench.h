@@ -2,6 +2,7 @@
 
 #include "engine/backends/RemoteHost.h"
 #include "engine/formats/CommandText.h"
+#include "engine/lessons/Lesson.h"
 #include "engine/studies/Sweep.h"
 #include "ui/state/DeviceCatalog.h"
 #include "ui/state/History.h"
@@ -12,6 +13,8 @@
 #include "ui/state/Stage.h"
 
 #include <QPointer>
+
+#include <span>
 
 namespace warpline::ui {
 
@@ -27,8 +30,8 @@ class Workbench : public QObject {
     Q_OBJECT
 
 public:
-    /// `dataFolder` keeps calibrations, settings and unsaved work. The back end must take calls from two
-    /// threads.
+    /// `dataFolder` keeps calibrations, settings and unsaved work. The back end must take calls from any
+    /// thread.
     explicit Workbench(std::shared_ptr<Backend> backend, const QString& dataFolder = {});
 
     /// Shows an instructive simulated run at once, and looks for a GPU meanwhile.
@@ -65,14 +68,15 @@ public:
     bool isOutdated() const;
 
     /// Those that an open lesson is about. Empty without one.
-    const std::vector<std::string>& lessonKnobs() const { return m_lessonKnobs; }
+    std::span<const std::string> lessonKnobs() const;
     LessonStage lessonStage() const { return m_lessonStage; }
     /// Of a knob's name, or of "device".
     bool isLocked(std::string_view name) const;
     /// Whether a message of failed() names a place in the script that is being edited.
     bool isAboutScript(const QString& message) const;
 
-    void setLesson(LessonStage stage, std::vector<std::string> knobNames);
+    /// Null goes with LessonStage::None.
+    void setLesson(lessons::LessonPtr lesson, LessonStage stage);
     /// Goes back to these, and to the serial baseline.
     void leaveLesson(const DeviceEntry& device, const Experiment& experiment);
     /// Sets the knobs and any device of an experiment from elsewhere, and runs it.
@@ -82,6 +86,11 @@ public:
     void addRemote(const RemoteHost& remote);
     /// Also keeps the run. Empty text takes the note away.
     void pinNote(const RunPtr& run, const Pin& pin);
+    /// Also keeps the run.
+    void rename(const RunPtr& run, const std::string& name);
+    void remove(const RunPtr& run);
+    /// Takes in a script that is being typed.
+    void commitEdits() { emit heldEditsWanted(); }
 
     void setKnob(const Knob& knob, const KnobValue& value);
     void setExperiment(Experiment experiment);
@@ -132,7 +141,7 @@ public:
 
 signals:
     /// Whoever holds back a change of a knob must make it now.
-    void settingsWanted();
+    void heldEditsWanted();
     void experimentChanged();
     void sceneChanged();
     /// Follows sceneChanged for a run that came from the history or a file.
@@ -167,7 +176,7 @@ private:
     DeviceCatalog m_devices;
     History m_history;
     KnobUndo m_undo;
-    std::vector<std::string> m_lessonKnobs;
+    lessons::LessonPtr m_lesson;
     LessonStage m_lessonStage = LessonStage::None;
     SavedView m_view;
     std::vector<Watched> m_watched;
@@ -175,7 +184,7 @@ private:
     /// By workload.
     std::map<std::string, Experiment> m_leftAs;
     Stage m_stage;
-    /// The current run came from the history or a file, so other knobs do not make it out of date.
+    /// The current run came from the history or a file, so another device does not make it out of date.
     bool m_showsStored = false;
     BaselineMode m_baselineMode = BaselineMode::Serial;
     bool m_serialIsReusable = false;

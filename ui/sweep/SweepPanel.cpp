@@ -24,9 +24,7 @@ SweepPanel::SweepPanel(Workbench& workbench)
     auto* row = new QHBoxLayout;
     m_axes = {addAxis(*row, "Vary", "First"), addAxis(*row, "and", "Second")};
     const auto addButton = [&](const QString& text, const QString& help, void (SweepPanel::*act)()) {
-        auto* button = new QPushButton(text);
-        button->setAccessibleName(text);
-        button->setToolTip(help);
+        QPushButton* button = makeButton(text, help);
         row->addWidget(button);
         connect(button, &QPushButton::clicked, this, act);
         return button;
@@ -107,11 +105,6 @@ void SweepPanel::offerValues(const AxisControls& axis)
     axis.values->setCursorPosition(0);
 }
 
-std::optional<DeviceProfile> SweepPanel::model() const
-{
-    return m_workbench.devices().current().profile;
-}
-
 void SweepPanel::begin(std::vector<SweepAxis> axes)
 {
     m_sweep = {std::move(axes), {}};
@@ -122,7 +115,7 @@ void SweepPanel::begin(std::vector<SweepAxis> axes)
 
 void SweepPanel::startSweep()
 {
-    SweepPlan plan{m_workbench.request(), {}, model()};
+    SweepPlan plan{m_workbench.request(), {}, m_workbench.devices().current().profile};
     try {
         for (const AxisControls& axis : m_axes) {
             if (const std::string name = axis.knob->currentData().toString().toStdString(); !name.empty())
@@ -144,13 +137,15 @@ void SweepPanel::startSweep()
 void SweepPanel::startSearch()
 {
     m_workbench.startTask(
-        [this, base = m_workbench.request(), profile = model()](Backend& backend, const JobContext& job) {
+        [this, base = m_workbench.request(),
+         profile = m_workbench.devices().current().profile](Backend& backend, const JobContext& job) {
             job.deliver([this, leaders = findBest(backend, base, profile, job.stop, job.progress)] {
                 begin({});
                 for (const SweepPoint& point : leaders)
                     addPoint(point);
                 m_chart->pick(0);
-                emit m_workbench.noted("The knobs are now set to the fastest that was found.");
+                if (leaders.front().result)
+                    emit m_workbench.noted("The knobs are now set to the fastest that was found.");
             });
         });
 }

@@ -29,7 +29,7 @@ private:
     AxisControls addAxis(QBoxLayout& row, const QString& name, const QString& which);
     void offerKnobs();
     void offerValues(const AxisControls& axis);
-    std::optional<DeviceProfile> model() const;
+
     void begin(std::vector<SweepAxis> axes);
     void startSweep();
     void startSearch();

@@ -1,8 +1,8 @@
 #include "ui/teaching/PlayPanel.h"
 
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
-#include "ui/inside/Canvas.h"
 #include "ui/teaching/QueuePicture.h"
 #include "ui/timeline/TimelineView.h"
 

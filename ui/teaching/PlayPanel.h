@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/Journeys.h"
-#include "ui/inside/Page.h"
+#include "ui/Page.h"
 
 #include <QTimer>
 

@@ -1,9 +1,9 @@
 #include "ui/teaching/QueuePicture.h"
 
 #include "engine/core/Text.h"
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/inside/Canvas.h"
 #include "ui/timeline/Painters.h"
 
 #include <QPainter>

@@ -1,10 +1,10 @@
 #include "ui/teaching/SnapshotsPanel.h"
 
 #include "engine/simulator/Replay.h"
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
-#include "ui/inside/Canvas.h"
 
 #include <QBoxLayout>
 #include <QPainter>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/inside/Page.h"
+#include "ui/Page.h"
 
 class QLabel;
 

@@ -12,7 +12,7 @@ class TimelineView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TimelineView(QWidget* parent = nullptr);
+    TimelineView();
 
     const Scene& scene() const { return m_scene; }
     const ViewState& view() const { return m_view; }
@@ -37,7 +37,7 @@ public:
     /// Empty where everything is in view.
     std::optional<Interval> zoomedTo() const;
     void zoomTo(const std::optional<Interval>& time);
-    /// The selected range of the current run, else the measured interval, else what is in view when zoomed.
+    /// The measured interval, else the selected range of the current run, else what is in view when zoomed.
     std::optional<Focus> marked() const;
     void zoom(double factor, std::optional<double> aboutX = {});
     void pan(double pixels);

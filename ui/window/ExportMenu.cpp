@@ -22,10 +22,9 @@ ExportMenu::ExportMenu(MainWindow& window, Workbench& workbench)
 {
     addCommand("Figure as PNG, SVG or PDF…", Qt::CTRL | Qt::Key_E, [this] { askForFigure(); });
     addCommand("Window as PNG…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [this] {
-        withChosenFile(m_window, m_workbench, {"Export a picture", "PNG pictures", "png", "warpline.png"},
-                       [picture = imageOf(m_window, m_workbench.scene())](const std::string& path) {
-                           savePng(picture, path);
-                       });
+        withChosenFile(
+            m_window, m_workbench, {"Export a picture", "PNG pictures", "png", "warpline.png"},
+            [picture = imageOf(m_window, m_workbench)](const std::string& path) { savePng(picture, path); });
     });
     addCommand("CUDA program…", {}, [this] {
         const Run& run = m_workbench.current()->run();
@@ -47,7 +46,7 @@ void ExportMenu::addCopyCommands()
     addCommand("Copy the timeline", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this, copy] {
         copy(imageOf(Figure({m_workbench.scene(), m_window.timeline().view().view()}, {})));
     });
-    addCommand("Copy the window", {}, [this, copy] { copy(imageOf(m_window, m_workbench.scene())); });
+    addCommand("Copy the window", {}, [this, copy] { copy(imageOf(m_window, m_workbench)); });
 }
 
 void ExportMenu::addCommand(const QString& text, const QKeySequence& shortcut, std::function<void()> act)

@@ -19,11 +19,6 @@ namespace {
 constexpr const char* readableSuffixes =
     "warpline nsys-rep qdrep sqlite nvvp nvprof prof json gz csv tsv txt wls lesson png svg";
 
-QString decoded(const std::string& path)
-{
-    return QFile::decodeName(path.c_str());
-}
-
 } // namespace
 
 FileMenus::FileMenus(QMainWindow& window, Workbench& workbench, Documents& documents)
@@ -49,7 +44,7 @@ void FileMenus::fillFileMenu(QMenu& menu)
     menu.addAction("&Open…", Qt::CTRL | Qt::Key_O, this, [this] {
         withChosenFile(m_window, m_workbench,
                        {"Open", "Sessions, traces, scripts, lessons and figures", readableSuffixes, {}, true},
-                       [this](const std::string& path) { m_documents.open({decoded(path)}); });
+                       [this](const std::string& path) { m_documents.open({fromNative(path)}); });
     });
     QMenu* recent = menu.addMenu("Open &recent");
     const auto listRecent = [this, recent] {
@@ -80,7 +75,7 @@ void FileMenus::addTraceExports(QMenu& menu)
                                    job.progress({0, "Exporting"});
                                    exportTrace(*result, path, format, job.stop);
                                    job.deliver(
-                                       [this, path] { emit m_workbench.noted("Saved " + decoded(path)); });
+                                       [this, path] { emit m_workbench.noted("Saved " + fromNative(path)); });
                                });
                            });
         });
@@ -117,9 +112,9 @@ void FileMenus::save(bool asksForName, const Documents::Action& then)
                        const std::string named = lowerCase(path).ends_with(sessionSuffix)
                                                      ? path
                                                      : path + std::string(sessionSuffix);
-                       if (named != path && QFileInfo::exists(decoded(named)))
+                       if (named != path && QFileInfo::exists(fromNative(named)))
                            fail(ErrorKind::File, "{} exists. To replace it, choose it by that name.", named);
-                       m_documents.save(decoded(named), then);
+                       m_documents.save(fromNative(named), then);
                    });
 }
 

@@ -67,6 +67,8 @@ MainWindow::MainWindow(Workbench& workbench)
 
 MainWindow::~MainWindow()
 {
+    // A sweep would deliver its points to a panel that is gone.
+    m_workbench.cancel();
     // The panels refer to members, which would go before them.
     delete takeCentralWidget();
     if (m_isProjecting)
@@ -105,7 +107,6 @@ void MainWindow::resizeEvent(QResizeEvent* event)
 
 QWidget* MainWindow::makeCentre()
 {
-
     m_timeline = new TimelinePanel(m_workbench);
     m_side = new SideColumn(m_workbench, m_classroom, m_timeline->view());
     m_lower = new LowerPanels(m_workbench, *m_timeline);
@@ -139,7 +140,7 @@ QWidget* MainWindow::makeCentre()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    emit m_workbench.settingsWanted();
+    m_workbench.commitEdits();
     if (m_documents.isModified() && !m_mayClose) {
         event->ignore();
         return m_documents.whenSettled([this] {

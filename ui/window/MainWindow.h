@@ -15,7 +15,7 @@ class RunToolBar;
 class SideColumn;
 class TimelinePanel;
 
-/// Arranges the panels. All state is the workbench's, which must outlive the window.
+/// Arranges the panels, and holds the open file and lesson. The workbench must outlive it.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 

@@ -72,7 +72,7 @@ void MainWindow::fillEditMenu(QMenu& edit)
     enable();
     edit.addSeparator();
     edit.addAction("&Copy as a command line", Qt::CTRL | Qt::Key_L, this, [this] {
-        emit m_workbench.settingsWanted();
+        m_workbench.commitEdits();
         const Request request = m_workbench.request();
         const std::string device = request.simulated ? builtInNameOf(*request.simulated) : "";
         QApplication::clipboard()->setText(qt(commandFor({request.experiment, device})));

@@ -17,9 +17,7 @@ ErrorBanner::ErrorBanner(Workbench& workbench)
     message->setAccessibleName("Error");
     message->setWordWrap(true);
     message->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* dismiss = new QToolButton;
-    dismiss->setText("Dismiss");
-    dismiss->setAccessibleName(dismiss->text());
+    QToolButton* dismiss = makeToolButton("Dismiss", {});
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 3, 4, 3);
     row->addWidget(message, 1);

@@ -2,6 +2,7 @@
 
 #include "engine/core/Error.h"
 #include "engine/workloads/Hazards.h"
+#include "engine/workloads/Patterns.h"
 #include "engine/workloads/add/AddKernels.h"
 #include "kernels/Constants.h"
 
@@ -12,18 +13,14 @@ namespace {
 
 using namespace schedule;
 
-constexpr Bytes floatBytes = sizeof(float);
-/// Prime, so that no usual chunk or block size hides a shifted index.
-constexpr std::int64_t period = 4001;
+using patterns::period;
 /// Chunks start on 256-byte boundaries where the arrays are long enough.
 constexpr std::int64_t alignedElements = 64;
 
 std::vector<float> inputPattern(int which)
 {
-    std::vector<float> values(period);
-    for (std::int64_t i = 0; i < period; ++i)
-        values[i] = 1 + 0.25F * static_cast<float>(which == 0 ? i : (i * i + 7) % period);
-    return values;
+    return patterns::patternOf(
+        period, [which](std::int64_t i) { return patterns::inputAt(which == 0 ? i : i * i + 7); });
 }
 
 Pattern expectedPattern(const Kernel& kernel, std::int64_t inputs, std::int64_t work)

@@ -41,7 +41,6 @@ Kernel describe(std::string_view name, decltype(Kernel::cost) threadCost, int re
             .reference = reference,
             .source = embeddedFile("kernels/Add.cu").value(),
             .nominalRegisters = registers,
-            .nominalShared = 0,
             .entries = kernels::entriesOf(name)};
 }
 

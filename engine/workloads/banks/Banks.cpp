@@ -9,7 +9,6 @@ namespace warpline {
 namespace {
 
 using namespace schedule;
-constexpr Bytes floatBytes = sizeof(float);
 
 std::int64_t placeOf(std::int64_t lane, std::int64_t stride, std::int64_t padding, Bytes width)
 {
@@ -103,7 +102,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const std::int64_t padding = experiment.number(knobs::padding);
     const Bytes width = widthOf(experiment);
     const auto expected = [=] {
-        return lab::patternOf(threads, [&](std::int64_t thread) {
+        return patterns::patternOf(threads, [&](std::int64_t thread) {
             return sumFrom(placeOf(thread % warpSize, stride, padding, width), width / floatBytes);
         });
     };

@@ -10,7 +10,6 @@ namespace warpline {
 namespace {
 
 using namespace schedule;
-constexpr Bytes floatBytes = sizeof(float);
 
 ThreadCost cost(const CostInputs& inputs)
 {
@@ -24,21 +23,22 @@ ThreadCost cost(const CostInputs& inputs)
 const Kernel& divergeKernel()
 {
     using enum ParameterType;
-    static const Kernel kernel{
-        "diverge",
-        {{"out", Written}, elementCount, {"paths", Int, 1, kernels::mostPaths}, {"group", Int, 1}, extraWork},
-        cost,
-        nullptr,
-        embeddedFile("kernels/Diverge.cu").value(),
-        10,
-        0,
-        kernels::entriesOf("diverge")};
+    static const Kernel kernel{.name = "diverge",
+                               .parameters = {{"out", Written},
+                                              elementCount,
+                                              {"paths", Int, 1, kernels::mostPaths},
+                                              {"group", Int, 1},
+                                              extraWork},
+                               .cost = cost,
+                               .source = embeddedFile("kernels/Diverge.cu").value(),
+                               .nominalRegisters = 10,
+                               .entries = kernels::entriesOf("diverge")};
     return kernel;
 }
 
 int groupOf(const Experiment& experiment)
 {
-    return experiment.isDefault(knobs::splitBy) ? 1 : warpSize;
+    return experiment.choice(knobs::splitBy) == "lanes" ? 1 : warpSize;
 }
 
 constexpr const char* pathCode = R"(float x = 1 + i;
@@ -50,7 +50,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
 {
     const std::int64_t count = experiment.number(knobs::divergeSize) / floatBytes;
     const auto expected = [experiment] {
-        return lab::patternOf(experiment.number(knobs::block), [&](std::int64_t thread) {
+        return patterns::patternOf(experiment.number(knobs::block), [&](std::int64_t thread) {
             const float step =
                 kernels::addStep * static_cast<float>(pathOf(experiment, static_cast<int>(thread)) + 1);
             float x = 1 + static_cast<float>(thread);

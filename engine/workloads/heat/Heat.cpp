@@ -10,7 +10,6 @@ namespace warpline {
 namespace {
 
 using namespace schedule;
-constexpr Bytes floatBytes = sizeof(float);
 constexpr std::int64_t side = kernels::tileSide;
 
 /// The tile at each snapshot, worked out when it is first asked for.
@@ -78,8 +77,8 @@ public:
         // Each snapshot has host memory of its own, so that all can be checked after the timing.
         m_snapshots = plan.declare(
             Buffer{.name = "snapshot",
-                   .memory = experiment.isDefault(knobs::snapshotMemory) ? MemoryKind::Pinned
-                                                                         : MemoryKind::Pageable,
+                   .memory = experiment.choice(knobs::snapshotMemory) == "pinned" ? MemoryKind::Pinned
+                                                                                  : MemoryKind::Pageable,
                    .bytes = m_bytes,
                    .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); },
                    .pictureWidth = experiment.number(knobs::columns)},

@@ -11,7 +11,6 @@ namespace {
 
 using namespace schedule;
 using enum ParameterType;
-constexpr Bytes floatBytes = sizeof(float);
 constexpr std::int64_t hostStreams = 4;
 constexpr float gain = 2;
 
@@ -83,7 +82,7 @@ void requireUsable(const Experiment& experiment, const DeviceProfile& device)
              counted(experiment.number(knobs::parents), "parent"));
     if (experiment.flag(knobs::graph))
         fail(ErrorKind::Usage, "nested compares two other ways to launch, and cannot be a --graph.");
-    if (experiment.isDefault(knobs::launchFrom) &&
+    if (experiment.choice(knobs::launchFrom) == "device" &&
         device.capability.major * 10 + device.capability.minor < 35)
         fail(ErrorKind::Limit, "{} cannot launch from the device, which needs compute capability 3.5.",
              device.name);
@@ -97,7 +96,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const Bytes bytes = regionOf(experiment) * count * floatBytes;
     const auto expected = [steps = experiment.number(knobs::childWork)] {
         std::vector<float> values =
-            lab::patternOf(lab::period, [](std::int64_t i) { return lab::inputAt(i) * gain; });
+            patterns::patternOf(patterns::period, [](std::int64_t i) { return patterns::inputAt(i) * gain; });
         // For x of 1 or more the double is exact, so this rounds once, as fmaf does.
         for (std::int64_t step = 0; step < steps; ++step) {
             for (float& x : values)
@@ -108,7 +107,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const Do::Range in = lab::declareArray(plan, "in", bytes, lab::Role::Input, lab::usualInput());
     const Do::Range out = lab::declareArray(
         plan, "out", bytes, lab::Role::Output,
-        {expected, fmt::format("float x = {} * {};\n{}", lab::inputCode("i"), gain, extraWorkCode)});
+        {expected, fmt::format("float x = {} * {};\n{}", patterns::inputCode("i"), gain, extraWorkCode)});
     const Do::Range gains =
         lab::declareArray(plan, "gains", count * floatBytes, lab::Role::Output,
                           {[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1});
@@ -116,7 +115,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const Expr n = plan.constant("n", regionOf(experiment));
     const Expr block = plan.constant("block", experiment.number(knobs::block));
     const Expr work = plan.constant("work", experiment.number(knobs::childWork));
-    if (experiment.isDefault(knobs::launchFrom))
+    if (experiment.choice(knobs::launchFrom) == "device")
         return {
             {Call{Do::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
 

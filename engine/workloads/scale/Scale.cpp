@@ -45,11 +45,11 @@ const Kernel& scaleKernel()
 lab::Values doublesTimes(double factor)
 {
     const auto pattern = [factor] {
-        return lab::patternOf(2 * lab::period, [&](std::int64_t half) {
-            return std::bit_cast<std::array<float, 2>>(factor * lab::inputAt(half / 2)).at(half % 2);
+        return patterns::patternOf(2 * patterns::period, [&](std::int64_t half) {
+            return std::bit_cast<std::array<float, 2>>(factor * patterns::inputAt(half / 2)).at(half % 2);
         });
     };
-    return {pattern, fmt::format("return {:.1f} * {};", factor, lab::inputCode("i"))};
+    return {pattern, fmt::format("return {:.1f} * {};", factor, patterns::inputCode("i"))};
 }
 
 std::int64_t elementsOf(const Experiment& experiment)
@@ -60,7 +60,8 @@ std::int64_t elementsOf(const Experiment& experiment)
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
 {
     const Bytes bytes = elementsOf(experiment) * Bytes{sizeof(double)};
-    const Kernel& kernel = experiment.isDefault(knobs::access) ? scaleKernel<false>() : scaleKernel<true>();
+    const Kernel& kernel =
+        experiment.choice(knobs::access) == "interleaved" ? scaleKernel<false>() : scaleKernel<true>();
     return lab::launchAlone(
         {&kernel,
          plan.constant("grid", scaleGrid(experiment, device)),

@@ -3,7 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/program/Unroll.h"
 #include "engine/script/Script.h"
-#include "engine/workloads/Lab.h"
+#include "engine/workloads/Patterns.h"
 
 #include <algorithm>
 #include <set>
@@ -19,11 +19,12 @@ void giveContents(Schedule& plan)
     for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
         Buffer& buffer = plan.buffers[i].item;
         buffer.contents = [i] {
-            return lab::patternOf(lab::period,
-                                  [i](std::int64_t at) { return lab::inputAt(at) + static_cast<float>(i); });
+            return patterns::patternOf(patterns::period, [i](std::int64_t at) {
+                return patterns::inputAt(at) + static_cast<float>(i);
+            });
         };
         buffer.isRewritten = true;
-        plan.recipes.push_back({{i}, false, lab::period, fmt::format("return {} + 0.25F * i;", i + 1)});
+        plan.recipes.push_back({{i}, false, patterns::period, fmt::format("return {} + 0.25F * i;", i + 1)});
     }
 }
 

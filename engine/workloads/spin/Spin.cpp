@@ -47,7 +47,6 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr chain = Expr::named("chain");
     const Expr position = Expr::named("position");
 
-    constexpr Bytes floatBytes = sizeof(float);
     const BufferRef counts = plan.declare(Buffer{
         "counts", MemoryKind::Device, chainCount * chainLength * floatBytes, {}, expectedChain(chainLength)});
     plan.recipes.push_back({counts, true, length, "return i + 1;"});

@@ -30,7 +30,6 @@ const Kernel& spinKernel()
         .reference = reference,
         .source = embeddedFile("kernels/Spin.cu").value(),
         .nominalRegisters = 12,
-        .nominalShared = 0,
         .entries = kernels::entriesOf("spin"),
         .reach = [](const CostInputs& inputs, std::size_t) { return inputs.integers[0] + 1; }};
     return kernel;

@@ -9,7 +9,6 @@ namespace warpline {
 namespace {
 
 using namespace schedule;
-constexpr Bytes floatBytes = sizeof(float);
 
 ThreadCost cost(const CostInputs& inputs)
 {
@@ -29,17 +28,17 @@ std::int64_t reach(const CostInputs& inputs, std::size_t parameter)
 const Kernel& gatherKernel()
 {
     using enum ParameterType;
-    static const Kernel kernel{
-        "gather",
-        {{"in", Read}, {"out", Written}, elementCount, {"stride", Int, 1, 4096}, {"offset", Int}},
-        cost,
-        nullptr,
-        embeddedFile("kernels/Stride.cu").value(),
-        10,
-        0,
-        kernels::entriesOf("gather"),
-        false,
-        reach};
+    static const Kernel kernel{.name = "gather",
+                               .parameters = {{"in", Read},
+                                              {"out", Written},
+                                              elementCount,
+                                              {"stride", Int, 1, 4096},
+                                              {"offset", Int}},
+                               .cost = cost,
+                               .source = embeddedFile("kernels/Stride.cu").value(),
+                               .nominalRegisters = 10,
+                               .entries = kernels::entriesOf("gather"),
+                               .reach = reach};
     return kernel;
 }
 
@@ -49,8 +48,8 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const std::int64_t stride = experiment.number(knobs::stride);
     const std::int64_t offset = experiment.number(knobs::offset);
     const auto expected = [=] {
-        return lab::patternOf(lab::period,
-                              [&](std::int64_t i) { return 2 * lab::inputAt(i * stride + offset); });
+        return patterns::patternOf(
+            patterns::period, [&](std::int64_t i) { return 2 * patterns::inputAt(i * stride + offset); });
     };
     const Expr n = plan.constant("n", count);
     const Expr block = plan.constant("block", experiment.number(knobs::block));
@@ -62,7 +61,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
                             lab::usualInput()),
           lab::declareArray(
               plan, "out", count * floatBytes, lab::Role::Output,
-              {expected, fmt::format("return 2 * {};", lab::inputCode("(i * stride + offset)"))}),
+              {expected, fmt::format("return 2 * {};", patterns::inputCode("(i * stride + offset)"))}),
           n, plan.constant("stride", stride), plan.constant("offset", offset)}},
         experiment, plan);
 }

@@ -1,4 +1,4 @@
-#include "ui/inside/Canvas.h"
+#include "ui/Canvas.h"
 
 #include "ui/Theme.h"
 #include "ui/Widgets.h"

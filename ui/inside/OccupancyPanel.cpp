@@ -1,11 +1,11 @@
-#include "ui/panels/OccupancyPanel.h"
+#include "ui/inside/OccupancyPanel.h"
 
 #include "engine/core/Text.h"
 #include "engine/workloads/CommonKnobs.h"
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
-#include "ui/inside/Canvas.h"
 #include "ui/inside/OccupancyCurves.h"
 #include "ui/timeline/TimelineView.h"
 
@@ -48,9 +48,7 @@ OccupancyPanel::OccupancyPanel(Workbench& workbench, const TimelineView& timelin
     QLabel* title = plainLabel("Occupancy");
     scaleType(*title, 1, true);
     title->setToolTip("How full an SM can be, not how busy the GPU is");
-    auto* more = new QToolButton;
-    more->setText("Why? Open the calculator");
-    more->setAccessibleName(more->text());
+    QToolButton* more = makeToolButton("Why? Open the calculator", {});
     m_summary->setAccessibleName("Occupancy summary");
     m_summary->setWordWrap(true);
     scaleType(*m_summary, 0.92);

@@ -1,4 +1,4 @@
-#include "engine/nsight/Correlation.h"
+#include "engine/studies/Correlation.h"
 
 #include "engine/core/Error.h"
 #include "engine/core/Statistics.h"

@@ -1,4 +1,4 @@
-#include "ui/inside/Curve.h"
+#include "ui/Curve.h"
 
 #include "ui/Theme.h"
 #include "ui/Widgets.h"

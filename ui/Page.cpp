@@ -1,4 +1,4 @@
-#include "ui/inside/Page.h"
+#include "ui/Page.h"
 
 #include "ui/Widgets.h"
 

@@ -1,0 +1,103 @@
+#include "app/Commands.h"
+#include "app/Console.h"
+#include "app/Inputs.h"
+#include "engine/core/Text.h"
+#include "engine/device/ProfileFile.h"
+#include "engine/formats/OccupancyReport.h"
+
+#include <algorithm>
+
+namespace warpline::app {
+namespace {
+
+// Values beyond what any GPU allows are a fair question, whose answer is that the kernel cannot launch.
+constexpr std::int64_t absurd = 1 << 20;
+
+/// The flags' own, else that of deviceQuery's output, else the kernel's.
+void setDevice(LaunchQuestion& question, const OccupancyOptions& options, const ToolOutput& output,
+               const CompiledKernel& kernel)
+{
+    if (options.capability && !options.device) {
+        const auto capability = parseComputeCapability(*options.capability);
+        if (!capability)
+            fail(ErrorKind::Usage, "--cc must look like 8.6, not \"{}\".", *options.capability);
+        question.capability = architectureOf(*capability).capability;
+    } else if (!options.capability && (options.device || !output.devices.empty())) {
+        const DeviceProfile device = options.device ? loadProfile(*options.device) : output.devices.front();
+        question.capability = device.capability;
+        question.sms = device.sms;
+    } else if (!options.capability && kernel.capability) {
+        question.capability = architectureOf(*kernel.capability).capability;
+    } else if (options.capability) {
+        fail(ErrorKind::Usage, "Give either --cc or --device, not both.");
+    } else {
+        fail(ErrorKind::Usage, "Give either --cc (such as 8.6) or --device (such as h200).");
+    }
+}
+
+NamedQuestion questionFor(const OccupancyOptions& options, const ToolOutput& output,
+                          const CompiledKernel& kernel)
+{
+    LaunchQuestion question{.block = kernel.resources, .setup = {.optsIn = !options.withoutOptIn}};
+    question.setSides(parseBlockSides(options.block));
+    if (options.registers)
+        question.block.registersPerThread =
+            static_cast<int>(parseNumber("registers", KnobType::Count, 0, absurd, *options.registers));
+    question.block.shared += parseNumber("shared", KnobType::Size, 0, gib, options.shared);
+    if (options.barriers)
+        question.block.barriers =
+            static_cast<int>(parseNumber("barriers", KnobType::Count, 0, 16, *options.barriers));
+    setDevice(question, options, output, kernel);
+
+    if (const auto& size = options.carveOut; size && size->ends_with('%'))
+        question.setup.carveOut =
+            question.architecture().sharedPerSm *
+            parseNumber("carve-out", KnobType::Count, 0, 100, size->substr(0, size->size() - 1)) / 100;
+    else if (size)
+        question.setup.carveOut = parseNumber("carve-out", KnobType::Size, 0, gib, *size);
+    if (options.sms)
+        question.sms = static_cast<int>(parseNumber("sms", KnobType::Count, 1, 4096, *options.sms));
+    if (options.grid)
+        question.grid = parseNumber("grid", KnobType::Count, 1, absurd * absurd, *options.grid);
+    if (options.grid && question.sms == 0)
+        fail(ErrorKind::Usage,
+             "--grid needs --sms or --device, since a compute capability has no number of SMs.");
+    return {kernel.name, question, kernel.spilled,
+            std::ranges::find(output.kernels, kernel) - output.kernels.begin() + 1};
+}
+
+std::vector<CompiledKernel> chosenKernels(std::vector<CompiledKernel> kernels,
+                                          const std::optional<std::string>& wanted)
+{
+    if (!wanted)
+        return kernels.empty() ? std::vector<CompiledKernel>{{.resources = {.registersPerThread = 32}}}
+                               : kernels;
+    const auto count = std::ssize(kernels);
+    if (const auto number = parseInteger(*wanted); number && *number >= 1 && *number <= count)
+        return {kernels[*number - 1]};
+    std::erase_if(kernels, [&](const CompiledKernel& each) {
+        return parseInteger(*wanted) || !contains(each.name, *wanted);
+    });
+    if (kernels.empty())
+        fail(ErrorKind::Usage, "--kernel {} is none of the {} that --from gave.", *wanted,
+             counted(count, "kernel"));
+    return kernels;
+}
+
+} // namespace
+
+ExitStatus occupancyCommand(const OccupancyOptions& options)
+{
+    const ToolOutput output = options.from ? readToolOutput(*options.from) : ToolOutput{};
+    std::vector<NamedQuestion> questions;
+    for (const CompiledKernel& kernel : chosenKernels(output.kernels, options.kernel))
+        questions.push_back(questionFor(options, output, kernel));
+    if (!options.json && !options.capability && !options.device && output.devices.size() > 1)
+        print(fmt::format(
+            "For the first of {} devices. \"warpline devices --from\" saves any of them as a profile.\n",
+            output.devices.size()));
+    print(options.json ? json::occupancyReport(questions) : text::occupancyReport(questions));
+    return ExitStatus::Done;
+}
+
+} // namespace warpline::app
