@@ -83,6 +83,7 @@ void rescaleAllType()
 
 void stylePlot(QCustomPlot& plot)
 {
+    plot.setMinimumSize(1, 1); // QCustomPlot cannot paint an empty buffer.
     const Theme& colors = theme();
     const QFont font = scaledFont(QApplication::font(), 0.9);
     plot.setBackground(colors.card);

@@ -54,11 +54,14 @@ KnobValue Knob::parse(std::string_view text) const
     case KnobType::Duration:
         return inRange(*this, text, parseDuration(text), "a time such as 4.31ms or 50us");
     case KnobType::GpuList: return parseGpus(*this, text);
-    case KnobType::Text:
-        if (std::ssize(text) > maximum)
+    case KnobType::Text: {
+        // Cleaning can lengthen it, and what has passed once must pass again.
+        std::string clean = plainText(text);
+        if (std::ssize(clean) > maximum)
             fail(ErrorKind::Usage, "A {} can have {}, and this has {}.", name, formatBytes(maximum),
-                 formatBytes(std::ssize(text)));
-        return plainText(text);
+                 formatBytes(std::ssize(clean)));
+        return clean;
+    }
     case KnobType::Choice:
         if (std::ranges::find(choices, word, &Choice::name) != choices.end())
             return word;

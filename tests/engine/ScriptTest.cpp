@@ -189,6 +189,11 @@ TEST(Script, ItSurvivesASessionAndACommandLine)
     EXPECT_EQ(parseCommand(command).device, "t4");
 }
 
+TEST(Script, ItsLimitCountsTheTextAsUtf8)
+{
+    EXPECT_THAT([] { knobs::script.parse(std::string(200 * kib, '\xb5')); }, failsWith("this has 400 KiB"));
+}
+
 TEST(Script, AFileAsPeopleSaveItIsTheSameScript)
 {
     const Experiment clean = makeExperiment({{"script", "// µ\nlet a = 1\nhostWork(1 µs)"}});

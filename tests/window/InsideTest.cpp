@@ -1,8 +1,11 @@
 #include "tests/window/WindowTest.h"
 
+#include "ui/Canvas.h"
+
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
+#include <QPainter>
 #include <QPlainTextEdit>
 #include <QTabBar>
 #include <QTextBrowser>
@@ -30,6 +33,38 @@ TEST_F(Inside, TheCalculatorWorksOutAPastedKernel)
     click("Paste ptxas, cuobjdump or deviceQuery");
     EXPECT_THAT(find<QComboBox>("Kernel to work out").currentText().toStdString(), HasSubstr("mine"));
     EXPECT_THAT(steps(), HasSubstr("3 blocks × 8 warps = 24 of 48, limited by registers"));
+}
+
+TEST_F(Inside, EveryPictureCanBeDrawnWithNoRoom)
+{
+    open();
+    std::set<QString> drawn;
+    const auto squeezeAll = [&] {
+        QImage image(64, 64, QImage::Format_RGB32);
+        for (QWidget* widget : window->findChildren<QWidget*>()) {
+            auto* canvas = dynamic_cast<ui::Canvas*>(widget);
+            for (int side = 0; canvas != nullptr && canvas->isVisible() && side < 130; side += 1 + side / 8) {
+                for (const QSize size : {QSize(side, 300), QSize(600, side), QSize(side, side)}) {
+                    QPainter painter(&image);
+                    canvas->draw(painter, QRect({}, size));
+                }
+                drawn.insert(canvas->accessibleName());
+            }
+        }
+    };
+    for (const std::string workload : {"stride", "banks", "diverge", "nested", "heat"}) {
+        workbench->take({experimentOf("workload=" + workload)});
+        for (int view = 4; view >= 0; --view) {
+            showView(view);
+            squeezeAll();
+        }
+    }
+    for (const char* tab : {"Play", "Snapshots"}) {
+        openTab(tab);
+        settle();
+        squeezeAll();
+    }
+    EXPECT_GE(drawn.size(), 8) << QStringList(drawn.begin(), drawn.end()).join(", ").toStdString();
 }
 
 TEST_F(Inside, SimulatedBlocksAreCalledSimulated)

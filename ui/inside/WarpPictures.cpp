@@ -9,6 +9,7 @@
 namespace warpline::ui {
 namespace {
 
+constexpr double thinnestRow = 0.1;
 constexpr double tallestRow = 26;
 
 /// Rows of 32 cells, with a label in the margin of each.
@@ -17,7 +18,7 @@ public:
     LaneRows(QPainter& painter, const QRectF& area, int rows, const QString& widestLabel)
         : m_painter(painter), m_area(area),
           m_margin(painter.fontMetrics().horizontalAdvance(widestLabel) + 8),
-          m_height(std::min(area.height() / std::max(rows, 1), tallestRow))
+          m_height(std::clamp(area.height() / std::max(rows, 1), thinnestRow, tallestRow))
     {
     }
 

@@ -16,7 +16,7 @@ constexpr double widestRange = 4;
 TimelineView::TimelineView() : m_plot(new QCustomPlot(this)), m_timeline(*m_plot, m_scene, m_view)
 {
     m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
-    m_plot->setMinimumSize(1, 1); // QCustomPlot cannot paint an empty buffer.
+
     m_plot->setFocusPolicy(Qt::NoFocus);
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(300, 130);
