@@ -59,6 +59,10 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(SQLite3 3.36 REQUIRED)
+set(sqliteTarget SQLite::SQLite3)
+if(TARGET SQLite3::SQLite3) # Its name in newer releases of CMake.
+    set(sqliteTarget SQLite3::SQLite3)
+endif()
 find_package(ZLIB REQUIRED)
 find_path(RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
 

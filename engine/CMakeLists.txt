@@ -25,7 +25,7 @@ endif()
 add_library(warpline_engine STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/Resources.cpp)
 target_link_libraries(warpline_engine
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3 ZLIB::ZLIB ${CMAKE_DL_LIBS})
+    PRIVATE nlohmann_json::nlohmann_json ${sqliteTarget} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(warpline_engine SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 
 if(WARPLINE_SANITIZERS MATCHES undefined)

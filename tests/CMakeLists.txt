@@ -5,7 +5,7 @@ include(GoogleTest)
 
 add_library(warpline_test_support STATIC support/Experiments.cpp support/SshServer.cpp support/Tables.cpp
     support/TraceFiles.cpp)
-target_link_libraries(warpline_test_support PUBLIC warpline_engine SQLite::SQLite3)
+target_link_libraries(warpline_test_support PUBLIC warpline_engine ${sqliteTarget})
 target_compile_definitions(warpline_test_support PUBLIC
     WARPLINE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" WARPLINE_GUI=$<BOOL:${WARPLINE_GUI}>)
 

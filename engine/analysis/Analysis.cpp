@@ -4,7 +4,7 @@
 #include "engine/core/Progress.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline {
 

@@ -3,7 +3,7 @@
 #include "engine/analysis/Causes.h"
 #include "engine/core/Text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

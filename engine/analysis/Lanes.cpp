@@ -3,7 +3,7 @@
 #include "engine/core/Sorting.h"
 #include "engine/core/Text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <queue>

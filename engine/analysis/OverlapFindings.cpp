@@ -1,7 +1,7 @@
 #include "engine/analysis/Findings.h"
 #include "engine/core/Text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -253,18 +253,20 @@ std::optional<Finding> idleGpu(const Evidence& evidence)
     const double idle = evidence.shareOf(stretches.idle);
     if (!evidence.isCapture() || idle < 0.2)
         return std::nullopt;
-    std::string text =
-        fmt::format("For {} of the span ({}) no GPU has work.",
-                    formatPercent(idle), formatDuration(stretches.idle));
+    std::string text = fmt::format("For {} of the span ({}) no GPU has work.", formatPercent(idle),
+                                   formatDuration(stretches.idle));
     if (stretches.pauses > 0) {
         text += fmt::format(" The other findings leave out {} of over {}; the longest takes {}, from {}.",
                             counted(stretches.pauses, "pause"), formatDuration(shortestPause),
                             formatDuration(stretches.longestPause.length()),
                             formatDuration(stretches.longestPause.start));
     }
-    return Finding{
-        "idle-gpu", false, idle < 0.5 ? "The GPU is often idle" : "The GPU is mostly idle", text, evidence.operationsThatWaitedFor(CauseKind::Host),
-        {}};
+    return Finding{"idle-gpu",
+                   false,
+                   idle < 0.5 ? "The GPU is often idle" : "The GPU is mostly idle",
+                   text,
+                   evidence.operationsThatWaitedFor(CauseKind::Host),
+                   {}};
 }
 
 } // namespace warpline::findings

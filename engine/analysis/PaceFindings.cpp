@@ -1,7 +1,7 @@
 #include "engine/analysis/Findings.h"
 #include "engine/core/Text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

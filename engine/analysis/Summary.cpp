@@ -1,7 +1,7 @@
 #include "engine/analysis/Summary.h"
 #include "engine/core/Sorting.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 
 #include "engine/analysis/Summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -41,7 +41,7 @@ std::string checked(const std::string& call)
     return "CHECK(" + call + ");";
 }
 
-std::string quoted(std::string_view text)
+std::string stringLiteral(std::string_view text)
 {
     std::string literal = "\"";
     for (const char letter : text)
@@ -172,7 +172,7 @@ SourceLines CudaCalls::call(const schedule::Call& call)
 {
     const StreamRef& in = call.stream;
     const auto event = [this](const EventRef& ref) { return element(ref, plan().events); };
-    const auto name = [&] { return quoted(call.label.names.at(0)); };
+    const auto name = [&] { return stringLiteral(call.label.names.at(0)); };
     return linesOf(std::visit(
         Overloaded{
             [&](const Do::Copy& a) { return copy(a, in); },

@@ -7,6 +7,7 @@
 #include "engine/workloads/Workloads.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

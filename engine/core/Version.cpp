@@ -2,7 +2,7 @@
 
 #include "engine/platform/System.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline {
 

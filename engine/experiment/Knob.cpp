@@ -6,6 +6,7 @@
 #include "engine/streams/Lines.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/workloads/Workloads.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include "engine/workloads/scale/Scale.h"
 #include "engine/workloads/stride/Stride.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline {
 namespace {

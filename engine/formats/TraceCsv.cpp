@@ -6,7 +6,7 @@
 #include "engine/formats/Csv.h"
 #include "engine/formats/TraceExport.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline {
 namespace {

@@ -1,6 +1,6 @@
 #include "engine/import/Vocabulary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -7,7 +7,7 @@
 #include "engine/import/Vocabulary.h"
 #include "engine/trace/Validity.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bitset>
 

@@ -2,7 +2,7 @@
 
 #include "engine/core/Text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

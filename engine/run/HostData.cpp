@@ -1,6 +1,6 @@
 #include "engine/run/HostData.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "engine/run/Readings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

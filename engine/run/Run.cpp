@@ -2,7 +2,7 @@
 
 #include "engine/core/Statistics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -3,7 +3,7 @@
 #include "engine/core/Files.h"
 #include "tests/support/TraceFiles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline::test {
 

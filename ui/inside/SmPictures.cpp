@@ -5,7 +5,7 @@
 #include "ui/Theme.h"
 
 #include <QPainter>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline::ui {
 namespace {

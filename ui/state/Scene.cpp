@@ -3,7 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/formats/Headline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline::ui {
 

@@ -8,7 +8,7 @@
 
 #include <QPainter>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline::ui {
 namespace {

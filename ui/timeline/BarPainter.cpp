@@ -6,7 +6,7 @@
 
 #include <QPainter>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "ui/Text.h"
 #include "ui/Theme.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline::ui {
 namespace {

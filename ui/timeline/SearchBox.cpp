@@ -6,7 +6,7 @@
 
 #include <QKeyEvent>
 #include <QLabel>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline::ui {
 

@@ -3,7 +3,7 @@
 #include "engine/core/Resources.h"
 #include "kernels/Constants.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

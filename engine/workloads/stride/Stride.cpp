@@ -3,7 +3,7 @@
 #include "engine/core/Resources.h"
 #include "engine/warps/Coalescing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpline {
 namespace {
