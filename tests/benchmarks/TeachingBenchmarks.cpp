@@ -1,4 +1,5 @@
 #include "engine/core/Statistics.h"
+#include "engine/platform/System.h"
 #include "engine/studies/Result.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 #include "tests/support/Compiling.h"
@@ -34,13 +35,25 @@ void gpuHeatSaving(benchmark::State& state)
 }
 BENCHMARK(gpuHeatSaving)->Apply(once);
 
-/// Builds each exported program with nvcc, and runs it and Warpline in turn.
+/// Those that mostly wait on the host vary far more from process to process.
+int pairsFor(const std::string& knobs)
+{
+    if (contains(knobs, "nested"))
+        return 41;
+    return contains(knobs, "pageable") || contains(knobs, "malloc-host") ? 25 : 5;
+}
+
+/// Builds each exported program with nvcc, and runs it and Warpline in turn. WARPLINE_EXPORTS keeps only
+/// those whose knobs hold its text.
 void gpuExportedPrograms(benchmark::State& state)
 {
     onGpu(state, [&](Backend& backend) {
         const DeviceProfile device = profileOfGpu(backend, 0);
         std::vector<std::string> cases = everyKindOfExperiment();
-        std::erase_if(cases, [](const std::string& knobs) { return contains(knobs, "managed"); });
+        const std::string wanted = environmentVariable("WARPLINE_EXPORTS").value_or("");
+        std::erase_if(cases, [&](const std::string& knobs) {
+            return contains(knobs, "managed") || !contains(knobs, wanted);
+        });
         const std::vector<TemporaryFolder> folders(cases.size());
         std::vector<std::future<Outcome>> builds;
         for (std::size_t i = 0; i < cases.size(); ++i)
@@ -54,10 +67,9 @@ void gpuExportedPrograms(benchmark::State& state)
         for (std::size_t i = 0; i < cases.size(); ++i) {
             const bool races = contains(cases[i], "racy");
             const char* repeats = contains(cases[i], "heat") ? "3" : "15";
-            // These take 0.1 ms, mostly on the host, and vary by a fifth from process to process.
-            const int pairs = contains(cases[i], "nested") ? 41 : 5;
+
             std::vector<double> differences;
-            for (int pair = 0; pair < pairs; ++pair) {
+            for (int pair = 0; pair < pairsFor(cases[i]); ++pair) {
                 const Outcome outcome = runToEnd({folders[i].file("example"), {repeats}}, {});
                 const RunPtr own = backend.run({experimentOf(cases[i] + " timing=none repeats=" + repeats)},
                                                {}, ignoreProgress);
