@@ -38,6 +38,11 @@ private:
     QApplication m_application;
 };
 
+void silenceQtWarnings()
+{
+    qputenv("QT_LOGGING_RULES", "default.warning=false");
+}
+
 FigureStyle styleOf(const PictureOptions& look)
 {
     FigureStyle style = std::ranges::find(presets(), look.preset, &Preset::name)->style;
@@ -92,7 +97,7 @@ void draw(const std::string& path, const PictureOptions& look, const Stage& stag
              "The whole window can only be a PNG. Each of its views can be an SVG or a PDF.");
     const FigureStyle style = styleOf(look);
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    qputenv("QT_LOGGING_RULES", "default.warning=false");
+    silenceQtWarnings();
     const Application application;
     applyTheme(look.theme == "dark" ? Theme::dark() : Theme::light());
     const LaneMode lanes = look.lanes == "streams" ? LaneMode::Streams : LaneMode::Engines;
@@ -152,6 +157,8 @@ bool answersForSsh()
 
 ExitStatus askForSsh(const std::string& prompt)
 {
+    // They would pass for ssh's own words.
+    silenceQtWarnings();
     const Application application;
     const std::optional<QString> answer = askOnBehalfOfSsh(qt(prompt));
     if (answer)

@@ -64,11 +64,11 @@ WorkerLink::Terms termsFor(const RemoteHost& remote, Asking asking)
             // Ending the link would also give up the allocation.
             .cancelPatience = std::chrono::seconds(6),
             .describeWait =
-                [remote](const std::string& words) {
-                    if (trimmed(remote.launcher).empty())
+                [remote](const std::optional<std::string>& words) {
+                    if (!words)
                         return "Connecting to " + remote.host;
                     return fmt::format("Waiting in the queue of {}{}{}", remote.host,
-                                       words.empty() ? "" : ": ", words);
+                                       words->empty() ? "" : ": ", *words);
                 },
             .describeEnding =
                 [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); },

@@ -41,7 +41,7 @@ Command sshCommandFor(const RemoteHost& remote)
     words.insert(words.end(), {remote.program, "worker", "--idle", exactDuration(remote.idle)});
 
     if (hasLauncher)
-        words.insert(words.begin(), {"sh", "-c", std::string(guard), "sh"});
+        words.insert(words.begin(), {"sh", "-c", fmt::format("echo {} >&2; {}", launchMark, guard), "sh"});
     for (std::string& word : words)
         word = word.starts_with("~/") ? "~/" + shellQuoted(word.substr(2)) : shellQuoted(word);
 

@@ -16,7 +16,7 @@ void WorkerBackend::startAfresh()
         .command = {m_program, {"worker"}, {fmt::format("CUDA_DEVICE_MAX_CONNECTIONS={}", m_connections)}},
         .name = "The worker",
         .cancelPatience = std::chrono::seconds(1),
-        .describeWait = [](const std::string&) { return "Starting a worker process"; },
+        .describeWait = [](const auto&) { return "Starting a worker process"; },
         .describeEnding =
             [](const WorkerLink::Ending& ending) {
                 return std::string(

@@ -1,5 +1,6 @@
 #include "engine/backends/WorkerLink.h"
 
+#include "engine/backends/RemoteHost.h"
 #include "engine/core/Text.h"
 
 namespace warpline {
@@ -49,6 +50,7 @@ Message WorkerLink::exchange(const Message& question, const std::stop_token& sto
     const bool wasStarted = m_child.has_value();
     if (!wasStarted) {
         m_child.emplace(m_terms.command, m_terms.ownGroup);
+        m_isLaunching = false;
         m_hasGreeted = false;
         m_words.clear();
     }
@@ -74,8 +76,12 @@ Message WorkerLink::exchange(const Message& question, const std::stop_token& sto
 void WorkerLink::noteWords(const std::vector<std::string>& lines)
 {
     for (const std::string& line : lines) {
-        if (!line.empty())
+        if (line.ends_with(launchMark)) {
+            m_isLaunching = true;
+            m_words.clear();
+        } else if (!line.empty()) {
             m_words.push_back(shortened(line, 200));
+        }
         if (m_words.size() > keptLines)
             m_words.erase(m_words.begin());
     }
@@ -86,7 +92,8 @@ void WorkerLink::awaitGreeting(const std::stop_token& stop, const ProgressCallba
     for (auto nextReport = Clock::now(); !m_hasGreeted;) {
         noteWords(m_child->takeComplaints());
         if (Clock::now() >= nextReport) {
-            progress({0, m_terms.describeWait(m_words.empty() ? "" : m_words.back()), true});
+            const std::string last = m_words.empty() ? "" : m_words.back();
+            progress({0, m_terms.describeWait(m_isLaunching ? std::optional(last) : std::nullopt), true});
             nextReport = Clock::now() + std::chrono::milliseconds(250);
         }
         throwIfStopped(stop);

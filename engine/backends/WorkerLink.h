@@ -21,8 +21,8 @@ public:
         std::string name;
         /// A worker that has not answered a cancel by then is ended.
         std::chrono::seconds cancelPatience;
-        /// For the progress, from the last line that it printed.
-        std::function<std::string(const std::string& lastWords)> describeWait;
+        /// For the progress. `launcherWords` is the last line since the launchMark, and absent before that.
+        std::function<std::string(const std::optional<std::string>& launcherWords)> describeWait;
         std::function<std::string(const Ending&)> describeEnding;
         /// Whether the worker is of use after it has lost its context, because it starts one of its own.
         bool recovers = false;
@@ -49,6 +49,7 @@ private:
 
     Terms m_terms;
     std::optional<ChildProcess> m_child;
+    bool m_isLaunching = false;
     bool m_hasGreeted = false;
     bool m_hasReplied = false;
     std::vector<std::string> m_words;

@@ -254,14 +254,16 @@ TEST_F(Remote, ASweepShowsItsWaitInTheQueue)
     std::vector<std::string> stages;
     const auto note = [&](const Progress& step) {
         if (stages.empty() || stages.back() != step.stage)
-            stages.push_back(step.stage.substr(0, step.stage.find(": Auth")));
-        writeFile(server().folder().file("granted"), "");
+            stages.push_back(step.stage);
+        if (step.stage.starts_with("Waiting"))
+            writeFile(server().folder().file("granted"), "");
     };
     runSweep(remote, {.base = {makeExperiment()}, .axes = {parseAxis(knobs::work, "1,2")}}, {}, note,
              [](const SweepPoint&) {});
-    stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
-    EXPECT_THAT(stages, testing::ElementsAre("Sweep: point 1 of 2", "Waiting in the queue of lab",
-                                             "Sweep: point 1 of 2", "Sweep: point 2 of 2"));
+
+    EXPECT_THAT(stages, testing::ElementsAre("Sweep: point 1 of 2", "Connecting to lab",
+                                             "Waiting in the queue of lab", "Sweep: point 1 of 2",
+                                             "Sweep: point 2 of 2"));
 }
 
 TEST_F(Remote, ADialogGivesThePassphraseAndGoesWithACancel)
