@@ -20,6 +20,7 @@ option(WARPLINE_GUI "Build the window and the pictures" ON)
 option(WARPLINE_TESTS "Build the tests and benchmarks" ON)
 
 option(WARPLINE_PACKAGES "Set up CPack, for the .deb and the headless archive" OFF)
+option(WARPLINE_UNITY "Compile the sources of a folder as one unit" ON)
 set(WARPLINE_SANITIZERS "" CACHE STRING "What -fsanitize gets, such as thread")
 option(WARPLINE_FUZZ "Build everything for libFuzzer, under AddressSanitizer and UBSan; needs Clang" OFF)
 
@@ -53,6 +54,20 @@ if(WARPLINE_SANITIZERS)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(WARPLINE_CUDA=$<BOOL:${WARPLINE_CUDA}>)
+
+# A folder's files share most headers and templates, so compiling them together takes far less time. Names in
+# their unnamed namespaces must then differ. Unlike batches, folders do not regroup when a file is added.
+function(warpline_unite_folders target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPLINE_UNITY} UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME folder)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    endforeach()
+endfunction()
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)

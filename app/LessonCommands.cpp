@@ -65,7 +65,7 @@ ExitStatus runLessonCommand(const LessonOptions& options)
         options.backend == "cuda" || (options.backend == "auto" && !backend.devices().gpus.empty());
     if (measures)
         profileOfGpu(backend, 0);
-    const lessons::Outcome outcome = runLesson(
+    const lessons::LessonResult outcome = runLesson(
         *lesson, backend, measures ? std::optional<GpuOrdinal>(0) : std::nullopt, {}, consoleProgress());
     std::vector<std::string> explanation;
     for (const Page& page : lesson->explanation)

@@ -23,6 +23,7 @@ else()
 endif()
 
 add_library(warpline_engine STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/Resources.cpp)
+warpline_unite_folders(warpline_engine)
 target_link_libraries(warpline_engine
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE nlohmann_json::nlohmann_json ${sqliteTarget} ZLIB::ZLIB ${CMAKE_DL_LIBS})

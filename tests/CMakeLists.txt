@@ -5,6 +5,7 @@ include(GoogleTest)
 
 add_library(warpline_test_support STATIC support/Experiments.cpp support/SshServer.cpp support/Tables.cpp
     support/TraceFiles.cpp)
+warpline_unite_folders(warpline_test_support)
 target_link_libraries(warpline_test_support PUBLIC warpline_engine ${sqliteTarget})
 target_compile_definitions(warpline_test_support PUBLIC
     WARPLINE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" WARPLINE_GUI=$<BOOL:${WARPLINE_GUI}>)
@@ -17,10 +18,10 @@ function(warpline_tests folder)
     set(target warpline_${folder}_tests)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
     add_executable(${target} ${sources})
+    warpline_unite_folders(${target})
     target_link_libraries(${target} PRIVATE warpline_test_support GTest::gmock ${ARGN})
     # Optimizing the tests themselves would take longer than running them.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<gmock/gmock.h$<ANGLE-R>>")
     # Some tests start the program, which they find beside themselves.
     add_dependencies(${target} warpline warpline_pretend_worker)
     if(folder STREQUAL "gpu" AND EXISTS /dev/nvidiactl)
@@ -40,7 +41,6 @@ warpline_tests(engine GTest::gtest_main rapidcheck nlohmann_json::nlohmann_json)
 if(WARPLINE_GUI)
     find_package(Qt6 REQUIRED COMPONENTS Widgets Test)
     warpline_tests(window warpline_ui Qt6::Test)
-    target_precompile_headers(warpline_window_tests PRIVATE <QtWidgets> <QTest>)
 endif()
 if(WARPLINE_CUDA)
     warpline_tests(gpu GTest::gtest_main CUDA::cudart_static)

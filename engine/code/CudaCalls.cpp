@@ -60,7 +60,7 @@ Bytes widthOf(const Buffer& buffer)
 CudaCalls::CudaCalls(const Schedule& plan) : ScheduleWriter(plan, isReserved, "std::min<long long>")
 {
     forEachStatement(plan.body, [this](const Statement& statement) {
-        const auto* call = std::get_if<schedule::Call>(&statement.form);
+        const auto* call = std::get_if<Issue>(&statement.form);
         if (const auto* launch = call != nullptr ? std::get_if<Do::Launch>(&call->action) : nullptr)
             m_launches.push_back(launch);
     });
@@ -168,7 +168,7 @@ std::string CudaCalls::launch(const Do::Launch& launch, const StreamRef& in)
                        isPlain ? "" : ", " + text(launch.shared) + lastStream(in), joined(arguments, ", "));
 }
 
-SourceLines CudaCalls::call(const schedule::Call& call)
+SourceLines CudaCalls::call(const Issue& call)
 {
     const StreamRef& in = call.stream;
     const auto event = [this](const EventRef& ref) { return element(ref, plan().events); };

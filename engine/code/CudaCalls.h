@@ -30,7 +30,7 @@ protected:
     static std::string sizeText(Bytes bytes);
 
 private:
-    SourceLines call(const schedule::Call& call) override;
+    SourceLines call(const schedule::Issue& call) override;
     std::string definition(const std::string& name, const std::string& value) override;
     SourceLines loop(const schedule::For& loop, SourceLines body, bool isOutermost) override;
     SourceLines gpuLoop(const schedule::ForEachGpu& loop, SourceLines body) override;

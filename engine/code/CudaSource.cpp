@@ -29,7 +29,7 @@ public:
     {
         const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
         Table<BufferId, Use> uses(program.buffers.size());
-        for (const warpline::Call& call : program.calls) {
+        for (const Call& call : program.calls) {
             for (const Act::Touch& touch : touchesOf(call)) {
                 uses[touch.range.buffer].isNeededFirst = true;
                 uses[touch.range.buffer].isWritten |= touch.writes;
@@ -121,7 +121,7 @@ private:
             bool waits = false;
             const std::span one(&statement, 1);
             forEachStatement(one, [&](const Statement& inner) {
-                const auto* call = std::get_if<schedule::Call>(&inner.form);
+                const auto* call = std::get_if<Issue>(&inner.form);
                 waits = waits || (call != nullptr && std::holds_alternative<Do::SyncDevice>(call->action));
             });
             return waits;
@@ -246,7 +246,7 @@ private:
     SourceLines optIns() const
     {
         std::map<std::string, Bytes> most;
-        for (const warpline::Call& call : m_program.calls) {
+        for (const Call& call : m_program.calls) {
             if (const auto* launch = std::get_if<Act::Launch>(&call.action);
                 launch != nullptr && launch->shared > sharedWithoutOptIn) {
                 Bytes& bytes = most[exportedName({.kernel = launch->kernel, .registers = launch->registers})];
@@ -278,7 +278,7 @@ private:
                               (isGraph() ? fmt::format("\ncaptured.push_back({});", name) : "");
                    }));
         }
-        const bool isTimed = std::ranges::any_of(m_program.calls, [](const warpline::Call& call) {
+        const bool isTimed = std::ranges::any_of(m_program.calls, [](const Call& call) {
             return std::holds_alternative<Act::Elapsed>(call.action);
         });
         for (const Declaration<Event>& each : plan().events) {

@@ -9,17 +9,17 @@
 namespace warpline {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-Json inFull(const NamedQuestion& named)
+OrderedJson inFull(const NamedQuestion& named)
 {
     const LaunchQuestion& question = named.question;
     const Occupancy occupancy = answer(question);
-    Json object = json::occupancyOf(question);
+    OrderedJson object = json::occupancyOf(question);
     object.update({{"block_sides", question.sides},
                    {"barriers", question.block.barriers},
                    {"carve_out", occupancy.carveOut},
-                   {"allowed_blocks", Json::object()},
+                   {"allowed_blocks", OrderedJson::object()},
                    {"gains", gainsOf(question)},
                    {"suggested_block", suggestLaunch(question).block}});
     for (std::size_t i = 0; i < limiterCount; ++i) {
@@ -71,18 +71,18 @@ std::string describeSuggestion(const LaunchQuestion& question)
         launch.block, launch.grid > 0 ? fmt::format(", and at least {}", counted(launch.grid, "block")) : "");
 }
 
-Json json::occupancyOf(const LaunchQuestion& question)
+OrderedJson json::occupancyOf(const LaunchQuestion& question)
 {
     const Occupancy occupancy = answer(question);
     const BlockResources& block = question.block;
-    Json object{{"compute_capability", toString(question.architecture().capability)},
-                {"block", block.threads},
-                {"registers", block.registersPerThread},
-                {"shared", block.shared},
-                {"blocks_per_sm", occupancy.blocksPerSm},
-                {"warps_per_sm", occupancy.warpsPerSm()},
-                {"occupancy", occupancy.share()},
-                {"limiters", Json::array()}};
+    OrderedJson object{{"compute_capability", toString(question.architecture().capability)},
+                       {"block", block.threads},
+                       {"registers", block.registersPerThread},
+                       {"shared", block.shared},
+                       {"blocks_per_sm", occupancy.blocksPerSm},
+                       {"warps_per_sm", occupancy.warpsPerSm()},
+                       {"occupancy", occupancy.share()},
+                       {"limiters", OrderedJson::array()}};
     for (const Limiter limiter : occupancy.limiters)
         object["limiters"].push_back(nameOf(limiter));
     if (occupancy.blocksPerSm == 0)
@@ -92,12 +92,12 @@ Json json::occupancyOf(const LaunchQuestion& question)
 
 std::string json::occupancyReport(const std::vector<NamedQuestion>& questions)
 {
-    Json object = inFull(questions.front());
+    OrderedJson object = inFull(questions.front());
     for (const NamedQuestion& each : questions) {
         if (!each.kernel.empty())
             object["kernels"].push_back(inFull(each));
     }
-    return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    return object.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 std::string text::occupancyReport(const std::vector<NamedQuestion>& questions)

@@ -9,9 +9,6 @@
 namespace warpline::import {
 namespace {
 
-/// GPU events do not name their process, and a file holds one.
-constexpr FileId process = 0;
-
 /// The whole numbers of an event, its arguments, or a device.
 enum class Field : std::uint8_t {
     Pid,
@@ -209,18 +206,19 @@ private:
             takeOperation(category == "gpu_graph" ? OpKind::Graph : OpKind::Memset);
         } else if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
             m_sawCalls = true;
-            m_collector.add(CallRecord{event.time(), process, thread, event[Field::Correlation],
+            m_collector.add(CallRecord{event.time(), onlyProcess, thread, event[Field::Correlation],
                                        m_collector.internFunction(event.name)});
         } else if (category == "user_annotation" || category == "cpu_op" || category == "operator") {
             m_sawOperators = true;
             const bool annotates = category == "user_annotation" || event.name.starts_with("ProfilerStep");
-            m_collector.add(RangeRecord{event.time(), process, thread, m_collector.intern(event.name),
+            m_collector.add(RangeRecord{event.time(), onlyProcess, thread, m_collector.intern(event.name),
                                         annotates ? RangeKind::Nvtx : RangeKind::Operator});
         } else if (category == "cuda_sync") {
             // The call that recorded the event stands for it.
             const FileId record = event[Field::WaitRecord] > 0 ? event[Field::WaitRecord] : absent;
-            m_collector.add(CallArguments{process, event[Field::Correlation], event[Field::Stream], record});
-            m_collector.add(CallArguments{process, record, event[Field::WaitStream], record});
+            m_collector.add(
+                CallArguments{onlyProcess, event[Field::Correlation], event[Field::Stream], record});
+            m_collector.add(CallArguments{onlyProcess, record, event[Field::WaitStream], record});
         }
     }
 
@@ -228,7 +226,7 @@ private:
     {
         const Event& event = m_event;
         GpuRecord record{event.time(),
-                         process,
+                         onlyProcess,
                          event.firstOf({Field::Device, Field::InDevice, Field::Pid}),
                          event.firstOf({Field::Stream, Field::Tid}),
                          event[Field::Correlation],

@@ -7,11 +7,6 @@ namespace {
 
 using Rows = Database::Rows;
 
-std::string activity(const char* kind)
-{
-    return std::string("CUPTI_ACTIVITY_KIND_") + kind;
-}
-
 /// A global id holds the machine, the process and the thread, with 24 bits for each of the last two.
 FileId processIn(FileId globalId)
 {
@@ -48,7 +43,7 @@ public:
     }
 
 private:
-#define WARPLINE_COMMON_COLUMNS "start", "end", "globalPid", "deviceId", "streamId", "correlationId"
+#define WARPLINE_NSYS_COLUMNS "start", "end", "globalPid", "deviceId", "streamId", "correlationId"
 
     GpuRecord recordIn(const Rows& row, int first, OpKind kind) const
     {
@@ -63,15 +58,14 @@ private:
 
     void readOperations()
     {
-        for (Rows row =
-                 m_database.select(activity("KERNEL"), {WARPLINE_LAUNCH_COLUMNS, WARPLINE_COMMON_COLUMNS,
-                                                        "demangledName|shortName|mangledName"});
+        for (Rows row = m_database.select(activity("KERNEL"), {WARPLINE_LAUNCH_COLUMNS, WARPLINE_NSYS_COLUMNS,
+                                                               "demangledName|shortName|mangledName"});
              row.next();) {
             GpuRecord record = recordIn(row, 9, OpKind::Kernel);
             record.shape = shapeIn(row, m_strings.kernel(row.integer(15)), m_collector);
             m_collector.add(record);
         }
-        for (Rows row = m_database.select(activity("MEMCPY"), {WARPLINE_COMMON_COLUMNS, "bytes", "copyKind",
+        for (Rows row = m_database.select(activity("MEMCPY"), {WARPLINE_NSYS_COLUMNS, "bytes", "copyKind",
                                                                "srcKind", "dstKind", "migrationCause"});
              row.next();) {
             GpuRecord record = recordIn(row, 0, copyKindOf(row.integer(7)));
@@ -81,14 +75,14 @@ private:
             record.isPrefetch = isMigration(record.kind) && row.integer(10) == 1;
             m_collector.add(record);
         }
-        for (Rows row = m_database.select(activity("MEMSET"), {WARPLINE_COMMON_COLUMNS, "bytes"});
+        for (Rows row = m_database.select(activity("MEMSET"), {WARPLINE_NSYS_COLUMNS, "bytes"});
              row.next();) {
             GpuRecord record = recordIn(row, 0, OpKind::Memset);
             record.bytes = row.integer(6);
             m_collector.add(record);
         }
         bool hasGraphs = false;
-        for (Rows row = m_database.select(activity("GRAPH_TRACE"), {WARPLINE_COMMON_COLUMNS}); row.next();
+        for (Rows row = m_database.select(activity("GRAPH_TRACE"), {WARPLINE_NSYS_COLUMNS}); row.next();
              hasGraphs = true)
             m_collector.add(recordIn(row, 0, OpKind::Graph));
         if (hasGraphs)

@@ -6,14 +6,6 @@ namespace {
 
 using Rows = Database::Rows;
 
-std::string activity(const char* kind)
-{
-    return std::string("CUPTI_ACTIVITY_KIND_") + kind;
-}
-
-/// A file holds one process, and its GPU rows do not name it.
-constexpr FileId process = 0;
-
 class NvprofReader {
 public:
     explicit NvprofReader(Database& database)
@@ -36,11 +28,11 @@ public:
     }
 
 private:
-#define WARPLINE_COMMON_COLUMNS "start", "end", "deviceId", "streamId", "correlationId"
+#define WARPLINE_NVPROF_COLUMNS "start", "end", "deviceId", "streamId", "correlationId"
 
     static GpuRecord recordIn(const Rows& row, int first, OpKind kind)
     {
-        return {timeIn(row, first),     process, row.integer(first + 2), row.integer(first + 3),
+        return {timeIn(row, first),     onlyProcess, row.integer(first + 2), row.integer(first + 3),
                 row.integer(first + 4), kind};
     }
 
@@ -49,7 +41,7 @@ private:
         for (const char* kind : {"CONCURRENT_KERNEL", "KERNEL", "CDP_KERNEL"}) {
             m_database.require(activity(kind), {"start", "end", "deviceId", "streamId"});
             for (Rows row = m_database.select(activity(kind),
-                                              {WARPLINE_LAUNCH_COLUMNS, WARPLINE_COMMON_COLUMNS, "name"});
+                                              {WARPLINE_LAUNCH_COLUMNS, WARPLINE_NVPROF_COLUMNS, "name"});
                  row.next();) {
                 GpuRecord record = recordIn(row, 9, OpKind::Kernel);
                 record.shape = shapeIn(row, m_strings.kernel(row.integer(14)), m_collector);
@@ -58,7 +50,7 @@ private:
         }
         for (const char* kind : {"MEMCPY", "MEMCPY2"}) {
             for (Rows row = m_database.select(
-                     activity(kind), {WARPLINE_COMMON_COLUMNS, "bytes", "copyKind", "srcKind", "dstKind"});
+                     activity(kind), {WARPLINE_NVPROF_COLUMNS, "bytes", "copyKind", "srcKind", "dstKind"});
                  row.next();) {
                 GpuRecord record = recordIn(row, 0, copyKindOf(row.integer(6)));
                 record.bytes = row.integer(5);
@@ -69,7 +61,7 @@ private:
                 m_collector.add(record);
             }
         }
-        for (Rows row = m_database.select(activity("MEMSET"), {WARPLINE_COMMON_COLUMNS, "bytes"});
+        for (Rows row = m_database.select(activity("MEMSET"), {WARPLINE_NVPROF_COLUMNS, "bytes"});
              row.next();) {
             GpuRecord record = recordIn(row, 0, OpKind::Memset);
             record.bytes = row.integer(5);
@@ -109,7 +101,7 @@ private:
                 const auto [name, isNew] = names.try_emplace(row.integer(2, 0));
                 if (isNew)
                     name->second = m_collector.intern(functionOfCallback(isDriver, name->first));
-                m_collector.add(CallRecord{timeIn(row, 0), process,
+                m_collector.add(CallRecord{timeIn(row, 0), onlyProcess,
                                            static_cast<std::uint32_t>(row.integer(3, 0)), row.integer(4),
                                            name->second});
             }
@@ -118,7 +110,7 @@ private:
             for (Rows row =
                      m_database.select(activity(kind), {"correlationId", "streamId", "cudaEventId|eventId"});
                  row.next();)
-                m_collector.add(CallArguments{process, row.integer(0), idIn(row, 1), idIn(row, 2)});
+                m_collector.add(CallArguments{onlyProcess, row.integer(0), idIn(row, 1), idIn(row, 2)});
         }
     }
 
@@ -145,7 +137,7 @@ private:
             } else if ((flags & (Start | Mark)) != 0) {
                 starts.push_back({row.integer(2),
                                   {{row.integer(1), (flags & Mark) != 0 ? row.integer(1) : absent},
-                                   process,
+                                   onlyProcess,
                                    threadIn(row.text(3)),
                                    m_strings.plain(row.integer(4)),
                                    RangeKind::Nvtx,
@@ -171,9 +163,10 @@ private:
                 {0, std::string(m_strings.text(row.integer(1))), {small(2), small(3)}, small(4), small(5)});
         }
         for (Rows row = m_database.select(activity("STREAM"), {"streamId", "flag", "priority"}); row.next();)
-            describeStream(m_collector.stream(process, row.integer(0)), row.integer(1), row.integer(2, 0));
+            describeStream(m_collector.stream(onlyProcess, row.integer(0)), row.integer(1),
+                           row.integer(2, 0));
         for (Rows row = m_database.select(activity("CONTEXT"), {"nullStreamId"}); row.next();)
-            m_collector.stream(process, row.integer(0)).kind = StreamKind::LegacyDefault;
+            m_collector.stream(onlyProcess, row.integer(0)).kind = StreamKind::LegacyDefault;
     }
 
     Database& m_database;

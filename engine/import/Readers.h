@@ -15,6 +15,15 @@ Run readKineto(Input& input);
 /// The GPU trace of `nsys stats`, as CSV or as a table.
 Run readGpuTrace(Input& input);
 
+/// For a format whose files hold one process, which their GPU records do not name.
+constexpr FileId onlyProcess = 0;
+
+/// The table of one kind of CUPTI's records.
+inline std::string activity(const char* kind)
+{
+    return std::string("CUPTI_ACTIVITY_KIND_") + kind;
+}
+
 /// Both of NVIDIA's databases name a launch's columns alike. They are the first nine of the row.
 #define WARPLINE_LAUNCH_COLUMNS                                                                              \
     "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "registersPerThread", "staticSharedMemory",     \

@@ -31,12 +31,13 @@ std::vector<Verdict> verdictsOf(const std::vector<Assertion>& assertions, const 
 
 } // namespace
 
-Outcome runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdinal> gpu,
-                  const std::stop_token& stop, const ProgressCallback& progress)
+LessonResult runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdinal> gpu,
+                       const std::stop_token& stop, const ProgressCallback& progress)
 {
-    Outcome outcome;
+    LessonResult outcome;
     for (const LessonRun& run : lesson.runs) {
-        const ProgressCallback step = reportStep(progress, {ratio(std::ssize(outcome.runs), std::ssize(lesson.runs)), "Running the lesson"});
+        const ProgressCallback step = reportStep(
+            progress, {ratio(std::ssize(outcome.runs), std::ssize(lesson.runs)), "Running the lesson"});
         RunPtr done = run.trace;
         if (!done && gpu && !needsSimulating(run, lesson.device)) {
             done = backend.run({run.experiment.with(knobs::gpus, GpuList{*gpu})}, stop, step);
@@ -51,7 +52,7 @@ Outcome runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdin
     return outcome;
 }
 
-std::string describeSources(const Outcome& outcome)
+std::string describeSources(const LessonResult& outcome)
 {
     std::vector<std::string> sources;
     for (const auto& [name, result] : outcome.runs) {
@@ -64,7 +65,7 @@ std::string describeSources(const Outcome& outcome)
     return fmt::format("The figures are {}.", listed(sources, "and"));
 }
 
-std::vector<std::string> describeSurprises(const Outcome& outcome)
+std::vector<std::string> describeSurprises(const LessonResult& outcome)
 {
     std::vector<std::string> surprises;
     for (const Verdict& claim : outcome.claims) {

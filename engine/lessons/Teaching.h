@@ -11,7 +11,7 @@ struct Verdict {
     bool holds = false;
 };
 
-struct Outcome {
+struct LessonResult {
     Runs runs;
     std::vector<Verdict> choices;
     std::vector<Verdict> claims;
@@ -21,12 +21,12 @@ struct Outcome {
 
 /// Without a `gpu`, every run is simulated. So is any with a device of its own, a stated time, managed memory
 /// or several GPUs.
-Outcome runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdinal> gpu,
-                  const std::stop_token& stop, const ProgressCallback& progress);
+LessonResult runLesson(const Lesson& lesson, Backend& backend, std::optional<GpuOrdinal> gpu,
+                       const std::stop_token& stop, const ProgressCallback& progress);
 
 /// Where the figures come from, and each claim that did not hold there.
-std::string describeSources(const Outcome& outcome);
-std::vector<std::string> describeSurprises(const Outcome& outcome);
+std::string describeSources(const LessonResult& outcome);
+std::vector<std::string> describeSurprises(const LessonResult& outcome);
 
 struct Grade {
     /// The goals, after any rule that was broken.

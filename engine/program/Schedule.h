@@ -48,7 +48,8 @@ struct Label {
 struct Statement;
 using Block = std::vector<Statement>;
 
-struct Call {
+/// Issues a Call each time that it is reached.
+struct Issue {
     Do::Action action;
     /// The default stream unless given.
     StreamRef stream = {};
@@ -82,7 +83,7 @@ struct SetGpu {
 };
 
 struct Statement {
-    std::variant<Call, Let, For, ForEachGpu, SetGpu> form;
+    std::variant<Issue, Let, For, ForEachGpu, SetGpu> form;
     Place place = {};
 };
 

@@ -39,7 +39,7 @@ public:
             }
         }
         forEachStatement(m_schedule.body, [this](const Statement& statement) {
-            if (const auto* call = std::get_if<schedule::Call>(&statement.form))
+            if (const auto* call = std::get_if<Issue>(&statement.form))
                 m_statements[call] = m_program.places.add(statement.place);
         });
         m_program.options = m_schedule.options;
@@ -231,7 +231,7 @@ private:
 
     void visit(const SetGpu& set) { m_gpuSlot = gpuSlot(set.index); }
 
-    void visit(const schedule::Call& written)
+    void visit(const Issue& written)
     {
         const Label& label = written.label;
         const std::int64_t pick = resolve(label.pick);
@@ -301,7 +301,7 @@ private:
     std::vector<Placement> m_streams;
     std::vector<Placement> m_events;
     std::map<std::string, LabelId> m_labels;
-    std::unordered_map<const schedule::Call*, StatementId> m_statements;
+    std::unordered_map<const Issue*, StatementId> m_statements;
     std::array<std::int32_t, deepestLoop> m_loopIndices{-1, -1, -1, -1};
     /// Where each open loop's index stands in `m_bindings`.
     std::vector<std::size_t> m_loops;

@@ -9,7 +9,6 @@ namespace warpline::script {
 namespace {
 
 using namespace schedule;
-using schedule::Call;
 
 constexpr std::size_t mostTouches = 16;
 
@@ -21,10 +20,10 @@ public:
     {
     }
 
-    Call read()
+    Issue read()
     {
         const Token& name = m_tokens.expect(Token::Kind::Name, "a declaration, a loop or a call");
-        Call call = m_tokens.peek().is("<<<") || m_tokens.peek().is("<") ? launch(name) : function(name);
+        Issue call = m_tokens.peek().is("<<<") || m_tokens.peek().is("<") ? launch(name) : function(name);
         if (m_tokens.accept("as"))
             call.label = label();
         return call;
@@ -32,12 +31,12 @@ public:
 
     struct Function {
         std::string_view name;
-        Call (*read)(CallReader& reader);
+        Issue (*read)(CallReader& reader);
     };
     static std::span<const Function> functions();
 
 private:
-    Call function(const Token& name)
+    Issue function(const Token& name)
     {
         const auto found = std::ranges::find(functions(), name.text, &Function::name);
         if (found == functions().end()) {
@@ -47,7 +46,7 @@ private:
                    didYouMean(name.text, known));
         }
         m_tokens.expect("(");
-        Call call = at(name.place, [&] { return found->read(*this); });
+        Issue call = at(name.place, [&] { return found->read(*this); });
         m_tokens.expect(")");
         if (auto* work = std::get_if<Do::HostWork>(&call.action)) {
             while (readTouches(work->touches)) {
@@ -62,7 +61,7 @@ private:
     StreamRef lastStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
     Label labelled(const std::string& name) const { return {{name}, m_chunk}; }
 
-    Call copy(bool async)
+    Issue copy(bool async)
     {
         const Do::Range target = range();
         m_tokens.expect(",");
@@ -78,14 +77,14 @@ private:
                 labelled(bufferOf((isUpload ? source : target).buffer).name)};
     }
 
-    Call memset(bool async)
+    Issue memset(bool async)
     {
         const Do::Range target = range();
         return {Do::Memset{target, async}, async ? lastStream() : StreamRef{},
                 labelled("zero " + bufferOf(target.buffer).name)};
     }
 
-    Call prefetch()
+    Issue prefetch()
     {
         const Do::Range pages = range();
         m_tokens.expect(",");
@@ -95,14 +94,14 @@ private:
         return {Do::Prefetch{pages, toDevice}, lastStream(), labelled(bufferOf(pages.buffer).name)};
     }
 
-    Call wait()
+    Issue wait()
     {
         const StreamRef stream = m_terms.stream();
         m_tokens.expect(",");
         return {Do::Wait{m_terms.event()}, stream};
     }
 
-    Call elapsed()
+    Issue elapsed()
     {
         const EventRef from = m_terms.event();
         m_tokens.expect(",");
@@ -113,13 +112,13 @@ private:
             {{m_plan.events[from.declaration].item.name + " to " + m_plan.events[to.declaration].item.name}}};
     }
 
-    Call query()
+    Issue query()
     {
         const StreamRef stream = m_terms.stream();
         return {Do::Query{}, stream, {{m_plan.streams[stream.declaration].item.name}}};
     }
 
-    Call timer(bool stops)
+    Issue timer(bool stops)
     {
         return {Do::Timer{stops}, {}, {{m_tokens.expect(Token::Kind::Name, "a timer's name").text}}};
     }
@@ -207,7 +206,7 @@ private:
                name, didYouMean(name, known));
     }
 
-    Call launch(const Token& token)
+    Issue launch(const Token& token)
     {
         std::string name = token.text;
         if (m_tokens.accept("<")) {
@@ -273,26 +272,26 @@ std::span<const CallReader::Function> CallReader::functions()
         Function{"cudaMemPrefetchAsync", [](R& r) { return r.prefetch(); }},
         Function{"cudaEventRecord",
                  [](R& r) {
-                     return Call{Do::Record{r.m_terms.event()}, r.lastStream()};
+                     return Issue{Do::Record{r.m_terms.event()}, r.lastStream()};
                  }},
         Function{"cudaStreamWaitEvent", [](R& r) { return r.wait(); }},
         Function{"cudaStreamQuery", [](R& r) { return r.query(); }},
         Function{"cudaStreamSynchronize",
                  [](R& r) {
-                     return Call{Do::SyncStream{}, r.m_terms.stream()};
+                     return Issue{Do::SyncStream{}, r.m_terms.stream()};
                  }},
-        Function{"cudaEventSynchronize", [](R& r) { return Call{Do::SyncEvent{r.m_terms.event()}}; }},
-        Function{"cudaDeviceSynchronize", [](R&) { return Call{Do::SyncDevice{}}; }},
+        Function{"cudaEventSynchronize", [](R& r) { return Issue{Do::SyncEvent{r.m_terms.event()}}; }},
+        Function{"cudaDeviceSynchronize", [](R&) { return Issue{Do::SyncDevice{}}; }},
         Function{"cudaEventElapsedTime", [](R& r) { return r.elapsed(); }},
-        Function{"cudaMalloc", [](R& r) { return Call{Do::Allocate{r.allocated(false)}}; }},
-        Function{"cudaMallocHost", [](R& r) { return Call{Do::Allocate{r.allocated(true)}}; }},
-        Function{"cudaFree", [](R& r) { return Call{Do::Free{r.allocated(false)}}; }},
-        Function{"cudaFreeHost", [](R& r) { return Call{Do::Free{r.allocated(true)}}; }},
+        Function{"cudaMalloc", [](R& r) { return Issue{Do::Allocate{r.allocated(false)}}; }},
+        Function{"cudaMallocHost", [](R& r) { return Issue{Do::Allocate{r.allocated(true)}}; }},
+        Function{"cudaFree", [](R& r) { return Issue{Do::Free{r.allocated(false)}}; }},
+        Function{"cudaFreeHost", [](R& r) { return Issue{Do::Free{r.allocated(true)}}; }},
         Function{"hostWork",
                  [](R& r) {
-                     return Call{Do::HostWork{r.m_terms.time()}, {}, {{"host"}}};
+                     return Issue{Do::HostWork{r.m_terms.time()}, {}, {{"host"}}};
                  }},
-        Function{"hostRead", [](R& r) { return Call{Do::HostRead{r.range()}}; }},
+        Function{"hostRead", [](R& r) { return Issue{Do::HostRead{r.range()}}; }},
         Function{"startTimer", [](R& r) { return r.timer(false); }},
         Function{"stopTimer", [](R& r) { return r.timer(true); }},
     };
@@ -301,8 +300,8 @@ std::span<const CallReader::Function> CallReader::functions()
 
 } // namespace
 
-Call readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
-              const std::optional<Expr>& turn)
+Issue readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
+               const std::optional<Expr>& turn)
 {
     return CallReader(tokens, terms, context, plan, turn).read();
 }

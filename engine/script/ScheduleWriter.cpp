@@ -45,7 +45,7 @@ ScheduleWriter::ScheduleWriter(const Schedule& plan, std::function<bool(const st
     : m_plan(plan), m_isReserved(std::move(isReserved)), m_minimumFunction(minimumFunction)
 {
     forEachStatement(plan.body, [this](const Statement& statement) {
-        if (const auto* call = std::get_if<schedule::Call>(&statement.form))
+        if (const auto* call = std::get_if<Issue>(&statement.form))
             m_statements.emplace(call, idAt<StatementId>(m_statements.size()));
     });
 }
@@ -98,7 +98,7 @@ SourceLines ScheduleWriter::write(const Statement& statement)
 {
     return std::visit(
         Overloaded{
-            [this](const schedule::Call& each) {
+            [this](const Issue& each) {
                 SourceLines lines = call(each);
                 for (SourceLine& line : lines)
                     line.statement = m_statements.at(&each);

@@ -50,7 +50,7 @@ protected:
     SourceLines write(const schedule::Block& block, std::size_t begin = 0,
                       std::size_t end = std::numeric_limits<std::size_t>::max());
 
-    virtual SourceLines call(const schedule::Call& call) = 0;
+    virtual SourceLines call(const schedule::Issue& call) = 0;
     virtual std::string definition(const std::string& name, const std::string& value) = 0;
     virtual SourceLines loop(const schedule::For& loop, SourceLines body, bool isOutermost) = 0;
     virtual SourceLines gpuLoop(const schedule::ForEachGpu& loop, SourceLines body) = 0;
@@ -62,7 +62,7 @@ private:
     const Schedule& m_plan;
     std::function<bool(const std::string&)> m_isReserved;
     std::string_view m_minimumFunction;
-    std::map<const schedule::Call*, StatementId> m_statements;
+    std::map<const schedule::Issue*, StatementId> m_statements;
     std::map<std::string, std::string> m_identifiers;
     std::set<std::string> m_taken;
     std::set<std::string> m_used;

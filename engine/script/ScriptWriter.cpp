@@ -143,7 +143,7 @@ private:
                            term(buffer));
     }
 
-    SourceLines call(const schedule::Call& call) override
+    SourceLines call(const Issue& call) override
     {
         const auto in = [&] { return call.stream.declaration == 0 ? "" : ", " + term(call.stream); };
         const std::string line = std::visit(

@@ -10,8 +10,6 @@
 namespace warpline::script {
 namespace {
 
-using Kind = Token::Kind;
-
 /// It bounds the depth of an expression too.
 constexpr std::size_t mostTokensInStatement = 600;
 constexpr std::size_t longestName = 64;
@@ -61,7 +59,7 @@ public:
     {
         while (m_offset < m_text.size())
             scan(m_text.substr(m_offset));
-        add(Kind::End, "", 0);
+        add(Token::Kind::End, "", 0);
         return std::move(m_tokens);
     }
 
@@ -71,15 +69,15 @@ private:
         if (rest.starts_with("//") || rest.starts_with('#'))
             return skip(std::min(rest.find('\n'), rest.size()));
         if (rest.front() == '\n' && m_openBrackets <= 0)
-            return add(Kind::Break, "", 1);
+            return add(Token::Kind::Break, "", 1);
         if (rest.front() == ' ' || rest.front() == '\t' || rest.front() == '\n')
             return skip(1);
         if (isDigit(rest.front()))
-            return add(Kind::Number, rest.substr(0, numberLength(rest)), numberLength(rest));
+            return add(Token::Kind::Number, rest.substr(0, numberLength(rest)), numberLength(rest));
         if (const std::size_t length = endOfRun(rest, 0, isNameLetter); length > longestName)
             failAt(m_place, "A name can have {} letters.", longestName);
         else if (length > 0)
-            return add(Kind::Name, rest.substr(0, length), length);
+            return add(Token::Kind::Name, rest.substr(0, length), length);
         if (rest.starts_with('"') || rest.starts_with("\u201c"))
             return scanText(rest);
         scanSymbol(rest);
@@ -91,7 +89,8 @@ private:
         const std::size_t end = rest.substr(0, rest.find('\n')).find(quote == 1 ? "\"" : "\u201d", quote);
         if (end == std::string_view::npos)
             failAt(m_place, "This text has no closing quote.");
-        add(Kind::Text, shortened(printable(rest.substr(quote, end - quote)), longestName), end + quote);
+        add(Token::Kind::Text, shortened(printable(rest.substr(quote, end - quote)), longestName),
+            end + quote);
     }
 
     void scanSymbol(std::string_view rest)
@@ -106,12 +105,12 @@ private:
         const std::string_view meaning = *symbol == "\u2026"           ? ".."
                                          : symbol->starts_with('\xe2') ? "-"
                                                                        : *symbol;
-        add(*symbol == ";" ? Kind::Break : Kind::Symbol, meaning, symbol->size());
+        add(*symbol == ";" ? Token::Kind::Break : Token::Kind::Symbol, meaning, symbol->size());
     }
 
-    void add(Kind kind, std::string_view text, std::size_t length)
+    void add(Token::Kind kind, std::string_view text, std::size_t length)
     {
-        m_inStatement = kind == Kind::Break ? 0 : m_inStatement + 1;
+        m_inStatement = kind == Token::Kind::Break ? 0 : m_inStatement + 1;
         if (m_inStatement > mostTokensInStatement)
             failAt(m_place, "This statement is too long, or a bracket before it is never closed.");
         m_tokens.push_back({kind, std::string(text), m_place, m_offset});

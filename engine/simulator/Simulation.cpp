@@ -17,9 +17,9 @@ public:
     Simulation(const Program& program, const Tasks& tasks, const DeviceProfile& device)
         : m_program(program), m_tasks(tasks), m_device(device), m_dependencies(program, tasks, device),
           m_threads(program.threadCount()),
-          m_graphLength(program.graphLength()), m_outcome{Table<CallId, Interval>(program.calls.size()),
-                                                          Table<CallId, Interval>(program.calls.size()),
-                                                          Table<CallId, Cause>(program.calls.size())}
+          m_graphLength(program.graphLength()), m_times{Table<CallId, Interval>(program.calls.size()),
+                                                        Table<CallId, Interval>(program.calls.size()),
+                                                        Table<CallId, Cause>(program.calls.size())}
     {
         m_nodes.reserve(program.calls.size());
         for (const CallId call : program.calls.ids()) {
@@ -33,7 +33,7 @@ public:
         }
     }
 
-    Outcome run(const std::stop_token& stop) &&
+    CallTimes run(const std::stop_token& stop) &&
     {
         issueGraph();
         settle();
@@ -44,9 +44,9 @@ public:
         for (const Thread& thread : m_threads) {
             if (thread.blocked)
                 throw std::logic_error("The simulated host waits for work that can never run.");
-            m_outcome.end = std::max(m_outcome.end, thread.clock);
+            m_times.end = std::max(m_times.end, thread.clock);
         }
-        return std::move(m_outcome);
+        return std::move(m_times);
     }
 
 private:
@@ -112,8 +112,8 @@ private:
     void onStarted(const Started& started, Nanoseconds now)
     {
         const CallId call = started.call;
-        m_outcome.gpu[call].start = now;
-        m_outcome.causes[call] = started.heldBy.value_or(m_outcome.causes[call]);
+        m_times.gpu[call].start = now;
+        m_times.causes[call] = started.heldBy.value_or(m_times.causes[call]);
         if (const CallId next = m_dependencies.afterStartOf(call); isSet(next))
             satisfy(next, now, {CauseKind::QueueHead, call});
         if (task(call).hostWait == HostWait::Start)
@@ -122,7 +122,7 @@ private:
 
     void onFinished(CallId call, Nanoseconds now)
     {
-        m_outcome.gpu[call].end = now;
+        m_times.gpu[call].end = now;
         signal(call, now, {CauseKind::Stream, call});
         if (task(call).hostWait == HostWait::End)
             resumeHost(call, now + fromMicroseconds(m_device.syncLatency));
@@ -130,8 +130,8 @@ private:
 
     void pass(CallId call, Nanoseconds time)
     {
-        m_outcome.gpu[call] = {time, time};
-        signal(call, time, m_outcome.causes[call]);
+        m_times.gpu[call] = {time, time};
+        signal(call, time, m_times.causes[call]);
     }
 
     /// Tells the followers of `call`. Behind a record or a wait, `origin` names the work that it stood for.
@@ -153,7 +153,7 @@ private:
     void satisfy(CallId call, Nanoseconds time, const Cause& cause)
     {
         Node& node = m_nodes[call];
-        Cause& latest = m_outcome.causes[call];
+        Cause& latest = m_times.causes[call];
         // In a tie the true dependency is the cause, not the queue that happens to agree with it.
         if (time > node.readyAt || (time == node.readyAt && latest.kind == CauseKind::QueueHead)) {
             node.readyAt = time;
@@ -191,7 +191,7 @@ private:
         const Task& issued = task(call);
         const Nanoseconds start = thread.clock;
         thread.clock += issued.callTime + issued.stageBefore;
-        m_outcome.host[call] = {start, thread.clock};
+        m_times.host[call] = {start, thread.clock};
         thread.blocked = issued.hostWait != HostWait::Nothing || isSync(issued.role);
         satisfy(call, isSync(issued.role) ? start : thread.clock + fromMicroseconds(m_device.issueLatency),
                 {});
@@ -210,7 +210,7 @@ private:
             satisfy(call, fromMicroseconds(clock + m_device.issueLatency), {});
         }
         thread.clock = fromMicroseconds(clock);
-        m_outcome.host[CallId{}] = {0, thread.clock};
+        m_times.host[CallId{}] = {0, thread.clock};
     }
 
     void resumeHost(CallId call, Nanoseconds time)
@@ -218,7 +218,7 @@ private:
         Thread& thread = threadOf(call);
         thread.clock = time + task(call).stageAfter;
         thread.blocked = false;
-        m_outcome.host[call].end = thread.clock;
+        m_times.host[call].end = thread.clock;
     }
 
     const Program& m_program;
@@ -235,13 +235,13 @@ private:
     /// Work that will be ready for its engine at a known time.
     LeastFirst<std::pair<Nanoseconds, CallId>> m_ready;
     EngineEvents m_events;
-    Outcome m_outcome;
+    CallTimes m_times;
 };
 
 } // namespace
 
-Outcome runEvents(const Program& program, const Tasks& tasks, const DeviceProfile& device,
-                  const std::stop_token& stop)
+CallTimes runEvents(const Program& program, const Tasks& tasks, const DeviceProfile& device,
+                    const std::stop_token& stop)
 {
     return Simulation(program, tasks, device).run(stop);
 }

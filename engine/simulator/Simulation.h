@@ -9,7 +9,7 @@
 namespace warpline::simulator {
 
 /// When each call ran on the host and on the GPU, and why not sooner.
-struct Outcome {
+struct CallTimes {
     Table<CallId, Interval> host;
     Table<CallId, Interval> gpu;
     Table<CallId, Cause> causes;
@@ -17,7 +17,7 @@ struct Outcome {
     Nanoseconds end = 0;
 };
 
-Outcome runEvents(const Program& program, const Tasks& tasks, const DeviceProfile& device,
-                  const std::stop_token& stop);
+CallTimes runEvents(const Program& program, const Tasks& tasks, const DeviceProfile& device,
+                    const std::stop_token& stop);
 
 } // namespace warpline::simulator

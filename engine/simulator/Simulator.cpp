@@ -45,9 +45,9 @@ std::vector<SetupStep> coldSteps(const Program& program, const DeviceProfile& de
     return steps;
 }
 
-Nanoseconds totalOf(const Outcome& outcome, const std::vector<SetupStep>& setup, const DeviceProfile& device)
+Nanoseconds totalOf(const CallTimes& times, const std::vector<SetupStep>& setup, const DeviceProfile& device)
 {
-    Nanoseconds total = outcome.end + fromMicroseconds(device.timerOverhead);
+    Nanoseconds total = times.end + fromMicroseconds(device.timerOverhead);
     for (const SetupStep& step : setup)
         total += step.duration;
     return total;
@@ -56,27 +56,27 @@ Nanoseconds totalOf(const Outcome& outcome, const std::vector<SetupStep>& setup,
 /// When the GPU passed the last call before `asking` that `matches`. Empty where it has yet to as the host
 /// asks.
 template <class Test>
-std::optional<Nanoseconds> passedAt(const Program& program, const Outcome& outcome, CallId asking,
+std::optional<Nanoseconds> passedAt(const Program& program, const CallTimes& times, CallId asking,
                                     Test matches)
 {
     for (std::size_t i = indexOf(asking); i-- > 0;) {
         const Call& call = program.calls[idAt<CallId>(i)];
         if (const CallRole role = roleOf(call); role == CallRole::HostOnly || isSync(role) || !matches(call))
             continue;
-        const Nanoseconds time = outcome.gpu[idAt<CallId>(i)].end;
-        return time <= outcome.host[asking].end ? std::optional(time) : std::nullopt;
+        const Nanoseconds time = times.gpu[idAt<CallId>(i)].end;
+        return time <= times.host[asking].end ? std::optional(time) : std::nullopt;
     }
     return 0;
 }
 
-std::optional<Nanoseconds> answerTo(CallId id, const Program& program, const Outcome& outcome)
+std::optional<Nanoseconds> answerTo(CallId id, const Program& program, const CallTimes& times)
 {
     const Call& asking = program.calls[id];
     if (std::holds_alternative<Act::Timer>(asking.action))
-        return outcome.host[id].start;
+        return times.host[id].start;
     if (const auto* elapsed = std::get_if<Act::Elapsed>(&asking.action)) {
         const auto recordOf = [&](EventId event) {
-            return passedAt(program, outcome, id, [&](const Call& call) {
+            return passedAt(program, times, id, [&](const Call& call) {
                 return roleOf(call) == CallRole::Record && eventOf(call) == event;
             });
         };
@@ -85,14 +85,14 @@ std::optional<Nanoseconds> answerTo(CallId id, const Program& program, const Out
         return from && to ? std::optional(*to - *from) : std::nullopt;
     }
     const auto isInStream = [&](const Call& call) { return call.stream == asking.stream; };
-    return passedAt(program, outcome, id, isInStream) ? std::optional<Nanoseconds>(0) : std::nullopt;
+    return passedAt(program, times, id, isInStream) ? std::optional<Nanoseconds>(0) : std::nullopt;
 }
 
-void recordStaging(CallId call, const Task& task, const Outcome& outcome, RunRecorder& recorder)
+void recordStaging(CallId call, const Task& task, const CallTimes& times, RunRecorder& recorder)
 {
-    const Interval host = outcome.host[call];
+    const Interval host = times.host[call];
     if (!task.upward) {
-        recorder.addStaging(call, {outcome.gpu[call].start, host.end});
+        recorder.addStaging(call, {times.gpu[call].start, host.end});
         return;
     }
     const Nanoseconds first = host.start + task.callTime;
@@ -106,28 +106,28 @@ void recordStaging(CallId call, const Task& task, const Outcome& outcome, RunRec
 Simulated simulate(const Program& program, const DeviceProfile& device, const std::stop_token& stop)
 {
     const Tasks tasks = planTasks(program, device);
-    const Outcome outcome = runEvents(program, tasks, device, stop);
+    const CallTimes times = runEvents(program, tasks, device, stop);
     const std::vector<SetupStep> setup = coldSteps(program, device);
 
     RunRecorder recorder(program, Source::Simulated, traceDevices(program, device), nominalResources, setup);
-    recorder.addHostCalls(outcome.host);
+    recorder.addHostCalls(times.host);
     for (const CallId call : program.calls.ids()) {
         const Task& task = tasks.byCall[call];
         if (task.role == CallRole::Work)
-            recorder.addOperation(call, outcome.gpu[call]);
+            recorder.addOperation(call, times.gpu[call]);
         if (task.staged)
-            recordStaging(call, task, outcome, recorder);
+            recordStaging(call, task, times, recorder);
         if (task.faulted > 0 && task.role == CallRole::Work)
-            recorder.addMigration(call, OpKind::MigrationUp, outcome.gpu[call], task.faulted);
+            recorder.addMigration(call, OpKind::MigrationUp, times.gpu[call], task.faulted);
         else if (task.faulted > 0)
-            recorder.addMigration(call, OpKind::MigrationDown, outcome.host[call], task.faulted);
+            recorder.addMigration(call, OpKind::MigrationDown, times.host[call], task.faulted);
     }
     for (const CallId call : program.calls.ids()) {
         if (tasks.byCall[call].role == CallRole::Work)
-            recorder.setCause(call, outcome.causes[call].kind, outcome.causes[call].blocker);
+            recorder.setCause(call, times.causes[call].kind, times.causes[call].blocker);
     }
-    return {std::move(recorder).finish(), totalOf(outcome, setup, device),
-            readingsOf(program, [&](CallId id) { return answerTo(id, program, outcome); })};
+    return {std::move(recorder).finish(), totalOf(times, setup, device),
+            readingsOf(program, [&](CallId id) { return answerTo(id, program, times); })};
 }
 
 RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const std::stop_token& stop)

@@ -67,7 +67,7 @@ public:
           m_plan(buildSchedule(run.experiment, run.device))
     {
         schedule::forEachStatement(m_plan.body, [this](const schedule::Statement& statement) {
-            if (const auto* call = std::get_if<schedule::Call>(&statement.form))
+            if (const auto* call = std::get_if<schedule::Issue>(&statement.form))
                 m_calls.add(call);
         });
         for (int number = 2; contains(m_text, m_event); ++number)
@@ -212,7 +212,7 @@ private:
     Race m_race;
     const std::string& m_text;
     Schedule m_plan;
-    Table<StatementId, const schedule::Call*> m_calls;
+    Table<StatementId, const schedule::Issue*> m_calls;
     std::string m_event = "done";
 };
 

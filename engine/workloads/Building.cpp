@@ -82,7 +82,7 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
     }
     plan.constant("gpus", std::ssize(gpus));
     Block work = workload.build(experiment, device, plan);
-    Block finish{{schedule::Call{Do::SyncDevice{}}}};
+    Block finish{{Issue{Do::SyncDevice{}}}};
     if (workload.finish != nullptr)
         append(finish, workload.finish(experiment, device, plan));
     const Expr gpu = Expr::named("gpu");

@@ -43,7 +43,7 @@ struct Site {
 
 Block one(Do::Action action, Label label = {})
 {
-    return {{Call{std::move(action), {}, std::move(label)}}};
+    return {{Issue{std::move(action), {}, std::move(label)}}};
 }
 
 struct Hazard {

@@ -69,9 +69,9 @@ inline schedule::Do::Range declareArray(Schedule& plan, std::string name, Bytes 
 inline schedule::Block launchAlone(const schedule::Do::Launch& launch, const Experiment& experiment,
                                    Schedule& plan)
 {
-    return {{schedule::Call{withResourceKnobs(launch, experiment),
-                            plan.declare(Stream{"stream"}),
-                            {{std::string(launch.kernel->name)}}}}};
+    return {{schedule::Issue{withResourceKnobs(launch, experiment),
+                             plan.declare(Stream{"stream"}),
+                             {{std::string(launch.kernel->name)}}}}};
 }
 
 } // namespace warpline::lab

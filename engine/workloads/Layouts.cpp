@@ -27,7 +27,7 @@ Block forAllChunks(const Stages& stages, const Expr& slot, std::initializer_list
 /// Makes `to` wait for what `from` has been given so far.
 Block join(const StreamRef& from, const EventRef& event, const StreamRef& to)
 {
-    return {{Call{Do::Record{event}, from}}, {Call{Do::Wait{event}, to}}};
+    return {{Issue{Do::Record{event}, from}}, {Issue{Do::Wait{event}, to}}};
 }
 
 Block serial(const Stages& s, Schedule& /*declarations*/)

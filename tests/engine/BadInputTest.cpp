@@ -19,14 +19,14 @@ std::string cleanCsv()
     return readFile(dataFile("traces/h200-depth-pinned.csv"), mib);
 }
 
-std::string replaced(const std::string& text, const char* pattern, const char* replacement)
+std::string withPattern(const std::string& text, const char* pattern, const char* replacement)
 {
     return std::regex_replace(text, std::regex(pattern), replacement);
 }
 
 std::string withSemicolons(const std::string& csv)
 {
-    return replaced(replaced(replaced(csv, ",", ";"), "; ", ", "), R"((\d)\.(\d))", "$1,$2");
+    return withPattern(withPattern(withPattern(csv, ",", ";"), "; ", ", "), R"((\d)\.(\d))", "$1,$2");
 }
 
 std::string asUtf16(const std::string& ascii)
@@ -40,22 +40,23 @@ std::string asUtf16(const std::string& ascii)
 TEST(BadInput, ACsvAsPeopleSaveItGivesTheSameOperations)
 {
     const std::string clean = cleanCsv();
-    const std::string grouped = replaced(
+    const std::string grouped = withPattern(
         withSemicolons(clean), R"(\n(\d)(\d{3})(\d{3})(\d{3});(\d{3})(\d{3});)", "\n$1.$2.$3.$4;$5.$6;");
     const std::string otherReport = "\nProcessing [x.sqlite] with [cuda_api_sum.py]...\nTime (%),Total Time "
                                     "(ns),Name\n50.0,12,cudaFree\n";
     const RunPtr expected = openedBytes(clean);
     int number = 0;
     for (const std::string& variant :
-         {withSemicolons(clean), grouped, "\xEF\xBB\xBF" + replaced(clean, "\n", "\r\n"),
-          replaced(clean, "\n", "\r"), lowerCase(clean),
+         {withSemicolons(clean), grouped, "\xEF\xBB\xBF" + withPattern(clean, "\n", "\r\n"),
+          withPattern(clean, "\n", "\r"), lowerCase(clean),
           "[INFO] loss \"1.5\n{\"epoch\": 1}\n\nsep=;\n" + withSemicolons(clean) + ";;;;\n\n",
           clean + otherReport, "Grid Size: 256\nThe columns CorrId and GrdX follow\n" + clean,
-          replaced(clean, "\n2039191179", "\n\nsee here\n2039191179"),
-          replaced(std::string(500, '.'), ".", "{\"step\": 1}\n") + clean,
-          asUtf16(replaced(withSemicolons(clean), ";", "\t")), gzipped(clean), std::string(trimmed(clean)),
-          replaced(clean, R"((\d+)\.(\d+))", "\"$1,$2\""),
-          replaced(replaced(clean, R"(Start \(ns\))", "Start(sec)"), R"(\n(\d)(\d{9}),)", "\n$1.$2,")}) {
+          withPattern(clean, "\n2039191179", "\n\nsee here\n2039191179"),
+          withPattern(std::string(500, '.'), ".", "{\"step\": 1}\n") + clean,
+          asUtf16(withPattern(withSemicolons(clean), ";", "\t")), gzipped(clean), std::string(trimmed(clean)),
+          withPattern(clean, R"((\d+)\.(\d+))", "\"$1,$2\""),
+          withPattern(withPattern(clean, R"(Start \(ns\))", "Start(sec)"), R"(\n(\d)(\d{9}),)",
+                      "\n$1.$2,")}) {
         const RunPtr run = openedBytes(variant);
         EXPECT_TRUE(std::ranges::equal(run->trace.operations, expected->trace.operations))
             << "Variant " << number;
@@ -78,11 +79,11 @@ TEST(BadInput, ThePrintedTableIsReadToo)
 
 TEST(BadInput, ADamagedRowIsCountedAndNamed)
 {
-    const RunPtr run = openedBytes(replaced(cleanCsv(), "1708663247,5248988", "1708663247,#VALUE!"));
+    const RunPtr run = openedBytes(withPattern(cleanCsv(), "1708663247,5248988", "1708663247,#VALUE!"));
     EXPECT_EQ(run->trace.operations.size(), 66);
     EXPECT_EQ(run->origin->skipped.at("line that is no complete row"), 1);
     EXPECT_THAT(run->notes, testing::Contains(testing::HasSubstr("line 3")));
-    EXPECT_THAT(openedBytes(replaced(cleanCsv(), "268.435", "n/a"))->notes,
+    EXPECT_THAT(openedBytes(withPattern(cleanCsv(), "268.435", "n/a"))->notes,
                 testing::Contains(testing::HasSubstr("In 3 rows the size")));
 }
 
@@ -116,9 +117,9 @@ TEST(BadInput, EachWrongFileIsRefusedWithItsCause)
         {gzipped(json).substr(0, 25), "It is truncated: its compressed data"},
         {badSum, "compressed data is damaged"},
         {cleanCsv().substr(0, 430), "It is truncated: its last line, 4,"},
-        {replaced(cleanCsv(), "Strm", "Other"), "no column \"Strm\""},
-        {replaced(cleanCsv(), R"(Start \(ns\))", "Start (ticks)"), "unknown unit"},
-        {replaced(cleanCsv(), "1708663247", "1.80139E+11"), "a spreadsheet has rounded"},
+        {withPattern(cleanCsv(), "Strm", "Other"), "no column \"Strm\""},
+        {withPattern(cleanCsv(), R"(Start \(ns\))", "Start (ticks)"), "unknown unit"},
+        {withPattern(cleanCsv(), "1708663247", "1.80139E+11"), "a spreadsheet has rounded"},
     };
     for (const auto& each : cases)
         EXPECT_THAT([&] { openedBytes(each.first); }, failsWith(each.second));

@@ -17,13 +17,13 @@ using testing::HasSubstr;
 /// Runs the real program in an empty folder, with no display and no GPU in sight.
 class CommandLine : public testing::Test {
 protected:
-    struct Outcome {
+    struct Printed {
         int status;
         std::string output;
         std::string errors;
     };
 
-    Outcome warpline(const std::string& arguments) const
+    Printed warpline(const std::string& arguments) const
     {
         const std::string command = fmt::format(
             "cd '{}' && env -u DISPLAY -u WAYLAND_DISPLAY -u QT_QPA_PLATFORM CUDA_VISIBLE_DEVICES= '{}' {} "
@@ -47,7 +47,7 @@ TEST_F(CommandLine, AScriptRunsAndItsMistakesAreMarked)
     EXPECT_EQ(warpline("run --workload script --device textbook -o good.wls").status, 0);
     EXPECT_EQ(json("run good.wls --device textbook")["total_ns"], 4'000'000);
     writeFile(folder.file("bad.wls"), "stream s\ncudaStreamQuery(t)\n");
-    const Outcome bad = warpline("run bad.wls --device t4");
+    const Printed bad = warpline("run bad.wls --device t4");
     EXPECT_EQ(bad.status, 2);
     EXPECT_THAT(bad.errors, HasSubstr("bad.wls: Line 2, column 17: t is not declared"));
     EXPECT_THAT(bad.errors, HasSubstr("    cudaStreamQuery(t)\n                    ^"));
@@ -59,7 +59,7 @@ TEST_F(CommandLine, AClassIsGradedThoughOneFileIsMissing)
     writeFile(folder.file("copy.lesson"), warpline("lessons show pipelining").output);
     warpline("run --device t4 --work 2500 -o good.warpline");
     warpline("run --device h200 --work 2500 --streams 1 -o slow.warpline");
-    const Outcome outcome =
+    const Printed outcome =
         warpline("lessons check copy.lesson good.warpline gone.warpline slow.warpline --json");
     const Json graded = Json::parse(outcome.output);
     EXPECT_EQ(outcome.status, 1);
@@ -134,7 +134,7 @@ TEST_F(CommandLine, RunPrintsTheFixedFields)
 
 TEST_F(CommandLine, RunDrawsATimelineAndSaysThatItSimulates)
 {
-    const Outcome run = warpline("run --chunks 2 --work 2000 --baseline layout=serial");
+    const Printed run = warpline("run --chunks 2 --work 2000 --baseline layout=serial");
     EXPECT_EQ(run.status, 0);
     EXPECT_THAT(run.errors, HasSubstr("Simulating NVIDIA H200 instead"));
     EXPECT_THAT(run.output, testing::AllOf(HasSubstr("simulated on NVIDIA H200"),
@@ -149,7 +149,7 @@ TEST_F(CommandLine, ASessionReportsWhatItsRunPrinted)
     for (const auto& field : run.items())
         EXPECT_EQ(report[field.key()], field.value()) << field.key();
     EXPECT_EQ(json("report s.warpline --run 1")["knobs"]["layout"], "serial");
-    const Outcome beyond = warpline("report s.warpline --run 3");
+    const Printed beyond = warpline("report s.warpline --run 3");
     EXPECT_EQ(beyond.status, 2);
     EXPECT_THAT(beyond.errors, HasSubstr("2: Depth-first"));
 }
@@ -177,7 +177,7 @@ TEST_F(CommandLine, ATraceIsReportedInPartsComparedAndExported)
     EXPECT_EQ(json("report part.warpline")["kernels"], 8);
     ASSERT_EQ(warpline("export" + trace + "--range pipeline -o part.json").status, 0);
     EXPECT_EQ(json("report part.json")["copies"], 24);
-    const Outcome ontoItself = warpline("export part.json -o ./part.json");
+    const Printed ontoItself = warpline("export part.json -o ./part.json");
     EXPECT_EQ(ontoItself.status, 2);
     EXPECT_THAT(ontoItself.errors, HasSubstr("never changed"));
 }
@@ -188,7 +188,7 @@ TEST_F(CommandLine, ProfileAndCorrelate)
     EXPECT_EQ(json("profile --chunks 8 -o p.warpline")["correlation"]["matched"], 32);
     EXPECT_EQ(json("correlate p.warpline p.nsys-rep")["unmatched"], 0);
     EXPECT_THAT(warpline("correlate p.warpline").output, HasSubstr("Event timing is coarse"));
-    const Outcome other = warpline("correlate p.warpline '" + dataFile("traces/h100-sweep.sqlite.gz") + "'");
+    const Printed other = warpline("correlate p.warpline '" + dataFile("traces/h100-sweep.sqlite.gz") + "'");
     EXPECT_EQ(other.status, 1);
     EXPECT_THAT(other.errors, HasSubstr("some other run"));
     EXPECT_EQ(warpline("profile -- true --json --help").status, 0);
@@ -248,7 +248,7 @@ TEST_F(CommandLine, EachFailureHasItsStatusAndOneMessage)
         {"sweep --vary chunks=1 -o absent/x.csv", 1, "Cannot write absent/x.csv"},
     };
     for (const auto& [arguments, status, words] : cases) {
-        const Outcome outcome = warpline(arguments + " --json");
+        const Printed outcome = warpline(arguments + " --json");
         EXPECT_EQ(outcome.status, status) << arguments;
         EXPECT_EQ(outcome.output, "") << arguments;
         EXPECT_THAT(outcome.errors, HasSubstr(words));
@@ -260,7 +260,7 @@ TEST_F(CommandLine, EachFailureHasItsStatusAndOneMessage)
 TEST_F(CommandLine, DrawsPicturesWithNoDisplay)
 {
     for (const char* picture : {"timeline", "window"}) {
-        const Outcome outcome =
+        const Printed outcome =
             warpline(fmt::format("run --device gtx780 --chunks 5 --picture {} -o x.PNG", picture));
         EXPECT_EQ(outcome.status, 0);
         EXPECT_EQ(outcome.errors, "");

@@ -16,7 +16,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::vector<std::string> findingsOf(const Result& result)
+std::vector<std::string> findingsOfCapture(const Result& result)
 {
     std::vector<std::string> ids;
     for (const Finding& finding : result.analysis.findings)
@@ -50,12 +50,14 @@ TEST(Import, OtherPeoplesTracesGiveTheKnownFigures)
 
 TEST(Import, EachCaptureGetsItsFindingDespiteSetUpAndPauses)
 {
-    EXPECT_THAT(findingsOf(*capture("depth-pinned.sqlite.gz")), ElementsAre("link-bound", "idle-gpu"));
-    EXPECT_THAT(findingsOf(*capture("depth-pinned.csv")), ElementsAre("link-bound", "idle-gpu"));
-    EXPECT_THAT(findingsOf(*capture("depth-pageable.sqlite.gz")), ElementsAre("pageable-memory", "idle-gpu"));
-    EXPECT_THAT(findingsOf(*capture("nullkernel-pinned.sqlite.gz")),
+    EXPECT_THAT(findingsOfCapture(*capture("depth-pinned.sqlite.gz")), ElementsAre("link-bound", "idle-gpu"));
+    EXPECT_THAT(findingsOfCapture(*capture("depth-pinned.csv")), ElementsAre("link-bound", "idle-gpu"));
+    EXPECT_THAT(findingsOfCapture(*capture("depth-pageable.sqlite.gz")),
+                ElementsAre("pageable-memory", "idle-gpu"));
+    EXPECT_THAT(findingsOfCapture(*capture("nullkernel-pinned.sqlite.gz")),
                 ElementsAre("default-stream", "idle-gpu"));
-    EXPECT_THAT(findingsOf(*capture("serial-pinned.sqlite.gz")), ElementsAre("default-stream", "idle-gpu"));
+    EXPECT_THAT(findingsOfCapture(*capture("serial-pinned.sqlite.gz")),
+                ElementsAre("default-stream", "idle-gpu"));
 }
 
 TEST(Import, AGpuThatRestsAFifthOfTheTimeOrMoreIsToldOf)
@@ -63,7 +65,8 @@ TEST(Import, AGpuThatRestsAFifthOfTheTimeOrMoreIsToldOf)
     const auto lastFinding = [](int pause) {
         const std::string text = fmt::format(R"({{"traceEvents": [
             {{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 10000}},
-            {{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": {}, "dur": 10000}}]}})", 10'000 + pause);
+            {{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": {}, "dur": 10000}}]}})",
+                                             10'000 + pause);
         return study(openedBytes(text))->analysis.findings.back().title;
     };
     EXPECT_EQ(lastFinding(4000), "Kernels set the pace");
@@ -78,7 +81,7 @@ TEST(Import, ARangeLimitsTheFiguresToTheWorkThatItIssued)
     const ResultPtr pipeline = focused(*whole, focusOnRange(trace, "pipeline", 1));
     EXPECT_EQ(pipeline->analysis.summary.kernels, 8);
     EXPECT_EQ(pipeline->analysis.summary.copies, 24);
-    EXPECT_THAT(findingsOf(*pipeline), ElementsAre("link-bound"));
+    EXPECT_THAT(findingsOfCapture(*pipeline), ElementsAre("link-bound"));
     for (const OpId id : pipeline->analysis.findings.front().operations)
         EXPECT_GE(trace.operations[id].start, pipeline->part->extent.start);
 

@@ -33,7 +33,7 @@ TEST(Lessons, EachHasOneRightChoiceTrueClaimsAndASolvableChallenge)
     PretendGpu unused;
     for (const LessonPtr& lesson : builtInLessons()) {
         SCOPED_TRACE(lesson->id);
-        const lessons::Outcome outcome = runLesson(*lesson, unused, {}, {}, ignoreProgress);
+        const lessons::LessonResult outcome = runLesson(*lesson, unused, {}, {}, ignoreProgress);
         EXPECT_EQ(std::ranges::count(outcome.choices, true, &Verdict::holds), 1);
         EXPECT_FALSE(outcome.claims.empty());
         EXPECT_THAT(describeSurprises(outcome), testing::IsEmpty());
@@ -51,7 +51,7 @@ TEST(Lessons, ARealGpuThatBehavesOtherwiseIsReported)
     PretendGpu oneEngine(builtInProfile("c1060"));
     const Lesson lesson =
         parseLesson(replaced(loadLesson("pipelining")->source, "work=2500", "work=100 size=16MiB"));
-    const lessons::Outcome outcome = runLesson(lesson, oneEngine, 0, {}, ignoreProgress);
+    const lessons::LessonResult outcome = runLesson(lesson, oneEngine, 0, {}, ignoreProgress);
     EXPECT_THAT(describeSurprises(outcome),
                 testing::ElementsAre(HasSubstr("This Pretend GPU behaves otherwise")));
     EXPECT_THAT(describeSources(outcome), HasSubstr("measured on Pretend GPU"));
@@ -60,7 +60,8 @@ TEST(Lessons, ARealGpuThatBehavesOtherwiseIsReported)
 TEST(Lessons, ManagedMemoryIsNeverRunOnARealGpu)
 {
     PretendGpu gpu;
-    const lessons::Outcome outcome = runLesson(*loadLesson("mapped-managed"), gpu, 0, {}, ignoreProgress);
+    const lessons::LessonResult outcome =
+        runLesson(*loadLesson("mapped-managed"), gpu, 0, {}, ignoreProgress);
     EXPECT_EQ(outcome.runs.at("mapped")->run->trace.source, Source::Measured);
     EXPECT_EQ(outcome.runs.at("managed")->run->trace.source, Source::Simulated);
     EXPECT_EQ(gpu.started, 2);

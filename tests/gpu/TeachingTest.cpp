@@ -15,7 +15,7 @@ protected:
 TEST_F(Teaching, EveryLessonsClaimsHoldOnThisGpu)
 {
     for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
-        const lessons::Outcome outcome = runLesson(*lesson, backend, 0, {}, ignoreProgress);
+        const lessons::LessonResult outcome = runLesson(*lesson, backend, 0, {}, ignoreProgress);
         EXPECT_THAT(describeSurprises(outcome), testing::IsEmpty()) << lesson->id;
         EXPECT_EQ(std::ranges::count(outcome.choices, true, &lessons::Verdict::holds), 1) << lesson->id;
     }

@@ -13,8 +13,6 @@
 namespace warpline::ui {
 namespace {
 
-constexpr double inset = 10;
-
 struct OffscreenTimeline {
     OffscreenTimeline(const FigureSubject& subject, double width, double height)
         : view(subject.view), timeline(plot, subject.scene, view)

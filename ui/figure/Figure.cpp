@@ -13,7 +13,6 @@
 namespace warpline::ui {
 namespace {
 
-constexpr double inset = 10;
 constexpr int narrowest = 360;
 constexpr int largestSide = 12'000;
 constexpr double typeHeight = 12;

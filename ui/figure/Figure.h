@@ -28,6 +28,9 @@ struct FigureStyle {
     bool hasLegend = false;
 };
 
+/// The blank margin around a figure.
+constexpr double inset = 10;
+
 struct Preset {
     std::string_view name;
     const char* label;

@@ -121,7 +121,6 @@ QImage imageOf(const Figure& figure)
 
 QImage imageOf(QWidget& window, const Workbench& workbench)
 {
-    constexpr int inset = 10;
     // Plots and layouts bring themselves up to date through posted events.
     QApplication::sendPostedEvents();
     QApplication::processEvents(QEventLoop::ExcludeUserInputEvents);

@@ -17,7 +17,7 @@
 namespace warpline::ui {
 namespace {
 
-enum Column { NameColumn, ValueColumn, MeaningColumn, SourceColumn };
+enum DeviceColumn { NameColumn, ValueColumn, MeaningColumn, SourceColumn };
 
 void fillRow(QTableWidget& table, int row, const std::array<std::string, 4>& texts, bool editable)
 {

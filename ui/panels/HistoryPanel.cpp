@@ -14,18 +14,18 @@
 namespace warpline::ui {
 namespace {
 
-enum Column { Name, SourceName, Total, State, ColumnCount };
+enum HistoryColumn { RunColumn, OriginColumn, TotalColumn, StateColumn, HistoryColumns };
 
 } // namespace
 
 HistoryPanel::HistoryPanel(Workbench& workbench)
-    : m_workbench(workbench), m_table(new QTableWidget(0, ColumnCount)), m_notes(new QPlainTextEdit)
+    : m_workbench(workbench), m_table(new QTableWidget(0, HistoryColumns)), m_notes(new QPlainTextEdit)
 {
     styleAsList(*m_table, "History");
     m_table->setHorizontalHeaderLabels({"Run", "Source", "Time", ""});
     m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    m_table->horizontalHeader()->setSectionResizeMode(Name, QHeaderView::Stretch);
+    m_table->horizontalHeader()->setSectionResizeMode(RunColumn, QHeaderView::Stretch);
     m_table->setEditTriggers(QAbstractItemView::EditKeyPressed);
     m_notes->setAccessibleName("Notes");
     m_notes->setPlaceholderText("Notes, saved with the session");
@@ -69,7 +69,7 @@ QLayout* HistoryPanel::makeButtons()
     add("Compare", "Show this run above the current one, as the baseline",
         [this](const RunPtr& run) { m_workbench.compareWith(run); });
     add("Rename", "F2",
-        [this](const RunPtr&) { m_table->editItem(m_table->item(m_table->currentRow(), Name)); });
+        [this](const RunPtr&) { m_table->editItem(m_table->item(m_table->currentRow(), RunColumn)); });
     add("Remove", "Take this run out of the session", [this](const RunPtr& run) { m_workbench.remove(run); });
     row->addStretch();
     return row;
@@ -108,17 +108,17 @@ void HistoryPanel::catchUp()
     for (int row = 0; row < m_table->rowCount(); ++row) {
         const SessionRun& entry = m_rows[row];
         const Run& run = *entry.run;
-        const std::array<std::string, ColumnCount> texts{
+        const std::array<std::string, HistoryColumns> texts{
             nameOf(entry), fmt::format("{}, {}", nameOf(run.trace.source), shortened(run.device.name, 24)),
             formatDuration(run.totalTime()),
             !entry.isKept                                ? "live: Keep holds it"
             : entry.run == current                       ? "shown"
             : entry.run == runOf(m_workbench.baseline()) ? "baseline"
                                                          : ""};
-        for (int column = 0; column < ColumnCount; ++column) {
+        for (int column = 0; column < HistoryColumns; ++column) {
             auto* item = new QTableWidgetItem(qt(texts.at(column)));
             item->setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable |
-                           (column == Name ? Qt::ItemIsEditable : Qt::NoItemFlags));
+                           (column == RunColumn ? Qt::ItemIsEditable : Qt::NoItemFlags));
             item->setToolTip(tip(describeSubject(run)));
             m_table->setItem(row, column, item);
         }
@@ -126,7 +126,8 @@ void HistoryPanel::catchUp()
     }
     m_table->clearSelection();
     quiet.unblock();
-    m_table->setCurrentCell(wanted, Name, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    m_table->setCurrentCell(wanted, RunColumn,
+                            QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
 }
 
 } // namespace warpline::ui

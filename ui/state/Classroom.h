@@ -21,7 +21,7 @@ public:
 
     /// Null without an open lesson.
     const lessons::LessonPtr& lesson() const { return m_lesson; }
-    const lessons::Outcome& outcome() const { return m_outcome; }
+    const lessons::LessonResult& outcome() const { return m_outcome; }
     int page() const { return m_page; }
     int pageCount() const { return static_cast<int>(m_lesson->explanation.size()) + 2; }
     bool isAtChallenge() const { return m_page + 1 == pageCount(); }
@@ -43,7 +43,7 @@ private:
 
     Workbench& m_workbench;
     lessons::LessonPtr m_lesson;
-    lessons::Outcome m_outcome;
+    lessons::LessonResult m_outcome;
     ResultPtr m_start;
     /// As the student left it, on turning back.
     std::optional<Request> m_attempt;

@@ -70,7 +70,7 @@ QString pageOf(const Classroom& classroom)
     text += paragraph(html(classroom.words()));
     if (classroom.isAtChallenge())
         return text + standingOf(classroom);
-    const lessons::Outcome& outcome = classroom.outcome();
+    const lessons::LessonResult& outcome = classroom.outcome();
     for (std::size_t i = 0; page == 0 && i < outcome.choices.size(); ++i)
         text += paragraph(QString("<b>%1</b>&nbsp; %2").arg(letterOf(i), html(outcome.choices[i].text)));
     for (const std::string& surprise : page > 0 ? describeSurprises(outcome) : std::vector<std::string>())

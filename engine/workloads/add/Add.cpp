@@ -162,11 +162,11 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const auto move = [&](const Array& array, bool up, const StreamRef& stream, bool async) -> Block {
         const Label label{{array.name}, stages.chunk};
         if (prefetches(experiment, device))
-            return {{Call{Do::Prefetch{array.onHost, up}, stream, label}}};
+            return {{Issue{Do::Prefetch{array.onHost, up}, stream, label}}};
         if (!copies)
             return {};
         const Do::Copy copy{up ? array.onDevice : array.onHost, up ? array.onHost : array.onDevice, async};
-        return {{Call{copy, stream, label}}};
+        return {{Issue{copy, stream, label}}};
     };
     stages.upload = [&](const StreamRef& stream, bool async) {
         Block calls;
@@ -187,7 +187,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
             block,
             {sources.front().onDevice, sources.back().onDevice, result.onDevice, count, work},
             divideRoundingUp(stated, chunks)};
-        return {{Call{withResourceKnobs(launch, experiment), stream, {{"K"}, stages.chunk}}}};
+        return {{Issue{withResourceKnobs(launch, experiment), stream, {{"K"}, stages.chunk}}}};
     };
     stages.download = [&](const StreamRef& stream, bool async) { return move(result, false, stream, async); };
     stages.afterChunk = hazardCalls(experiment, plan, stages.chunk - stages.firstChunk, stages.mostChunks);
@@ -204,7 +204,7 @@ Block finish(const Experiment& experiment, const DeviceProfile& device, const Sc
     const Expr begin = startOfChunk(firstChunkOfGpu(Expr::named("gpu")));
     const Expr end = startOfChunk(firstChunkOfGpu(Expr::named("gpu") + 1));
     const BufferRef buffer{static_cast<std::size_t>(result - built.buffers.begin())};
-    return {{Call{Do::HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
+    return {{Issue{Do::HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
 }
 
 std::string title(const Experiment& experiment)

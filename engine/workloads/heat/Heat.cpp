@@ -98,20 +98,21 @@ public:
             (m_width * m_height + m_block - 1) / m_block,
             m_block,
             {all(m_fields[step % 2]), all(m_fields[(step + 1) % 2]), m_width, m_height, step}};
-        return {For{step,
-                    k * m_steps,
-                    (k + 1) * m_steps,
-                    {{Call{withResourceKnobs(launch, m_experiment), stream, {{"steps "}, step / m_steps}}}}}};
+        return {
+            For{step,
+                k * m_steps,
+                (k + 1) * m_steps,
+                {{Issue{withResourceKnobs(launch, m_experiment), stream, {{"steps "}, step / m_steps}}}}}};
     }
 
     Statement download(const Expr& k, const Do::Range& source, const StreamRef& stream, bool async) const
     {
-        return {Call{Do::Copy{all(m_snapshots[k]), source, async}, stream, {{"S"}, k}}};
+        return {Issue{Do::Copy{all(m_snapshots[k]), source, async}, stream, {{"S"}, k}}};
     }
 
     Statement store(const Expr& k) const
     {
-        return {Call{Do::HostWork{m_storeTime, {{all(m_snapshots[k]), false}}}, {}, {{"store "}, k}}};
+        return {Issue{Do::HostWork{m_storeTime, {{all(m_snapshots[k]), false}}}, {}, {{"store "}, k}}};
     }
 
 private:
@@ -151,13 +152,13 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
         Block calls;
         if (spare)
-            calls.push_back({Call{Do::Copy{*spare, parts.liveField(k)}, compute, {{"spare "}, k}}});
+            calls.push_back({Issue{Do::Copy{*spare, parts.liveField(k)}, compute, {{"spare "}, k}}});
         if (hasTwoStreams)
-            append(calls, {{Call{Do::Record{ready}, compute}}, {Call{Do::Wait{ready}, copy}}});
+            append(calls, {{Issue{Do::Record{ready}, compute}}, {Issue{Do::Wait{ready}, copy}}});
         calls.push_back(parts.download(k, spare.value_or(parts.liveField(k)), copy, hasTwoStreams));
         append(calls, meanwhile);
         if (hasTwoStreams)
-            calls.push_back({Call{Do::SyncStream{}, copy}});
+            calls.push_back({Issue{Do::SyncStream{}, copy}});
         calls.push_back(parts.store(k));
         return calls;
     };

@@ -15,7 +15,6 @@ namespace warpline::kernels::onCpu {
 namespace warpline {
 namespace {
 
-constexpr int side = kernels::tileSide;
 constexpr std::int64_t mostCells = std::int64_t{1} << 30;
 
 void reference(std::span<const ReferenceArgument> arguments)
@@ -23,11 +22,14 @@ void reference(std::span<const ReferenceArgument> arguments)
     const auto in = std::get<std::span<float>>(arguments[0]);
     const auto out = std::get<std::span<float>>(arguments[1]);
     const auto step = static_cast<int>(std::get<std::int64_t>(arguments[4]));
-    const auto cell = [&](int x, int y) { return in[(y & (side - 1)) * side + (x & (side - 1))]; };
-    for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) {
+    using kernels::tileSide;
+    const auto cell = [&](int x, int y) {
+        return in[(y & (tileSide - 1)) * tileSide + (x & (tileSide - 1))];
+    };
+    for (int y = 0; y < tileSide; ++y) {
+        for (int x = 0; x < tileSide; ++x) {
             const float neighbours = (cell(x - 1, y) + cell(x + 1, y)) + (cell(x, y - 1) + cell(x, y + 1));
-            out[y * side + x] = kernels::onCpu::nextTemperature(cell(x, y), neighbours, x, y, step);
+            out[y * tileSide + x] = kernels::onCpu::nextTemperature(cell(x, y), neighbours, x, y, step);
         }
     }
 }

@@ -116,8 +116,8 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const Expr block = plan.constant("block", experiment.number(knobs::block));
     const Expr work = plan.constant("work", experiment.number(knobs::childWork));
     if (experiment.choice(knobs::launchFrom) == "device")
-        return {
-            {Call{Do::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
+        return {{Issue{
+            Do::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
 
     // The legacy default stream keeps the children behind the plan.
     plan.streams.front().item.kind = StreamKind::LegacyDefault;
@@ -129,13 +129,13 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
                            (n + block - 1) / block,
                            block,
                            {partOf(in, n), partOf(out, n), partOf(gains, 1), n, work}};
-    return {{Call{Do::Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
+    return {{Issue{Do::Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
             {For{region,
                  0,
                  parents,
-                 {{Call{child,
-                        plan.declare(Stream{"stream"}, hostStreams)[region % hostStreams],
-                        {{"child "}, region}}}}}}};
+                 {{Issue{child,
+                         plan.declare(Stream{"stream"}, hostStreams)[region % hostStreams],
+                         {{"child "}, region}}}}}}};
 }
 
 } // namespace

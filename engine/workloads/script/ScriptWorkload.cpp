@@ -32,15 +32,15 @@ void waitAtTheEnd(Schedule& plan)
 {
     const Program program = unroll(plan);
     std::set<GpuOrdinal> busy;
-    for (const warpline::Call& call : program.calls) {
+    for (const Call& call : program.calls) {
         if (roleOf(call) == CallRole::SyncDevice)
             busy.erase(program.gpuOf(call));
         else if (roleOf(call) != CallRole::HostOnly && !isSync(roleOf(call)))
             busy.insert(program.gpuOf(call));
     }
     if (!busy.empty() || program.calls.empty())
-        plan.body.push_back({ForEachGpu{
-            Expr::named("each gpu"), program.threadCount() > 1, {{schedule::Call{Do::SyncDevice{}}}}}});
+        plan.body.push_back(
+            {ForEachGpu{Expr::named("each gpu"), program.threadCount() > 1, {{Issue{Do::SyncDevice{}}}}}});
 }
 
 /// The first line, where that is a comment.
@@ -62,7 +62,7 @@ void buildScript(const Experiment& experiment, const DeviceProfile& device,
     script::parse(experiment.choice(knobs::script), {device, std::move(kernels)}, plan);
     if (experiment.flag(knobs::oneStream)) {
         forEachStatement(plan.body, [](Statement& statement) {
-            if (auto* call = std::get_if<schedule::Call>(&statement.form))
+            if (auto* call = std::get_if<Issue>(&statement.form))
                 call->stream = {};
         });
     }

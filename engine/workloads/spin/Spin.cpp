@@ -58,8 +58,8 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
                             {Do::Range{counts, chain * length * floatBytes, (position + 1) * floatBytes},
                              position, plan.constant("kernelTime", experiment.number(knobs::spinTime))}};
 
-    Block body{{Call{withResourceKnobs(launch, experiment), stream,
-                     labelFor(chainCount, chainLength, chain, position)}}};
+    Block body{{Issue{withResourceKnobs(launch, experiment), stream,
+                      labelFor(chainCount, chainLength, chain, position)}}};
     append(body, hazardCalls(experiment, plan, chain * length + position, chainCount * chainLength));
     if (layout == "breadth-first")
         return {{For{position, 0, length, {{For{chain, 0, chains, std::move(body)}}}}}};
