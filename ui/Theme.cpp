@@ -120,9 +120,14 @@ void applyMagnification(double factor)
     applyTheme(theme());
 }
 
+bool isMagnified()
+{
+    return magnification > 1;
+}
+
 double lineWidth(double usual)
 {
-    return magnification > 1 ? 2 * usual : usual;
+    return isMagnified() ? 2 * usual : usual;
 }
 
 const Theme& theme()

@@ -45,6 +45,7 @@ private:
 
 /// Enlarges all type and thickens the lines of pictures, for a projector. 1 is the usual size.
 void applyMagnification(double factor);
+bool isMagnified();
 /// A pen's width at the present magnification.
 double lineWidth(double usual);
 

@@ -61,6 +61,8 @@ Analysis analyze(const Trace& trace, const std::stop_token& stop)
                     " This leaves out {} of copies that a pause sets apart from the first kernel.",
                     formatDuration(evidence.stretches.activeBeforeWork));
             }
+            if (finding && evidence.isCapture() && !finding->advice.empty())
+                finding->text += fmt::format(" {}", finding->advice);
             if (finding)
                 analysis.findings.push_back(std::move(*finding));
         }

@@ -26,6 +26,8 @@ struct Finding {
     std::string text;
     std::vector<OpId> operations;
     std::vector<Remedy> remedies;
+    /// What to change in one's own program. It ends the text in a capture, which has no knobs to try.
+    std::string_view advice = {};
 };
 
 /// All that is worked out from a Trace, in the same way for every source.

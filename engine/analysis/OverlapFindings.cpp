@@ -20,6 +20,32 @@ std::vector<Remedy> pipelining()
             {{"layout", "breadth-first"}, {"chunks", "8"}, {"streams", "4"}}};
 }
 
+constexpr std::string_view pipeliningAdvice = "Cut the work into chunks, and give each chunk's "
+                                              "cudaMemcpyAsync and kernel one of a few created streams.";
+
+/// The name that most of them have. There is at least one.
+std::string commonestName(const Trace& trace, const std::vector<OpId>& operations)
+{
+    std::map<NameId, std::int64_t> counts;
+    for (const OpId id : operations)
+        ++counts[trace.operations[id].name];
+    const NameId name =
+        std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
+    return shortened(shortKernelName(trace.names[name]), 40);
+}
+
+/// The host call that takes the most of this time, if one takes a tenth of it.
+const HostCall* longestCallIn(const Trace& trace, const Interval& time)
+{
+    const auto within = [&](const HostCall& call) {
+        return std::min(call.end, time.end) - std::max(call.start, time.start);
+    };
+    const auto longest = std::ranges::max_element(trace.hostCalls, {}, within);
+    return longest != trace.hostCalls.end() && ratio(within(*longest), time.length()) >= noticeable
+               ? &*longest
+               : nullptr;
+}
+
 bool inLegacyStream(const Trace& trace, const Operation& operation)
 {
     return isSet(operation.stream) && trace.streams[operation.stream].kind == StreamKind::LegacyDefault;
@@ -100,8 +126,14 @@ std::optional<Finding> pageableMemory(const Evidence& evidence)
         "{} of pageable memory moved in {}, at {:.1f} GB/s. The driver stages each copy through a pinned "
         "buffer while the host waits, so little can overlap.",
         formatBytes(evidence.bytesOf(copies)), formatDuration(time), ratio(evidence.bytesOf(copies), time));
-    return Finding{"pageable-memory",       true, "Pageable memory blocks the host", text, std::move(copies),
-                   {{{"memory", "pinned"}}}};
+    return Finding{
+        "pageable-memory",
+        true,
+        "Pageable memory blocks the host",
+        text,
+        std::move(copies),
+        {{{"memory", "pinned"}}},
+        "Take the host's buffers from cudaMallocHost; in PyTorch, use pin_memory and non_blocking."};
 }
 
 std::optional<Finding> defaultStream(const Evidence& evidence)
@@ -118,23 +150,31 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
         const std::string text = fmt::format(
             "All {} are in the default stream, so a GPU runs them one after another, over {}.",
             counted(std::ssize(legacy), "operation"), formatDuration(evidence.analysis.summary.span));
-        return Finding{"default-stream",  true,        "Everything is in the default stream", text,
-                       std::move(legacy), pipelining()};
+        return Finding{"default-stream",
+                       true,
+                       "Everything is in the default stream",
+                       text,
+                       std::move(legacy),
+                       pipelining(),
+                       pipeliningAdvice};
     }
     const std::vector<OpId> held = evidence.operationsThatWaitedFor(CauseKind::DefaultStream);
     if (held.size() < 2 && evidence.analysis.criticalPath.shareOf(CauseKind::DefaultStream) < noticeable)
         return std::nullopt;
     const std::string text = fmt::format(
-        "The legacy default stream has {}. Each waits for all earlier work in the other streams, and "
+        "The legacy default stream has {}{}. Each waits for all earlier work in the other streams, and "
         "holds back all later work: that made {} wait.",
-        counted(std::ssize(legacy), "operation"), counted(std::ssize(held), "operation"));
+        counted(std::ssize(legacy), "operation"),
+        evidence.isCapture() ? ", above all " + commonestName(trace, legacy) : "",
+        counted(std::ssize(held), "operation"));
     legacy.insert(legacy.end(), held.begin(), held.end());
     return Finding{"default-stream",
                    true,
                    "The default stream serializes the others",
                    text,
                    std::move(legacy),
-                   {{{"default-stream", "per-thread"}}, {{"hazard", "none"}}}};
+                   {{{"default-stream", "per-thread"}}, {{"hazard", "none"}}},
+                   "Give those calls a created stream, or compile with --default-stream per-thread."};
 }
 
 std::optional<Finding> hostSync(const Evidence& evidence)
@@ -187,8 +227,14 @@ std::optional<Finding> hostSync(const Evidence& evidence)
     std::vector<Remedy> remedies = pipelining();
     remedies.push_back({{"hazard", "none"}});
     remedies.push_back({{"variant", "buffered"}});
-    return Finding{"host-sync",        true, "The host waits too early", text, std::move(awaited),
-                   std::move(remedies)};
+    return Finding{
+        "host-sync",
+        true,
+        "The host waits too early",
+        text,
+        std::move(awaited),
+        std::move(remedies),
+        "Issue the next work before waiting, and order streams with cudaStreamWaitEvent, not on the host."};
 }
 
 std::optional<Finding> issueOrder(const Evidence& evidence)
@@ -209,7 +255,8 @@ std::optional<Finding> issueOrder(const Evidence& evidence)
                    "Issue order makes false dependencies",
                    text,
                    std::move(held),
-                   {{{"layout", "breadth-first"}}, {{"layout", "depth-first"}}, {{"connections", "32"}}}};
+                   {{{"layout", "breadth-first"}}, {{"layout", "depth-first"}}, {{"connections", "32"}}},
+                   "Issue one stage for all streams before the next, or raise CUDA_DEVICE_MAX_CONNECTIONS."};
 }
 
 std::optional<Finding> oneStream(const Evidence& evidence)
@@ -226,7 +273,8 @@ std::optional<Finding> oneStream(const Evidence& evidence)
         fmt::format("The {} use one stream on each GPU, so a GPU runs them one after another, over {}.",
                     counted(std::ssize(all), "operation"), formatDuration(evidence.analysis.summary.span)),
         all,
-        pipelining()};
+        pipelining(),
+        pipeliningAdvice};
 }
 
 std::optional<Finding> noOverlap(const Evidence& evidence)
@@ -260,13 +308,19 @@ std::optional<Finding> idleGpu(const Evidence& evidence)
                             counted(stretches.pauses, "pause"), formatDuration(shortestPause),
                             formatDuration(stretches.longestPause.length()),
                             formatDuration(stretches.longestPause.start));
+        if (const HostCall* call = longestCallIn(evidence.trace, stretches.longestPause))
+            text += fmt::format(" The host is then in {}, for {}.",
+                                shortened(evidence.trace.names[call->name], 40),
+                                formatDuration(call->duration()));
     }
-    return Finding{"idle-gpu",
-                   false,
-                   idle < 0.5 ? "The GPU is often idle" : "The GPU is mostly idle",
-                   text,
-                   evidence.operationsThatWaitedFor(CauseKind::Host),
-                   {}};
+    return Finding{
+        "idle-gpu",
+        false,
+        idle < 0.5 ? "The GPU is often idle" : "The GPU is mostly idle",
+        text,
+        evidence.operationsThatWaitedFor(CauseKind::Host),
+        {},
+        idle < 0.5 ? "" : "Where that is set-up, choose a later range or interval to judge the steady work."};
 }
 
 } // namespace warpline::findings

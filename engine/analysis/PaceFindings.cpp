@@ -77,7 +77,8 @@ std::optional<Finding> tinyChunks(const Evidence& evidence)
                    evidence.isCapture() ? "The operations are tiny" : "The chunks are too small",
                    text,
                    std::move(operations),
-                   {{{"chunks", "32"}}, {{"chunks", "8"}}, {{"chunks", "2"}}, {{"graph", "on"}}}};
+                   {{{"chunks", "32"}}, {{"chunks", "8"}}, {{"chunks", "2"}}, {{"graph", "on"}}},
+                   "Join them into fewer, larger ones, or launch them as a CUDA graph."};
 }
 
 std::optional<Finding> pageFaults(const Evidence& evidence)
@@ -93,7 +94,8 @@ std::optional<Finding> pageFaults(const Evidence& evidence)
                    "Managed pages move late",
                    text,
                    std::move(migrations),
-                   {{{"memory", "managed-prefetch"}}, {{"memory", "pinned"}}}};
+                   {{{"memory", "managed-prefetch"}}, {{"memory", "pinned"}}},
+                   "Move it ahead of its use with cudaMemPrefetchAsync."};
 }
 
 std::optional<Finding> lowOccupancy(const Evidence& evidence)
@@ -123,7 +125,8 @@ std::optional<Finding> lowOccupancy(const Evidence& evidence)
                     {{"block", "128"}},
                     {{"shared", "0"}},
                     {{"registers", "0"}},
-                    {{"shared", "0"}, {"registers", "0"}}}};
+                    {{"shared", "0"}, {"registers", "0"}}},
+                   busy < kernelsMatter ? "" : "The Occupancy view shows what would gain the next step."};
 }
 
 std::optional<Finding> smallGrid(const Evidence& evidence)
@@ -142,7 +145,9 @@ std::optional<Finding> smallGrid(const Evidence& evidence)
                    "One kernel cannot fill the GPU",
                    text,
                    launchesOfMainKernel(evidence),
-                   {{{"streams", "8"}}, {{"block", "128"}}, {{"grid", "0"}, {"blocks-per-sm", "8"}}}};
+                   {{{"streams", "8"}}, {{"block", "128"}}, {{"grid", "0"}, {"blocks-per-sm", "8"}}},
+                   together < 1.5 ? "Launch more blocks, or run independent kernels in several streams."
+                                  : ""};
 }
 
 std::optional<Finding> linkBound(const Evidence& evidence)

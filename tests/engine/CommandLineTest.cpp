@@ -57,8 +57,8 @@ TEST_F(CommandLine, AClassIsGradedThoughOneFileIsMissing)
 {
     EXPECT_EQ(json("lessons")["lessons"][3]["id"], "pipelining");
     writeFile(folder.file("copy.lesson"), warpline("lessons show pipelining").output);
-    warpline("run --device t4 --work 2500 -o good.warpline");
-    warpline("run --device h200 --work 2500 --streams 1 -o slow.warpline");
+    warpline("run --device t4 --work 4000 --chunks 16 -o good.warpline");
+    warpline("run --device h200 --work 4000 --streams 1 -o slow.warpline");
     const Printed outcome =
         warpline("lessons check copy.lesson good.warpline gone.warpline slow.warpline --json");
     const Json graded = Json::parse(outcome.output);

@@ -60,6 +60,21 @@ TEST(Import, EachCaptureGetsItsFindingDespiteSetUpAndPauses)
                 ElementsAre("default-stream", "idle-gpu"));
 }
 
+TEST(Import, ACapturesWarningNamesTheCulpritAndTheRemedy)
+{
+    EXPECT_THAT(capture("nullkernel-pinned.sqlite.gz")->analysis.findings.front().text,
+                testing::AllOf(HasSubstr("19 operations, above all add."),
+                               HasSubstr("Give those calls a created stream")));
+    EXPECT_THAT(capture("depth-pageable.sqlite.gz")->analysis.findings.front().text,
+                HasSubstr("cudaMallocHost"));
+    const ResultPtr paused = study(openedBytes(R"({"traceEvents": [
+        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 1000},
+        {"ph": "X", "cat": "cuda_runtime", "name": "cudaFree", "pid": 9, "tid": 9, "ts": 2000, "dur": 40000},
+        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 50000, "dur": 1000}]})"));
+    EXPECT_THAT(paused->analysis.findings.back().text,
+                HasSubstr("The host is then in cudaFree, for 40.0 ms."));
+}
+
 TEST(Import, AGpuThatRestsAFifthOfTheTimeOrMoreIsToldOf)
 {
     const auto lastFinding = [](int pause) {

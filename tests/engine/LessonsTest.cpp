@@ -41,6 +41,13 @@ TEST(Lessons, EachHasOneRightChoiceTrueClaimsAndASolvableChallenge)
             EXPECT_THAT(filledIn(page.words, outcome.runs), testing::Not(HasSubstr("–")));
         const Challenge& challenge = lesson->challenge;
         EXPECT_FALSE(grade(challenge, challenge.start.experiment, {}).passed());
+        for (const Page& page : lesson->explanation) {
+            for (const std::string& name : page.shown) {
+                const warpline::Run& shown = *outcome.runs.at(name)->run;
+                EXPECT_FALSE(!shown.origin && grade(challenge, shown.experiment, {}).passed())
+                    << "Saving the page that shows " << name << " would pass as homework.";
+            }
+        }
         EXPECT_EQ(complaintsOf(grade(challenge, challenge.solution.value(), {})), "");
     }
     EXPECT_EQ(unused.started, 0);

@@ -144,6 +144,47 @@ TEST_F(Teaching, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
     EXPECT_THAT(textOf("Error"), HasSubstr("an answer to the lesson \"pinned\", and opens without it"));
 }
 
+TEST_F(Teaching, AnAnswerIsUnsavedWorkAndWaitsAtItsChallenge)
+{
+    const auto goToChallenge = [this](const char* id) {
+        openLesson(id);
+        window->classroom().turnTo(99);
+        settle();
+    };
+    open();
+    goToChallenge("pinned");
+    EXPECT_FALSE(window->isWindowModified());
+    click("Pinned");
+    settle();
+    EXPECT_TRUE(window->isWindowModified());
+
+    press(Qt::Key_PageDown);
+    EXPECT_EQ(window->classroom().lesson()->id, "pipelining");
+    goToChallenge("pinned");
+    EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+    EXPECT_TRUE(window->isWindowModified());
+    goToChallenge("pinned");
+    EXPECT_EQ(current().experiment.choice(knobs::memory), "pageable") << "Opening it again starts afresh.";
+    EXPECT_FALSE(window->isWindowModified());
+}
+
+TEST_F(Teaching, ATraceClosesTheLessonAndIsNotComparedWithIt)
+{
+    open();
+    openLesson("pinned");
+    window->classroom().turnTo(99);
+    settle();
+    window->documents().open({QString::fromStdString(dataFile("traces/h200-nullkernel-pinned.sqlite.gz"))});
+    settle();
+    EXPECT_EQ(window->classroom().lesson(), nullptr);
+    EXPECT_EQ(current().trace.source, Source::Imported);
+    EXPECT_EQ(workbench->scene().size(), 1);
+
+    openTab("Findings");
+    clickLink("Show");
+    EXPECT_LT(timeline().view().range.length(), 30 * millisecond) << "The two pipelines take 18 ms of 629.";
+}
+
 TEST_F(Teaching, ARacesFixIsOneClick)
 {
     open();
@@ -155,7 +196,7 @@ TEST_F(Teaching, ARacesFixIsOneClick)
     clickLink("Fix it");
     settle();
     EXPECT_THAT(find<QPlainTextEdit>("Script").toPlainText().toStdString(),
-                HasSubstr("cudaStreamWaitEvent(run, done)"));
+                HasSubstr("cudaStreamWaitEvent(copy, done"));
     EXPECT_TRUE(workbench->current()->result->races.empty());
 }
 

@@ -15,6 +15,17 @@ namespace {
 
 constexpr int narrowest = 360;
 constexpr int largestSide = 12'000;
+
+void paintSwatch(QPainter& painter, const QRectF& box, const QColor& color)
+{
+    if (color.isValid())
+        return painter.fillRect(box, color);
+    painter.save();
+    painter.setPen(QPen(theme().bad, 2, Qt::DotLine));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(box.adjusted(1, 1, -1, -1));
+    painter.restore();
+}
 constexpr double typeHeight = 12;
 
 } // namespace
@@ -146,7 +157,7 @@ void Figure::addLegend(const std::vector<std::pair<QColor, QString>>& keys)
              painter.setFont(font);
              painter.setPen(theme().text);
              for (std::size_t i = 0; i < keys.size(); ++i) {
-                 painter.fillRect(QRectF(places[i], QSizeF(swatch, swatch)), keys[i].first);
+                 paintSwatch(painter, {places[i], QSizeF(swatch, swatch)}, keys[i].first);
                  const QPointF start = places[i] + QPointF(swatch + 5, metrics.ascent() - 1);
                  painter.drawText(start,
                                   metrics.elidedText(keys[i].second, Qt::ElideRight, right - start.x() + 1));

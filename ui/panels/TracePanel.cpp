@@ -94,6 +94,8 @@ TracePanel::TracePanel(Workbench& workbench)
     m_hint->setWordWrap(true);
     m_ranges->setModel(m_model);
     styleAsList(*m_ranges, "NVTX ranges");
+    // Nested ranges often differ only in their ends.
+    m_ranges->setTextElideMode(Qt::ElideMiddle);
     m_ranges->horizontalHeader()->hide();
     m_ranges->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_ranges->setColumnWidth(1, fontMetrics().horizontalAdvance("8.88 ms") + 12);

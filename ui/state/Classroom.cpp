@@ -25,11 +25,16 @@ void Classroom::open(const lessons::LessonPtr& lesson, const std::optional<Reque
                 m_workbench.commitEdits();
                 if (!m_lesson)
                     m_ownKnobs = m_workbench.experiment();
+                noteAttempt();
+                if (attempt)
+                    m_attempts.insert_or_assign(lesson->source, *attempt);
+                else if (m_lesson && m_lesson->source == lesson->source)
+                    m_attempts.erase(lesson->source);
                 m_lesson = lesson;
                 m_outcome = outcome;
                 m_start = result;
                 m_prediction.reset();
-                m_attempt = attempt;
+
                 m_page = attempt ? pageCount() - 1 : 0;
                 showPage();
             });
@@ -40,6 +45,7 @@ void Classroom::close()
 {
     m_runs.cancel();
     m_grading.cancel();
+    noteAttempt();
     if (!std::exchange(m_lesson, nullptr))
         return;
     m_workbench.setLesson(nullptr, LessonStage::None);
@@ -56,10 +62,15 @@ void Classroom::turnTo(int page)
 {
     if (!m_lesson)
         return;
-    if (isAtChallenge())
-        m_attempt = m_workbench.request();
+    noteAttempt();
     m_page = std::clamp(page, 0, pageCount() - 1);
     showPage();
+}
+
+void Classroom::noteAttempt()
+{
+    if (m_lesson && isAtChallenge())
+        m_attempts.insert_or_assign(m_lesson->source, m_workbench.request());
 }
 
 void Classroom::showPage()
@@ -71,9 +82,11 @@ void Classroom::showPage()
     const lessons::Page& shown = shownPage();
     if (isAtChallenge()) {
         m_workbench.present(m_start, m_start);
-        if (m_attempt && m_attempt->simulated && !m_workbench.isLocked("device"))
-            m_workbench.devices().choose(*m_attempt->simulated, false, 0);
-        m_workbench.setExperiment(m_attempt ? m_attempt->experiment : m_start->run->experiment);
+        const auto left = m_attempts.find(m_lesson->source);
+        const Request attempt = left != m_attempts.end() ? left->second : Request{m_start->run->experiment};
+        if (attempt.simulated && !m_workbench.isLocked("device"))
+            m_workbench.devices().choose(*attempt.simulated, false, 0);
+        m_workbench.setExperiment(attempt.experiment);
     } else {
         m_workbench.present(m_outcome.runs.at(shown.shown.back()),
                             shown.shown.size() > 1 ? m_outcome.runs.at(shown.shown.front()) : nullptr);

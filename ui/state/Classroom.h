@@ -3,6 +3,8 @@
 #include "engine/lessons/Teaching.h"
 #include "ui/state/Workbench.h"
 
+#include <map>
+
 namespace warpline::ui {
 
 /// The open lesson: which of its pages is on screen, the student's prediction, and how the challenge stands.
@@ -13,6 +15,7 @@ public:
     explicit Classroom(Workbench& workbench);
 
     /// It runs on the real GPU where that is the chosen device. With an attempt, it opens at the challenge.
+    /// Opening the lesson that is open starts it afresh.
     void open(const lessons::LessonPtr& lesson, const std::optional<Request>& attempt = {});
     void close();
     /// The question is page 0, and the challenge the last.
@@ -38,6 +41,7 @@ signals:
 
 private:
     const lessons::Page& shownPage() const;
+    void noteAttempt();
     void showPage();
     void regrade();
 
@@ -45,8 +49,8 @@ private:
     lessons::LessonPtr m_lesson;
     lessons::LessonResult m_outcome;
     ResultPtr m_start;
-    /// As the student left it, on turning back.
-    std::optional<Request> m_attempt;
+    /// Each challenge as the student left it, by its lesson's text.
+    std::map<std::string, Request> m_attempts;
     int m_page = 0;
     std::optional<std::size_t> m_prediction;
     std::optional<lessons::Grade> m_grade;

@@ -85,6 +85,8 @@ Documents::Documents(Workbench& workbench)
     connect(&workbench, &Workbench::experimentChanged, this, [this] {
         m_isTouched = m_isTouched || m_workbench.undoSteps().canUndo();
         noteChange();
+        if (m_workbench.lessonStage() == LessonStage::Challenge)
+            emit changed();
     });
     connect(&workbench, &Workbench::sceneChanged, this, &Documents::noteChange);
     connect(&m_loads, &JobRunner::busyChanged, this, [this] {
@@ -95,11 +97,17 @@ Documents::Documents(Workbench& workbench)
     });
 }
 
+bool Documents::hasUnsavedAnswer() const
+{
+    return m_workbench.lessonStage() == LessonStage::Challenge &&
+           m_workbench.experiment() !=
+               m_savedAnswer.value_or(m_workbench.lesson()->challenge.start.experiment);
+}
+
 void Documents::leaveAnswer()
 {
-    if (!std::exchange(m_holdsAnswer, false))
-        return;
-    m_path.clear();
+    if (std::exchange(m_savedAnswer, std::nullopt))
+        m_path.clear();
     emit changed();
 }
 
@@ -147,13 +155,13 @@ void Documents::whenSettled(const Action& proceed)
 
 void Documents::takeSession(const Session& session, const Stage& stage, const QString& path)
 {
-    emit sittingEnding();
+    emit lessonDisplaced();
     ++m_sitting;
     m_captures.cancel();
     m_workbench.restore(session, stage);
     m_path = path;
     m_savedEdits = ++m_edits;
-    m_holdsAnswer = false;
+    m_savedAnswer.reset();
     if (session.answerTo)
         resumeLesson(*session.answerTo);
     emit changed();
@@ -164,7 +172,7 @@ void Documents::resumeLesson(const LessonReference& reference)
     try {
         const lessons::LessonPtr lesson =
             lessons::loadLesson(reference.file.empty() ? reference.id : reference.file.string());
-        m_holdsAnswer = true;
+        m_savedAnswer = m_workbench.experiment();
         emit lessonOpened(lesson, m_workbench.request());
     } catch (const Error& error) {
         emit m_workbench.warned(qt(fmt::format(
@@ -178,8 +186,10 @@ void Documents::open(QStringList paths)
         return;
     const QString path = QFileInfo(paths.takeFirst()).absoluteFilePath();
     const ShownPtr& current = m_workbench.current();
-    m_loads.submit([this, path, paths, plan = m_workbench.planFor(current ? current->result->run : nullptr)](
-                       const JobContext& job) {
+    StagePlan plan = m_workbench.planFor(current ? current->result->run : nullptr);
+    if (m_workbench.lesson())
+        plan.pinned = nullptr;
+    m_loads.submit([this, path, paths, plan](const JobContext& job) {
         const std::string start = startOf(native(path));
         const lessons::LessonPtr lesson =
             lessons::isLesson(start) ? lessons::loadLesson(native(path)) : nullptr;
@@ -213,6 +223,7 @@ void Documents::open(QStringList paths)
         job.progress({1, "Analysing"});
         const SessionRun& trace = file.session.runs.front();
         job.deliver([this, path, paths, trace, stage = prepareStage(planForTrace(plan, trace), job.stop)] {
+            emit lessonDisplaced();
             m_workbench.history().add(trace, !m_path.isEmpty());
             m_workbench.showStored(stage);
             remember(path);
@@ -224,16 +235,17 @@ void Documents::open(QStringList paths)
 void Documents::save(const QString& path, Action then)
 {
     m_workbench.commitEdits();
+    const bool isAnswer = m_workbench.lessonStage() == LessonStage::Challenge;
     m_saves.submit([this, path, session = m_workbench.snapshot(), edits = m_edits, sitting = m_sitting,
-                    isAnswer = m_workbench.lessonStage() == LessonStage::Challenge,
+                    answer = isAnswer ? std::optional(m_workbench.experiment()) : std::nullopt,
                     next = std::move(then)](const JobContext& job) {
         job.progress({0, "Saving"});
         saveSession(session, native(path));
-        job.deliver([this, path, edits, sitting, isAnswer, next] {
+        job.deliver([this, path, edits, sitting, answer, next] {
             if (sitting == m_sitting) {
                 m_path = path;
                 m_savedEdits = edits;
-                m_holdsAnswer = isAnswer;
+                m_savedAnswer = answer;
                 if (!isModified())
                     forgetCopy();
             }

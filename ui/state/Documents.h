@@ -21,7 +21,7 @@ public:
 
     /// Empty until a session is opened or saved.
     const QString& path() const { return m_path; }
-    bool isModified() const { return m_edits != m_savedEdits; }
+    bool isModified() const { return m_edits != m_savedEdits || hasUnsavedAnswer(); }
     const QStringList& recent() const { return m_recent; }
     /// Of the current run or its capture. Empty where there is none.
     std::filesystem::path currentReport() const;
@@ -45,16 +45,19 @@ public:
 
 signals:
     void changed();
-    void sittingEnding();
+    /// Another session or a trace takes the window.
+    void lessonDisplaced();
     /// With an attempt, it comes from a session that was saved at the challenge.
-    void lessonOpened(const warpline::lessons::LessonPtr& lesson, const std::optional<warpline::Request>& attempt = {});
+    void lessonOpened(const warpline::lessons::LessonPtr& lesson,
+                      const std::optional<warpline::Request>& attempt = {});
     /// The listener calls `proceed` once the work is saved or given up.
     void unsavedWorkInTheWay(const warpline::ui::Documents::Action& proceed);
 
 private:
+    bool hasUnsavedAnswer() const;
     void takeSession(const Session& session, const Stage& stage, const QString& path);
     void resumeLesson(const LessonReference& reference);
-void remember(const QString& path);
+    void remember(const QString& path);
     void noteChange();
     void forgetCopy();
 
@@ -68,7 +71,8 @@ void remember(const QString& path);
     /// Until the user has done something, there is nothing to bring back.
     bool m_isTouched = false;
     bool m_isRecovering = false;
-    bool m_holdsAnswer = false;
+    /// The knobs in the file, where it was saved at the open challenge.
+    std::optional<Experiment> m_savedAnswer;
     Recovery m_recovery;
     JobRunner m_loads;
     JobRunner m_saves;

@@ -49,7 +49,7 @@ public:
             write(row.adjusted(0, 0, -3, 0), rest(queue, i), Qt::AlignRight);
     }
 
-    void paintStation(QRectF area, const std::vector<Queue>& queues, Station station)
+    void paintStation(QRectF area, std::vector<Queue> queues, Station station)
     {
         paintCaption(m_painter, area,
                      QString(titles.at(indexOf(station))) + (station == Station::Running ? "" : "  →"));
@@ -67,12 +67,15 @@ public:
                          i + 1 < std::min<std::size_t>(rows, 4) ? &next : nullptr);
             return;
         }
+        if (queues.size() > rows && station == Station::StreamQueue)
+            std::ranges::stable_partition(queues, [](const Queue& queue) { return queue.length > 0; });
         double names = 0;
         for (const Queue& queue : queues)
-            names = std::max(
-                names, station == Station::Running
-                           ? 0
-                           : std::min(m_metrics.horizontalAdvance(qt(queue.name)) + 8, area.width() * 0.45));
+            names = std::max(names,
+                             station == Station::Running
+                                 ? 0
+                                 : std::min(m_metrics.horizontalAdvance(qt(queue.name)) + 8,
+                                            area.width() * (station == Station::EngineQueue ? 0.6 : 0.45)));
         for (std::size_t i = 0; i < std::min(rows, queues.size()); ++i) {
             if (i + 1 == rows && queues.size() > rows)
                 return write(rowAt(i), QString("and %1 more").arg(queues.size() - i), Qt::AlignLeft);
@@ -133,8 +136,10 @@ Queues queuesAt(const Trace& trace, const Journeys& journeys, Nanoseconds time)
 void paintQueues(QPainter& painter, const QRectF& area, const Trace& trace, const Queues& queues,
                  ColorMode colors)
 {
-    constexpr std::array shares{0.21, 0.36, 0.31, 0.12};
-    const bool isNarrow = area.width() < 45 * painter.fontMetrics().height();
+    constexpr std::array shares{0.22, 0.33, 0.32, 0.13};
+    // The stations go under one another only where each then has room for its title and three rows.
+    const double line = painter.fontMetrics().height();
+    const bool isNarrow = area.width() < 45 * line && area.height() > 19 * line;
     QueuePainter picture(painter, trace, colors);
     double done = 0;
     for (const Station station : IdRange<Station>{shares.size()}) {

@@ -2,6 +2,7 @@
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
+#include "ui/timeline/BarLabels.h"
 #include "ui/timeline/Painters.h"
 
 #include <QPainter>
@@ -45,8 +46,10 @@ std::string meaningOf(const Operation& operation, ColorMode mode, const Trace& t
         return shortened(shortKernelName(trace.names[operation.name]), 24);
     if (mode == ColorMode::Chunk && operation.chunk != noChunk)
         return fmt::format("chunk {}", operation.chunk);
-    return goesByStream(operation, mode) ? trace.streams[operation.stream].name
-                                         : std::string(nameOf(operation.kind));
+    if (!goesByStream(operation, mode))
+        return std::string(nameOf(operation.kind));
+    const std::string& name = trace.streams[operation.stream].name;
+    return name.find("stream") == std::string::npos ? "stream " + name : name;
 }
 
 QColor colorOfWaiting()
@@ -58,7 +61,8 @@ class RowPainter {
 public:
     RowPainter(QPainter& painter, const Frame& frame, const RowBox& box)
         : m_painter(painter), m_frame(frame), m_box(box), m_trace(frame.scene[box.section].shown->trace()),
-          m_isCurrent(box.section + 1 == frame.scene.size())
+          m_isCurrent(box.section + 1 == frame.scene.size()),
+          m_narrowestLabel(QFontMetricsF(painter.font()).height() * (isMagnified() ? 0.7 : 0.9))
     {
     }
 
@@ -87,6 +91,7 @@ public:
                 paintBlock({first, end});
             first = end;
         }
+        paintBarLabels(m_painter, m_labels);
     }
 
 private:
@@ -160,23 +165,8 @@ private:
 
         const QRectF visible = rect.intersected(
             {m_frame.geometry.area.left(), rect.top(), m_frame.geometry.area.width(), rect.height()});
-        const QFontMetricsF metrics(m_painter.font());
-        if (visible.width() < metrics.height() || rect.height() < metrics.height() - 1)
-            return;
-        // A long name is cut where a useful part of it fits. Half of "K12" would mislead.
-        constexpr std::size_t shortestCut = 7;
-        const auto letters = static_cast<std::size_t>(visible.width() / (metrics.averageCharWidth() * 1.15));
-        const QString label = qt(shortened(labelOf(m_trace, item.ref), std::max(letters, shortestCut)));
-        const double excess = (metrics.horizontalAdvance(label) + 3) / visible.width();
-        if (excess > 1.2)
-            return;
-        const QFont usual = m_painter.font();
-        if (excess > 1)
-            m_painter.setFont(scaledFont(usual, 0.88));
-        m_painter.setPen(textColorOn(color));
-        m_painter.drawText(visible, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, label);
-        if (excess > 1)
-            m_painter.setFont(usual);
+        if (visible.width() >= m_narrowestLabel)
+            m_labels.push_back({visible, labelOf(m_trace, item.ref), textColorOn(color)});
     }
 
     /// The part of an event pair in which the operation only waited: a line, never a bar. In an engine's lane
@@ -204,6 +194,8 @@ private:
     const RowBox& m_box;
     const Trace& m_trace;
     bool m_isCurrent;
+    double m_narrowestLabel;
+    std::vector<BarLabel> m_labels;
 };
 
 } // namespace
@@ -239,8 +231,14 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
     keys.reserve(meanings.size() + 2);
     for (const auto& [index, known] : meanings)
         keys.emplace_back(seriesColor(index), qt(joined(known, ", ")));
-    keys.emplace_back(theme().hostCall, "host call");
-    keys.emplace_back(colorOfWaiting(), "host waits");
+    // In grey, these two would pass for chunks. Their lane is named, and so are they.
+    if (!theme().isGrey) {
+        keys.emplace_back(theme().hostCall, "host call");
+        keys.emplace_back(colorOfWaiting(), "host waits");
+    }
+    if (std::ranges::any_of(frame.scene,
+                            [](const Section& each) { return !each.shown->unfocused->races.empty(); }))
+        keys.emplace_back(QColor(), "in a data race");
     return keys;
 }
 

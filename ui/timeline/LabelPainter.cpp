@@ -74,7 +74,10 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
     else if (!section.shown->result->races.empty())
         paintBadge(painter, line, "data race", colors.bad);
     // A long title gives way to the time.
-    const QString time = section.role == Section::Role::Nsys ? "" : qt(formatDuration(run.totalTime()));
+    const QString time =
+        section.role == Section::Role::Nsys
+            ? ""
+            : qt(formatDuration(run.totalTime()) + (section.shown->result->part ? " in all" : ""));
     QRectF room = line.adjusted(0, 0, -QFontMetricsF(frame.font).horizontalAdvance(time) - spacing - 1, 0);
     if (!geometry.isNarrow)
         paintTitle(room);

@@ -166,7 +166,7 @@ void paintPlayhead(QPainter& painter, const LaneGeometry& geometry, double time)
     const QLineF line(x, geometry.sections.back().top + geometry.headingHeight, x,
                       geometry.sections.back().bottom);
     QColor veil = theme().card;
-    veil.setAlphaF(0.7F);
+    veil.setAlphaF(0.55F);
     painter.fillRect(QRectF(line.p1(), QPointF(geometry.area.right() + 4, line.y2())), veil);
     painter.setPen(QPen(theme().text, lineWidth(2)));
     painter.drawLine(line);

@@ -25,7 +25,7 @@ void paintLabels(QPainter& painter, const Frame& frame);
 void paintOverlay(QPainter& painter, const Frame& frame);
 
 QColor colorOf(const Operation& operation, ColorMode mode, Source source);
-/// Each colour that the bars have, with its meaning.
+/// Each colour that the bars have, with its meaning. An invalid colour stands for the outline of a race.
 std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame);
 
 /// The room that the lane names need left of the bars.

@@ -32,6 +32,17 @@ QToolButton* addButton(QBoxLayout& row, const QString& text, const QString& help
     return button;
 }
 
+/// When they ran, without the first and the last tenth: a capture's set-up can lie far from its work.
+Interval bulkOf(const Trace& trace, std::vector<OpId> operations)
+{
+    std::ranges::sort(operations, {}, [&](OpId id) { return trace.operations[id].start; });
+    const std::size_t tenth = operations.size() / 10;
+    Interval time{trace.operations[operations[tenth]].start, 0};
+    for (const OpId id : std::span(operations).first(operations.size() - tenth))
+        time.end = std::max(time.end, trace.operations[id].end);
+    return time;
+}
+
 } // namespace
 
 TimelinePanel::TimelinePanel(Workbench& workbench)
@@ -129,6 +140,15 @@ void TimelinePanel::highlight(const std::vector<OpId>& operations)
     m_criticalPath->setChecked(false);
     m_search->forget();
     m_view->highlight(operations);
+    if (operations.empty())
+        return;
+    const Interval most = bulkOf(m_view->scene().back().shown->trace(), operations);
+    const TimeRange seen = m_view->view().range;
+    const double inView = std::min(seen.to, static_cast<double>(most.end)) -
+                          std::max(seen.from, static_cast<double>(most.start));
+    if (inView < seen.length() / 10)
+        m_view->zoomTo(
+            Interval{std::max<Nanoseconds>(most.start - most.length() / 4, 0), most.end + most.length() / 4});
 }
 
 void TimelinePanel::toggleFocus()

@@ -49,7 +49,7 @@ MainWindow::MainWindow(Workbench& workbench)
     m_timeline->view().setFocus();
 
     connect(&m_documents, &Documents::lessonOpened, &m_classroom, &Classroom::open);
-    connect(&m_documents, &Documents::sittingEnding, &m_classroom, &Classroom::close);
+    connect(&m_documents, &Documents::lessonDisplaced, &m_classroom, &Classroom::close);
     connect(&m_classroom, &Classroom::changed, this, [this] {
         if (m_workbench.lessonStage() != LessonStage::Challenge)
             m_documents.leaveAnswer();

@@ -214,7 +214,8 @@ std::string title(const Experiment& experiment)
     std::string text = fmt::format("{}, {}", layout.choice.label, counted(chunks, "chunk"));
     if (layout.usesStreamsKnob()) {
         const std::int64_t onOneGpu = divideRoundingUp(chunks, std::ssize(experiment.gpus(knobs::gpus)));
-        text += ", " + counted(std::min(experiment.number(knobs::streams), onOneGpu), "stream");
+        const std::int64_t streams = experiment.number(knobs::streams);
+        text += (onOneGpu < streams ? fmt::format(", {} of ", onOneGpu) : ", ") + counted(streams, "stream");
     }
     return text + ", " + experiment.choice(knobs::memory);
 }
