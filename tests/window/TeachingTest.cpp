@@ -8,7 +8,9 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QInputDialog>
+#include <QMessageBox>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QScrollBar>
 #include <QTextBlock>
 #include <QTextBrowser>
@@ -27,6 +29,14 @@ protected:
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
     {
         QTest::keyClick(window.get(), key, modifiers);
+        settle();
+    }
+    void answer(QMessageBox::StandardButton button)
+    {
+        auto* box = window->findChild<QMessageBox*>();
+        ASSERT_NE(box, nullptr);
+        box->button(button)->click();
+        QTest::qWait(5);
         settle();
     }
     void afterTyping()
@@ -80,7 +90,7 @@ TEST_F(Teaching, ALessonIsPredictedExplainedAndSolvedByMovingALine)
     afterTyping();
     EXPECT_THAT(lessonText(), HasSubstr("Solved"));
     click("Close the lesson");
-    settle();
+    answer(QMessageBox::Discard);
     EXPECT_TRUE(find("Device").isEnabled());
     EXPECT_EQ(current().experiment, experimentOf("work=2000"));
 }
@@ -144,28 +154,57 @@ TEST_F(Teaching, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
     EXPECT_THAT(textOf("Error"), HasSubstr("an answer to the lesson \"pinned\", and opens without it"));
 }
 
-TEST_F(Teaching, AnAnswerIsUnsavedWorkAndWaitsAtItsChallenge)
+TEST_F(Teaching, EveryWayOutOfALessonAsksAboutAnUnsavedAnswer)
 {
-    const auto goToChallenge = [this](const char* id) {
-        openLesson(id);
-        window->classroom().turnTo(99);
-        settle();
-    };
     open();
-    goToChallenge("pinned");
+    openLesson("pinned");
+    ui::Classroom& classroom = window->classroom();
+    classroom.turnTo(99);
+    settle();
     EXPECT_FALSE(window->isWindowModified());
     click("Pinned");
     settle();
     EXPECT_TRUE(window->isWindowModified());
 
-    press(Qt::Key_PageDown);
-    EXPECT_EQ(window->classroom().lesson()->id, "pipelining");
-    goToChallenge("pinned");
-    EXPECT_THAT(lessonText(), HasSubstr("Solved"));
-    EXPECT_TRUE(window->isWindowModified());
-    goToChallenge("pinned");
-    EXPECT_EQ(current().experiment.choice(knobs::memory), "pageable") << "Opening it again starts afresh.";
+    const std::vector<std::function<void()>> waysOut{
+        [&] { click("Close the lesson"); }, [&] { classroom.moveOnTo(classroom.lesson()); },
+        [&] { window->documents().open({QString::fromStdString(dataFile("traces/h200-depth-pinned.csv"))}); },
+        [&] { window->documents().startNew(); }, [&] { window->close(); }};
+    for (const auto& leave : waysOut) {
+        classroom.turnTo(1);
+        settle();
+        EXPECT_TRUE(window->isWindowModified());
+        leave();
+        settle();
+        answer(QMessageBox::Cancel);
+        EXPECT_THAT(lessonText(), HasSubstr("Solved"))
+            << "It turns to the answer, so that Save would hold it.";
+    }
+    click("Next");
+    answer(QMessageBox::Discard);
+    EXPECT_EQ(classroom.lesson()->id, "pipelining");
     EXPECT_FALSE(window->isWindowModified());
+}
+
+TEST_F(Teaching, HomeworkWhoseLessonDoesNotOpenIsNotSavedOver)
+{
+    const TemporaryFolder folder;
+    const QString homework = QString::fromStdString(folder.file("a.warpline"));
+    open();
+    openLesson("pinned");
+    window->classroom().turnTo(99);
+    window->documents().save(homework);
+    ASSERT_TRUE(QTest::qWaitFor([&] { return window->documents().path() == homework; }, 60'000));
+    open();
+    QObject::connect(&window->documents(), &ui::Documents::changed, [&] {
+        if (window->classroom().isOpening())
+            window->classroom().close();
+    });
+    window->documents().open({homework});
+    settle();
+    EXPECT_EQ(current().experiment.number(knobs::work), 3000);
+    EXPECT_EQ(window->classroom().lesson(), nullptr);
+    EXPECT_EQ(window->documents().path(), "");
 }
 
 TEST_F(Teaching, ATraceClosesTheLessonAndIsNotComparedWithIt)

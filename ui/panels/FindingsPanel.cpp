@@ -115,6 +115,8 @@ void FindingsPanel::follow(const QUrl& link)
     m_highlighted = link.scheme() == "show" && m_highlighted != index ? std::optional(index) : std::nullopt;
     m_timeline.highlight(m_highlighted ? result->analysis.findings.at(index).operations
                                        : std::vector<OpId>());
+    if (m_highlighted)
+        m_timeline.bringIntoView(result->analysis.findings.at(index).operations);
     if (link.scheme() == "path")
         m_timeline.showCriticalPath();
     const int scrolled = verticalScrollBar()->value();

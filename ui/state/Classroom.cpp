@@ -9,6 +9,11 @@ Classroom::Classroom(Workbench& workbench) : m_workbench(workbench)
     workbench.watch(m_runs, true);
     workbench.watch(m_grading, false);
     connect(&workbench, &Workbench::experimentChanged, this, &Classroom::regrade);
+    // The opening may have failed or been cancelled.
+    connect(&m_runs, &JobRunner::busyChanged, this, [this] {
+        if (!isOpening() && !m_lesson)
+            emit changed();
+    });
 }
 
 void Classroom::open(const lessons::LessonPtr& lesson, const std::optional<Request>& attempt)
@@ -25,16 +30,11 @@ void Classroom::open(const lessons::LessonPtr& lesson, const std::optional<Reque
                 m_workbench.commitEdits();
                 if (!m_lesson)
                     m_ownKnobs = m_workbench.experiment();
-                noteAttempt();
-                if (attempt)
-                    m_attempts.insert_or_assign(lesson->source, *attempt);
-                else if (m_lesson && m_lesson->source == lesson->source)
-                    m_attempts.erase(lesson->source);
                 m_lesson = lesson;
                 m_outcome = outcome;
                 m_start = result;
                 m_prediction.reset();
-
+                m_attempt = attempt;
                 m_page = attempt ? pageCount() - 1 : 0;
                 showPage();
             });
@@ -45,12 +45,35 @@ void Classroom::close()
 {
     m_runs.cancel();
     m_grading.cancel();
-    noteAttempt();
     if (!std::exchange(m_lesson, nullptr))
         return;
     m_workbench.setLesson(nullptr, LessonStage::None);
     m_workbench.leaveLesson(m_device, m_ownKnobs);
     emit changed();
+}
+
+bool Classroom::hasUnsavedAnswer() const
+{
+    if (!m_lesson || (!isAtChallenge() && !m_attempt))
+        return false;
+    const Experiment& answer = isAtChallenge() ? m_workbench.experiment() : m_attempt->experiment;
+    return answer != m_start->run->experiment && answer != m_savedAnswer;
+}
+
+void Classroom::whenAnswerSettled(const Action& proceed)
+{
+    m_workbench.commitEdits();
+    if (!hasUnsavedAnswer())
+        return proceed();
+    // A session holds the answer only at the challenge.
+    if (!isAtChallenge())
+        turnTo(pageCount() - 1);
+    emit answerInTheWay(proceed);
+}
+
+void Classroom::moveOnTo(const lessons::LessonPtr& lesson)
+{
+    whenAnswerSettled([this, lesson] { lesson ? open(lesson) : close(); });
 }
 
 const lessons::Page& Classroom::shownPage() const
@@ -62,15 +85,10 @@ void Classroom::turnTo(int page)
 {
     if (!m_lesson)
         return;
-    noteAttempt();
+    if (isAtChallenge())
+        m_attempt = m_workbench.request();
     m_page = std::clamp(page, 0, pageCount() - 1);
     showPage();
-}
-
-void Classroom::noteAttempt()
-{
-    if (m_lesson && isAtChallenge())
-        m_attempts.insert_or_assign(m_lesson->source, m_workbench.request());
 }
 
 void Classroom::showPage()
@@ -82,11 +100,9 @@ void Classroom::showPage()
     const lessons::Page& shown = shownPage();
     if (isAtChallenge()) {
         m_workbench.present(m_start, m_start);
-        const auto left = m_attempts.find(m_lesson->source);
-        const Request attempt = left != m_attempts.end() ? left->second : Request{m_start->run->experiment};
-        if (attempt.simulated && !m_workbench.isLocked("device"))
-            m_workbench.devices().choose(*attempt.simulated, false, 0);
-        m_workbench.setExperiment(attempt.experiment);
+        if (m_attempt && m_attempt->simulated && !m_workbench.isLocked("device"))
+            m_workbench.devices().choose(*m_attempt->simulated, false, 0);
+        m_workbench.setExperiment(m_attempt ? m_attempt->experiment : m_start->run->experiment);
     } else {
         m_workbench.present(m_outcome.runs.at(shown.shown.back()),
                             shown.shown.size() > 1 ? m_outcome.runs.at(shown.shown.front()) : nullptr);

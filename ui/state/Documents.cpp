@@ -67,8 +67,8 @@ StagePlan planForTrace(StagePlan plan, const SessionRun& trace)
 
 } // namespace
 
-Documents::Documents(Workbench& workbench)
-    : m_workbench(workbench),
+Documents::Documents(Workbench& workbench, Classroom& classroom)
+    : m_workbench(workbench), m_classroom(classroom),
       m_recovery(inFolder(workbench.dataFolder(), "unsaved"), [this] { return m_workbench.snapshot(); })
 {
     m_recent = workbench.settings().value("recent").toVariant().toStringList().mid(0, mostRecentFiles);
@@ -85,9 +85,11 @@ Documents::Documents(Workbench& workbench)
     connect(&workbench, &Workbench::experimentChanged, this, [this] {
         m_isTouched = m_isTouched || m_workbench.undoSteps().canUndo();
         noteChange();
-        if (m_workbench.lessonStage() == LessonStage::Challenge)
+        if (m_classroom.lesson())
             emit changed();
     });
+    connect(&classroom, &Classroom::changed, this, &Documents::followLesson);
+    connect(&classroom, &Classroom::answerInTheWay, this, &Documents::unsavedWorkInTheWay);
     connect(&workbench, &Workbench::sceneChanged, this, &Documents::noteChange);
     connect(&m_loads, &JobRunner::busyChanged, this, [this] {
         // Cancelled or failed: the copy must not be written over.
@@ -97,17 +99,14 @@ Documents::Documents(Workbench& workbench)
     });
 }
 
-bool Documents::hasUnsavedAnswer() const
+void Documents::followLesson()
 {
-    return m_workbench.lessonStage() == LessonStage::Challenge &&
-           m_workbench.experiment() !=
-               m_savedAnswer.value_or(m_workbench.lesson()->challenge.start.experiment);
-}
-
-void Documents::leaveAnswer()
-{
-    if (std::exchange(m_savedAnswer, std::nullopt))
+    if (m_holdsAnswer && m_workbench.lessonStage() != LessonStage::Challenge &&
+        (m_classroom.lesson() || !m_classroom.isOpening())) {
+        m_holdsAnswer = false;
         m_path.clear();
+        noteChange();
+    }
     emit changed();
 }
 
@@ -147,7 +146,9 @@ void Documents::remember(const QString& path)
 
 void Documents::whenSettled(const Action& proceed)
 {
-    if (isModified())
+    if (m_classroom.hasUnsavedAnswer())
+        m_classroom.whenAnswerSettled(proceed);
+    else if (isModified())
         emit unsavedWorkInTheWay(proceed);
     else
         proceed();
@@ -155,13 +156,13 @@ void Documents::whenSettled(const Action& proceed)
 
 void Documents::takeSession(const Session& session, const Stage& stage, const QString& path)
 {
-    emit lessonDisplaced();
+    m_classroom.close();
     ++m_sitting;
     m_captures.cancel();
     m_workbench.restore(session, stage);
     m_path = path;
     m_savedEdits = ++m_edits;
-    m_savedAnswer.reset();
+    m_holdsAnswer = false;
     if (session.answerTo)
         resumeLesson(*session.answerTo);
     emit changed();
@@ -172,12 +173,20 @@ void Documents::resumeLesson(const LessonReference& reference)
     try {
         const lessons::LessonPtr lesson =
             lessons::loadLesson(reference.file.empty() ? reference.id : reference.file.string());
-        m_savedAnswer = m_workbench.experiment();
-        emit lessonOpened(lesson, m_workbench.request());
+        m_holdsAnswer = true;
+        m_classroom.noteSavedAnswer(m_workbench.experiment());
+        m_classroom.open(lesson, m_workbench.request());
     } catch (const Error& error) {
         emit m_workbench.warned(qt(fmt::format(
             "This is an answer to the lesson \"{}\", and opens without it. {}", reference.id, error.what())));
     }
+}
+
+void Documents::takeTrace(const SessionRun& trace, const Stage& stage)
+{
+    m_classroom.close();
+    m_workbench.history().add(trace, !m_path.isEmpty() && !m_holdsAnswer);
+    m_workbench.showStored(stage);
 }
 
 void Documents::open(QStringList paths)
@@ -187,7 +196,7 @@ void Documents::open(QStringList paths)
     const QString path = QFileInfo(paths.takeFirst()).absoluteFilePath();
     const ShownPtr& current = m_workbench.current();
     StagePlan plan = m_workbench.planFor(current ? current->result->run : nullptr);
-    if (m_workbench.lesson())
+    if (m_classroom.lesson())
         plan.pinned = nullptr;
     m_loads.submit([this, path, paths, plan](const JobContext& job) {
         const std::string start = startOf(native(path));
@@ -196,7 +205,7 @@ void Documents::open(QStringList paths)
         if (const std::optional<CommandText> command = experimentIn(native(path), start); lesson || command) {
             return job.deliver([this, path, paths, lesson, command] {
                 if (lesson)
-                    emit lessonOpened(lesson);
+                    m_classroom.moveOnTo(lesson);
                 else
                     m_workbench.take(*command);
                 remember(path);
@@ -223,11 +232,11 @@ void Documents::open(QStringList paths)
         job.progress({1, "Analysing"});
         const SessionRun& trace = file.session.runs.front();
         job.deliver([this, path, paths, trace, stage = prepareStage(planForTrace(plan, trace), job.stop)] {
-            emit lessonDisplaced();
-            m_workbench.history().add(trace, !m_path.isEmpty());
-            m_workbench.showStored(stage);
-            remember(path);
-            open(paths);
+            m_classroom.whenAnswerSettled([this, path, paths, trace, stage] {
+                takeTrace(trace, stage);
+                remember(path);
+                open(paths);
+            });
         });
     });
 }
@@ -245,7 +254,10 @@ void Documents::save(const QString& path, Action then)
             if (sitting == m_sitting) {
                 m_path = path;
                 m_savedEdits = edits;
-                m_savedAnswer = answer;
+                m_holdsAnswer = answer.has_value();
+                if (answer)
+                    m_classroom.noteSavedAnswer(answer);
+                followLesson();
                 if (!isModified())
                     forgetCopy();
             }
@@ -278,6 +290,7 @@ void Documents::recover()
         job.deliver([this, found, session, stage = stageOf(session, job)] {
             m_isRecovering = false;
             takeSession(session, stage, found.original);
+            m_classroom.noteSavedAnswer(std::nullopt);
             m_workbench.history().markEdited();
             emit m_workbench.noted("Warpline did not close properly last time. Your unsaved work is back.");
         });

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/lessons/Lesson.h"
 #include "engine/session/SessionFile.h"
+#include "ui/state/Classroom.h"
 #include "ui/state/Recovery.h"
 #include "ui/state/Workbench.h"
 
@@ -17,11 +17,11 @@ class Documents : public QObject {
 public:
     using Action = std::function<void()>;
 
-    explicit Documents(Workbench& workbench);
+    Documents(Workbench& workbench, Classroom& classroom);
 
     /// Empty until a session is opened or saved.
     const QString& path() const { return m_path; }
-    bool isModified() const { return m_edits != m_savedEdits || hasUnsavedAnswer(); }
+    bool isModified() const { return m_edits != m_savedEdits || m_classroom.hasUnsavedAnswer(); }
     const QStringList& recent() const { return m_recent; }
     /// Of the current run or its capture. Empty where there is none.
     std::filesystem::path currentReport() const;
@@ -30,9 +30,6 @@ public:
     void open(QStringList paths);
     void save(const QString& path, Action then = {});
     void startNew();
-    /// A file that was saved at a challenge is homework. Once the challenge is left, saving asks for another
-    /// name.
-    void leaveAnswer();
     /// Opens what a crash left, if anything.
     void recover();
     /// Goes on at once where nothing is unsaved, and otherwise asks.
@@ -45,23 +42,22 @@ public:
 
 signals:
     void changed();
-    /// Another session or a trace takes the window.
-    void lessonDisplaced();
-    /// With an attempt, it comes from a session that was saved at the challenge.
-    void lessonOpened(const warpline::lessons::LessonPtr& lesson,
-                      const std::optional<warpline::Request>& attempt = {});
     /// The listener calls `proceed` once the work is saved or given up.
     void unsavedWorkInTheWay(const warpline::ui::Documents::Action& proceed);
 
 private:
-    bool hasUnsavedAnswer() const;
     void takeSession(const Session& session, const Stage& stage, const QString& path);
     void resumeLesson(const LessonReference& reference);
+    void takeTrace(const SessionRun& trace, const Stage& stage);
+    /// A file that was saved at a challenge is homework. Once the challenge is left, saving asks for another
+    /// name.
+    void followLesson();
     void remember(const QString& path);
     void noteChange();
     void forgetCopy();
 
     Workbench& m_workbench;
+    Classroom& m_classroom;
     QString m_path;
     QStringList m_recent;
     /// Counts the sessions that have been open, so that a slow save knows whether its own still is.
@@ -71,8 +67,7 @@ private:
     /// Until the user has done something, there is nothing to bring back.
     bool m_isTouched = false;
     bool m_isRecovering = false;
-    /// The knobs in the file, where it was saved at the open challenge.
-    std::optional<Experiment> m_savedAnswer;
+    bool m_holdsAnswer = false;
     Recovery m_recovery;
     JobRunner m_loads;
     JobRunner m_saves;

@@ -69,8 +69,6 @@ public:
 
     /// Those that an open lesson is about. Empty without one.
     std::span<const std::string> lessonKnobs() const;
-    /// Null without an open lesson.
-    const lessons::LessonPtr& lesson() const { return m_lesson; }
     LessonStage lessonStage() const { return m_lessonStage; }
     /// Of a knob's name, or of "device".
     bool isLocked(std::string_view name) const;

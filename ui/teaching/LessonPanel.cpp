@@ -111,7 +111,7 @@ LessonPanel::LessonPanel(Classroom& classroom)
     });
     connect(m_back, &QPushButton::clicked, this, [this] { turn(-1); });
     connect(m_next, &QPushButton::clicked, this, [this] { turn(1); });
-    connect(close, &QToolButton::clicked, &classroom, &Classroom::close);
+    connect(close, &QToolButton::clicked, this, [this] { m_classroom.moveOnTo(nullptr); });
     connect(&classroom, &Classroom::changed, this, &LessonPanel::showPage);
     connect(m_text->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
             &QWidget::updateGeometry);
@@ -129,7 +129,7 @@ void LessonPanel::turn(int direction)
     if (direction < 0 || !m_classroom.isAtChallenge())
         return m_classroom.turnTo(m_classroom.page() + direction);
     const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
-    m_classroom.open(*std::next(std::ranges::find(course, m_classroom.lesson())));
+    m_classroom.moveOnTo(*std::next(std::ranges::find(course, m_classroom.lesson())));
 }
 
 void LessonPanel::offerChoices()

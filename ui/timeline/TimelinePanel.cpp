@@ -140,6 +140,10 @@ void TimelinePanel::highlight(const std::vector<OpId>& operations)
     m_criticalPath->setChecked(false);
     m_search->forget();
     m_view->highlight(operations);
+}
+
+void TimelinePanel::bringIntoView(const std::vector<OpId>& operations)
+{
     if (operations.empty())
         return;
     const Interval most = bulkOf(m_view->scene().back().shown->trace(), operations);

@@ -21,9 +21,10 @@ public:
     TimelineView& view() { return *m_view; }
     SearchBox& search() { return *m_search; }
     void setModes(LaneMode lanes, ColorMode colors);
-    /// Highlights operations of the current run in place of the critical path, and zooms to them where they
-    /// would be hard to see.
+    /// Highlights operations of the current run in place of the critical path.
     void highlight(const std::vector<OpId>& operations);
+    /// Zooms to them where they would be hard to see.
+    void bringIntoView(const std::vector<OpId>& operations);
     void showCriticalPath();
     /// Asks for a note to pin to the selected bar.
     void askForNote();

@@ -121,7 +121,9 @@ void FileMenus::save(bool asksForName, const Documents::Action& then)
 void FileMenus::askAboutUnsavedWork(const Documents::Action& proceed)
 {
     auto* box = new QMessageBox(QMessageBox::Question, "Warpline",
-                                "This session has runs or notes that are not saved.",
+                                m_workbench.lessonStage() == LessonStage::Challenge
+                                    ? "Your work at this challenge is not saved."
+                                    : "This session has runs or notes that are not saved.",
                                 QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
     box->setAttribute(Qt::WA_DeleteOnClose);
     connect(box, &QMessageBox::finished, this, [this, proceed](int answer) {

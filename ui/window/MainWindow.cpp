@@ -33,8 +33,8 @@ QStringList filesIn(const QMimeData& data)
 } // namespace
 
 MainWindow::MainWindow(Workbench& workbench)
-    : m_workbench(workbench), m_documents(workbench), m_files(*this, workbench, m_documents),
-      m_classroom(workbench), m_bar(new RunToolBar(workbench))
+    : m_workbench(workbench), m_classroom(workbench), m_documents(workbench, m_classroom),
+      m_files(*this, workbench, m_documents), m_bar(new RunToolBar(workbench))
 {
     setAcceptDrops(true);
     addToolBar(m_bar);
@@ -48,11 +48,7 @@ MainWindow::MainWindow(Workbench& workbench)
     resize(1440, 860);
     m_timeline->view().setFocus();
 
-    connect(&m_documents, &Documents::lessonOpened, &m_classroom, &Classroom::open);
-    connect(&m_documents, &Documents::lessonDisplaced, &m_classroom, &Classroom::close);
     connect(&m_classroom, &Classroom::changed, this, [this] {
-        if (m_workbench.lessonStage() != LessonStage::Challenge)
-            m_documents.leaveAnswer();
         if (!m_classroom.lesson())
             m_lower->setFolded(m_isProjecting);
     });

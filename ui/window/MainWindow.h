@@ -52,9 +52,9 @@ private:
     void addViewCommands();
 
     Workbench& m_workbench;
+    Classroom m_classroom;
     Documents m_documents;
     FileMenus m_files;
-    Classroom m_classroom;
     RunToolBar* m_bar;
     SideColumn* m_side = nullptr;
     HeadlineBar* m_headline = nullptr;

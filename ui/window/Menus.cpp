@@ -101,7 +101,7 @@ void MainWindow::fillTeachMenu(QMenu& teach)
 {
     QAction* open = teach.addAction("&Open a lesson's file…", this, [this] {
         withChosenFile(*this, m_workbench, {"Open a lesson", "Lessons", "lesson txt", {}, true},
-                       [this](const std::string& path) { m_classroom.open(lessons::loadLesson(path)); });
+                       [this](const std::string& path) { m_classroom.moveOnTo(lessons::loadLesson(path)); });
     });
     teach.addAction("&Save a copy of this lesson…", this, [this] {
         if (!m_classroom.lesson())
@@ -123,7 +123,7 @@ void MainWindow::fillTeachMenu(QMenu& teach)
             int number = 0;
             for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
                 auto* action = new QAction(QString("%1. %2").arg(++number).arg(qt(lesson->title)), &teach);
-                connect(action, &QAction::triggered, this, [this, lesson] { m_classroom.open(lesson); });
+                connect(action, &QAction::triggered, this, [this, lesson] { m_classroom.moveOnTo(lesson); });
                 teach.insertAction(open, action);
             }
             teach.insertSeparator(open);

@@ -10,6 +10,8 @@
 namespace warpline::kernels::onCpu {
 #include "kernels/Heat.cu"
 }
+#undef __host__
+#undef __device__
 // NOLINTEND(bugprone-suspicious-include, bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
 namespace warpline {
