@@ -22,7 +22,8 @@ private:
 /// A program that talks in lines over its standard input and output. It does not outlive this object.
 class ChildProcess {
 public:
-    /// With `ownGroup`, all that it starts is ended with it, and none of them can read the terminal. Throws an Error on failure.
+    /// With `ownGroup`, all that it starts is ended with it, and none of them can read the terminal. Throws
+    /// an Error on failure.
     explicit ChildProcess(const Command& command, bool ownGroup = false);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
@@ -44,7 +45,7 @@ private:
     int reap();
 
     bool m_hasOwnGroup;
-int m_process = 0;
+    int m_process = 0;
     int m_socket = -1;
     int m_errorSocket = -1;
     std::string m_received;

@@ -179,8 +179,9 @@ std::int64_t TermReader::constant(std::string_view what, std::int64_t least, std
 {
     const Place place = m_tokens.peek().place;
     if (const Token& first = m_tokens.peek(); isTime(first) && !m_tokens.peek(1).is("/"))
-        failAt(place, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.", what, first.text);
-const std::optional<std::int64_t> value = at(place, [this] { return constantValue(number()); });
+        failAt(place, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.", what,
+               first.text);
+    const std::optional<std::int64_t> value = at(place, [this] { return constantValue(number()); });
     if (!value)
         failAt(place, "{} must not depend on a loop.", what);
     if (*value < least || *value > most)

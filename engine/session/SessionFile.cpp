@@ -111,8 +111,9 @@ Json manifestOf(const Session& session, const fs::path& folder)
         manifest["real_gpu"] = session.profileIsOfRealGpu;
     }
     if (session.answerTo)
-        manifest["lesson"] = {{"id", session.answerTo->id}, {"file", pathFrom(folder, session.answerTo->file)}};
-return manifest;
+        manifest["lesson"] = {{"id", session.answerTo->id},
+                              {"file", pathFrom(folder, session.answerTo->file)}};
+    return manifest;
 }
 
 /// Someone else may have written the file. Only a profile has fractions, and only notes and scripts have line

@@ -156,11 +156,11 @@ std::vector<double> measureProbes(Backend& backend, GpuOrdinal gpu, const std::v
         std::shuffle(order.begin(), order.end(), generator);
         for (std::int64_t i = 0; i < std::ssize(order); ++i) {
             const Probe& probe = probes[order[i]];
-            const ProgressCallback step = reportStep(progress, {0.9 * (pass + ratio(i, std::ssize(order))) / mostPasses,
-                      fmt::format("Calibrating: pass {}", pass + 1)});
+            const ProgressCallback step =
+                reportStep(progress, {0.9 * (pass + ratio(i, std::ssize(order))) / mostPasses,
+                                      fmt::format("Calibrating: pass {}", pass + 1)});
             const Request request{probe.experiment.with(knobs::gpus, GpuList{gpu})};
-            const std::optional<RunPtr> run =
-                attempt([&] { return backend.run(request, stop, step); });
+            const std::optional<RunPtr> run = attempt([&] { return backend.run(request, stop, step); });
             if (run && (*run)->failedVerification())
                 fail(ErrorKind::Cuda, "The GPU computed a wrong result, so its times cannot be trusted.");
             passes[order[i]].push_back(run ? readingOf(probe.reading, **run) : 0);

@@ -1,4 +1,5 @@
-// A worker with a stand-in GPU, for the far end of ssh. A run with --work 4242 lasts until it is cancelled, and one with 4343 loses its context.
+// A worker with a stand-in GPU, for the far end of ssh. A run with --work 4242 lasts until it is cancelled,
+// and one with 4343 loses its context.
 
 #include "engine/backends/WorkerServer.h"
 #include "engine/workloads/add/Add.h"
@@ -14,7 +15,8 @@ public:
     DeviceList devices() override { return m_gpu.devices(); }
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override
     {
-        const std::int64_t work = request.experiment.has(knobs::work) ? request.experiment.number(knobs::work) : 0;
+        const std::int64_t work =
+            request.experiment.has(knobs::work) ? request.experiment.number(knobs::work) : 0;
         m_gpu.hold(work == 4242);
         if (work == 4343)
             m_gpu.failNext({ErrorKind::ContextLost, "The context is lost."});

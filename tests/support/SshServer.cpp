@@ -38,8 +38,9 @@ SshServer::SshServer()
     for (const char* key : {"host", "user"})
         runToEnd({"ssh-keygen", {"-q", "-t", "ed25519", "-N", "", "-f", m_folder.file(key)}}, {});
     std::filesystem::copy_file(m_folder.file("user"), m_folder.file("locked"));
-    runToEnd({"ssh-keygen", {"-p", "-a", "1", "-P", "", "-N", "open sesame", "-f", m_folder.file("locked")}}, {});
-const int port = freePort();
+    runToEnd({"ssh-keygen", {"-p", "-a", "1", "-P", "", "-N", "open sesame", "-f", m_folder.file("locked")}},
+             {});
+    const int port = freePort();
     const std::string in = m_folder.path();
     writeFile(in + "/banner", "Authorized use only {\n");
     writeFile(in + "/known", "lab " + readFile(in + "/host.pub", kib));
@@ -49,12 +50,15 @@ const int port = freePort();
                     "{0}/banner\nPidFile none\n"
                     "StrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n",
                     in, port));
-    writeFile(in + "/ssh_config",
-              fmt::format(
-                  "Host behind\nProxyJump lab\nHost stranger\nIdentityFile {0}/host\nHost locked\nIdentityFile {0}/locked\nBatchMode no\nHost * "
-                  "!stranger !locked\nIdentityFile {0}/user\nHost *\nHostName 127.0.0.1\nPort {1}\nHostKeyAlias lab\n"
-                  "UserKnownHostsFile {0}/known\nIdentitiesOnly yes\nIdentityAgent none\nBatchMode yes\n",
-                  in, port));
+    writeFile(
+        in + "/ssh_config",
+        fmt::format("Host behind\nProxyJump lab\n"
+                    "Host stranger\nIdentityFile {0}/host\n"
+                    "Host locked\nIdentityFile {0}/locked\nBatchMode no\n"
+                    "Host * !stranger !locked\nIdentityFile {0}/user\n"
+                    "Host *\nHostName 127.0.0.1\nPort {1}\nHostKeyAlias lab\n"
+                    "UserKnownHostsFile {0}/known\nIdentitiesOnly yes\nIdentityAgent none\nBatchMode yes\n",
+                    in, port));
     // Only root's sshd needs it, and only root can make it.
     std::error_code ignored;
     std::filesystem::create_directory("/run/sshd", ignored);

@@ -7,7 +7,8 @@
 namespace warpline::test {
 
 /// A real sshd on a free port of loopback, which lets only this object's own key in. While it lives,
-/// WARPLINE_SSH knows it as "lab", and as "behind" through itself as a jump host, and as "locked" with a key whose passphrase is "open sesame".
+/// WARPLINE_SSH knows it as "lab", and as "behind" through itself as a jump host, and as "locked" with a key
+/// whose passphrase is "open sesame".
 class SshServer {
 public:
     static bool isInstalled();
