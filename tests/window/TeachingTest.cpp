@@ -1,6 +1,7 @@
 #include "engine/core/Files.h"
 #include "engine/workloads/add/Add.h"
 #include "engine/workloads/script/ScriptWorkload.h"
+#include "tests/support/TraceFiles.h"
 #include "tests/window/WindowTest.h"
 #include "ui/figure/FigureFiles.h"
 
