@@ -125,18 +125,18 @@ private:
 
     void readRanges()
     {
-        enum Flag : std::uint64_t { Mark = 1, Start = 2, End = 4 };
+        enum Flag : std::uint64_t { IsMark = 1, IsStart = 2, IsEnd = 4 };
         std::vector<std::pair<FileId, RangeRecord>> starts;
         std::map<FileId, Nanoseconds> ends;
         for (Rows row = m_database.select(activity("MARKER"),
                                           {"flags", "timestamp", "id", "objectId", "name", "domain"});
              row.next();) {
             const auto flags = static_cast<std::uint64_t>(row.integer(0, 0));
-            if ((flags & End) != 0) {
+            if ((flags & IsEnd) != 0) {
                 ends[row.integer(2)] = row.integer(1);
-            } else if ((flags & (Start | Mark)) != 0) {
+            } else if ((flags & (IsStart | IsMark)) != 0) {
                 starts.push_back({row.integer(2),
-                                  {{row.integer(1), (flags & Mark) != 0 ? row.integer(1) : absent},
+                                  {{row.integer(1), (flags & IsMark) != 0 ? row.integer(1) : absent},
                                    onlyProcess,
                                    threadIn(row.text(3)),
                                    m_strings.plain(row.integer(4)),

@@ -68,7 +68,7 @@ public:
             return;
         }
         if (queues.size() > rows && station == Station::StreamQueue)
-            std::ranges::stable_partition(queues, [](const Queue& queue) { return queue.length > 0; });
+            std::ranges::stable_sort(queues, {}, [](const Queue& queue) { return queue.length == 0; });
         double names = 0;
         for (const Queue& queue : queues)
             names = std::max(names,
