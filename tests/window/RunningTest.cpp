@@ -1,6 +1,8 @@
 #include "engine/workloads/add/Add.h"
 #include "tests/window/WindowTest.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QSlider>
 
@@ -153,6 +155,26 @@ TEST_F(Running, APinnedBaselineStaysAboveTheNextRuns)
     EXPECT_EQ(textOf("Speed-up"), fmt::format("{:.2f}×", ratio(current().totalTime(), pinned)));
     choose("Baseline", "No baseline");
     EXPECT_EQ(timeline().scene().size(), 1U);
+}
+
+TEST_F(Running, APinnedBaselineGoesWhileTheSerialOneIsStillRunning)
+{
+    open(true);
+    click("Pin as baseline");
+    workbench->setExperiment(experimentOf("work=100"));
+    settle();
+    timeline().select(ui::Selection{1, ItemRef::of(idAt<OpId>(0))});
+    gpu->hold(true);
+    choose("Baseline", "Serial baseline");
+    EXPECT_EQ(timeline().scene().size(), 1U);
+
+    QApplication::clipboard()->clear();
+    QTest::keyClick(window.get(), Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_FALSE(QApplication::clipboard()->image().isNull());
+
+    gpu->hold(false);
+    settle();
+    EXPECT_EQ(timeline().scene().at(0).heading(), "Baseline: serial, 1 chunk, pinned");
 }
 
 TEST_F(Running, BalanceStagesSetsTheWork)

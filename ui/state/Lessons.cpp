@@ -34,6 +34,7 @@ void Workbench::leaveLesson(const DeviceEntry& device, const Experiment& experim
 {
     quietly([&] { m_devices.choose(device.profile, device.isReal(), device.ordinal, device.host); });
     m_baselineMode = BaselineMode::Serial;
+    emit sceneChanged();
     take({experiment});
 }
 

@@ -185,10 +185,12 @@ void Workbench::restore(const Session& session, Stage stage)
                                                                                    : session.baselineMode;
     const SavedView view = session.view;
     const bool hasRun = stage.current != nullptr;
-    if (hasRun)
+    if (hasRun) {
         showStored(std::move(stage));
-    else
+    } else {
         m_stage.pinned = nullptr;
+        emit sceneChanged();
+    }
     const Experiment settings = session.knobs.value_or(m_experiment);
     if (session.profile)
         quietly([&] {

@@ -205,21 +205,19 @@ void Workbench::setDragging(bool dragging)
 void Workbench::setBaselineMode(BaselineMode mode)
 {
     m_baselineMode = mode;
+    emit sceneChanged();
     if (mode == BaselineMode::Serial && current() && !showsImport() &&
         !(m_showsStored && current()->trace().source == Source::Measured))
         show(request(), m_runs.isBusy() || isOutdated() ? nullptr : current()->unfocused);
-    else
-        emit sceneChanged();
 }
 
 void Workbench::setPredicting(bool predicting)
 {
     m_predicting = predicting;
     m_stage.prediction = nullptr;
+    emit sceneChanged();
     if (predicting)
         run();
-    else
-        emit sceneChanged();
 }
 
 void Workbench::pinBaseline()

@@ -44,7 +44,8 @@ void ExportMenu::addCopyCommands()
     };
     addSeparator();
     addCommand("Copy the timeline", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this, copy] {
-        copy(imageOf(Figure({m_workbench.scene(), m_window.timeline().view().view()}, {})));
+        const TimelineView& timeline = m_window.timeline().view();
+        copy(imageOf(Figure({timeline.scene(), timeline.view()}, {})));
     });
     addCommand("Copy the window", {}, [this, copy] { copy(imageOf(m_window, m_workbench)); });
 }
@@ -76,7 +77,8 @@ void ExportMenu::askForFigure()
     }
     if (m_dialog == nullptr)
         m_dialog = new FigureDialog(m_window, m_workbench);
-    m_dialog->offer(m_workbench.scene(), m_window.timeline().view().view(), pages);
+    const TimelineView& timeline = m_window.timeline().view();
+    m_dialog->offer(timeline.scene(), timeline.view(), pages);
 }
 
 } // namespace warpline::ui
