@@ -8,6 +8,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
+#include <QDir>
 #include <QInputDialog>
 #include <QMessageBox>
 #include <QPlainTextEdit>
@@ -185,6 +186,42 @@ TEST_F(Teaching, EveryWayOutOfALessonAsksAboutAnUnsavedAnswer)
     answer(QMessageBox::Discard);
     EXPECT_EQ(classroom.lesson()->id, "pipelining");
     EXPECT_FALSE(window->isWindowModified());
+}
+
+TEST_F(Teaching, AnAnswerSurvivesACrashOnAnEarlierPage)
+{
+    const TemporaryFolder folder;
+    dataFolder = QString::fromStdString(folder.path().string());
+    open();
+    openLesson("pinned");
+    window->classroom().turnTo(99);
+    settle();
+    click("Pinned");
+    settle();
+    const Experiment wanted = workbench->experiment();
+    window->classroom().turnTo(0);
+    ASSERT_NE(workbench->experiment(), wanted);
+
+    // An earlier copy may have been made at the challenge.
+    QDir unsaved(dataFolder + "/unsaved");
+    ASSERT_TRUE(QTest::qWaitFor(
+        [&] {
+            unsaved.refresh();
+            const QFileInfoList copies = unsaved.entryInfoList({"*.warpline"});
+            if (copies.isEmpty())
+                return false;
+            const Session copy = openFile(copies.front().filePath().toStdString()).session;
+            return copy.runs.at(copy.current.value()).run->experiment == workbench->experiment();
+        },
+        60'000));
+    open();
+    window->documents().recover();
+    settle();
+    ASSERT_NE(window->classroom().lesson(), nullptr);
+    EXPECT_EQ(workbench->experiment(), wanted);
+    EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+    EXPECT_TRUE(window->isWindowModified());
+    window.reset();
 }
 
 TEST_F(Teaching, HomeworkWhoseLessonDoesNotOpenIsNotSavedOver)

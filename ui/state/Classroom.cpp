@@ -60,6 +60,18 @@ bool Classroom::hasUnsavedAnswer() const
     return answer != m_start->run->experiment && answer != m_savedAnswer;
 }
 
+Session Classroom::snapshotWithAnswer() const
+{
+    Session session = m_workbench.snapshot();
+    if (hasUnsavedAnswer() && !isAtChallenge()) {
+        session.answerTo = {m_lesson->id, m_lesson->file};
+        session.knobs = m_attempt->experiment;
+        session.profile = m_attempt->simulated.value_or(m_start->run->device);
+        session.profileIsOfRealGpu = false;
+    }
+    return session;
+}
+
 void Classroom::whenAnswerSettled(const Action& proceed)
 {
     m_workbench.commitEdits();

@@ -35,6 +35,8 @@ public:
     bool isOpening() const { return m_runs.isBusy(); }
     /// The challenge's knobs are neither as they began nor as they were saved, whichever page is on screen.
     bool hasUnsavedAnswer() const;
+    /// The sitting, made to open at the challenge where an unsaved answer waits there.
+    Session snapshotWithAnswer() const;
     std::optional<std::size_t> prediction() const { return m_prediction; }
     /// Of the knobs as they are now. Empty until they have been simulated.
     const std::optional<lessons::Grade>& grade() const { return m_grade; }

@@ -69,7 +69,8 @@ StagePlan planForTrace(StagePlan plan, const SessionRun& trace)
 
 Documents::Documents(Workbench& workbench, Classroom& classroom)
     : m_workbench(workbench), m_classroom(classroom),
-      m_recovery(inFolder(workbench.dataFolder(), "unsaved"), [this] { return m_workbench.snapshot(); })
+      m_recovery(inFolder(workbench.dataFolder(), "unsaved"),
+                 [this] { return m_classroom.snapshotWithAnswer(); })
 {
     m_recent = workbench.settings().value("recent").toVariant().toStringList().mid(0, mostRecentFiles);
     workbench.watch(m_loads, true);
