@@ -133,9 +133,11 @@ HeadlineFigure occupancy(const Result& result)
                         shortKernelName(analysis.occupancy->kernel), describe(computed))};
 }
 
-std::string describeOrigin(const Run& run)
+std::string describeOrigin(const Run& run, FileName fileName)
 {
-    std::string text = fmt::format("Imported from {}.", describeSubject(run));
+    std::vector<std::string> sentences;
+    if (fileName == FileName::Given)
+        sentences.push_back(fmt::format("Imported from {}.", describeSubject(run)));
     std::vector<std::string> reasons;
     std::int64_t skipped = 0;
     for (const auto& [what, count] : run.origin->skipped) {
@@ -143,10 +145,10 @@ std::string describeOrigin(const Run& run)
         skipped += count;
     }
     if (skipped > 0)
-        text += fmt::format(" Skipped {}: {}.", counted(skipped, "record"), joined(reasons, "; "));
-    for (const std::string& note : run.notes)
-        text += " " + note;
-    return text;
+        sentences.push_back(
+            fmt::format("Skipped {}: {}.", counted(skipped, "record"), joined(reasons, "; ")));
+    sentences.insert(sentences.end(), run.notes.begin(), run.notes.end());
+    return joined(sentences, " ");
 }
 
 std::string describeRepeats(const Run& run)
@@ -222,10 +224,10 @@ std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* basel
             occupancy(result)};
 }
 
-std::string describeTiming(const Result& result)
+std::string describeTiming(const Result& result, FileName fileName)
 {
     const Run& run = *result.run;
-    const std::string source = run.origin ? describeOrigin(run) : describeRepeats(run);
+    const std::string source = run.origin ? describeOrigin(run, fileName) : describeRepeats(run);
     return result.part ? fmt::format("Figures and findings are limited to {}. {}",
                                      describe(run.trace, result.part->focus), source)
                        : source;

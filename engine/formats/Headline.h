@@ -29,9 +29,10 @@ std::optional<double> speedUpOf(const Result& result, const Result& baseline);
 /// Total time, speed-up, overlap, busiest engine and occupancy. `baseline` may be null.
 std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline);
 
+enum class FileName : std::uint8_t { Given, LeftOut };
 /// How the total relates to the bars, and whether the result was right. For an import, where it comes from
 /// and what was skipped.
-std::string describeTiming(const Result& result);
+std::string describeTiming(const Result& result, FileName fileName = FileName::Given);
 /// The prediction's error and the textbook bound. Empty where there is neither.
 std::string describePrediction(const Result& result);
 /// Achieved occupancy beside theoretical, and whether the records are a sample.

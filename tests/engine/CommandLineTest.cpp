@@ -69,6 +69,32 @@ TEST_F(CommandLine, AClassIsGradedThoughOneFileIsMissing)
     EXPECT_EQ(graded["submissions"][2]["passed"], false);
 }
 
+TEST_F(CommandLine, AColumnLabelsItsThinBars)
+{
+    if (WARPLINE_GUI == 0)
+        GTEST_SKIP() << "This build draws no pictures.";
+    warpline("run --device h200 --work 2000 --chunks 6 -o s.warpline");
+    warpline("export s.warpline --preset column -o f.svg");
+    const std::string svg = readFile(folder.file("f.svg"), 16 * mib);
+    for (const char name : {'A', 'B', 'K', 'C'}) {
+        for (int chunk = 0; chunk < 6; ++chunk)
+            EXPECT_THAT(svg, HasSubstr(fmt::format(">{}{}</text>", name, chunk)));
+    }
+}
+
+TEST_F(CommandLine, ALegendNamesTheColoursThatAreDrawn)
+{
+    if (WARPLINE_GUI == 0)
+        GTEST_SKIP() << "This build draws no pictures.";
+    // At this width the capture's eight kernels fold, and so take the colour of their kind.
+    warpline(fmt::format("export '{}' --preset column --legend -o f.svg",
+                         dataFile("traces/h200-depth-pinned.sqlite.gz")));
+    const std::string svg = readFile(folder.file("f.svg"), 16 * mib);
+    EXPECT_THAT(svg, HasSubstr(">kernel (many short)</text>"));
+    EXPECT_THAT(svg, testing::Not(HasSubstr(">add</text>")));
+    EXPECT_THAT(svg, testing::AllOf(HasSubstr(">Imported on"), testing::Not(HasSubstr("Imported from"))));
+}
+
 TEST_F(CommandLine, AVectorFigureHasRealTextAndStacksRuns)
 {
     if (WARPLINE_GUI == 0)

@@ -3,7 +3,7 @@
 #include "engine/core/Error.h"
 #include "ui/Canvas.h"
 #include "ui/Widgets.h"
-#include "ui/timeline/Painters.h"
+#include "ui/timeline/BarColors.h"
 #include "ui/timeline/TimelinePlot.h"
 
 #include <QApplication>

@@ -73,9 +73,9 @@ Figure::Figure(FigureSubject subject, FigureStyle style)
         if (page == nullptr && m_style.hasLegend)
             addLegend(timelineLegend(m_subject, m_width));
         addText(page == nullptr ? qt(joined(pinnedNotes(scene()), "\n")) : "", 1, false, theme().text);
-        addText(captionOf(scene()) +
-                    (page == nullptr ? '\n' + qt(describeTiming(*scene().back().shown->result)) : ""),
-                0.85, false, theme().muted);
+        const QString timing =
+            page == nullptr ? qt(describeTiming(*scene().back().shown->result, FileName::LeftOut)) : "";
+        addText((captionOf(scene()) + '\n' + timing).trimmed(), 0.85, false, theme().muted);
 
         const double room = m_style.height > 0 ? std::max(m_style.height * m_pixelsPerUnit - size().height(),
                                                           (page != nullptr ? 240 : 1) * m_pixelsPerUnit)

@@ -4,7 +4,7 @@
 #include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/timeline/Painters.h"
+#include "ui/timeline/BarColors.h"
 
 #include <QPainter>
 

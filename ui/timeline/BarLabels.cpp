@@ -10,44 +10,72 @@
 namespace warpline::ui {
 namespace {
 
+struct LabelStyle {
+    QFont font;
+    double margin;
+    bool isTurned = false;
+};
+
 using FittedLabels = std::vector<std::pair<const BarLabel*, QString>>;
 
-FittedLabels labelsThatFit(std::span<const BarLabel> labels, const QFont& font, double margin)
+FittedLabels labelsThatFit(std::span<const BarLabel> labels, const LabelStyle& style)
 {
     // A long name is cut where a useful part of it fits. Half of "K12" would mislead.
     constexpr std::size_t shortestCut = 7;
-    const QFontMetricsF metrics(font);
+    const QFontMetricsF metrics(style.font);
     FittedLabels fitted;
     for (const BarLabel& label : labels) {
-        const auto letters =
-            static_cast<std::size_t>(label.room.width() / (metrics.averageCharWidth() * 1.15));
+        const QSizeF room = style.isTurned ? label.room.size().transposed() : label.room.size();
+        const auto letters = static_cast<std::size_t>(room.width() / (metrics.averageCharWidth() * 1.15));
         QString text = qt(shortened(label.text, std::max(letters, shortestCut)));
-        if (label.room.height() >= metrics.height() - 1 &&
-            metrics.horizontalAdvance(text) + margin <= label.room.width())
+        const double height =
+            style.isTurned ? metrics.tightBoundingRect(text).height() + style.margin : metrics.height() - 1;
+        if (height <= room.height() && metrics.horizontalAdvance(text) + style.margin <= room.width())
             fitted.emplace_back(&label, std::move(text));
     }
     return fitted;
 }
 
+/// Centred by its ink, because the bar is narrower than a line of text.
+void paintTurned(QPainter& painter, const QRectF& room, const QString& text)
+{
+    const QTransform before = painter.transform();
+    painter.translate(room.center());
+    painter.rotate(-90);
+    painter.drawText(-QFontMetricsF(painter.font()).tightBoundingRect(text).center(), text);
+    painter.setTransform(before);
+}
+
 } // namespace
 
-void paintBarLabels(QPainter& painter, std::span<const BarLabel> labels)
+void paintBarLabels(QPainter& painter, std::span<const BarLabel> labels, Turning turning)
 {
     const QFont usual = painter.font();
-    FittedLabels fitted = labelsThatFit(labels, usual, 3);
-    // Only the projector's type is large enough to give up more.
-    for (const double factor : {0.88, 0.7}) {
-        if (fitted.size() == labels.size() || (factor < 0.88 && !isMagnified()))
-            break;
-        const QFont smaller = scaledFont(usual, factor);
-        if (FittedLabels more = labelsThatFit(labels, smaller, 1); more.size() * 10 > fitted.size() * 11) {
+    LabelStyle style{usual, 3};
+    FittedLabels fitted = labelsThatFit(labels, style);
+    const auto consider = [&](double factor, bool isTurned) {
+        if (fitted.size() == labels.size())
+            return;
+        const LabelStyle other{scaledFont(usual, factor), 1, isTurned};
+        if (FittedLabels more = labelsThatFit(labels, other); more.size() * 10 > fitted.size() * 11) {
             fitted = std::move(more);
-            painter.setFont(smaller);
+            style = other;
         }
-    }
+    };
+    consider(0.88, false);
+    // Only the projector's type is large enough to give up more.
+    if (isMagnified())
+        consider(0.7, false);
+    if (turning == Turning::Allowed)
+        consider(0.88, true);
+
+    painter.setFont(style.font);
     for (const auto& [label, text] : fitted) {
         painter.setPen(label->color);
-        painter.drawText(label->room, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, text);
+        if (style.isTurned)
+            paintTurned(painter, label->room, text);
+        else
+            painter.drawText(label->room, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, text);
     }
     painter.setFont(usual);
 }

@@ -3,6 +3,7 @@
 #include <QColor>
 #include <QRectF>
 
+#include <cstdint>
 #include <span>
 #include <string>
 
@@ -17,8 +18,10 @@ struct BarLabel {
     QColor color;
 };
 
-/// Writes one row's labels in one size: the painter's own, or a smaller one where clearly more of them then
-/// fit. One that does not fit is left out.
-void paintBarLabels(QPainter& painter, std::span<const BarLabel> labels);
+enum class Turning : std::uint8_t { Never, Allowed };
+
+/// Writes one row's labels in one way: in the painter's own size, or smaller or reading upwards where clearly
+/// more of them then fit. One that does not fit is left out.
+void paintBarLabels(QPainter& painter, std::span<const BarLabel> labels, Turning turning);
 
 } // namespace warpline::ui

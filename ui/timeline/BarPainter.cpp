@@ -1,115 +1,44 @@
-#include "engine/core/Text.h"
-#include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
+#include "ui/timeline/BarColors.h"
 #include "ui/timeline/BarLabels.h"
+#include "ui/timeline/Folding.h"
 #include "ui/timeline/Painters.h"
 
 #include <QPainter>
 
-#include <fmt/format.h>
-
 #include <algorithm>
-
-#include <map>
 
 namespace warpline::ui {
 namespace {
 
-constexpr double foldBelow = 3;
 constexpr double roundFrom = 7;
 constexpr double dimmed = 0.2;
-
-/// In a run without chunks, the default stream alone would make every bar grey.
-bool goesByStream(const Operation& operation, ColorMode mode)
-{
-    return isSet(operation.stream) &&
-           (mode == ColorMode::Stream || (mode == ColorMode::Chunk && operation.stream != StreamId{}));
-}
-
-std::size_t colorIndex(const Operation& operation, ColorMode mode, Source source)
-{
-    // An imported trace has names where a run has chunks.
-    if (mode == ColorMode::Chunk && operation.chunk == noChunk && source == Source::Imported)
-        return indexOf(operation.name);
-    if (mode == ColorMode::Chunk && operation.chunk != noChunk)
-        return operation.chunk;
-    // The default stream comes first in the table, and takes the last colour.
-    if (goesByStream(operation, mode))
-        return indexOf(operation.stream) + 7;
-    return indexOf(operation.kind);
-}
-
-std::string meaningOf(const Operation& operation, ColorMode mode, const Trace& trace)
-{
-    if (mode == ColorMode::Chunk && operation.chunk == noChunk && trace.source == Source::Imported)
-        return shortened(shortKernelName(trace.names[operation.name]), 24);
-    if (mode == ColorMode::Chunk && operation.chunk != noChunk)
-        return fmt::format("chunk {}", operation.chunk);
-    if (!goesByStream(operation, mode))
-        return std::string(nameOf(operation.kind));
-    const std::string& name = trace.streams[operation.stream].name;
-    return name.find("stream") == std::string::npos ? "stream " + name : name;
-}
-
-QColor colorOfWaiting()
-{
-    return blended(theme().hostCall, theme().card, 0.25);
-}
 
 class RowPainter {
 public:
     RowPainter(QPainter& painter, const Frame& frame, const RowBox& box)
         : m_painter(painter), m_frame(frame), m_box(box), m_trace(frame.scene[box.section].shown->trace()),
           m_isCurrent(box.section + 1 == frame.scene.size()),
-          m_narrowestLabel(QFontMetricsF(painter.font()).height() * (isMagnified() ? 0.7 : 0.9))
+          m_narrowestLabel(QFontMetricsF(painter.font()).height() * (frame.geometry.isNarrow ? 0.5
+                                                                     : isMagnified()         ? 0.7
+                                                                                             : 0.9))
     {
     }
 
     void paint()
     {
-        const TimeScale& scale = m_frame.geometry.scale;
-        const double foldTime = foldBelow * scale.timePerPixel();
-        const auto isThin = [&](const Item& item) {
-            return static_cast<double>(item.end - item.start) < foldTime;
-        };
-        const std::span<const Item> items =
-            itemsIn(*m_box.row, std::llround(scale.range.from), std::llround(scale.range.to));
-        for (auto first = items.begin(); first != items.end();) {
-            auto end = first + 1;
-            if (isThin(*first)) {
-                // Cells are fixed in time, so blocks do not shimmer during a pan.
-                const double cellEnd =
-                    (std::floor(static_cast<double>(first->start) / foldTime) + 1) * foldTime;
-                end = std::ranges::lower_bound(end, items.end(), static_cast<Nanoseconds>(std::ceil(cellEnd)),
-                                               {}, &Item::start);
-                end -= isThin(end[-1]) ? 0 : 1;
-            }
-            if (end - first == 1)
-                paintBar(*first);
+        forEachPiece(*m_box.row, m_frame.geometry.scale, [this](std::span<const Item> piece) {
+            const QColor color = dimmedUnlessHighlighted(colorOfPiece(m_frame, m_box, piece), piece);
+            if (piece.size() == 1)
+                paintBar(piece.front(), color);
             else
-                paintBlock({first, end});
-            first = end;
-        }
-        paintBarLabels(m_painter, m_labels);
+                paintBlock(piece, color);
+        });
+        paintBarLabels(m_painter, m_labels, m_frame.geometry.isNarrow ? Turning::Allowed : Turning::Never);
     }
 
 private:
-    QColor colorOf(const Item& item, ColorMode mode) const
-    {
-        const Theme& colors = theme();
-        if (const OpId id = item.ref.operation(); isSet(id))
-            return seriesColor(colorIndex(m_trace.operations[id], mode, m_trace.source));
-        if (const auto range = rangeOf(m_trace, item.ref)) {
-            const RangeKind kind = m_trace.ranges[*range].kind;
-            return kind == RangeKind::Staging
-                       ? blended(colors.warning, colors.card, 0.6)
-                       : blended(colors.accent, colors.card, kind == RangeKind::Nvtx ? 0.4 : 0.2);
-        }
-        const bool waits = isSync(m_trace.hostCalls[idAt<HostCallId>(item.ref.index)].role);
-        return waits ? colorOfWaiting() : colors.hostCall;
-    }
-
     bool isHighlighted(const Item& item) const
     {
         if (isSet(item.ref.operation()))
@@ -131,25 +60,20 @@ private:
         return stands ? color : blended(color, theme().card, dimmed);
     }
 
-    /// Many bars as one, as strong as they are dense. One chunk's colour would mean nothing here.
-    void paintBlock(std::span<const Item> items)
+    /// Many bars as one, as strong as they are dense.
+    void paintBlock(std::span<const Item> items, const QColor& color)
     {
         const Item& last = items.back();
         const Nanoseconds busy = last.busyBefore + last.end - last.start - items.front().busyBefore;
         const double cell = foldBelow * m_frame.geometry.scale.timePerPixel();
         const double density =
             static_cast<double>(busy) / std::max(cell, static_cast<double>(last.end - items.front().start));
-        // One colour for a whole row, since whichever bar begins a block would make false stripes.
-        const QColor color =
-            colorOf(m_box.row->front(),
-                    m_frame.view.lanes == LaneMode::Streams ? ColorMode::Stream : ColorMode::Kind);
         fill(m_frame.geometry.rectOf(m_box, items.front().start, last.end),
-             blended(dimmedUnlessHighlighted(color, items), theme().card, 0.35 + 0.65 * density));
+             blended(color, theme().card, 0.35 + 0.65 * density));
     }
 
-    void paintBar(const Item& item)
+    void paintBar(const Item& item, const QColor& color)
     {
-        const QColor color = dimmedUnlessHighlighted(colorOf(item, m_frame.view.colors), {&item, 1});
         QRectF rect = m_frame.geometry.rectOf(m_box, item.start, item.end);
         paintWait(item, color);
         if (rect.width() < roundFrom) {
@@ -199,48 +123,6 @@ private:
 };
 
 } // namespace
-
-QColor colorOf(const Operation& operation, ColorMode mode, Source source)
-{
-    return seriesColor(colorIndex(operation, mode, source));
-}
-
-std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
-{
-    constexpr std::size_t colors = 8;
-    constexpr std::size_t mostMeanings = 3;
-    std::map<std::size_t, std::vector<std::string>> meanings;
-    for (const Section& section : frame.scene) {
-        const Trace& trace = section.shown->trace();
-        for (const Operation& operation : trace.operations) {
-            const bool folds = static_cast<double>(operation.duration()) <
-                                   foldBelow / 2 * frame.geometry.scale.timePerPixel() &&
-                               trace.operations.size() > 200;
-            const ColorMode mode = !folds                                  ? frame.view.colors
-                                   : frame.view.lanes == LaneMode::Streams ? ColorMode::Stream
-                                                                           : ColorMode::Kind;
-            std::vector<std::string>& known = meanings[colorIndex(operation, mode, trace.source) % colors];
-            if (known.size() > mostMeanings)
-                continue;
-            if (std::string meaning = (folds ? "many short: " : "") + meaningOf(operation, mode, trace);
-                std::ranges::count(known, meaning) == 0)
-                known.push_back(known.size() == mostMeanings ? "…" : std::move(meaning));
-        }
-    }
-    std::vector<std::pair<QColor, QString>> keys;
-    keys.reserve(meanings.size() + 2);
-    for (const auto& [index, known] : meanings)
-        keys.emplace_back(seriesColor(index), qt(joined(known, ", ")));
-    // In grey, these two would pass for chunks. Their lane is named, and so are they.
-    if (!theme().isGrey) {
-        keys.emplace_back(theme().hostCall, "host call");
-        keys.emplace_back(colorOfWaiting(), "host waits");
-    }
-    if (std::ranges::any_of(frame.scene,
-                            [](const Section& each) { return !each.shown->unfocused->races.empty(); }))
-        keys.emplace_back(QColor(), "in a data race");
-    return keys;
-}
 
 void paintBars(QPainter& painter, const Frame& frame)
 {

@@ -2,7 +2,6 @@
 
 #include "ui/timeline/LaneGeometry.h"
 
-#include <QColor>
 #include <QFont>
 
 class QPainter;
@@ -23,10 +22,6 @@ void paintBars(QPainter& painter, const Frame& frame);
 void paintLabels(QPainter& painter, const Frame& frame);
 /// The selection with its cause, the measured interval, races, notes and the playhead.
 void paintOverlay(QPainter& painter, const Frame& frame);
-
-QColor colorOf(const Operation& operation, ColorMode mode, Source source);
-/// Each colour that the bars have, with its meaning. An invalid colour stands for the outline of a race.
-std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame);
 
 /// The room that the lane names need left of the bars.
 int laneNameWidth(const Scene& scene, LaneMode mode, const QFont& font);
