@@ -93,6 +93,11 @@ TEST_F(CommandLine, ALegendNamesTheColoursThatAreDrawn)
     EXPECT_THAT(svg, HasSubstr(">kernel (many short)</text>"));
     EXPECT_THAT(svg, testing::Not(HasSubstr(">add</text>")));
     EXPECT_THAT(svg, testing::AllOf(HasSubstr(">Imported on"), testing::Not(HasSubstr("Imported from"))));
+    EXPECT_THAT(svg, testing::AllOf(HasSubstr(">named range</text>"), testing::Not(HasSubstr("staging"))));
+
+    warpline("run --device h200 --memory pageable -o s.warpline");
+    warpline("export s.warpline --preset column --legend -o g.svg");
+    EXPECT_THAT(readFile(folder.file("g.svg"), 16 * mib), HasSubstr(">staging</text>"));
 }
 
 TEST_F(CommandLine, AVectorFigureHasRealTextAndStacksRuns)

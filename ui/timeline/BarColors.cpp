@@ -44,9 +44,26 @@ std::string meaningOf(const Operation& operation, ColorMode mode, const Trace& t
     return name.find("stream") == std::string::npos ? "stream " + name : name;
 }
 
-QColor colorOfWaiting()
+struct HostKey {
+    QColor color;
+    std::string_view meaning;
+};
+
+/// Of a call or a range.
+HostKey hostKeyOf(const Trace& trace, ItemRef item)
 {
-    return blended(theme().hostCall, theme().card, 0.25);
+    const Theme& colors = theme();
+    const auto range = rangeOf(trace, item);
+    if (!range)
+        return isSync(trace.hostCalls[idAt<HostCallId>(item.index)].role)
+                   ? HostKey{blended(colors.hostCall, colors.card, 0.25), "host waits"}
+                   : HostKey{colors.hostCall, "host call"};
+    switch (trace.ranges[*range].kind) {
+    case RangeKind::Staging: return {blended(colors.warning, colors.card, 0.6), "staging"};
+    case RangeKind::Nvtx: return {blended(colors.accent, colors.card, 0.4), "named range"};
+    case RangeKind::Operator: break;
+    }
+    return {blended(colors.accent, colors.card, 0.2), "operator"};
 }
 
 /// The item that gives a piece its colour, and by what.
@@ -72,18 +89,11 @@ QColor colorOf(const Operation& operation, ColorMode mode, Source source)
 
 QColor colorOfPiece(const Frame& frame, const RowBox& box, std::span<const Item> piece)
 {
-    const Theme& colors = theme();
     const Trace& trace = frame.scene[box.section].shown->trace();
     const auto [item, mode] = colorSourceOf(frame.view, *box.row, piece);
     if (const OpId id = item.operation(); isSet(id))
         return colorOf(trace.operations[id], mode, trace.source);
-    if (const auto range = rangeOf(trace, item)) {
-        const RangeKind kind = trace.ranges[*range].kind;
-        return kind == RangeKind::Staging
-                   ? blended(colors.warning, colors.card, 0.6)
-                   : blended(colors.accent, colors.card, kind == RangeKind::Nvtx ? 0.4 : 0.2);
-    }
-    return isSync(trace.hostCalls[idAt<HostCallId>(item.index)].role) ? colorOfWaiting() : colors.hostCall;
+    return hostKeyOf(trace, item).color;
 }
 
 std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
@@ -91,12 +101,16 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
     constexpr std::size_t colors = 8;
     constexpr std::size_t mostMeanings = 3;
     std::map<std::size_t, std::vector<std::string>> meanings;
+    std::map<std::string_view, QColor> hostColors;
     for (const RowBox& box : frame.geometry.rows) {
         const Trace& trace = frame.scene[box.section].shown->trace();
         forEachPiece(*box.row, frame.geometry.scale, [&](std::span<const Item> piece) {
             const ColorSource source = colorSourceOf(frame.view, *box.row, piece);
-            if (!isSet(source.item.operation()))
+            if (!isSet(source.item.operation())) {
+                const HostKey key = hostKeyOf(trace, source.item);
+                hostColors.emplace(key.meaning, key.color);
                 return;
+            }
             const Operation& operation = trace.operations[source.item.operation()];
             std::vector<std::string>& known =
                 meanings[colorIndex(operation, source.mode, trace.source) % colors];
@@ -107,13 +121,13 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
         });
     }
     std::vector<std::pair<QColor, QString>> keys;
-    keys.reserve(meanings.size() + 2);
+    keys.reserve(meanings.size() + hostColors.size() + 1);
     for (const auto& [index, known] : meanings)
         keys.emplace_back(seriesColor(index), qt(joined(known, ", ")));
-    // In grey, these two would pass for chunks. Their lane is named, and so are they.
+    // In grey, these would pass for chunks. Their lanes are named, and so are they.
     if (!theme().isGrey) {
-        keys.emplace_back(theme().hostCall, "host call");
-        keys.emplace_back(colorOfWaiting(), "host waits");
+        for (const auto& [meaning, color] : hostColors)
+            keys.emplace_back(color, qt(meaning));
     }
     if (std::ranges::any_of(frame.scene,
                             [](const Section& each) { return !each.shown->unfocused->races.empty(); }))
