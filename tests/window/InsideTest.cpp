@@ -94,5 +94,22 @@ TEST_F(Inside, TheSchedulerSteps)
     EXPECT_THAT(textOf("Cycle shares"), HasSubstr("After 2 cycles: 100% issued"));
 }
 
+TEST_F(Inside, TheLabsCurvesAreMeasuredWhenAsked)
+{
+    open(true);
+    workbench->setExperiment(experimentOf("workload=stride"));
+    settle();
+    for (const char* view : {"lab", "latency"}) {
+        window->showView(view);
+        settle();
+        EXPECT_THAT(textOf("Lab curve source"), HasSubstr("Simulated on"));
+        const int before = gpu->finished;
+        click("Measure the sweep");
+        settle();
+        EXPECT_THAT(textOf("Lab curve source"), HasSubstr("Measured (points)"));
+        EXPECT_GT(gpu->finished, before + 5);
+    }
+}
+
 } // namespace
 } // namespace warpline::test

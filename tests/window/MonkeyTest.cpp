@@ -46,7 +46,7 @@ protected:
     void act()
     {
         if (QDialog* dialog = topDialog())
-            return answer(*dialog);
+            return dealWith(*dialog);
         const int roll = below(100);
         if (roll < 55)
             operate(*window);
@@ -101,7 +101,7 @@ private:
     }
 
     /// Files go only into the test's own folder.
-    void answer(QDialog& dialog)
+    void dealWith(QDialog& dialog)
     {
         auto* files = qobject_cast<QFileDialog*>(&dialog);
         if (oneIn(5))

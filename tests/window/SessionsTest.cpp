@@ -50,14 +50,6 @@ protected:
         settle();
     }
 
-    void answer(QMessageBox::StandardButton button)
-    {
-        auto* box = window->findChild<QMessageBox*>();
-        ASSERT_NE(box, nullptr);
-        box->button(button)->click();
-        QTest::qWait(5);
-    }
-
     void setChunks(const QString& chunks)
     {
         type("Chunks value", chunks);

@@ -1,5 +1,6 @@
 #include "tests/window/WindowTest.h"
 
+#include <QAbstractButton>
 #include <QAbstractItemView>
 #include <QComboBox>
 #include <QFileDialog>
@@ -96,6 +97,15 @@ void WindowTest::clickLink(const QString& words)
     ASSERT_FALSE(place.isNull()) << findings.toPlainText().toStdString();
     place.setPosition(place.selectionStart() + 2);
     QTest::mouseClick(findings.viewport(), Qt::LeftButton, {}, findings.cursorRect(place).center());
+}
+
+void WindowTest::answer(QMessageBox::StandardButton button)
+{
+    auto* box = window->findChild<QMessageBox*>();
+    ASSERT_NE(box, nullptr);
+    box->button(button)->click();
+    QTest::qWait(5);
+    settle();
 }
 
 void WindowTest::saveAs(const std::string& path)

@@ -6,6 +6,7 @@
 #include "ui/window/MainWindow.h"
 
 #include <QLabel>
+#include <QMessageBox>
 #include <QTest>
 #include <gmock/gmock.h>
 
@@ -40,6 +41,7 @@ protected:
     void choose(const QString& list, const QString& item);
     void openTab(const QString& title);
     void clickLink(const QString& words);
+    void answer(QMessageBox::StandardButton button);
     void saveAs(const std::string& path);
     /// Presses the handle and drags it by some stops, but does not let go.
     static QPoint dragSlider(QSlider& slider, int stops);

@@ -48,6 +48,14 @@ void paintTurned(QPainter& painter, const QRectF& room, const QString& text)
 
 } // namespace
 
+double narrowestLabelled(const QFont& font, Turning turning)
+{
+    const double line = QFontMetricsF(font).height();
+    if (turning == Turning::Allowed)
+        return 0.5 * line;
+    return (isMagnified() ? 0.7 : 0.9) * line;
+}
+
 void paintBarLabels(QPainter& painter, std::span<const BarLabel> labels, Turning turning)
 {
     const QFont usual = painter.font();

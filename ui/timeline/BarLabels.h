@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+class QFont;
 class QPainter;
 
 namespace warpline::ui {
@@ -19,6 +20,9 @@ struct BarLabel {
 };
 
 enum class Turning : std::uint8_t { Never, Allowed };
+
+/// No label fits a thinner bar, so none need be made for it.
+double narrowestLabelled(const QFont& font, Turning turning);
 
 /// Writes one row's labels in one way: in the painter's own size, or smaller or reading upwards where clearly
 /// more of them then fit. One that does not fit is left out.

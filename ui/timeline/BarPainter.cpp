@@ -20,9 +20,8 @@ public:
     RowPainter(QPainter& painter, const Frame& frame, const RowBox& box)
         : m_painter(painter), m_frame(frame), m_box(box), m_trace(frame.scene[box.section].shown->trace()),
           m_isCurrent(box.section + 1 == frame.scene.size()),
-          m_narrowestLabel(QFontMetricsF(painter.font()).height() * (frame.geometry.isNarrow ? 0.5
-                                                                     : isMagnified()         ? 0.7
-                                                                                             : 0.9))
+          m_turning(frame.geometry.isNarrow ? Turning::Allowed : Turning::Never),
+          m_narrowestLabel(narrowestLabelled(painter.font(), m_turning))
     {
     }
 
@@ -35,7 +34,7 @@ public:
             else
                 paintBlock(piece, color);
         });
-        paintBarLabels(m_painter, m_labels, m_frame.geometry.isNarrow ? Turning::Allowed : Turning::Never);
+        paintBarLabels(m_painter, m_labels, m_turning);
     }
 
 private:
@@ -118,6 +117,7 @@ private:
     const RowBox& m_box;
     const Trace& m_trace;
     bool m_isCurrent;
+    Turning m_turning;
     double m_narrowestLabel;
     std::vector<BarLabel> m_labels;
 };

@@ -1,0 +1,61 @@
+#include "engine/core/Files.h"
+#include "tests/support/TraceFiles.h"
+#include "tests/window/TeachingTest.h"
+#include "ui/figure/FigureFiles.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QInputDialog>
+
+namespace warpline::test {
+namespace {
+
+using Figures = TeachingTest;
+
+TEST_F(Figures, AFigureAndACopiedLineBringTheKnobsBack)
+{
+    open();
+    takeCommand("--workload script --connections 2 --device t4");
+    const Experiment wanted = workbench->experiment();
+    const TemporaryFolder folder;
+    for (const char* name : {"f.png", "f.svg"})
+        saveFigure(ui::Figure({workbench->scene(), timeline().view()}, {}), folder.file(name));
+    press(Qt::Key_L);
+    writeFile(folder.file("line.txt"), QApplication::clipboard()->text().toStdString());
+    for (const char* name : {"f.png", "f.svg", "line.txt"}) {
+        open();
+        window->documents().open({QString::fromStdString(folder.file(name))});
+        settle();
+        EXPECT_EQ(current().experiment, wanted) << name;
+        EXPECT_EQ(current().device, builtInProfile("t4")) << name;
+    }
+    ui::savePng(QImage(8, 8, QImage::Format_Mono), folder.file("other.png"));
+    window->documents().open({QString::fromStdString(folder.file("other.png"))});
+    settle();
+    EXPECT_THAT(textOf("Error"), HasSubstr("carries no knobs"));
+}
+
+TEST_F(Figures, APinnedNoteReachesASlide)
+{
+    open();
+    QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar("K3"));
+    QTest::keyClick(&timeline(), Qt::Key_N);
+    auto* question = window->findChild<QInputDialog*>();
+    question->setTextValue("<i>waits</i>");
+    question->accept();
+    EXPECT_EQ(textOf("Pinned notes"), "1. K3: <i>waits</i>");
+
+    window->activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+    press(Qt::Key_E);
+    choose("Preset", "Slide");
+    afterTyping();
+    EXPECT_THAT(textOf("Figure size"), HasSubstr("1920 × 1080 pixels"));
+    const TemporaryFolder folder;
+    click("Save SVG…");
+    saveAs(folder.file("slide"));
+    EXPECT_THAT(readFile(folder.file("slide.svg"), 16 * mib), HasSubstr("1. K3: &lt;i&gt;waits"));
+}
+
+} // namespace
+} // namespace warpline::test

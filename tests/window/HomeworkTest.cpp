@@ -1,0 +1,137 @@
+#include "engine/core/Files.h"
+#include "engine/workloads/add/Add.h"
+#include "tests/support/TraceFiles.h"
+#include "tests/window/TeachingTest.h"
+
+#include <QDir>
+
+namespace warpline::test {
+namespace {
+
+using Homework = TeachingTest;
+
+TEST_F(Homework, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
+{
+    const TemporaryFolder folder;
+    std::filesystem::create_directory(folder.file("week 1"));
+    writeFile(folder.file("week 1/mine.lesson"), lessons::loadLesson("pinned")->source);
+    const auto reopen = [&](const std::string& answer) {
+        open();
+        window->documents().open({QString::fromStdString(folder.file(answer))});
+        settle();
+        EXPECT_EQ(current().experiment.choice(knobs::memory), "pinned");
+    };
+    for (const auto& [lesson, answer] : {std::pair<std::string, std::string>{"pinned", "a.warpline"},
+                                         {folder.file("week 1/mine.lesson"), "week 1/b.warpline"}}) {
+        open();
+        openLesson(lesson);
+        window->classroom().turnTo(99);
+        settle();
+        click("Pinned");
+        settle();
+        window->documents().save(QString::fromStdString(folder.file(answer)));
+        settle();
+    }
+    std::filesystem::rename(folder.file("week 1"), folder.file("moved"));
+    for (const char* answer : {"a.warpline", "moved/b.warpline"}) {
+        reopen(answer);
+        EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+        EXPECT_FALSE(window->documents().isModified());
+        EXPECT_EQ(window->documents().path().toStdString(), folder.file(answer));
+    }
+    std::filesystem::remove(folder.file("moved/mine.lesson"));
+    reopen("moved/b.warpline");
+    EXPECT_THAT(textOf("Error"), HasSubstr("an answer to the lesson \"pinned\", and opens without it"));
+}
+
+TEST_F(Homework, EveryWayOutOfALessonAsksAboutAnUnsavedAnswer)
+{
+    open();
+    openLesson("pinned");
+    ui::Classroom& classroom = window->classroom();
+    classroom.turnTo(99);
+    settle();
+    EXPECT_FALSE(window->isWindowModified());
+    click("Pinned");
+    settle();
+    EXPECT_TRUE(window->isWindowModified());
+
+    const std::vector<std::function<void()>> waysOut{
+        [&] { click("Close the lesson"); }, [&] { classroom.moveOnTo(classroom.lesson()); },
+        [&] { window->documents().open({QString::fromStdString(dataFile("traces/h200-depth-pinned.csv"))}); },
+        [&] { window->documents().startNew(); }, [&] { window->close(); }};
+    for (const auto& leave : waysOut) {
+        classroom.turnTo(1);
+        settle();
+        EXPECT_TRUE(window->isWindowModified());
+        leave();
+        settle();
+        answer(QMessageBox::Cancel);
+        EXPECT_THAT(lessonText(), HasSubstr("Solved"))
+            << "It turns to the answer, so that Save would hold it.";
+    }
+    click("Next");
+    answer(QMessageBox::Discard);
+    EXPECT_EQ(classroom.lesson()->id, "pipelining");
+    EXPECT_FALSE(window->isWindowModified());
+}
+
+TEST_F(Homework, AnAnswerSurvivesACrashOnAnEarlierPage)
+{
+    const TemporaryFolder folder;
+    dataFolder = QString::fromStdString(folder.path().string());
+    open();
+    openLesson("pinned");
+    window->classroom().turnTo(99);
+    settle();
+    click("Pinned");
+    settle();
+    const Experiment wanted = workbench->experiment();
+    window->classroom().turnTo(0);
+    ASSERT_NE(workbench->experiment(), wanted);
+
+    // An earlier copy may have been made at the challenge.
+    QDir unsaved(dataFolder + "/unsaved");
+    ASSERT_TRUE(QTest::qWaitFor(
+        [&] {
+            unsaved.refresh();
+            const QFileInfoList copies = unsaved.entryInfoList({"*.warpline"});
+            if (copies.isEmpty())
+                return false;
+            const Session copy = openFile(copies.front().filePath().toStdString()).session;
+            return copy.runs.at(copy.current.value()).run->experiment == workbench->experiment();
+        },
+        60'000));
+    open();
+    window->documents().recover();
+    settle();
+    ASSERT_NE(window->classroom().lesson(), nullptr);
+    EXPECT_EQ(workbench->experiment(), wanted);
+    EXPECT_THAT(lessonText(), HasSubstr("Solved"));
+    EXPECT_TRUE(window->isWindowModified());
+    window.reset();
+}
+
+TEST_F(Homework, HomeworkWhoseLessonDoesNotOpenIsNotSavedOver)
+{
+    const TemporaryFolder folder;
+    const QString homework = QString::fromStdString(folder.file("a.warpline"));
+    open();
+    openLesson("pinned");
+    window->classroom().turnTo(99);
+    window->documents().save(homework);
+    ASSERT_TRUE(QTest::qWaitFor([&] { return window->documents().path() == homework; }, 60'000));
+    open();
+    QObject::connect(&window->documents(), &ui::Documents::changed, [&] {
+        if (window->classroom().isOpening())
+            window->classroom().close();
+    });
+    window->documents().open({homework});
+    settle();
+    EXPECT_EQ(current().experiment.number(knobs::work), 3000);
+    EXPECT_EQ(window->classroom().lesson(), nullptr);
+    EXPECT_EQ(window->documents().path(), "");
+}
+
+} // namespace
+} // namespace warpline::test

@@ -1,0 +1,87 @@
+#include "engine/workloads/script/ScriptWorkload.h"
+#include "tests/window/TeachingTest.h"
+
+#include <QPlainTextEdit>
+#include <QTextBlock>
+
+namespace warpline::test {
+namespace {
+
+using Scripting = TeachingTest;
+
+TEST_F(Scripting, TheTimelineFollowsTheTypingAndAMistakeShowsAtItsPlace)
+{
+    open();
+    const Nanoseconds before = current().totalTime();
+    click("Edit as script");
+    settle();
+    EXPECT_TRUE(isScript(current().experiment));
+    EXPECT_EQ(current().totalTime(), before);
+
+    auto& editor = find<QPlainTextEdit>("Script");
+    editor.moveCursor(QTextCursor::End);
+    QTest::keyClicks(&editor, "; hostWork(3");
+    afterTyping();
+    EXPECT_THAT(textOf("Script message"), HasSubstr("A time needs a unit"));
+    EXPECT_FALSE(shows("Error"));
+    QTest::keyClicks(&editor, "ms)");
+    afterTyping();
+    EXPECT_FALSE(shows("Script message"));
+    EXPECT_EQ(current().totalTime(), before + 3 * millisecond);
+    EXPECT_TRUE(window->documents().isModified());
+}
+
+TEST_F(Scripting, ARacesFixIsOneClick)
+{
+    open();
+    openLesson("races");
+    window->classroom().turnTo(99);
+    settle();
+    EXPECT_THAT(lessonText(), HasSubstr("data race"));
+    openTab("Findings");
+    clickLink("Fix it");
+    settle();
+    EXPECT_THAT(find<QPlainTextEdit>("Script").toPlainText().toStdString(),
+                HasSubstr("cudaStreamWaitEvent(copy, done"));
+    EXPECT_TRUE(workbench->current()->result->races.empty());
+}
+
+TEST_F(Scripting, ABarMarksItsLineOfCodeAndALineItsBars)
+{
+    open();
+    openTab("Code");
+    QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar("K3"));
+    auto& code = find<QPlainTextEdit>("CUDA code");
+    EXPECT_THAT(code.extraSelections().at(0).cursor.block().text().toStdString(), HasSubstr("addPlain<<<"));
+
+    code.setTextCursor(code.document()->find("cudaMemcpyDeviceToHost"));
+    EXPECT_EQ(std::ranges::count(timeline().view().highlighted, true), 8);
+    EXPECT_TRUE(timeline().view().highlighted.at(indexOf(findOperation(current().trace, "C5"))));
+}
+
+TEST_F(Scripting, SteppingMovesCallsThroughTheQueues)
+{
+    open();
+    takeCommand("--workload script --device textbook");
+    openTab("Play");
+    const auto queues = [&] { return find("Queues").accessibleDescription().toStdString(); };
+    EXPECT_THAT(queues(), HasSubstr("Not yet issued: in0 K0 out0 in1"));
+    click("Step on");
+    click("Step on");
+    EXPECT_THAT(queues(), HasSubstr("Waiting for an engine: in2 in3. Running: in1 K0. Done: in0."));
+    EXPECT_EQ(timeline().view().playhead, 500 * microsecond);
+    openTab("Findings");
+    EXPECT_FALSE(timeline().view().playhead);
+}
+
+TEST_F(Scripting, SimulatedSnapshotsAreCalledAReplay)
+{
+    open();
+    takeCommand("--workload heat --variant racy");
+    openTab("Snapshots");
+    EXPECT_THAT(textOf("Source of the snapshots"),
+                HasSubstr("A CPU replay in the simulated order, not a GPU's result: 4 of 5 snapshots wrong"));
+}
+
+} // namespace
+} // namespace warpline::test

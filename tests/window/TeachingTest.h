@@ -1,0 +1,37 @@
+#pragma once
+
+#include "tests/window/WindowTest.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QTextBrowser>
+
+namespace warpline::test {
+
+/// The steps that the tests of lessons, scripts and figures share.
+class TeachingTest : public WindowTest {
+protected:
+    void openLesson(const std::string& id)
+    {
+        window->classroom().open(lessons::loadLesson(id));
+        settle();
+    }
+    std::string lessonText() const { return find<QTextBrowser>("Lesson").toPlainText().toStdString(); }
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
+    {
+        QTest::keyClick(window.get(), key, modifiers);
+        settle();
+    }
+    void afterTyping()
+    {
+        QTest::qWait(120);
+        settle();
+    }
+    void takeCommand(const QString& flags)
+    {
+        QApplication::clipboard()->setText("warpline run " + flags);
+        press(Qt::Key_V);
+    }
+};
+
+} // namespace warpline::test
