@@ -1,5 +1,4 @@
 #include "engine/core/Files.h"
-#include "tests/support/TraceFiles.h"
 #include "tests/window/TeachingTest.h"
 #include "ui/figure/FigureFiles.h"
 

@@ -1,3 +1,4 @@
+#include "engine/core/Files.h"
 #include "tests/support/TraceFiles.h"
 #include "tests/window/TeachingTest.h"
 
