@@ -2,6 +2,7 @@
 
 #include "engine/cuda/Check.h"
 #include "engine/cuda/Nvtx.h"
+#include "engine/run/BlockPlaces.h"
 
 #include <limits>
 
@@ -105,6 +106,8 @@ std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& 
         check(cudaDeviceSynchronize(), "the instrumented launch");
     }
     summarize(tallies.fetch(), blocks.fetch(), trace);
+    if (!program.options.launchesAreFamily)
+        countWaitsForFirstInstruction(trace, device);
     return trace;
 }
 

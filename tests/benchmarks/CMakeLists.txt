@@ -9,7 +9,7 @@ endif()
 if(WARPLINE_CUDA)
     add_executable(warpline_plain_loop PlainLoop.cu)
     target_sources(warpline_benchmarks PRIVATE GpuBenchmarks.cpp AccuracyBenchmark.cpp LabBenchmark.cpp
-        TeachingBenchmarks.cpp)
+        OccupancyBenchmark.cpp TeachingBenchmarks.cpp)
     target_link_libraries(warpline_benchmarks PRIVATE CUDA::cudart_static)
     add_dependencies(warpline_benchmarks warpline_plain_loop)
 endif()

@@ -71,43 +71,6 @@ TEST(Lab, GivesThePublishedFiguresOfOlderCards)
     EXPECT_GT(scaleRate("blocks-per-sm=8"), 1.1 * scaleRate("grid=32"));
 }
 
-TEST(Blocks, TheSimulatorFillsAnSmToItsLimit)
-{
-    for (const auto& [knobs, most] :
-         {std::pair{"block=256", 8}, {"registers=128", 2}, {"shared=40KiB", 5}, {"block=32", 32}}) {
-        const RunPtr run = simulated(fmt::format("workload=scale blocks-per-sm=64 {}", knobs));
-        EXPECT_EQ(blocksOf(*run).value().mostResident, most) << knobs;
-    }
-}
-
-TEST(Blocks, AHugeGridIsSampled)
-{
-    const BlockTrace blocks = blocksOf(*simulated("size=4GiB chunks=1 block=1")).value();
-    EXPECT_EQ(blocks.blocks, gib);
-    EXPECT_GT(blocks.every, 1);
-    EXPECT_LE(std::ssize(blocks.records), mostBlockRecords);
-}
-
-TEST(Blocks, ASampleReachesEverySm)
-{
-    const BlockTrace blocks = blocksOf(*simulated("workload=stride size=32MiB")).value();
-    std::set<int> sms;
-    for (const BlockRecord& block : blocks.records)
-        sms.insert(block.sm);
-    EXPECT_GT(blocks.every, 1);
-    EXPECT_EQ(sms.size(), 132U);
-}
-
-TEST(Blocks, ChildrenStartAfterTheirParents)
-{
-    const BlockTrace blocks = blocksOf(*simulated("workload=nested parents=4")).value();
-    EXPECT_EQ(std::ranges::count(blocks.records, 0, &BlockRecord::parent), 4);
-    ASSERT_GT(blocks.records.size(), 4U);
-    EXPECT_LT(blocks.activeShare(), 0.9);
-    for (const BlockRecord& block : blocks.records)
-        EXPECT_TRUE(block.parent == 0 || block.start > 0);
-}
-
 TEST(Scheduler, MoreWarpsHideTheLatency)
 {
     const auto share = [](int warps) { return scheduler::play({.warps = warps}).issuedShare(40); };

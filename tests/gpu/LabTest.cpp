@@ -120,6 +120,14 @@ TEST_F(Lab, AnSmHoldsAsManyBlocksAsItsBarriersAllow)
     }
 }
 
+TEST_F(Lab, AKernelThatComputesKeepsTheSmsFull)
+{
+    for (const char* size : {"16MiB", "64MiB"}) {
+        const RunPtr run = measured(fmt::format("size={} chunks=1 work=2000 repeats=1", size));
+        EXPECT_GT(run->blocks.value().achievedOccupancy(run->device.architecture()), 0.9) << size;
+    }
+}
+
 TEST_F(Lab, AHugeGridIsSampled)
 {
     const BlockTrace blocks = measured("size=64MiB chunks=1 block=32 repeats=1")->blocks.value();

@@ -1,0 +1,41 @@
+#include "engine/run/BlockPlaces.h"
+
+#include <map>
+
+namespace warpline {
+namespace {
+
+/// Each block after the first `places` takes over from the next one to end. Returns the time that this adds.
+Nanoseconds handOverPlaces(std::vector<BlockRecord*>& blocks, std::int64_t places)
+{
+    std::vector<Nanoseconds> ends(blocks.size());
+    std::ranges::transform(blocks, ends.begin(), &BlockRecord::end);
+    std::ranges::sort(ends);
+    std::ranges::stable_sort(blocks, {}, &BlockRecord::start);
+    Nanoseconds waited = 0;
+    for (std::int64_t i = places; i < std::ssize(blocks); ++i) {
+        const Nanoseconds placed = std::min(blocks[i]->start, ends[i - places] + placeHandover);
+        waited += blocks[i]->start - placed;
+        blocks[i]->start = placed;
+    }
+    return waited;
+}
+
+} // namespace
+
+void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& device)
+{
+    // A sample holds no SM's whole sequence, so its blocks share the places of all SMs.
+    const bool isSample = trace.every > 1;
+    const std::int64_t places = std::int64_t{trace.mostResident} * (isSample ? trace.sms : 1) / trace.every;
+    if (places == 0 || ratio(trace.activeSmTime, trace.blocks) < 2 * device.blockLaunchNs)
+        return;
+    std::map<int, std::vector<BlockRecord*>> sharing;
+    for (BlockRecord& record : trace.records)
+        sharing[isSample ? 0 : record.sm].push_back(&record);
+    for (auto& [sm, blocks] : sharing)
+        trace.blockTime += handOverPlaces(blocks, places) * trace.every;
+    trace.blockTime = std::min(trace.blockTime, trace.activeSmTime * trace.mostResident);
+}
+
+} // namespace warpline

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/device/DeviceProfile.h"
+#include "engine/run/BlockTrace.h"
+
+namespace warpline {
+
+/// From a block's end until the next one has its place, as seen on an H200.
+constexpr Nanoseconds placeHandover = 300;
+
+/// A block can note the time only once it runs, and a busy SM keeps new warps waiting behind older ones. This
+/// moves each start back to when the block got its place, for one launch that ran alone. It leaves a launch
+/// whose blocks end about as fast as the GPU can start them, since its places do stand empty.
+void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& device);
+
+} // namespace warpline
