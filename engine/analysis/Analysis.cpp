@@ -69,8 +69,12 @@ Analysis analyze(const Trace& trace, const std::stop_token& stop)
     };
     apply(active, {coldStart, pageableMemory, defaultStream, hostSync, issueOrder, oneStream, noOverlap,
                    tinyChunks, pageFaults, lowOccupancy, smallGrid});
+    const bool idleLeads = idlesAmidWork(whole);
+    if (idleLeads)
+        apply(whole, {idleGpu});
     apply(working, {linkBound, kernelBound, oneCopyEngine});
-    apply(whole, {idleGpu});
+    if (!idleLeads)
+        apply(whole, {idleGpu});
     std::stable_partition(analysis.findings.begin(), analysis.findings.end(),
                           [](const Finding& finding) { return finding.isWarning; });
     return analysis;

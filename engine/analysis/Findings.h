@@ -52,7 +52,11 @@ std::optional<Finding> hostSync(const Evidence& evidence);
 std::optional<Finding> issueOrder(const Evidence& evidence);
 std::optional<Finding> oneStream(const Evidence& evidence);
 std::optional<Finding> noOverlap(const Evidence& evidence);
+
 std::optional<Finding> idleGpu(const Evidence& evidence);
+/// Whether long pauses also come after the set-up. They then cost more than whatever sets the pace between
+/// them.
+bool idlesAmidWork(const Evidence& evidence);
 
 // What sets the pace of the operations themselves.
 std::optional<Finding> tinyChunks(const Evidence& evidence);

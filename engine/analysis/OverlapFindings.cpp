@@ -34,18 +34,6 @@ std::string commonestName(const Trace& trace, const std::vector<OpId>& operation
     return shortened(shortKernelName(trace.names[name]), 40);
 }
 
-/// The host call that takes the most of this time, if one takes a tenth of it.
-const HostCall* longestCallIn(const Trace& trace, const Interval& time)
-{
-    const auto within = [&](const HostCall& call) {
-        return std::min(call.end, time.end) - std::max(call.start, time.start);
-    };
-    const auto longest = std::ranges::max_element(trace.hostCalls, {}, within);
-    return longest != trace.hostCalls.end() && ratio(within(*longest), time.length()) >= noticeable
-               ? &*longest
-               : nullptr;
-}
-
 bool inLegacyStream(const Trace& trace, const Operation& operation)
 {
     return isSet(operation.stream) && trace.streams[operation.stream].kind == StreamKind::LegacyDefault;
@@ -69,13 +57,27 @@ bool hasCopiesToHide(const Evidence& evidence)
     return evidence.shareOf(std::min(evidence.timeOf(copies), evidence.summary.kernelTime)) >= 0.02;
 }
 
+bool hasSmallKernels(const Analysis& analysis)
+{
+    return analysis.summary.kernels > 1 && analysis.occupancy && analysis.occupancy->waves() <= 0.5;
+}
+
 /// Whether more streams could have let anything run side by side.
 bool couldOverlap(const Evidence& evidence)
 {
-    const Analysis& analysis = evidence.analysis;
-    const bool smallKernels =
-        analysis.summary.kernels > 1 && analysis.occupancy && analysis.occupancy->waves() <= 0.5;
-    return analysis.summary.kernels > 0 && (smallKernels || hasCopiesToHide(evidence));
+    return evidence.summary.kernels > 0 && (hasSmallKernels(evidence.analysis) || hasCopiesToHide(evidence));
+}
+
+/// In a capture, one stream is no fault worth a warning where its copies are too short to gain much.
+Finding noteWhereLittleIsGained(Finding finding, const Evidence& evidence)
+{
+    const double share = evidence.shareOf(evidence.timeOf(evidence.linkCopies()) / evidence.summary.devices);
+    if (!evidence.isCapture() || hasSmallKernels(evidence.analysis) || share >= noticeable / 2)
+        return finding;
+    finding.isWarning = false;
+    finding.text += fmt::format(" Hiding the copies would save only {}.", formatPercent(share));
+    finding.advice = {};
+    return finding;
 }
 
 /// A capture's stream of calls also waits between iterations and after set-up. That is no fault.
@@ -150,13 +152,9 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
         const std::string text = fmt::format(
             "All {} are in the default stream, so a GPU runs them one after another, over {}.",
             counted(std::ssize(legacy), "operation"), formatDuration(evidence.analysis.summary.span));
-        return Finding{"default-stream",
-                       true,
-                       "Everything is in the default stream",
-                       text,
-                       std::move(legacy),
-                       pipelining(),
-                       pipeliningAdvice};
+        return noteWhereLittleIsGained({"default-stream", true, "Everything is in the default stream", text,
+                                        std::move(legacy), pipelining(), pipeliningAdvice},
+                                       evidence);
     }
     const std::vector<OpId> held = evidence.operationsThatWaitedFor(CauseKind::DefaultStream);
     if (held.size() < 2 && evidence.analysis.criticalPath.shareOf(CauseKind::DefaultStream) < noticeable)
@@ -266,15 +264,12 @@ std::optional<Finding> oneStream(const Evidence& evidence)
     if (isAllLegacy(evidence) || summary.streams > summary.devices || !hasCopiesToHide(evidence) ||
         !couldOverlap(evidence))
         return std::nullopt;
-    return Finding{
-        "one-stream",
-        true,
-        "One stream overlaps nothing",
-        fmt::format("The {} use one stream on each GPU, so a GPU runs them one after another, over {}.",
-                    counted(std::ssize(all), "operation"), formatDuration(evidence.analysis.summary.span)),
-        all,
-        pipelining(),
-        pipeliningAdvice};
+    return noteWhereLittleIsGained(
+        {"one-stream", true, "One stream overlaps nothing",
+         fmt::format("The {} use one stream on each GPU, so a GPU runs them one after another, over {}.",
+                     counted(std::ssize(all), "operation"), formatDuration(evidence.analysis.summary.span)),
+         all, pipelining(), pipeliningAdvice},
+        evidence);
 }
 
 std::optional<Finding> noOverlap(const Evidence& evidence)
@@ -293,34 +288,6 @@ std::optional<Finding> noOverlap(const Evidence& evidence)
         formatDuration(evidence.timeOf(copies)), formatDuration(summary.copyKernelOverlap),
         describe(evidence.analysis.criticalPath));
     return Finding{"no-overlap", false, "Several streams, and no overlap", text, std::move(copies), {}};
-}
-
-std::optional<Finding> idleGpu(const Evidence& evidence)
-{
-    const Stretches& stretches = evidence.stretches;
-    const double idle = evidence.shareOf(stretches.idle);
-    if (!evidence.isCapture() || idle < 0.2)
-        return std::nullopt;
-    std::string text = fmt::format("For {} of the span ({}) no GPU has work.", formatPercent(idle),
-                                   formatDuration(stretches.idle));
-    if (stretches.pauses > 0) {
-        text += fmt::format(" The other findings leave out {} of over {}; the longest takes {}, from {}.",
-                            counted(stretches.pauses, "pause"), formatDuration(shortestPause),
-                            formatDuration(stretches.longestPause.length()),
-                            formatDuration(stretches.longestPause.start));
-        if (const HostCall* call = longestCallIn(evidence.trace, stretches.longestPause))
-            text += fmt::format(" The host is then in {}, for {}.",
-                                shortened(evidence.trace.names[call->name], 40),
-                                formatDuration(call->duration()));
-    }
-    return Finding{
-        "idle-gpu",
-        false,
-        idle < 0.5 ? "The GPU is often idle" : "The GPU is mostly idle",
-        text,
-        evidence.operationsThatWaitedFor(CauseKind::Host),
-        {},
-        idle < 0.5 ? "" : "Where that is set-up, choose a later range or interval to judge the steady work."};
 }
 
 } // namespace warpline::findings

@@ -53,6 +53,33 @@ std::vector<OpId> faults(const Evidence& evidence)
         [](const Operation& each) { return isMigration(each.kind) && !isSet(each.stream); });
 }
 
+/// The time for which the GPU worked while the critical path ran through the host's own work, and not through
+/// a call that waited for the GPU.
+Nanoseconds workHiddenByHost(const Evidence& evidence)
+{
+    Nanoseconds time = 0;
+    Nanoseconds reached = evidence.analysis.summary.spanStart;
+    for (const OpId id : evidence.analysis.criticalPath.operations) {
+        const Operation& operation = evidence.trace.operations[id];
+        if (evidence.analysis.waits[id].cause == CauseKind::Host)
+            time += std::max<Nanoseconds>(operation.start - reached, 0);
+        reached = operation.end;
+    }
+    return time - evidence.stretches.idle;
+}
+
+/// An engine can be busy most of the time and still keep running out of work. It does not set the pace then.
+Finding unlessHostKeepsPace(Finding finding, const Evidence& evidence, std::string_view busiest)
+{
+    if (evidence.shareOf(workHiddenByHost(evidence)) < 0.5)
+        return finding;
+    finding.title = fmt::format("{} fill the time, but the host sets the pace", busiest);
+    finding.text += fmt::format(" The host is {} of the critical path, so a faster GPU may only wait longer.",
+                                formatPercent(evidence.analysis.criticalPath.shareOf(CauseKind::Host)));
+    finding.advice = "Shorten the host's work between calls, or launch them as a CUDA graph.";
+    return finding;
+}
+
 } // namespace
 
 std::optional<Finding> tinyChunks(const Evidence& evidence)
@@ -176,15 +203,23 @@ std::optional<Finding> linkBound(const Evidence& evidence)
     });
     if (busiest->engine >= Engine::OnDevice || isLargelyPageable(evidence, copies))
         return std::nullopt;
-    const std::string text =
-        fmt::format("The {} engine is busy for {} of {}, moving {} at {:.1f} GB/s. More "
-                    "streams cannot speed it up.",
-                    nameOf(busiest->engine), share, evidence.wholeName(),
-                    formatBytes(evidence.bytesOf(copies)), ratio(evidence.bytesOf(copies), busiest->busy));
-    const char* title = busiest->engine == Engine::Upload     ? "Uploads set the pace"
-                        : busiest->engine == Engine::Download ? "Downloads set the pace"
-                                                              : "Copies set the pace";
-    return Finding{"link-bound", false, title, text, std::move(copies), {}};
+    std::string text =
+        fmt::format("The {} engine is busy for {} of {}, moving {} at {:.1f} GB/s", nameOf(busiest->engine),
+                    share, evidence.wholeName(), formatBytes(evidence.bytesOf(copies)),
+                    ratio(evidence.bytesOf(copies), busiest->busy));
+    const Nanoseconds saving = evidence.summary.basis - busiest->busy;
+    text +=
+        saving > 0 ? fmt::format(", so more overlap could save {} at most.", formatDuration(saving)) : ".";
+    const char* what = busiest->engine == Engine::Upload     ? "Uploads"
+                       : busiest->engine == Engine::Download ? "Downloads"
+                                                             : "Copies";
+    return unlessHostKeepsPace({"link-bound",
+                                false,
+                                fmt::format("{} set the pace", what),
+                                text,
+                                std::move(copies),
+                                {{{"streams", "4"}}}},
+                               evidence, what);
 }
 
 std::optional<Finding> kernelBound(const Evidence& evidence)
@@ -203,9 +238,13 @@ std::optional<Finding> kernelBound(const Evidence& evidence)
     text += saving > 0
                 ? fmt::format(", so more overlap with copies could save {} at most.", formatDuration(saving))
                 : ".";
-    return Finding{"kernel-bound",         false,
-                   "Kernels set the pace", text,
-                   std::move(kernels),     {{{"kernel", "tuned"}}, {{"block", "256"}}}};
+    return unlessHostKeepsPace({"kernel-bound",
+                                false,
+                                "Kernels set the pace",
+                                text,
+                                std::move(kernels),
+                                {{{"kernel", "tuned"}}, {{"block", "256"}}}},
+                               evidence, "Kernels");
 }
 
 std::optional<Finding> oneCopyEngine(const Evidence& evidence)

@@ -4,6 +4,7 @@
 #include "engine/program/Ordering.h"
 
 #include <algorithm>
+#include <set>
 
 namespace warpline {
 namespace {
@@ -65,13 +66,19 @@ void followOperations(const Trace& trace, Prerequisites& result)
     }
 }
 
-/// A capture may not say which stream or event a call waited for. Then it is what ended last during the call.
+/// A capture may not say which stream or event a call waited for, or where that event was recorded. Then it
+/// is what ended last during the call.
 void guessAwaited(const Trace& trace, Prerequisites& result)
 {
     std::vector<OpId> byEnd;
+    std::set<EventId> placed;
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
-        if (!isSync(call.role) || isSet(call.stream) || isSet(call.event))
+        if (call.role == CallRole::Record && isSet(call.event) && isSet(call.stream))
+            placed.insert(call.event);
+        const bool knowsEvent =
+            isSet(call.event) && (trace.source != Source::Imported || placed.contains(call.event));
+        if (!isSync(call.role) || isSet(call.stream) || knowsEvent)
             continue;
         if (byEnd.empty())
             byEnd = sortedBy(trace, result.startOrder, &Operation::end);

@@ -304,7 +304,8 @@ private:
             m_collector.note(fmt::format("In {} the size is no number, so bytes and rates are too low.",
                                          counted(m_unsized, "row")));
         if (m_scales[Size].digits > 3)
-            m_collector.note("Its sizes are rounded to 1 kB or more, so occupancy is approximate.");
+            m_collector.note(
+                "Its sizes are rounded to 1 kB or more, also the shared memory that can limit occupancy.");
         return std::move(m_collector).finish("nsys stats GPU trace", "It has a header and no rows.");
     }
 

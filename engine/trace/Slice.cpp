@@ -36,10 +36,14 @@ Operation clippedAtItsRate(const Operation& whole, const Interval& time)
 std::string someRangeNames(const Trace& trace)
 {
     constexpr std::size_t most = 8;
+    // A framework's operators are many, and would crowd out the user's own names.
+    const RangeKind listedKind = std::ranges::count(trace.ranges, RangeKind::Nvtx, &HostRange::kind) > 0
+                                     ? RangeKind::Nvtx
+                                     : RangeKind::Operator;
     std::vector<std::string> names;
     for (const HostRange& range : trace.ranges) {
         std::string name = '"' + shortened(trace.names[range.name], 40) + '"';
-        if (range.kind == RangeKind::Nvtx && std::ranges::find(names, name) == names.end())
+        if (range.kind == listedKind && std::ranges::find(names, name) == names.end())
             names.push_back(std::move(name));
         if (names.size() == most)
             return "Its first are " + listed(names, "and");

@@ -247,6 +247,7 @@ TEST(Findings, ASuggestionGainsWhatItPromises)
     for (const auto& [knobs, device, change] :
          {std::tuple{"memory=pageable", "h200", "memory pinned"},
           {"work=500", "gtx780", "layout breadth-first"},
+          {"work=4000 chunks=32 streams=2", "h200", "streams 4"},
           {"layout=serial chunks=1", "h200", "layout depth-first, chunks 8"}}) {
         const ResultPtr result = study(simulated(knobs, device));
         const Suggestion suggestion = result->suggestions.at(0).value();

@@ -4,6 +4,7 @@
 #include "engine/core/Text.h"
 #include "engine/formats/JsonReport.h"
 #include "engine/session/SessionFile.h"
+#include "tests/engine/Captures.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
 
@@ -15,19 +16,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-std::vector<std::string> findingsOfCapture(const Result& result)
-{
-    std::vector<std::string> ids;
-    for (const Finding& finding : result.analysis.findings)
-        ids.push_back(finding.id);
-    return ids;
-}
-
-ResultPtr capture(const std::string& name)
-{
-    return study(opened(dataFile("traces/h200-" + name)));
-}
 
 TEST(Import, OtherPeoplesTracesGiveTheKnownFigures)
 {
@@ -48,47 +36,6 @@ TEST(Import, OtherPeoplesTracesGiveTheKnownFigures)
     }
 }
 
-TEST(Import, EachCaptureGetsItsFindingDespiteSetUpAndPauses)
-{
-    EXPECT_THAT(findingsOfCapture(*capture("depth-pinned.sqlite.gz")), ElementsAre("link-bound", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("depth-pinned.csv")), ElementsAre("link-bound", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("depth-pageable.sqlite.gz")),
-                ElementsAre("pageable-memory", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("nullkernel-pinned.sqlite.gz")),
-                ElementsAre("default-stream", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("serial-pinned.sqlite.gz")),
-                ElementsAre("default-stream", "idle-gpu"));
-}
-
-TEST(Import, ACapturesWarningNamesTheCulpritAndTheRemedy)
-{
-    EXPECT_THAT(capture("nullkernel-pinned.sqlite.gz")->analysis.findings.front().text,
-                testing::AllOf(HasSubstr("19 operations, above all add."),
-                               HasSubstr("Give those calls a created stream")));
-    EXPECT_THAT(capture("depth-pageable.sqlite.gz")->analysis.findings.front().text,
-                HasSubstr("cudaMallocHost"));
-    const ResultPtr paused = study(openedBytes(R"({"traceEvents": [
-        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 1000},
-        {"ph": "X", "cat": "cuda_runtime", "name": "cudaFree", "pid": 9, "tid": 9, "ts": 2000, "dur": 40000},
-        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 50000, "dur": 1000}]})"));
-    EXPECT_THAT(paused->analysis.findings.back().text,
-                HasSubstr("The host is then in cudaFree, for 40.0 ms."));
-}
-
-TEST(Import, AGpuThatRestsAFifthOfTheTimeOrMoreIsToldOf)
-{
-    const auto lastFinding = [](int pause) {
-        const std::string text = fmt::format(R"({{"traceEvents": [
-            {{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 10000}},
-            {{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": {}, "dur": 10000}}]}})",
-                                             10'000 + pause);
-        return study(openedBytes(text))->analysis.findings.back().title;
-    };
-    EXPECT_EQ(lastFinding(4000), "Kernels set the pace");
-    EXPECT_EQ(lastFinding(6000), "The GPU is often idle");
-    EXPECT_EQ(lastFinding(30'000), "The GPU is mostly idle");
-}
-
 TEST(Import, ARangeLimitsTheFiguresToTheWorkThatItIssued)
 {
     const ResultPtr whole = capture("depth-pinned.sqlite.gz");
@@ -107,6 +54,14 @@ TEST(Import, ARangeLimitsTheFiguresToTheWorkThatItIssued)
     EXPECT_EQ(launch->analysis.summary.shareOf(launch->analysis.summary.kernelTime), 1);
     EXPECT_THAT([&] { focusOnRange(trace, "pipe", 1); }, failsWith("\"pipeline\""));
     EXPECT_THAT([&] { focusOnRange(trace, "pipeline", 2); }, failsWith("has 1 range called"));
+}
+
+TEST(Import, AWrongRangeNameListsOperatorsWhereThereIsNothingElse)
+{
+    const RunPtr run = openedBytes(R"({"traceEvents": [
+        {"ph": "X", "cat": "cpu_op", "name": "aten::add", "pid": 9, "tid": 9, "ts": 0, "dur": 10},
+        {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 5, "dur": 10}]})");
+    EXPECT_THAT([&] { focusOnRange(run->trace, "add", 1); }, failsWith("It has \"aten::add\""));
 }
 
 TEST(Import, AnIntervalCutsWhatCrossesItsEnds)

@@ -133,9 +133,10 @@ void TracePanel::showTrace()
                 counted(summary.memsets, "memset"),
                 fmt::format("{} on {}", counted(summary.streams, "stream"), counted(summary.devices, "GPU"))},
                "\n")));
-    m_hint->setText(m_model->rowCount({}) > 0
-                        ? "Choose a range to limit the figures and findings to it."
-                        : "It has no NVTX ranges. To look at a part, Shift+drag over it and press Focus.");
+    m_hint->setText(m_model->rowCount({}) > 0 ? "Choose a range to limit the figures and findings to it."
+                    : result.run->trace.ranges.empty()
+                        ? "It has no NVTX ranges. To look at a part, Shift+drag over it and press Focus."
+                        : "To look at a part, click an operator or Shift+drag, and press Focus.");
     if (const int row = m_model->rowOf(result.part); row >= 0)
         m_ranges->selectRow(row);
     else
