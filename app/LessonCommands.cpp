@@ -121,8 +121,13 @@ ExitStatus checkLessonCommand(const LessonOptions& options)
     for (const std::string& file : options.submissions) {
         Json& entry = list.emplace_back(Json{{"file", file}, {"passed", false}});
         try {
-            const Request answer = readSubmission(file, lesson->challenge);
-            const Grade graded = grade(lesson->challenge, answer.experiment, answer.simulated);
+            const Submission answer = readSubmission(file, lesson->challenge);
+            Grade graded = grade(lesson->challenge, answer.experiment, answer.device);
+            // A copy of a lesson under another id can have the same answer, so this alone fails nobody.
+            if (!graded.passed() && !answer.lesson.empty() && answer.lesson != lesson->id)
+                graded.checks.insert(graded.checks.begin(),
+                                     {fmt::format("It was saved as an answer to another lesson, \"{}\".",
+                                                  printable(answer.lesson))});
             passed += graded.passed() ? 1 : 0;
             entry.update({{"passed", graded.passed()}, {"checks", jsonOf(graded.checks)}});
             if (graded.result)

@@ -138,13 +138,13 @@ Grade grade(const Challenge& challenge, const Experiment& answer, const std::opt
     return graded;
 }
 
-Request readSubmission(const std::filesystem::path& path, const Challenge& challenge)
+Submission readSubmission(const std::filesystem::path& path, const Challenge& challenge)
 {
     if (isSessionFile(path)) {
         const Session session = openFile(path).session;
         // The window grades the knobs as they are set, which may not have run yet.
         if (session.knobs)
-            return {*session.knobs, session.profile};
+            return {*session.knobs, session.profile, session.answerTo ? session.answerTo->id : ""};
         const Run& run =
             *session
                  .numbered(session.current ? std::optional<std::int64_t>(*session.current + 1) : std::nullopt)

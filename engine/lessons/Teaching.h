@@ -41,8 +41,15 @@ struct Grade {
 Grade grade(const Challenge& challenge, const Experiment& answer, const std::optional<DeviceProfile>& device,
             const std::stop_token& stop = {});
 
+struct Submission {
+    Experiment experiment;
+    std::optional<DeviceProfile> device = {};
+    /// The id of the lesson at whose challenge a session was saved. Else empty.
+    std::string lesson = {};
+};
+
 /// What a file holds: a session's run on screen, a command line or a script. Throws an Error that names the
 /// file.
-Request readSubmission(const std::filesystem::path& path, const Challenge& challenge);
+Submission readSubmission(const std::filesystem::path& path, const Challenge& challenge);
 
 } // namespace warpline::lessons

@@ -1,7 +1,9 @@
 #include "engine/core/Files.h"
 #include "engine/platform/Spawn.h"
 #include "engine/platform/System.h"
+#include "engine/session/SessionFile.h"
 #include "tests/engine/Expect.h"
+#include "tests/support/Experiments.h"
 #include "tests/support/TraceFiles.h"
 
 #include <nlohmann/json.hpp>
@@ -67,6 +69,16 @@ TEST_F(CommandLine, AClassIsGradedThoughOneFileIsMissing)
     EXPECT_EQ(graded["submissions"][0]["passed"], true);
     EXPECT_THAT(graded["submissions"][1]["error"].get<std::string>(), HasSubstr("gone.warpline"));
     EXPECT_EQ(graded["submissions"][2]["passed"], false);
+}
+
+TEST_F(CommandLine, AnAnswerToAnotherLessonIsCalledThat)
+{
+    const RunPtr run = simulated("work=4000 chunks=16");
+    saveSession({.runs = {{run}}, .knobs = run->experiment, .answerTo = LessonReference{"pipelining"}},
+                folder.file("a.warpline"));
+    EXPECT_THAT(warpline("lessons check chunks a.warpline").output,
+                HasSubstr("another lesson, \"pipelining\""));
+    EXPECT_EQ(json("lessons check pipelining a.warpline")["passed"], 1);
 }
 
 TEST_F(CommandLine, AColumnLabelsItsThinBars)

@@ -44,6 +44,19 @@ TEST_F(Homework, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
     EXPECT_THAT(textOf("Error"), HasSubstr("an answer to the lesson \"pinned\", and opens without it"));
 }
 
+TEST_F(Homework, AChallengeOffersNoFixAndNamesItsFile)
+{
+    open();
+    EXPECT_EQ(window->documents().suggestedPath(), "session.warpline");
+    openLesson("races");
+    window->classroom().turnTo(99);
+    settle();
+    openTab("Findings");
+    EXPECT_THAT(find<QTextBrowser>("Findings").toPlainText().toStdString(),
+                testing::AllOf(HasSubstr("Data race"), testing::Not(HasSubstr("Fix it"))));
+    EXPECT_EQ(window->documents().suggestedPath(), "races.warpline");
+}
+
 TEST_F(Homework, EveryWayOutOfALessonAsksAboutAnUnsavedAnswer)
 {
     open();

@@ -34,11 +34,8 @@ TEST_F(Scripting, TheTimelineFollowsTheTypingAndAMistakeShowsAtItsPlace)
 TEST_F(Scripting, ARacesFixIsOneClick)
 {
     open();
-    openLesson("races");
-    window->classroom().turnTo(99);
+    workbench->take({lessons::loadLesson("races")->challenge.start.experiment});
     settle();
-    EXPECT_THAT(lessonText(), HasSubstr("data race"));
-    openTab("Findings");
     clickLink("Fix it");
     settle();
     EXPECT_THAT(find<QPlainTextEdit>("Script").toPlainText().toStdString(),

@@ -72,9 +72,9 @@ void FindingsPanel::showFindings()
     for (std::size_t i = 0; i < result.analysis.findings.size(); ++i) {
         const Finding& finding = result.analysis.findings[i];
         QString links = link(QString("show:%1").arg(i), m_highlighted == i ? "Show all" : "Show");
-        // Finding the faster settings is what a challenge asks for.
+        // Finding the faster settings, or the fix, is what a challenge asks for.
         if (const std::optional<Suggestion>& suggestion = result.suggestions[i];
-            suggestion && (suggestion->isFix || m_workbench.lessonStage() != LessonStage::Challenge)) {
+            suggestion && m_workbench.lessonStage() != LessonStage::Challenge) {
             links += link(QString("try:%1").arg(i),
                           html(suggestion->isFix ? "Fix it: " + suggestion->change
                                                  : fmt::format("Try it: {} (predicted {:.2f}× faster)",

@@ -100,6 +100,14 @@ Documents::Documents(Workbench& workbench, Classroom& classroom)
     });
 }
 
+QString Documents::suggestedPath() const
+{
+    if (!m_path.isEmpty())
+        return m_path;
+    const bool isAnswer = m_workbench.lessonStage() == LessonStage::Challenge;
+    return qt(isAnswer ? m_classroom.lesson()->id : "session").replace('/', '-') + qt(sessionSuffix);
+}
+
 void Documents::followLesson()
 {
     if (m_holdsAnswer && m_workbench.lessonStage() != LessonStage::Challenge &&

@@ -21,6 +21,8 @@ public:
 
     /// Empty until a session is opened or saved.
     const QString& path() const { return m_path; }
+    /// For "Save as". Homework is named after its lesson.
+    QString suggestedPath() const;
     bool isModified() const { return m_edits != m_savedEdits || m_classroom.hasUnsavedAnswer(); }
     const QStringList& recent() const { return m_recent; }
     /// Of the current run or its capture. Empty where there is none.

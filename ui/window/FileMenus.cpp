@@ -103,9 +103,8 @@ void FileMenus::save(bool asksForName, const Documents::Action& then)
 {
     if (!asksForName && !m_documents.path().isEmpty())
         return m_documents.save(m_documents.path(), then);
-    const QString suggested = m_documents.path().isEmpty() ? "session.warpline" : m_documents.path();
     withChosenFile(m_window, m_workbench,
-                   {"Save the session", "Warpline sessions", "warpline", suggested, true},
+                   {"Save the session", "Warpline sessions", "warpline", m_documents.suggestedPath(), true},
                    [this, then](const std::string& path) {
                        // A trace that was picked by mistake is not written over, nor a file that the dialog
                        // did not ask about.
