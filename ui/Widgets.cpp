@@ -81,6 +81,30 @@ void rescaleAllType()
     }
 }
 
+void followType(QWidget& widget, std::function<void()> measure)
+{
+    class Follower final : public QObject {
+    public:
+        Follower(QWidget& parent, std::function<void()> action)
+            : QObject(&parent), m_action(std::move(action))
+        {
+        }
+
+    protected:
+        bool eventFilter(QObject* /*watched*/, QEvent* event) override
+        {
+            if (event->type() == QEvent::FontChange)
+                m_action();
+            return false;
+        }
+
+    private:
+        std::function<void()> m_action;
+    };
+    measure();
+    widget.installEventFilter(new Follower(widget, std::move(measure)));
+}
+
 void stylePlot(QCustomPlot& plot)
 {
     plot.setMinimumSize(1, 1); // QCustomPlot cannot paint an empty buffer.

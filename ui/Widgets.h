@@ -3,6 +3,8 @@
 #include <QFrame>
 #include <QLabel>
 
+#include <functional>
+
 class QCustomPlot;
 class QPushButton;
 class QSpinBox;
@@ -30,6 +32,9 @@ QFont scaledFont(QFont font, double factor, bool bold = false);
 void scaleType(QWidget& widget, double factor, bool bold = false);
 /// After the application's type has changed.
 void rescaleAllType();
+
+/// Calls `measure` now, and whenever the widget's type changes.
+void followType(QWidget& widget, std::function<void()> measure);
 
 /// Gives a plot the theme's colours and the application's font.
 void stylePlot(QCustomPlot& plot);

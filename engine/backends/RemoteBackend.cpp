@@ -35,7 +35,7 @@ std::string describeEnding(const RemoteHost& remote, const WorkerLink::Ending& e
         return fmt::format("ssh cannot log in to {}.{}", remote.host, said);
     if (status == notFound || status == notExecutable || contains(words, "No such file")) {
         return fmt::format("{} cannot find or start \"{}\"{}. Unpack Warpline's headless archive there, and "
-                           "give the path of its program (--remote-program).{}",
+                           "give the path of its program (Program in the window, or --remote-program).{}",
                            remote.host, remote.program, hasLauncher ? ", or the launcher" : "", said);
     }
     if (contains(words, "--idle"))

@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QPlainTextEdit>
 #include <QScrollBar>
+#include <QTableView>
 #include <QTextBrowser>
 
 namespace warpline::test {
@@ -99,6 +100,26 @@ TEST_F(LessonPages, EveryLessonPageFitsAt720Lines)
     EXPECT_GT(QApplication::font().pointSizeF(), usual.pointSizeF() * 1.15);
     window->setProjecting(false);
     EXPECT_NEAR(QApplication::font().pointSizeF(), usual.pointSizeF(), 0.01);
+}
+
+TEST_F(LessonPages, OnTheProjectorTheTabsLeaveLanesAndCellsWhole)
+{
+    open();
+    window->setProjecting(true);
+    window->showNormal();
+    window->resize(1280, 720);
+    QTest::qWait(20);
+    openTab("Code");
+    QTest::qWait(20);
+    EXPECT_LE(timeline().lanes().contentHeight, timeline().lanes().area.height() + 1);
+
+    openTab("Operations");
+    const auto& table = find<QTableView>("Operations");
+    EXPECT_GT(table.rowHeight(0), table.fontMetrics().height());
+    for (int column = 0; column < table.model()->columnCount(); ++column) {
+        const QString text = table.model()->index(0, column).data().toString();
+        EXPECT_GT(table.columnWidth(column), table.fontMetrics().horizontalAdvance(text) + 6) << column;
+    }
 }
 
 TEST_F(LessonPages, EveryControlHasANameAndTakesTheKeyboard)

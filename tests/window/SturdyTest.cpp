@@ -1,6 +1,7 @@
 #include "engine/core/Files.h"
 #include "engine/session/SessionFile.h"
 #include "tests/support/SshServer.h"
+#include "tests/support/TraceFiles.h"
 #include "tests/window/WindowTest.h"
 #include "ui/Text.h"
 
@@ -160,6 +161,16 @@ TEST_F(Sturdy, AboutGivesWhatABugReportNeeds)
     EXPECT_THAT(
         window->findChild<QMessageBox*>()->text().toStdString(),
         testing::AllOf(HasSubstr("Commit: "), HasSubstr("Window: Qt 6"), HasSubstr("GPU: Pretend GPU")));
+}
+
+TEST_F(Sturdy, AConnectionThatFailsLeavesTheStatusLine)
+{
+    const ScopedVariable ssh("WARPLINE_SSH", "false");
+    open();
+    workbench->addRemote({.host = "lab"});
+    settle();
+    EXPECT_THAT(textOf("Error"), HasSubstr("lab"));
+    EXPECT_THAT(textOf("Status"), testing::Not(HasSubstr("Connecting")));
 }
 
 TEST_F(Sturdy, ARemoteGpuIsAddedThroughItsQueueAndItsResultsOutliveIt)

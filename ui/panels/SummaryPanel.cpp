@@ -133,7 +133,8 @@ SummaryPanel::SummaryPanel(Workbench& workbench, TimelinePanel& timeline)
     m_grouping->setFrameShape(QFrame::NoFrame);
     m_grouping->addItems({"Kernels", "Copies", "API calls", "Ranges"});
     m_grouping->setCurrentRow(0);
-    m_grouping->setFixedWidth(fontMetrics().horizontalAdvance("API calls") + 28);
+    followType(*this,
+               [this] { m_grouping->setFixedWidth(fontMetrics().horizontalAdvance("API calls") + 28); });
 
     auto* sorted = new QSortFilterProxyModel(this);
     sorted->setSourceModel(m_model);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "ui/Widgets.h"
+
 #include <QHeaderView>
 #include <QTableView>
 
 namespace warpline::ui {
 
-/// Rows to pick from, with no grid and no frame.
+/// Rows to pick from, with no grid and no frame. Rows and columns grow with the type.
 inline void styleAsList(QTableView& table, const QString& accessibleName)
 {
     table.setAccessibleName(accessibleName);
@@ -16,8 +18,15 @@ inline void styleAsList(QTableView& table, const QString& accessibleName)
     table.setSelectionBehavior(QAbstractItemView::SelectRows);
     table.setSelectionMode(QAbstractItemView::SingleSelection);
     table.verticalHeader()->hide();
-    table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 5);
     table.horizontalHeader()->setHighlightSections(false);
+    const auto digitWidth = [&table] { return QFontMetricsF(table.font()).horizontalAdvance('8'); };
+    followType(table, [&table, digitWidth, before = digitWidth()]() mutable {
+        table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 5);
+        const double factor = digitWidth() / std::exchange(before, digitWidth());
+        const QHeaderView& header = *table.horizontalHeader();
+        for (int column = 0; column < header.count() - (header.stretchLastSection() ? 1 : 0); ++column)
+            table.setColumnWidth(column, qRound(table.columnWidth(column) * factor));
+    });
 }
 
 } // namespace warpline::ui

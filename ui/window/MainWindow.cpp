@@ -30,6 +30,20 @@ QStringList filesIn(const QMimeData& data)
     return files;
 }
 
+/// A tall tab takes more than its usual share, but not the room that the lanes need.
+void shareHeight(QSplitter& splitter, const TimelineView& timeline, bool tabIsTall)
+{
+    splitter.setSizes({6600, 3400});
+    if (!tabIsTall)
+        return;
+    const int usual = splitter.sizes().front();
+    splitter.setSizes({4700, 5300});
+    const QList<int> sizes = splitter.sizes();
+    const int lacking = qCeil(timeline.lanes().contentHeight - timeline.lanes().area.height());
+    if (const int returned = std::min(lacking, usual - sizes.front()); returned > 0)
+        splitter.setSizes({sizes.front() + returned, sizes.back() - returned});
+}
+
 } // namespace
 
 MainWindow::MainWindow(Workbench& workbench)
@@ -112,11 +126,9 @@ QWidget* MainWindow::makeCentre()
     splitter->setChildrenCollapsible(false);
     splitter->addWidget(m_timeline);
     splitter->addWidget(m_lower);
-    const auto shareHeight = [splitter](bool more) {
-        splitter->setSizes(more ? QList{4700, 5300} : QList{6600, 3400});
-    };
-    shareHeight(false);
-    connect(m_lower, &LowerPanels::roomWanted, splitter, shareHeight);
+    shareHeight(*splitter, m_timeline->view(), false);
+    connect(m_lower, &LowerPanels::roomWanted, splitter,
+            [this, splitter](bool more) { shareHeight(*splitter, m_timeline->view(), more); });
 
     auto* centre = new QWidget;
     auto* row = new QHBoxLayout(centre);

@@ -79,10 +79,12 @@ StatusLine::StatusLine(Workbench& workbench)
         m_note = note;
         showState();
     });
-    connect(&workbench, &Workbench::experimentChanged, this, [this] {
+    const auto dropNote = [this] {
         m_note.clear();
         showState();
-    });
+    };
+    connect(&workbench, &Workbench::experimentChanged, this, dropNote);
+    connect(&workbench, &Workbench::failed, this, dropNote);
     connect(&workbench, &Workbench::sceneChanged, this, &StatusLine::showState);
     connect(&workbench.devices(), &DeviceCatalog::entriesChanged, this, &StatusLine::showState);
 }
