@@ -120,6 +120,12 @@ TEST_F(LessonPages, OnTheProjectorTheTabsLeaveLanesAndCellsWhole)
         const QString text = table.model()->index(0, column).data().toString();
         EXPECT_GT(table.columnWidth(column), table.fontMetrics().horizontalAdvance(text) + 6) << column;
     }
+
+    openTab("Code");
+    window->setProjecting(false);
+    window->resize(1280, 680);
+    QTest::qWait(50);
+    EXPECT_LE(timeline().lanes().contentHeight, timeline().lanes().area.height() + 1);
 }
 
 TEST_F(LessonPages, EveryControlHasANameAndTakesTheKeyboard)

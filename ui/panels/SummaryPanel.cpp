@@ -144,11 +144,12 @@ SummaryPanel::SummaryPanel(Workbench& workbench, TimelinePanel& timeline)
     m_table->sortByColumn(TotalsModel::Time, Qt::DescendingOrder);
     m_table->setSortingEnabled(true);
     m_table->horizontalHeader()->setSortIndicatorShown(false);
+    followType(*this, [this] {
+        m_table->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance("8.88 ms") + 18);
+    });
+    m_table->horizontalHeader()->setResizeContentsPrecision(50);
+    m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_table->horizontalHeader()->setSectionResizeMode(TotalsModel::Name, QHeaderView::Stretch);
-    int column = TotalsModel::Count;
-    for (const char* widest : {"8,888,888", "888 ms..", "888 ms..", "Longest.", "888.8 MiB, 888.8 GB/s",
-                               "Baseline count", "Baseline total"})
-        m_table->setColumnWidth(column++, fontMetrics().horizontalAdvance(widest) + 18);
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(6, 4, 0, 0);

@@ -8,13 +8,13 @@
 #include "ui/window/Messages.h"
 #include "ui/window/RunToolBar.h"
 #include "ui/window/SideColumn.h"
+#include "ui/window/TimelineSplitter.h"
 
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
-#include <QSplitter>
 #include <QTabBar>
 
 namespace warpline::ui {
@@ -28,20 +28,6 @@ QStringList filesIn(const QMimeData& data)
             files << url.toLocalFile();
     }
     return files;
-}
-
-/// A tall tab takes more than its usual share, but not the room that the lanes need.
-void shareHeight(QSplitter& splitter, const TimelineView& timeline, bool tabIsTall)
-{
-    splitter.setSizes({6600, 3400});
-    if (!tabIsTall)
-        return;
-    const int usual = splitter.sizes().front();
-    splitter.setSizes({4700, 5300});
-    const QList<int> sizes = splitter.sizes();
-    const int lacking = qCeil(timeline.lanes().contentHeight - timeline.lanes().area.height());
-    if (const int returned = std::min(lacking, usual - sizes.front()); returned > 0)
-        splitter.setSizes({sizes.front() + returned, sizes.back() - returned});
 }
 
 } // namespace
@@ -121,14 +107,7 @@ QWidget* MainWindow::makeCentre()
     m_side = new SideColumn(m_workbench, m_classroom, m_timeline->view());
     m_lower = new LowerPanels(m_workbench, *m_timeline);
     m_headline = new HeadlineBar(m_workbench);
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->setHandleWidth(8);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(m_timeline);
-    splitter->addWidget(m_lower);
-    shareHeight(*splitter, m_timeline->view(), false);
-    connect(m_lower, &LowerPanels::roomWanted, splitter,
-            [this, splitter](bool more) { shareHeight(*splitter, m_timeline->view(), more); });
+    auto* splitter = new TimelineSplitter(*m_timeline, *m_lower);
 
     auto* centre = new QWidget;
     auto* row = new QHBoxLayout(centre);
