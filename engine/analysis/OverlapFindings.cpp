@@ -71,7 +71,13 @@ bool couldOverlap(const Evidence& evidence)
 /// In a capture, one stream is no fault worth a warning where its copies are too short to gain much.
 Finding noteWhereLittleIsGained(Finding finding, const Evidence& evidence)
 {
-    const double share = evidence.shareOf(evidence.timeOf(evidence.linkCopies()) / evidence.summary.devices);
+    std::map<GpuOrdinal, Nanoseconds> copying;
+    double share = 0;
+    for (const OpId id : evidence.linkCopies()) {
+        const Operation& copy = evidence.trace.operations[id];
+        copying[copy.gpu] += copy.duration();
+        share = std::max(share, evidence.shareOf(copying[copy.gpu]));
+    }
     if (!evidence.isCapture() || hasSmallKernels(evidence.analysis) || share >= noticeable / 2)
         return finding;
     finding.isWarning = false;

@@ -53,19 +53,42 @@ std::vector<OpId> faults(const Evidence& evidence)
         [](const Operation& each) { return isMigration(each.kind) && !isSet(each.stream); });
 }
 
-/// The time for which the GPU worked while the critical path ran through the host's own work, and not through
-/// a call that waited for the GPU.
+/// Of all threads together, in calls that wait for the GPU and in loops that poll it.
+Nanoseconds hostWaitingTime(const Evidence& evidence)
+{
+    const Trace& trace = evidence.trace;
+    std::map<HostThread, std::optional<Nanoseconds>> lastPoll;
+    Nanoseconds time = 0;
+    for (const HostCall& call : trace.hostCalls) {
+        if (call.end <= evidence.from)
+            continue;
+        const bool polls = call.role != CallRole::Work && contains(trace.names[call.name], "Query");
+        const auto before =
+            std::exchange(lastPoll[call.thread], polls ? std::optional(call.end) : std::nullopt);
+        if (isSync(call.role))
+            time += call.duration();
+        else if (polls && before)
+            time += call.end - *before;
+    }
+    return time;
+}
+
+/// At least this much of the GPU's work ran while the critical path led through the host's own work.
 Nanoseconds workHiddenByHost(const Evidence& evidence)
 {
-    Nanoseconds time = 0;
-    Nanoseconds reached = evidence.analysis.summary.spanStart;
+    const Nanoseconds first = evidence.analysis.summary.spanStart;
+    Nanoseconds reached = std::max(first, evidence.from);
+    const Nanoseconds idleInSetUp =
+        std::max<Nanoseconds>(reached - first - evidence.stretches.activeBeforeWork, 0);
+    Nanoseconds time = idleInSetUp - evidence.stretches.idle;
     for (const OpId id : evidence.analysis.criticalPath.operations) {
         const Operation& operation = evidence.trace.operations[id];
         if (evidence.analysis.waits[id].cause == CauseKind::Host)
             time += std::max<Nanoseconds>(operation.start - reached, 0);
-        reached = operation.end;
+        reached = std::max(reached, operation.end);
     }
-    return time - evidence.stretches.idle;
+    // The path does not see a wait by polling, or by another thread.
+    return time > 0 ? time - hostWaitingTime(evidence) : 0;
 }
 
 /// An engine can be busy most of the time and still keep running out of work. It does not set the pace then.
@@ -74,8 +97,8 @@ Finding unlessHostKeepsPace(Finding finding, const Evidence& evidence, std::stri
     if (evidence.shareOf(workHiddenByHost(evidence)) < 0.5)
         return finding;
     finding.title = fmt::format("{} fill the time, but the host sets the pace", busiest);
-    finding.text += fmt::format(" The host is {} of the critical path, so a faster GPU may only wait longer.",
-                                formatPercent(evidence.analysis.criticalPath.shareOf(CauseKind::Host)));
+    finding.text += " The GPU catches up with a host that seldom waits for it, so a faster GPU may only "
+                    "stand idle longer.";
     finding.advice = "Shorten the host's work between calls, or launch them as a CUDA graph.";
     return finding;
 }

@@ -264,7 +264,7 @@ std::string describeBlocks(const BlockTrace& blocks, const Run& run)
                    : "",
         formatPercent(blocks.activeShare()));
     if (blocks.every > 1)
-        text += fmt::format(" The picture samples one block in {}; the figures count all.",
+        text += fmt::format(" The picture samples one block in {}; the figures are for all.",
                             withCommas(blocks.every));
     return text;
 }

@@ -1,20 +1,27 @@
 #include "engine/run/BlockPlaces.h"
 
+#include <cmath>
 #include <map>
 
 namespace warpline {
 namespace {
 
-/// Each block after the first `places` takes over from the next one to end. Returns the time that this adds.
-Nanoseconds handOverPlaces(std::vector<BlockRecord*>& blocks, std::int64_t places)
+/// Each block after the first `places` takes over from the next one to end. In a sample, that lies between
+/// two ends. Returns the time that this adds.
+Nanoseconds handOverPlaces(std::vector<BlockRecord*>& blocks, double places)
 {
     std::vector<Nanoseconds> ends(blocks.size());
     std::ranges::transform(blocks, ends.begin(), &BlockRecord::end);
     std::ranges::sort(ends);
     std::ranges::stable_sort(blocks, {}, &BlockRecord::start);
     Nanoseconds waited = 0;
-    for (std::int64_t i = places; i < std::ssize(blocks); ++i) {
-        const Nanoseconds placed = std::min(blocks[i]->start, ends[i - places] + placeHandover);
+    const auto whole = static_cast<std::size_t>(std::ceil(places));
+    const double later = static_cast<double>(whole) - places;
+    for (std::size_t i = whole; i < blocks.size(); ++i) {
+        const Nanoseconds earlier = ends[i - whole];
+        const Nanoseconds freed =
+            earlier + std::llround(later * static_cast<double>(ends[i - whole + 1] - earlier));
+        const Nanoseconds placed = std::min(blocks[i]->start, freed + placeHandover);
         waited += blocks[i]->start - placed;
         blocks[i]->start = placed;
     }
@@ -27,8 +34,8 @@ void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& devic
 {
     // A sample holds no SM's whole sequence, so its blocks share the places of all SMs.
     const bool isSample = trace.every > 1;
-    const std::int64_t places = std::int64_t{trace.mostResident} * (isSample ? trace.sms : 1) / trace.every;
-    if (places == 0 || ratio(trace.activeSmTime, trace.blocks) < 2 * device.blockLaunchNs)
+    const double places = ratio(std::int64_t{trace.mostResident} * (isSample ? trace.sms : 1), trace.every);
+    if (places <= 0 || ratio(trace.activeSmTime, trace.blocks) < 2 * device.blockLaunchNs)
         return;
     std::map<int, std::vector<BlockRecord*>> sharing;
     for (BlockRecord& record : trace.records)

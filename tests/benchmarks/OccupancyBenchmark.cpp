@@ -43,6 +43,7 @@ std::vector<std::string> occupancyCases()
                                    "size=16MiB chunks=1 work=2000 registers=64",
                                    "size=16MiB chunks=1 memory=mapped",
                                    "size=256MiB chunks=1 work=2000",
+                                   "size=1GiB chunks=1 work=2000 block=1024",
                                    "size=1MiB chunks=1 work=2000"};
     for (const int work : {0, 200, 2000}) {
         for (const int block : {32, 64, 128, 256, 1024})

@@ -88,10 +88,13 @@ TEST(Blocks, AWaitBehindOlderWarpsCountsAsResident)
 
 TEST(Blocks, ASampleCountsTheWaitsOfAllBlocks)
 {
-    const BlockTrace noted = blocksTakingTurns(10 * microsecond, 19 * microsecond, 3);
-    EXPECT_LT(achievedOnH200(noted), 0.1);
-    // Three of the four places are all that a sample of one in three can stand for.
-    EXPECT_NEAR(achievedOnH200(withWaits(noted)), 0.75, 0.02);
+    const double truth = achievedOnH200(blocksTakingTurns(10 * microsecond, placeHandover));
+    // The last is a sample of fewer than one block for all four places.
+    for (const std::int64_t every : {3, 7}) {
+        const BlockTrace noted = blocksTakingTurns(10 * microsecond, 15 * microsecond, every);
+        EXPECT_LT(achievedOnH200(noted), 0.3);
+        EXPECT_NEAR(achievedOnH200(withWaits(noted)), truth, 0.03) << every;
+    }
 }
 
 TEST(Blocks, PlacesThatStandEmptyAreNotCounted)

@@ -10,19 +10,30 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-/// One of PyTorch's trace events. Times are in microseconds.
+/// One of PyTorch's trace events. Times are in microseconds. `place` is a GPU, or a host thread.
 std::string traceEvent(std::string_view category, std::string_view name, int start, int length,
-                       int correlation = 0)
+                       int correlation = 0, int place = 0)
 {
     const bool isOnGpu = category == "kernel" || category == "gpu_memcpy";
-    return fmt::format(R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": 7, "ts": {}, "dur": {},
+    return fmt::format(R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": {}, "ts": {}, "dur": {},
                             "args": {{"correlation": {}}}}})",
-                       category, name, isOnGpu ? 0 : 9, start, length, correlation);
+                       category, name, isOnGpu ? place : 9, isOnGpu ? 7 : 9 + place, start, length,
+                       correlation);
 }
 
-std::string kernelEvent(int start, int length, int correlation = 0)
+std::string kernelEvent(int start, int length, int correlation = 0, int gpu = 0)
 {
-    return traceEvent("kernel", "k", start, length, correlation);
+    return traceEvent("kernel", "k", start, length, correlation, gpu);
+}
+
+std::string callEvent(std::string_view name, int start, int length, int correlation, int thread = 0)
+{
+    return traceEvent("cuda_runtime", name, start, length, correlation, thread);
+}
+
+std::string uploadEvent(int start, int length, int correlation = 0)
+{
+    return traceEvent("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", start, length, correlation);
 }
 
 Analysis analysisOf(const std::vector<std::string>& events)
@@ -69,36 +80,58 @@ TEST(CaptureFindings, AGpuThatRestsAFifthOfTheTimeOrMoreIsToldOfFirst)
     EXPECT_EQ(firstTitle(30'000), "The GPU is mostly idle");
 }
 
-TEST(CaptureFindings, APauseIsPutDownToTheRangeThatFillsIt)
+TEST(CaptureFindings, APauseIsPutDownToTheRangeThatFillsItOnTheThreadThatEndsIt)
 {
-    const std::string loop = traceEvent("user_annotation", "loop", 0, 70'000);
-    const auto textWith = [&](const std::string& range) {
-        return analysisOf({kernelEvent(0, 20'000), kernelEvent(30'000, 20'000), loop, range})
+    const auto textWith = [](const std::string& event) {
+        return analysisOf({kernelEvent(0, 20'000), traceEvent("user_annotation", "loop", 0, 70'000), event,
+                           callEvent("cudaLaunchKernel", 29'990, 5, 1), kernelEvent(30'000, 20'000, 1)})
             .findings.front()
             .text;
     };
     EXPECT_THAT(textWith(traceEvent("user_annotation", "read", 20'500, 9000)),
                 HasSubstr("The host is then in the range “read”."));
-    EXPECT_THAT(textWith(traceEvent("user_annotation", "log", 20'500, 100)), Not(HasSubstr("the range")));
+    EXPECT_THAT(textWith(callEvent("cudaMalloc", 5000, 20'000, 2)), HasSubstr("in cudaMalloc, for 5.00 ms."));
+    for (const std::string& event : {traceEvent("user_annotation", "brief", 20'500, 100),
+                                     traceEvent("user_annotation", "elsewhere", 20'500, 9000, 0, 1),
+                                     callEvent("cudaMalloc", 20'500, 9000, 2, 1)})
+        EXPECT_THAT(textWith(event), Not(HasSubstr("The host is then"))) << event;
 }
 
-TEST(CaptureFindings, BusyKernelsSetThePaceOnlyWhereTheHostIsAheadOrWaitsForThem)
+TEST(CaptureFindings, TheHostSetsThePaceOfBusyKernelsOnlyWhereItDoesNotWaitForThem)
 {
-    // Twenty kernels of 900 µs, one every millisecond.
-    const auto titleWith = [](int launchEvery, bool syncs) {
-        std::vector<std::string> events;
+    using Events = std::vector<std::string>;
+    // Twenty kernels of 900 µs, launched a millisecond apart. `between` gives the calls after each launch.
+    const auto titleWith = [](const std::function<Events(int time, int id)>& between) {
+        Events events;
         for (int i = 0; i < 20; ++i) {
-            events.push_back(traceEvent("cuda_runtime", "cudaLaunchKernel", i * launchEvery, 5, i + 1));
-            events.push_back(kernelEvent(10 + i * (launchEvery < 1000 ? 901 : 1000), 900, i + 1));
-            if (syncs)
-                events.push_back(
-                    traceEvent("cuda_runtime", "cudaDeviceSynchronize", i * launchEvery + 6, 910, 100 + i));
+            events.push_back(callEvent("cudaLaunchKernel", i * 1000, 5, i + 1));
+            events.push_back(kernelEvent(10 + i * 1000, 900, i + 1));
+            std::ranges::copy(between(i * 1000 + 6, 100 + 2 * i), std::back_inserter(events));
         }
         return analysisOf(events).findings.back().title;
     };
-    EXPECT_EQ(titleWith(1000, false), "Kernels fill the time, but the host sets the pace");
-    EXPECT_EQ(titleWith(1000, true), "Kernels set the pace");
-    EXPECT_EQ(titleWith(10, false), "Kernels set the pace");
+    EXPECT_EQ(titleWith([](int, int) { return Events{}; }),
+              "Kernels fill the time, but the host sets the pace");
+    for (const int thread : {0, 1}) {
+        EXPECT_EQ(titleWith([&](int time, int id) {
+                      return Events{callEvent("cudaDeviceSynchronize", time, 910, id, thread)};
+                  }),
+                  "Kernels set the pace");
+    }
+    EXPECT_EQ(titleWith([](int time, int id) {
+                  return Events{callEvent("cudaStreamQuery", time, 2, id),
+                                callEvent("cudaStreamQuery", time + 910, 2, id + 1)};
+              }),
+              "Kernels set the pace");
+}
+
+TEST(CaptureFindings, SetUpDoesNotCountAsTheHostsPace)
+{
+    EXPECT_EQ(analysisOf({callEvent("cudaMemcpyAsync", 0, 5, 1), uploadEvent(10, 30'000, 1),
+                          callEvent("cudaLaunchKernel", 33'000, 5, 2), kernelEvent(33'010, 20'000, 2)})
+                  .findings.back()
+                  .title,
+              "Kernels set the pace");
     EXPECT_EQ(capture("depth-pinned.sqlite.gz")->analysis.findings.front().title, "Uploads set the pace");
 }
 
@@ -112,14 +145,14 @@ TEST(CaptureFindings, AWaitForAnEventOfUnknownPlaceIsForWhatEndedDuringIt)
     EXPECT_EQ(prerequisitesOf(trace).awaitedByHost[HostCallId{}], OpId{});
 }
 
-TEST(CaptureFindings, OneStreamIsAWarningOnlyWhereItsCopiesAreWorthHiding)
+TEST(CaptureFindings, OneStreamIsAWarningOnlyWhereSomeGpusCopiesAreWorthHiding)
 {
     const auto findingWith = [](int copyTime) {
-        return analysisOf({traceEvent("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", 0, copyTime),
-                           kernelEvent(copyTime, 1000 - copyTime)})
+        return analysisOf({uploadEvent(0, copyTime), kernelEvent(copyTime, 1000 - copyTime),
+                           kernelEvent(0, 10, 0, 1), kernelEvent(0, 10, 0, 2)})
             .findings.front();
     };
-    EXPECT_TRUE(findingWith(200).isWarning);
+    EXPECT_TRUE(findingWith(100).isWarning);
     EXPECT_FALSE(findingWith(30).isWarning);
     EXPECT_THAT(findingWith(30).text, testing::EndsWith("Hiding the copies would save only 3%."));
 }

@@ -82,7 +82,7 @@ void Workbench::addRemote(const RemoteHost& remote)
                      : "");
         job.deliver([this, remote, machine, devices] {
             m_devices.addRemote(remote.host, machine, devices, !isLocked("device"));
-            emit noted(qt("Connected to " + remote.host));
+            emit noted({});
         });
     });
 }

@@ -100,8 +100,7 @@ void PlayPanel::moveTo(double position)
     m_slider->setRange(0, last);
     m_slider->setValue(index);
     m_time->setText(index == 0 ? "Before the first call" : qt("At " + formatDuration(now)));
-    followType(*this,
-               [this] { m_time->setMinimumWidth(fontMetrics().horizontalAdvance("Before the first call")); });
+    m_time->setMinimumWidth(fontMetrics().horizontalAdvance("Before the first call"));
     const double between =
         (m_position - index) * static_cast<double>(moments[std::min(index + 1, last)] - now);
     m_timeline.setPlayhead(isVisible() ? std::optional(static_cast<double>(now) + between) : std::nullopt);
