@@ -1,4 +1,6 @@
 #include "engine/core/Files.h"
+#include "engine/platform/Spawn.h"
+#include "engine/platform/System.h"
 #include "tests/window/TeachingTest.h"
 #include "ui/figure/FigureFiles.h"
 
@@ -32,6 +34,29 @@ TEST_F(Figures, AFigureAndACopiedLineBringTheKnobsBack)
     window->documents().open({QString::fromStdString(folder.file("other.png"))});
     settle();
     EXPECT_THAT(textOf("Error"), HasSubstr("carries no knobs"));
+}
+
+TEST_F(Figures, WrappedTextKeepsOutOfTheMarginUnderFullHinting)
+{
+    // With no rule of its own, Fontconfig hints fully. That widens some letters and narrows others.
+    const TemporaryFolder folder;
+    writeFile(folder.file("fonts.conf"),
+              fmt::format("<fontconfig><dir>/usr/share/fonts</dir><cachedir>{}</cachedir></fontconfig>",
+                          folder.file("cache")));
+    std::string title;
+    for (char letter = 'a'; letter <= 'z'; ++letter)
+        title += std::string(300, letter) + ' ';
+    const Outcome outcome =
+        runToEnd({runningProgram().replace_filename("warpline"),
+                  {"run", "--device=h200", "--scale=1", "--title", title, "-o", folder.file("f.png")},
+                  {"FONTCONFIG_FILE=" + folder.file("fonts.conf")}},
+                 {});
+    ASSERT_EQ(outcome.status, 0) << outcome.output;
+    const QImage image(QString::fromStdString(folder.file("f.png")));
+    const QImage margin = image.copy(image.width() - 3, 0, 3, image.height());
+    QImage blank = margin;
+    blank.fill(image.pixelColor(0, 0));
+    EXPECT_TRUE(margin == blank);
 }
 
 TEST_F(Figures, APinnedNoteReachesASlide)

@@ -114,8 +114,10 @@ void Figure::addText(const QString& text, double size, bool isBold, const QColor
 {
     if (text.isEmpty())
         return;
-    // The lines are broken here, once. Each output device has slightly different metrics.
-    const QFont font = scaledFont(QApplication::font(), size, isBold);
+    // The lines are broken here, once. Each output device has slightly different metrics, and hinting
+    // would draw a line wider than it was laid out.
+    QFont font = scaledFont(QApplication::font(), size, isBold);
+    font.setHintingPreference(QFont::PreferNoHinting);
     QTextLayout layout(QString(text).replace('\n', QChar::LineSeparator), font);
     QTextOption option;
     option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
