@@ -1,8 +1,8 @@
 #include "app/Backends.h"
 
 #include "app/Console.h"
-#include "engine/backends/LocalBackend.h"
-#include "engine/backends/RemoteBackend.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/process/RemoteBackend.h"
 
 namespace warpline::app {
 

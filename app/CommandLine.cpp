@@ -4,9 +4,9 @@
 #include "app/Flags.h"
 #include "app/Gui.h"
 #include "app/Manual.h"
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
-#include "engine/core/Version.h"
+#include "engine/base/Error.h"
+#include "engine/base/Text.h"
+#include "engine/base/Version.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,6 +1,6 @@
 #include "app/Console.h"
 
-#include "engine/platform/System.h"
+#include "engine/base/System.h"
 
 #include <chrono>
 #include <iostream>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/Progress.h"
+#include "engine/base/Progress.h"
 
 #include <string_view>
 

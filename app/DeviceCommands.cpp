@@ -2,14 +2,14 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "app/Inputs.h"
-#include "engine/backends/LocalBackend.h"
-#include "engine/backends/WorkerServer.h"
-#include "engine/core/Files.h"
-#include "engine/device/Figures.h"
-#include "engine/device/ProfileFile.h"
-#include "engine/formats/JsonReport.h"
-#include "engine/formats/TextReport.h"
-#include "engine/studies/Calibration.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/process/WorkerServer.h"
+#include "engine/base/Files.h"
+#include "engine/gpu/Figures.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/reports/JsonReport.h"
+#include "engine/reports/TextReport.h"
+#include "engine/sweeps/Calibration.h"
 
 #include <iostream>
 

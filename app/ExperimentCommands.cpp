@@ -4,13 +4,13 @@
 #include "app/Backends.h"
 #include "app/Outputs.h"
 #include "app/Scripts.h"
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/device/ProfileFile.h"
-#include "engine/formats/JsonReport.h"
-#include "engine/formats/TextReport.h"
-#include "engine/session/SessionFile.h"
-#include "engine/studies/Balance.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/reports/JsonReport.h"
+#include "engine/reports/TextReport.h"
+#include "engine/files/session/SessionFile.h"
+#include "engine/sweeps/Balance.h"
 
 #include <algorithm>
 

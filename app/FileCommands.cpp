@@ -2,12 +2,12 @@
 #include "app/Console.h"
 #include "app/Gui.h"
 #include "app/Outputs.h"
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/formats/Headline.h"
-#include "engine/formats/JsonReport.h"
-#include "engine/formats/TextReport.h"
-#include "engine/session/SessionFile.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/reports/Headline.h"
+#include "engine/reports/JsonReport.h"
+#include "engine/reports/TextReport.h"
+#include "engine/files/session/SessionFile.h"
 
 namespace warpline::app {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/Flags.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 
 #include <map>
 

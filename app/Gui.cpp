@@ -1,9 +1,9 @@
 #include "app/Gui.h"
 
 #include "app/Console.h"
-#include "engine/backends/LocalBackend.h"
-#include "engine/core/Text.h"
-#include "engine/platform/System.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/base/Text.h"
+#include "engine/base/System.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"

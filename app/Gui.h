@@ -2,8 +2,8 @@
 
 #include "app/Commands.h"
 #include "app/Outputs.h"
-#include "engine/studies/Correlation.h"
-#include "engine/studies/Result.h"
+#include "engine/analysis/Correlation.h"
+#include "engine/analysis/Result.h"
 
 /// The commands that need Qt. In a build without it they say so.
 namespace warpline::app {

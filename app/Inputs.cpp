@@ -1,8 +1,8 @@
 #include "app/Inputs.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Files.h"
-#include "engine/streams/Lines.h"
+#include "engine/base/Error.h"
+#include "engine/base/Files.h"
+#include "engine/base/Lines.h"
 
 namespace warpline::app {
 

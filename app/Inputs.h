@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/experiment/Knob.h"
-#include "engine/import/CompilerOutput.h"
+#include "engine/run/Knob.h"
+#include "engine/gpu/CompilerOutput.h"
 
 /// What several commands read. Both throw an Error that names the flag or the file.
 namespace warpline::app {

@@ -1,9 +1,9 @@
 #include "app/Backends.h"
 #include "app/Commands.h"
 #include "app/Console.h"
-#include "engine/core/Text.h"
-#include "engine/formats/CommandText.h"
-#include "engine/formats/TextReport.h"
+#include "engine/base/Text.h"
+#include "engine/reports/CommandText.h"
+#include "engine/reports/TextReport.h"
 #include "engine/lessons/Teaching.h"
 #include "engine/workloads/Workloads.h"
 

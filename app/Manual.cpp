@@ -1,8 +1,8 @@
 #include "app/Manual.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/Version.h"
-#include "engine/device/ProfileFile.h"
+#include "engine/base/Text.h"
+#include "engine/base/Version.h"
+#include "engine/gpu/ProfileFile.h"
 #include "engine/lessons/Lesson.h"
 #include "engine/workloads/Workloads.h"
 

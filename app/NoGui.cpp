@@ -1,5 +1,5 @@
 #include "app/Gui.h"
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 
 namespace warpline::app {
 

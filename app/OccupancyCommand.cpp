@@ -1,9 +1,9 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "app/Inputs.h"
-#include "engine/core/Text.h"
-#include "engine/device/ProfileFile.h"
-#include "engine/formats/OccupancyReport.h"
+#include "engine/base/Text.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/reports/OccupancyReport.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backends/RemoteHost.h"
+#include "engine/process/RemoteHost.h"
 #include "engine/workloads/Workloads.h"
 
 #include <optional>

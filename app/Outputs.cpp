@@ -1,12 +1,12 @@
 #include "app/Outputs.h"
 
 #include "app/Gui.h"
-#include "engine/code/CudaSource.h"
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/formats/TraceExport.h"
-#include "engine/script/Script.h"
-#include "engine/session/SessionFile.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/reports/TraceExport.h"
+#include "engine/program/script/Script.h"
+#include "engine/files/session/SessionFile.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/Options.h"
-#include "engine/session/Session.h"
-#include "engine/studies/Result.h"
+#include "engine/files/session/Session.h"
+#include "engine/analysis/Result.h"
 
 /// What -o can write, told by the file's extension.
 namespace warpline::app {

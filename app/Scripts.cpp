@@ -1,9 +1,9 @@
 #include "app/Scripts.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
 #include "engine/lessons/Lesson.h"
-#include "engine/session/SessionFile.h"
+#include "engine/files/session/SessionFile.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "app/Commands.h"
-#include "engine/core/Error.h"
-#include "engine/platform/System.h"
+#include "engine/base/Error.h"
+#include "engine/base/System.h"
 
 #include <iostream>
 

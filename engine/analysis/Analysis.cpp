@@ -1,7 +1,7 @@
 #include "engine/analysis/Analysis.h"
 
 #include "engine/analysis/Findings.h"
-#include "engine/core/Progress.h"
+#include "engine/base/Progress.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "engine/analysis/CriticalPath.h"
 
 #include "engine/analysis/Causes.h"
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 
 #include <fmt/format.h>
 

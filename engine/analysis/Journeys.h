@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/trace/Trace.h"
+#include "engine/run/Trace.h"
 
 namespace warpline {
 

@@ -1,7 +1,7 @@
 #include "engine/analysis/Lanes.h"
 
-#include "engine/core/Sorting.h"
-#include "engine/core/Text.h"
+#include "engine/base/Sorting.h"
+#include "engine/base/Text.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 #include "engine/analysis/Findings.h"
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "engine/analysis/Prerequisites.h"
 
-#include "engine/core/Sorting.h"
+#include "engine/base/Sorting.h"
 #include "engine/program/Ordering.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "engine/analysis/Search.h"
 
 #include "engine/analysis/Totals.h"
-#include "engine/core/Sorting.h"
-#include "engine/core/Text.h"
+#include "engine/base/Sorting.h"
+#include "engine/base/Text.h"
 
 namespace warpline {
 

@@ -1,5 +1,5 @@
 #include "engine/analysis/Summary.h"
-#include "engine/core/Sorting.h"
+#include "engine/base/Sorting.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/cuda/CallIssuer.h"
-#include "engine/device/DeviceProfile.h"
+#include "engine/gpu/DeviceProfile.h"
 #include "engine/run/BlockTrace.h"
 
 namespace warpline::cuda {

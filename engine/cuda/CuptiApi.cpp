@@ -1,8 +1,8 @@
 #include "engine/cuda/CuptiApi.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "engine/cuda/Nvtx.h"
-#include "engine/platform/System.h"
+#include "engine/base/System.h"
 
 namespace warpline::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #include "engine/cuda/CuptiTimer.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 
 #if WARPLINE_CUPTI
 

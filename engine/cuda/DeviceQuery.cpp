@@ -2,8 +2,8 @@
 
 #include "engine/cuda/Check.h"
 
-#include "engine/device/ReportedDevice.h"
-#include "engine/platform/System.h"
+#include "engine/gpu/ReportedDevice.h"
+#include "engine/base/System.h"
 
 #include <algorithm>
 

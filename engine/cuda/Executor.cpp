@@ -1,6 +1,6 @@
 #include "engine/cuda/Executor.h"
 
-#include "engine/core/Progress.h"
+#include "engine/base/Progress.h"
 #include "engine/cuda/Clock.h"
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Nvtx.h"

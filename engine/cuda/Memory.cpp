@@ -2,7 +2,7 @@
 
 #include "engine/cuda/Check.h"
 #include "engine/cuda/Clock.h"
-#include "engine/platform/System.h"
+#include "engine/base/System.h"
 #include "engine/run/HostData.h"
 
 #include <new>

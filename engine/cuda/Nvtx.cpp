@@ -1,5 +1,5 @@
 #include "engine/cuda/Nvtx.h"
-#include "engine/platform/System.h"
+#include "engine/base/System.h"
 
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>

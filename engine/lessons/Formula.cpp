@@ -1,7 +1,7 @@
 #include "engine/lessons/Formula.h"
 
-#include "engine/core/Text.h"
-#include "engine/script/Tokens.h"
+#include "engine/base/Text.h"
+#include "engine/program/script/Tokens.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/Place.h"
-#include "engine/studies/Result.h"
+#include "engine/base/SourceLocation.h"
+#include "engine/analysis/Result.h"
 
 #include <map>
 

@@ -1,12 +1,12 @@
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/device/ProfileFile.h"
-#include "engine/formats/CommandText.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/reports/CommandText.h"
 #include "engine/lessons/Teaching.h"
 
-#include "engine/session/SessionFile.h"
+#include "engine/files/session/SessionFile.h"
 #include "engine/simulator/Simulator.h"
-#include "engine/streams/Lines.h"
+#include "engine/base/Lines.h"
 #include "engine/workloads/Workloads.h"
 
 #include <fmt/format.h>

@@ -1,13 +1,13 @@
 #include "engine/lessons/Lesson.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Resources.h"
-#include "engine/core/ShellWords.h"
-#include "engine/device/ProfileFile.h"
-#include "engine/import/Import.h"
-#include "engine/script/Tokens.h"
-#include "engine/session/SessionFile.h"
-#include "engine/streams/Lines.h"
+#include "engine/base/Files.h"
+#include "engine/base/Resources.h"
+#include "engine/base/ShellWords.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/files/import/Import.h"
+#include "engine/program/script/Tokens.h"
+#include "engine/files/session/SessionFile.h"
+#include "engine/base/Lines.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>

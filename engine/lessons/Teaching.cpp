@@ -1,6 +1,6 @@
 #include "engine/lessons/Teaching.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 

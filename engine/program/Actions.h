@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/Ids.h"
-#include "engine/core/Terms.h"
+#include "engine/base/Ids.h"
+#include "engine/program/Terms.h"
 #include "engine/program/Kernel.h"
 
 #include <functional>

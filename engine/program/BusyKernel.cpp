@@ -1,6 +1,6 @@
 #include "engine/program/BusyKernel.h"
 
-#include "engine/core/Resources.h"
+#include "engine/base/Resources.h"
 
 #include <algorithm>
 

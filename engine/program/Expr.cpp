@@ -1,7 +1,7 @@
 #include "engine/program/Expr.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Ids.h"
+#include "engine/base/Error.h"
+#include "engine/base/Ids.h"
 
 #include <algorithm>
 #include <array>

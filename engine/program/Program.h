@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/Place.h"
-#include "engine/occupancy/Occupancy.h"
+#include "engine/base/SourceLocation.h"
+#include "engine/gpu/Occupancy.h"
 #include "engine/program/Actions.h"
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "engine/program/Races.h"
 
-#include "engine/core/Progress.h"
+#include "engine/base/Progress.h"
 #include "engine/program/Ordering.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/Ids.h"
-#include "engine/core/Place.h"
+#include "engine/base/Ids.h"
+#include "engine/base/SourceLocation.h"
 #include "engine/program/Actions.h"
 #include "engine/program/Expr.h"
 

@@ -1,7 +1,7 @@
 #include "engine/program/Unroll.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
+#include "engine/base/Error.h"
+#include "engine/base/Text.h"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/device/DeviceProfile.h"
+#include "engine/gpu/DeviceProfile.h"
 #include "engine/run/BlockTrace.h"
 
 namespace warpline {

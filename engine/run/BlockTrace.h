@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/occupancy/Occupancy.h"
+#include "engine/gpu/Occupancy.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "engine/run/Run.h"
 
-#include "engine/core/Statistics.h"
+#include "engine/base/Statistics.h"
 
 #include <fmt/format.h>
 

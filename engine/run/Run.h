@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/device/DeviceProfile.h"
-#include "engine/experiment/Experiment.h"
+#include "engine/gpu/DeviceProfile.h"
+#include "engine/run/Experiment.h"
 #include "engine/program/Program.h"
 #include "engine/run/BlockTrace.h"
 #include "engine/run/Readings.h"
 #include "engine/run/Snapshot.h"
-#include "engine/trace/Trace.h"
+#include "engine/run/Trace.h"
 
 #include <map>
 #include <memory>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/device/DeviceProfile.h"
+#include "engine/gpu/DeviceProfile.h"
 #include "engine/program/Program.h"
-#include "engine/trace/Trace.h"
+#include "engine/run/Trace.h"
 
 #include <functional>
 #include <span>

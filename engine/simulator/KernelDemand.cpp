@@ -1,6 +1,6 @@
 #include "engine/simulator/KernelDemand.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "engine/run/RunRecorder.h"
 
 #include <algorithm>

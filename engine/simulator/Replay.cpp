@@ -1,6 +1,6 @@
 #include "engine/simulator/Replay.h"
 
-#include "engine/core/Progress.h"
+#include "engine/base/Progress.h"
 
 #include <algorithm>
 

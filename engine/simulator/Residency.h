@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/Units.h"
+#include "engine/base/Units.h"
 
 #include <map>
 

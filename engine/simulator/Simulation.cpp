@@ -1,6 +1,6 @@
 #include "engine/simulator/Simulation.h"
 
-#include "engine/core/Progress.h"
+#include "engine/base/Progress.h"
 #include "engine/simulator/CopyEngines.h"
 #include "engine/simulator/Dependencies.h"
 #include "engine/simulator/SmArray.h"

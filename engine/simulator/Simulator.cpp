@@ -1,6 +1,6 @@
 #include "engine/simulator/Simulator.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "engine/simulator/Simulation.h"
 #include "engine/workloads/Workloads.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/simulator/KernelDemand.h"
-#include "engine/trace/Trace.h"
+#include "engine/run/Trace.h"
 
 namespace warpline::simulator {
 

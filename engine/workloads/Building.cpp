@@ -1,9 +1,9 @@
 // From an Experiment to its Schedule and Program, with the checks that every workload shares.
 
-#include "engine/core/Place.h"
-#include "engine/occupancy/Occupancy.h"
+#include "engine/base/SourceLocation.h"
+#include "engine/gpu/Occupancy.h"
 #include "engine/program/Unroll.h"
-#include "engine/script/Script.h"
+#include "engine/program/script/Script.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/Units.h"
-#include "engine/experiment/Knob.h"
+#include "engine/base/Units.h"
+#include "engine/run/Knob.h"
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "engine/workloads/Hazards.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/spin/SpinKernel.h"
 

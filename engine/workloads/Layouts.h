@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/experiment/Experiment.h"
+#include "engine/run/Experiment.h"
 #include "engine/program/Schedule.h"
 
 namespace warpline {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/device/DeviceProfile.h"
-#include "engine/experiment/Experiment.h"
+#include "engine/gpu/DeviceProfile.h"
+#include "engine/run/Experiment.h"
 #include "engine/program/Schedule.h"
 
 #include <string>

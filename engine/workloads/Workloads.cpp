@@ -1,7 +1,7 @@
 #include "engine/workloads/Workloads.h"
 
-#include "engine/core/Attempt.h"
-#include "engine/core/Text.h"
+#include "engine/base/Attempt.h"
+#include "engine/base/Text.h"
 #include "engine/workloads/add/Add.h"
 #include "engine/workloads/banks/Banks.h"
 #include "engine/workloads/diverge/Diverge.h"

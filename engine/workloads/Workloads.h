@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/device/DeviceProfile.h"
-#include "engine/experiment/Experiment.h"
+#include "engine/gpu/DeviceProfile.h"
+#include "engine/run/Experiment.h"
 #include "engine/program/Program.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workload.h"

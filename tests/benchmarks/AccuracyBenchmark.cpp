@@ -1,6 +1,6 @@
-#include "engine/core/Statistics.h"
+#include "engine/base/Statistics.h"
 #include "engine/simulator/TextbookBound.h"
-#include "engine/studies/Calibration.h"
+#include "engine/sweeps/Calibration.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 
 #include <chrono>

@@ -1,10 +1,10 @@
-#include "engine/core/Statistics.h"
+#include "engine/base/Statistics.h"
 #include "engine/cuda/CuptiTimer.h"
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Executor.h"
-#include "engine/platform/ChildProcess.h"
-#include "engine/platform/System.h"
-#include "engine/studies/Result.h"
+#include "engine/process/ChildProcess.h"
+#include "engine/base/System.h"
+#include "engine/analysis/Result.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 
 namespace warpline::test {

@@ -1,7 +1,7 @@
-#include "engine/core/Files.h"
-#include "engine/core/Statistics.h"
-#include "engine/platform/Spawn.h"
-#include "engine/platform/System.h"
+#include "engine/base/Files.h"
+#include "engine/base/Statistics.h"
+#include "engine/process/Spawn.h"
+#include "engine/base/System.h"
 #include "tests/benchmarks/LargeTrace.h"
 
 #include <benchmark/benchmark.h>

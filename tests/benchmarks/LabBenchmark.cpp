@@ -1,6 +1,6 @@
-#include "engine/core/Statistics.h"
-#include "engine/studies/Calibration.h"
-#include "engine/studies/Sweep.h"
+#include "engine/base/Statistics.h"
+#include "engine/sweeps/Calibration.h"
+#include "engine/sweeps/Sweep.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 
 namespace warpline::test {

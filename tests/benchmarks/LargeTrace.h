@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/Files.h"
+#include "engine/base/Files.h"
 #include "tests/support/TraceFiles.h"
 
 #include <fmt/format.h>

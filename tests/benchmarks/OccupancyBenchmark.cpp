@@ -1,7 +1,7 @@
-#include "engine/core/Files.h"
-#include "engine/core/Statistics.h"
-#include "engine/core/Text.h"
-#include "engine/platform/Spawn.h"
+#include "engine/base/Files.h"
+#include "engine/base/Statistics.h"
+#include "engine/base/Text.h"
+#include "engine/process/Spawn.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 
 namespace warpline::test {

@@ -1,7 +1,7 @@
-#include "engine/backends/LocalBackend.h"
-#include "engine/backends/RemoteBackend.h"
-#include "engine/core/Statistics.h"
-#include "engine/platform/System.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/process/RemoteBackend.h"
+#include "engine/base/Statistics.h"
+#include "engine/base/System.h"
 #include "tests/support/Experiments.h"
 #include "tests/support/SshServer.h"
 

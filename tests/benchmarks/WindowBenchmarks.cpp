@@ -1,5 +1,5 @@
-#include "engine/backends/LocalBackend.h"
-#include "engine/core/Statistics.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/base/Statistics.h"
 #include "tests/benchmarks/LargeTrace.h"
 #include "tests/support/Experiments.h"
 #include "ui/Theme.h"

@@ -1,7 +1,7 @@
 #include "engine/analysis/Lanes.h"
-#include "engine/core/Attempt.h"
+#include "engine/base/Attempt.h"
 #include "engine/run/EventBars.h"
-#include "engine/studies/Result.h"
+#include "engine/analysis/Result.h"
 #include "tests/engine/Expect.h"
 
 namespace warpline::test {

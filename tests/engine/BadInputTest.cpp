@@ -1,7 +1,7 @@
 #include "engine/analysis/Summary.h"
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/streams/Gzip.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/base/Gzip.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
 

@@ -1,5 +1,5 @@
 #include "engine/run/BlockPlaces.h"
-#include "engine/studies/Result.h"
+#include "engine/analysis/Result.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 

@@ -1,4 +1,4 @@
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "tests/engine/Captures.h"
 
 #include <gmock/gmock.h>

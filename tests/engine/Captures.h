@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/studies/Result.h"
+#include "engine/analysis/Result.h"
 #include "tests/support/TraceFiles.h"
 
 namespace warpline::test {

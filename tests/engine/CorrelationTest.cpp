@@ -1,7 +1,7 @@
-#include "engine/studies/Correlation.h"
-#include "engine/core/Files.h"
-#include "engine/nsight/Profiling.h"
-#include "engine/session/SessionFile.h"
+#include "engine/analysis/Correlation.h"
+#include "engine/base/Files.h"
+#include "engine/process/Profiling.h"
+#include "engine/files/session/SessionFile.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "tests/support/Experiments.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
-#include "engine/formats/Mechanism.h"
-#include "engine/studies/Result.h"
-#include "engine/warps/Scheduler.h"
+#include "engine/workloads/Mechanism.h"
+#include "engine/analysis/Result.h"
+#include "engine/gpu/Scheduler.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 

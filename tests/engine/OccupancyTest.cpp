@@ -1,4 +1,4 @@
-#include "engine/occupancy/Calculator.h"
+#include "engine/gpu/Calculator.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Tables.h"
 

@@ -1,5 +1,5 @@
-#include "engine/core/Files.h"
-#include "engine/device/Figures.h"
+#include "engine/base/Files.h"
+#include "engine/gpu/Figures.h"
 #include "tests/engine/Expect.h"
 
 #include <regex>

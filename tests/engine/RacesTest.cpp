@@ -1,6 +1,6 @@
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "engine/simulator/Replay.h"
-#include "engine/studies/Result.h"
+#include "engine/analysis/Result.h"
 #include "tests/engine/Expect.h"
 
 #include <set>

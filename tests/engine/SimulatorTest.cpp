@@ -1,5 +1,5 @@
 #include "engine/analysis/Summary.h"
-#include "engine/core/Statistics.h"
+#include "engine/base/Statistics.h"
 #include "engine/simulator/TextbookBound.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Tables.h"

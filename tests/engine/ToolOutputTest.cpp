@@ -1,5 +1,5 @@
-#include "engine/core/Files.h"
-#include "engine/import/CompilerOutput.h"
+#include "engine/base/Files.h"
+#include "engine/gpu/CompilerOutput.h"
 #include "tests/engine/Expect.h"
 
 namespace warpline::test {

@@ -1,6 +1,6 @@
 #include "engine/cuda/Workspace.h"
-#include "engine/occupancy/Calculator.h"
-#include "engine/studies/Result.h"
+#include "engine/gpu/Calculator.h"
+#include "engine/analysis/Result.h"
 #include "kernels/BlockLog.h"
 #include "tests/gpu/BarrierKernel.h"
 #include "tests/gpu/GpuTest.h"

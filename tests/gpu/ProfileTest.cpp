@@ -1,7 +1,7 @@
-#include "engine/core/Files.h"
-#include "engine/import/Nsys.h"
-#include "engine/nsight/Profiling.h"
-#include "engine/studies/Correlation.h"
+#include "engine/base/Files.h"
+#include "engine/files/import/Nsys.h"
+#include "engine/process/Profiling.h"
+#include "engine/analysis/Correlation.h"
 #include "tests/gpu/GpuTest.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 // Needs the toolkit's header, but no GPU.
 
-#include "engine/occupancy/Calculator.h"
+#include "engine/gpu/Calculator.h"
 
 #include <cuda_occupancy.h>
 #include <fmt/format.h>

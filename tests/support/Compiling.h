@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/code/CudaSource.h"
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/platform/Spawn.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/process/Spawn.h"
 
 namespace warpline::test {
 

@@ -1,6 +1,6 @@
 #include "tests/support/Experiments.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "engine/workloads/add/Add.h"
 
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/device/ProfileFile.h"
+#include "engine/gpu/ProfileFile.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 

@@ -1,7 +1,7 @@
 // A worker with a stand-in GPU, for the far end of ssh. A run with --work 4242 lasts until it is cancelled,
 // and one with 4343 loses its context.
 
-#include "engine/backends/WorkerServer.h"
+#include "engine/process/WorkerServer.h"
 #include "engine/workloads/add/Add.h"
 #include "tests/support/PretendGpu.h"
 

@@ -1,8 +1,8 @@
 #include "tests/support/SshServer.h"
 
-#include "engine/core/ShellWords.h"
-#include "engine/core/Text.h"
-#include "engine/platform/System.h"
+#include "engine/base/ShellWords.h"
+#include "engine/base/Text.h"
+#include "engine/base/System.h"
 
 #include <arpa/inet.h>
 #include <sys/socket.h>

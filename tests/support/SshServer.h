@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/backends/RemoteHost.h"
-#include "engine/core/Files.h"
-#include "engine/platform/ChildProcess.h"
+#include "engine/process/RemoteHost.h"
+#include "engine/base/Files.h"
+#include "engine/process/ChildProcess.h"
 
 namespace warpline::test {
 

@@ -1,7 +1,7 @@
 #include "tests/support/Tables.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
 
 namespace warpline::test {
 

@@ -1,9 +1,9 @@
 #include "tests/support/TraceFiles.h"
 
-#include "engine/core/Files.h"
-#include "engine/platform/System.h"
-#include "engine/session/SessionFile.h"
-#include "engine/streams/Gzip.h"
+#include "engine/base/Files.h"
+#include "engine/base/System.h"
+#include "engine/files/session/SessionFile.h"
+#include "engine/base/Gzip.h"
 
 #include <sqlite3.h>
 

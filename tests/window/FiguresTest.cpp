@@ -1,6 +1,6 @@
-#include "engine/core/Files.h"
-#include "engine/platform/Spawn.h"
-#include "engine/platform/System.h"
+#include "engine/base/Files.h"
+#include "engine/process/Spawn.h"
+#include "engine/base/System.h"
 #include "tests/window/TeachingTest.h"
 #include "ui/figure/FigureFiles.h"
 

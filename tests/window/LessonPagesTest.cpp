@@ -1,4 +1,4 @@
-#include "engine/core/Files.h"
+#include "engine/base/Files.h"
 #include "tests/support/TraceFiles.h"
 #include "tests/window/TeachingTest.h"
 

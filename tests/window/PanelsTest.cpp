@@ -1,4 +1,4 @@
-#include "engine/core/Files.h"
+#include "engine/base/Files.h"
 #include "engine/workloads/add/Add.h"
 #include "tests/window/WindowTest.h"
 #include "ui/sweep/SweepChart.h"

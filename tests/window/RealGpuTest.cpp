@@ -1,5 +1,5 @@
-#include "engine/backends/LocalBackend.h"
-#include "engine/platform/System.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/base/System.h"
 #include "tests/window/WindowTest.h"
 
 #include <QTextBrowser>

@@ -1,5 +1,5 @@
-#include "engine/core/Files.h"
-#include "engine/session/SessionFile.h"
+#include "engine/base/Files.h"
+#include "engine/files/session/SessionFile.h"
 #include "tests/support/SshServer.h"
 #include "tests/support/TraceFiles.h"
 #include "tests/window/WindowTest.h"

@@ -1,4 +1,4 @@
-#include "engine/core/Files.h"
+#include "engine/base/Files.h"
 #include "tests/window/WindowTest.h"
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"

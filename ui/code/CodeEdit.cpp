@@ -1,7 +1,7 @@
 #include "ui/code/CodeEdit.h"
 
-#include "engine/core/Text.h"
-#include "engine/script/Script.h"
+#include "engine/base/Text.h"
+#include "engine/program/script/Script.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"

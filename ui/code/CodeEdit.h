@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/Place.h"
+#include "engine/base/SourceLocation.h"
 
 #include <QPlainTextEdit>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/code/CudaSource.h"
+#include "engine/program/codegen/CudaSource.h"
 #include "ui/Page.h"
 
 namespace warpline::ui {

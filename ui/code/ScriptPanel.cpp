@@ -1,8 +1,8 @@
 #include "ui/code/ScriptPanel.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/formats/Headline.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/reports/Headline.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "ui/FileDialogs.h"

@@ -1,6 +1,6 @@
 #include "ui/figure/Bodies.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "ui/Canvas.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/BarColors.h"

@@ -1,8 +1,8 @@
 #include "ui/figure/Figure.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
-#include "engine/formats/Headline.h"
+#include "engine/base/Error.h"
+#include "engine/base/Text.h"
+#include "engine/reports/Headline.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/figure/Bodies.h"

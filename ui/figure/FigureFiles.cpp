@@ -1,8 +1,8 @@
 #include "ui/figure/FigureFiles.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/formats/CommandText.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/reports/CommandText.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/state/FigureCommand.h"

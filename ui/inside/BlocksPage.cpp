@@ -1,7 +1,7 @@
 #include "ui/inside/BlocksPage.h"
 
-#include "engine/core/Text.h"
-#include "engine/formats/Headline.h"
+#include "engine/base/Text.h"
+#include "engine/reports/Headline.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/inside/BlocksPicture.h"

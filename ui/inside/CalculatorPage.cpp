@@ -1,8 +1,8 @@
 #include "ui/inside/CalculatorPage.h"
 
-#include "engine/core/Files.h"
-#include "engine/formats/OccupancyReport.h"
-#include "engine/streams/Lines.h"
+#include "engine/base/Files.h"
+#include "engine/reports/OccupancyReport.h"
+#include "engine/base/Lines.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "ui/Canvas.h"
 #include "ui/FileDialogs.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/import/CompilerOutput.h"
-#include "engine/occupancy/Calculator.h"
+#include "engine/gpu/CompilerOutput.h"
+#include "engine/gpu/Calculator.h"
 #include "ui/Page.h"
 
 class QComboBox;

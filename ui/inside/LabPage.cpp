@@ -1,8 +1,8 @@
 #include "ui/inside/LabPage.h"
 
-#include "engine/core/Text.h"
-#include "engine/formats/Headline.h"
-#include "engine/studies/Sweep.h"
+#include "engine/base/Text.h"
+#include "engine/reports/Headline.h"
+#include "engine/sweeps/Sweep.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
 #include "ui/Canvas.h"

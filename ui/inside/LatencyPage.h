@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/warps/Scheduler.h"
+#include "engine/gpu/Scheduler.h"
 #include "ui/Page.h"
 
 #include <QTimer>

@@ -1,6 +1,6 @@
 #include "ui/inside/OccupancyPanel.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "ui/Canvas.h"
 #include "ui/Text.h"

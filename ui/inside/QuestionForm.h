@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/occupancy/Calculator.h"
+#include "engine/gpu/Calculator.h"
 
 #include <QWidget>
 

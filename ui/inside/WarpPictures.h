@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/Mechanism.h"
+#include "engine/workloads/Mechanism.h"
 
 class QPainter;
 class QRectF;

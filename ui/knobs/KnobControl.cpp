@@ -1,6 +1,6 @@
 #include "ui/knobs/KnobControl.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 

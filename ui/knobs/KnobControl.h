@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/experiment/Knob.h"
+#include "engine/run/Knob.h"
 
 #include <QWidget>
 

@@ -1,8 +1,8 @@
 #include "ui/panels/DevicePanel.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/device/ProfileFile.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/gpu/ProfileFile.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"

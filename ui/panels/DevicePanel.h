@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/device/Figures.h"
+#include "engine/gpu/Figures.h"
 #include "ui/state/Workbench.h"
 
 #include <QWidget>

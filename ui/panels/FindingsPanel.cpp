@@ -1,8 +1,8 @@
 #include "ui/panels/FindingsPanel.h"
 
-#include "engine/core/Text.h"
-#include "engine/formats/CorrelationReport.h"
-#include "engine/formats/Headline.h"
+#include "engine/base/Text.h"
+#include "engine/reports/CorrelationReport.h"
+#include "engine/reports/Headline.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/timeline/TimelinePanel.h"

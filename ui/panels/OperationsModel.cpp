@@ -1,6 +1,6 @@
 #include "ui/panels/OperationsModel.h"
 
-#include "engine/core/Sorting.h"
+#include "engine/base/Sorting.h"
 #include "ui/Text.h"
 #include "ui/timeline/Details.h"
 

@@ -1,6 +1,6 @@
 #include "ui/panels/SummaryPanel.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/panels/Tables.h"
 #include "ui/timeline/TimelinePanel.h"

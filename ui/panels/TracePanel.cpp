@@ -1,6 +1,6 @@
 #include "ui/panels/TracePanel.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/panels/Tables.h"

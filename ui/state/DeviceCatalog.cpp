@@ -1,7 +1,7 @@
 #include "ui/state/DeviceCatalog.h"
 
-#include "engine/core/Files.h"
-#include "engine/device/ProfileFile.h"
+#include "engine/base/Files.h"
+#include "engine/gpu/ProfileFile.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "ui/Text.h"
 

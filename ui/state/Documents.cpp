@@ -1,9 +1,9 @@
 #include "ui/state/Documents.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/nsight/Profiling.h"
-#include "engine/script/Script.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/process/Profiling.h"
+#include "engine/program/script/Script.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/session/SessionFile.h"
+#include "engine/files/session/SessionFile.h"
 #include "ui/state/Classroom.h"
 #include "ui/state/Recovery.h"
 #include "ui/state/Workbench.h"

@@ -1,8 +1,8 @@
 #include "ui/state/FigureCommand.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
+#include "engine/base/Error.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
 
 #include <QBuffer>
 #include <QImageReader>

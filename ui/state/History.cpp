@@ -1,6 +1,6 @@
 #include "ui/state/History.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 
 #include <algorithm>
 

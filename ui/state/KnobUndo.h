@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/experiment/Experiment.h"
+#include "engine/run/Experiment.h"
 
 #include <deque>
 #include <utility>

@@ -1,6 +1,6 @@
 // What the Workbench does with lessons, scripts and other people's experiments.
-#include "engine/core/Place.h"
-#include "engine/device/ProfileFile.h"
+#include "engine/base/SourceLocation.h"
+#include "engine/gpu/ProfileFile.h"
 
 #include "engine/workloads/Workloads.h"
 #include "ui/Text.h"

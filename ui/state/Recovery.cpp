@@ -1,7 +1,7 @@
 #include "ui/state/Recovery.h"
 
-#include "engine/core/Files.h"
-#include "engine/session/SessionFile.h"
+#include "engine/base/Files.h"
+#include "engine/files/session/SessionFile.h"
 #include "ui/Text.h"
 
 #include <QDir>

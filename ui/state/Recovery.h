@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/session/Session.h"
+#include "engine/files/session/Session.h"
 #include "ui/state/JobRunner.h"
 
 #include <QLockFile>

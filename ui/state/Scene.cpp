@@ -1,7 +1,7 @@
 #include "ui/state/Scene.h"
 
-#include "engine/core/Text.h"
-#include "engine/formats/Headline.h"
+#include "engine/base/Text.h"
+#include "engine/reports/Headline.h"
 
 #include <fmt/format.h>
 

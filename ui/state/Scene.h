@@ -1,10 +1,10 @@
 #pragma once
 
 #include "engine/analysis/Lanes.h"
-#include "engine/occupancy/Calculator.h"
-#include "engine/session/Session.h"
-#include "engine/studies/Correlation.h"
-#include "engine/studies/Result.h"
+#include "engine/gpu/Calculator.h"
+#include "engine/files/session/Session.h"
+#include "engine/analysis/Correlation.h"
+#include "engine/analysis/Result.h"
 
 namespace warpline::ui {
 

@@ -1,8 +1,8 @@
 #include "ui/state/Settings.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Files.h"
-#include "engine/streams/Lines.h"
+#include "engine/base/Error.h"
+#include "engine/base/Files.h"
+#include "engine/base/Lines.h"
 #include "ui/Text.h"
 
 #include <QDateTime>

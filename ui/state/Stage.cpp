@@ -1,6 +1,6 @@
 #include "ui/state/Stage.h"
 
-#include "engine/core/Progress.h"
+#include "engine/base/Progress.h"
 
 namespace warpline::ui {
 

@@ -1,6 +1,6 @@
 // What the Workbench does with runs that are finished: its history, files and sessions.
 
-#include "engine/core/Attempt.h"
+#include "engine/base/Attempt.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"

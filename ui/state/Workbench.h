@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/backends/RemoteHost.h"
-#include "engine/formats/CommandText.h"
+#include "engine/process/RemoteHost.h"
+#include "engine/reports/CommandText.h"
 #include "engine/lessons/Lesson.h"
-#include "engine/studies/Sweep.h"
+#include "engine/sweeps/Sweep.h"
 #include "ui/state/DeviceCatalog.h"
 #include "ui/state/History.h"
 #include "ui/state/JobRunner.h"

@@ -1,7 +1,7 @@
 #include "ui/sweep/SweepChart.h"
 
-#include "engine/core/Text.h"
-#include "engine/formats/Headline.h"
+#include "engine/base/Text.h"
+#include "engine/reports/Headline.h"
 #include "engine/workloads/Workloads.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/studies/Sweep.h"
+#include "engine/sweeps/Sweep.h"
 
 #include <QWidget>
 

@@ -1,8 +1,8 @@
 #include "ui/sweep/SweepPanel.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/formats/TextReport.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/reports/TextReport.h"
 #include "engine/workloads/Workloads.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"

@@ -1,6 +1,6 @@
 #include "ui/teaching/QueuePicture.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/Journeys.h"
-#include "engine/session/Session.h"
+#include "engine/files/session/Session.h"
 
 #include <QRectF>
 

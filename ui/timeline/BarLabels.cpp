@@ -1,6 +1,6 @@
 #include "ui/timeline/BarLabels.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"

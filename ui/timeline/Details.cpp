@@ -1,6 +1,6 @@
 #include "ui/timeline/Details.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 

@@ -1,7 +1,7 @@
 #include "ui/window/About.h"
 
-#include "engine/core/Resources.h"
-#include "engine/core/Version.h"
+#include "engine/base/Resources.h"
+#include "engine/base/Version.h"
 #include "ui/Text.h"
 
 #include <QApplication>

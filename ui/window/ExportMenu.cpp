@@ -1,7 +1,7 @@
 #include "ui/window/ExportMenu.h"
 
-#include "engine/code/CudaSource.h"
-#include "engine/core/Files.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/base/Files.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 #include "ui/figure/FigureDialog.h"

@@ -1,10 +1,10 @@
 #include "ui/window/FileMenus.h"
 
-#include "engine/core/Files.h"
-#include "engine/core/Text.h"
-#include "engine/formats/TraceExport.h"
-#include "engine/import/Nsys.h"
-#include "engine/platform/System.h"
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/reports/TraceExport.h"
+#include "engine/files/import/Nsys.h"
+#include "engine/base/System.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 

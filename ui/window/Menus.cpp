@@ -1,6 +1,6 @@
 // The menus and the tool bar's own commands of MainWindow.
 
-#include "engine/core/Files.h"
+#include "engine/base/Files.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"

@@ -1,6 +1,6 @@
 #include "ui/window/Messages.h"
 
-#include "engine/formats/Headline.h"
+#include "engine/reports/Headline.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 

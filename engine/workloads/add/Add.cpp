@@ -1,6 +1,6 @@
 #include "engine/workloads/add/Add.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "engine/workloads/Hazards.h"
 #include "engine/workloads/Patterns.h"
 #include "engine/workloads/add/AddKernels.h"

@@ -1,6 +1,6 @@
 #include "engine/workloads/add/AddKernels.h"
 
-#include "engine/core/Resources.h"
+#include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
 namespace warpline {

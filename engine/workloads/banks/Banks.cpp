@@ -1,6 +1,6 @@
 #include "engine/workloads/banks/Banks.h"
 
-#include "engine/core/Resources.h"
+#include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/warps/BankConflicts.h"
+#include "engine/gpu/BankConflicts.h"
 #include "engine/workloads/Lab.h"
 
 namespace warpline {

@@ -1,6 +1,6 @@
 #include "engine/workloads/diverge/Diverge.h"
 
-#include "engine/core/Resources.h"
+#include "engine/base/Resources.h"
 
 #include <fmt/format.h>
 

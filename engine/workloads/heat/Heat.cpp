@@ -1,6 +1,6 @@
 #include "engine/workloads/heat/Heat.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "engine/workloads/heat/HeatKernel.h"
 #include "kernels/Constants.h"
 

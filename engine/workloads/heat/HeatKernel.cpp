@@ -1,6 +1,6 @@
 #include "engine/workloads/heat/HeatKernel.h"
 
-#include "engine/core/Resources.h"
+#include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
 // The CPU compiles the rule for one cell from the kernel's own file.

@@ -1,7 +1,7 @@
 #include "engine/workloads/nested/Nested.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Resources.h"
+#include "engine/base/Error.h"
+#include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
 #include <cmath>

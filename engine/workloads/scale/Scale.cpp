@@ -1,6 +1,6 @@
 #include "engine/workloads/scale/Scale.h"
 
-#include "engine/core/Resources.h"
+#include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
 #include <fmt/format.h>

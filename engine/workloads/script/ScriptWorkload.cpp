@@ -1,8 +1,8 @@
 #include "engine/workloads/script/ScriptWorkload.h"
 
-#include "engine/core/Text.h"
+#include "engine/base/Text.h"
 #include "engine/program/Unroll.h"
-#include "engine/script/Script.h"
+#include "engine/program/script/Script.h"
 #include "engine/workloads/Patterns.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "engine/workloads/spin/Spin.h"
 
-#include "engine/core/Error.h"
+#include "engine/base/Error.h"
 #include "engine/workloads/Hazards.h"
 #include "engine/workloads/spin/SpinKernel.h"
 

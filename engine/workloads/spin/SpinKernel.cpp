@@ -1,6 +1,6 @@
 #include "engine/workloads/spin/SpinKernel.h"
 
-#include "engine/core/Resources.h"
+#include "engine/base/Resources.h"
 #include "engine/program/BusyKernel.h"
 
 namespace warpline {

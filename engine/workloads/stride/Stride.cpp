@@ -1,7 +1,7 @@
 #include "engine/workloads/stride/Stride.h"
 
-#include "engine/core/Resources.h"
-#include "engine/warps/Coalescing.h"
+#include "engine/base/Resources.h"
+#include "engine/gpu/Coalescing.h"
 
 #include <fmt/format.h>
 

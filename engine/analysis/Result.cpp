@@ -1,0 +1,174 @@
+#include "engine/analysis/Result.h"
+
+#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
+#include "engine/base/Text.h"
+#include "engine/gpu/Figures.h"
+#include "engine/simulator/SimulatedBlocks.h"
+#include "engine/simulator/Simulator.h"
+#include "engine/simulator/TextbookBound.h"
+#include "engine/analysis/RaceReport.h"
+#include "engine/gpu/BankConflicts.h"
+#include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Workloads.h"
+#include "engine/workloads/heat/Heat.h"
+
+#include <algorithm>
+#include <set>
+
+namespace warpline {
+namespace {
+
+constexpr double worthTrying = 1.03;
+/// Beyond this, trying each remedy would hold up the picture.
+constexpr std::size_t mostCallsToAdviseOn = 100'000;
+
+std::optional<Suggestion> bestRemedy(const Finding& finding, const Experiment& now, Nanoseconds timeNow,
+                                     const DeviceProfile& model, const std::stop_token& stop)
+{
+    std::optional<Suggestion> best;
+    for (const Remedy& remedy : finding.remedies) {
+        const auto changed = attempt([&] { return withKnobs(now, remedy); });
+        // In spin, chunks and streams are the amount of work, and doing less is no remedy.
+        if (!changed || *changed == now || !sameWork(now, *changed))
+            continue;
+        const auto time = attempt([&] { return predictTotal(*changed, model, stop); });
+        const double speedUp = time ? ratio(timeNow, *time) : 0;
+        if (speedUp >= (best ? best->speedUp * worthTrying : worthTrying))
+            best = Suggestion{*changed, describeChange(now, *changed), speedUp};
+    }
+    return best;
+}
+
+/// The finding goes first: a wrong result matters more than a slow one.
+void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const DeviceProfile& model,
+                 const std::stop_token& stop)
+{
+    const Run& run = *result.run;
+    const bool isShort = run.program.calls.size() <= mostCallsToAdviseOn;
+    if (isShort || isScript(run.experiment) || run.experiment.has(knobs::variant))
+        result.races = findRaces(run.program, stop);
+    if (result.races.empty())
+        return;
+    std::optional<Suggestion> suggestion;
+    if (const std::optional<RaceFix> fix = isShort ? fixFor(run, result.races, stop) : std::nullopt) {
+        const auto time = attempt([&] { return predictTotal(fix->experiment, model, stop); });
+        suggestion = {fix->experiment, fix->change, time && timeNow ? ratio(*timeNow, *time) : 1, true};
+    }
+    result.analysis.findings.insert(result.analysis.findings.begin(), raceFinding(run, result.races));
+    result.suggestions.insert(result.suggestions.begin(), std::move(suggestion));
+}
+
+} // namespace
+
+std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary)
+{
+    const LabFacts* lab = labOf(run.experiment);
+    if (lab == nullptr)
+        return std::nullopt;
+    // Without bars there is only the total, which also holds the launch. A parent's bar can leave out its
+    // children.
+    const Nanoseconds time = summary.span > 0 && !lab->launchesAreFamily ? summary.span : run.totalTime();
+    const DeviceProfile& device = run.device;
+    const auto listed = std::ssize(run.experiment.gpus(knobs::gpus));
+    const GBps peak = lab->isOfSharedMemory ? device.sms * device.clockMhz / 1000 * bankCount * bankBytes
+                                            : device.peakMemoryRate;
+    return Bandwidth{ratio(lab->usefulBytes(run.experiment) * listed, time),
+                     peak * static_cast<double>(run.program.gpus().size()), lab->isOfSharedMemory};
+}
+
+std::optional<BlockTrace> blocksOf(const Run& run, bool withRecords)
+{
+    if (run.trace.source == Source::Simulated)
+        return attempt([&] { return simulateBlocks(run.program, run.device, withRecords); })
+            .value_or(std::nullopt);
+    std::optional<BlockTrace> blocks = run.blocks;
+    if (blocks && !withRecords)
+        blocks->records = {};
+    return blocks;
+}
+
+ResultPtr study(RunPtr run, const DeviceProfile* model, const std::stop_token& stop)
+{
+    Result result{.run = std::move(run)};
+    const Run& done = *result.run;
+    const DeviceProfile& profile = model != nullptr ? *model : done.device;
+    result.analysis = analyze(done.trace, stop);
+    result.whole = result.analysis.summary;
+    // A parent's few blocks say nothing of how full its children keep the GPU.
+    if (done.program.options.launchesAreFamily)
+        std::erase_if(result.analysis.findings, [](const Finding& each) { return each.id == "small-grid"; });
+    result.suggestions.resize(result.analysis.findings.size());
+    if (done.program.calls.empty())
+        return std::make_shared<const Result>(std::move(result));
+
+    result.blocks = blocksOf(done, false);
+    result.bandwidth = bandwidthOf(done, result.whole);
+    result.calibrated = isMeasured(profile, &DeviceProfile::uploadRate);
+    // The formula is for a pipeline of chunks.
+    if (!done.program.options.cold && done.experiment.has(knobs::chunks))
+        result.textbookTime = attempt([&] { return textbookBound(done.program, profile); });
+    std::optional<Nanoseconds> simulated = done.totalTime();
+    if (done.trace.source == Source::Measured)
+        simulated = result.predictedTime =
+            attempt([&] { return predictTotal(done.experiment, profile, stop); });
+    if (simulated && done.program.calls.size() <= mostCallsToAdviseOn) {
+        std::set<std::string> offered;
+        for (std::size_t i = 0; i < result.suggestions.size(); ++i) {
+            auto best = bestRemedy(result.analysis.findings[i], done.experiment, *simulated, profile, stop);
+            if (best && offered.insert(best->change).second)
+                result.suggestions[i] = std::move(best);
+        }
+    }
+    reportRaces(result, simulated, profile, stop);
+    return std::make_shared<const Result>(std::move(result));
+}
+
+ResultPtr focused(const Result& result, const Focus& focus, const std::stop_token& stop)
+{
+    const Slice slice = sliceOf(result.run->trace, focus);
+    Result part{.run = result.run,
+                .analysis = analyze(slice.trace, stop),
+                .whole = result.whole,
+                .part = Result::Part{focus, slice.extent}};
+    Analysis& analysis = part.analysis;
+    // A range's work can start long after the range, behind that of earlier ranges.
+    analysis.summary.length = slice.extent.length();
+    analysis.summary.basis = focus.range ? analysis.summary.span : slice.extent.length();
+    analysis.waits = result.analysis.waits;
+    const auto toOriginal = [&](OpId& id) { id = slice.originals[id]; };
+    std::ranges::for_each(analysis.criticalPath.operations, toOriginal);
+    for (Finding& finding : analysis.findings)
+        std::ranges::for_each(finding.operations, toOriginal);
+    part.suggestions.resize(analysis.findings.size());
+    return std::make_shared<const Result>(std::move(part));
+}
+
+RunPtr partAsRun(const Result& result)
+{
+    const Run& whole = *result.run;
+    const Result::Part& part = result.part.value();
+    Run run{.id = newRunId(),
+            .device = whole.device,
+            .repeatTimes = {result.analysis.summary.span},
+            .timing = whole.timing,
+            .notes = whole.notes,
+            .trace = sliceOf(whole.trace, part.focus).trace,
+            .origin = whole.origin};
+    run.origin.value().clock += part.extent.start;
+    run.origin.value().fileName += ", " + describe(whole.trace, part.focus);
+    return std::make_shared<const Run>(std::move(run));
+}
+
+std::string describeChange(const Experiment& from, const Experiment& to)
+{
+    std::vector<std::string> changes;
+    for (const auto& [knob, value] : to.settings()) {
+        if ((!from.has(*knob) || from.value(*knob) != value) && whyIgnored(to, *knob).empty())
+            changes.push_back(fmt::format("{} {}", knob->name,
+                                          knob->type == KnobType::Text ? "edited" : knob->format(value)));
+    }
+    return joined(changes, ", ");
+}
+
+} // namespace warpline

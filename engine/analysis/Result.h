@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/analysis/Analysis.h"
+#include "engine/program/Races.h"
+#include "engine/run/Run.h"
+#include "engine/run/Slice.h"
+
+#include <stop_token>
+
+namespace warpline {
+
+/// A change of knobs that the simulator expects to help.
+struct Suggestion {
+    Experiment experiment;
+    /// "memory pinned"
+    std::string change;
+    /// The predicted time now over the predicted time then.
+    double speedUp = 1;
+    /// It makes the result right, whatever that costs.
+    bool isFix = false;
+};
+
+/// The bytes that the threads ask for, over the kernels' time.
+struct Bandwidth {
+    GBps rate = 0;
+    GBps peak = 0;
+    bool isOfSharedMemory = false;
+
+    double share() const { return rate / peak; }
+};
+
+/// A Run with everything that is worked out from it.
+struct Result {
+    RunPtr run;
+    Analysis analysis;
+    /// One for each finding.
+    std::vector<std::optional<Suggestion>> suggestions;
+    /// For a measured run: what the simulator expected.
+    std::optional<Nanoseconds> predictedTime;
+    std::optional<Nanoseconds> textbookTime;
+    /// Whether the profile behind those has measured link speeds.
+    bool calibrated = false;
+    /// Without the records, which blocksOf() gives.
+    std::optional<BlockTrace> blocks;
+    /// Only in the kernel lab.
+    std::optional<Bandwidth> bandwidth;
+    /// Of the whole trace, also under a focus.
+    Summary whole;
+
+    struct Part {
+        Focus focus;
+        Interval extent;
+    };
+    /// With one, all of `analysis` but the waits is of that part alone.
+    std::optional<Part> part;
+    std::vector<Race> races;
+};
+
+using ResultPtr = std::shared_ptr<const Result>;
+
+/// `model` is the profile to predict with. Null takes the Run's own.
+ResultPtr study(RunPtr run, const DeviceProfile* model = nullptr, const std::stop_token& stop = {});
+
+/// Empty outside the kernel lab.
+std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary);
+
+/// A measured run's instrumented launch, or the simulator's picture of a simulated one.
+std::optional<BlockTrace> blocksOf(const Run& run, bool withRecords = true);
+
+/// The same run, with its figures and findings limited to a part.
+ResultPtr focused(const Result& result, const Focus& focus, const std::stop_token& stop = {});
+
+/// The part in focus of an imported trace as a trace of its own, which begins at 0.
+RunPtr partAsRun(const Result& result);
+
+/// "chunks 16, layout per-engine": the knobs in which `to` differs.
+std::string describeChange(const Experiment& from, const Experiment& to);
+
+} // namespace warpline

@@ -1,0 +1,11 @@
+# Writes OUTPUT, which defines embeddedFiles() for FILES (paths below ROOT, separated by commas).
+string(REPLACE "," ";" files "${FILES}")
+set(code "#include \"engine/base/Resources.h\"\n")
+string(APPEND code "std::span<const warpline::EmbeddedFile> warpline::embeddedFiles()\n{\n")
+string(APPEND code "static constexpr EmbeddedFile files[]{\n")
+foreach(file IN LISTS files)
+    file(READ "${ROOT}/${file}" contents)
+    string(APPEND code "{\"${file}\", R\"embedded(${contents})embedded\"},\n")
+endforeach()
+string(APPEND code "};\nreturn files;\n}\n")
+file(WRITE "${OUTPUT}" "${code}")

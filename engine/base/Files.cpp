@@ -1,0 +1,133 @@
+#include "engine/base/Files.h"
+
+#include "engine/base/Error.h"
+#include "engine/base/System.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <system_error>
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code lastError()
+{
+    return {errno, std::generic_category()};
+}
+
+[[noreturn]] void failToWrite(const fs::path& path, std::error_code cause)
+{
+    fail(ErrorKind::File, "Cannot write {}: {}.", path.string(), cause.message());
+}
+
+/// A symbolic link keeps pointing at the new contents.
+fs::path resolved(const fs::path& path)
+{
+    std::error_code error;
+    fs::path target = fs::weakly_canonical(path, error);
+    if (error)
+        failToWrite(path, error);
+    if (fs::exists(target, error) && !fs::is_regular_file(target, error))
+        fail(ErrorKind::File, "Cannot write {}: it is a folder or a device, not a file.", path.string());
+    return target;
+}
+
+} // namespace
+
+std::string readFile(const fs::path& path, Bytes limit)
+{
+    const OwnedFile file(std::fopen(path.c_str(), "rb"));
+    if (!file)
+        fail(ErrorKind::File, "Cannot read {}: {}.", path.string(), lastError().message());
+    std::string contents;
+    std::array<char, 16 * kib> block{};
+    while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+        contents.append(block.data(), count);
+        if (std::ssize(contents) > limit)
+            fail(ErrorKind::File, "Cannot read {}: it is larger than {}.", path.string(), formatBytes(limit));
+    }
+    if (std::ferror(file.get()) != 0)
+        fail(ErrorKind::File, "Cannot read {}: {}.", path.string(), lastError().message());
+    return contents;
+}
+
+AtomicFile::AtomicFile(fs::path path)
+    : m_path(std::move(path)), m_target(resolved(m_path)),
+      m_temporary(m_target.parent_path() / fmt::format(".warpline-{:08x}.part", std::random_device{}())),
+      m_file(std::fopen(m_temporary.c_str(), "wbx"))
+{
+    if (!m_file)
+        failToWrite(m_path, lastError());
+    std::error_code absent;
+    if (const fs::file_status old = fs::status(m_target, absent); !absent)
+        fs::permissions(m_temporary, old.permissions(), absent);
+}
+
+AtomicFile::~AtomicFile()
+{
+    std::error_code ignored;
+    fs::remove(m_temporary, ignored);
+}
+
+void AtomicFile::write(std::string_view bytes)
+{
+    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), m_file.get()) != bytes.size())
+        failToWrite(m_path, lastError());
+}
+
+void AtomicFile::commit()
+{
+    if (!flushToDisk(m_file.get()) || std::fclose(m_file.release()) != 0)
+        failToWrite(m_path, lastError());
+    std::error_code error;
+    fs::rename(m_temporary, m_target, error);
+    if (error)
+        failToWrite(m_path, error);
+}
+
+void writeFile(const fs::path& path, std::string_view contents)
+{
+    AtomicFile file(path);
+    file.write(contents);
+    file.commit();
+}
+
+void requireWritable(const fs::path& path)
+{
+    const AtomicFile trial(path);
+}
+
+void requireDifferent(const fs::path& input, const fs::path& output)
+{
+    std::error_code absent;
+    if (fs::equivalent(input, output, absent))
+        fail(ErrorKind::Usage, "{} is the file being read, which is never changed. Choose another name.",
+             output.string());
+}
+
+TemporaryFolder::TemporaryFolder()
+{
+    std::error_code error;
+    const fs::path parent = fs::absolute(fs::temp_directory_path(error), error);
+    if (error)
+        fail(ErrorKind::File, "There is no folder for temporary files: {}. Check TMPDIR.", error.message());
+    do
+        m_path = parent / fmt::format("warpline-{:08x}", std::random_device{}());
+    while (!fs::create_directory(m_path, error) && !error);
+    if (error)
+        failToWrite(m_path, error);
+    fs::permissions(m_path, fs::perms::owner_all, error);
+}
+
+TemporaryFolder::~TemporaryFolder()
+{
+    std::error_code ignored;
+    fs::remove_all(m_path, ignored);
+}
+
+} // namespace warpline

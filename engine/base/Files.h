@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/base/Units.h"
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace warpline {
+
+struct CloseFile {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using OwnedFile = std::unique_ptr<std::FILE, CloseFile>;
+
+/// Throws an Error that names the file and the cause, also where the file is larger than `limit`.
+std::string readFile(const std::filesystem::path& path, Bytes limit);
+
+/// Replaces a file in one step. Until commit() has succeeded, the old contents are there, whatever happens to
+/// this process. Each call throws an Error that names the file and the cause.
+class AtomicFile {
+public:
+    explicit AtomicFile(std::filesystem::path path);
+    AtomicFile(const AtomicFile&) = delete;
+    AtomicFile& operator=(const AtomicFile&) = delete;
+    ~AtomicFile();
+
+    void write(std::string_view bytes);
+    void commit();
+
+private:
+    std::filesystem::path m_path;
+    std::filesystem::path m_target;
+    std::filesystem::path m_temporary;
+    OwnedFile m_file;
+};
+
+/// Through an AtomicFile.
+void writeFile(const std::filesystem::path& path, std::string_view contents);
+
+/// Throws the Error that writeFile would, so that long work is not done for a file that cannot be saved.
+void requireWritable(const std::filesystem::path& path);
+
+/// Throws an Error where writing `output` would replace `input`.
+void requireDifferent(const std::filesystem::path& input, const std::filesystem::path& output);
+
+/// An empty folder that only this user can read. It goes with the object.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    const std::filesystem::path& path() const { return m_path; }
+    std::string file(const std::string& name) const { return m_path / name; }
+
+private:
+    std::filesystem::path m_path;
+};
+
+} // namespace warpline

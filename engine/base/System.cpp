@@ -1,0 +1,142 @@
+#include "engine/base/System.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cxxabi.h>
+#include <fstream>
+#include <memory>
+#include <regex>
+#include <sstream>
+#include <sys/utsname.h>
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The number after `key` at the start of a line; with no key, the file's first number.
+std::optional<std::int64_t> numberIn(const fs::path& path, std::string_view key = {})
+{
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+        std::int64_t value = 0;
+        if (line.starts_with(key) && std::istringstream(line.substr(key.size())) >> value)
+            return value;
+    }
+    return std::nullopt;
+}
+
+/// What the pattern's first group matches in the first such line.
+std::optional<std::string> matchIn(const fs::path& path, const char* pattern)
+{
+    std::ifstream file(path);
+    const std::regex expression(pattern);
+    for (std::string line; std::getline(file, line);) {
+        if (std::smatch match; std::regex_search(line, match, expression))
+            return match[1];
+    }
+    return std::nullopt;
+}
+
+fs::path controlGroup()
+{
+    std::ifstream file("/proc/self/cgroup");
+    for (std::string line; std::getline(file, line);) {
+        if (line.starts_with("0::/"))
+            return line.substr(4);
+    }
+    return {};
+}
+
+} // namespace
+
+std::optional<Bytes> availableHostMemory()
+{
+    const auto kibibytes = numberIn("/proc/meminfo", "MemAvailable:");
+    if (!kibibytes)
+        return std::nullopt;
+    Bytes available = *kibibytes * kib;
+    // Containers and batch schedulers put their limit on this group or on one above it.
+    for (fs::path group = controlGroup();; group = group.parent_path()) {
+        const fs::path folder = "/sys/fs/cgroup" / group;
+        if (const auto limit = numberIn(folder / "memory.max"))
+            available = std::min(available, *limit - numberIn(folder / "memory.stat", "anon ").value_or(0));
+        if (group.empty())
+            return available;
+    }
+}
+
+std::optional<std::string> environmentVariable(const char* name)
+{
+    const char* value = std::getenv(name);
+    return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+fs::path runningProgram()
+{
+    std::error_code ignored;
+    return fs::read_symlink("/proc/self/exe", ignored);
+}
+
+std::string describeSystem()
+{
+    utsname kernel{};
+    uname(&kernel);
+    return matchIn("/etc/os-release", "^PRETTY_NAME=\"?([^\"]*)").value_or("Unknown") + ", " +
+           kernel.sysname + " " + kernel.release + " " + kernel.machine;
+}
+
+std::optional<std::string> describeDriver()
+{
+    return matchIn("/proc/driver/nvidia/version", "^NVRM.* ([0-9]+\\.[0-9.]+) ");
+}
+
+void survivePastFileSizeLimit()
+{
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+}
+
+bool standardErrorIsTerminal()
+{
+    return isatty(STDERR_FILENO) == 1;
+}
+
+bool flushToDisk(std::FILE* file)
+{
+    // Some file systems cannot sync, and say so with EINVAL.
+    return std::fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
+}
+
+std::string demangled(std::string_view symbol)
+{
+    std::string text(symbol);
+    if (!symbol.starts_with("_Z"))
+        return text;
+    const std::unique_ptr<char, decltype(&std::free)> plain(
+        abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
+    return plain ? plain.get() : text;
+}
+
+bool hasDisplay()
+{
+    return !environmentVariable("DISPLAY").value_or("").empty() ||
+           !environmentVariable("WAYLAND_DISPLAY").value_or("").empty();
+}
+
+std::optional<SharedLibrary> SharedLibrary::open(const std::string& name)
+{
+    void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    return handle != nullptr ? std::optional(SharedLibrary(handle)) : std::nullopt;
+}
+
+void* SharedLibrary::find(const char* symbol) const
+{
+    return dlsym(m_handle, symbol);
+}
+
+} // namespace warpline

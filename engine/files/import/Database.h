@@ -1,0 +1,94 @@
+#pragma once
+
+#include "engine/base/Progress.h"
+#include "engine/files/import/Collector.h"
+
+#include <filesystem>
+#include <memory>
+#include <set>
+#include <span>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace warpline::import {
+
+/// A profiler's SQLite file, opened so that nothing can change it and none of its own SQL runs.
+class Database {
+public:
+    /// A cursor over some columns of one table. A column or a table that the file lacks reads as empty.
+    class Rows {
+    public:
+        bool next();
+        /// `otherwise` where the cell holds no number.
+        std::int64_t integer(int column, std::int64_t otherwise = absent) const;
+        /// Also for a blob. It lasts until the next row.
+        std::string_view text(int column) const;
+
+    private:
+        friend Database;
+        struct Finalize {
+            void operator()(sqlite3_stmt* statement) const;
+        };
+        Rows(Database& database, const std::string& sql);
+
+        Database& m_database;
+        std::unique_ptr<sqlite3_stmt, Finalize> m_statement;
+    };
+
+    Database(const std::filesystem::path& path, std::stop_token stop, ProgressCallback progress);
+    /// The bytes must outlive it.
+    explicit Database(std::string_view bytes);
+
+    bool has(const std::string& table) const { return m_tables.contains(table); }
+    /// "a|b" takes the first of these columns that the table has.
+    Rows select(const std::string& table, std::initializer_list<std::string_view> columns);
+    /// Throws an Error where the table is there and lacks one of them.
+    void require(const std::string& table, std::initializer_list<std::string_view> columns);
+    /// About how many rows these tables have. They also count towards the progress's whole.
+    std::size_t expectRows(std::initializer_list<std::string> tables);
+
+private:
+    struct Close {
+        void operator()(sqlite3* connection) const;
+    };
+
+    void open(const std::string& address, int flags);
+    void inspect(std::string_view header);
+    std::set<std::string, std::less<>> columnsOf(const std::string& table);
+    void countRow();
+    [[noreturn]] void failDamaged() const;
+
+    std::unique_ptr<sqlite3, Close> m_connection;
+    std::set<std::string> m_tables;
+    std::stop_token m_stop;
+    ProgressCallback m_progress = ignoreProgress;
+    Bytes m_size = 0;
+    std::int64_t m_rowsExpected = 0;
+    std::int64_t m_rowsRead = 0;
+};
+
+/// A database's table of strings. Only those that a record names are ever interned, so the rest, which hold
+/// paths and command lines, go no further.
+class Strings {
+public:
+    Strings(Database& database, const std::string& table, std::string_view idColumn, Collector& collector);
+
+    std::string_view text(FileId id) const;
+    /// Demangled.
+    NameId kernel(FileId id);
+    NameId function(FileId id);
+    NameId plain(FileId id);
+
+private:
+    struct Entry {
+        std::string text;
+        NameId kernel = none<NameId>;
+        NameId function = none<NameId>;
+    };
+
+    Collector& m_collector;
+    std::unordered_map<FileId, Entry> m_entries;
+};
+
+} // namespace warpline::import

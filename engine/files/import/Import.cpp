@@ -1,0 +1,122 @@
+#include "engine/files/import/Import.h"
+
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/files/import/Nsys.h"
+#include "engine/files/import/Readers.h"
+#include "engine/base/Gzip.h"
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_view_literals;
+
+constexpr std::size_t sniffed = 4 * kib;
+constexpr int deepestGzip = 2;
+
+/// Files that people take for traces.
+void refuseLookalikes(std::string_view start)
+{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> lookalikes{{
+        {"version https://git-lfs",
+         "It is a Git LFS pointer, not the trace itself. Run \"git lfs pull\" where it came from."},
+        {"PK\x03\x04",
+         "It is a zip archive or a spreadsheet's own file. Unpack it, or save the sheet as CSV."},
+        {"\x89PNG", "It is a picture, not a trace."},
+        {"%PDF", "It is a PDF document, not a trace."},
+        {"\177ELF", "It is a program, not a trace. \"warpline profile -- PROGRAM\" captures one."},
+        {"NVR\0"sv, "It is a report of Nsight Compute, which has no timeline. Capture with Nsight Systems."},
+        {"WARPLINE SESSION", "It is a session that was compressed again. Unpack it first."},
+    }};
+    for (const auto& [beginning, message] : lookalikes) {
+        if (start.starts_with(beginning))
+            throw Error(ErrorKind::File, std::string(message));
+    }
+    if (start.empty())
+        fail(ErrorKind::File, "It is empty.");
+    if (start.starts_with("<?xml") && contains(start, "<session"))
+        fail(
+            ErrorKind::File,
+            "It is a Visual Profiler session, which holds settings and no trace. Open what nvprof -o wrote.");
+    if (contains(start.substr(0, sniffed), "\0\0"sv))
+        fail(ErrorKind::File,
+             "It is a binary file of no format that Warpline reads, or its start is damaged.");
+}
+
+Run readDatabase(const fs::path& path, const std::stop_token& stop, const ProgressCallback& progress)
+{
+    import::Database database(path, stop, progress);
+    if (database.has("StringTable"))
+        return import::readNvprof(database);
+    if (!database.has("StringIds") && !database.has("CUPTI_ACTIVITY_KIND_MEMCPY"))
+        fail(ErrorKind::File, "It is an SQLite database, but not from nsys or nvprof: it has no table "
+                              "StringIds or StringTable.");
+    return import::readNsysExport(database);
+}
+
+/// A log line such as "[INFO] starting" may stand before a CSV, so a bracket alone does not make JSON.
+bool isJson(std::string_view start)
+{
+    const std::string_view text = trimmed(start);
+    if (!text.starts_with('{') && !text.starts_with('['))
+        return false;
+    const std::string_view rest = trimmed(text.substr(1));
+    // A log of one JSON object a line is no trace either.
+    const std::string_view firstLine = trimmed(text.substr(0, text.find('\n')));
+    const bool isLog = firstLine.starts_with('{') && firstLine.ends_with('}') &&
+                       firstLine.size() < text.size() && !contains(firstLine, "traceEvents");
+    return !isLog && !contains(text, "GrdX") &&
+           (rest.empty() || contains(text.starts_with('{') ? "\"}" : "{]", rest.substr(0, 1)));
+}
+
+Run readAnything(Input input, const fs::path& path, const std::stop_token& stop,
+                 const ProgressCallback& progress)
+{
+    int layers = 0;
+    for (; isGzip(input.peek(2)); ++layers) {
+        if (layers == deepestGzip)
+            fail(ErrorKind::File, "It is compressed more than {} times over, which is the limit.",
+                 deepestGzip);
+
+        input = gunzipped(std::move(input));
+    }
+
+    const bool isDatabase = input.peek(sniffed).starts_with("SQLite format 3\0"sv);
+    if (isDatabase && layers == 0 && fs::is_regular_file(path))
+        return readDatabase(path, stop, progress);
+    if (isDatabase || isNsysReport(input.peek(sniffed))) {
+        const TemporaryFolder folder;
+        if (isDatabase) {
+            input.saveAs(folder.file("trace.sqlite"));
+        } else {
+            // nsys gets a copy, since it may upgrade an old report in place.
+            nsys::findCommand();
+            input.saveAs(folder.file("trace.nsys-rep"));
+            progress({0, "Exporting with nsys"});
+            nsys::exportReport(folder.file("trace.nsys-rep"), folder.file("trace.sqlite"), stop);
+        }
+        return readDatabase(folder.file("trace.sqlite"), stop, progress);
+    }
+
+    input = asUtf8(std::move(input));
+    refuseLookalikes(input.peek(sniffed));
+    return isJson(input.peek(sniffed)) ? import::readKineto(input) : import::readGpuTrace(input);
+}
+
+} // namespace
+
+bool isNsysReport(std::string_view start)
+{
+    return start.starts_with("NVIDIA Tegra Profiler Report");
+}
+
+RunPtr importTrace(Input input, const fs::path& path, const std::stop_token& stop,
+                   const ProgressCallback& progress)
+{
+    Run run = readAnything(std::move(input), path, stop, progress);
+    run.origin->fileName = printable(path.filename().string());
+    return std::make_shared<const Run>(std::move(run));
+}
+
+} // namespace warpline

@@ -1,0 +1,253 @@
+// What a Collector does once it has every record.
+
+#include "engine/base/Sorting.h"
+#include "engine/base/Text.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/files/import/Collector.h"
+#include "engine/files/import/Vocabulary.h"
+#include "engine/run/Validity.h"
+
+#include <fmt/format.h>
+
+#include <bitset>
+
+namespace warpline::import {
+namespace {
+
+/// What CUDA numbers the first context's default stream.
+constexpr FileId usualDefaultStream = 7;
+
+/// Finds calls by key. Operations come nearly in the order of their keys, so it looks near the last hit
+/// first.
+class CallIndex {
+public:
+    void reserve(std::size_t count) { m_entries.reserve(count); }
+    void add(std::uint64_t key, HostCallId call) { m_entries.emplace_back(key, call); }
+    void prepare() { sortBy(m_entries, &Entry::first); }
+
+    /// Of several, the first to start, which holds the others.
+    HostCallId find(std::uint64_t key)
+    {
+        constexpr std::ptrdiff_t near = 32;
+        auto first = m_entries.begin() + std::max<std::ptrdiff_t>(m_last - near, 0);
+        auto last = m_entries.begin() + std::min(m_last + near, std::ssize(m_entries));
+        if (first == last || first->first >= key || last[-1].first < key) {
+            first = m_entries.begin();
+            last = m_entries.end();
+        }
+        const auto found = std::ranges::lower_bound(first, last, key, {}, &Entry::first);
+        m_last = found - m_entries.begin();
+        return key != 0 && found != last && found->first == key ? found->second : none<HostCallId>;
+    }
+
+private:
+    using Entry = std::pair<std::uint64_t, HostCallId>;
+    std::vector<Entry> m_entries;
+    std::ptrdiff_t m_last = 0;
+};
+
+/// A time near the middle of the records, which a few wild ones cannot move.
+template <class Rows, class Start>
+Nanoseconds typicalStart(const Rows& rows, Start startOf)
+{
+    constexpr std::size_t samples = 101;
+    std::vector<Nanoseconds> starts;
+    for (std::size_t i = 0; i < rows.size(); i += rows.size() / samples + 1)
+        starts.push_back(std::invoke(startOf, rows.begin()[static_cast<std::ptrdiff_t>(i)]));
+    std::ranges::sort(starts);
+    return starts.empty() ? 0 : starts[starts.size() / 2];
+}
+
+} // namespace
+
+Nanoseconds Collector::settleTimes()
+{
+    const Nanoseconds anchor =
+        !m_trace.operations.empty() ? typicalStart(m_trace.operations, &Operation::start)
+        : !m_calls.empty() ? typicalStart(m_calls, [](const PendingCall& each) { return each.call.start; })
+                           : typicalStart(m_trace.ranges, &HostRange::start);
+    Interval all{anchor, anchor};
+    const auto isWild = [&](const auto& row, const char* what) {
+        if (row.start < anchor - limits::length / 2 || row.end > anchor + limits::length / 2) [[unlikely]] {
+            skip(fmt::format("{} months away from the rest", what));
+            return true;
+        }
+        all = {std::min(all.start, row.start), std::max(all.end, row.end)};
+        return false;
+    };
+
+    std::size_t kept = 0;
+    for (const OpId id : m_trace.operations.ids()) {
+        if (isWild(m_trace.operations[id], "operation"))
+            continue;
+        m_trace.operations[idAt<OpId>(kept)] = m_trace.operations[id];
+        m_operationKeys[kept++] = m_operationKeys[indexOf(id)];
+    }
+    m_trace.operations.shrinkTo(kept);
+    std::erase_if(m_calls, [&](const PendingCall& each) { return isWild(each.call, "host call"); });
+    std::erase_if(m_trace.ranges,
+                  [&](const HostRange& each) { return each.end > each.start && isWild(each, "range"); });
+    std::erase_if(m_trace.ranges, [&](const HostRange& each) {
+        return each.start > all.end || (each.end == each.start && each.start < all.start);
+    });
+
+    const auto move = [&](auto& row) {
+        row.start = std::max(row.start, all.start) - all.start;
+        row.end = (row.end == absent ? all.end : row.end) - all.start;
+    };
+    std::ranges::for_each(m_trace.operations, move);
+    std::ranges::for_each(m_calls, move, &PendingCall::call);
+    std::ranges::for_each(m_trace.ranges, move);
+    sortBy(m_trace.ranges, &HostRange::start);
+    return all.start;
+}
+
+void Collector::nameStreams()
+{
+    const bool saysWhichIsDefault = std::ranges::any_of(
+        m_streamFacts, [](const auto& each) { return each.second.kind == StreamKind::LegacyDefault; });
+    const bool severalProcesses =
+        !m_streams.empty() && m_streams.begin()->first.process != m_streams.rbegin()->first.process;
+
+    // Lanes follow the streams' numbers, not the order in which the file mentions them.
+    Table<StreamId, StreamId> sorted(m_streams.size());
+    std::vector<StreamId> unknown;
+    for (auto& [key, id] : m_streams) {
+        StreamFacts facts = stream(key.process, key.stream);
+        if (!saysWhichIsDefault && key.stream == usualDefaultStream && facts.kind != StreamKind::NonBlocking)
+            facts.kind = StreamKind::LegacyDefault;
+        std::string name = key.stream == absent ? "unknown stream" : fmt::format("stream {}", key.stream);
+        if (key.stream == prefetchStream) {
+            name = "prefetches";
+            facts.kind = StreamKind::NonBlocking;
+        } else if (!facts.name.empty()) {
+            name = fmt::format("{} ({})", shortened(printable(facts.name), 80), key.stream);
+        } else if (facts.kind == StreamKind::LegacyDefault) {
+            name.insert(0, "default ");
+        }
+        if (severalProcesses)
+            name += fmt::format(" of {}", key.process);
+        sorted[id] = m_trace.streams.add(
+            {name, facts.kind.value_or(m_assumedKind.value_or(StreamKind::Blocking)), facts.priority,
+             static_cast<GpuOrdinal>(key.device), processOf(key.process)});
+        id = sorted[id];
+        if (!facts.kind && !m_assumedKind)
+            unknown.push_back(id);
+    }
+    for (Operation& operation : m_trace.operations)
+        operation.stream = isSet(operation.stream) ? sorted[operation.stream] : operation.stream;
+    if (!unknown.empty())
+        judgeStreams(unknown);
+}
+
+/// A stream that ever runs beside the default stream does not wait for it.
+void Collector::judgeStreams(const std::vector<StreamId>& unknown)
+{
+    std::map<GpuOrdinal, std::vector<Interval>> legacy;
+    for (const Operation& each : m_trace.operations) {
+        if (isSet(each.stream) && m_trace.streams[each.stream].kind == StreamKind::LegacyDefault)
+            legacy[each.gpu].push_back({each.start, each.end});
+    }
+    for (auto& each : legacy)
+        sortBy(each.second, &Interval::start);
+    for (const Operation& each : m_trace.operations) {
+        if (!std::ranges::binary_search(unknown, each.stream))
+            continue;
+        const std::vector<Interval>& others = legacy[each.gpu];
+        const auto after = std::ranges::lower_bound(others, each.end, {}, &Interval::start);
+        if (after != others.begin() && after[-1].end > each.start)
+            m_trace.streams[each.stream].kind = StreamKind::NonBlocking;
+    }
+}
+
+void Collector::nameDevices()
+{
+    std::bitset<std::numeric_limits<GpuOrdinal>::max() + 1> used;
+    for (const Operation& operation : m_trace.operations)
+        used[operation.gpu] = true;
+    for (std::size_t ordinal = 0; ordinal < used.size(); ++ordinal) {
+        if (!used[ordinal])
+            continue;
+        TraceDevice device = m_devices[static_cast<FileId>(ordinal)];
+        device.ordinal = static_cast<GpuOrdinal>(ordinal);
+        for (const std::string_view id :
+             device.sms == 0 ? builtInProfileNames() : std::span<const std::string_view>()) {
+            if (const DeviceProfile& known = builtInProfile(id);
+                lowerCase(known.name) == lowerCase(device.name)) {
+                device.capability = known.capability;
+                device.sms = known.sms;
+            }
+        }
+        // No file names an operation's copy engine. With two or more, each direction is taken to have its
+        // own.
+        device.copyEngines = device.copyEngines == 1 ? 1 : 2;
+        device.name = device.name.empty() ? "an unnamed GPU" : device.name;
+        m_trace.devices.push_back(std::move(device));
+    }
+    if (m_trace.operations.empty())
+        m_trace.shapes = {};
+    const auto lacksLimits = [](const TraceDevice& device) {
+        return device.sms == 0 || device.capability.major == 0;
+    };
+    if (!m_trace.shapes.empty() && std::ranges::any_of(m_trace.devices, lacksLimits))
+        note("The file does not describe an NVIDIA GPU's SMs, so there is no occupancy.");
+}
+
+void Collector::linkCalls()
+{
+    sortBy(m_calls, [](const PendingCall& each) { return each.call.start; });
+    Table<NameId, std::optional<CallRole>> roles(m_trace.names.size());
+    CallIndex index;
+    index.reserve(m_calls.size());
+    m_trace.hostCalls.reserve(m_calls.size());
+    for (PendingCall& each : m_calls) {
+        std::optional<CallRole>& role = roles[each.call.name];
+        role = role ? role : roleOfFunction(m_trace.names[each.call.name]);
+        each.call.role = *role;
+        index.add(each.key, m_builder.add(each.call));
+    }
+    m_calls = std::vector<PendingCall>();
+    index.prepare();
+
+    for (const OpId id : m_trace.operations.ids()) {
+        Operation& operation = m_trace.operations[id];
+        operation.hostCall = index.find(m_operationKeys[indexOf(id)]);
+        if (isSet(operation.hostCall) && isSet(operation.stream)) {
+            m_trace.hostCalls[operation.hostCall].role = CallRole::Work;
+            m_trace.hostCalls[operation.hostCall].stream = operation.stream;
+        }
+    }
+
+    std::map<std::pair<FileId, FileId>, StreamId> streams;
+    for (const auto& [key, id] : m_streams)
+        streams.try_emplace({key.process, key.stream}, id);
+    std::map<std::pair<FileId, FileId>, EventId> events;
+    for (const CallArguments& each : m_arguments) {
+        const HostCallId id = index.find(keyOf(each.process, each.correlation));
+        if (!isSet(id))
+            continue;
+        HostCall& call = m_trace.hostCalls[id];
+        if (call.role == CallRole::Work || call.role == CallRole::HostOnly)
+            continue;
+        if (const auto found = streams.find({each.process, each.stream});
+            found != streams.end() && each.stream != absent)
+            call.stream = found->second;
+        if (each.event != absent && !isSet(call.event))
+            call.event =
+                events.try_emplace({each.process, each.event}, idAt<EventId>(events.size())).first->second;
+    }
+}
+
+std::string Collector::explainEmptiness() const
+{
+    const auto launches = std::ranges::count_if(m_trace.hostCalls, [this](const HostCall& call) {
+        return contains(m_trace.names[call.name], "Launch");
+    });
+    if (launches > 0)
+        return fmt::format("It has {} of a launch function, so the profiler missed the GPU's side.",
+                           counted(launches, "call"));
+    return m_trace.hostCalls.empty() ? "It has no CUDA calls either."
+                                     : "None of its CUDA calls launches a kernel.";
+}
+
+} // namespace warpline::import

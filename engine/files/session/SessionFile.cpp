@@ -1,0 +1,270 @@
+#include "engine/files/session/SessionFile.h"
+
+#include "engine/base/Files.h"
+#include "engine/base/Text.h"
+#include "engine/reports/RunJson.h"
+#include "engine/files/import/Import.h"
+#include "engine/files/session/PackedRows.h"
+#include "engine/run/Validity.h"
+
+#include <nlohmann/json.hpp>
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr std::string_view magic = "WARPLINE SESSION ";
+constexpr Bytes largestManifest = 256 * mib;
+constexpr int deepestManifest = 16;
+/// A simulation's rows are so regular that they can pack as tightly as gzip is able.
+constexpr std::int64_t anyExpansion = 2000;
+
+constexpr std::array baselineNames{"serial", "pinned", "none"};
+constexpr std::array laneNames{"engines", "streams"};
+constexpr std::array colorNames{"chunk", "stream", "kind"};
+
+[[noreturn]] void failDamaged(std::string_view what)
+{
+    fail(ErrorKind::File, "It is damaged: {}.", what);
+}
+
+template <class Choice, std::size_t Count>
+Choice choiceIn(const Json& name, const std::array<const char*, Count>& names)
+{
+    const auto* found = std::ranges::find(names, name.get<std::string>());
+    if (found == names.end())
+        failDamaged("it names an unknown setting");
+    return idAt<Choice>(found - names.begin());
+}
+
+Interval intervalIn(const Json& pair)
+{
+    const Interval time{pair.at(0), pair.at(1)};
+    if (time.start < 0 || time.end < time.start || time.end > 4 * limits::length)
+        failDamaged("its view is impossible");
+    return time;
+}
+
+Json encodeView(const SavedView& view)
+{
+    Json object{{"lanes", laneNames.at(indexOf(view.lanes))},
+                {"colours", colorNames.at(indexOf(view.colors))}};
+    if (view.zoom)
+        object["zoom_ns"] = {view.zoom->start, view.zoom->end};
+    if (view.focus)
+        object["focus_ns"] = {view.focus->time.start, view.focus->time.end};
+    if (view.focus && view.focus->range)
+        object["focus_range"] = *view.focus->range;
+    return object;
+}
+
+SavedView decodeView(const Json& object)
+{
+    SavedView view{choiceIn<LaneMode>(object.at("lanes"), laneNames),
+                   choiceIn<ColorMode>(object.at("colours"), colorNames)};
+    if (object.contains("zoom_ns"))
+        view.zoom = intervalIn(object["zoom_ns"]);
+    if (object.contains("focus_ns"))
+        view.focus = Focus{intervalIn(object["focus_ns"])};
+    if (view.focus && object.contains("focus_range"))
+        view.focus->range = object["focus_range"].get<std::uint32_t>();
+    return view;
+}
+
+/// Paths are kept relative to the session, so that a folder can move with all that is in it.
+std::string pathFrom(const fs::path& folder, const fs::path& path)
+{
+    return path.empty() ? "" : fs::absolute(path).lexically_normal().lexically_proximate(folder).string();
+}
+
+void resolveIn(const fs::path& folder, fs::path& path)
+{
+    if (!path.empty())
+        path = (folder / path).lexically_normal();
+}
+
+Json manifestOf(const Session& session, const fs::path& folder)
+{
+    Json manifest{{"runs", Json::array()},
+                  {"baseline_mode", baselineNames.at(indexOf(session.baselineMode))},
+                  {"notes", session.notes},
+                  {"view", encodeView(session.view)}};
+    for (const SessionRun& entry : session.runs) {
+        Json& run = manifest["runs"].emplace_back(stored::encodeRun(*entry.run, stored::Rows::OfBlocks));
+        run["name"] = entry.name;
+        run["kept"] = entry.isKept;
+        for (const Pin& pin : entry.pins)
+            run["pins"].push_back({{"operation", pin.operation}, {"text", pin.text}});
+        if (!entry.report.empty())
+            run["report"] = pathFrom(folder, entry.report);
+    }
+    if (session.current)
+        manifest["current"] = *session.current;
+    if (session.baseline)
+        manifest["baseline"] = *session.baseline;
+    if (session.knobs)
+        manifest["knobs"] = stored::encodeKnobs(*session.knobs);
+    if (session.profile) {
+        manifest["profile"] = stored::encodeProfile(*session.profile);
+        manifest["real_gpu"] = session.profileIsOfRealGpu;
+    }
+    if (session.answerTo)
+        manifest["lesson"] = {{"id", session.answerTo->id},
+                              {"file", pathFrom(folder, session.answerTo->file)}};
+    return manifest;
+}
+
+/// Someone else may have written the file. Only a profile has fractions, and only notes and scripts have line
+/// breaks.
+void sanitize(Json& value, int depth, bool inProfile, bool inKnobs = false)
+{
+    if (depth > deepestManifest || (value.is_number_float() && !inProfile))
+        failDamaged("its list of runs has an impossible shape");
+    if (value.is_string())
+        value = printable(value.get_ref<const std::string&>());
+    for (auto entry = value.begin(); value.is_structured() && entry != value.end(); ++entry) {
+        const std::string_view key = value.is_object() ? std::string_view(entry.key()) : "";
+        if (value.is_object() && printable(key) != key)
+            failDamaged("it has a field with an impossible name");
+        // Reading a knob cleans its text.
+        if (!entry->is_string() || !((depth == 0 && key == "notes") || (inKnobs && key == "script")))
+            sanitize(*entry, depth + 1, inProfile || (key == "profile" && depth <= 2), key == "knobs");
+    }
+}
+
+Session decodeSession(Json manifest, Input& rows)
+{
+    sanitize(manifest, 0, false);
+    Session session{.baselineMode = choiceIn<BaselineMode>(manifest.at("baseline_mode"), baselineNames),
+                    .notes = manifest.at("notes"),
+                    .view = decodeView(manifest.at("view"))};
+    for (const Json& object : manifest.at("runs")) {
+        Run run = stored::decodeRun(object);
+        unpackRows(rows, run.trace);
+        session.runs.push_back({stored::complete(std::move(run)), object.at("name"),
+                                object.value("report", ""), object.at("kept")});
+        SessionRun& entry = session.runs.back();
+        for (const Json& pin : object.value("pins", Json::array())) {
+            entry.pins.push_back({pin.at("operation"), pin.at("text")});
+            if (!entry.run->trace.operations.contains(entry.pins.back().operation))
+                failDamaged("a note is pinned to a bar that it lacks");
+        }
+    }
+    for (const auto& [name, place] :
+         {std::pair{"current", &session.current}, {"baseline", &session.baseline}}) {
+        *place = manifest.contains(name) ? std::optional(manifest[name].get<std::size_t>()) : std::nullopt;
+        if (*place >= session.runs.size())
+            failDamaged("it points at a run that it lacks");
+    }
+    if (const auto& focus = session.view.focus;
+        focus && focus->range &&
+        (!session.current || *focus->range >= session.runs[*session.current].run->trace.ranges.size()))
+        failDamaged("it points at a range that it lacks");
+    if (manifest.contains("knobs"))
+        session.knobs = stored::decodeKnobs(manifest["knobs"]);
+    if (manifest.contains("profile")) {
+        session.profile = stored::decodeProfile(manifest["profile"]);
+        session.profileIsOfRealGpu = manifest.at("real_gpu");
+    }
+    if (manifest.contains("lesson"))
+        session.answerTo = {manifest["lesson"].at("id"), manifest["lesson"].value("file", "")};
+    return session;
+}
+
+Session readSession(Input input, const fs::path& folder)
+{
+    const std::string_view start = input.peek(64).substr(0, 64);
+    const std::size_t length = start.find('\n');
+    const auto version = parseInteger(start.substr(magic.size(), length - magic.size()));
+    if (length == std::string_view::npos || !version || *version < 1)
+        failDamaged("its first line has no format version");
+    if (*version > sessionVersion) {
+        fail(ErrorKind::File,
+             "A newer version of Warpline saved it, in format {}. This one reads up to format {}. Update "
+             "Warpline.",
+             *version, sessionVersion);
+    }
+    if (start[length - 1] == '\r')
+        failDamaged("it was transferred as text, which changed its line ends");
+    input.skip(length + 1);
+    Input body = gunzipped(std::move(input), anyExpansion);
+    Session session = readSessionBody(body);
+    for (SessionRun& entry : session.runs)
+        resolveIn(folder, entry.report);
+    if (session.answerTo)
+        resolveIn(folder, session.answerTo->file);
+    return session;
+}
+
+fs::path folderOf(const fs::path& path)
+{
+    return fs::absolute(path).lexically_normal().parent_path();
+}
+
+} // namespace
+
+Session readSessionBody(Input& body)
+{
+    try {
+        Json manifest = Json::parse(body.readLine(largestManifest).value_or(""));
+        Session session = decodeSession(std::move(manifest), body);
+        // Reaching the end also checks the check sum.
+        if (!body.peek().empty())
+            failDamaged("it goes on after its last run");
+        return session;
+    } catch (const Json::exception& error) {
+        failDamaged(
+            fmt::format("its list of runs cannot be read ({})", shortened(printable(error.what()), 160)));
+    }
+}
+
+void saveSession(const Session& session, const fs::path& path, const std::stop_token& stop)
+{
+    const std::string manifest =
+        manifestOf(session, folderOf(path)).dump(-1, ' ', false, Json::error_handler_t::replace);
+    if (std::ssize(manifest) > largestManifest)
+        fail(ErrorKind::File, "Cannot write {}: its names and notes pass {}. Remove some runs.",
+             path.string(), formatBytes(largestManifest));
+    AtomicFile file(path);
+    file.write(fmt::format("{}{}\n", magic, sessionVersion));
+    GzipWriter body([&](std::string_view bytes) { file.write(bytes); });
+    body.write(manifest);
+    body.write("\n");
+    for (const SessionRun& entry : session.runs)
+        packRows(entry.run->trace, body, stop);
+    body.finish();
+    throwIfStopped(stop);
+    file.commit();
+}
+
+bool isSessionFile(const fs::path& path)
+{
+    try {
+        return lowerCase(path.string()).ends_with(sessionSuffix) ||
+               Input::ofFile(path, {}, ignoreProgress).peek(64).starts_with(magic);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+OpenedFile openFile(const fs::path& path, const std::stop_token& stop, const ProgressCallback& progress)
+{
+    try {
+        Input input = Input::ofFile(path, stop, progress);
+        const std::string_view start = input.peek(64);
+        if (start.starts_with(magic))
+            return {readSession(std::move(input), folderOf(path)), true};
+        if (!start.empty() && magic.starts_with(start))
+            fail(ErrorKind::File, "It is truncated: it ends within its first line.");
+        const fs::path report = isNsysReport(start) ? fs::absolute(path) : fs::path();
+        return {{{{importTrace(std::move(input), path, stop, progress), {}, report}}}};
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Cancelled)
+            throw;
+        fail(ErrorKind::File, "Cannot open {}. {}", printable(path.string()), error.what());
+    }
+}
+
+} // namespace warpline

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/files/session/Session.h"
+#include "engine/base/Input.h"
+
+namespace warpline {
+
+constexpr int sessionVersion = 1;
+constexpr std::string_view sessionSuffix = ".warpline";
+
+/// Replaces the file in one step, or not at all.
+void saveSession(const Session& session, const std::filesystem::path& path, const std::stop_token& stop = {});
+
+struct OpenedFile {
+    /// A trace gives a session of that one run.
+    Session session;
+    bool isSession = false;
+};
+
+/// A session or any supported trace, told by its content. Throws an Error that names the file and the cause.
+OpenedFile openFile(const std::filesystem::path& path, const std::stop_token& stop = {},
+                    const ProgressCallback& progress = ignoreProgress);
+
+/// By its first bytes, or by its extension where those are damaged.
+bool isSessionFile(const std::filesystem::path& path);
+
+/// What follows a session's first line, once it is unpacked.
+Session readSessionBody(Input& body);
+
+} // namespace warpline

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "engine/gpu/Occupancy.h"
+
+namespace warpline {
+
+using BlockSides = std::array<int, 3>;
+
+/// All that the calculator is asked.
+struct LaunchQuestion {
+    ComputeCapability capability;
+    /// Its threads are the product of the sides.
+    BlockResources block;
+    BlockSides sides{};
+    SharedSetup setup = {};
+    /// Both are 0 where the grid is not asked about.
+    std::int64_t grid = 0;
+    int sms = 0;
+
+    const Architecture& architecture() const { return nearestArchitecture(capability); }
+    void setSides(const BlockSides& wanted);
+    bool operator==(const LaunchQuestion&) const = default;
+};
+
+/// Of a block with one side, until setSides() says more.
+LaunchQuestion questionAbout(ComputeCapability capability, const BlockResources& block, std::int64_t grid = 0,
+                             int sms = 0);
+
+/// Reads "256", "16x16" and "8,8,4". Throws an Error for anything else.
+BlockSides parseBlockSides(std::string_view text);
+
+/// Also minds the limits on each side of a block, and on the grid.
+Occupancy answer(const LaunchQuestion& question);
+
+struct Step {
+    Limiter limiter;
+    /// The arithmetic, to follow by hand.
+    std::string text;
+};
+std::vector<Step> stepsOf(const LaunchQuestion& question);
+
+/// "8 fewer registers: 50% to 62%", for each least change that raises the occupancy.
+std::vector<std::string> gainsOf(const LaunchQuestion& question);
+
+struct SuggestedLaunch {
+    int block = 0;
+    /// The least that fills the GPU.
+    std::int64_t grid = 0;
+};
+/// As cudaOccupancyMaxPotentialBlockSize: the largest of the blocks that put the most threads on an SM.
+SuggestedLaunch suggestLaunch(const LaunchQuestion& question);
+
+/// Where the GPU's lanes go over all of a grid's waves, if every block takes equally long. The five shares
+/// add to 1.
+struct GridUse {
+    double waves = 0;
+    std::int64_t blocksInLastWave = 0;
+    int idleSms = 0;
+
+    double working = 0;
+    /// In warps that have fewer than 32 threads.
+    double idleLanes = 0;
+    /// Places for blocks that the last wave leaves empty.
+    double tail = 0;
+    /// Warp slots that the block's resources keep empty.
+    double emptySlots = 0;
+    /// SMs that get no block at all.
+    double unusedSms = 0;
+};
+/// Empty without a grid, and for a launch that cannot happen.
+std::optional<GridUse> gridUseOf(const LaunchQuestion& question);
+
+std::string describe(const GridUse& use);
+/// "3 warps. The last has 4 threads and 28 idle lanes."
+std::string describeWarps(const BlockSides& sides);
+
+} // namespace warpline

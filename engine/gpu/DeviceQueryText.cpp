@@ -1,0 +1,107 @@
+#include "engine/gpu/DeviceQueryText.h"
+
+#include "engine/gpu/ReportedDevice.h"
+#include "engine/base/Lines.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view capabilityLabel = "cuda capability major/minor version number";
+constexpr std::size_t mostDevices = 256;
+
+/// The first run of digits, in base 10 whatever zeros lead it.
+std::optional<std::int64_t> numberIn(std::string_view text)
+{
+    text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
+    return parseInteger(text.substr(0, std::min<std::size_t>(text.find_first_not_of("0123456789"), 15)));
+}
+
+struct Draft {
+    ReportedDevice device;
+    std::int64_t memoryMhz = 0;
+    std::int64_t busBits = 0;
+
+    void take(std::string_view label, std::string_view value)
+    {
+        const std::optional<std::int64_t> number = numberIn(value);
+        if (contains(label, "multiprocessors")) {
+            // "(108) Multiprocessors, (064) CUDA Cores/MP", or "Number of multiprocessors: 30".
+            device.sms = static_cast<int>(
+                std::min<std::int64_t>(numberIn(label).value_or(number.value_or(0)), 1 << 20));
+        } else if (contains(label, "total amount of global memory") && number) {
+            device.memory = contains(value, "mbytes") ? std::min(*number, gib) * mib : *number;
+        } else if (label.starts_with("gpu") && contains(label, "clock") && number) {
+            device.clockMhz =
+                contains(value, "mhz") ? std::optional(static_cast<double>(*number)) : std::nullopt;
+        } else if (label.starts_with("memory clock") || label.starts_with("memory bus")) {
+            (contains(label, "clock") ? memoryMhz : busBits) = number.value_or(0);
+            device.peakMemoryRate = 2e-3 * static_cast<double>(memoryMhz) * static_cast<double>(busBits) / 8;
+        } else if (label.starts_with("concurrent copy and")) {
+            device.copyEngines = static_cast<int>(std::min<std::int64_t>(number.value_or(1), 64));
+        } else if (label.starts_with("integrated gpu")) {
+            device.integrated = value.starts_with("yes");
+        }
+    }
+};
+
+DeviceProfile finish(ReportedDevice device, std::size_t place)
+{
+    if (device.sms < 1)
+        fail(ErrorKind::File, "Device {} has no line such as \"(108) Multiprocessors\".", place);
+    const Architecture& nearest = nearestArchitecture(device.capability);
+    if (nearest.capability != device.capability && &nearest != &architectures().back())
+        fail(ErrorKind::File, "Device {} has compute capability {}, which Warpline does not know.", place,
+             toString(device.capability));
+    if (device.name.empty())
+        device.name =
+            fmt::format("Unnamed GPU ({}, {})", toString(device.capability), counted(device.sms, "SM"));
+    return profileOf(device, "Reported by deviceQuery");
+}
+
+} // namespace
+
+bool looksLikeDeviceQuery(std::string_view text)
+{
+    return std::ranges::any_of(
+        tidyLines(text), [](const std::string& line) { return contains(lowerCase(line), capabilityLabel); });
+}
+
+std::vector<DeviceProfile> parseDeviceQuery(std::string_view text)
+{
+    std::vector<Draft> drafts;
+    std::string name;
+    for (const std::string& line : tidyLines(text)) {
+        const std::string lower = lowerCase(line);
+        const std::size_t colon = std::min(lower.rfind(':'), lower.size());
+        const std::string_view label = trimmed(std::string_view(lower).substr(0, colon));
+        const std::string_view value =
+            trimmed(std::string_view(lower).substr(std::min(colon + 1, lower.size())));
+        // A paste may lack the line with the name, so it is the capability that begins a device.
+        if (const std::size_t device = lower.find("device ");
+            device < colon && numberIn(lower.substr(device, 8)) && contains(lower, ":")) {
+            name = line.substr(line.find(':', device) + 1);
+            std::erase(name, '"');
+            name = shortened(trimmed(name), 80);
+        } else if (contains(label, capabilityLabel)) {
+            const auto capability = parseComputeCapability(value);
+            if (!capability || drafts.size() == mostDevices)
+                fail(ErrorKind::File, "\"{}\" is no compute capability, or there are more than {} devices.",
+                     shortened(value, 20), mostDevices);
+            drafts.push_back({{std::exchange(name, {}), *capability}});
+        } else if (!drafts.empty()) {
+            drafts.back().take(label, value);
+        }
+    }
+    if (drafts.empty())
+        fail(ErrorKind::File, "No line has deviceQuery's \"CUDA Capability Major/Minor version number\".");
+    std::vector<DeviceProfile> profiles;
+    profiles.reserve(drafts.size());
+    for (const Draft& draft : drafts)
+        profiles.push_back(finish(draft.device, profiles.size()));
+    return profiles;
+}
+
+} // namespace warpline

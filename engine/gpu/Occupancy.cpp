@@ -1,0 +1,153 @@
+#include "engine/gpu/Occupancy.h"
+
+#include "engine/base/Text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace warpline {
+namespace {
+
+constexpr std::int64_t unlimited = std::numeric_limits<int>::max();
+
+struct Limit {
+    Limiter limiter;
+    std::int64_t blocks;
+    std::string refusal = {};
+    /// What one block takes.
+    std::int64_t taken = 0;
+};
+
+Limit warpLimit(const Architecture& sm, const BlockResources& block, int warps)
+{
+    if (block.threads > sm.threadsPerBlock())
+        return {Limiter::Warps, 0, fmt::format("a block can have at most {} threads", sm.threadsPerBlock())};
+    return {Limiter::Warps, sm.warpsPerSm / warps};
+}
+
+Limit registerLimit(const Architecture& sm, const BlockResources& block, int warps)
+{
+    if (block.registersPerThread == 0)
+        return {Limiter::Registers, unlimited};
+    if (block.registersPerThread > sm.registersPerThread) {
+        return {Limiter::Registers, 0,
+                fmt::format("a thread can have at most {} registers", sm.registersPerThread)};
+    }
+    const std::int64_t used = std::int64_t{block.registersPerThread} * warpSize;
+    const std::int64_t perWarp = roundUp(used, sm.registerUnit());
+    const int partitions = sm.registerPartitions();
+    // The first generation allocates per block. Elsewhere the launch check assumes a warp in every
+    // partition, and 6.0 checks with the four partitions of 6.1.
+    const bool perBlockUnits = sm.capability.major == 1;
+    const std::int64_t perBlock = perBlockUnits ? roundUp(roundUp(warps, 2) * used, sm.registerUnit())
+                                                : perWarp * roundUp(warps, sm.capability.major == 2 ? 2 : 4);
+    if (perBlock > sm.registersPerBlock) {
+        return {Limiter::Registers, 0,
+                fmt::format("the block needs {} registers after rounding, and can have {}",
+                            withCommas(perBlock), withCommas(sm.registersPerBlock))};
+    }
+    if (perBlockUnits)
+        return {Limiter::Registers, sm.registersPerSm / perBlock, {}, perBlock};
+    return {Limiter::Registers,
+            sm.registersPerSm / partitions / perWarp * partitions / warps,
+            {},
+            perWarp * warps};
+}
+
+Bytes allocatedShared(const Architecture& sm, const BlockResources& block)
+{
+    return roundUp(block.shared + sm.reservedShared(), sm.sharedUnit());
+}
+
+Bytes carveOutFor(const Architecture& sm, const BlockResources& block, const SharedSetup& setup)
+{
+    if (!setup.carveOut)
+        return sm.sharedPerSm;
+    const std::vector<Bytes> sizes = sm.carveOuts();
+    const auto atLeast = [&](Bytes bytes) {
+        return *std::ranges::lower_bound(sizes, std::min(bytes, sm.sharedPerSm));
+    };
+    const Bytes preferred = atLeast(*setup.carveOut);
+    if (preferred >= allocatedShared(sm, block))
+        return preferred;
+    return sm.capability.major >= 7 ? atLeast(allocatedShared(sm, block)) : sm.sharedPerSm;
+}
+
+Limit sharedLimit(const Architecture& sm, const BlockResources& block, bool optsIn, Bytes carveOut)
+{
+    if (block.shared > sm.sharedPerBlock) {
+        return {Limiter::Shared, 0,
+                fmt::format("a block can have at most {} of shared memory", formatBytes(sm.sharedPerBlock))};
+    }
+    if (block.shared > sharedWithoutOptIn && !optsIn) {
+        return {
+            Limiter::Shared, 0,
+            fmt::format(
+                "more than {} of shared memory must be dynamic, and opted in to with cudaFuncSetAttribute",
+                formatBytes(sharedWithoutOptIn))};
+    }
+    const Bytes allocated = allocatedShared(sm, block);
+    return {Limiter::Shared, allocated == 0 ? unlimited : carveOut / allocated, {}, allocated};
+}
+
+Limit barrierLimit(const Architecture& sm, const BlockResources& block)
+{
+    const auto barriers = sm.barriersPerSm();
+    return {Limiter::Barriers, barriers && block.barriers > 0 ? *barriers / block.barriers : unlimited};
+}
+
+} // namespace
+
+Occupancy computeOccupancy(const Architecture& architecture, const BlockResources& block,
+                           const SharedSetup& setup)
+{
+    const Bytes carveOut = carveOutFor(architecture, block, setup);
+    const auto warps = static_cast<int>(divideRoundingUp(block.threads, warpSize));
+    const std::array limits{warpLimit(architecture, block, warps), registerLimit(architecture, block, warps),
+                            sharedLimit(architecture, block, setup.optsIn, carveOut),
+                            Limit{Limiter::Blocks, architecture.blocksPerSm},
+                            barrierLimit(architecture, block)};
+    const Limit& tightest = *std::ranges::min_element(limits, {}, &Limit::blocks);
+    Occupancy result{.blocksPerSm = static_cast<int>(tightest.blocks),
+                     .warpsPerBlock = warps,
+                     .warpSlots = architecture.warpsPerSm,
+                     .refusal = tightest.refusal,
+                     .registersPerBlock = static_cast<int>(limits[1].taken),
+                     .sharedPerBlock = limits[2].taken,
+                     .carveOut = carveOut};
+    for (const Limit& limit : limits) {
+        if (limit.blocks != unlimited)
+            result.allowed.at(static_cast<std::size_t>(limit.limiter)) = static_cast<int>(limit.blocks);
+        if (limit.blocks == tightest.blocks)
+            result.limiters.push_back(limit.limiter);
+    }
+    return result;
+}
+
+std::string_view nameOf(Limiter limiter)
+{
+    constexpr std::array names{"warps", "registers", "shared", "blocks", "barriers"};
+    return names.at(static_cast<std::size_t>(limiter));
+}
+
+std::string describeLimiters(const Occupancy& occupancy)
+{
+    std::vector<std::string> names;
+    for (const Limiter limiter : occupancy.limiters)
+        names.emplace_back(limiter == Limiter::Shared ? "shared memory" : nameOf(limiter));
+    return "limited by " + listed(names, "and");
+}
+
+std::string describe(const Occupancy& occupancy)
+{
+    if (occupancy.blocksPerSm == 0)
+        return "cannot launch: " + occupancy.refusal;
+    return fmt::format("{} × {} = {} of {}, {}", counted(occupancy.blocksPerSm, "block"),
+                       counted(occupancy.warpsPerBlock, "warp"), occupancy.warpsPerSm(), occupancy.warpSlots,
+                       describeLimiters(occupancy));
+}
+
+} // namespace warpline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/gpu/DeviceProfile.h"
+
+#include <optional>
+
+namespace warpline {
+
+/// What a driver says about a GPU.
+struct ReportedDevice {
+    std::string name;
+    ComputeCapability capability;
+    int sms = 0;
+    std::optional<double> clockMhz = {};
+    std::optional<Bytes> memory = {};
+    /// Memory clock × bus width.
+    std::optional<GBps> peakMemoryRate = {};
+    std::optional<int> copyEngines = {};
+    bool integrated = false;
+    std::optional<bool> concurrentManagedAccess = {};
+};
+
+/// The rest is borrowed from the built-in profile of the same name, or else of the nearest generation.
+DeviceProfile profileOf(const ReportedDevice& device, const std::string& source);
+
+} // namespace warpline

@@ -1,0 +1,81 @@
+#include "engine/gpu/Scheduler.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+namespace warpline::scheduler {
+namespace {
+
+struct Warp {
+    int length = 0;
+    int issued = 0;
+    int readyAt = 0;
+    int lastIssue = -1;
+};
+
+/// The least goes first.
+int rankOf(const Setup& setup, const Warp& warp, int afterLast)
+{
+    switch (setup.policy) {
+    case Policy::LeastRecentlyFetched: return warp.lastIssue;
+    case Policy::Fair: return warp.issued;
+    case Policy::CriticalFirst: return warp.issued - warp.length;
+    case Policy::RoundRobin: break;
+    }
+    return afterLast;
+}
+
+} // namespace
+
+double Playback::issuedShare(std::size_t count) const
+{
+    const auto issues = [](const std::vector<State>& cycle) {
+        return std::ranges::min(cycle) <= State::Computes;
+    };
+    const auto end = cycles.begin() + static_cast<std::ptrdiff_t>(count);
+    return count == 0
+               ? 0
+               : static_cast<double>(std::count_if(cycles.begin(), end, issues)) / static_cast<double>(count);
+}
+
+Playback play(const Setup& setup)
+{
+    const int turn = 1 + setup.arithmetic;
+    std::vector<Warp> warps(setup.warps, {turn * setup.turns});
+    warps.back().length *= 2;
+
+    Playback playback;
+    int last = -1;
+    for (int cycle = 0;
+         std::ranges::any_of(warps, [](const Warp& warp) { return warp.issued < warp.length; }); ++cycle) {
+        std::vector<State>& states = playback.cycles.emplace_back();
+        std::optional<std::pair<int, int>> best;
+        for (int i = 0; i < setup.warps; ++i) {
+            const Warp& warp = warps[i];
+            states.push_back(warp.issued == warp.length ? State::Done
+                             : warp.readyAt > cycle     ? State::WaitsForMemory
+                                                        : State::Ready);
+            const std::pair candidate{rankOf(setup, warp, (i - last - 1 + setup.warps) % setup.warps), i};
+            if (states.back() == State::Ready)
+                best = std::min(candidate, best.value_or(candidate));
+        }
+        if (!best)
+            continue;
+        last = best->second;
+        Warp& warp = warps[last];
+        const bool loads = warp.issued++ % turn == 0;
+        states[last] = loads ? State::Loads : State::Computes;
+        warp.readyAt = cycle + (loads ? setup.latency : 1);
+        warp.lastIssue = cycle;
+    }
+    return playback;
+}
+
+std::string_view nameOf(Policy policy)
+{
+    constexpr std::array names{"Round robin", "Least recently fetched", "Fair", "Critical warp first"};
+    return names.at(static_cast<std::size_t>(policy));
+}
+
+} // namespace warpline::scheduler

@@ -1,0 +1,64 @@
+#include "engine/process/LocalBackend.h"
+
+#include "engine/process/Turns.h"
+#include "engine/process/WorkerBackend.h"
+#include "engine/base/Attempt.h"
+#include "engine/cuda/CudaBackend.h"
+#include "engine/base/System.h"
+#include "engine/simulator/Simulator.h"
+#include "engine/workloads/CommonKnobs.h"
+
+namespace warpline {
+
+LocalBackend::LocalBackend()
+    : LocalBackend(makeCudaBackend(), std::make_unique<WorkerBackend>(runningProgram()))
+{
+}
+
+LocalBackend::LocalBackend(std::unique_ptr<Backend> inProcess, std::unique_ptr<Backend> worker)
+    : m_inProcess(std::move(inProcess)), m_worker(std::move(worker)),
+      m_connections(
+          parseInteger(environmentVariable("CUDA_DEVICE_MAX_CONNECTIONS").value_or("8")).value_or(0))
+{
+}
+
+DeviceList LocalBackend::devices()
+{
+    const std::scoped_lock turn(m_turn);
+    m_usedCuda = true;
+    return m_inProcess->devices();
+}
+
+bool LocalBackend::takesLong(const Experiment& experiment, const std::stop_token& stop)
+{
+    if (!m_offloadsLongRuns || experiment.flag(knobs::cold))
+        return false;
+    m_usedCuda = true;
+    const DeviceProfile device = profileOfGpu(*m_inProcess, experiment.gpus(knobs::gpus).front());
+    return attempt([&] { return predictTotal(experiment, device, stop); }).value_or(0) > 2 * second;
+}
+
+RunPtr LocalBackend::run(const Request& request, const std::stop_token& stop,
+                         const ProgressCallback& progress)
+{
+    if (request.simulated) {
+        progress({0, "Simulating"});
+        return simulate(request.experiment, *request.simulated, stop);
+    }
+
+    const auto turn = awaitTurn(m_turn, stop);
+    const bool needsFreshProcess = m_contextLost ||
+                                   request.experiment.number(knobs::connections) != m_connections ||
+                                   (request.experiment.flag(knobs::cold) && m_usedCuda);
+    if (needsFreshProcess || takesLong(request.experiment, stop))
+        return m_worker->run(request, stop, progress);
+    try {
+        m_usedCuda = true;
+        return m_inProcess->run(request, stop, progress);
+    } catch (const Error& error) {
+        m_contextLost = error.kind() == ErrorKind::ContextLost;
+        throw;
+    }
+}
+
+} // namespace warpline

@@ -1,0 +1,121 @@
+#include "engine/process/RemoteBackend.h"
+
+#include "engine/process/Turns.h"
+#include "engine/base/Text.h"
+#include "engine/base/System.h"
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+constexpr int sshFailed = 255;
+constexpr int notExecutable = 126;
+constexpr int notFound = 127;
+
+std::string describeEnding(const RemoteHost& remote, const WorkerLink::Ending& ending)
+{
+    const std::string words = joined(ending.words, " ");
+    const std::string said = words.empty() ? "" : " It said: " + words;
+    const int status = ending.how.status();
+    const bool hasLauncher = !trimmed(remote.launcher).empty();
+    if (ending.hadGreeted && hasLauncher && status == 0)
+        return fmt::format(
+            "The worker on {} got no input. The launcher must pass it on, as \"docker run -i\" does.{}",
+            remote.host, said);
+    if (ending.hadGreeted && hasLauncher && status != sshFailed)
+        return fmt::format("The allocation on {} has ended, with status {}. The results so far are kept, and "
+                           "the next run asks for another.{}",
+                           remote.host, status, said);
+    if (ending.hadGreeted)
+        return fmt::format("The link to {} dropped, or its worker was ended. The results so far are kept, "
+                           "and the next run connects again.{}",
+                           remote.host, said);
+    if (status == sshFailed)
+        return fmt::format("ssh cannot log in to {}.{}", remote.host, said);
+    if (status == notFound || status == notExecutable || contains(words, "No such file")) {
+        return fmt::format("{} cannot find or start \"{}\"{}. Unpack Warpline's headless archive there, and "
+                           "give the path of its program (Program in the window, or --remote-program).{}",
+                           remote.host, remote.program, hasLauncher ? ", or the launcher" : "", said);
+    }
+    if (contains(words, "--idle"))
+        return fmt::format("{} has an older version of Warpline. Use the same version on both machines.",
+                           remote.host);
+    return fmt::format("{} on {} ended with status {} before Warpline answered.{}",
+                       hasLauncher ? "The launcher" : "The program", remote.host, status, said);
+}
+
+/// The dialog is the user's own where there is one, and otherwise another copy of this program.
+std::vector<std::string> environmentForDialogs()
+{
+    if (environmentVariable("SSH_ASKPASS"))
+        return {"SSH_ASKPASS_REQUIRE=force"};
+    return {"SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS=" + runningProgram().string(),
+            fmt::format("{}=1", askingVariable)};
+}
+
+WorkerLink::Terms termsFor(const RemoteHost& remote, Asking asking)
+{
+    Command command = sshCommandFor(remote);
+    if (asking == Asking::InDialog)
+        command.environment = environmentForDialogs();
+    return {.command = std::move(command),
+            .name = "The program on " + remote.host,
+            // Ending the link would also give up the allocation.
+            .cancelPatience = std::chrono::seconds(6),
+            .describeWait =
+                [remote](const std::optional<std::string>& words) {
+                    if (!words)
+                        return "Connecting to " + remote.host;
+                    return fmt::format("Waiting in the queue of {}{}{}", remote.host,
+                                       words->empty() ? "" : ": ", *words);
+                },
+            .describeEnding =
+                [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); },
+            .recovers = true,
+            // So that an open dialog goes with the link.
+            .ownGroup = asking == Asking::InDialog};
+}
+
+} // namespace
+
+RemoteBackend::RemoteBackend(const RemoteHost& remote, Asking asking)
+    : m_host(remote.host), m_link(termsFor(remote, asking))
+{
+}
+
+DeviceList RemoteBackend::connect(const std::stop_token& stop, const ProgressCallback& progress)
+{
+    const auto asking = awaitTurn(m_devicesMutex, stop);
+    if (!m_devices) {
+        const auto turn = awaitTurn(m_turn, stop);
+        m_devices = m_link.devices(stop, progress);
+        if (m_devices->gpus.empty())
+            m_devices->whyNoGpu =
+                fmt::format("{} has no GPU to use. {}", m_host, printable(m_devices->whyNoGpu));
+    }
+    return *m_devices;
+}
+
+DeviceList RemoteBackend::devices()
+{
+    return connect({}, ignoreProgress);
+}
+
+RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop,
+                          const ProgressCallback& progress)
+{
+    const auto turn = awaitTurn(m_turn, stop);
+    Run run = *m_link.run(request, stop, progress);
+    // A new allocation can bring another model, whose times must not go into the first one's calibration.
+    if (!request.simulated && m_devices && std::ranges::none_of(m_devices->gpus, [&](const auto& gpu) {
+            return gpu.profile.name == run.device.name;
+        }))
+        fail(ErrorKind::NoGpu,
+             "{} now gives another GPU: {}. Add it again, and have the launcher ask for one model.", m_host,
+             printable(run.device.name));
+    run.host = m_host;
+    return std::make_shared<const Run>(std::move(run));
+}
+
+} // namespace warpline

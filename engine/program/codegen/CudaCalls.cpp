@@ -1,0 +1,265 @@
+#include "engine/program/codegen/CudaCalls.h"
+
+#include "engine/program/codegen/KernelText.h"
+#include "engine/base/Text.h"
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+using namespace schedule;
+
+/// C++'s own words, the C library's macros, and what an exported file defines.
+constexpr std::string_view reservedWords =
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t "
+    "class compl concept const consteval constexpr constinit const_cast continue co_await co_return co_yield "
+    "decltype default delete do double dynamic_cast else enum explicit export extern false float for friend "
+    "goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private "
+    "protected public register reinterpret_cast requires return short signed sizeof static static_assert "
+    "static_cast struct switch template this thread_local throw true try typedef typeid typename typeof "
+    "union unsigned using virtual void volatile wchar_t while xor xor_eq "
+    "errno linux unix stdin stdout stderr math_errhandling sched_priority std size_t setenv "
+    "check oneAtATime printsTimers NvtxRange atByte mallocPageable hostRead hostWork fillArray contentsOf "
+    "Verdict startTimer stopTimer queryStream readElapsed prefetchAsync captureGraph "
+    "setUp reset run verify calls fill graph captured devices current threads thread range verdict expected "
+    "next g k "
+    "addPlain addTuned spin busy heatStep scaleInterleaved scaleSliced gather banks diverge parent child "
+    "plan";
+
+bool isReserved(const std::string& name)
+{
+    const bool looksLikeMacro = name.size() > 2 && name[0] >= 'A' && name[0] <= 'Z' &&
+                                (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
+    return mentions(reservedWords, name) || looksLikeMacro || name.starts_with('_') ||
+           name.starts_with("cuda") || name.starts_with("nvtx") ||
+           (name.ends_with("Registers") && !name.starts_with("my"));
+}
+
+std::string checked(const std::string& call)
+{
+    return "CHECK(" + call + ");";
+}
+
+std::string stringLiteral(std::string_view text)
+{
+    std::string literal = "\"";
+    for (const char letter : text)
+        literal += letter == '"' || letter == '\\' || letter == '?' ? std::string{'\\', letter}
+                                                                    : std::string(1, letter);
+    return literal + '"';
+}
+
+Bytes widthOf(const Buffer& buffer)
+{
+    return buffer.holdsDoubles ? sizeof(double) : sizeof(float);
+}
+
+} // namespace
+
+CudaCalls::CudaCalls(const Schedule& plan) : ScheduleWriter(plan, isReserved, "std::min<long long>")
+{
+    forEachStatement(plan.body, [this](const Statement& statement) {
+        const auto* call = std::get_if<Issue>(&statement.form);
+        if (const auto* launch = call != nullptr ? std::get_if<Do::Launch>(&call->action) : nullptr)
+            m_launches.push_back(launch);
+    });
+    m_tracksCurrentGpu = hasSeveralGpus() && !std::ranges::all_of(plan.body, [](const Statement& each) {
+                             return std::holds_alternative<ForEachGpu>(each.form);
+                         });
+}
+
+std::string CudaCalls::sizeText(Bytes bytes)
+{
+    return bytes % mib == 0 ? fmt::format("{}ULL << 20", bytes / mib) : std::to_string(bytes);
+}
+
+std::string CudaCalls::allocation(const Buffer& buffer, const std::string& pointer, const std::string& bytes)
+{
+    switch (buffer.memory) {
+    case MemoryKind::Device: return checked(fmt::format("cudaMalloc(&{}, {})", pointer, bytes));
+    case MemoryKind::Managed: return checked(fmt::format("cudaMallocManaged(&{}, {})", pointer, bytes));
+    case MemoryKind::Pinned: return checked(fmt::format("cudaMallocHost(&{}, {})", pointer, bytes));
+    case MemoryKind::Mapped:
+        return checked(fmt::format("cudaHostAlloc(&{}, {}, cudaHostAllocMapped)", pointer, bytes));
+    case MemoryKind::Unknown:
+    case MemoryKind::Pageable: break;
+    }
+    return fmt::format("mallocPageable(&{}, {});", pointer, bytes);
+}
+
+std::string CudaCalls::release(const Buffer& buffer, const std::string& pointer)
+{
+    const bool isOnHost = buffer.memory == MemoryKind::Pinned || buffer.memory == MemoryKind::Mapped;
+    return fmt::format("CHECK(cudaFree{0}({1}));\n{1} = nullptr;", isOnHost ? "Host" : "", pointer);
+}
+
+template <class Item>
+std::string CudaCalls::element(const Ref<Item>& ref, const std::vector<Declaration<Item>>& declared)
+{
+    const Declaration<Item>& array = declared[ref.declaration];
+    std::string name = identifier(array.item.name);
+    if (isPerGpu(array.item))
+        name += fmt::format("[{}]", ref.gpu ? text(*ref.gpu) : gpuIndex() ? text(*gpuIndex()) : "current");
+    return array.count > 1 ? fmt::format("{}[{}]", name, text(ref.index)) : name;
+}
+
+std::string CudaCalls::pointer(const Do::Range& range)
+{
+    const std::string array = element(range.buffer, plan().buffers);
+    const Expr offset = printable(range.offset);
+    if (const std::optional<Expr> elements = offset.dividedExactly(widthOf(bufferOf(range.buffer))))
+        return (Expr::named(array) + *elements).text(minimumFunction());
+    return fmt::format("atByte({}, {})", array, offset.text(minimumFunction()));
+}
+
+std::string CudaCalls::bytes(const Do::Range& range)
+{
+    const Buffer& buffer = bufferOf(range.buffer);
+    const Expr length = printable(range.bytes);
+    if (length.number())
+        return sizeText(*length.number());
+    const std::optional<Expr> elements = length.dividedExactly(widthOf(buffer));
+    return (elements ? *elements * Expr::named(buffer.holdsDoubles ? "sizeof(double)" : "sizeof(float)")
+                     : length)
+        .text(minimumFunction());
+}
+
+std::string CudaCalls::stream(const StreamRef& ref)
+{
+    if (ref.declaration > 0)
+        return element(ref, plan().streams);
+    return plan().streams.front().item.kind == StreamKind::LegacyDefault ? "0" : "cudaStreamPerThread";
+}
+
+std::string CudaCalls::lastStream(const StreamRef& ref)
+{
+    return stream(ref) == "0" ? "" : ", " + stream(ref);
+}
+
+std::string CudaCalls::copy(const Do::Copy& copy, const StreamRef& in)
+{
+    const auto side = [this](const Do::Range& range) {
+        return bufferOf(range.buffer).memory == MemoryKind::Device ? "Device" : "Host";
+    };
+    const std::string arguments =
+        fmt::format("{}, {}, {}, cudaMemcpy{}To{}", pointer(copy.target), pointer(copy.source),
+                    bytes(copy.source), side(copy.source), side(copy.target));
+    if (!copy.async && lastStream(in).empty())
+        return checked(fmt::format("cudaMemcpy({})", arguments));
+    const bool waits = !copy.async && !arguments.ends_with("DeviceToDevice");
+    return checked(fmt::format("cudaMemcpyAsync({}{})", arguments, lastStream(in))) +
+           (waits ? "\nCHECK(cudaStreamSynchronize(cudaStreamPerThread));" : "");
+}
+
+std::string CudaCalls::launch(const Do::Launch& launch, const StreamRef& in)
+{
+    std::vector<std::string> arguments;
+    for (const Do::Argument& argument : launch.arguments) {
+        const auto* range = std::get_if<Do::Range>(&argument);
+        if (range != nullptr && launch.kernel->worksOnDoubles && !bufferOf(range->buffer).holdsDoubles)
+            arguments.push_back(fmt::format("reinterpret_cast<double*>({})", pointer(*range)));
+        else
+            arguments.push_back(range != nullptr ? pointer(*range) : text(std::get<Expr>(argument)));
+    }
+    const bool isPlain = lastStream(in).empty() && launch.shared.number() == 0;
+    return fmt::format("{}<<<{}, {}{}>>>({});\nCHECK(cudaGetLastError());", exportedName(launch),
+                       text(launch.grid), text(launch.block),
+                       isPlain ? "" : ", " + text(launch.shared) + lastStream(in), joined(arguments, ", "));
+}
+
+SourceLines CudaCalls::call(const Issue& call)
+{
+    const StreamRef& in = call.stream;
+    const auto event = [this](const EventRef& ref) { return element(ref, plan().events); };
+    const auto name = [&] { return stringLiteral(call.label.names.at(0)); };
+    return linesOf(std::visit(
+        Overloaded{
+            [&](const Do::Copy& a) { return copy(a, in); },
+            [&](const Do::Memset& a) {
+                return checked(fmt::format("cudaMemset{}({}, 0, {}{})",
+                                           a.async || !lastStream(in).empty() ? "Async" : "",
+                                           pointer(a.target), bytes(a.target), lastStream(in)));
+            },
+            [&](const Do::Launch& a) { return launch(a, in); },
+            [&](const Do::Prefetch& a) {
+                return checked(fmt::format("prefetchAsync({}, {}, {}, {})", pointer(a.range), bytes(a.range),
+                                           a.toDevice, stream(in)));
+            },
+            [&](const Do::Record& a) {
+                return checked(fmt::format("cudaEventRecord({}{})", event(a.event), lastStream(in)));
+            },
+            [&](const Do::Wait& a) {
+                return checked(fmt::format("cudaStreamWaitEvent({}, {})", stream(in), event(a.event)));
+            },
+            [&](const Do::Query&) { return fmt::format("queryStream({}, {});", name(), stream(in)); },
+            [&](const Do::SyncStream&) {
+                return checked(fmt::format("cudaStreamSynchronize({})", stream(in)));
+            },
+            [&](const Do::SyncEvent& a) {
+                return checked(fmt::format("cudaEventSynchronize({})", event(a.event)));
+            },
+            [&](const Do::SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
+            [&](const Do::Allocate& a) {
+                return allocation(bufferOf(a.buffer), element(a.buffer, plan().buffers),
+                                  sizeText(bufferOf(a.buffer).bytes));
+            },
+            [&](const Do::Free& a) { return release(bufferOf(a.buffer), element(a.buffer, plan().buffers)); },
+            [&](const Do::HostRead& a) {
+                return fmt::format("hostRead({}, {});", pointer(a.range), bytes(a.range));
+            },
+            [&](const Do::HostWork& a) { return fmt::format("hostWork({});", text(a.time)); },
+            [&](const Do::Timer& a) {
+                return fmt::format("{}Timer({});", a.stops ? "stop" : "start", name());
+            },
+            [&](const Do::Elapsed& a) {
+                return fmt::format("readElapsed({}, {}, {});", name(), event(a.from), event(a.to));
+            },
+        },
+        call.action));
+}
+
+std::string CudaCalls::definition(const std::string& name, const std::string& value)
+{
+    return fmt::format("const long long {} = {};", name, value);
+}
+
+SourceLines CudaCalls::loop(const For& loop, SourceLines body, bool isOutermost)
+{
+    const std::string& index = identifier(loop.index.name());
+    // A range around each of many tiny launches would slow them.
+    if (isOutermost && loop.body.size() > 1)
+        body.insert(body.begin(), {fmt::format("const NvtxRange range(\"{0}\", {0});", index)});
+    return nested(
+        fmt::format("for (long long {0} = {1}; {0} < {2}; {3}) {{", index, text(loop.begin), text(loop.end),
+                    loop.step.number() == 1 ? "++" + index : fmt::format("{} += {}", index, text(loop.step))),
+        std::move(body));
+}
+
+SourceLines CudaCalls::gpuLoop(const ForEachGpu& loop, SourceLines body)
+{
+    if (!hasSeveralGpus())
+        return nested("{", std::move(body));
+    const std::string& index = identifier(loop.index.name());
+    body.insert(body.begin(), {fmt::format("CHECK(cudaSetDevice(devices[{}]));", index)});
+    if (loop.ownThreads)
+        body = nested("threads.emplace_back([=] {", std::move(body), "});");
+    SourceLines lines =
+        nested(fmt::format("for (long long {0} = 0; {0} < {1}; ++{0}) {{", index, text(Expr::named("gpus"))),
+               std::move(body));
+    if (loop.ownThreads) {
+        lines.insert(lines.begin(), {"std::vector<std::thread> threads;"});
+        append(lines, linesOf("for (std::thread& thread : threads)\n    thread.join();"));
+        lines = nested("{", std::move(lines));
+    }
+    if (m_tracksCurrentGpu)
+        lines.push_back({setGpu("0")});
+    return lines;
+}
+
+std::string CudaCalls::setGpu(const std::string& index)
+{
+    return fmt::format("CHECK(cudaSetDevice(devices[current = {}]));", index);
+}
+
+} // namespace warpline

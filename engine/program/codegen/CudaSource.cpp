@@ -1,0 +1,371 @@
+#include "engine/program/codegen/CudaSource.h"
+
+#include "engine/program/codegen/CudaCalls.h"
+#include "engine/program/codegen/KernelText.h"
+#include "engine/base/Resources.h"
+#include "engine/base/Text.h"
+#include "engine/workloads/Workloads.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+using namespace schedule;
+using Code = std::function<std::string(const std::string& element)>;
+
+std::string_view resource(std::string_view name)
+{
+    return trimmed(embeddedFile(fmt::format("resources/export/{}.cu", name)).value());
+}
+
+/// Everything around the timed calls: declarations, set-up and the check.
+class ProgramWriter final : public CudaCalls {
+public:
+    ProgramWriter(const Schedule& plan, const Program& program) : CudaCalls(plan), m_program(program)
+    {
+        const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
+        Table<BufferId, Use> uses(program.buffers.size());
+        for (const Call& call : program.calls) {
+            for (const Act::Touch& touch : touchesOf(call)) {
+                uses[touch.range.buffer].isNeededFirst = true;
+                uses[touch.range.buffer].isWritten |= touch.writes;
+            }
+        }
+        std::size_t next = 0;
+        for (const Declaration<Buffer>& declared : plan.buffers) {
+            Use& use = m_uses.emplace_back();
+            for (std::int64_t left = declared.count * (isPerGpu(declared.item) ? std::ssize(plan.gpus) : 1);
+                 left > 0; --left) {
+                const auto id = idAt<BufferId>(next++);
+                use.isTransient |= lifetimes[id] != Lifetime::Kept;
+                use.isNeededFirst |= lifetimes[id] == Lifetime::Freed ||
+                                     (lifetimes[id] == Lifetime::Kept && uses[id].isNeededFirst);
+                use.isWritten |= uses[id].isWritten;
+                m_isRepeatable =
+                    m_isRepeatable && (lifetimes[id] == Lifetime::Kept || !uses[id].isNeededFirst);
+            }
+        }
+    }
+
+    CudaSource run(const std::string& title)
+    {
+        const SourceLines timed = timedCalls();
+        const SourceLines filling = fill();
+        const SourceLines making = setUp();
+        const SourceLines resetting = reset();
+        const SourceLines checking =
+            plan().options.checksItself ? verifyAgainstItself() : verifyAgainstRecipes();
+
+        CudaSource source;
+        const auto add = [&](const SourceLines& part) {
+            append(source.lines, part);
+            source.lines.emplace_back();
+        };
+        add(heading(title));
+        add(linesOf(resource("Helpers")));
+        const std::string calls = textOf(timed);
+        for (const auto& [name, isNeeded] :
+             {std::pair{"Timers", contains(calls, "Timer(") || contains(calls, "queryStream(") ||
+                                      contains(calls, "readElapsed(")},
+              {"Prefetch", contains(calls, "prefetchAsync(")},
+              {"Graph", isGraph()}}) {
+            if (isNeeded)
+                add(linesOf(resource(name)));
+        }
+        add(linesOf(kernelText(launches())));
+        add(linesOf("namespace experiment {"));
+        add(declarations());
+        source.firstTimedLine = source.lines.size();
+        add(timed);
+        add(nested("void fill()\n{", filling));
+        add(nested("// Before the timing.\nvoid setUp()\n{", making));
+        add(nested("// Before each repeat.\nvoid reset()\n{", resetting));
+        add(nested("Verdict verify()\n{", checking));
+        add(linesOf("} // namespace experiment"));
+        append(source.lines, linesOf(resource("Main")));
+        return source;
+    }
+
+private:
+    /// Of a declared array's elements together.
+    struct Use {
+        /// The timed calls allocate or free it.
+        bool isTransient = false;
+        bool isNeededFirst = false;
+        bool isWritten = false;
+    };
+
+    bool isGraph() const { return m_program.graphLength() > 0; }
+
+    SourceLines heading(const std::string& title) const
+    {
+        const bool isRelocatable = std::ranges::any_of(
+            launches(), [](const Do::Launch* each) { return each->kernel->isRelocatable; });
+        // The full stop keeps a title's last backslash from joining two lines.
+        return linesOf(
+            fmt::format("// {}.\n// Written by Warpline. Save it as example.cu, and then:\n"
+                        "//   nvcc -O2 -std=c++17 -arch=native{} example.cu -o example && ./example{}",
+                        title, isRelocatable ? " -rdc=true" : "",
+                        plan().options.cold ? "\n// It times warm repeats, and not the cold start." : ""));
+    }
+
+    SourceLines timedCalls()
+    {
+        const Block& body = plan().body;
+        // A graph's calls are followed only by waits for the device.
+        const auto isWait = [](const Statement& statement) {
+            bool waits = false;
+            const std::span one(&statement, 1);
+            forEachStatement(one, [&](const Statement& inner) {
+                const auto* call = std::get_if<Issue>(&inner.form);
+                waits = waits || (call != nullptr && std::holds_alternative<Do::SyncDevice>(call->action));
+            });
+            return waits;
+        };
+        const std::size_t captured = isGraph() ? std::ranges::find_if(body, isWait) - body.begin() : 0;
+        SourceLines rest = write(body, captured);
+        if (hasSeveralGpus())
+            rest.push_back(
+                {fmt::format("CHECK(cudaSetDevice(devices[{}0]));", tracksCurrentGpu() ? "current = " : "")});
+        if (!isGraph())
+            return nested("// The timed calls.\nvoid run()\n{", std::move(rest));
+        SourceLines lines = nested("// The timed calls, which setUp() captures once.\nvoid calls()\n{",
+                                   write(body, 0, captured), "}");
+        lines.emplace_back();
+        SourceLines launching =
+            linesOf("if (oneAtATime)\n    calls();\nelse\n    CHECK(cudaGraphLaunch(graph, captured[0]));");
+        append(launching, rest);
+        append(lines, nested("void run()\n{", std::move(launching)));
+        return lines;
+    }
+
+    template <class Item>
+    std::string variable(std::string_view type, const Declaration<Item>& declared)
+    {
+        return fmt::format("{} {}{}{};", type, identifier(declared.item.name),
+                           isPerGpu(declared.item) ? fmt::format("[{}]", plan().gpus.size()) : "",
+                           declared.count > 1 ? fmt::format("[{}]", declared.count) : "");
+    }
+
+    SourceLines declarations()
+    {
+        SourceLines lines;
+        for (const auto& [name, value] : usedConstants())
+            lines.push_back({fmt::format("constexpr long long {} = {};{}", identifier(name), value,
+                                         name.ends_with("Time") ? " // ns" : "")});
+        if (hasSeveralGpus())
+            lines.push_back({fmt::format("constexpr int devices[] = {{{}}};", fmt::join(plan().gpus, ", "))});
+        if (tracksCurrentGpu())
+            lines.push_back({"long long current = 0;"});
+        for (const Declaration<Buffer>& each : plan().buffers)
+            lines.push_back({variable(each.item.holdsDoubles ? "double*" : "float*", each)});
+        for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1))
+            lines.push_back({variable("cudaStream_t", each)});
+        for (const Declaration<Event>& each : plan().events)
+            lines.push_back({variable("cudaEvent_t", each)});
+        if (isGraph())
+            append(lines, linesOf("std::vector<cudaStream_t> captured;\ncudaGraphExec_t graph;"));
+        return lines;
+    }
+
+    SourceLines onEachGpu(SourceLines body) const
+    {
+        if (!hasSeveralGpus())
+            return body;
+        body.insert(body.begin(), {"CHECK(cudaSetDevice(devices[g]));"});
+        // Backwards, so that it ends on the first GPU.
+        return nested(fmt::format("for (int g = {}; g >= 0; --g) {{", plan().gpus.size() - 1),
+                      std::move(body));
+    }
+
+    /// The code for each element, whose index is `k`.
+    template <class Item>
+    SourceLines forEach(const Declaration<Item>& declared, const Code& code)
+    {
+        const bool perGpu = isPerGpu(declared.item);
+        SourceLines lines = linesOf(code(fmt::format("{}{}{}", identifier(declared.item.name),
+                                                     perGpu ? "[g]" : "", declared.count > 1 ? "[k]" : "")));
+        if (declared.count > 1)
+            lines = nested(fmt::format("for (int k = 0; k < {}; ++k) {{", declared.count), std::move(lines));
+        return perGpu ? onEachGpu(std::move(lines)) : lines;
+    }
+
+    /// A call of `function` with the array, its size, and the Recipe as a lambda.
+    SourceLines withRecipe(std::string_view function, const Recipe& recipe)
+    {
+        for (const auto& constant : plan().constants) {
+            if (mentions(recipe.code, constant.first) && !plan().options.checksItself)
+                markUsed(constant.first);
+        }
+        const Declaration<Buffer>& declared = plan().buffers[recipe.buffer.declaration];
+        return forEach(declared, [&](const std::string& array) {
+            const std::string head = fmt::format("{}({}, {}, {}, [&](long long{}) {{", function, array,
+                                                 sizeText(declared.item.bytes), text(recipe.period),
+                                                 mentions(recipe.code, "i") ? " i" : "");
+            const std::string index =
+                declared.count == 1 && mentions(recipe.code, "k") ? "const int k = 0;\n" : "";
+            return std::string(trimmed(textOf(nested(head, linesOf(index + recipe.code), "});"))));
+        });
+    }
+
+    SourceLines fill()
+    {
+        SourceLines lines;
+        for (const Recipe& recipe : plan().recipes) {
+            if (m_uses[recipe.buffer.declaration].isTransient)
+                continue;
+            append(lines,
+                   withRecipe("fillArray", recipe.isExpected ? Recipe{recipe.buffer, false, 1,
+                                                                      "return NAN; // Until it is written"}
+                                                             : recipe));
+        }
+        append(lines, onEachGpu({{"CHECK(cudaDeviceSynchronize());"}}));
+        return lines;
+    }
+
+    SourceLines allocations(const Declaration<Buffer>& declared)
+    {
+        return forEach(declared, [&](const std::string& array) {
+            return allocation(declared.item, array, sizeText(declared.item.bytes));
+        });
+    }
+
+    static std::string creation(const Stream& stream, const std::string& name)
+    {
+        if (stream.kind == StreamKind::Blocking && stream.priority == 0)
+            return fmt::format("CHECK(cudaStreamCreate(&{}));", name);
+        return fmt::format("CHECK(cudaStreamCreateWithPriority(&{}, cudaStream{}, {}));", name,
+                           stream.kind == StreamKind::Blocking ? "Default" : "NonBlocking", stream.priority);
+    }
+
+    /// A kernel must opt in to more than 48 KiB of dynamic shared memory.
+    SourceLines optIns() const
+    {
+        std::map<std::string, Bytes> most;
+        for (const Call& call : m_program.calls) {
+            if (const auto* launch = std::get_if<Act::Launch>(&call.action);
+                launch != nullptr && launch->shared > sharedWithoutOptIn) {
+                Bytes& bytes = most[exportedName({.kernel = launch->kernel, .registers = launch->registers})];
+                bytes = std::max(bytes, launch->shared);
+            }
+        }
+        SourceLines lines;
+        for (const auto& [name, bytes] : most)
+            append(lines,
+                   onEachGpu({{fmt::format(
+                       "CHECK(cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {}));",
+                       name, bytes)}}));
+        return lines;
+    }
+
+    SourceLines setUp()
+    {
+        SourceLines lines;
+        if (const int connections = plan().options.connections; connections != LaunchOptions().connections)
+            lines.push_back(
+                {fmt::format("setenv(\"CUDA_DEVICE_MAX_CONNECTIONS\", \"{}\", 1);", connections)});
+        if (plan().gpus.front() != 0)
+            lines.push_back({fmt::format("CHECK(cudaSetDevice({}));", plan().gpus.front())});
+        for (std::size_t i = 0; i < m_uses.size(); ++i)
+            append(lines, m_uses[i].isTransient ? SourceLines() : allocations(plan().buffers[i]));
+        for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1)) {
+            append(lines, forEach(each, [&](const std::string& name) {
+                       return creation(each.item, name) +
+                              (isGraph() ? fmt::format("\ncaptured.push_back({});", name) : "");
+                   }));
+        }
+        const bool isTimed = std::ranges::any_of(m_program.calls, [](const Call& call) {
+            return std::holds_alternative<Act::Elapsed>(call.action);
+        });
+        for (const Declaration<Event>& each : plan().events) {
+            append(lines, forEach(each, [&](const std::string& name) {
+                       return isTimed ? fmt::format("CHECK(cudaEventCreate(&{}));", name)
+                                      : fmt::format(
+                                            "CHECK(cudaEventCreateWithFlags(&{}, cudaEventDisableTiming));",
+                                            name);
+                   }));
+        }
+        append(lines, optIns());
+        lines.push_back({"fill();"});
+        if (isGraph())
+            lines.push_back({"graph = captureGraph(captured, calls);"});
+        return lines;
+    }
+
+    SourceLines reset()
+    {
+        SourceLines lines;
+        for (std::size_t i = 0; i < m_uses.size(); ++i) {
+            const Declaration<Buffer>& declared = plan().buffers[i];
+            if (m_uses[i].isTransient) {
+                append(lines, forEach(declared, [&](const std::string& array) {
+                           return release(declared.item, array);
+                       }));
+                append(lines, m_uses[i].isNeededFirst ? allocations(declared) : SourceLines());
+            } else if (declared.item.memory == MemoryKind::Managed) {
+                append(lines, forEach(declared, [&](const std::string& array) {
+                           return fmt::format("hostRead({}, {});", array, sizeText(declared.item.bytes));
+                       }));
+            }
+        }
+        return lines;
+    }
+
+    SourceLines verifyAgainstRecipes()
+    {
+        SourceLines lines = linesOf("fill();\nreset();\nrun();\nVerdict verdict;");
+        for (const Recipe& recipe : plan().recipes)
+            append(lines, recipe.isExpected ? withRecipe("verdict.compare", recipe) : SourceLines());
+        lines.push_back({"return verdict;"});
+        return lines;
+    }
+
+    SourceLines verifyAgainstItself()
+    {
+
+        SourceLines keeping;
+        SourceLines comparing;
+        for (std::size_t i = 0; i < m_uses.size() && m_isRepeatable; ++i) {
+            const Declaration<Buffer>& declared = plan().buffers[i];
+            if (!m_uses[i].isWritten || m_uses[i].isTransient)
+                continue;
+            const std::string bytes = sizeText(declared.item.bytes);
+            append(keeping, forEach(declared, [&](const std::string& array) {
+                       return fmt::format("expected[{0}] = contentsOf({0}, {1});", array, bytes);
+                   }));
+            append(comparing, forEach(declared, [&](const std::string& array) {
+                       return fmt::format("verdict.compare({0}, {1}, expected[{0}].size(), [next = "
+                                          "expected[{0}].data()](long long k) {{ return next[k]; }});",
+                                          array, bytes);
+                   }));
+        }
+        SourceLines lines = linesOf("// The right result is that of the same calls, made one at a "
+                                    "time.\nstd::map<const float*, std::vector<float>> expected;\n"
+                                    "fill();\nreset();\noneAtATime = true;\nrun();\noneAtATime = false;");
+        append(lines, keeping);
+        append(lines, linesOf("fill();\nreset();\nprintsTimers = true;\nrun();\nVerdict verdict;"));
+        append(lines, comparing);
+        lines.push_back({"return verdict;"});
+        return lines;
+    }
+
+    const Program& m_program;
+    std::vector<Use> m_uses;
+    /// Not where the calls touch memory that they allocate or free, which can start with anything in it.
+    bool m_isRepeatable = true;
+};
+
+} // namespace
+
+CudaSource cudaSourceOf(const Experiment& experiment, const DeviceProfile& device)
+{
+    const Program program = buildProgram(experiment, device);
+    const Schedule plan = buildSchedule(experiment, device);
+    return ProgramWriter(plan, program).run(titleOf(experiment));
+}
+
+} // namespace warpline

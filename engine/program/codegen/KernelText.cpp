@@ -1,0 +1,116 @@
+#include "engine/program/codegen/KernelText.h"
+
+#include "engine/base/Resources.h"
+#include "engine/base/Text.h"
+#include "engine/program/BusyKernel.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace warpline {
+namespace {
+
+void addOnce(std::vector<std::string>& parts, std::string part)
+{
+    if (std::ranges::find(parts, part) == parts.end())
+        parts.push_back(std::move(part));
+}
+
+/// Without what is there only for Warpline's own build.
+std::string tidied(std::string_view source)
+{
+    std::string text;
+    for (const std::string_view line : split(source, '\n')) {
+        if (line != "#ifdef __CUDACC__" && line != "#endif")
+            text.append(line.substr(0, line.find(" // NOLINT"))).push_back('\n');
+    }
+    return std::string(trimmed(text));
+}
+
+std::string asDeviceFunctions(std::string source)
+{
+    constexpr std::string_view mark = "__global__";
+    for (std::size_t at = source.find(mark); at != std::string::npos; at = source.find(mark, at))
+        source.replace(at, mark.size(), "__device__ __forceinline__");
+    return source;
+}
+
+std::string twinOf(const schedule::Do::Launch& launch)
+{
+    const Kernel& kernel = *launch.kernel;
+    std::vector<std::string> parameters;
+    std::vector<std::string> arguments;
+    for (const Parameter& each : kernel.parameters) {
+        const std::string pointer = fmt::format("{}{}*", each.type == ParameterType::Read ? "const " : "",
+                                                kernel.worksOnDoubles ? "double" : "float");
+        parameters.push_back(fmt::format("{} {}",
+                                         each.isPointer()                  ? pointer
+                                         : each.type == ParameterType::Int ? "int"
+                                                                           : "long long",
+                                         each.name));
+        arguments.emplace_back(each.name);
+    }
+    return fmt::format(
+        "__global__ void {}({})\n{{\n    if (!holdsRegisters<{}>())\n        body::{}({});\n}}",
+        exportedName(launch), joined(parameters, ", "), registerClassFor(launch.registers), kernel.name,
+        joined(arguments, ", "));
+}
+
+/// The compiler warns of any constant that is not used.
+std::string constantsFor(std::string_view code)
+{
+    std::vector<std::string> used;
+    for (const std::string_view line : split(embeddedFile("kernels/Constants.h").value(), '\n')) {
+        if (line.starts_with("constexpr") && mentions(code, split(line, ' ').at(2)))
+            used.emplace_back(line);
+    }
+    return used.empty() ? "" : joined(used, "\n") + "\n\n";
+}
+
+} // namespace
+
+std::string exportedName(const schedule::Do::Launch& launch)
+{
+    std::string name(launch.kernel->name);
+    if (launch.registers == 0)
+        return name;
+    std::erase_if(name, [](char letter) { return letter == '<' || letter == '>'; });
+    return fmt::format("{}With{}Registers", name, registerClassFor(launch.registers));
+}
+
+std::string kernelText(const std::vector<const schedule::Do::Launch*>& launches)
+{
+    std::vector<std::string> parts;
+    std::vector<std::string> twins;
+    for (const schedule::Do::Launch* launch : launches) {
+        const std::string source = tidied(launch->kernel->source);
+        if (launch->registers == 0) {
+            addOnce(parts, source);
+            continue;
+        }
+        addOnce(parts, tidied(embeddedFile("kernels/Registers.cu").value()));
+        addOnce(parts, source);
+        addOnce(parts, fmt::format("// The same as functions, for the kernels that hold more "
+                                   "registers.\nnamespace body {{\n{}\n}} // namespace body",
+                                   asDeviceFunctions(source)));
+        addOnce(twins, twinOf(*launch));
+    }
+    parts.insert(parts.end(), twins.begin(), twins.end());
+    const std::string code = joined(parts, "\n\n");
+    return constantsFor(code) + code;
+}
+
+bool mentions(std::string_view code, std::string_view word)
+{
+    const auto isInName = [&](std::size_t at) {
+        return at < code.size() &&
+               (std::isalnum(static_cast<unsigned char>(code[at])) != 0 || code[at] == '_');
+    };
+    for (std::size_t at = code.find(word); at != std::string_view::npos; at = code.find(word, at + 1)) {
+        if (!isInName(at - 1) && !isInName(at + word.size()))
+            return true;
+    }
+    return false;
+}
+
+} // namespace warpline

@@ -1,0 +1,317 @@
+#include "engine/program/script/CallReader.h"
+
+#include "engine/base/Text.h"
+#include "engine/program/BusyKernel.h"
+
+#include <algorithm>
+
+namespace warpline::script {
+namespace {
+
+using namespace schedule;
+
+constexpr std::size_t mostTouches = 16;
+
+class CallReader {
+public:
+    CallReader(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
+               std::optional<Expr> turn)
+        : m_tokens(tokens), m_terms(terms), m_context(context), m_plan(plan), m_chunk(std::move(turn))
+    {
+    }
+
+    Issue read()
+    {
+        const Token& name = m_tokens.expect(Token::Kind::Name, "a declaration, a loop or a call");
+        Issue call = m_tokens.peek().is("<<<") || m_tokens.peek().is("<") ? launch(name) : function(name);
+        if (m_tokens.accept("as"))
+            call.label = label();
+        return call;
+    }
+
+    struct Function {
+        std::string_view name;
+        Issue (*read)(CallReader& reader);
+    };
+    static std::span<const Function> functions();
+
+private:
+    Issue function(const Token& name)
+    {
+        const auto found = std::ranges::find(functions(), name.text, &Function::name);
+        if (found == functions().end()) {
+            std::vector<std::string> known = functionNames();
+            std::ranges::copy(keywords(), std::back_inserter(known));
+            failAt(name.place, "{} is neither a call nor a keyword of a script.{}", name.text,
+                   didYouMean(name.text, known));
+        }
+        m_tokens.expect("(");
+        Issue call = at(name.place, [&] { return found->read(*this); });
+        m_tokens.expect(")");
+        if (auto* work = std::get_if<Do::HostWork>(&call.action)) {
+            while (readTouches(work->touches)) {
+            }
+            call.label.chunk = m_chunk;
+        }
+        return call;
+    }
+
+    const Buffer& bufferOf(const BufferRef& ref) const { return m_plan.buffers[ref.declaration].item; }
+    Do::Range range() { return m_terms.range(&m_chunk); }
+    StreamRef lastStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
+    Label labelled(const std::string& name) const { return {{name}, m_chunk}; }
+
+    Issue copy(bool async)
+    {
+        const Do::Range target = range();
+        m_tokens.expect(",");
+        const Do::Range source = range();
+        if (m_tokens.peek().is(",") &&
+            (!async || (m_tokens.peek(1).kind == Token::Kind::Number && !m_tokens.peek(1).is("0")))) {
+            failAt(m_tokens.peek().place,
+                   "The ranges give a copy's size and direction. Write cudaMemcpy(target, source) or "
+                   "cudaMemcpyAsync(target, source, stream).");
+        }
+        const bool isUpload = bufferOf(source.buffer).memory != MemoryKind::Device;
+        return {Do::Copy{target, source, async}, lastStream(),
+                labelled(bufferOf((isUpload ? source : target).buffer).name)};
+    }
+
+    Issue memset(bool async)
+    {
+        const Do::Range target = range();
+        return {Do::Memset{target, async}, async ? lastStream() : StreamRef{},
+                labelled("zero " + bufferOf(target.buffer).name)};
+    }
+
+    Issue prefetch()
+    {
+        const Do::Range pages = range();
+        m_tokens.expect(",");
+        const bool toDevice = m_tokens.accept("device");
+        if (!toDevice && !m_tokens.accept("host"))
+            m_tokens.failExpecting("\"device\" or \"host\"");
+        return {Do::Prefetch{pages, toDevice}, lastStream(), labelled(bufferOf(pages.buffer).name)};
+    }
+
+    Issue wait()
+    {
+        const StreamRef stream = m_terms.stream();
+        m_tokens.expect(",");
+        return {Do::Wait{m_terms.event()}, stream};
+    }
+
+    Issue elapsed()
+    {
+        const EventRef from = m_terms.event();
+        m_tokens.expect(",");
+        const EventRef to = m_terms.event();
+        return {
+            Do::Elapsed{from, to},
+            {},
+            {{m_plan.events[from.declaration].item.name + " to " + m_plan.events[to.declaration].item.name}}};
+    }
+
+    Issue query()
+    {
+        const StreamRef stream = m_terms.stream();
+        return {Do::Query{}, stream, {{m_plan.streams[stream.declaration].item.name}}};
+    }
+
+    Issue timer(bool stops)
+    {
+        return {Do::Timer{stops}, {}, {{m_tokens.expect(Token::Kind::Name, "a timer's name").text}}};
+    }
+
+    BufferRef allocated(bool onHost)
+    {
+        BufferRef ref = m_terms.buffer();
+        const MemoryKind memory = bufferOf(ref).memory;
+        if (memory == MemoryKind::Pageable ||
+            onHost != (memory == MemoryKind::Pinned || memory == MemoryKind::Mapped))
+            fail(ErrorKind::Usage, "This call takes {} memory, and {} is not.",
+                 onHost ? "pinned or mapped" : "device or managed", bufferOf(ref).name);
+        return ref;
+    }
+
+    bool readTouches(std::vector<Do::Touch>& touches)
+    {
+        const bool writes = m_tokens.accept("writes");
+        if (!writes && !m_tokens.accept("reads"))
+            return false;
+        do
+            touches.push_back({range(), writes});
+        while (m_tokens.accept(","));
+        if (touches.size() > mostTouches)
+            failAt(m_tokens.peek().place, "One call can read and write {} ranges.", mostTouches);
+        return true;
+    }
+
+    Label label()
+    {
+        Label label;
+        const bool isList = m_tokens.accept("(");
+        do
+            label.names.push_back(m_tokens.expect(Token::Kind::Text, "a label in quotes").text);
+        while (isList && m_tokens.accept(","));
+        if (isList) {
+            m_tokens.expect(")");
+            m_tokens.expect("[");
+            label.pick = m_terms.number();
+            m_tokens.expect("]");
+        }
+        if (!m_tokens.peek().endsStatement())
+            label.chunk = m_terms.number();
+        return label;
+    }
+
+    void readArguments(Do::Launch& launch)
+    {
+        std::vector<std::string> names;
+        for (const Parameter& parameter : launch.kernel->parameters)
+            names.emplace_back(parameter.name);
+        const auto require = [&](bool found) {
+            if (!found)
+                failAt(m_tokens.peek().place, "{} takes ({}).", launch.kernel->name, joined(names, ", "));
+        };
+        for (const Parameter& parameter : launch.kernel->parameters) {
+            require(!m_tokens.peek().is(")") && (launch.arguments.empty() || m_tokens.accept(",")));
+            launch.arguments.push_back(parameter.isPointer() ? Do::Argument(range()) : m_terms.number());
+        }
+        require(m_tokens.peek().is(")"));
+    }
+
+    /// Returns the stated time, if any.
+    std::optional<Expr> readClauses(Do::Launch& launch)
+    {
+        std::optional<Expr> time;
+        while (true) {
+            if (m_tokens.accept("time"))
+                time = m_terms.time();
+            else if (m_tokens.accept("registers"))
+                launch.registers = static_cast<int>(m_terms.constant("The registers", 1, 255));
+            else if (!readTouches(launch.touches))
+                return time;
+        }
+    }
+
+    [[noreturn]] void failUnknownKernel(const Token& token, const std::string& name) const
+    {
+        std::vector<std::string> known;
+        for (const Kernel* kernel : m_context.kernels)
+            known.emplace_back(kernel->name);
+        failAt(token.place,
+               "{0} is no built-in kernel.{1} A kernel of your own has no arguments and states its length, "
+               "as in {0}<<<full, 256>>>() time 3ms.",
+               name, didYouMean(name, known));
+    }
+
+    Issue launch(const Token& token)
+    {
+        std::string name = token.text;
+        if (m_tokens.accept("<")) {
+            name += "<" + m_tokens.expect(Token::Kind::Number, "\"<<<\"").text + ">";
+            m_tokens.expect(">");
+        }
+        const auto builtIn = std::ranges::find(m_context.kernels, name, &Kernel::name);
+        const bool isOwn = builtIn == m_context.kernels.end();
+        Do::Launch launch{isOwn ? &busyKernel() : *builtIn};
+
+        m_tokens.expect("<<<");
+        launch.grid = m_terms.grid();
+        m_tokens.expect(",");
+        launch.block = m_terms.number();
+        launch.shared = m_tokens.accept(",") ? m_terms.number() : 0;
+        const StreamRef stream = lastStream();
+        m_tokens.expect(">>>");
+        m_tokens.expect("(");
+        if (!isOwn)
+            readArguments(launch);
+        if (!m_tokens.accept(")"))
+            failUnknownKernel(token, name);
+        const std::optional<Expr> time = readClauses(launch);
+        if (isOwn && !time)
+            failUnknownKernel(token, name);
+
+        launch.grid = launch.grid.substituted(
+            [&](const std::string& word) { return word == "full" ? placesOf(launch) : Expr::named(word); });
+        if (isOwn)
+            launch.arguments = {*time, placesOf(launch)};
+        else
+            launch.statedTime = time.value_or(0);
+        return {launch, stream, labelled(name)};
+    }
+
+    std::int64_t placesOf(const Do::Launch& launch) const
+    {
+        const std::optional<std::int64_t> block = m_terms.constantValue(launch.block);
+        const std::optional<Bytes> shared = m_terms.constantValue(launch.shared);
+        if (!block || !shared)
+            fail(ErrorKind::Usage, "With \"full\" or a stated length, the block and its shared memory must "
+                                   "not depend on a loop.");
+        return placesFor(checkedResources({launch.kernel, 1, *block, {}, 0, *shared, launch.registers}),
+                         m_context.device);
+    }
+
+    Tokens& m_tokens;
+    TermReader& m_terms;
+    const Context& m_context;
+    const Schedule& m_plan;
+    /// The number that ends a bar's label, and picks its colour.
+    std::optional<Expr> m_chunk;
+};
+
+std::span<const CallReader::Function> CallReader::functions()
+{
+    using R = CallReader;
+    static constexpr std::array all{
+        Function{"cudaMemcpyAsync", [](R& r) { return r.copy(true); }},
+        Function{"cudaMemcpy", [](R& r) { return r.copy(false); }},
+        Function{"cudaMemsetAsync", [](R& r) { return r.memset(true); }},
+        Function{"cudaMemset", [](R& r) { return r.memset(false); }},
+        Function{"cudaMemPrefetchAsync", [](R& r) { return r.prefetch(); }},
+        Function{"cudaEventRecord",
+                 [](R& r) {
+                     return Issue{Do::Record{r.m_terms.event()}, r.lastStream()};
+                 }},
+        Function{"cudaStreamWaitEvent", [](R& r) { return r.wait(); }},
+        Function{"cudaStreamQuery", [](R& r) { return r.query(); }},
+        Function{"cudaStreamSynchronize",
+                 [](R& r) {
+                     return Issue{Do::SyncStream{}, r.m_terms.stream()};
+                 }},
+        Function{"cudaEventSynchronize", [](R& r) { return Issue{Do::SyncEvent{r.m_terms.event()}}; }},
+        Function{"cudaDeviceSynchronize", [](R&) { return Issue{Do::SyncDevice{}}; }},
+        Function{"cudaEventElapsedTime", [](R& r) { return r.elapsed(); }},
+        Function{"cudaMalloc", [](R& r) { return Issue{Do::Allocate{r.allocated(false)}}; }},
+        Function{"cudaMallocHost", [](R& r) { return Issue{Do::Allocate{r.allocated(true)}}; }},
+        Function{"cudaFree", [](R& r) { return Issue{Do::Free{r.allocated(false)}}; }},
+        Function{"cudaFreeHost", [](R& r) { return Issue{Do::Free{r.allocated(true)}}; }},
+        Function{"hostWork",
+                 [](R& r) {
+                     return Issue{Do::HostWork{r.m_terms.time()}, {}, {{"host"}}};
+                 }},
+        Function{"hostRead", [](R& r) { return Issue{Do::HostRead{r.range()}}; }},
+        Function{"startTimer", [](R& r) { return r.timer(false); }},
+        Function{"stopTimer", [](R& r) { return r.timer(true); }},
+    };
+    return all;
+}
+
+} // namespace
+
+Issue readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
+               const std::optional<Expr>& turn)
+{
+    return CallReader(tokens, terms, context, plan, turn).read();
+}
+
+std::vector<std::string> functionNames()
+{
+    std::vector<std::string> names{"cudaSetDevice"};
+    for (const CallReader::Function& function : CallReader::functions())
+        names.emplace_back(function.name);
+    return names;
+}
+
+} // namespace warpline::script

@@ -1,0 +1,254 @@
+#include "engine/program/script/CallReader.h"
+
+#include <algorithm>
+
+namespace warpline::script {
+namespace {
+
+using namespace schedule;
+using Kind = TermReader::Kind;
+
+constexpr std::array memories{MemoryKind::Device, MemoryKind::Pageable, MemoryKind::Pinned,
+                              MemoryKind::Mapped, MemoryKind::Managed};
+
+constexpr std::int64_t mostStreams = 128;
+constexpr std::int64_t mostBuffers = 300'000;
+constexpr std::int64_t mostEvents = 8192;
+constexpr std::int64_t mostGpus = 8;
+
+/// Reads declarations and loops, and leaves calls to readCall().
+class Parser {
+public:
+    Parser(std::string_view text, const Context& context, Schedule& plan)
+        : m_tokens(text), m_context(context), m_plan(plan), m_terms(m_tokens, context, plan)
+    {
+    }
+
+    void run()
+    {
+        skipBreaks();
+        useDevices(m_tokens.accept("devices") ? m_terms.constant("The number of devices", 1, mostGpus) : 1);
+        m_plan.body = statements();
+        if (m_tokens.peek().kind != Token::Kind::End)
+            failAt(m_tokens.peek().place, "This \"}}\" closes no loop.");
+        requireThreadsThroughout();
+    }
+
+private:
+    void skipBreaks()
+    {
+        while (m_tokens.peek().kind == Token::Kind::Break)
+            m_tokens.take();
+    }
+
+    /// The threads start together and never wait for one another, so no call can stand before or after them.
+    void requireThreadsThroughout() const
+    {
+        const auto hasThreads = [](const Statement& statement) {
+            const auto* loop = std::get_if<ForEachGpu>(&statement.form);
+            return loop != nullptr && loop->ownThreads;
+        };
+        bool usesThreads = false;
+        forEachStatement(m_plan.body, [&](const Statement& statement) {
+            usesThreads = usesThreads || hasThreads(statement);
+        });
+        if (const auto other = std::ranges::find_if_not(m_plan.body, hasThreads);
+            usesThreads && other != m_plan.body.end())
+            failAt(other->place, "A script with threads has all its calls in loops over \"devices threads\", "
+                                 "and this stands outside them.");
+    }
+
+    /// Where too few are listed, those after the last are taken.
+    void useDevices(std::int64_t count)
+    {
+        while (std::ssize(m_plan.gpus) < count)
+            m_plan.gpus.push_back(m_plan.gpus.back() + 1);
+        m_plan.gpus.resize(count);
+        m_plan.constant("gpus", count);
+        m_terms.define({Token::Kind::Name, "gpus"}, Kind::Number);
+    }
+
+    Block statements()
+    {
+        Block block;
+        for (skipBreaks(); !m_tokens.peek().endsStatement(); skipBreaks()) {
+            at(m_tokens.peek().place, [&] { statement(block); });
+            if (!m_tokens.peek().endsStatement())
+                m_tokens.failExpecting("the end of the line");
+        }
+        return block;
+    }
+
+    void statement(Block& block)
+    {
+        const Place place = m_tokens.peek().place;
+        if (m_tokens.peek().is("devices"))
+            failAt(place, "\"devices\" must be the script's first statement.");
+        if (m_tokens.accept("let") || m_tokens.accept("const"))
+            let(block, place);
+        else if (m_tokens.accept("for"))
+            block.push_back({loop(), place});
+        else if (m_tokens.accept("cudaSetDevice"))
+            block.push_back({setDevice(), place});
+        else if (!declaration())
+            block.push_back({readCall(m_tokens, m_terms, m_context, m_plan,
+                                      m_turns.empty() ? std::nullopt : m_turns.back()),
+                             place});
+    }
+
+    const Token& newName() { return m_tokens.expect(Token::Kind::Name, "a name"); }
+
+    void let(Block& block, Place place)
+    {
+        const Token& name = newName();
+        m_tokens.expect("=");
+        const Expr value = m_terms.number();
+        m_terms.define(name, Kind::Number);
+        if (m_turns.empty())
+            m_plan.constant(name.text, m_terms.constantValue(value).value());
+        else
+            block.push_back({Let{Expr::named(name.text), value}, place});
+    }
+
+    SetGpu setDevice()
+    {
+        requireNoDeviceLoop();
+        m_tokens.expect("(");
+        SetGpu set{m_terms.number()};
+        m_tokens.expect(")");
+        return set;
+    }
+
+    void requireNoDeviceLoop() const
+    {
+        if (std::ranges::any_of(m_turns, [](const auto& turn) { return !turn; }))
+            fail(ErrorKind::Usage, "The loop over devices around this chooses the device already.");
+    }
+
+    decltype(Statement::form) loop()
+    {
+        if (m_tokens.peek().is("("))
+            m_tokens.failExpecting("a loop such as \"for i in 0..4 {\"");
+        const Token& name = newName();
+        const Expr index = Expr::named(name.text);
+        m_tokens.expect("in");
+        if (m_tokens.accept("devices")) {
+            requireNoDeviceLoop();
+            const bool ownThreads = m_tokens.accept("threads");
+            return ForEachGpu{index, ownThreads, body(name, std::nullopt)};
+        }
+        For counted{index, m_terms.number()};
+        m_tokens.expect("..");
+        counted.end = m_terms.number();
+        counted.step = m_tokens.accept("step") ? m_terms.number() : 1;
+        counted.body = body(name, index);
+        return counted;
+    }
+
+    Block body(const Token& index, std::optional<Expr> turn)
+    {
+        if (m_turns.size() == deepestLoop)
+            fail(ErrorKind::Usage, "Loops can nest {} deep at most.", deepestLoop);
+        const std::size_t scope = m_terms.scope();
+        m_terms.define(index, Kind::Number);
+        m_turns.push_back(std::move(turn));
+        skipBreaks();
+        const Place opening = m_tokens.peek().place;
+        m_tokens.expect("{");
+        Block block = statements();
+        if (!m_tokens.accept("}"))
+            failAt(opening, "This \"{{\" is never closed.");
+        m_turns.pop_back();
+        m_terms.leave(scope);
+        return block;
+    }
+
+    bool declaration()
+    {
+        const Token& word = m_tokens.peek();
+        const auto* memory =
+            std::ranges::find_if(memories, [&](MemoryKind each) { return word.is(nameOf(each)); });
+        if (memory == memories.end() && !word.is("stream") && !word.is("event"))
+            return false;
+        if (!m_turns.empty())
+            failAt(word.place, "Declare this outside the loops: it is made before the timing. For one in "
+                               "each turn, declare an array such as s[4].");
+        m_tokens.take();
+        do {
+            if (word.is("stream"))
+                declare(m_plan.streams, Kind::Stream, mostStreams + 1,
+                        [this](std::string name) { return stream(std::move(name)); });
+            else if (word.is("event"))
+                declare(m_plan.events, Kind::Event, mostEvents,
+                        [](std::string name) { return Event{std::move(name)}; });
+            else
+                declare(m_plan.buffers, Kind::Buffer, mostBuffers,
+                        [&](std::string name) { return buffer(std::move(name), *memory); });
+        } while (m_tokens.accept(","));
+        return true;
+    }
+
+    template <class Item, class Read>
+    void declare(std::vector<Declaration<Item>>& declared, Kind kind, std::int64_t most, Read read)
+    {
+        const Token& name = newName();
+        for (const Declaration<Item>& each : declared)
+            most -= each.count;
+        if (most == 0)
+            failAt(name.place, "The script has as many of these as it can have.");
+        const bool isArray = m_tokens.accept("[");
+        const std::int64_t count = isArray ? m_terms.constant("The array's length", 1, most) : 1;
+        if (isArray)
+            m_tokens.expect("]");
+        declared.push_back({read(name.text), count});
+        m_terms.define(name, kind, declared.size() - 1, isArray);
+    }
+
+    Stream stream(std::string name)
+    {
+        Stream made{std::move(name)};
+        while (true) {
+            if (m_tokens.accept("nonblocking"))
+                made.kind = StreamKind::NonBlocking;
+            else if (m_tokens.accept("priority"))
+                made.priority =
+                    static_cast<int>(m_terms.constant("A priority, of which the lowest goes first,", -5, 0));
+            else
+                return made;
+        }
+    }
+
+    Buffer buffer(std::string name, MemoryKind memory)
+    {
+        if (!m_tokens.accept("="))
+            m_tokens.failExpecting(fmt::format("a size, as in {} = 16MiB", name));
+        return {std::move(name), memory, m_terms.constant("A buffer's bytes", 1, 1024 * gib)};
+    }
+
+    Tokens m_tokens;
+    const Context& m_context;
+    Schedule& m_plan;
+    TermReader m_terms;
+    /// The index of each open loop. Empty for one over devices.
+    std::vector<std::optional<Expr>> m_turns;
+};
+
+} // namespace
+
+void parse(std::string_view text, const Context& context, Schedule& plan)
+{
+    Parser(text, context, plan).run();
+}
+
+std::vector<std::string> keywords()
+{
+    std::vector<std::string> words{"let",      "const",       "for",     "in",     "step",
+                                   "of",       "devices",     "threads", "stream", "event",
+                                   "priority", "nonblocking", "full",    "time",   "registers",
+                                   "reads",    "writes",      "as",      "host"};
+    for (const MemoryKind memory : memories)
+        words.emplace_back(nameOf(memory));
+    return words;
+}
+
+} // namespace warpline::script

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/gpu/DeviceProfile.h"
+#include "engine/program/Program.h"
+#include "engine/program/Schedule.h"
+
+/// The text form of a Schedule. docs/scripts.md describes the language.
+namespace warpline::script {
+
+constexpr std::string_view fileSuffix = ".wls";
+
+struct Context {
+    const DeviceProfile& device;
+    /// Those that a script can launch by name.
+    std::vector<const Kernel*> kernels;
+};
+
+/// Adds to `plan`, whose GPUs and default stream are set. Throws an Error with the line and column of a
+/// mistake.
+void parse(std::string_view text, const Context& context, Schedule& plan);
+
+/// Throws an Error, with its place, for what shows only once the loops are unrolled: anything that would make
+/// a GPU fail, overrun its memory or never end.
+void requireSound(const Program& program, const DeviceProfile& device);
+
+/// A script that parses to the same Program.
+std::string write(const Schedule& plan, std::string_view heading);
+
+/// For highlighting.
+std::vector<std::string> keywords();
+std::vector<std::string> functionNames();
+
+} // namespace warpline::script

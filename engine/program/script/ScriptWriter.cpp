@@ -1,0 +1,221 @@
+#include "engine/base/Text.h"
+#include "engine/program/BusyKernel.h"
+#include "engine/program/script/ScheduleWriter.h"
+#include "engine/program/script/Script.h"
+
+#include <algorithm>
+
+namespace warpline::script {
+namespace {
+
+using namespace schedule;
+
+class ScriptWriter final : public ScheduleWriter {
+public:
+    explicit ScriptWriter(const Schedule& plan)
+        : ScheduleWriter(
+              plan, [](const std::string& name) { return name == "full"; }, "min")
+    {
+    }
+
+    std::string run(std::string_view heading)
+    {
+        const SourceLines body = write(plan().body);
+        const SourceLines declared = declarations();
+        SourceLines lines{{fmt::format("// {}", heading)}};
+        if (hasSeveralGpus())
+            lines.push_back({fmt::format("devices {}", plan().gpus.size())});
+        for (const auto& [name, value] : usedConstants()) {
+            if (name != "gpus")
+                lines.push_back(
+                    {definition(identifier(name), name.ends_with("Time") ? time(value) : text(value))});
+        }
+        for (const SourceLines& part : {declared, body}) {
+            lines.emplace_back();
+            append(lines, part);
+        }
+        return textOf(lines);
+    }
+
+private:
+    /// An array whose length is a constant follows that constant.
+    template <class Item>
+    std::string declared(const Declaration<Item>& each)
+    {
+        const std::string& name = identifier(each.item.name);
+        if (each.count == 1)
+            return name;
+        const bool isNamed =
+            std::ranges::count(plan().constants, Bindings::value_type{name + "s", each.count}) > 0;
+        return fmt::format("{}[{}]", name, text(isNamed ? Expr::named(name + "s") : each.count));
+    }
+
+    SourceLines declarations()
+    {
+        SourceLines lines;
+        for (const Declaration<Buffer>& each : plan().buffers)
+            lines.push_back({fmt::format("{} {} = {}", nameOf(each.item.memory), declared(each),
+                                         exactBytes(each.item.bytes))});
+        for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1)) {
+            lines.push_back({fmt::format(
+                "stream {}{}{}", declared(each),
+                each.item.kind == StreamKind::NonBlocking ? " nonblocking" : "",
+                each.item.priority != 0 ? fmt::format(" priority {}", each.item.priority) : "")});
+        }
+        for (const Declaration<Event>& each : plan().events)
+            lines.push_back({"event " + declared(each)});
+        return lines;
+    }
+
+    template <class Item>
+    std::string element(const Ref<Item>& ref, const std::vector<Declaration<Item>>& declared)
+    {
+        const Declaration<Item>& array = declared[ref.declaration];
+        return fmt::format("{}{}{}", identifier(array.item.name),
+                           array.count > 1 ? "[" + text(ref.index) + "]" : "",
+                           ref.gpu ? "@(" + text(*ref.gpu) + ")" : "");
+    }
+
+    std::string term(const BufferRef& ref) { return element(ref, plan().buffers); }
+    std::string term(const EventRef& ref) { return element(ref, plan().events); }
+    std::string term(const StreamRef& ref)
+    {
+        return ref.declaration == 0 ? "0" : element(ref, plan().streams);
+    }
+    std::string term(const Expr& value) { return text(value); }
+    std::string time(const Expr& value)
+    {
+        return value.number() ? exactDuration(*value.number()) : text(value);
+    }
+
+    std::string term(const Do::Range& range)
+    {
+        const auto constantIn = [this](const std::string& name) {
+            const auto found = std::ranges::find(plan().constants, name, &Bindings::value_type::first);
+            return found == plan().constants.end() ? Expr::named(name) : found->second;
+        };
+        const bool isWhole =
+            range.offset.number() == 0 && range.bytes.substituted(constantIn).number() ==
+                                              plan().buffers[range.buffer.declaration].item.bytes;
+        return isWhole ? term(range.buffer)
+                       : fmt::format("{}[{}, {}]", term(range.buffer), text(range.offset), text(range.bytes));
+    }
+
+    std::string touched(const std::vector<Do::Touch>& touches)
+    {
+        std::string clauses;
+        for (const Do::Touch& touch : touches)
+            clauses += fmt::format(" {} {}", touch.writes ? "writes" : "reads", term(touch.range));
+        return clauses;
+    }
+
+    std::string labelled(const Label& label)
+    {
+        if (label.names.empty())
+            return "";
+        const std::string names = '"' + joined(label.names, "\", \"") + '"';
+        return fmt::format(" as {}{}",
+                           label.names.size() == 1 ? names : fmt::format("({})[{}]", names, text(label.pick)),
+                           label.chunk ? " " + text(*label.chunk) : "");
+    }
+
+    std::string launched(const Do::Launch& launch, const StreamRef& stream)
+    {
+        const bool isOwn = launch.kernel == &busyKernel();
+        std::vector<std::string> arguments;
+        for (const Do::Argument& argument : isOwn ? std::span<const Do::Argument>() : launch.arguments)
+            arguments.push_back(std::visit([this](const auto& value) { return term(value); }, argument));
+        const Expr length = isOwn ? std::get<Expr>(launch.arguments.front()) : launch.statedTime;
+        const bool isPlain = stream.declaration == 0 && launch.shared.number() == 0;
+        return fmt::format(
+            "{}<<<{}, {}{}>>>({}){}{}{}", launch.kernel->name, text(launch.grid), text(launch.block),
+            isPlain ? "" : fmt::format(", {}, {}", text(launch.shared), term(stream)),
+            joined(arguments, ", "), isOwn || length.number() != 0 ? " time " + time(length) : "",
+            launch.registers > 0 ? fmt::format(" registers {}", launch.registers) : "",
+            touched(launch.touches));
+    }
+
+    std::string allocator(std::string_view function, const BufferRef& buffer)
+    {
+        const MemoryKind memory = plan().buffers[buffer.declaration].item.memory;
+        return fmt::format("{}{}({})", function,
+                           memory == MemoryKind::Pinned || memory == MemoryKind::Mapped ? "Host" : "",
+                           term(buffer));
+    }
+
+    SourceLines call(const Issue& call) override
+    {
+        const auto in = [&] { return call.stream.declaration == 0 ? "" : ", " + term(call.stream); };
+        const std::string line = std::visit(
+            Overloaded{
+                [&](const Do::Copy& a) {
+                    return fmt::format("cudaMemcpy{}({}, {}{})", a.async ? "Async" : "", term(a.target),
+                                       term(a.source), in());
+                },
+                [&](const Do::Memset& a) {
+                    return fmt::format("cudaMemset{}({}{})", a.async ? "Async" : "", term(a.target), in());
+                },
+                [&](const Do::Launch& a) { return launched(a, call.stream); },
+                [&](const Do::Prefetch& a) {
+                    return fmt::format("cudaMemPrefetchAsync({}, {}{})", term(a.range),
+                                       a.toDevice ? "device" : "host", in());
+                },
+                [&](const Do::Record& a) {
+                    return fmt::format("cudaEventRecord({}{})", term(a.event), in());
+                },
+                [&](const Do::Wait& a) {
+                    return fmt::format("cudaStreamWaitEvent({}, {})", term(call.stream), term(a.event));
+                },
+                [&](const Do::Query&) { return fmt::format("cudaStreamQuery({})", term(call.stream)); },
+                [&](const Do::SyncStream&) {
+                    return fmt::format("cudaStreamSynchronize({})", term(call.stream));
+                },
+                [&](const Do::SyncEvent& a) {
+                    return fmt::format("cudaEventSynchronize({})", term(a.event));
+                },
+                [&](const Do::SyncDevice&) { return std::string("cudaDeviceSynchronize()"); },
+                [&](const Do::Allocate& a) { return allocator("cudaMalloc", a.buffer); },
+                [&](const Do::Free& a) { return allocator("cudaFree", a.buffer); },
+                [&](const Do::HostRead& a) { return fmt::format("hostRead({})", term(a.range)); },
+                [&](const Do::HostWork& a) {
+                    return fmt::format("hostWork({}){}", time(a.time), touched(a.touches));
+                },
+                [&](const Do::Timer& a) { return fmt::format("{}Timer(timer)", a.stops ? "stop" : "start"); },
+                [&](const Do::Elapsed& a) {
+                    return fmt::format("cudaEventElapsedTime({}, {})", term(a.from), term(a.to));
+                },
+            },
+            call.action);
+        return {{line + labelled(call.label)}};
+    }
+
+    std::string definition(const std::string& name, const std::string& value) override
+    {
+        return fmt::format("let {} = {}", name, value);
+    }
+
+    SourceLines loop(const For& loop, SourceLines body, bool /*isOutermost*/) override
+    {
+        return nested(fmt::format("for {} in {} .. {}{} {{", identifier(loop.index.name()), text(loop.begin),
+                                  text(loop.end), loop.step.number() == 1 ? "" : " step " + text(loop.step)),
+                      std::move(body));
+    }
+
+    SourceLines gpuLoop(const ForEachGpu& loop, SourceLines body) override
+    {
+        return nested(fmt::format("for {} in devices{} {{", identifier(loop.index.name()),
+                                  loop.ownThreads ? " threads" : ""),
+                      std::move(body));
+    }
+
+    std::string setGpu(const std::string& index) override { return fmt::format("cudaSetDevice({})", index); }
+};
+
+} // namespace
+
+std::string write(const Schedule& plan, std::string_view heading)
+{
+    return ScriptWriter(plan).run(heading);
+}
+
+} // namespace warpline::script

@@ -1,0 +1,295 @@
+#include "engine/program/BusyKernel.h"
+#include "engine/program/script/Script.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace warpline::script {
+namespace {
+
+constexpr Nanoseconds longestStated = 3600 * second;
+/// Instructions and bytes together: about a day's work for a large GPU, and within what a simulation can
+/// count.
+constexpr double mostEffort = 1e17;
+
+class Inspector {
+public:
+    Inspector(const Program& program, const DeviceProfile& device)
+        : m_program(program), m_device(device), m_lifetimes(lifetimesOf(program)),
+          m_isRecorded(program.events.size())
+    {
+        for (const Lifetime lifetime : m_lifetimes)
+            m_exists.push_back(lifetime != Lifetime::Allocated);
+    }
+
+    void inspect(const Call& call)
+    {
+        for (const Act::Touch& touch : touchesOf(call)) {
+            requireExisting(touch.range.buffer);
+            requireOwnBuffer(touch.range.buffer, call);
+            m_effort += static_cast<double>(touch.range.bytes);
+        }
+        std::visit([&](const auto& action) { inspect(action, call); }, call.action);
+        if (m_effort > mostEffort || m_statedTime > longestStated)
+            fail(ErrorKind::Usage, "Up to here the script would run for more than the limit of an hour.");
+        requireOneThread(call);
+    }
+
+    /// A wait in a loop's first turn may come before the record, as in double buffering. CUDA passes over it.
+    void requireRecordsForWaits() const
+    {
+        for (const Call* wait : m_earlyWaits) {
+            if (!m_isRecorded[indexOf(eventOf(*wait))])
+                failAt(m_program.places[wait->statement],
+                       "This waits on an event that is never recorded, so it waits for nothing.");
+            if (!m_effectiveWaits.contains(wait->statement))
+                failAt(m_program.places[wait->statement], "This waits on an event that is recorded only "
+                                                          "later, so it waits for nothing. Record it first.");
+        }
+    }
+
+private:
+    const Buffer& bufferOf(const Range& range) const { return m_program.buffers[range.buffer]; }
+
+    void requireExisting(BufferId id) const
+    {
+        if (!m_exists[indexOf(id)])
+            fail(ErrorKind::Usage, "{} has been freed, or is allocated only later.",
+                 m_program.buffers[id].name);
+    }
+
+    void requireMemory(const Range& range, std::initializer_list<MemoryKind> kinds,
+                       std::string_view rule) const
+    {
+        if (std::ranges::find(kinds, bufferOf(range).memory) == kinds.end())
+            fail(ErrorKind::Usage, "{}, and {} is not.", rule, bufferOf(range).name);
+    }
+
+    void requireOnHost(const Range& range) const
+    {
+        if (bufferOf(range).memory == MemoryKind::Device)
+            fail(ErrorKind::Usage, "The host cannot reach {}, which is on the device. Copy it first.",
+                 bufferOf(range).name);
+        if (bufferOf(range).memory == MemoryKind::Managed && !m_device.concurrentManagedAccess &&
+            m_kernelMayRun)
+            fail(ErrorKind::Limit,
+                 "On {}, the host crashes if it touches managed memory while a kernel may run. Call "
+                 "cudaDeviceSynchronize first.",
+                 m_device.name);
+    }
+
+    /// Threads run side by side, so issue order means nothing between them.
+    void requireOneThread(const Call& call)
+    {
+        bool isShared = !isDefault(m_program.streams[call.stream].kind) &&
+                        m_streamUsers.try_emplace(call.stream, call.thread).first->second != call.thread;
+        if (isSet(eventOf(call)))
+            isShared =
+                isShared || m_eventUsers.try_emplace(eventOf(call), call.thread).first->second != call.thread;
+        if (isShared)
+            fail(ErrorKind::Usage, "Two host threads use this stream or event, in no fixed order.");
+    }
+
+    /// One thread could free what another still uses.
+    void requireOwnBuffer(BufferId buffer, const Call& call)
+    {
+        if (m_lifetimes[buffer] != Lifetime::Kept &&
+            m_bufferUsers.try_emplace(buffer, call.thread).first->second != call.thread)
+            fail(ErrorKind::Usage, "Two host threads use {}, which the script allocates or frees.",
+                 m_program.buffers[buffer].name);
+    }
+
+    void requireOwnEvent(EventId event, const Call& call) const
+    {
+        if (m_program.events[event] != m_program.gpuOf(call))
+            fail(ErrorKind::Usage, "This event belongs to another device. Only a wait can cross devices.");
+    }
+
+    void inspect(const Act::Copy& copy, const Call& /*call*/) const
+    {
+        const auto& [target, source, async] = copy;
+        if (target.bytes != source.bytes)
+            fail(ErrorKind::Usage, "The target has {}, and the source {}.", counted(target.bytes, "byte"),
+                 withCommas(source.bytes));
+        if (bufferOf(target).memory == MemoryKind::Managed || bufferOf(source).memory == MemoryKind::Managed)
+            fail(ErrorKind::Usage, "Managed memory moves by itself, or with cudaMemPrefetchAsync.");
+        if (bufferOf(target).memory != MemoryKind::Device && bufferOf(source).memory != MemoryKind::Device)
+            fail(ErrorKind::Usage,
+                 "One end of a copy must be on the device. For a copy on the host, use hostWork.");
+        if (target.buffer == source.buffer && std::abs(target.offset - source.offset) < source.bytes)
+            fail(ErrorKind::Usage, "The target and the source overlap.");
+    }
+
+    void inspect(const Act::Memset& set, const Call& /*call*/) const
+    {
+        requireMemory(set.target, {MemoryKind::Device}, "A memset needs device memory");
+    }
+
+    void inspect(const Act::Prefetch& prefetch, const Call& /*call*/) const
+    {
+        requireMemory(prefetch.range, {MemoryKind::Managed}, "A prefetch needs managed memory");
+        requireExisting(prefetch.range.buffer);
+        if (!m_device.concurrentManagedAccess)
+            fail(ErrorKind::Limit, "{} cannot prefetch: its concurrentManagedAccess is 0.", m_device.name);
+    }
+
+    static void requireArguments(const Act::Launch& launch)
+    {
+        const Kernel& kernel = *launch.kernel;
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const Parameter& parameter = kernel.parameters[i];
+            if (const auto* value = std::get_if<std::int64_t>(&launch.arguments[i]);
+                value != nullptr && (*value < parameter.least || *value > parameter.most))
+                fail(ErrorKind::Usage, "{} must be from {} to {}, not {}.", parameter.name,
+                     withCommas(parameter.least), withCommas(parameter.most), withCommas(*value));
+        }
+        const std::vector<std::int64_t> integers = integersOf(launch);
+        const CostInputs inputs{integers, launch.grid, launch.block};
+        const Bytes width = kernel.worksOnDoubles ? sizeof(double) : sizeof(float);
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            const auto* range = std::get_if<Range>(&launch.arguments[i]);
+            if (range != nullptr && range->offset % width != 0)
+                fail(ErrorKind::Usage, "The range for {} must begin at a multiple of {} bytes.",
+                     kernel.parameters[i].name, width);
+            if (range != nullptr && kernel.reach(inputs, i) > range->bytes / width) {
+                fail(ErrorKind::Usage, "{} would reach {} through {}, whose range holds {}.", kernel.name,
+                     counted(kernel.reach(inputs, i), "element"), kernel.parameters[i].name,
+                     withCommas(range->bytes / width));
+            }
+        }
+        if (const std::string objection =
+                kernel.objection != nullptr ? kernel.objection(inputs, launch.shared) : "";
+            !objection.empty())
+            fail(ErrorKind::Usage, "{}.", objection);
+    }
+
+    void inspect(const Act::Launch& launch, const Call& call)
+    {
+        const Kernel& kernel = *launch.kernel;
+        const BlockResources block = checkedResources(launch);
+        if (std::exchange(m_launchable, block) != block)
+            m_places = placesFor(block, m_device);
+        m_kernelMayRun = true;
+        if (const std::int64_t most = m_device.architecture().blocksPerGrid();
+            launch.grid < 1 || launch.grid > most)
+            fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name, counted(most, "block"),
+                 withCommas(launch.grid));
+        if (&kernel != &busyKernel() &&
+            (kernel.isRelocatable ? 0 : registerClassFor(launch.registers)) != launch.registers)
+            fail(ErrorKind::Usage, "{} is compiled with {}.", kernel.name,
+                 kernel.isRelocatable ? "its own registers only"
+                                      : "its own registers, or with 32, 64 or 128");
+        requireArguments(launch);
+        for (const Act::Touch& touch : touchesOf(call))
+            requireMemory(touch.range, {MemoryKind::Device, MemoryKind::Mapped, MemoryKind::Managed},
+                          "A kernel needs device, mapped or managed memory");
+
+        const ThreadCost cost = costOf(launch);
+        const auto blocks = static_cast<double>(launch.grid) * static_cast<double>(1 + cost.childBlocks);
+        m_effort += blocks * 1024 * (cost.instructions + 100 * cost.memoryRounds + 32 * cost.sharedPasses);
+        addTime(launch.statedTime);
+        addTime(std::llround(
+            std::min(static_cast<double>(cost.fixedTime) * std::ceil(blocks / static_cast<double>(m_places)),
+                     2.0 * longestStated)));
+    }
+
+    void addTime(Nanoseconds time)
+    {
+        if (time < 0)
+            fail(ErrorKind::Usage, "A time cannot be negative.");
+        m_statedTime += std::min(time, 2 * longestStated);
+    }
+
+    void inspect(const Act::HostWork& work, const Call& /*call*/)
+    {
+        if (work.time > spinLength.most)
+            fail(ErrorKind::Usage, "One piece of host work can take {}.", formatDuration(spinLength.most));
+        addTime(work.time);
+        for (const Act::Touch& touch : work.touches)
+            requireOnHost(touch.range);
+    }
+
+    void inspect(const Act::HostRead& read, const Call& /*call*/) const { requireOnHost(read.range); }
+
+    void inspect(const Act::Record& record, const Call& call)
+    {
+        requireOwnEvent(record.event, call);
+        m_isRecorded[indexOf(record.event)] = true;
+    }
+
+    void inspect(const Act::Elapsed& pair, const Call& call) const
+    {
+        for (const EventId event : {pair.from, pair.to}) {
+            requireOwnEvent(event, call);
+            if (!m_isRecorded[indexOf(event)])
+                fail(ErrorKind::Usage, "Both events must be recorded before this.");
+        }
+    }
+
+    void inspect(const Act::Timer& timer, const Call& call)
+    {
+        if (!timer.stops)
+            m_timers.emplace(call.thread, call.label);
+        else if (!m_timers.contains({call.thread, call.label}))
+            fail(ErrorKind::Usage, "The timer {} has not been started.", m_program.labels[call.label]);
+    }
+
+    void inspect(const Act::Allocate& made, const Call& call)
+    {
+        requireOwnBuffer(made.buffer, call);
+        if (m_exists[indexOf(made.buffer)])
+            fail(ErrorKind::Usage, "{} is allocated already.", m_program.buffers[made.buffer].name);
+        m_exists[indexOf(made.buffer)] = true;
+    }
+
+    void inspect(const Act::Free& freed, const Call& call)
+    {
+        requireOwnBuffer(freed.buffer, call);
+        requireExisting(freed.buffer);
+        m_exists[indexOf(freed.buffer)] = false;
+    }
+
+    void inspect(const Act::Wait& /*wait*/, const Call& call) { noteWait(call); }
+    void inspect(const Act::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
+    static void inspect(const Act::Query& /*query*/, const Call& /*call*/) {}
+    static void inspect(const Act::SyncStream& /*wait*/, const Call& /*call*/) {}
+    void inspect(const Act::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
+
+    void noteWait(const Call& call)
+    {
+        if (m_isRecorded[indexOf(eventOf(call))])
+            m_effectiveWaits.insert(call.statement);
+        else
+            m_earlyWaits.push_back(&call);
+    }
+
+    const Program& m_program;
+    const DeviceProfile& m_device;
+    Table<BufferId, Lifetime> m_lifetimes;
+    std::vector<bool> m_exists;
+    std::vector<bool> m_isRecorded;
+    std::vector<const Call*> m_earlyWaits;
+    std::set<StatementId> m_effectiveWaits;
+    std::set<std::pair<HostThread, LabelId>> m_timers;
+    std::map<StreamId, HostThread> m_streamUsers;
+    std::map<EventId, HostThread> m_eventUsers;
+    std::map<BufferId, HostThread> m_bufferUsers;
+    std::optional<BlockResources> m_launchable;
+    std::int64_t m_places = 1;
+    bool m_kernelMayRun = false;
+    Nanoseconds m_statedTime = 0;
+    double m_effort = 0;
+};
+
+} // namespace
+
+void requireSound(const Program& program, const DeviceProfile& device)
+{
+    Inspector inspector(program, device);
+    for (const Call& call : program.calls)
+        at(program.places[call.statement], [&] { inspector.inspect(call); });
+    inspector.requireRecordsForWaits();
+}
+
+} // namespace warpline::script

@@ -1,0 +1,250 @@
+#include "engine/program/script/TermReader.h"
+
+#include "engine/base/Attempt.h"
+
+#include <algorithm>
+
+namespace warpline::script {
+namespace {
+
+using namespace schedule;
+
+constexpr std::array kindNames{"a number", "a buffer", "a stream", "an event"};
+constexpr std::size_t mostNames = 200;
+
+bool isTime(const Token& token)
+{
+    return token.kind == Token::Kind::Number && !parseBytes(token.text) && parseDuration(token.text);
+}
+
+} // namespace
+
+TermReader::TermReader(Tokens& tokens, const Context& context, const Schedule& plan)
+    : m_tokens(tokens), m_context(context), m_plan(plan)
+{
+    for (const auto& constant : plan.constants)
+        m_names.push_back({constant.first});
+}
+
+void TermReader::define(const Token& name, Kind kind, std::size_t declaration, bool isArray)
+{
+    if (const auto known = std::ranges::find(m_names, name.text, &Name::text); known != m_names.end())
+        failAt(name.place, "{} is {} already. Choose another name.", name.text,
+               kindNames.at(indexOf(known->kind)));
+    if (name.is("full"))
+        failAt(name.place, "full is the grid that fills the GPU. Choose another name.");
+    if (m_names.size() == mostNames)
+        failAt(name.place, "A script can have {} names.", withCommas(mostNames));
+    m_names.push_back({name.text, kind, declaration, isArray});
+}
+
+const TermReader::Name& TermReader::lookUp(Kind kind)
+{
+    const char* wanted = kindNames.at(indexOf(kind));
+    const Token& token = m_tokens.expect(Token::Kind::Name, wanted);
+    const auto found = std::ranges::find(m_names, token.text, &Name::text);
+    if (found == m_names.end()) {
+        std::vector<std::string> known;
+        for (const Name& name : m_names) {
+            if (name.kind == kind)
+                known.push_back(name.text);
+        }
+        constexpr std::array examples{"let {} = 4", "device {} = 16MiB", "stream {}", "event {}"};
+        const std::string guess = didYouMean(token.text, known);
+        failAt(token.place, "{} is not declared.{}", token.text,
+               guess.empty() ? " Declare it above, as in: " +
+                                   fmt::format(fmt::runtime(examples.at(indexOf(kind))), token.text)
+                             : guess);
+    }
+    if (found->kind != kind)
+        failAt(token.place, "{} is {}, where {} is needed.", token.text, kindNames.at(indexOf(found->kind)),
+               wanted);
+    return *found;
+}
+
+Expr TermReader::number()
+{
+    Expr value = product();
+    while (m_tokens.peek().is("+") || m_tokens.peek().is("-")) {
+        const Token& sign = m_tokens.take();
+        value = at(sign.place, [&] { return sign.is("+") ? value + product() : value - product(); });
+    }
+    return value;
+}
+
+Expr TermReader::grid()
+{
+    m_names.push_back({"full"});
+    Expr value = number();
+    m_names.pop_back();
+    return value;
+}
+
+Expr TermReader::product()
+{
+    Expr value = factor();
+    while (m_tokens.peek().is("*") || m_tokens.peek().is("/") || m_tokens.peek().is("%")) {
+        const Token& sign = m_tokens.take();
+        const Expr right = factor();
+        value = at(sign.place, [&] {
+            return sign.is("*") ? value * right : sign.is("/") ? value / right : value % right;
+        });
+    }
+    return value;
+}
+
+Expr TermReader::factor()
+{
+    const Token& token = m_tokens.peek();
+    if (m_tokens.accept("-"))
+        return 0 - factor();
+    if (m_tokens.accept("(")) {
+        Expr inner = number();
+        m_tokens.expect(")");
+        return inner;
+    }
+    if (token.kind == Token::Kind::Number)
+        return literal();
+    if (token.kind == Token::Kind::Name && m_tokens.peek(1).is("(")) {
+        m_tokens.take();
+        m_tokens.take();
+        Expr value = function(token);
+        m_tokens.expect(")");
+        return value;
+    }
+    m_mayBeTime = true;
+    return Expr::named(lookUp(Kind::Number).text);
+}
+
+Expr TermReader::literal()
+{
+    const Token& token = m_tokens.take();
+    std::optional<std::int64_t> value = parseInteger(token.text);
+    if (!value && token.text.back() > '9')
+        value = parseBytes(token.text);
+    if (!value) {
+        value = parseDuration(token.text);
+        m_mayBeTime = true;
+    }
+    if (!value)
+        failAt(token.place,
+               "\"{}\" is neither a whole number, nor a size such as 16MiB, nor a time such as 1.5ms.",
+               token.text);
+    if (*value == std::numeric_limits<std::int64_t>::max())
+        failAt(token.place, "{} is too large for 64 bits.", token.text);
+    return *value;
+}
+
+Expr TermReader::function(const Token& name)
+{
+    if (name.is("min")) {
+        const Expr left = number();
+        m_tokens.expect(",");
+        return minimum(left, number());
+    }
+    if (name.is("sizeof"))
+        return range().bytes;
+    if (!name.is("bytesUp") && !name.is("bytesDown"))
+        failAt(name.place, "There is no function {}. There are min, sizeof, bytesUp and bytesDown.",
+               name.text);
+    const std::optional<std::int64_t> length = constantValue(time());
+    if (!length || *length < 0 || *length > 100 * second)
+        failAt(name.place, "{} needs a time of up to 100 s that does not depend on a loop.", name.text);
+    // In whole floats, so that any kernel can take it.
+    const GBps rate = name.is("bytesUp") ? m_context.device.uploadRate : m_context.device.downloadRate;
+    return roundUp(std::llround(rate * static_cast<double>(*length)), sizeof(float));
+}
+
+Expr TermReader::time()
+{
+    const Place place = m_tokens.peek().place;
+    m_mayBeTime = false;
+    Expr value = number();
+    if (!m_mayBeTime && value.number() != 0)
+        failAt(place, "A time needs a unit, as in 3ms or 50us.");
+    return value;
+}
+
+std::optional<std::int64_t> TermReader::constantValue(const Expr& value) const
+{
+    return value
+        .substituted([this](const std::string& name) {
+            const auto found = std::ranges::find(m_plan.constants, name, &Bindings::value_type::first);
+            return found == m_plan.constants.end() ? Expr::named(name) : found->second;
+        })
+        .number();
+}
+
+std::int64_t TermReader::constant(std::string_view what, std::int64_t least, std::int64_t most)
+{
+    const Place place = m_tokens.peek().place;
+    if (const Token& first = m_tokens.peek(); isTime(first) && !m_tokens.peek(1).is("/"))
+        failAt(place, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.", what,
+               first.text);
+    const std::optional<std::int64_t> value = at(place, [this] { return constantValue(number()); });
+    if (!value)
+        failAt(place, "{} must not depend on a loop.", what);
+    if (*value < least || *value > most)
+        failAt(place, "{} must be from {} to {}, not {}.", what, withCommas(least), withCommas(most),
+               withCommas(*value));
+    return *value;
+}
+
+template <class Ref>
+Ref TermReader::element(Kind kind)
+{
+    const Token& token = m_tokens.peek();
+    const Name name = lookUp(kind);
+    Ref ref{name.declaration};
+    if (!name.isArray)
+        return ref;
+    if (!m_tokens.accept("["))
+        failAt(token.place, "{0} is an array. Choose one of it, as in {0}[0].", name.text);
+    ref.index = number();
+    m_tokens.expect("]");
+    return ref;
+}
+
+BufferRef TermReader::buffer()
+{
+    return element<BufferRef>(Kind::Buffer);
+}
+
+Do::Range TermReader::range(std::optional<Expr>* part)
+{
+    const BufferRef whole = buffer();
+    const Bytes bytes = m_plan.buffers[whole.declaration].item.bytes;
+    if (!m_tokens.accept("["))
+        return {whole, 0, bytes};
+    const Expr first = number();
+    const bool isPart = m_tokens.accept("of");
+    if (!isPart && !m_tokens.accept(","))
+        m_tokens.failExpecting("a range such as [i of 4] or [offset, bytes]");
+    const Expr other = number();
+    m_tokens.expect("]");
+    if (!isPart)
+        return {whole, first, other};
+
+    if (part != nullptr)
+        *part = first;
+    const Bytes unit = bytes % sizeof(float) == 0 ? sizeof(float) : 1;
+    if (const std::int64_t parts = constantValue(other).value_or(0); parts > 0 && bytes / unit % parts == 0)
+        return {whole, first * (bytes / parts), bytes / parts};
+    const auto startOf = [&](const Expr& index) { return index * (bytes / unit) / other; };
+    return {whole, startOf(first) * unit, (startOf(first + 1) - startOf(first)) * unit};
+}
+
+StreamRef TermReader::stream()
+{
+    return m_tokens.accept("0") ? StreamRef{} : element<StreamRef>(Kind::Stream);
+}
+
+EventRef TermReader::event()
+{
+    auto ref = element<EventRef>(Kind::Event);
+    if (m_tokens.accept("@"))
+        ref.gpu = factor();
+    return ref;
+}
+
+} // namespace warpline::script

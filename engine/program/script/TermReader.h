@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/program/script/Script.h"
+#include "engine/program/script/Tokens.h"
+
+namespace warpline::script {
+
+/// Keeps the names in scope, and reads whatever uses them: numbers, ranges, streams and events.
+class TermReader {
+public:
+    enum class Kind : std::uint8_t { Number, Buffer, Stream, Event };
+
+    TermReader(Tokens& tokens, const Context& context, const Schedule& plan);
+
+    /// `declaration` is its place among the Schedule's of that kind.
+    void define(const Token& name, Kind kind, std::size_t declaration = 0, bool isArray = false);
+    std::size_t scope() const { return m_names.size(); }
+    void leave(std::size_t scope) { m_names.resize(scope); }
+
+    Expr number();
+    /// It may use the name `full`, which the caller then replaces.
+    Expr grid();
+    /// A bare number is refused, since few would mean nanoseconds.
+    Expr time();
+    /// Empty where it depends on a loop.
+    std::optional<std::int64_t> constantValue(const Expr& value) const;
+    std::int64_t constant(std::string_view what, std::int64_t least, std::int64_t most);
+
+    schedule::BufferRef buffer();
+    /// Sets `part` where the range is written as [PART of PARTS].
+    schedule::Do::Range range(std::optional<Expr>* part = nullptr);
+    schedule::StreamRef stream();
+    schedule::EventRef event();
+
+private:
+    struct Name {
+        std::string text;
+        Kind kind = Kind::Number;
+        std::size_t declaration = 0;
+        bool isArray = false;
+    };
+
+    const Name& lookUp(Kind kind);
+    template <class Ref>
+    Ref element(Kind kind);
+    Expr product();
+    Expr factor();
+    Expr literal();
+    Expr function(const Token& name);
+
+    Tokens& m_tokens;
+    const Context& m_context;
+    const Schedule& m_plan;
+    std::vector<Name> m_names;
+    bool m_mayBeTime = false;
+};
+
+} // namespace warpline::script

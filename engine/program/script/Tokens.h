@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/base/SourceLocation.h"
+
+#include <vector>
+
+namespace warpline::script {
+
+struct Token {
+    /// A Break ends a statement: a semicolon, or a line's end outside brackets.
+    enum class Kind : std::uint8_t { Name, Number, Text, Symbol, Break, End };
+    Kind kind;
+    /// A number's has its unit, and a text's has no quotes.
+    std::string text;
+    Place place;
+    /// Where it begins, in bytes.
+    std::size_t offset;
+
+    bool is(std::string_view word) const { return kind != Kind::Text && text == word; }
+    bool endsStatement() const { return kind == Kind::Break || kind == Kind::End || is("}"); }
+};
+
+/// The words of a script or of a lesson's formula, from front to back. Every Error names a place.
+class Tokens {
+public:
+    /// `start` is the place of the text's first character.
+    explicit Tokens(std::string_view text, Place start = {1, 1});
+
+    /// At the end, these give an End token again and again.
+    const Token& peek(std::size_t ahead = 0) const;
+    const Token& take();
+
+    bool accept(std::string_view word);
+    void expect(std::string_view word);
+    const Token& expect(Token::Kind kind, std::string_view wanted);
+    [[noreturn]] void failExpecting(std::string_view wanted) const;
+
+private:
+    std::vector<Token> m_tokens;
+    std::size_t m_next = 0;
+};
+
+/// " Did you mean x?" for the closest of the names, or nothing where none is close.
+std::string didYouMean(std::string_view word, const std::vector<std::string>& names);
+
+} // namespace warpline::script

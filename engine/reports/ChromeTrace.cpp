@@ -1,0 +1,195 @@
+#include "engine/analysis/Lanes.h"
+#include "engine/analysis/Totals.h"
+#include "engine/base/Files.h"
+#include "engine/base/Progress.h"
+#include "engine/reports/Headline.h"
+#include "engine/reports/TraceExport.h"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <map>
+#include <utility>
+
+namespace warpline {
+namespace {
+
+using Json = nlohmann::json;
+/// GPUs take the process numbers below this.
+constexpr int hostProcess = 1000;
+
+std::string jsonString(const std::string& text)
+{
+    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string microseconds(Nanoseconds time)
+{
+    return fmt::format("{}.{:03}", time / microsecond, time % microsecond);
+}
+
+/// Kineto tells a copy's direction and memory in its name.
+std::string copyName(const Operation& operation)
+{
+    constexpr std::array<const char*, opKindCount> names{"Memcpy HtoD ({} -> device)",
+                                                         "",
+                                                         "Memcpy DtoH (device -> {})",
+                                                         "Memcpy DtoD",
+                                                         "Memset",
+                                                         "Memcpy unified HtoD",
+                                                         "Memcpy unified DtoH",
+                                                         "Memcpy unified DtoD",
+                                                         "Memcpy",
+                                                         "Graph"};
+    return fmt::format(fmt::runtime(names.at(indexOf(operation.kind))), nameOf(operation.memory));
+}
+
+class ChromeWriter {
+public:
+    ChromeWriter(const Run& run, const std::filesystem::path& path, std::stop_token stop)
+        : m_run(run), m_trace(run.trace), m_file(path), m_stop(std::move(stop))
+    {
+        for (const std::string& name : m_trace.names)
+            m_quoted.add(jsonString(name));
+    }
+
+    void write()
+    {
+        Json devices = Json::array();
+        for (const TraceDevice& each : m_trace.devices) {
+            devices.push_back({{"id", each.ordinal},
+                               {"name", each.name},
+                               {"computeMajor", each.capability.major},
+                               {"computeMinor", each.capability.minor},
+                               {"numSms", each.sms}});
+        }
+        const std::string source(nameOf(m_trace.source));
+        m_file.write(fmt::format(
+            R"({{"displayTimeUnit":"ns","warplineSource":"{}","deviceProperties":{},"traceEvents":[)", source,
+            devices.dump(-1, ' ', false, Json::error_handler_t::replace)));
+        nameTrack("process", hostProcess, 0, fmt::format("Host ({}): {}", source, titleOf(m_run)));
+        for (const TraceDevice& each : m_trace.devices)
+            nameTrack("process", each.ordinal, 0,
+                      fmt::format("GPU {}: {} ({})", each.ordinal, each.name, source));
+
+        // A viewer drops slices of one track that overlap without nesting, so each row is a track.
+        int track = 0;
+        for (const Lane& lane : lanesOf(m_trace, {}, LaneMode::Streams)) {
+            for (const Row& row : lane.rows)
+                writeRow(lane.name, row, ++track);
+        }
+        m_file.write("\n]}\n");
+        m_file.commit();
+    }
+
+private:
+    void put(const std::string& event)
+    {
+        throwIfStopped(m_stop);
+        m_file.write(std::exchange(m_separator, ",\n"));
+        m_file.write(event);
+    }
+
+    void nameTrack(const char* kind, int process, int track, const std::string& name)
+    {
+        put(fmt::format(R"({{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}}}})", kind,
+                        process, track, jsonString(name)));
+    }
+
+    int processOf(ItemRef item) const
+    {
+        if (item.table == ItemRef::Table::Projections)
+            return m_trace.projections[item.index].gpu;
+        return isSet(item.operation()) ? m_trace.operations[item.operation()].gpu : hostProcess;
+    }
+
+    void writeRow(const std::string& name, const Row& row, int track)
+    {
+        if (row.empty())
+            return;
+        const int process = processOf(row.front().ref);
+        nameTrack("thread", process, track, name);
+        for (const Item& item : row) {
+            const std::string place =
+                fmt::format(R"("pid":{},"tid":{},"ts":{})", process, track, microseconds(item.start));
+            put(fmt::format(R"({{"ph":"X",{},"dur":{},{}}})", place, microseconds(item.end - item.start),
+                            describe(item.ref)));
+            // An arrow leads from each call to its operation.
+            const bool isCall = item.ref.table == ItemRef::Table::HostCalls;
+            const HostCallId call = isCall ? idAt<HostCallId>(item.ref.index)
+                                    : isSet(item.ref.operation())
+                                        ? m_trace.operations[item.ref.operation()].hostCall
+                                        : none<HostCallId>;
+            if (isSet(call) && m_trace.hostCalls[call].role == CallRole::Work)
+                put(fmt::format(R"({{"ph":{},{},"cat":"ac2g","name":"ac2g","id":{}}})",
+                                isCall ? R"("s")" : R"("f","bp":"e")", place, indexOf(call) + 1));
+        }
+    }
+
+    std::string describe(ItemRef item) const
+    {
+        if (isSet(item.operation()))
+            return describe(m_trace.operations[item.operation()]);
+        if (const auto index = rangeOf(m_trace, item)) {
+            constexpr std::array categories{"staging", "user_annotation", "cpu_op"};
+            const HostRange& range = m_trace.ranges[*index];
+            return fmt::format(R"("cat":"{}","name":{})",
+                               item.table == ItemRef::Table::Projections ? "gpu_user_annotation"
+                                                                         : categories.at(indexOf(range.kind)),
+                               m_quoted[range.name]);
+        }
+        return fmt::format(R"("cat":"cuda_runtime","name":{},"args":{{"correlation":{}}})",
+                           m_quoted[m_trace.hostCalls[idAt<HostCallId>(item.index)].name], item.index + 1);
+    }
+
+    std::string describe(const Operation& operation) const
+    {
+        std::string arguments =
+            fmt::format(R"("device":{},"label":{})", operation.gpu, jsonString(m_trace.labelOf(operation)));
+        if (isSet(operation.stream))
+            arguments += fmt::format(R"(,"stream":{})", streamNumber(operation.stream));
+        if (isSet(operation.hostCall))
+            arguments += fmt::format(R"(,"correlation":{})", indexOf(operation.hostCall) + 1);
+        if (operation.kind != OpKind::Kernel) {
+            const char* category = operation.kind == OpKind::Memset  ? "memset"
+                                   : operation.kind == OpKind::Graph ? "graph"
+                                                                     : "memcpy";
+            return fmt::format(R"("cat":"gpu_{}","name":"{}","args":{{{},"bytes":{}}})", category,
+                               copyName(operation), arguments, operation.bytes);
+        }
+        if (isSet(operation.shape) && m_trace.shapes[operation.shape].grid > 0) {
+            const LaunchShape& shape = m_trace.shapes[operation.shape];
+            arguments += fmt::format(R"(,"grid":{},"block":{},"registers per thread":{},"shared memory":{})",
+                                     shape.gridDimensions(), shape.blockDimensions(),
+                                     shape.block.registersPerThread, shape.block.shared);
+        }
+        return fmt::format(R"("cat":"kernel","name":{},"args":{{{}}})",
+                           m_quoted[kernelNameOf(m_trace, operation)], arguments);
+    }
+
+    /// As CUDA numbers them, with the default stream at 7.
+    std::size_t streamNumber(StreamId id) const
+    {
+        const Stream& stream = m_trace.streams[id];
+        const bool isFirstDefault = stream.kind == StreamKind::LegacyDefault &&
+                                    m_defaults.try_emplace(stream.gpu, id).first->second == id;
+        return isFirstDefault ? 7 : 13 + indexOf(id);
+    }
+
+    const Run& m_run;
+    const Trace& m_trace;
+    AtomicFile m_file;
+    std::stop_token m_stop;
+    Table<NameId, std::string> m_quoted;
+    mutable std::map<GpuOrdinal, StreamId> m_defaults;
+    const char* m_separator = "\n";
+};
+
+} // namespace
+
+void exportChromeTrace(const Run& run, const std::filesystem::path& path, const std::stop_token& stop)
+{
+    ChromeWriter(run, path, stop).write();
+}
+
+} // namespace warpline

@@ -1,0 +1,291 @@
+#include "engine/reports/Headline.h"
+
+#include "engine/base/Text.h"
+#include "engine/workloads/Workloads.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+/// From this difference on, the bars give a false idea of the total.
+constexpr double farFromHeadline = 0.15;
+constexpr const char* noValue = "–";
+
+HeadlineFigure totalTime(const Result& result)
+{
+    const Run& run = *result.run;
+    const std::string value = formatDuration(headlineTime(result));
+    if (result.part) {
+        return {
+            "Length", value,
+            fmt::format("{}, {}", nameOf(run.trace.source),
+                        result.part->focus.range ? "the span of the range's GPU work" : "the part in focus"),
+            result.part->focus.range ? "From the first start to the last end of what the range issued."
+                                     : "The chosen interval."};
+    }
+    if (run.origin)
+        return {"Span", value, "imported span of GPU work",
+                "From the first operation's start to the last one's end."};
+    if (run.trace.source != Source::Measured)
+        return {"Total time", value, "simulated total", "A model's prediction, not a measurement."};
+    if (run.repeatTimes.size() == 1)
+        return {"Total time", value, "measured once", "One repeat, timed from end to end."};
+    const auto [least, most] = std::ranges::minmax(run.repeatTimes);
+    return {
+        "Total time", value,
+        fmt::format("measured total, {} to {}", formatDuration(least), formatDuration(most)),
+        fmt::format("The median and range of {} clean repeats, with no tracing.", run.repeatTimes.size())};
+}
+
+HeadlineFigure speedUp(const Result& result, const Result* baseline)
+{
+    if (baseline == nullptr) {
+        return {"Speed-up", noValue, "speed-up: no baseline",
+                "The window's toolbar sets one, and so does --baseline KNOB=VALUE."};
+    }
+    const Run& now = *result.run;
+    const Run& before = *baseline->run;
+    const std::optional<double> gain = speedUpOf(result, *baseline);
+    if (!gain)
+        return {"Speed-up", noValue, "speed-up: nothing to compare", "Keep the part in focus to compare it."};
+    const double factor = *gain;
+    std::string against = "baseline";
+    if (before.trace.source != now.trace.source)
+        against = fmt::format("{} baseline", nameOf(before.trace.source));
+    if (before.origin || now.origin)
+        against += result.part ? "" : ", by span, pauses included";
+    else if (!sameWork(before.experiment, now.experiment))
+        against += isScript(before.experiment) && isScript(now.experiment) ? " script" : ", with other work";
+    const bool slower = factor < 0.995;
+    return {"Speed-up", fmt::format("{:.2f}×", slower ? 1 / factor : factor),
+            fmt::format("{} {}",
+                        slower           ? "slower than"
+                        : factor < 1.005 ? "the same as"
+                                         : "faster than",
+                        against),
+            fmt::format("The baseline took {} ({} on {}).", formatDuration(headlineTime(*baseline)),
+                        nameOf(before.trace.source), before.device.name)};
+}
+
+HeadlineFigure overlap(const Result& result)
+{
+    if (const auto& bandwidth = result.bandwidth) {
+        const char* memory = bandwidth->isOfSharedMemory ? "shared" : "device";
+        return {"Bandwidth",
+                bandwidth->rate < 1e4 ? formatRate(bandwidth->rate)
+                                      : fmt::format("{:.1f} TB/s", bandwidth->rate / 1e3),
+                fmt::format("{} of {} memory's peak", formatPercent(bandwidth->share()), memory),
+                fmt::format("The bytes that the threads ask for, over the kernels' time. The peak is {}. "
+                            "Caches and broadcasts can beat it.",
+                            formatRate(bandwidth->peak))};
+    }
+    const Summary& summary = result.analysis.summary;
+    const auto& operations = result.run->trace.operations;
+    if (summary.copyKernelOverlap == 0 && std::ranges::any_of(operations, isMigration, &Operation::kind))
+        return {"Overlap", noValue, "overlap: migrations do not count",
+                "Overlap counts explicit copies only."};
+    if (summary.kernels == 0 || summary.copies == 0)
+        return {"Overlap", noValue, "overlap: no copies to hide",
+                "Overlap is time with a kernel and a copy together."};
+    return {
+        "Overlap", formatPercent(summary.overlapShare()), "of kernel time overlaps copies",
+        fmt::format("A kernel and a copy ran together for {}.", formatDuration(summary.copyKernelOverlap))};
+}
+
+HeadlineFigure busiestEngine(const Result& result)
+{
+    const Summary& summary = result.analysis.summary;
+    const std::optional<EngineUse> busiest = summary.busiest();
+    if (!busiest)
+        return {"Busy", noValue, "busiest engine", "There are no bars."};
+    std::vector<std::string> others;
+    for (const EngineUse& use : summary.engines) {
+        if (use.gpu == busiest->gpu && use.engine != busiest->engine)
+            others.push_back(
+                fmt::format("{} {}", nameOf(use.engine), formatPercent(summary.shareOf(use.busy))));
+    }
+    const std::string gpu = summary.devices > 1 ? fmt::format(" on GPU {}", busiest->gpu) : "";
+    return {"Busy", formatPercent(summary.shareOf(busiest->busy)),
+            fmt::format("{} engine busy{} ({})", nameOf(busiest->engine), gpu, joined(others, ", ")),
+            fmt::format("The share of the {} in which an engine had work.", result.part          ? "part"
+                                                                            : result.run->origin ? "span"
+                                                                                                 : "run")};
+}
+
+HeadlineFigure occupancy(const Result& result)
+{
+    const Analysis& analysis = result.analysis;
+    if (!analysis.occupancy)
+        return {"Occupancy", noValue, "theoretical occupancy",
+                analysis.summary.kernels == 0 ? "No kernel ran."
+                                              : "The file does not say enough to work it out."};
+    const Occupancy& computed = analysis.occupancy->occupancy;
+    std::string caption = "theoretical occupancy";
+    if (result.blocks)
+        caption += fmt::format(
+            ", {} {}", formatPercent(result.blocks->achievedOccupancy(result.run->device.architecture())),
+            result.run->trace.source == Source::Measured ? "achieved" : "simulated");
+    return {"Occupancy", formatPercent(computed.share()), caption,
+            fmt::format("Warp slots that {} can fill on one SM: {}. It does not say how busy the GPU is.",
+                        shortKernelName(analysis.occupancy->kernel), describe(computed))};
+}
+
+std::string describeOrigin(const Run& run, FileName fileName)
+{
+    std::vector<std::string> sentences;
+    if (fileName == FileName::Given)
+        sentences.push_back(fmt::format("Imported from {}.", describeSubject(run)));
+    std::vector<std::string> reasons;
+    std::int64_t skipped = 0;
+    for (const auto& [what, count] : run.origin->skipped) {
+        reasons.push_back(fmt::format("{} ({})", what, withCommas(count)));
+        skipped += count;
+    }
+    if (skipped > 0)
+        sentences.push_back(
+            fmt::format("Skipped {}: {}.", counted(skipped, "record"), joined(reasons, "; ")));
+    sentences.insert(sentences.end(), run.notes.begin(), run.notes.end());
+    return joined(sentences, " ");
+}
+
+std::string describeRepeats(const Run& run)
+{
+    if (!run.verification)
+        return fmt::format("Simulated from a profile of {}: nothing ran on a GPU.", run.device.name);
+
+    std::string text;
+    if (!run.verification->passed()) {
+        text = fmt::format("WRONG RESULT in {} of {}: {}. ", withCommas(run.verification->wrong),
+                           counted(run.verification->checked, "element"), run.verification->firstMismatch);
+    }
+    const char* timer = run.timing == BarTiming::Cupti ? "CUPTI" : "events";
+    if (run.tracedTime) {
+        const double change = ratio(*run.tracedTime, run.totalTime()) - 1;
+        text += fmt::format(
+            "The total comes from clean repeats; the bars from one more, traced with {}, that took {}.",
+            timer, formatDuration(*run.tracedTime));
+        if (std::abs(change) >= farFromHeadline) {
+            text += fmt::format(" That is {} {}: read the bars for their order, not for the total.",
+                                formatPercent(std::abs(change)), change > 0 ? "longer" : "shorter");
+        }
+    } else if (run.timing == BarTiming::Nsys) {
+        text += "The total comes from clean repeats under nsys; the bars are nsys's record of the last.";
+    } else if (run.timing == BarTiming::None) {
+        text += "No repeat was traced, so there are no bars.";
+    } else {
+        text += fmt::format(
+            "A cold start happens once, so the total and the bars (timed with {}) are of one repeat.", timer);
+    }
+    if (run.verification->checked == 0)
+        text += " There is no result to verify.";
+    else if (run.program.options.checksItself)
+        text += run.verification->passed()
+                    ? " The result is that of the same calls made one at a time."
+                    : " The right result is taken from the same calls made one at a time.";
+    else if (run.verification->passed())
+        text += " Result verified.";
+    for (const std::string& note : run.notes)
+        text += " " + note;
+    return text;
+}
+
+} // namespace
+
+std::string titleOf(const Run& run)
+{
+    return run.origin ? run.origin->fileName : titleOf(run.experiment);
+}
+
+std::string describeSubject(const Run& run)
+{
+    return run.origin ? fmt::format("{} ({})", run.origin->fileName, run.origin->format)
+                      : describeKnobs(run.experiment);
+}
+
+Nanoseconds headlineTime(const Result& result)
+{
+    return result.part ? result.analysis.summary.basis : result.run->totalTime();
+}
+
+std::optional<double> speedUpOf(const Result& result, const Result& baseline)
+{
+    if (result.part.has_value() != baseline.part.has_value() || headlineTime(result) == 0 ||
+        headlineTime(baseline) == 0)
+        return std::nullopt;
+    return ratio(headlineTime(baseline), headlineTime(result));
+}
+
+std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline)
+{
+    return {totalTime(result), speedUp(result, baseline), overlap(result), busiestEngine(result),
+            occupancy(result)};
+}
+
+std::string describeTiming(const Result& result, FileName fileName)
+{
+    const Run& run = *result.run;
+    const std::string source = run.origin ? describeOrigin(run, fileName) : describeRepeats(run);
+    return result.part ? fmt::format("Figures and findings are limited to {}. {}",
+                                     describe(run.trace, result.part->focus), source)
+                       : source;
+}
+
+std::string describePrediction(const Result& result)
+{
+    const auto against = [&](Nanoseconds time) {
+        const double error = ratio(time, result.run->totalTime()) - 1;
+        return fmt::format("{} ({} {} the total)", formatDuration(time), formatPercent(std::abs(error)),
+                           error > 0 ? "over" : "under");
+    };
+    std::vector<std::string> parts;
+    if (result.predictedTime)
+        parts.push_back(fmt::format("Predicted {}{}.", against(*result.predictedTime),
+                                    result.calibrated ? "" : ", uncalibrated"));
+    if (result.textbookTime)
+        parts.push_back(fmt::format("Textbook bound {}.", against(*result.textbookTime)));
+    return joined(parts, " ");
+}
+
+std::string describeBlocks(const BlockTrace& blocks, const Run& run)
+{
+    const Architecture& architecture = run.device.architecture();
+    const Occupancy limit = computeOccupancy(architecture, blocks.resources);
+    const bool isMeasured = run.trace.source == Source::Measured;
+    std::string text = fmt::format(
+        "{} of {} in {}: {} achieved occupancy, of {} theoretical. At most {} at once on an SM, where {} "
+        "fit{}. The SMs had work for {} of the time.",
+        isMeasured ? "An instrumented launch" : "A simulated launch", counted(blocks.blocks, "block"),
+        formatDuration(blocks.length), formatPercent(blocks.achievedOccupancy(architecture)),
+        formatPercent(limit.share()), counted(blocks.mostResident, "block"), limit.blocksPerSm,
+        isMeasured ? fmt::format(" with its {}", counted(blocks.resources.registersPerThread, "register"))
+                   : "",
+        formatPercent(blocks.activeShare()));
+    if (blocks.every > 1)
+        text += fmt::format(" The picture samples one block in {}; the figures are for all.",
+                            withCommas(blocks.every));
+    return text;
+}
+
+std::string describeReadings(const Run& run)
+{
+    std::vector<std::string> parts;
+    for (const TimerReading& reading : run.readings)
+        parts.push_back(describe(reading));
+    return joined(parts, ". ") + (parts.size() == mostReadings ? ". Later ones are left out." : ".");
+}
+
+std::string describeMemory(const Run& run)
+{
+    if (run.program.calls.empty())
+        return {};
+    Bytes most = 0;
+    for (const GpuOrdinal gpu : run.program.gpus())
+        most = std::max(most, run.program.deviceBytes(gpu));
+    return fmt::format("{} of device memory{}", formatBytes(most),
+                       run.program.gpus().size() > 1 ? " on each GPU" : "");
+}
+
+} // namespace warpline

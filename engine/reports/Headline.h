@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/analysis/Result.h"
+
+namespace warpline {
+
+/// One of the figures at the top of the window and of a report.
+struct HeadlineFigure {
+    std::string name;
+    std::string value;
+    /// A few words that say what the value is.
+    std::string caption;
+    /// What it does and does not mean.
+    std::string explanation;
+};
+
+/// The experiment's title, or the file's name.
+std::string titleOf(const Run& run);
+
+/// What a reader needs to get the same run again: its knobs, or its file and format.
+std::string describeSubject(const Run& run);
+
+/// The run's total, or the span of a capture, or the length of the part in focus.
+Nanoseconds headlineTime(const Result& result);
+
+/// Empty where only one of them is limited to a part, or either took no time.
+std::optional<double> speedUpOf(const Result& result, const Result& baseline);
+
+/// Total time, speed-up, overlap, busiest engine and occupancy. `baseline` may be null.
+std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline);
+
+enum class FileName : std::uint8_t { Given, LeftOut };
+/// How the total relates to the bars, and whether the result was right. For an import, where it comes from
+/// and what was skipped.
+std::string describeTiming(const Result& result, FileName fileName = FileName::Given);
+/// The prediction's error and the textbook bound. Empty where there is neither.
+std::string describePrediction(const Result& result);
+/// Achieved occupancy beside theoretical, and whether the records are a sample.
+std::string describeBlocks(const BlockTrace& blocks, const Run& run);
+
+/// What a script's own timers and queries told it.
+std::string describeReadings(const Run& run);
+
+/// "192 MiB of device memory". Empty for a run with no Program.
+std::string describeMemory(const Run& run);
+
+} // namespace warpline

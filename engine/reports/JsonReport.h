@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/run/Backend.h"
+#include "engine/analysis/Correlation.h"
+#include "engine/sweeps/Sweep.h"
+
+/// What --json prints: one object and a newline. Scripts depend on these field names.
+namespace warpline::json {
+
+struct FileFacts {
+    std::int64_t run;
+    std::int64_t runs;
+    std::string name;
+    std::string notes;
+};
+
+/// `baseline` may be null.
+std::string runReport(const Result& result, const Result* baseline);
+/// The same with the summaries by name, and the run's place in its file.
+std::string fileReport(const Result& result, const Result* baseline, const FileFacts& file);
+std::string correlationReport(const std::vector<Correlation>& correlations);
+/// Of a run under nsys.
+std::string profileReport(const Result& result, const Correlation* correlation,
+                          const std::string& reportPath);
+std::string deviceReport(const DeviceList& devices);
+
+std::string sweepReport(const std::vector<SweepPoint>& points);
+
+} // namespace warpline::json

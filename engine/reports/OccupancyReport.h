@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/gpu/CompilerOutput.h"
+#include "engine/gpu/Calculator.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace warpline {
+
+/// A question, perhaps about one of the user's own kernels.
+struct NamedQuestion {
+    std::string kernel;
+    LaunchQuestion question;
+    Bytes spilled = 0;
+    /// Its place among all the kernels that the text had, from 1.
+    std::int64_t number = 1;
+};
+
+/// "Shared memory"
+std::string_view titleOf(Limiter limiter);
+/// What cudaOccupancyMaxPotentialBlockSize would say, as a sentence.
+std::string describeSuggestion(const LaunchQuestion& question);
+
+namespace json {
+
+nlohmann::ordered_json occupancyOf(const LaunchQuestion& question);
+/// The first question's fields, and with named ones all of them under "kernels".
+std::string occupancyReport(const std::vector<NamedQuestion>& questions);
+
+} // namespace json
+
+namespace text {
+
+/// One question in full, or a line for each of several.
+std::string occupancyReport(const std::vector<NamedQuestion>& questions);
+
+} // namespace text
+} // namespace warpline

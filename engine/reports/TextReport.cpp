@@ -1,0 +1,280 @@
+#include "engine/reports/TextReport.h"
+
+#include "engine/base/Text.h"
+#include "engine/gpu/Figures.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/reports/CorrelationReport.h"
+#include "engine/reports/Csv.h"
+#include "engine/reports/Headline.h"
+#include "engine/workloads/Mechanism.h"
+#include "engine/workloads/Workloads.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace warpline::text {
+namespace {
+
+constexpr int timelineColumns = 72;
+constexpr std::size_t lineWidth = 96;
+
+std::string wrapped(std::string_view text, std::size_t indent, std::string_view lead = {})
+{
+    std::string result = fmt::format("{:<{}}", lead, indent);
+    std::size_t column = indent;
+    for (const std::string_view word : split(text, ' ')) {
+        if (column > indent && column + 1 + word.size() > lineWidth) {
+            result += '\n' + std::string(indent, ' ');
+            column = indent;
+        } else if (column > indent) {
+            result += ' ';
+            ++column;
+        }
+        result += word;
+        column += word.size();
+    }
+    return result + '\n';
+}
+
+std::string findingsReport(const Result& result)
+{
+    std::string text;
+    for (std::size_t i = 0; i < result.analysis.findings.size(); ++i) {
+        const Finding& finding = result.analysis.findings[i];
+        text += fmt::format("\n{}: {} [{}]\n{}", finding.isWarning ? "Warning" : "Note", finding.title,
+                            finding.id, wrapped(finding.text, 2));
+        if (const std::optional<Suggestion>& suggestion = result.suggestions[i])
+            text += wrapped(suggestion->isFix ? fmt::format("To fix it: {}.", suggestion->change)
+                                              : fmt::format("Try {}: predicted {:.2f}× faster.",
+                                                            suggestion->change, suggestion->speedUp),
+                            2);
+    }
+    return text;
+}
+
+/// A capture's set-up would crowd its GPU work into a corner.
+Interval worthShowing(const Result& result)
+{
+    const Summary& whole = result.whole;
+    if (const Summary& part = result.analysis.summary;
+        result.part && result.part->focus.range && part.span > 0)
+        return {result.part->extent.start + part.spanStart,
+                result.part->extent.start + part.spanStart + part.span};
+    if (result.part)
+        return result.part->extent;
+    return result.run->origin ? Interval{whole.spanStart, whole.spanStart + whole.span}
+                              : Interval{0, whole.length};
+}
+
+std::string totalsTable(Grouping grouping, const std::vector<Total>& totals)
+{
+    constexpr std::size_t mostRows = 8;
+    constexpr std::array<const char*, groupingCount> titles{"Kernels", "Copies", "API calls", "Ranges"};
+    std::string text = fmt::format("\n{:<52} {:>9} {:>9} {:>9} {:>9}  {}\n", titles.at(indexOf(grouping)),
+                                   "count", "total", "mean", "longest",
+                                   grouping == Grouping::Kernels  ? "occupancy"
+                                   : grouping == Grouping::Copies ? "moved"
+                                                                  : "");
+    for (const Total& total : std::span(totals).first(std::min(totals.size(), mostRows))) {
+        std::string last = total.occupancy ? formatPercent(*total.occupancy) : "";
+        if (total.bytes > 0)
+            last = fmt::format("{}, {:.1f} GB/s", formatBytes(total.bytes), ratio(total.bytes, total.time));
+        text += fmt::format(
+            "  {:<50} {:>9} {:>9} {:>9} {:>9}  {}\n",
+            shortened(grouping == Grouping::Kernels ? plainKernelName(total.name) : total.name, 50),
+            withCommas(total.count), formatDuration(total.time), formatDuration(total.mean()),
+            formatDuration(total.longest), last);
+    }
+    if (totals.size() > mostRows)
+        text += fmt::format("  and {} more, which --json lists\n", totals.size() - mostRows);
+    return text;
+}
+
+std::string sideBySide(const Result& result, const Result& baseline)
+{
+    std::string text =
+        fmt::format("\nThe baseline is {}: {} on {}.\n{:<30} {:>12} {:>12}\n", titleOf(*baseline.run),
+                    nameOf(baseline.run->trace.source), baseline.run->device.name, "", "baseline", "this");
+    const auto line = [&](const char* name, std::int64_t Summary::*figure,
+                          std::string (*format)(std::int64_t)) {
+        text += fmt::format("  {:<28} {:>12} {:>12}\n", name, format(baseline.analysis.summary.*figure),
+                            format(result.analysis.summary.*figure));
+    };
+    line("Span", &Summary::span, formatDuration);
+    line("Kernels", &Summary::kernels, withCommas);
+    line("Kernel time", &Summary::kernelTime, formatDuration);
+    line("Copies", &Summary::copies, withCommas);
+    line("Copy time", &Summary::copyTime, formatDuration);
+    line("Kernels beside copies", &Summary::copyKernelOverlap, formatDuration);
+    line("Streams", &Summary::streams, withCommas);
+    return text;
+}
+
+} // namespace
+
+std::string entry(std::string_view name, std::string_view text)
+{
+    return wrapped(text, 16, name);
+}
+
+std::string runReport(const Result& result, const Result* baseline)
+{
+    const Run& run = *result.run;
+    std::string text =
+        fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(),
+                    run.origin ? "" : wrapped(describeKnobs(run.experiment), 0));
+    if (run.origin && run.trace.operations.empty())
+        return text + wrapped(describeTiming(result), 0);
+    if (!run.trace.operations.empty())
+        text += timeline(run.trace, result.analysis.summary, worthShowing(result), timelineColumns) + '\n';
+    if (const Summary& summary = result.analysis.summary; run.origin) {
+        text += entry("GPU work",
+                      fmt::format("{} ({}), {} {} ({}) and {}, in {} on {}.",
+                                  counted(summary.kernels, "kernel"), formatDuration(summary.kernelTime),
+                                  withCommas(summary.copies), summary.copies == 1 ? "copy" : "copies",
+                                  formatDuration(summary.copyTime), counted(summary.memsets, "memset"),
+                                  counted(summary.streams, "stream"), counted(summary.devices, "GPU")));
+    }
+    for (const HeadlineFigure& figure : headlineOf(result, baseline)) {
+        if (!run.origin || baseline != nullptr || figure.name != "Speed-up")
+            text += entry(figure.name,
+                          fmt::format("{} {}. {}", figure.value, figure.caption, figure.explanation));
+    }
+    if (const std::optional<Mechanism> mechanism = mechanismOf(run))
+        text += entry("Mechanism", mechanism->text);
+    if (!run.readings.empty())
+        text += entry("Timers", describeReadings(run));
+    if (result.blocks)
+        text += entry("Blocks", describeBlocks(*result.blocks, run));
+    if (const std::string memory = describeMemory(run); !memory.empty())
+        text += entry("Memory", memory + '.');
+    text += entry(run.origin ? "Source" : "Timing", describeTiming(result));
+    if (const std::string prediction = describePrediction(result); !prediction.empty())
+        text += entry("Models", prediction);
+    if (!result.analysis.criticalPath.operations.empty())
+        text += entry("Critical path", describe(result.analysis.criticalPath) + '.');
+    return text + findingsReport(result);
+}
+
+std::string totalsReport(const Result& result, const Result* baseline)
+{
+    std::string text = baseline != nullptr ? sideBySide(result, *baseline) : "";
+    for (const Grouping grouping : IdRange<Grouping>{groupingCount}) {
+        if (const std::vector<Total>& totals = result.analysis.totals.at(indexOf(grouping)); !totals.empty())
+            text += totalsTable(grouping, totals);
+    }
+    return text;
+}
+
+std::string correlationReport(const Correlation& correlation)
+{
+    const Run& run = *correlation.run;
+    const Trace& theirs = correlation.aligned->trace;
+    const Interval both{0, std::max(run.trace.end(), theirs.end())};
+    std::string text = fmt::format("{}: run {} on {}\n", titleOf(run), run.id, run.device.name);
+    if (run.timing == BarTiming::Events || run.timing == BarTiming::Cupti)
+        text += "\nMeasured by Warpline\n" + timeline(run.trace, summarize(run.trace), both, timelineColumns);
+    text += "\nImported from nsys, on the same clock\n" +
+            timeline(theirs, summarize(theirs), both, timelineColumns) + '\n';
+    text += entry("Twins", describeMatches(correlation));
+    text += entry("Clocks", fmt::format("Aligned on the host calls. The run's 0 is {:.6f} s in the capture.",
+                                        ratio(correlation.clock, second)));
+    const char* name = "Differences";
+    for (const std::string& line : describeDifferences(correlation))
+        text += entry(std::exchange(name, ""), line);
+    return text;
+}
+
+std::string deviceReport(const DeviceList& devices)
+{
+    std::string text = devices.gpus.empty() ? wrapped("No GPU. " + devices.whyNoGpu, 0) + '\n' : "";
+    for (const Gpu& gpu : devices.gpus) {
+        text += fmt::format("GPU {}: {}\n", gpu.ordinal, gpu.profile.name);
+        for (const DeviceProperty& property : gpu.properties)
+            text += fmt::format("  {:<34}{}\n", property.label, property.text());
+        text += '\n';
+    }
+    text += "Simulated devices, for --device:\n";
+    for (const std::string_view name : builtInProfileNames()) {
+        const DeviceProfile& profile = builtInProfile(name);
+        text += fmt::format("  {:<10} {:<24} {:>4}  {:>3} SMs  {:<14}  {:4.1f} GB/s up ({})\n", name,
+                            profile.name, toString(profile.capability), profile.sms,
+                            counted(profile.copyEngines, "copy engine"), profile.uploadRate,
+                            isMeasured(profile, &DeviceProfile::uploadRate) ? "measured" : "nominal");
+    }
+    return text;
+}
+
+std::string sweepReport(const std::vector<const Knob*>& varied, const std::vector<SweepPoint>& points)
+{
+    std::string text;
+    for (const Knob* knob : varied)
+        text += fmt::format("{:<17}", knob->name);
+    const bool isLab = !points.empty() && labOf(points.front().experiment) != nullptr;
+    text += fmt::format("{:>10}  {:<9} {:>10} {:>{}}  {}\n", "total", "source", "predicted",
+                        isLab ? "bandwidth (of peak)" : "textbook", isLab ? 20 : 10, "warnings");
+    const auto time = [](std::optional<Nanoseconds> value) { return value ? formatDuration(*value) : "-"; };
+    for (const SweepPoint& point : points) {
+        for (const Knob* knob : varied)
+            text += fmt::format("{:<17}", whyIgnored(point.experiment, *knob).empty()
+                                              ? knob->format(point.experiment.value(*knob))
+                                              : "-");
+        if (!point.result) {
+            text += "failed: " + point.error + '\n';
+            continue;
+        }
+        const Result& result = *point.result;
+        std::vector<std::string> warnings;
+        if (result.run->failedVerification())
+            warnings.emplace_back("WRONG RESULT");
+        for (const Finding& finding : result.analysis.findings) {
+            if (finding.isWarning)
+                warnings.push_back(finding.id);
+        }
+        const auto& bandwidth = result.bandwidth;
+        text += fmt::format(
+            "{:>10}  {:<9} {:>10} {:>{}}  {}\n", time(result.run->totalTime()),
+            nameOf(result.run->trace.source), time(result.predictedTime),
+            bandwidth ? fmt::format("{} ({})", formatRate(bandwidth->rate), formatPercent(bandwidth->share()))
+                      : time(result.textbookTime),
+            isLab ? 20 : 10, joined(warnings, " "));
+    }
+    return text;
+}
+
+std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<SweepPoint>& points)
+{
+    std::string text;
+    for (const Knob* knob : varied)
+        text += fmt::format("{},", knob->name);
+    text += "source,device,total_ns,predicted_ns,textbook_ns,verified,knobs,error,bandwidth_gbps\r\n";
+    const auto number = [](std::optional<Nanoseconds> value) { return value ? std::to_string(*value) : ""; };
+    for (const SweepPoint& point : points) {
+        for (const Knob* knob : varied) {
+            // Sizes and times go out as plain bytes and nanoseconds, which a spreadsheet can plot.
+            const KnobValue& value = point.experiment.value(*knob);
+            const auto* plain = std::get_if<std::int64_t>(&value);
+            text += (plain != nullptr ? std::to_string(*plain) : csvCell(knob->format(value))) + ',';
+        }
+        if (point.result) {
+            const Run& run = *point.result->run;
+            text += fmt::format(
+                "{},{},{},{},{},{},", nameOf(run.trace.source), csvCell(run.device.name), run.totalTime(),
+                number(point.result->predictedTime), number(point.result->textbookTime),
+                run.verification && run.verification->checked > 0 ? fmt::to_string(run.verification->passed())
+                                                                  : "");
+        } else {
+            text += ",,,,,,";
+        }
+        text += fmt::format("{},{},{}\r\n", csvCell(describeKnobs(point.experiment)), csvCell(point.error),
+                            point.result && point.result->bandwidth
+                                ? fmt::format("{:.1f}", point.result->bandwidth->rate)
+                                : "");
+    }
+    return text;
+}
+
+} // namespace warpline::text

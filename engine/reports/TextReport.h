@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/run/Backend.h"
+#include "engine/analysis/Correlation.h"
+#include "engine/sweeps/Sweep.h"
+
+/// What the command line prints for people.
+namespace warpline::text {
+
+/// A name in the margin, and its text wrapped beside it.
+std::string entry(std::string_view name, std::string_view text);
+
+/// `baseline` may be null.
+std::string runReport(const Result& result, const Result* baseline);
+/// The summaries by kernel, copy kind and API call, and for a baseline both runs' figures side by side.
+std::string totalsReport(const Result& result, const Result* baseline);
+std::string correlationReport(const Correlation& correlation);
+/// One line for each row of each lane, with `shown` spread over `columns` characters.
+std::string timeline(const Trace& trace, const Summary& summary, Interval shown, int columns);
+std::string deviceReport(const DeviceList& devices);
+
+std::string sweepReport(const std::vector<const Knob*>& varied, const std::vector<SweepPoint>& points);
+/// For spreadsheets. No cell can be taken for a formula.
+std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<SweepPoint>& points);
+
+} // namespace warpline::text

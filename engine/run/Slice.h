@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/run/Trace.h"
+
+#include <optional>
+
+namespace warpline {
+
+/// A part of a Trace to look at alone.
+struct Focus {
+    Interval time;
+    /// With one, the part is all that this range's process issued during it, however late that ran. Without,
+    /// it is whatever lies in `time`, cut off at the ends.
+    std::optional<std::uint32_t> range = {};
+
+    bool operator==(const Focus&) const = default;
+};
+
+Focus focusOnRange(const Trace& trace, std::uint32_t range);
+
+/// The `nth` range of this name, counted from 1. Throws an Error that says what the trace has instead.
+Focus focusOnRange(const Trace& trace, std::string_view name, std::int64_t nth);
+
+/// "the range “step 3”", "the 1.50 ms from 1.00 ms"
+std::string describe(const Trace& trace, const Focus& focus);
+
+struct Slice {
+    /// Its time 0 is the start of `extent`.
+    Trace trace;
+    /// Where it lies in the whole.
+    Interval extent;
+    /// Each operation's id in the whole.
+    Table<OpId, OpId> originals;
+};
+
+Slice sliceOf(const Trace& whole, const Focus& focus);
+
+/// Moves every record. What would then begin before 0 begins at 0.
+void shiftTimes(Trace& trace, Nanoseconds shift);
+
+} // namespace warpline

@@ -1,0 +1,64 @@
+#include "engine/sweeps/Balance.h"
+
+#include "engine/analysis/Summary.h"
+#include "engine/workloads/Workloads.h"
+#include "engine/workloads/add/Add.h"
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+constexpr int mostProbes = 6;
+constexpr double closeEnough = 0.02;
+constexpr std::int64_t firstGuess = 1000;
+
+/// The copies' time over the kernels'.
+double imbalance(const Run& run)
+{
+    Nanoseconds copies = 0;
+    Nanoseconds kernels = 0;
+    for (const EngineUse& use : summarize(run.trace).engines) {
+        Nanoseconds& longest = use.engine == Engine::Compute ? kernels : copies;
+        longest = std::max(longest, use.busy);
+    }
+    return ratio(copies, std::max<Nanoseconds>(kernels, 1));
+}
+
+} // namespace
+
+bool canBalance(const Experiment& experiment)
+{
+    return experiment.has(knobs::work) && whyIgnored(experiment, knobs::work).empty();
+}
+
+Experiment balanceStages(Backend& backend, const Request& request, const std::stop_token& stop,
+                         const ProgressCallback& progress)
+{
+    if (!canBalance(request.experiment))
+        fail(ErrorKind::Usage, "Only an add without --kernel-time has stages that --work can balance.");
+    // In the serial layout each stage runs alone. Memory types without copies are balanced as if pinned.
+    const bool pageable = request.experiment.choice(knobs::memory) == "pageable";
+    const Experiment probe = withKnobs(request.experiment, {{"layout", "serial"},
+                                                            {"memory", pageable ? "pageable" : "pinned"},
+                                                            {"hazard", "none"},
+                                                            {"graph", "off"},
+                                                            {"cold", "off"},
+                                                            {"timing", "auto"},
+                                                            {"repeats", "1"}});
+    std::int64_t work = firstGuess;
+    for (int i = 0; i < mostProbes; ++i) {
+        const ProgressCallback step = reportStep(progress, {ratio(i, mostProbes), "Balancing the stages"});
+        const double factor =
+            imbalance(*backend.run({probe.with(knobs::work, work), request.simulated}, stop, step));
+        const std::int64_t next =
+            std::min<std::int64_t>(std::llround(static_cast<double>(work) * factor), knobs::work.maximum);
+        if (std::exchange(work, next) == next || next == 0 || std::abs(factor - 1) < closeEnough)
+            break;
+    }
+    // Three digits are all that the measurement holds.
+    const std::int64_t unit = work >= 10'000 ? 100 : work >= 1000 ? 10 : 1;
+    return request.experiment.with(knobs::work, (work + unit / 2) / unit * unit);
+}
+
+} // namespace warpline

@@ -1,0 +1,210 @@
+#include "engine/sweeps/Calibration.h"
+
+#include "engine/base/Attempt.h"
+#include "engine/base/Statistics.h"
+#include "engine/base/Text.h"
+#include "engine/gpu/Figures.h"
+#include "engine/simulator/Simulator.h"
+#include "engine/workloads/CommonKnobs.h"
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <random>
+
+namespace warpline {
+namespace {
+
+using P = DeviceProfile;
+
+/// A figure, the range in which to look for it, and the groups of probes that it governs.
+struct Unknown {
+    double P::*figure;
+    double least;
+    double most;
+    std::string_view groups;
+    /// A second figure that the same probes feel only in sum with the first, and which is solved with it.
+    double P::*partner = nullptr;
+};
+
+constexpr auto unknowns = std::to_array<Unknown>({
+    {&P::kernelSetup, 0.1, 30, "empty kernel"},
+    {&P::memoryRate, 10, 30'000, "bandwidth"},
+    {&P::blockLaunchNs, 2, 1000, "block launch"},
+    {&P::blockLatencyNs, 100, 5000, "block life"},
+    {&P::warpLaunchNs, 0.1, 100, "block life"},
+    {&P::arithmeticEfficiency, 0.05, 2, "arithmetic"},
+    {&P::arithmeticLatencyCycles, 1, 50, "chain"},
+    {&P::launchCall, 0.3, 100, "launches"},
+    {&P::graphNodeCall, 0.02, 20, "graph"},
+    {&P::timerOverhead, 0.1, 200, "one launch"},
+    {&P::memoryLatencyNs, 50, 5000, "loop latency"},
+    {&P::scatteredTraffic, 1, 64, "scattering"},
+    {&P::sharedPassCycles, 0.2, 20, "banks"},
+    {&P::childLatency, 0.5, 500, "few children"},
+    {&P::childLaunch, 0.02, 50, "children"},
+    {&P::uploadRate, 0.2, 1000, "large copies", &P::downloadRate},
+    {&P::uploadSlowdown, 1, 3, "both ways"},
+    {&P::downloadSlowdown, 1, 3, "mostly down,both ways"},
+    {&P::copyCall, 0.3, 100, "small calls"},
+    {&P::eventCall, 0.05, 50, "events"},
+    {&P::uploadSetup, 0.1, 50, "few streams,one stream"},
+    {&P::copySwitch, 0.05, 50, "streams"},
+    {&P::signalLatency, 0.1, 50, "one stream"},
+    {&P::syncLatency, 0.1, 100, "blocking"},
+    {&P::mappedRate, 0.2, 1000, "mapped"},
+    {&P::mappedRequestNs, 0.05, 100, "mapped narrow"},
+    {&P::mappedLatency, 0.1, 50, "mapped small"},
+    {&P::stageUpRate, 0.2, 200, "staging", &P::stageDownRate},
+    {&P::stageUpCachedRate, 0.2, 40, "cached staging", &P::stageDownCachedRate},
+    {&P::hostCacheMib, 4, 512, "cache size"},
+    {&P::stagingKib, 64, 4096, "staged pieces,staging"},
+    {&P::stagingSetup, 0.1, 200, "staging setup"},
+});
+
+constexpr int rounds = 6;
+constexpr int mostPasses = 5;
+/// No further pass starts after this, which keeps a slow GPU's calibration under a minute.
+constexpr std::chrono::seconds passBudget{28};
+
+/// Robust against one disturbed probe: quadratic for small errors, linear for large ones.
+double misfit(const DeviceProfile& profile, const std::vector<Probe>& probes,
+              const std::vector<double>& readings, const std::vector<std::size_t>& chosen)
+{
+    constexpr double noise = 0.03;
+    double sum = 0;
+    for (const std::size_t i : chosen) {
+        const Probe& probe = probes[i];
+        const double simulated = probe.reading == Probe::Reading::Total
+                                     ? static_cast<double>(predictTotal(probe.experiment, profile))
+                                     : readingOf(probe.reading, *simulate(probe.experiment, profile));
+        sum += std::hypot(std::log(std::max(simulated, 1.0) / readings[i]), noise);
+    }
+    return sum;
+}
+
+/// Walks downhill in ever smaller steps. A figure that its probes do not respond to stays as it was.
+template <class Cost>
+double descend(double value, double least, double most, double firstStep, Cost cost)
+{
+    constexpr double finestStep = 0.004;
+    value = std::clamp(value, least, most);
+    double lowest = cost(value);
+    for (int halvings = 0; std::ldexp(firstStep, -halvings) > finestStep; ++halvings) {
+        const double step = std::ldexp(firstStep, -halvings);
+        for (const double factor : {1 + step, 1 / (1 + step)}) {
+            while (true) {
+                const double next = std::clamp(value * factor, least, most);
+                const double there = cost(next);
+                if (there >= lowest - 1e-5)
+                    break;
+                value = next;
+                lowest = there;
+            }
+        }
+    }
+    return value;
+}
+
+double fourDigits(double value)
+{
+    const double scale = std::pow(10, 3 - std::floor(std::log10(value)));
+    return std::round(value * scale) / scale;
+}
+
+/// `misfitNow` judges the profile as it stands.
+template <class Misfit>
+void solve(DeviceProfile& profile, const Unknown& unknown, double firstStep, Misfit misfitNow)
+{
+    const auto best = [&](double P::*figure, auto cost) {
+        const double found =
+            descend(profile.*figure, unknown.least, unknown.most, firstStep, [&](double value) {
+                profile.*figure = value;
+                return cost();
+            });
+        profile.*figure = found * 1.25;
+        const double beside = misfitNow();
+        profile.*figure = fourDigits(found);
+        const double there = misfitNow();
+        const bool settled = beside != there && found > unknown.least && found < unknown.most;
+        figureOf(figure).set(
+            profile, profile.*figure,
+            settled ? Provenance{Basis::Measured, "Solved from micro-benchmarks by warpline calibrate"}
+                    : Provenance{Basis::Nominal, "Calibration could not pin this figure down"});
+        return there;
+    };
+    const auto withBestPartner = [&] {
+        return unknown.partner != nullptr ? best(unknown.partner, misfitNow) : misfitNow();
+    };
+    best(unknown.figure, withBestPartner);
+    withBestPartner();
+}
+
+/// The median of several passes in shuffled order, since a machine's speed drifts. 0 for a probe that this
+/// GPU cannot run.
+std::vector<double> measureProbes(Backend& backend, GpuOrdinal gpu, const std::vector<Probe>& probes,
+                                  const std::stop_token& stop, const ProgressCallback& progress)
+{
+    std::vector<std::vector<double>> passes(probes.size());
+    std::vector<std::size_t> order(probes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::mt19937 generator(std::random_device{}());
+    const auto start = std::chrono::steady_clock::now();
+    for (int pass = 0; pass < mostPasses; ++pass) {
+        if (pass > 0 && (std::chrono::steady_clock::now() - start) * (pass + 1) / pass > passBudget)
+            break;
+        std::shuffle(order.begin(), order.end(), generator);
+        for (std::int64_t i = 0; i < std::ssize(order); ++i) {
+            const Probe& probe = probes[order[i]];
+            const ProgressCallback step =
+                reportStep(progress, {0.9 * (pass + ratio(i, std::ssize(order))) / mostPasses,
+                                      fmt::format("Calibrating: pass {}", pass + 1)});
+            const Request request{probe.experiment.with(knobs::gpus, GpuList{gpu})};
+            const std::optional<RunPtr> run = attempt([&] { return backend.run(request, stop, step); });
+            if (run && (*run)->failedVerification())
+                fail(ErrorKind::Cuda, "The GPU computed a wrong result, so its times cannot be trusted.");
+            passes[order[i]].push_back(run ? readingOf(probe.reading, **run) : 0);
+        }
+    }
+    std::vector<double> readings;
+    readings.reserve(passes.size());
+    for (const std::vector<double>& values : passes)
+        readings.push_back(median(values));
+    return readings;
+}
+
+} // namespace
+
+DeviceProfile solveProfile(DeviceProfile profile, const std::vector<Probe>& probes,
+                           const std::vector<double>& readings, const std::stop_token& stop,
+                           const ProgressCallback& progress)
+{
+    // A probe also feels the other figures a little, so the list is gone through several times.
+    for (int round = 0; round < rounds; ++round) {
+        progress({0.9 + 0.1 * round / rounds, "Calibrating: solving"});
+        for (const Unknown& unknown : unknowns) {
+            throwIfStopped(stop);
+            const std::vector<std::string_view> groups = split(unknown.groups, ',');
+            std::vector<std::size_t> chosen;
+            for (std::size_t i = 0; i < probes.size(); ++i) {
+                if (readings[i] > 0 && std::ranges::find(groups, probes[i].group) != groups.end())
+                    chosen.push_back(i);
+            }
+            if (chosen.empty())
+                continue;
+            solve(profile, unknown, round < 2 ? 1 : 0.125,
+                  [&] { return misfit(profile, probes, readings, chosen); });
+        }
+    }
+    return profile;
+}
+
+DeviceProfile calibrate(Backend& backend, GpuOrdinal gpu, const std::stop_token& stop,
+                        const ProgressCallback& progress)
+{
+    const DeviceProfile nominal = profileOfGpu(backend, gpu);
+    const std::vector<Probe> probes = calibrationProbes();
+    return solveProfile(nominal, probes, measureProbes(backend, gpu, probes, stop, progress), stop, progress);
+}
+
+} // namespace warpline

@@ -1,0 +1,206 @@
+#include "engine/sweeps/Sweep.h"
+
+#include "engine/base/Attempt.h"
+#include "engine/base/Text.h"
+#include "engine/simulator/Simulator.h"
+#include "engine/workloads/Workloads.h"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t mostPoints = 1024;
+constexpr std::size_t leaders = 5;
+/// Times this close count as equal, and then the simpler experiment wins.
+constexpr double tie = 0.005;
+
+/// Knobs and their values. None stands for every choice.
+constexpr auto searched =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"layout", ""},
+                                                                  {"streams", "1,2,3,4,8,16"},
+                                                                  {"chunks", "1,2,4,8,16,32,64,128,256"},
+                                                                  {"block", "256,128,512"}});
+
+/// Runs points one after another. Once the worker has failed twice running, it tries no more: each try could
+/// ask for a password, or wait for a host that is gone.
+class PointRunner {
+public:
+    PointRunner(Backend& backend, const DeviceProfile* model, std::stop_token stop)
+        : m_backend(backend), m_model(model), m_stop(std::move(stop))
+    {
+    }
+
+    SweepPoint operator()(const Request& request, const ProgressCallback& progress)
+    {
+        if (m_losses.size() == 2)
+            return {request.experiment, nullptr, m_losses.back()};
+        try {
+            const RunPtr run = m_backend.run(request, m_stop, progress);
+            m_losses.clear();
+            return {request.experiment, study(run, request.simulated ? nullptr : m_model, m_stop)};
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::NoGpu)
+                throw;
+            if (error.kind() == ErrorKind::Worker)
+                m_losses.emplace_back(error.what());
+            return {request.experiment, nullptr, error.what()};
+        }
+    }
+
+private:
+    Backend& m_backend;
+    const DeviceProfile* m_model;
+    std::stop_token m_stop;
+    std::vector<std::string> m_losses;
+};
+
+/// Every combination that does the same work, simplest first.
+std::vector<Experiment> variantsOf(const Experiment& base)
+{
+    std::vector<Experiment> variants{base};
+    if (!base.has(knobs::chunks))
+        fail(ErrorKind::Usage,
+             "The search is over layouts, chunks and streams, which the {} workload lacks. Sweep one of its "
+             "knobs.",
+             base.choice(knobs::workload));
+    for (const auto& [name, values] : searched) {
+        const Knob& knob = knobNamed(base, name);
+        std::vector<Experiment> wider;
+        for (const KnobValue& value :
+             values.empty() ? knob.suggestedValues() : parseAxis(knob, values).values) {
+            for (const Experiment& variant : variants) {
+                const Experiment changed = variant.with(knob, value);
+                wider.push_back(sameWork(base, changed) ? changed : variant);
+            }
+        }
+        variants = std::move(wider);
+    }
+    std::set<std::string> seen;
+    std::erase_if(variants, [&](const Experiment& each) {
+        return !seen.insert(titleOf(each) + std::to_string(each.number(knobs::block))).second;
+    });
+    return variants;
+}
+
+} // namespace
+
+SweepAxis parseAxis(const Knob& knob, std::string_view values)
+{
+    SweepAxis axis{&knob};
+    const bool semicolons = knob.type == KnobType::GpuList || values.find(';') != std::string_view::npos;
+    for (const std::string_view text : split(values, semicolons ? ';' : ',')) {
+        if (!trimmed(text).empty())
+            axis.values.push_back(knob.parse(text));
+    }
+    if (axis.values.empty())
+        fail(ErrorKind::Usage, "The sweep has no values for {}.", knob.name);
+    return axis;
+}
+
+std::vector<KnobValue> sweepValues(const Knob& knob)
+{
+    std::vector<KnobValue> values = knob.suggestedValues();
+    std::erase_if(values, [&](const KnobValue& value) {
+        const auto* number = std::get_if<std::int64_t>(&value);
+        const bool doubles = &knob == &knobs::chunks || &knob == &knobs::streams;
+        return knob.format(value).starts_with("managed") ||
+               (doubles && (*number > 1024 || !std::has_single_bit<std::uint64_t>(*number)));
+    });
+    return values;
+}
+
+std::vector<Experiment> SweepPlan::experiments() const
+{
+    if (axes.empty() || axes.size() > 2)
+        fail(ErrorKind::Usage, "A sweep varies one knob or two, not {}.", axes.size());
+    if (axes.size() == 2 && axes[0].knob == axes[1].knob)
+        fail(ErrorKind::Usage, "The sweep varies {} twice.", axes[0].knob->name);
+    std::vector<Experiment> all{base.experiment};
+    for (const SweepAxis& axis : axes) {
+        if (axis.knob == &knobs::workload)
+            fail(ErrorKind::Usage, "A sweep cannot vary the workload, since workloads have different knobs.");
+        if (const std::size_t points = all.size() * axis.values.size(); points > mostPoints)
+            fail(ErrorKind::Usage, "The sweep has {} points, and the limit is {}.", points, mostPoints);
+        std::vector<Experiment> wider;
+        for (const KnobValue& value : axis.values) {
+            for (const Experiment& experiment : all)
+                wider.push_back(experiment.with(*axis.knob, value));
+        }
+        all = std::move(wider);
+    }
+    return all;
+}
+
+void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& stop,
+              const ProgressCallback& progress, const PointCallback& onPoint)
+{
+    const std::vector<Experiment> experiments = plan.experiments();
+    const std::int64_t count = std::ssize(experiments);
+    PointRunner runPoint(backend, plan.model ? &*plan.model : nullptr, stop);
+    for (std::int64_t i = 0; i < count; ++i) {
+        throwIfStopped(stop);
+        const Progress step{ratio(i, count), fmt::format("Sweep: point {} of {}", i + 1, count)};
+        onPoint(runPoint({experiments[i], plan.base.simulated}, reportStep(progress, step)));
+    }
+}
+
+std::vector<const Knob*> searchedKnobs(const Experiment& experiment)
+{
+    if (!experiment.has(knobs::chunks))
+        return {};
+    std::vector<const Knob*> knobs;
+    for (const auto& [name, values] : searched)
+        knobs.push_back(&knobNamed(experiment, name));
+    return knobs;
+}
+
+std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
+                                 const std::optional<DeviceProfile>& calibrated, const std::stop_token& stop,
+                                 const ProgressCallback& progress)
+{
+    const std::optional<DeviceProfile>& given = base.simulated ? base.simulated : calibrated;
+    const DeviceProfile model =
+        given ? *given : profileOfGpu(backend, base.experiment.gpus(knobs::gpus).front());
+    const std::vector<Experiment> variants = variantsOf(base.experiment);
+    std::vector<std::pair<Nanoseconds, const Experiment*>> predicted;
+    for (const Experiment& variant : variants) {
+        throwIfStopped(stop);
+        progress(
+            {0.5 * ratio(&variant - variants.data(), std::ssize(variants)), "Searching in the simulator"});
+        if (const auto time = attempt([&] { return predictTotal(variant, model, stop); }))
+            predicted.emplace_back(*time, &variant);
+    }
+    PointRunner runPoint(backend, &model, stop);
+    std::vector<SweepPoint> points;
+    const auto addPoint = [&](const Experiment& experiment) {
+        const Progress step{0.5 + 0.5 * ratio(std::ssize(points), leaders), "Running the leaders"};
+        points.push_back(runPoint({experiment, base.simulated}, reportStep(progress, step)));
+    };
+    if (predicted.empty()) {
+        addPoint(base.experiment);
+        return points;
+    }
+
+    const auto best = static_cast<double>(std::ranges::min(predicted).first);
+    std::ranges::stable_sort(predicted, {}, [&](const auto& each) {
+        return std::floor((static_cast<double>(each.first) / best - 1) / tie);
+    });
+    // One leader for each title: block sizes that tie would otherwise take all the places.
+    std::set<std::string> titles;
+    for (const auto& [time, experiment] : predicted) {
+        if (points.size() < leaders && titles.insert(titleOf(*experiment)).second)
+            addPoint(*experiment);
+    }
+    if (std::ranges::find(points, base.experiment, &SweepPoint::experiment) == points.end())
+        addPoint(base.experiment);
+    std::ranges::stable_sort(points, {}, [](const SweepPoint& point) {
+        const bool counts = point.result && !point.result->run->failedVerification();
+        return counts ? point.result->run->totalTime() : std::numeric_limits<Nanoseconds>::max();
+    });
+    return points;
+}
+
+} // namespace warpline

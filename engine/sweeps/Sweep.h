@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/run/Backend.h"
+#include "engine/analysis/Result.h"
+
+namespace warpline {
+
+struct SweepAxis {
+    const Knob* knob;
+    std::vector<KnobValue> values;
+};
+
+/// `values` are separated by commas, or by semicolons where a value has commas of its own.
+SweepAxis parseAxis(const Knob& knob, std::string_view values);
+
+/// A handful of values across the knob's range. Managed memory is left for the user to ask for.
+std::vector<KnobValue> sweepValues(const Knob& knob);
+
+struct SweepPlan {
+    Request base;
+    /// One or two. The first changes fastest.
+    std::vector<SweepAxis> axes;
+    /// The profile that predicts a real GPU's points. Without one, its nominal profile does.
+    std::optional<DeviceProfile> model = {};
+
+    /// Throws an Error where the plan cannot be run.
+    std::vector<Experiment> experiments() const;
+};
+
+struct SweepPoint {
+    Experiment experiment;
+    /// Null where the point failed.
+    ResultPtr result;
+    std::string error = {};
+};
+
+using PointCallback = std::function<void(SweepPoint)>;
+
+/// Hands over each point as it is done, so that a cancelled sweep keeps what it has. A point that fails is
+/// recorded, and the sweep goes on.
+void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& stop,
+              const ProgressCallback& progress, const PointCallback& onPoint);
+
+/// Searches layouts, chunks, streams and block sizes in the simulator. On a real GPU it then runs the
+/// leaders. The base is among the results, and the fastest comes first.
+std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
+                                 const std::optional<DeviceProfile>& calibrated, const std::stop_token& stop,
+                                 const ProgressCallback& progress);
+
+std::vector<const Knob*> searchedKnobs(const Experiment& experiment);
+
+} // namespace warpline
