@@ -2,11 +2,11 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "app/Inputs.h"
-#include "engine/process/LocalBackend.h"
-#include "engine/process/WorkerServer.h"
 #include "engine/base/Files.h"
 #include "engine/gpu/Figures.h"
 #include "engine/gpu/ProfileFile.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/process/WorkerServer.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
 #include "engine/sweeps/Calibration.h"
@@ -63,13 +63,13 @@ ExitStatus calibrateCommand(const CalibrateOptions& options)
 
 ExitStatus workerCommand(const std::optional<std::string>& idle)
 {
-    const Nanoseconds patience =
+    const Nanoseconds timeout =
         parseNumber("idle", KnobType::Duration, 0, 86'400 * second, idle.value_or("0"));
     LocalBackend backend;
     // A remote worker must answer a cancel itself. A local one is ended by its parent.
     if (idle)
         backend.keepLongRunsCancellable();
-    serveBackend(backend, std::cin, std::cout, {patience, [] { std::_Exit(0); }});
+    serveBackend(backend, std::cin, std::cout, {timeout, [] { std::_Exit(0); }});
     return ExitStatus::Done;
 }
 

@@ -6,10 +6,10 @@
 #include "app/Scripts.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
+#include "engine/files/session/SessionFile.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/files/session/SessionFile.h"
 #include "engine/sweeps/Balance.h"
 
 #include <algorithm>
@@ -83,8 +83,8 @@ ExitStatus runCommand(const RunOptions& options)
         request.experiment = balanceStages(backend, request, {}, consoleProgress());
     const auto run = [&](const Experiment& experiment) {
         try {
-            return study(backend.run({experiment, request.simulated}, {}, consoleProgress()),
-                         model && !request.simulated ? &*model : nullptr);
+            return analyzeRun(backend.run({experiment, request.simulated}, {}, consoleProgress()),
+                              model && !request.simulated ? &*model : nullptr);
         } catch (const Error& error) {
             throw withScriptLine(error, experiment, options.target.scriptFile);
         }

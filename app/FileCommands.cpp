@@ -4,10 +4,10 @@
 #include "app/Outputs.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
+#include "engine/files/session/SessionFile.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/files/session/SessionFile.h"
 
 namespace warpline::app {
 namespace {
@@ -51,17 +51,17 @@ Chosen choose(const FileOptions& options)
     const std::optional<Focus> asked = focusFor(options, entry.run->trace);
     const std::optional<Focus> focus = asked || !isSavedCurrent ? asked : session.view.focus;
     progress({1, "Analysing"});
-    chosen.result = study(entry.run);
+    chosen.result = analyzeRun(entry.run);
     if (focus)
         chosen.result = focused(*chosen.result, *focus);
 
     if (options.baselineFile)
-        chosen.baseline =
-            study(openFile(*options.baselineFile, {}, progress).session.numbered(options.baselineRun).run);
+        chosen.baseline = analyzeRun(
+            openFile(*options.baselineFile, {}, progress).session.numbered(options.baselineRun).run);
     else if (options.baselineRun)
-        chosen.baseline = study(session.numbered(options.baselineRun).run);
+        chosen.baseline = analyzeRun(session.numbered(options.baselineRun).run);
     else if (session.baseline && session.baselineMode != BaselineMode::None && isSavedCurrent)
-        chosen.baseline = study(session.runs[*session.baseline].run);
+        chosen.baseline = analyzeRun(session.runs[*session.baseline].run);
     if (asked && (options.baselineFile || options.baselineRun))
         chosen.baseline = focused(*chosen.baseline, focusFor(options, chosen.baseline->run->trace).value());
     return chosen;
@@ -79,7 +79,7 @@ std::vector<Titled> stackOf(const Session& session, const std::string& list)
     std::vector<Titled> runs;
     runs.reserve(entries.size());
     for (const SessionRun& entry : entries)
-        runs.push_back({study(entry.run), entry.name, entry.pins});
+        runs.push_back({analyzeRun(entry.run), entry.name, entry.pins});
     return runs;
 }
 

@@ -1,9 +1,9 @@
 #include "app/Gui.h"
 
 #include "app/Console.h"
-#include "engine/process/LocalBackend.h"
-#include "engine/base/Text.h"
 #include "engine/base/System.h"
+#include "engine/base/Text.h"
+#include "engine/process/LocalBackend.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"
@@ -89,7 +89,7 @@ void awaitJobs(const Workbench& workbench)
 }
 
 /// With more than one of `runs`, the last of which is the stage's current one, they are stacked in its place.
-void draw(const std::string& path, const PictureOptions& look, const Stage& stage,
+void draw(const std::string& path, const PictureOptions& look, const VisibleRuns& stage,
           const std::vector<Titled>& runs = {})
 {
     if (look.picture == "window" && !hasSuffix(path, ".png"))
@@ -215,8 +215,8 @@ void savePicture(const std::string& path, const PictureOptions& look, const std:
 void savePicture(const std::string& path, const PictureOptions& look, const Correlation& correlation)
 {
     draw(path, look,
-         {.current = prepareToShow(study(correlation.run)),
-          .nsys = prepareToShow(study(correlation.aligned)),
+         {.current = prepareToShow(analyzeRun(correlation.run)),
+          .nsys = prepareToShow(analyzeRun(correlation.aligned)),
           .correlation = std::make_shared<const Correlation>(correlation)});
 }
 

@@ -16,7 +16,7 @@ std::int64_t parseNumber(std::string_view flag, KnobType type, std::int64_t mini
 
 ToolOutput readToolOutput(const std::string& path)
 {
-    const std::string text = readFile(path == "-" ? "/dev/stdin" : path, largestPastedText);
+    const std::string text = readFile(path == "-" ? "/dev/stdin" : path, maxPastedTextBytes);
     try {
         return parseToolOutput(text);
     } catch (const Error& error) {

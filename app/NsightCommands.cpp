@@ -3,15 +3,15 @@
 #include "app/Gui.h"
 #include "app/Outputs.h"
 #include "app/Scripts.h"
+#include "engine/analysis/Correlation.h"
 #include "engine/base/Files.h"
+#include "engine/base/System.h"
 #include "engine/base/Text.h"
+#include "engine/files/import/Nsys.h"
+#include "engine/files/session/SessionFile.h"
+#include "engine/process/Profiling.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/files/import/Nsys.h"
-#include "engine/process/Profiling.h"
-#include "engine/base/System.h"
-#include "engine/files/session/SessionFile.h"
-#include "engine/analysis/Correlation.h"
 
 #include <algorithm>
 
@@ -65,7 +65,7 @@ ExitStatus profileCommand(const ProfileOptions& options)
     saveSession(session, options.output);
     tell(fmt::format("Saved {}, and nsys's report as {}.", options.output, report.string()));
 
-    const ResultPtr result = study(session.runs.back().run);
+    const ResultPtr result = analyzeRun(session.runs.back().run);
     const std::optional<Correlation> correlation =
         profiled.run ? std::optional(correlate(profiled.run, *profiled.capture.run)) : std::nullopt;
     if (options.json)

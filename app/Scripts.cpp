@@ -2,8 +2,8 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/lessons/Lesson.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/lessons/Lesson.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 
 #include <algorithm>
@@ -34,7 +34,7 @@ Experiment experimentOf(KnobTexts knobs, const std::optional<std::string>& scrip
 Error withScriptLine(const Error& error, const Experiment& experiment,
                      const std::optional<std::string>& scriptFile)
 {
-    const std::optional<Place> place = placeIn(error.what());
+    const std::optional<SourceLocation> place = placeIn(error.what());
     if (!place || !isScript(experiment))
         return error;
     const std::vector<std::string_view> lines = split(experiment.choice(knobs::script), '\n');

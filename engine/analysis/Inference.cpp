@@ -16,7 +16,7 @@ constexpr Nanoseconds longestLatency = 15 * microsecond;
 /// Kernels that leave one queue together start about this close.
 constexpr Nanoseconds queueStep = 4 * microsecond;
 /// No GPU runs more kernels at once.
-constexpr std::size_t mostKernelsAtOnce = 128;
+constexpr std::size_t maxKernelsAtOnce = 128;
 constexpr Nanoseconds longAgo = std::numeric_limits<Nanoseconds>::min() / 2;
 
 /// The ways in which a dependency reaches an operation. Each has its own latency.
@@ -184,7 +184,7 @@ private:
             if (!isSet(nearest) || std::abs(op(other).end - start) < std::abs(op(nearest).end - start))
                 nearest = other;
         }
-        if (recent.size() > 2 * mostKernelsAtOnce)
+        if (recent.size() > 2 * maxKernelsAtOnce)
             recent.erase(recent.begin());
         recent.push_back(id);
 

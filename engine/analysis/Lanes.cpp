@@ -134,12 +134,12 @@ std::vector<Lane> lanesOf(const Trace& trace, const Summary& summary, LaneMode m
     addProjectionLanes(trace, lanes);
 
     // A capture's many threads and nested ranges must not push the GPU out of sight.
-    constexpr std::size_t mostRowsAbove = 4;
+    constexpr std::size_t maxRowsAbove = 4;
     std::vector<Lane> host = hostLanes(trace);
     std::size_t rows = 0;
     for (const Lane& lane : host)
         rows += lane.rows.size();
-    lanes.insert(trace.source == Source::Imported && rows > mostRowsAbove ? lanes.end() : lanes.begin(),
+    lanes.insert(trace.source == Source::Imported && rows > maxRowsAbove ? lanes.end() : lanes.begin(),
                  std::make_move_iterator(host.begin()), std::make_move_iterator(host.end()));
     return lanes;
 }

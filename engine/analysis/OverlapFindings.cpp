@@ -90,9 +90,9 @@ Finding noteWhereLittleIsGained(Finding finding, const Evidence& evidence)
 bool hasWorkAtHand(const Trace& trace, HostCallId blocking)
 {
     constexpr Nanoseconds promptly = millisecond;
-    constexpr std::size_t mostCallsBetween = 256;
+    constexpr std::size_t maxCallsBetween = 256;
     const HostCall& call = trace.hostCalls[blocking];
-    const std::size_t end = std::min(trace.hostCalls.size(), indexOf(blocking) + mostCallsBetween);
+    const std::size_t end = std::min(trace.hostCalls.size(), indexOf(blocking) + maxCallsBetween);
     for (std::size_t i = indexOf(blocking) + 1; i < end; ++i) {
         const HostCall& next = trace.hostCalls[idAt<HostCallId>(i)];
         if (next.thread == call.thread && next.role == CallRole::Work)

@@ -2,8 +2,8 @@
 
 #include "engine/base/Attempt.h"
 #include "engine/base/Text.h"
-#include "engine/run/RunRecorder.h"
 #include "engine/program/script/Tokens.h"
+#include "engine/run/RunRecorder.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/heat/Heat.h"
@@ -102,7 +102,7 @@ public:
             const std::optional<Expr>& laterChunk = m_calls[later.statement]->label.chunk;
             // One event holds only its last record, which in separate loops is the last chunk's.
             if (chunk && laterChunk && first.chunk == later.chunk && isRecordedAgainBefore(m_race.second))
-                withEvents(fmt::format("[{}]", mostChunks(first.statement)), "[" + chunk->text() + "]",
+                withEvents(fmt::format("[{}]", maxChunks(first.statement)), "[" + chunk->text() + "]",
                            "[" + laterChunk->text() + "]");
             withEvents("", "", "");
             // Where a buffer is used again some turns later, a ring of events keeps each record for that
@@ -142,7 +142,7 @@ private:
                    [&](const Call& call) { return call.statement == calls[m_race.first].statement; }) > 1;
     }
 
-    std::int64_t mostChunks(StatementId statement) const
+    std::int64_t maxChunks(StatementId statement) const
     {
         std::int64_t count = 1;
         for (const Call& call : m_run.program.calls)
@@ -166,7 +166,7 @@ private:
         return isDefault(stream.kind) ? "0" : asWritten(stream.name);
     }
 
-    script::Tokens tokensFrom(Place place) const
+    script::Tokens tokensFrom(SourceLocation place) const
     {
         script::Tokens tokens(m_text);
         while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().place != place)
@@ -224,7 +224,7 @@ std::vector<StatementPair> pairsOf(const Program& program, const std::vector<Rac
     std::map<StatementId, std::size_t> ranks;
     for (const Call& call : program.calls) {
         if (!ranks.contains(call.statement) &&
-            (std::holds_alternative<Act::Free>(call.action) || !touchesOf(call).empty()))
+            (std::holds_alternative<program::Free>(call.action) || !touchesOf(call).empty()))
             ranks.emplace(call.statement, ranks.size());
     }
     std::vector<StatementPair> pairs;

@@ -1,14 +1,14 @@
 #include "engine/analysis/Result.h"
 
+#include "engine/analysis/RaceReport.h"
 #include "engine/base/Attempt.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/gpu/BankConflicts.h"
 #include "engine/gpu/Figures.h"
 #include "engine/simulator/SimulatedBlocks.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/simulator/TextbookBound.h"
-#include "engine/analysis/RaceReport.h"
-#include "engine/gpu/BankConflicts.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/heat/Heat.h"
@@ -21,7 +21,7 @@ namespace {
 
 constexpr double worthTrying = 1.03;
 /// Beyond this, trying each remedy would hold up the picture.
-constexpr std::size_t mostCallsToAdviseOn = 100'000;
+constexpr std::size_t maxCallsToAdviseOn = 100'000;
 
 std::optional<Suggestion> bestRemedy(const Finding& finding, const Experiment& now, Nanoseconds timeNow,
                                      const DeviceProfile& model, const std::stop_token& stop)
@@ -45,7 +45,7 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
                  const std::stop_token& stop)
 {
     const Run& run = *result.run;
-    const bool isShort = run.program.calls.size() <= mostCallsToAdviseOn;
+    const bool isShort = run.program.calls.size() <= maxCallsToAdviseOn;
     if (isShort || isScript(run.experiment) || run.experiment.has(knobs::variant))
         result.races = findRaces(run.program, stop);
     if (result.races.empty())
@@ -88,7 +88,7 @@ std::optional<BlockTrace> blocksOf(const Run& run, bool withRecords)
     return blocks;
 }
 
-ResultPtr study(RunPtr run, const DeviceProfile* model, const std::stop_token& stop)
+ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_token& stop)
 {
     Result result{.run = std::move(run)};
     const Run& done = *result.run;
@@ -112,7 +112,7 @@ ResultPtr study(RunPtr run, const DeviceProfile* model, const std::stop_token& s
     if (done.trace.source == Source::Measured)
         simulated = result.predictedTime =
             attempt([&] { return predictTotal(done.experiment, profile, stop); });
-    if (simulated && done.program.calls.size() <= mostCallsToAdviseOn) {
+    if (simulated && done.program.calls.size() <= maxCallsToAdviseOn) {
         std::set<std::string> offered;
         for (std::size_t i = 0; i < result.suggestions.size(); ++i) {
             auto best = bestRemedy(result.analysis.findings[i], done.experiment, *simulated, profile, stop);

@@ -59,7 +59,7 @@ struct Result {
 using ResultPtr = std::shared_ptr<const Result>;
 
 /// `model` is the profile to predict with. Null takes the Run's own.
-ResultPtr study(RunPtr run, const DeviceProfile* model = nullptr, const std::stop_token& stop = {});
+ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model = nullptr, const std::stop_token& stop = {});
 
 /// Empty outside the kernel lab.
 std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary);

@@ -32,9 +32,9 @@ public:
             step();
         const std::size_t count = buffer.size() - m_stream.avail_out;
         m_unpacked += static_cast<Bytes>(count);
-        if (m_unpacked > largestUnpacked)
+        if (m_unpacked > maxUnpackedBytes)
             fail(ErrorKind::File, "It unpacks to more than {}, which is the limit.",
-                 formatBytes(largestUnpacked));
+                 formatBytes(maxUnpackedBytes));
         if (m_unpacked > harmlessOutput && m_unpacked / m_expansion > m_consumed)
             fail(ErrorKind::File,
                  "It unpacks to more than {} times its size, which is the limit. No real trace does.",

@@ -8,15 +8,15 @@ struct z_stream_s; // NOLINT(readability-identifier-naming): zlib names it.
 
 namespace warpline {
 
-constexpr Bytes largestUnpacked = 64 * gib;
+constexpr Bytes maxUnpackedBytes = 64 * gib;
 /// Real traces unpack to some 25 times their size, and a run of equal bytes to 1,000 times.
-constexpr std::int64_t largestExpansion = 200;
+constexpr std::int64_t maxExpansion = 200;
 
 bool isGzip(std::string_view start);
 
-/// Throws an Error, as it is read, for damage, a cut, and output past `largestUnpacked` or past `expansion`
+/// Throws an Error, as it is read, for damage, a cut, and output past `maxUnpackedBytes` or past `expansion`
 /// times the input.
-Input gunzipped(Input packed, std::int64_t expansion = largestExpansion);
+Input gunzipped(Input packed, std::int64_t expansion = maxExpansion);
 
 class GzipWriter {
 public:

@@ -8,7 +8,7 @@ std::string plainText(std::string_view text)
 {
     std::string plain;
     Input input = asUtf8(Input::ofBytes(text));
-    while (const std::optional<std::string_view> line = input.readLine(largestPastedText)) {
+    while (const std::optional<std::string_view> line = input.readLine(maxPastedTextBytes)) {
         for (const std::string_view piece : split(*line, '\t'))
             plain += printable(piece) + '\t';
         plain.erase(plain.find_last_not_of(" \t") + 1);
@@ -23,7 +23,7 @@ std::vector<std::string> tidyLines(std::string_view text)
 {
     std::vector<std::string> lines;
     Input input = asUtf8(Input::ofBytes(text));
-    while (std::optional<std::string_view> line = input.readLine(largestPastedText)) {
+    while (std::optional<std::string_view> line = input.readLine(maxPastedTextBytes)) {
         std::string plain;
         for (std::size_t code = line->find("\x1b["); code != std::string_view::npos;
              code = line->find("\x1b[")) {

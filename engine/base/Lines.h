@@ -1,14 +1,14 @@
 #pragma once
 
-#include "engine/base/Text.h"
 #include "engine/base/Input.h"
+#include "engine/base/Text.h"
 
 #include <vector>
 
 namespace warpline {
 
 /// Of text that a person pasted or saved from a terminal.
-constexpr Bytes largestPastedText = 64 * mib;
+constexpr Bytes maxPastedTextBytes = 64 * mib;
 
 /// As UTF-8 with line feeds, from any encoding and line ends. Indents stay, but no white space at a line's
 /// end or the text's.

@@ -4,7 +4,7 @@
 
 namespace warpline {
 
-Error errorAt(Place place, const Error& error)
+Error errorAt(SourceLocation place, const Error& error)
 {
     if (place.line == 0 || placeIn(error.what()))
         return error;
@@ -17,7 +17,7 @@ std::string_view withoutPlace(std::string_view message)
     return placeIn(message) ? message.substr(message.find(": ") + 2) : message;
 }
 
-std::optional<Place> placeIn(std::string_view message)
+std::optional<SourceLocation> placeIn(std::string_view message)
 {
     const auto numberAfter = [&](std::string_view word) {
         int number = 0;
@@ -28,7 +28,7 @@ std::optional<Place> placeIn(std::string_view message)
         }
         return number;
     };
-    const Place place{numberAfter("Line "), numberAfter(", column ")};
+    const SourceLocation place{numberAfter("Line "), numberAfter(", column ")};
     return place.line > 0 ? std::optional(place) : std::nullopt;
 }
 

@@ -100,11 +100,11 @@ std::string printable(std::string_view text)
     return clean;
 }
 
-std::string shortened(std::string_view text, std::size_t mostBytes)
+std::string shortened(std::string_view text, std::size_t maxBytes)
 {
-    if (text.size() <= mostBytes)
+    if (text.size() <= maxBytes)
         return std::string(text);
-    std::size_t length = mostBytes - 1;
+    std::size_t length = maxBytes - 1;
     while (length > 0 && isContinuation(text[length]))
         --length;
     return std::string(text.substr(0, length)) + "…";

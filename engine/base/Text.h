@@ -28,6 +28,6 @@ constexpr bool isContinuation(char byte)
 std::string printable(std::string_view text);
 
 /// Cut at a character's boundary, with "…" where anything is left out.
-std::string shortened(std::string_view text, std::size_t mostBytes);
+std::string shortened(std::string_view text, std::size_t maxBytes);
 
 } // namespace warpline

@@ -50,7 +50,7 @@ void summarize(const std::vector<SmTally>& tallies, const std::vector<LoggedBloc
         last = std::max(last, sm.lastEnd);
         trace.blockTime += static_cast<Nanoseconds>(sm.blockTime);
         trace.activeSmTime += static_cast<Nanoseconds>(sm.lastEnd - ~sm.invertedFirstStart);
-        trace.mostResident = std::max(trace.mostResident, sm.mostResident);
+        trace.maxResident = std::max(trace.maxResident, sm.maxResident);
     }
     trace.length = used > 0 ? static_cast<Nanoseconds>(last - first) : 0;
     trace.sms = std::max<int>(trace.sms, used);
@@ -72,8 +72,8 @@ std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& 
     const std::vector<CallId> calls = watchedLaunches(program);
     if (calls.empty())
         return std::nullopt;
-    const auto launchOf = [&](CallId id) -> const Act::Launch& {
-        return std::get<Act::Launch>(program.calls[id].action);
+    const auto launchOf = [&](CallId id) -> const program::Launch& {
+        return std::get<program::Launch>(program.calls[id].action);
     };
     const auto blocksOf = [&](CallId id) {
         return launchOf(id).grid * (1 + costOf(launchOf(id)).childBlocks);
@@ -88,7 +88,7 @@ std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& 
 
     const NvtxRange range("instrumented launch");
     Mirrored<LoggedBlock> blocks(divideRoundingUp(trace.blocks, trace.every));
-    Mirrored<SmTally> tallies(kernels::mostSmIds);
+    Mirrored<SmTally> tallies(kernels::maxSmIds);
     allowSharedMemory(launchOf(calls.back()), true);
     // A family's first launches load code, which would stand between them as pauses.
     for (int pass = calls.size() > 1 || blocksOf(calls.front()) > launchOf(calls.front()).grid ? 2 : 1;

@@ -15,7 +15,7 @@ CallIssuer::CallIssuer(const Program& program, Handles handles)
         m_transient.add({});
     std::map<std::pair<GpuOrdinal, kernels::Entry>, Bytes> allowed;
     for (const Call& call : program.calls) {
-        const auto* launch = std::get_if<Act::Launch>(&call.action);
+        const auto* launch = std::get_if<program::Launch>(&call.action);
         if (launch == nullptr ||
             launch->shared <= std::max(sharedWithoutOptIn, allowed[{program.gpuOf(call), entryOf(*launch)}]))
             continue;
@@ -27,7 +27,7 @@ CallIssuer::CallIssuer(const Program& program, Handles handles)
 
 void CallIssuer::issueWatched(const Call& call, kernels::BlockLog log) const
 {
-    check(perform(std::get<Act::Launch>(call.action), call, &log),
+    check(perform(std::get<program::Launch>(call.action), call, &log),
           "cudaLaunchKernel for the instrumented launch");
 }
 
@@ -65,51 +65,53 @@ void CallIssuer::issue(CallId id)
 {
     const Call& call = m_program.calls[id];
     cudaStream_t stream = streamOf(call.stream);
-    const cudaError_t status = std::visit(
-        Overloaded{
-            [&](const Act::Memset& set) {
-                return set.async || stream != cudaStreamLegacy
-                           ? cudaMemsetAsync(addressOf(set.target), 0, set.target.bytes, stream)
-                           : cudaMemset(addressOf(set.target), 0, set.target.bytes);
-            },
-            [&](const Act::Record& record) {
-                return cudaEventRecord(m_handles.events[record.event], stream);
-            },
-            [&](const Act::Wait& wait) {
-                return cudaStreamWaitEvent(stream, m_handles.events[wait.event], 0);
-            },
-            [&](const Act::Query&) { return noteAnswer(id, cudaStreamQuery(stream), 0); },
-            [&](const Act::Timer&) { return noteAnswer(id, cudaSuccess, hostClock()); },
-            [&](const Act::Elapsed& pair) {
-                float time = 0;
-                const cudaError_t state =
-                    cudaEventElapsedTime(&time, m_handles.events[pair.from], m_handles.events[pair.to]);
-                return noteAnswer(id, state, std::llround(double{time} * millisecond));
-            },
-            [&](const Act::HostWork& work) {
-                // A sleep would end late by a share of a millisecond.
-                for (const Nanoseconds end = hostClock() + work.time; hostClock() < end;) {
-                }
-                return cudaSuccess;
-            },
-            [&](const Act::SyncStream&) { return cudaStreamSynchronize(stream); },
-            [&](const Act::SyncEvent& sync) { return cudaEventSynchronize(m_handles.events[sync.event]); },
-            [&](const Act::SyncDevice&) { return cudaDeviceSynchronize(); },
-            [&](const Act::Allocate& made) {
-                make(made.buffer);
-                return cudaSuccess;
-            },
-            [&](const Act::Free& freed) {
-                m_transient[freed.buffer].reset();
-                return cudaGetLastError();
-            },
-            [&](const Act::HostRead& read) {
-                touchPages({addressOf(read.range), static_cast<std::size_t>(read.range.bytes)});
-                return cudaSuccess;
-            },
-            [&](const auto& action) { return perform(action, call); },
-        },
-        call.action);
+    const cudaError_t status =
+        std::visit(Overloaded{
+                       [&](const program::Memset& set) {
+                           return set.async || stream != cudaStreamLegacy
+                                      ? cudaMemsetAsync(addressOf(set.target), 0, set.target.bytes, stream)
+                                      : cudaMemset(addressOf(set.target), 0, set.target.bytes);
+                       },
+                       [&](const program::Record& record) {
+                           return cudaEventRecord(m_handles.events[record.event], stream);
+                       },
+                       [&](const program::Wait& wait) {
+                           return cudaStreamWaitEvent(stream, m_handles.events[wait.event], 0);
+                       },
+                       [&](const program::Query&) { return noteAnswer(id, cudaStreamQuery(stream), 0); },
+                       [&](const program::Timer&) { return noteAnswer(id, cudaSuccess, hostClock()); },
+                       [&](const program::Elapsed& pair) {
+                           float time = 0;
+                           const cudaError_t state = cudaEventElapsedTime(&time, m_handles.events[pair.from],
+                                                                          m_handles.events[pair.to]);
+                           return noteAnswer(id, state, std::llround(double{time} * millisecond));
+                       },
+                       [&](const program::HostWork& work) {
+                           // A sleep would end late by a share of a millisecond.
+                           for (const Nanoseconds end = hostClock() + work.time; hostClock() < end;) {
+                           }
+                           return cudaSuccess;
+                       },
+                       [&](const program::SyncStream&) { return cudaStreamSynchronize(stream); },
+                       [&](const program::SyncEvent& sync) {
+                           return cudaEventSynchronize(m_handles.events[sync.event]);
+                       },
+                       [&](const program::SyncDevice&) { return cudaDeviceSynchronize(); },
+                       [&](const program::Allocate& made) {
+                           make(made.buffer);
+                           return cudaSuccess;
+                       },
+                       [&](const program::Free& freed) {
+                           m_transient[freed.buffer].reset();
+                           return cudaGetLastError();
+                       },
+                       [&](const program::HostRead& read) {
+                           touchPages({addressOf(read.range), static_cast<std::size_t>(read.range.bytes)});
+                           return cudaSuccess;
+                       },
+                       [&](const auto& action) { return perform(action, call); },
+                   },
+                   call.action);
     if (status != cudaSuccess) [[unlikely]] {
         const std::string_view function = m_program.functionOf(call);
         raise(status, m_program.labels[call.label].empty()
@@ -118,7 +120,7 @@ void CallIssuer::issue(CallId id)
     }
 }
 
-cudaError_t CallIssuer::perform(const Act::Copy& copy, const Call& call) const
+cudaError_t CallIssuer::perform(const program::Copy& copy, const Call& call) const
 {
     const OpKind kind = opKindOf(m_program, call);
     cudaMemcpyKind direction = cudaMemcpyDeviceToDevice;
@@ -135,20 +137,20 @@ cudaError_t CallIssuer::perform(const Act::Copy& copy, const Call& call) const
                                                                              : cudaStreamSynchronize(stream);
 }
 
-cudaError_t CallIssuer::perform(const Act::Launch& launch, const Call& call, kernels::BlockLog* log) const
+cudaError_t CallIssuer::perform(const program::Launch& launch, const Call& call, kernels::BlockLog* log) const
 {
     union Value {
         void* pointer;
         int narrow;
         long long wide;
     };
-    constexpr std::size_t mostArguments = 16;
-    std::array<Value, mostArguments> values{};
-    std::array<void*, mostArguments> arguments{};
+    constexpr std::size_t maxArguments = 16;
+    std::array<Value, maxArguments> values{};
+    std::array<void*, maxArguments> arguments{};
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         Value& value = values.at(i);
         arguments.at(i) = &value;
-        if (const auto* range = std::get_if<Range>(&launch.arguments[i]))
+        if (const auto* range = std::get_if<program::Range>(&launch.arguments[i]))
             value.pointer = addressOf(*range);
         else if (launch.kernel->parameters[i].type == ParameterType::Int)
             value.narrow = static_cast<int>(std::get<std::int64_t>(launch.arguments[i]));
@@ -161,7 +163,7 @@ cudaError_t CallIssuer::perform(const Act::Launch& launch, const Call& call, ker
                             streamOf(call.stream));
 }
 
-cudaError_t CallIssuer::perform(const Act::Prefetch& prefetch, const Call& call) const
+cudaError_t CallIssuer::perform(const program::Prefetch& prefetch, const Call& call) const
 {
     const int gpu = m_program.gpuOf(call);
 #if CUDART_VERSION >= 13000

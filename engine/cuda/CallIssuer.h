@@ -21,12 +21,16 @@ public:
     std::optional<Nanoseconds> answerTo(CallId call) const { return m_answers[call]; }
 
     cudaStream_t streamOf(StreamId stream) const { return m_handles.streams[stream]; }
-    std::byte* addressOf(const Range& range) const { return m_handles.buffers[range.buffer] + range.offset; }
+    std::byte* addressOf(const program::Range& range) const
+    {
+        return m_handles.buffers[range.buffer] + range.offset;
+    }
 
 private:
-    cudaError_t perform(const Act::Copy& copy, const Call& call) const;
-    cudaError_t perform(const Act::Launch& launch, const Call& call, kernels::BlockLog* log = nullptr) const;
-    cudaError_t perform(const Act::Prefetch& prefetch, const Call& call) const;
+    cudaError_t perform(const program::Copy& copy, const Call& call) const;
+    cudaError_t perform(const program::Launch& launch, const Call& call,
+                        kernels::BlockLog* log = nullptr) const;
+    cudaError_t perform(const program::Prefetch& prefetch, const Call& call) const;
     cudaError_t noteAnswer(CallId call, cudaError_t status, Nanoseconds answer);
     void make(BufferId buffer);
 

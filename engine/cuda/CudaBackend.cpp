@@ -57,7 +57,7 @@ private:
     {
         bool isRounded = false;
         for (Call& call : run.program.calls) {
-            auto* launch = std::get_if<Act::Launch>(&call.action);
+            auto* launch = std::get_if<program::Launch>(&call.action);
             if (launch != nullptr && launch->statedTime > 0) {
                 failAt(run.program.places[call.statement],
                        "A real {} takes the time it takes. Change its work, or simulate a stated time.",
@@ -66,7 +66,7 @@ private:
             if (launch != nullptr && launch->kernel == &busyKernel()) {
                 const int real = registerClassFor(launch->registers);
                 isRounded = std::exchange(launch->registers, real) != real || isRounded;
-                launch->arguments.back() = placesFor(nominalResources(*launch), run.device);
+                launch->arguments.back() = maxResidentBlocks(nominalResources(*launch), run.device);
             }
         }
         if (isRounded)

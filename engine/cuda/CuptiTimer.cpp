@@ -57,11 +57,11 @@ Record recordOf(const CUpti_Activity* activity, bool isKernel)
             isKernel};
 }
 
-void CUPTIAPI giveBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* mostRecords)
+void CUPTIAPI giveBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords)
 {
     *buffer = reinterpret_cast<std::uint8_t*>(new (std::nothrow) std::uint64_t[bufferWords]);
     *size = *buffer != nullptr ? bufferWords * sizeof(std::uint64_t) : 0;
-    *mostRecords = 0;
+    *maxRecords = 0;
 }
 
 void CUPTIAPI takeBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
@@ -175,7 +175,7 @@ private:
             if (roleOf(call) != CallRole::Work)
                 continue;
             if (bars.size() == records.size() ||
-                records[bars.size()].isKernel != std::holds_alternative<Act::Launch>(call.action))
+                records[bars.size()].isKernel != std::holds_alternative<program::Launch>(call.action))
                 return {};
             bars.push_back({id, records[bars.size()].time});
         }

@@ -22,7 +22,7 @@ EventTimer::EventTimer(const Program& program, const DeviceProfile& device, Even
         const GpuOrdinal gpu = program.gpuOf(call);
         if (roleOf(call) == CallRole::Work)
             m_events[id] = {pool.take(gpu), pool.take(gpu),
-                            std::holds_alternative<Act::Launch>(call.action) ? pool.take(gpu) : nullptr};
+                            std::holds_alternative<program::Launch>(call.action) ? pool.take(gpu) : nullptr};
     }
 }
 
@@ -52,7 +52,7 @@ void EventTimer::record(cudaEvent_t event, cudaStream_t stream) const
 
 std::optional<int> EventTimer::exclusiveEngine(const Call& call) const
 {
-    if (const auto* launch = std::get_if<Act::Launch>(&call.action)) {
+    if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
         const BlockResources block = nominalResources(*launch);
         if (launch->grid <
             std::int64_t{m_device.sms} * computeOccupancy(m_device.architecture(), block).blocksPerSm)

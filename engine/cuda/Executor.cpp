@@ -192,7 +192,7 @@ void Executor::repeatOneAtATime(const std::stop_token& stop)
     for (const CallId id : m_program.calls.ids()) {
         throwIfStopped(stop);
         const Call& call = m_program.calls[id];
-        if (std::holds_alternative<Act::HostWork>(call.action))
+        if (std::holds_alternative<program::HostWork>(call.action))
             continue;
         check(cudaSetDevice(m_program.gpuOf(call)), "cudaSetDevice");
         m_issuer.issue(id);

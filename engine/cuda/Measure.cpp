@@ -26,7 +26,7 @@ bool usesManagedMemory(const Program& program)
 bool launchesFromDevice(const Program& program)
 {
     return std::ranges::any_of(program.calls, [](const Call& call) {
-        const auto* launch = std::get_if<Act::Launch>(&call.action);
+        const auto* launch = std::get_if<program::Launch>(&call.action);
         return launch != nullptr && launch->kernel->isRelocatable && costOf(*launch).childBlocks > 0;
     });
 }
@@ -84,7 +84,7 @@ Trace traceOf(Run& run, Table<CallId, Interval> hostCalls, std::vector<Bar> bars
 {
     const Program& program = run.program;
     std::map<std::tuple<kernels::Entry, std::int64_t, Bytes>, BlockResources> known;
-    const auto resources = [&](const Act::Launch& launch) {
+    const auto resources = [&](const program::Launch& launch) {
         const auto [entry, isNew] = known.try_emplace({entryOf(launch), launch.block, launch.shared});
         return isNew ? entry->second = compiledResources(launch) : entry->second;
     };

@@ -1,8 +1,8 @@
 #include "engine/cuda/Memory.h"
 
+#include "engine/base/System.h"
 #include "engine/cuda/Check.h"
 #include "engine/cuda/Clock.h"
-#include "engine/base/System.h"
 #include "engine/run/HostData.h"
 
 #include <new>
@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::align_val_t pageAlignment{4096};
 /// Buffers that the present run does not need stay until they add up to this.
-constexpr Bytes mostSpare = 2 * gib;
+constexpr Bytes maxSpare = 2 * gib;
 /// Left for the context's own growth and for the rest of the machine.
 constexpr Bytes margin = 256 * mib;
 
@@ -145,7 +145,7 @@ void BufferPool::requireRoom(const Program& program)
         require(program.allBytes(), *available, heldOnHost + heldOnDevice[first], "the host");
     else if (available)
         require(program.hostBytes(), *available, heldOnHost, "the host");
-    dropUnwanted(program, tight ? 0 : mostSpare);
+    dropUnwanted(program, tight ? 0 : maxSpare);
 }
 
 void BufferPool::dropUnwanted(const Program& program, Bytes spareLimit)

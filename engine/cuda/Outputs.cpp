@@ -43,7 +43,7 @@ std::set<BufferId> writtenBuffers(const Program& program)
     const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
     std::set<BufferId> written;
     for (const Call& call : program.calls) {
-        for (const Act::Touch& touch : touchesOf(call)) {
+        for (const program::Touch& touch : touchesOf(call)) {
             const BufferId id = touch.range.buffer;
             if (lifetimes[id] != Lifetime::Kept)
                 return {};

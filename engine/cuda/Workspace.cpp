@@ -49,7 +49,7 @@ Handles Workspace::prepare(const Program& program, std::vector<SetupStep>& log)
     m_orderingEvents.rewind();
     std::set<EventId> timed;
     for (const Call& call : program.calls) {
-        if (const auto* pair = std::get_if<Act::Elapsed>(&call.action))
+        if (const auto* pair = std::get_if<program::Elapsed>(&call.action))
             timed.insert({pair->from, pair->to});
     }
     for (const EventId id : program.events.ids())
@@ -57,7 +57,7 @@ Handles Workspace::prepare(const Program& program, std::vector<SetupStep>& log)
     return handles;
 }
 
-BlockResources compiledResources(const Act::Launch& launch, bool instrumented)
+BlockResources compiledResources(const program::Launch& launch, bool instrumented)
 {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, entryOf(launch, instrumented)), "cudaFuncGetAttributes");
@@ -66,7 +66,7 @@ BlockResources compiledResources(const Act::Launch& launch, bool instrumented)
             launch.kernel->usesBarrier || instrumented ? 1 : 0};
 }
 
-void allowSharedMemory(const Act::Launch& launch, bool instrumented)
+void allowSharedMemory(const program::Launch& launch, bool instrumented)
 {
     if (launch.shared > sharedWithoutOptIn) {
         check(cudaFuncSetAttribute(entryOf(launch, instrumented), cudaFuncAttributeMaxDynamicSharedMemorySize,

@@ -46,9 +46,9 @@ private:
 };
 
 /// The registers and shared memory of the code that the current device runs. It also loads that code.
-BlockResources compiledResources(const Act::Launch& launch, bool instrumented = false);
+BlockResources compiledResources(const program::Launch& launch, bool instrumented = false);
 
 /// Opts the launch's kernel in to its dynamic shared memory, on the current device.
-void allowSharedMemory(const Act::Launch& launch, bool instrumented = false);
+void allowSharedMemory(const program::Launch& launch, bool instrumented = false);
 
 } // namespace warpline::cuda

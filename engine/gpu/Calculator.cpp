@@ -9,7 +9,7 @@
 namespace warpline {
 namespace {
 
-constexpr int deepestBlock = 64;
+constexpr int maxBlockDepth = 64;
 
 std::string registerStep(const LaunchQuestion& question, const Occupancy& occupancy)
 {
@@ -111,12 +111,12 @@ Occupancy answer(const LaunchQuestion& question)
     const Architecture& sm = question.architecture();
     Occupancy occupancy = computeOccupancy(sm, question.block, question.setup);
     if (occupancy.blocksPerSm > 0 &&
-        (question.sides[2] > deepestBlock || question.grid > sm.blocksPerGrid())) {
+        (question.sides[2] > maxBlockDepth || question.grid > sm.blocksPerGrid())) {
         occupancy.blocksPerSm = 0;
         occupancy.limiters = {Limiter::Blocks};
         occupancy.refusal =
-            question.sides[2] > deepestBlock
-                ? fmt::format("a block's z side can be at most {}", deepestBlock)
+            question.sides[2] > maxBlockDepth
+                ? fmt::format("a block's z side can be at most {}", maxBlockDepth)
                 : fmt::format("a grid's x side can be at most {}", withCommas(sm.blocksPerGrid()));
     }
     return occupancy;
@@ -193,13 +193,13 @@ std::vector<std::string> gainsOf(const LaunchQuestion& question)
 SuggestedLaunch suggestLaunch(const LaunchQuestion& question)
 {
     SuggestedLaunch best;
-    int mostThreads = 0;
+    int maxThreads = 0;
     BlockResources block = question.block;
     for (block.threads = question.architecture().threadsPerBlock(); block.threads > 0;
          block.threads -= warpSize) {
         const int blocks = computeOccupancy(question.architecture(), block, question.setup).blocksPerSm;
-        if (blocks * block.threads > mostThreads) {
-            mostThreads = blocks * block.threads;
+        if (blocks * block.threads > maxThreads) {
+            maxThreads = blocks * block.threads;
             best = {block.threads, std::int64_t{blocks} * question.sms};
         }
     }

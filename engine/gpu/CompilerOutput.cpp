@@ -1,8 +1,8 @@
 #include "engine/gpu/CompilerOutput.h"
 
-#include "engine/gpu/DeviceQueryText.h"
-#include "engine/base/System.h"
 #include "engine/base/Lines.h"
+#include "engine/base/System.h"
+#include "engine/gpu/DeviceQueryText.h"
 
 #include <algorithm>
 #include <set>
@@ -13,11 +13,11 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 constexpr std::size_t nowhere = std::string_view::npos;
-constexpr std::int64_t largestFigure = 1 << 20;
+constexpr std::int64_t maxFigure = 1 << 20;
 
 std::int64_t bounded(std::string_view number)
 {
-    return std::min(parseInteger(number).value_or(0), largestFigure);
+    return std::min(parseInteger(number).value_or(0), maxFigure);
 }
 
 /// "Used 32 registers" for " registers". The oldest ptxas writes "8+16 bytes smem", which add up.
@@ -29,7 +29,7 @@ std::int64_t numberBefore(std::string_view line, std::string_view words)
     line = line.substr(0, end);
     std::int64_t sum = 0;
     for (const std::string_view term : split(line.substr(line.find_last_not_of("0123456789+") + 1), '+'))
-        sum = std::min(sum + bounded(term), largestFigure);
+        sum = std::min(sum + bounded(term), maxFigure);
     return sum;
 }
 
@@ -127,9 +127,9 @@ private:
 
 ToolOutput parseToolOutput(std::string_view text)
 {
-    if (std::ssize(text) > largestPastedText)
+    if (std::ssize(text) > maxPastedTextBytes)
         fail(ErrorKind::File, "The text is longer than {}, which is the limit.",
-             formatBytes(largestPastedText));
+             formatBytes(maxPastedTextBytes));
     KernelReader reader;
     for (const std::string& line : tidyLines(text))
         reader.take(line);

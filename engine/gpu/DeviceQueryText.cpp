@@ -1,7 +1,7 @@
 #include "engine/gpu/DeviceQueryText.h"
 
-#include "engine/gpu/ReportedDevice.h"
 #include "engine/base/Lines.h"
+#include "engine/gpu/ReportedDevice.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,7 +10,7 @@ namespace warpline {
 namespace {
 
 constexpr std::string_view capabilityLabel = "cuda capability major/minor version number";
-constexpr std::size_t mostDevices = 256;
+constexpr std::size_t maxDevices = 256;
 
 /// The first run of digits, in base 10 whatever zeros lead it.
 std::optional<std::int64_t> numberIn(std::string_view text)
@@ -87,9 +87,9 @@ std::vector<DeviceProfile> parseDeviceQuery(std::string_view text)
             name = shortened(trimmed(name), 80);
         } else if (contains(label, capabilityLabel)) {
             const auto capability = parseComputeCapability(value);
-            if (!capability || drafts.size() == mostDevices)
+            if (!capability || drafts.size() == maxDevices)
                 fail(ErrorKind::File, "\"{}\" is no compute capability, or there are more than {} devices.",
-                     shortened(value, 20), mostDevices);
+                     shortened(value, 20), maxDevices);
             drafts.push_back({{std::exchange(name, {}), *capability}});
         } else if (!drafts.empty()) {
             drafts.back().take(label, value);

@@ -20,7 +20,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::string_view formatName = "warpline-profile";
 constexpr int formatVersion = 1;
-constexpr int deepestNesting = 16;
+constexpr int maxNestingDepth = 16;
 
 constexpr auto names =
     std::to_array<std::string_view>({"h200", "h100", "a100", "rtx4090", "rtx3060", "t4", "gtx1080ti",
@@ -35,8 +35,8 @@ Json parseJson(std::string_view text)
     // The library would keep the last of two equal keys without a word.
     std::vector<std::set<std::string>> keys;
     const auto watch = [&](int depth, Json::parse_event_t event, const Json& value) {
-        if (depth > deepestNesting)
-            fail(ErrorKind::File, "The file nests more than {} levels deep.", deepestNesting);
+        if (depth > maxNestingDepth)
+            fail(ErrorKind::File, "The file nests more than {} levels deep.", maxNestingDepth);
         if (event == Json::parse_event_t::object_start)
             keys.emplace_back();
         else if (event == Json::parse_event_t::object_end)

@@ -217,7 +217,7 @@ std::string formatted(const Value& value)
 }
 
 /// A passage's lines are joined, so only its first line is known.
-Value evaluate(const std::string& formula, Place place, const Runs& runs)
+Value evaluate(const std::string& formula, SourceLocation place, const Runs& runs)
 {
     try {
         return Evaluator({formula, {1, 1}}, runs).run();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/base/SourceLocation.h"
 #include "engine/analysis/Result.h"
+#include "engine/base/SourceLocation.h"
 
 #include <map>
 
@@ -14,7 +14,7 @@ using Runs = std::map<std::string, ResultPtr, std::less<>>;
 /// Some of a lesson's text, and where it begins.
 struct Passage {
     std::string text;
-    Place place;
+    SourceLocation place;
 };
 
 /// Both throw an Error with the line of a mistake.

@@ -1,12 +1,12 @@
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/ProfileFile.h"
-#include "engine/reports/CommandText.h"
 #include "engine/lessons/Teaching.h"
+#include "engine/reports/CommandText.h"
 
+#include "engine/base/Lines.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/simulator/Simulator.h"
-#include "engine/base/Lines.h"
 #include "engine/workloads/Workloads.h"
 
 #include <fmt/format.h>
@@ -22,16 +22,16 @@ namespace {
 /// call that only orders others.
 std::string signatureOf(const Program& program, const Call& call)
 {
-    const auto* work = std::get_if<Act::HostWork>(&call.action);
+    const auto* work = std::get_if<program::HostWork>(&call.action);
     if (roleOf(call) != CallRole::Work && work == nullptr &&
-        !std::holds_alternative<Act::HostRead>(call.action))
+        !std::holds_alternative<program::HostRead>(call.action))
         return "";
     std::string text =
         fmt::format("{} {} {}", call.action.index(), program.gpuOf(call), work != nullptr ? work->time : 0);
-    if (const auto* launch = std::get_if<Act::Launch>(&call.action))
+    if (const auto* launch = std::get_if<program::Launch>(&call.action))
         text += fmt::format(" {} {} {} {} {}", launch->kernel->name, launch->grid, launch->block,
                             launch->statedTime, fmt::join(integersOf(*launch), " "));
-    for (const Act::Touch& touch : touchesOf(call))
+    for (const program::Touch& touch : touchesOf(call))
         text += fmt::format(" {}:{}:{}:{}:{}", indexOf(touch.range.buffer),
                             indexOf(program.buffers[touch.range.buffer].memory), touch.range.offset,
                             touch.range.bytes, touch.writes);
@@ -40,8 +40,8 @@ std::string signatureOf(const Program& program, const Call& call)
 
 bool conflict(const Call& first, const Call& other)
 {
-    for (const Act::Touch& a : touchesOf(first)) {
-        for (const Act::Touch& b : touchesOf(other)) {
+    for (const program::Touch& a : touchesOf(first)) {
+        for (const program::Touch& b : touchesOf(other)) {
             if ((a.writes || b.writes) && a.range.buffer == b.range.buffer &&
                 a.range.offset < b.range.offset + b.range.bytes &&
                 b.range.offset < a.range.offset + a.range.bytes)
@@ -114,12 +114,12 @@ Grade grade(const Challenge& challenge, const Experiment& answer, const std::opt
     const DeviceProfile& own = challenge.start.device.value();
     // A file can hold any profile, so only the built-in ones count.
     const bool mayChoose = challenge.isFree("device") && device && !builtInNameOf(*device).empty();
-    const ResultPtr start = study(simulate(challenge.start.experiment, own, stop), nullptr, stop);
+    const ResultPtr start = analyzeRun(simulate(challenge.start.experiment, own, stop), nullptr, stop);
     try {
         const bool hasOneGpu = answer.gpus(knobs::gpus).size() == 1;
-        graded.result = study(simulate(hasOneGpu ? answer.with(knobs::gpus, GpuList{0}) : answer,
-                                       mayChoose ? *device : own, stop),
-                              nullptr, stop);
+        graded.result = analyzeRun(simulate(hasOneGpu ? answer.with(knobs::gpus, GpuList{0}) : answer,
+                                            mayChoose ? *device : own, stop),
+                                   nullptr, stop);
     } catch (const Error& error) {
         throwIfStopped(stop);
         graded.checks.push_back({fmt::format("It does not run. {}", error.what())});

@@ -1,13 +1,13 @@
 #include "engine/lessons/Lesson.h"
 
 #include "engine/base/Files.h"
+#include "engine/base/Lines.h"
 #include "engine/base/Resources.h"
 #include "engine/base/ShellWords.h"
-#include "engine/gpu/ProfileFile.h"
 #include "engine/files/import/Import.h"
-#include "engine/program/script/Tokens.h"
 #include "engine/files/session/SessionFile.h"
-#include "engine/base/Lines.h"
+#include "engine/gpu/ProfileFile.h"
+#include "engine/program/script/Tokens.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
@@ -21,15 +21,15 @@ namespace fs = std::filesystem;
 constexpr std::string_view magic = "warpline lesson ";
 constexpr std::int64_t version = 1;
 constexpr std::string_view builtInFolder = "resources/lessons/";
-constexpr std::size_t mostRuns = 16;
-constexpr std::size_t mostChoices = 4;
+constexpr std::size_t maxRuns = 16;
+constexpr std::size_t maxChoices = 4;
 
 /// "key name: value", with the indented lines after it.
 struct Field {
     std::string key;
     std::string name;
     std::vector<std::string> lines;
-    Place place;
+    SourceLocation place;
 
     Passage passage() const
     {
@@ -49,7 +49,7 @@ std::vector<Field> fieldsOf(std::string_view text)
     std::vector<Field> fields;
     int number = 0;
     for (const std::string_view line : split(text, '\n')) {
-        const Place place{++number};
+        const SourceLocation place{++number};
         const bool continues = line.empty() || line.starts_with(' ') || line.starts_with('\t');
         if (number == 1 || (fields.empty() && (line.empty() || line.starts_with('#'))))
             continue;
@@ -116,8 +116,8 @@ public:
         const bool isNamed = field.key == "run" || field.key == "script";
         if (isNamed == field.name.empty())
             fail(ErrorKind::File, "Write this as \"{}{}:\".", field.key, isNamed ? " NAME" : "");
-        if (field.key == "choice" && m_lesson.choices.size() == mostChoices)
-            fail(ErrorKind::File, "A question can have {} choices.", mostChoices);
+        if (field.key == "choice" && m_lesson.choices.size() == maxChoices)
+            fail(ErrorKind::File, "A question can have {} choices.", maxChoices);
         const bool repeats = field.key == "show" || field.key == "choice" || field.key == "explain" ||
                              field.key == "claim" || field.key == "goal";
         if (!m_seen.insert(field.key + (isNamed ? " " + field.name : "")).second && !repeats)
@@ -125,7 +125,7 @@ public:
         found->second(*this, field);
     }
 
-    Lesson finish(Place end) &&
+    Lesson finish(SourceLocation end) &&
     {
         for (const char* key :
              {"id", "title", "question", "choice", "explain", "challenge", "start", "free", "goal"}) {
@@ -246,8 +246,8 @@ private:
 
     void addRun(const Field& field)
     {
-        if (m_lesson.runs.size() == mostRuns)
-            fail(ErrorKind::File, "A lesson can have {} runs.", mostRuns);
+        if (m_lesson.runs.size() == maxRuns)
+            fail(ErrorKind::File, "A lesson can have {} runs.", maxRuns);
         m_lesson.runs.push_back(runOf(field));
         m_names[field.name] = nullptr;
     }

@@ -20,7 +20,7 @@ struct LessonRun {
     std::optional<DeviceProfile> device = {};
     /// In place of the experiment.
     RunPtr trace = {};
-    Place place = {};
+    SourceLocation place = {};
 };
 
 /// One screen of a lesson.

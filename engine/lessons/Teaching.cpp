@@ -13,7 +13,7 @@ bool needsSimulating(const LessonRun& run, const DeviceProfile& device)
 {
     const Program program = buildProgram(run.experiment, device);
     const auto hasStatedTime = [](const Call& call) {
-        const auto* launch = std::get_if<Act::Launch>(&call.action);
+        const auto* launch = std::get_if<program::Launch>(&call.action);
         return launch != nullptr && launch->statedTime > 0;
     };
     return run.device || program.gpus().size() > 1 || std::ranges::any_of(program.calls, hasStatedTime) ||
@@ -45,7 +45,7 @@ LessonResult runLesson(const Lesson& lesson, Backend& backend, std::optional<Gpu
         } else if (!done) {
             done = simulate(run.experiment, run.device.value_or(lesson.device), stop);
         }
-        outcome.runs[run.name] = study(done, nullptr, stop);
+        outcome.runs[run.name] = analyzeRun(done, nullptr, stop);
     }
     outcome.choices = verdictsOf(lesson.choices, outcome.runs);
     outcome.claims = verdictsOf(lesson.claims, outcome.runs);

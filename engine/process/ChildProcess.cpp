@@ -91,7 +91,7 @@ bool ChildProcess::collectErrors()
     return count > 0;
 }
 
-std::vector<std::string> ChildProcess::takeComplaints()
+std::vector<std::string> ChildProcess::takeStderrLines()
 {
     std::vector<std::string> lines;
     for (const std::string_view line : split(m_errors, '\n')) {
@@ -113,9 +113,9 @@ void ChildProcess::writeLine(std::string line)
     }
 }
 
-std::optional<std::string> ChildProcess::readLine(std::chrono::milliseconds patience)
+std::optional<std::string> ChildProcess::readLine(std::chrono::milliseconds timeout)
 {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
     std::size_t end = 0;
     while ((end = m_received.find('\n', m_searched)) == std::string::npos) {
         m_searched = m_received.size();

@@ -32,10 +32,10 @@ public:
     /// Both throw ChildEnded once it has.
     void writeLine(std::string line);
     /// Empty where no whole line came in time.
-    std::optional<std::string> readLine(std::chrono::milliseconds patience);
+    std::optional<std::string> readLine(std::chrono::milliseconds timeout);
 
     /// The end of what it has written to standard error, without empty lines. This forgets it.
-    std::vector<std::string> takeComplaints();
+    std::vector<std::string> takeStderrLines();
 
 private:
     [[noreturn]] void failEnded();

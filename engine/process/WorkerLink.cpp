@@ -1,7 +1,7 @@
 #include "engine/process/WorkerLink.h"
 
-#include "engine/process/RemoteHost.h"
 #include "engine/base/Text.h"
+#include "engine/process/RemoteHost.h"
 
 namespace warpline {
 namespace {
@@ -60,11 +60,11 @@ Message WorkerLink::exchange(const Message& question, const std::stop_token& sto
         awaitGreeting(stop, progress);
         throwIfStopped(stop);
         m_words.clear();
-        m_child->takeComplaints();
+        m_child->takeStderrLines();
         m_child->writeLine(encode(question));
         return awaitAnswer(stop, progress);
     } catch (const ChildEnded& ended) {
-        noteWords(m_child->takeComplaints());
+        noteWords(m_child->takeStderrLines());
         m_child.reset();
         throwIfStopped(stop);
         if (wasStarted && !m_hasReplied)
@@ -90,7 +90,7 @@ void WorkerLink::noteWords(const std::vector<std::string>& lines)
 void WorkerLink::awaitGreeting(const std::stop_token& stop, const ProgressCallback& progress)
 {
     for (auto nextReport = Clock::now(); !m_hasGreeted;) {
-        noteWords(m_child->takeComplaints());
+        noteWords(m_child->takeStderrLines());
         if (Clock::now() >= nextReport) {
             const std::string last = m_words.empty() ? "" : m_words.back();
             progress({0, m_terms.describeWait(m_isLaunching ? std::optional(last) : std::nullopt), true});

@@ -22,7 +22,7 @@ const Kernel& busyKernel()
     return kernel;
 }
 
-BlockResources checkedResources(const Act::Launch& launch)
+BlockResources checkedResources(const program::Launch& launch)
 {
     if (launch.block < 1 || launch.block > 1024)
         fail(ErrorKind::Usage, "A block has 1 to 1,024 threads, not {}.", withCommas(launch.block));
@@ -31,7 +31,7 @@ BlockResources checkedResources(const Act::Launch& launch)
     return nominalResources(launch);
 }
 
-std::int64_t placesFor(const BlockResources& block, const DeviceProfile& device)
+std::int64_t maxResidentBlocks(const BlockResources& block, const DeviceProfile& device)
 {
     const Occupancy occupancy = computeOccupancy(device.architecture(), block);
     if (occupancy.blocksPerSm == 0)

@@ -7,13 +7,14 @@ namespace warpline {
 
 constexpr Parameter spinLength{"nanoseconds", ParameterType::LongLong, 0, 10 * second};
 
-/// Stands in for a kernel of a stated length. Its arguments are that length, and placesFor() its blocks.
+/// Stands in for a kernel of a stated length. Its arguments are that length, and maxResidentBlocks() its
+/// blocks.
 const Kernel& busyKernel();
 
 /// Like nominalResources(), for figures that a person typed. Throws an Error where no GPU could take them.
-BlockResources checkedResources(const Act::Launch& launch);
+BlockResources checkedResources(const program::Launch& launch);
 /// How many such blocks the GPU holds at once. Throws an Error where it holds none.
-std::int64_t placesFor(const BlockResources& block, const DeviceProfile& device);
+std::int64_t maxResidentBlocks(const BlockResources& block, const DeviceProfile& device);
 /// The one of kernels::registerClasses that stands in for this many.
 int registerClassFor(int registers);
 

@@ -78,10 +78,10 @@ struct Kernel {
     /// It calls __syncthreads.
     bool usesBarrier = false;
     /// How many elements the launch reaches through a pointer parameter. Usually that is its first integer.
-    std::int64_t (*reach)(const CostInputs& inputs, std::size_t parameter) =
+    std::int64_t (*elementsAccessed)(const CostInputs& inputs, std::size_t parameter) =
         [](const CostInputs& inputs, std::size_t) { return inputs.integers[0]; };
     /// Why these arguments would make it fail or overrun its memory; else empty. May be null.
-    std::string (*objection)(const CostInputs& inputs, Bytes shared) = nullptr;
+    std::string (*validate)(const CostInputs& inputs, Bytes shared) = nullptr;
     bool worksOnDoubles = false;
     /// It is compiled for dynamic parallelism, and in no other register class.
     bool isRelocatable = false;

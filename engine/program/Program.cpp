@@ -50,22 +50,22 @@ std::string_view Program::functionOf(const Call& call) const
     using Name = std::string_view;
     return std::visit(
         Overloaded{
-            [](const Act::Copy& copy) -> Name { return copy.async ? "cudaMemcpyAsync" : "cudaMemcpy"; },
-            [](const Act::Memset& set) -> Name { return set.async ? "cudaMemsetAsync" : "cudaMemset"; },
-            [](const Act::Launch&) -> Name { return "cudaLaunchKernel"; },
-            [](const Act::Prefetch&) -> Name { return "cudaMemPrefetchAsync"; },
-            [](const Act::Record&) -> Name { return "cudaEventRecord"; },
-            [](const Act::Wait&) -> Name { return "cudaStreamWaitEvent"; },
-            [](const Act::Query&) -> Name { return "cudaStreamQuery"; },
-            [](const Act::SyncStream&) -> Name { return "cudaStreamSynchronize"; },
-            [](const Act::SyncEvent&) -> Name { return "cudaEventSynchronize"; },
-            [](const Act::SyncDevice&) -> Name { return "cudaDeviceSynchronize"; },
-            [this](const Act::Allocate& made) { return allocator(buffers[made.buffer].memory, false); },
-            [this](const Act::Free& freed) { return allocator(buffers[freed.buffer].memory, true); },
-            [](const Act::HostRead&) -> Name { return "host reads the result"; },
-            [](const Act::HostWork&) -> Name { return "host work"; },
-            [](const Act::Timer& timer) -> Name { return timer.stops ? "stop timer" : "start timer"; },
-            [](const Act::Elapsed&) -> Name { return "cudaEventElapsedTime"; },
+            [](const program::Copy& copy) -> Name { return copy.async ? "cudaMemcpyAsync" : "cudaMemcpy"; },
+            [](const program::Memset& set) -> Name { return set.async ? "cudaMemsetAsync" : "cudaMemset"; },
+            [](const program::Launch&) -> Name { return "cudaLaunchKernel"; },
+            [](const program::Prefetch&) -> Name { return "cudaMemPrefetchAsync"; },
+            [](const program::Record&) -> Name { return "cudaEventRecord"; },
+            [](const program::Wait&) -> Name { return "cudaStreamWaitEvent"; },
+            [](const program::Query&) -> Name { return "cudaStreamQuery"; },
+            [](const program::SyncStream&) -> Name { return "cudaStreamSynchronize"; },
+            [](const program::SyncEvent&) -> Name { return "cudaEventSynchronize"; },
+            [](const program::SyncDevice&) -> Name { return "cudaDeviceSynchronize"; },
+            [this](const program::Allocate& made) { return allocator(buffers[made.buffer].memory, false); },
+            [this](const program::Free& freed) { return allocator(buffers[freed.buffer].memory, true); },
+            [](const program::HostRead&) -> Name { return "host reads the result"; },
+            [](const program::HostWork&) -> Name { return "host work"; },
+            [](const program::Timer& timer) -> Name { return timer.stops ? "stop timer" : "start timer"; },
+            [](const program::Elapsed&) -> Name { return "cudaEventElapsedTime"; },
         },
         call.action);
 }
@@ -113,9 +113,9 @@ Table<BufferId, Lifetime> lifetimesOf(const Program& program)
             lifetimes[buffer] = lifetime;
     };
     for (const Call& call : program.calls) {
-        if (const auto* made = std::get_if<Act::Allocate>(&call.action))
+        if (const auto* made = std::get_if<program::Allocate>(&call.action))
             firstUse(made->buffer, Lifetime::Allocated);
-        else if (const auto* freed = std::get_if<Act::Free>(&call.action))
+        else if (const auto* freed = std::get_if<program::Free>(&call.action))
             firstUse(freed->buffer, Lifetime::Freed);
     }
     return lifetimes;
@@ -129,16 +129,16 @@ std::string allocationLabel(const Buffer& buffer)
 CallRole roleOf(const Call& call)
 {
     return std::visit(Overloaded{
-                          [](const Act::Record&) { return CallRole::Record; },
-                          [](const Act::Wait&) { return CallRole::Wait; },
-                          [](const Act::SyncStream&) { return CallRole::SyncStream; },
-                          [](const Act::SyncEvent&) { return CallRole::SyncEvent; },
-                          [](const Act::SyncDevice&) { return CallRole::SyncDevice; },
-                          [](const Act::Free&) { return CallRole::SyncDevice; },
-                          [](const Act::Copy&) { return CallRole::Work; },
-                          [](const Act::Memset&) { return CallRole::Work; },
-                          [](const Act::Launch&) { return CallRole::Work; },
-                          [](const Act::Prefetch&) { return CallRole::Work; },
+                          [](const program::Record&) { return CallRole::Record; },
+                          [](const program::Wait&) { return CallRole::Wait; },
+                          [](const program::SyncStream&) { return CallRole::SyncStream; },
+                          [](const program::SyncEvent&) { return CallRole::SyncEvent; },
+                          [](const program::SyncDevice&) { return CallRole::SyncDevice; },
+                          [](const program::Free&) { return CallRole::SyncDevice; },
+                          [](const program::Copy&) { return CallRole::Work; },
+                          [](const program::Memset&) { return CallRole::Work; },
+                          [](const program::Launch&) { return CallRole::Work; },
+                          [](const program::Prefetch&) { return CallRole::Work; },
                           [](const auto&) { return CallRole::HostOnly; },
                       },
                       call.action);
@@ -156,25 +156,25 @@ EventId eventOf(const Call& call)
         call.action);
 }
 
-std::vector<Act::Touch> touchesOf(const Call& call)
+std::vector<program::Touch> touchesOf(const Call& call)
 {
-    using Touches = std::vector<Act::Touch>;
+    using Touches = std::vector<program::Touch>;
     return std::visit(
         Overloaded{
-            [](const Act::Copy& copy) {
+            [](const program::Copy& copy) {
                 return Touches{{copy.source, false}, {copy.target, true}};
             },
-            [](const Act::Memset& set) {
+            [](const program::Memset& set) {
                 return Touches{{set.target, true}};
             },
-            [](const Act::HostRead& read) {
+            [](const program::HostRead& read) {
                 return Touches{{read.range, false}};
             },
-            [](const Act::HostWork& work) { return work.touches; },
-            [](const Act::Launch& launch) {
+            [](const program::HostWork& work) { return work.touches; },
+            [](const program::Launch& launch) {
                 Touches touches = launch.touches;
                 for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-                    if (const auto* range = std::get_if<Range>(&launch.arguments[i]))
+                    if (const auto* range = std::get_if<program::Range>(&launch.arguments[i]))
                         touches.push_back({*range, launch.kernel->parameters[i].type != ParameterType::Read});
                 }
                 return touches;
@@ -184,30 +184,30 @@ std::vector<Act::Touch> touchesOf(const Call& call)
         call.action);
 }
 
-std::vector<std::int64_t> integersOf(const Act::Launch& launch)
+std::vector<std::int64_t> integersOf(const program::Launch& launch)
 {
     std::vector<std::int64_t> integers;
     integers.reserve(launch.arguments.size());
-    for (const Act::Argument& argument : launch.arguments) {
+    for (const program::Argument& argument : launch.arguments) {
         if (const auto* integer = std::get_if<std::int64_t>(&argument))
             integers.push_back(*integer);
     }
     return integers;
 }
 
-ThreadCost costOf(const Act::Launch& launch)
+ThreadCost costOf(const program::Launch& launch)
 {
     return launch.kernel->cost({integersOf(launch), launch.grid, launch.block});
 }
 
-BlockResources nominalResources(const Act::Launch& launch)
+BlockResources nominalResources(const program::Launch& launch)
 {
     const Kernel& kernel = *launch.kernel;
     return {static_cast<int>(launch.block), std::max(kernel.nominalRegisters, launch.registers),
             launch.shared, kernel.usesBarrier ? 1 : 0};
 }
 
-kernels::Entry entryOf(const Act::Launch& launch, bool instrumented)
+kernels::Entry entryOf(const program::Launch& launch, bool instrumented)
 {
     const auto& classes = kernels::registerClasses;
     const kernels::Entries& entries = launch.kernel->entries;
@@ -221,12 +221,12 @@ std::vector<CallId> watchedLaunches(const Program& program)
     std::int64_t largest = 0;
     const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
     // The watched launch comes after the run, when such a buffer is gone.
-    const auto isTransient = [&](const Act::Argument& argument) {
-        const auto* range = std::get_if<Range>(&argument);
+    const auto isTransient = [&](const program::Argument& argument) {
+        const auto* range = std::get_if<program::Range>(&argument);
         return range != nullptr && lifetimes[range->buffer] != Lifetime::Kept;
     };
     for (const CallId id : program.calls.ids()) {
-        const auto* launch = std::get_if<Act::Launch>(&program.calls[id].action);
+        const auto* launch = std::get_if<program::Launch>(&program.calls[id].action);
         if (launch == nullptr || program.gpuOf(program.calls[id]) != program.streams[StreamId{}].gpu ||
             std::ranges::any_of(launch->arguments, isTransient))
             continue;

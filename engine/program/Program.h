@@ -19,20 +19,40 @@ struct ProgramTerms {
     using Buffer = BufferId;
     using Event = EventId;
 };
-using Act = Actions<ProgramTerms>;
-using Range = Act::Range;
+namespace program {
+using Range = Actions<ProgramTerms>::Range;
+using Argument = Actions<ProgramTerms>::Argument;
+using Touch = Actions<ProgramTerms>::Touch;
+using Copy = Actions<ProgramTerms>::Copy;
+using Memset = Actions<ProgramTerms>::Memset;
+using Launch = Actions<ProgramTerms>::Launch;
+using Prefetch = Actions<ProgramTerms>::Prefetch;
+using Record = Actions<ProgramTerms>::Record;
+using Wait = Actions<ProgramTerms>::Wait;
+using Query = Actions<ProgramTerms>::Query;
+using SyncStream = Actions<ProgramTerms>::SyncStream;
+using SyncEvent = Actions<ProgramTerms>::SyncEvent;
+using SyncDevice = Actions<ProgramTerms>::SyncDevice;
+using Allocate = Actions<ProgramTerms>::Allocate;
+using Free = Actions<ProgramTerms>::Free;
+using HostRead = Actions<ProgramTerms>::HostRead;
+using HostWork = Actions<ProgramTerms>::HostWork;
+using Timer = Actions<ProgramTerms>::Timer;
+using Elapsed = Actions<ProgramTerms>::Elapsed;
+using Action = Actions<ProgramTerms>::Action;
+} // namespace program
 
-constexpr std::size_t deepestLoop = 4;
+constexpr std::size_t maxLoopDepth = 4;
 
 struct Call {
-    Act::Action action;
+    program::Action action;
     StreamId stream{};
     LabelId label{};
     ChunkIndex chunk = noChunk;
     HostThread thread = 0;
     StatementId statement{};
     /// Outermost first; -1 beyond the call's depth.
-    std::array<std::int32_t, deepestLoop> loopIndices{-1, -1, -1, -1};
+    std::array<std::int32_t, maxLoopDepth> loopIndices{-1, -1, -1, -1};
 };
 
 /// A Schedule unrolled into host calls, in issue order.
@@ -44,7 +64,7 @@ struct Program {
     Table<CallId, Call> calls;
     LaunchOptions options;
     /// In a script.
-    Table<StatementId, Place> places;
+    Table<StatementId, SourceLocation> places;
 
     GpuOrdinal gpuOf(const Call& call) const { return streams[call.stream].gpu; }
     /// Ascending, each once.
@@ -74,13 +94,13 @@ Table<BufferId, Lifetime> lifetimesOf(const Program& program);
 std::string allocationLabel(const Buffer& buffer);
 
 /// Every range that the call reads or writes.
-std::vector<Act::Touch> touchesOf(const Call& call);
+std::vector<program::Touch> touchesOf(const Call& call);
 
-std::vector<std::int64_t> integersOf(const Act::Launch& launch);
-ThreadCost costOf(const Act::Launch& launch);
+std::vector<std::int64_t> integersOf(const program::Launch& launch);
+ThreadCost costOf(const program::Launch& launch);
 /// As compiled for compute capability 9.0.
-BlockResources nominalResources(const Act::Launch& launch);
-kernels::Entry entryOf(const Act::Launch& launch, bool instrumented = false);
+BlockResources nominalResources(const program::Launch& launch);
+kernels::Entry entryOf(const program::Launch& launch, bool instrumented = false);
 
 /// The launches whose blocks are watched: the first of the largest, or all of a Program that asks for that.
 std::vector<CallId> watchedLaunches(const Program& program);

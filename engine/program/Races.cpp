@@ -10,7 +10,7 @@ namespace warpline {
 namespace {
 
 /// Uses compared: a few seconds' worth.
-constexpr std::int64_t mostEffort = 50'000'000;
+constexpr std::int64_t maxEffort = 50'000'000;
 
 /// A stream or a host thread: something whose own calls happen in order.
 using Track = std::size_t;
@@ -38,7 +38,8 @@ struct Use {
 class Uses {
 public:
     /// Returns the latest earlier use that this one races with.
-    std::optional<Use> add(const Range& range, const Use& use, const Clock& clock, std::int64_t& effort)
+    std::optional<Use> add(const program::Range& range, const Use& use, const Clock& clock,
+                           std::int64_t& effort)
     {
         std::optional<Use> rival;
         const auto end = splitAt(range.offset + range.bytes);
@@ -101,14 +102,14 @@ public:
             m_events[eventOf(call)] = clock;
 
         // A free waits only for its own GPU.
-        if (const auto* freed = std::get_if<Act::Free>(&call.action))
+        if (const auto* freed = std::get_if<program::Free>(&call.action))
             note({{freed->buffer, 0, m_program.buffers[freed->buffer].bytes}, true}, {id, own, true}, clock);
-        const auto* copy = std::get_if<Act::Copy>(&call.action);
+        const auto* copy = std::get_if<program::Copy>(&call.action);
         const bool blocks = copy != nullptr && !copy->async;
         // cudaMemcpy from pageable memory returns once it has read its source, which can be before it has
         // written.
         const bool isStaged = blocks && memoryOf(copy->source) == MemoryKind::Pageable;
-        for (const Act::Touch& touch : touchesOf(call))
+        for (const program::Touch& touch : touchesOf(call))
             note(touch, {id, isStaged && !touch.writes ? host : own, touch.writes}, clock);
         if (blocks && !isStaged &&
             (memoryOf(copy->source) != MemoryKind::Device || memoryOf(copy->target) != MemoryKind::Device))
@@ -118,12 +119,12 @@ public:
     std::vector<Race> races() && { return std::move(m_races); }
 
 private:
-    MemoryKind memoryOf(const Range& range) const { return m_program.buffers[range.buffer].memory; }
+    MemoryKind memoryOf(const program::Range& range) const { return m_program.buffers[range.buffer].memory; }
 
-    void note(const Act::Touch& touch, const Use& use, const Clock& clock)
+    void note(const program::Touch& touch, const Use& use, const Clock& clock)
     {
         const std::optional<Use> rival = m_uses[touch.range.buffer].add(touch.range, use, clock, m_effort);
-        if (m_effort > mostEffort)
+        if (m_effort > maxEffort)
             fail(ErrorKind::Limit, "So many of these calls' ranges overlap that they cannot be checked for "
                                    "races. Use shorter loops.");
         if (rival && (m_races.empty() || m_races.back().second != use.call))

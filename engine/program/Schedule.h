@@ -36,7 +36,26 @@ struct Terms {
     using Buffer = BufferRef;
     using Event = EventRef;
 };
-using Do = Actions<Terms>;
+using Range = Actions<Terms>::Range;
+using Argument = Actions<Terms>::Argument;
+using Touch = Actions<Terms>::Touch;
+using Copy = Actions<Terms>::Copy;
+using Memset = Actions<Terms>::Memset;
+using Launch = Actions<Terms>::Launch;
+using Prefetch = Actions<Terms>::Prefetch;
+using Record = Actions<Terms>::Record;
+using Wait = Actions<Terms>::Wait;
+using Query = Actions<Terms>::Query;
+using SyncStream = Actions<Terms>::SyncStream;
+using SyncEvent = Actions<Terms>::SyncEvent;
+using SyncDevice = Actions<Terms>::SyncDevice;
+using Allocate = Actions<Terms>::Allocate;
+using Free = Actions<Terms>::Free;
+using HostRead = Actions<Terms>::HostRead;
+using HostWork = Actions<Terms>::HostWork;
+using Timer = Actions<Terms>::Timer;
+using Elapsed = Actions<Terms>::Elapsed;
+using Action = Actions<Terms>::Action;
 
 /// A bar's text: one of `names`, followed by the chunk's number where there is one.
 struct Label {
@@ -50,7 +69,7 @@ using Block = std::vector<Statement>;
 
 /// Issues a Call each time that it is reached.
 struct Issue {
-    Do::Action action;
+    schedule::Action action;
     /// The default stream unless given.
     StreamRef stream = {};
     Label label = {};
@@ -84,7 +103,7 @@ struct SetGpu {
 
 struct Statement {
     std::variant<Issue, Let, For, ForEachGpu, SetGpu> form;
-    Place place = {};
+    SourceLocation place = {};
 };
 
 /// In the order in which they are written, each loop before its body.

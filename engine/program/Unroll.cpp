@@ -112,9 +112,9 @@ private:
         return locate<StreamId>(m_streams, ref);
     }
 
-    Range resolve(const Do::Range& written) const
+    program::Range resolve(const schedule::Range& written) const
     {
-        const Range range{resolve(written.buffer), resolve(written.offset), resolve(written.bytes)};
+        const program::Range range{resolve(written.buffer), resolve(written.offset), resolve(written.bytes)};
         const Buffer& buffer = m_program.buffers[range.buffer];
         if (range.bytes <= 0)
             fail(ErrorKind::Usage, "A range of {} has {} bytes, and needs at least one.", buffer.name,
@@ -127,61 +127,61 @@ private:
         return range;
     }
 
-    std::vector<Act::Touch> resolve(const std::vector<Do::Touch>& written) const
+    std::vector<program::Touch> resolve(const std::vector<schedule::Touch>& written) const
     {
-        std::vector<Act::Touch> touches;
+        std::vector<program::Touch> touches;
         touches.reserve(written.size());
-        for (const Do::Touch& touch : written)
+        for (const schedule::Touch& touch : written)
             touches.push_back({resolve(touch.range), touch.writes});
         return touches;
     }
 
-    Act::Launch resolve(const Do::Launch& written) const
+    program::Launch resolve(const schedule::Launch& written) const
     {
-        Act::Launch launch{written.kernel,
-                           resolve(written.grid),
-                           resolve(written.block),
-                           {},
-                           resolve(written.statedTime),
-                           resolve(written.shared),
-                           written.registers,
-                           resolve(written.touches)};
+        program::Launch launch{written.kernel,
+                               resolve(written.grid),
+                               resolve(written.block),
+                               {},
+                               resolve(written.statedTime),
+                               resolve(written.shared),
+                               written.registers,
+                               resolve(written.touches)};
         launch.arguments.reserve(written.arguments.size());
-        for (const Do::Argument& argument : written.arguments)
+        for (const schedule::Argument& argument : written.arguments)
             std::visit([&](const auto& value) { launch.arguments.emplace_back(resolve(value)); }, argument);
         return launch;
     }
 
-    Act::Action resolve(const Do::Action& action) const
+    program::Action resolve(const schedule::Action& action) const
     {
-        using Result = Act::Action;
+        using Result = program::Action;
         return std::visit(
             Overloaded{
-                [&](const Do::Copy& a) -> Result {
-                    return Act::Copy{resolve(a.target), resolve(a.source), a.async};
+                [&](const schedule::Copy& a) -> Result {
+                    return program::Copy{resolve(a.target), resolve(a.source), a.async};
                 },
-                [&](const Do::Memset& a) -> Result {
-                    return Act::Memset{resolve(a.target), a.async};
+                [&](const schedule::Memset& a) -> Result {
+                    return program::Memset{resolve(a.target), a.async};
                 },
-                [&](const Do::Launch& a) -> Result { return resolve(a); },
-                [&](const Do::Prefetch& a) -> Result {
-                    return Act::Prefetch{resolve(a.range), a.toDevice};
+                [&](const schedule::Launch& a) -> Result { return resolve(a); },
+                [&](const schedule::Prefetch& a) -> Result {
+                    return program::Prefetch{resolve(a.range), a.toDevice};
                 },
-                [&](const Do::Record& a) -> Result { return Act::Record{resolve(a.event)}; },
-                [&](const Do::Wait& a) -> Result { return Act::Wait{resolve(a.event)}; },
-                [&](const Do::Query&) -> Result { return Act::Query{}; },
-                [&](const Do::SyncStream&) -> Result { return Act::SyncStream{}; },
-                [&](const Do::SyncEvent& a) -> Result { return Act::SyncEvent{resolve(a.event)}; },
-                [&](const Do::SyncDevice&) -> Result { return Act::SyncDevice{}; },
-                [&](const Do::Allocate& a) -> Result { return Act::Allocate{resolve(a.buffer)}; },
-                [&](const Do::Free& a) -> Result { return Act::Free{resolve(a.buffer)}; },
-                [&](const Do::HostRead& a) -> Result { return Act::HostRead{resolve(a.range)}; },
-                [&](const Do::HostWork& a) -> Result {
-                    return Act::HostWork{resolve(a.time), resolve(a.touches)};
+                [&](const schedule::Record& a) -> Result { return program::Record{resolve(a.event)}; },
+                [&](const schedule::Wait& a) -> Result { return program::Wait{resolve(a.event)}; },
+                [&](const schedule::Query&) -> Result { return program::Query{}; },
+                [&](const schedule::SyncStream&) -> Result { return program::SyncStream{}; },
+                [&](const schedule::SyncEvent& a) -> Result { return program::SyncEvent{resolve(a.event)}; },
+                [&](const schedule::SyncDevice&) -> Result { return program::SyncDevice{}; },
+                [&](const schedule::Allocate& a) -> Result { return program::Allocate{resolve(a.buffer)}; },
+                [&](const schedule::Free& a) -> Result { return program::Free{resolve(a.buffer)}; },
+                [&](const schedule::HostRead& a) -> Result { return program::HostRead{resolve(a.range)}; },
+                [&](const schedule::HostWork& a) -> Result {
+                    return program::HostWork{resolve(a.time), resolve(a.touches)};
                 },
-                [&](const Do::Timer& a) -> Result { return Act::Timer{a.stops}; },
-                [&](const Do::Elapsed& a) -> Result {
-                    return Act::Elapsed{resolve(a.from), resolve(a.to)};
+                [&](const schedule::Timer& a) -> Result { return program::Timer{a.stops}; },
+                [&](const schedule::Elapsed& a) -> Result {
+                    return program::Elapsed{resolve(a.from), resolve(a.to)};
                 },
             },
             action);
@@ -214,11 +214,11 @@ private:
     /// Loops that make few calls must end soon too.
     void spendSteps(std::int64_t steps) const
     {
-        constexpr std::int64_t mostSteps = 100'000'000;
+        constexpr std::int64_t maxSteps = 100'000'000;
         m_steps += steps;
-        if (m_steps > mostSteps)
+        if (m_steps > maxSteps)
             fail(ErrorKind::Usage, "The loops take more than the limit of {} steps of arithmetic.",
-                 withCommas(mostSteps));
+                 withCommas(maxSteps));
     }
 
     std::string describeTurn() const
@@ -237,8 +237,8 @@ private:
         const std::int64_t pick = resolve(label.pick);
         if (!label.names.empty() && (pick < 0 || pick >= std::ssize(label.names)))
             fail(ErrorKind::Usage, "There is no label {}: they are 0 to {}.", pick, label.names.size() - 1);
-        if (std::ssize(m_program.calls) == mostCalls)
-            fail(ErrorKind::Usage, "The loops make more than the limit of {} calls.", withCommas(mostCalls));
+        if (std::ssize(m_program.calls) == maxCalls)
+            fail(ErrorKind::Usage, "The loops make more than the limit of {} calls.", withCommas(maxCalls));
         m_program.calls.add({
             .action = resolve(written.action),
             .stream = resolve(written.stream),
@@ -263,9 +263,9 @@ private:
             fail(ErrorKind::Usage, "The loop over {} must step forward.", loop.index.name());
         const std::int64_t begin = resolve(loop.begin);
         const std::int64_t turns = end <= begin ? 0 : (resolve(Expr(end) - begin) - 1) / step + 1;
-        if (turns > mostCalls)
+        if (turns > maxCalls)
             fail(ErrorKind::Usage, "This loop has {} turns, and the limit is {}.", withCommas(turns),
-                 withCommas(mostCalls));
+                 withCommas(maxCalls));
         for (std::int64_t turn = 0; turn < turns; ++turn)
             iterate(loop.index, begin + turn * step, loop.body);
     }
@@ -282,8 +282,8 @@ private:
 
     void iterate(const Expr& index, std::int64_t value, const Block& body)
     {
-        if (m_loops.size() == deepestLoop)
-            fail(ErrorKind::Usage, "Loops can nest {} deep at most.", deepestLoop);
+        if (m_loops.size() == maxLoopDepth)
+            fail(ErrorKind::Usage, "Loops can nest {} deep at most.", maxLoopDepth);
         spendSteps(8);
         m_loopIndices.at(m_loops.size()) = static_cast<std::int32_t>(value);
         m_loops.push_back(m_bindings.size());
@@ -302,7 +302,7 @@ private:
     std::vector<Placement> m_events;
     std::map<std::string, LabelId> m_labels;
     std::unordered_map<const Issue*, StatementId> m_statements;
-    std::array<std::int32_t, deepestLoop> m_loopIndices{-1, -1, -1, -1};
+    std::array<std::int32_t, maxLoopDepth> m_loopIndices{-1, -1, -1, -1};
     /// Where each open loop's index stands in `m_bindings`.
     std::vector<std::size_t> m_loops;
     mutable std::int64_t m_steps = 0;

@@ -16,10 +16,10 @@ std::string describeMatches(const Correlation& correlation)
     for (const Unmatched& each : correlation.unmatched)
         byReason[each.reason].push_back(each.label);
     for (auto& [reason, labels] : byReason) {
-        constexpr std::size_t mostNamed = 5;
-        if (const std::size_t count = labels.size(); count > mostNamed) {
-            labels.resize(mostNamed);
-            labels.back() = fmt::format("{} more", count - mostNamed + 1);
+        constexpr std::size_t maxNamed = 5;
+        if (const std::size_t count = labels.size(); count > maxNamed) {
+            labels.resize(maxNamed);
+            labels.back() = fmt::format("{} more", count - maxNamed + 1);
         }
         text += fmt::format(" Unmatched, because {}: {}.", reason, listed(labels, "and"));
     }

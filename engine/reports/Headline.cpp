@@ -259,7 +259,7 @@ std::string describeBlocks(const BlockTrace& blocks, const Run& run)
         "fit{}. The SMs had work for {} of the time.",
         isMeasured ? "An instrumented launch" : "A simulated launch", counted(blocks.blocks, "block"),
         formatDuration(blocks.length), formatPercent(blocks.achievedOccupancy(architecture)),
-        formatPercent(limit.share()), counted(blocks.mostResident, "block"), limit.blocksPerSm,
+        formatPercent(limit.share()), counted(blocks.maxResident, "block"), limit.blocksPerSm,
         isMeasured ? fmt::format(" with its {}", counted(blocks.resources.registersPerThread, "register"))
                    : "",
         formatPercent(blocks.activeShare()));
@@ -274,7 +274,7 @@ std::string describeReadings(const Run& run)
     std::vector<std::string> parts;
     for (const TimerReading& reading : run.readings)
         parts.push_back(describe(reading));
-    return joined(parts, ". ") + (parts.size() == mostReadings ? ". Later ones are left out." : ".");
+    return joined(parts, ". ") + (parts.size() == maxReadings ? ". Later ones are left out." : ".");
 }
 
 std::string describeMemory(const Run& run)

@@ -104,7 +104,7 @@ Json runOf(const Result& result)
             {"length_ns", blocks->length},
             {"achieved_occupancy", blocks->achievedOccupancy(run.device.architecture())},
             {"active_sm_share", blocks->activeShare()},
-            {"most_per_sm", blocks->mostResident},
+            {"most_per_sm", blocks->maxResident},
             {"limit_per_sm", computeOccupancy(run.device.architecture(), blocks->resources).blocksPerSm},
             {"registers", blocks->resources.registersPerThread}};
     }

@@ -27,7 +27,7 @@ static auto fieldsOf(BlockTrace& t)
 {
     return std::tie(t.resources.threads, t.resources.registersPerThread, t.resources.shared,
                     t.resources.barriers, t.blocks, t.every, t.sms, t.length, t.blockTime, t.activeSmTime,
-                    t.mostResident);
+                    t.maxResident);
 }
 
 static auto fieldsOf(TimerReading& r)
@@ -90,8 +90,8 @@ bool isPossible(const BlockTrace& trace)
            within(block.shared, 0, gib) && within(block.barriers, 0, 16) &&
            within(trace.blocks, 1, limits::blocks) && within(trace.every, 1, limits::blocks) &&
            within(trace.sms, 1, 4096) && within(trace.length, 0, limits::length) && trace.blockTime >= 0 &&
-           trace.activeSmTime >= 0 && within(trace.mostResident, 0, 4096) &&
-           std::ssize(trace.records) <= 2 * mostBlockRecords && std::ranges::all_of(trace.records, fits);
+           trace.activeSmTime >= 0 && within(trace.maxResident, 0, 4096) &&
+           std::ssize(trace.records) <= 2 * maxBlockRecords && std::ranges::all_of(trace.records, fits);
 }
 
 constexpr std::string_view hexDigits = "0123456789abcdef";

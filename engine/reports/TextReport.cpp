@@ -71,14 +71,14 @@ Interval worthShowing(const Result& result)
 
 std::string totalsTable(Grouping grouping, const std::vector<Total>& totals)
 {
-    constexpr std::size_t mostRows = 8;
+    constexpr std::size_t maxRows = 8;
     constexpr std::array<const char*, groupingCount> titles{"Kernels", "Copies", "API calls", "Ranges"};
     std::string text = fmt::format("\n{:<52} {:>9} {:>9} {:>9} {:>9}  {}\n", titles.at(indexOf(grouping)),
                                    "count", "total", "mean", "longest",
                                    grouping == Grouping::Kernels  ? "occupancy"
                                    : grouping == Grouping::Copies ? "moved"
                                                                   : "");
-    for (const Total& total : std::span(totals).first(std::min(totals.size(), mostRows))) {
+    for (const Total& total : std::span(totals).first(std::min(totals.size(), maxRows))) {
         std::string last = total.occupancy ? formatPercent(*total.occupancy) : "";
         if (total.bytes > 0)
             last = fmt::format("{}, {:.1f} GB/s", formatBytes(total.bytes), ratio(total.bytes, total.time));
@@ -88,8 +88,8 @@ std::string totalsTable(Grouping grouping, const std::vector<Total>& totals)
             withCommas(total.count), formatDuration(total.time), formatDuration(total.mean()),
             formatDuration(total.longest), last);
     }
-    if (totals.size() > mostRows)
-        text += fmt::format("  and {} more, which --json lists\n", totals.size() - mostRows);
+    if (totals.size() > maxRows)
+        text += fmt::format("  and {} more, which --json lists\n", totals.size() - maxRows);
     return text;
 }
 

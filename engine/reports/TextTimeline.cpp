@@ -9,7 +9,7 @@
 namespace warpline::text {
 namespace {
 
-constexpr int mostThinLanes = 6;
+constexpr int maxThinLanes = 6;
 
 /// A chunk's last digit, so that one chunk can be followed from lane to lane.
 char markOf(const Trace& trace, ItemRef item)
@@ -58,10 +58,10 @@ std::string timeline(const Trace& trace, const Summary& summary, Interval shown,
     int thinLanes = 0;
     for (const Lane& lane : lanes) {
         // A capture can have hundreds of threads, and ranges nested deeply.
-        if (isCapture && lane.isThin && ++thinLanes > mostThinLanes)
+        if (isCapture && lane.isThin && ++thinLanes > maxThinLanes)
             continue;
-        const std::size_t mostRows = isCapture && lane.isThin ? 1 : 8;
-        for (std::size_t row = 0; row < std::min(lane.rows.size(), mostRows); ++row) {
+        const std::size_t maxRows = isCapture && lane.isThin ? 1 : 8;
+        for (std::size_t row = 0; row < std::min(lane.rows.size(), maxRows); ++row) {
             const std::string share =
                 row == 0 && lane.busyShare ? fmt::format(" {:>4}", formatPercent(*lane.busyShare)) : "";
             text += fmt::format("{:<{}} |{}|{}\n",
@@ -70,9 +70,9 @@ std::string timeline(const Trace& trace, const Summary& summary, Interval shown,
                                                       : "",
                                 nameWidth, draw(trace, lane.rows[row], shown, columns), share);
         }
-        if (lane.rows.size() > mostRows && !(isCapture && lane.isThin))
+        if (lane.rows.size() > maxRows && !(isCapture && lane.isThin))
             text += fmt::format("{:<{}}  and {} more\n", "", nameWidth,
-                                counted(std::ssize(lane.rows) - static_cast<std::int64_t>(mostRows), "row"));
+                                counted(std::ssize(lane.rows) - static_cast<std::int64_t>(maxRows), "row"));
     }
     text += fmt::format("{:<{}} {:<10}{:>{}}\n", "", nameWidth,
                         shown.start == 0 ? "0" : formatDuration(shown.start), formatDuration(shown.end),

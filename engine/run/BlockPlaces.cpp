@@ -21,7 +21,7 @@ Nanoseconds handOverPlaces(std::vector<BlockRecord*>& blocks, double places)
         const Nanoseconds earlier = ends[i - whole];
         const Nanoseconds freed =
             earlier + std::llround(later * static_cast<double>(ends[i - whole + 1] - earlier));
-        const Nanoseconds placed = std::min(blocks[i]->start, freed + placeHandover);
+        const Nanoseconds placed = std::min(blocks[i]->start, freed + blockSlotHandover);
         waited += blocks[i]->start - placed;
         blocks[i]->start = placed;
     }
@@ -34,7 +34,7 @@ void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& devic
 {
     // A sample holds no SM's whole sequence, so its blocks share the places of all SMs.
     const bool isSample = trace.every > 1;
-    const double places = ratio(std::int64_t{trace.mostResident} * (isSample ? trace.sms : 1), trace.every);
+    const double places = ratio(std::int64_t{trace.maxResident} * (isSample ? trace.sms : 1), trace.every);
     if (places <= 0 || ratio(trace.activeSmTime, trace.blocks) < 2 * device.blockLaunchNs)
         return;
     std::map<int, std::vector<BlockRecord*>> sharing;
@@ -42,7 +42,7 @@ void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& devic
         sharing[isSample ? 0 : record.sm].push_back(&record);
     for (auto& [sm, blocks] : sharing)
         trace.blockTime += handOverPlaces(blocks, places) * trace.every;
-    trace.blockTime = std::min(trace.blockTime, trace.activeSmTime * trace.mostResident);
+    trace.blockTime = std::min(trace.blockTime, trace.activeSmTime * trace.maxResident);
 }
 
 } // namespace warpline

@@ -6,7 +6,7 @@
 namespace warpline {
 
 /// From a block's end until the next one has its place, as seen on an H200.
-constexpr Nanoseconds placeHandover = 300;
+constexpr Nanoseconds blockSlotHandover = 300;
 
 /// A block can note the time only once it runs, and a busy SM keeps new warps waiting behind older ones. This
 /// moves each start back to when the block got its place, for one launch that ran alone. It leaves a launch

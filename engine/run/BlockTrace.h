@@ -10,7 +10,7 @@
 namespace warpline {
 
 /// More blocks than this are sampled.
-constexpr std::int64_t mostBlockRecords = 16'384;
+constexpr std::int64_t maxBlockRecords = 16'384;
 
 /// One block's stay on an SM, from the first block's start.
 struct BlockRecord {
@@ -38,7 +38,7 @@ struct BlockTrace {
     /// The sum over the SMs of the time from each one's first start to its last end.
     Nanoseconds activeSmTime = 0;
     /// On any one SM at once.
-    int mostResident = 0;
+    int maxResident = 0;
     std::vector<BlockRecord> records = {};
 
     /// The mean share of an SM's warp slots that were taken while that SM had work.
@@ -56,7 +56,7 @@ struct BlockTrace {
 /// It shares no factor with the number of SMs, since blocks go to them in turn and the sample must reach all.
 inline std::int64_t samplingStep(std::int64_t blocks, int sms)
 {
-    std::int64_t every = std::max<std::int64_t>(divideRoundingUp(blocks, mostBlockRecords), 1);
+    std::int64_t every = std::max<std::int64_t>(divideRoundingUp(blocks, maxBlockRecords), 1);
     while (std::gcd(every, std::max(sms, 1)) > 1)
         ++every;
     return every;

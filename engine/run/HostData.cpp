@@ -12,7 +12,7 @@
 namespace warpline {
 namespace {
 
-constexpr std::size_t mostThreads = 8;
+constexpr std::size_t maxThreads = 8;
 constexpr std::size_t elementsWorthAThread = 1 << 20;
 
 /// Calls `work(first, count)` for consecutive pieces of at most `piece` elements that start at its multiples.
@@ -22,7 +22,7 @@ void inPieces(std::size_t size, std::size_t piece, Work work)
     const std::size_t pieces = (size + piece - 1) / piece;
     const std::size_t threads = std::clamp<std::size_t>(
         std::min<std::size_t>(std::thread::hardware_concurrency(), size / elementsWorthAThread), 1,
-        mostThreads);
+        maxThreads);
     const auto share = [&](std::size_t thread) {
         for (std::size_t i = thread * pieces / threads; i < (thread + 1) * pieces / threads; ++i)
             work(i * piece, std::min(piece, size - i * piece));

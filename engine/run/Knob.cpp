@@ -1,9 +1,9 @@
 #include "engine/run/Knob.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Lines.h"
 #include "engine/base/Text.h"
 #include "engine/base/Units.h"
-#include "engine/base/Lines.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,7 +13,7 @@
 namespace warpline {
 namespace {
 
-constexpr std::size_t mostGpus = 8;
+constexpr std::size_t maxGpus = 8;
 
 [[noreturn]] void refuse(const Knob& knob, std::string_view text, std::string_view expected)
 {
@@ -35,7 +35,7 @@ GpuList parseGpus(const Knob& knob, std::string_view text)
     GpuList gpus;
     for (const std::string_view part : split(text, ',')) {
         const auto ordinal = parseInteger(part);
-        if (!ordinal || *ordinal < knob.minimum || *ordinal > knob.maximum || gpus.size() == mostGpus)
+        if (!ordinal || *ordinal < knob.minimum || *ordinal > knob.maximum || gpus.size() == maxGpus)
             refuse(knob, text, knob.describeRange());
         gpus.push_back(static_cast<int>(*ordinal));
     }
@@ -112,7 +112,7 @@ std::string Knob::describeRange() const
     if (type == KnobType::Text)
         return "text of up to " + formatBytes(maximum);
     if (type == KnobType::GpuList)
-        return fmt::format("up to {} GPU numbers from {} to {}, such as 0,1", mostGpus, minimum, maximum);
+        return fmt::format("up to {} GPU numbers from {} to {}, such as 0,1", maxGpus, minimum, maximum);
     if (type != KnobType::Choice)
         return fmt::format("{} to {}", display(minimum), display(maximum));
     std::vector<std::string> names;

@@ -18,15 +18,15 @@ std::vector<TimerReading> readingsOf(const Program& program,
             readings.push_back(
                 {kind, program.labelOf(call), answer.has_value(), answer.value_or(since) - since});
         };
-        if (const auto* timer = std::get_if<Act::Timer>(&call.action); timer != nullptr && timer->stops)
+        if (const auto* timer = std::get_if<program::Timer>(&call.action); timer != nullptr && timer->stops)
             add(TimerReading::Kind::CpuTimer, starts[{call.thread, call.label}]);
         else if (timer != nullptr)
             starts[{call.thread, call.label}] = answerTo(id).value_or(0);
-        else if (std::holds_alternative<Act::Elapsed>(call.action))
+        else if (std::holds_alternative<program::Elapsed>(call.action))
             add(TimerReading::Kind::EventTimer, 0);
-        else if (std::holds_alternative<Act::Query>(call.action))
+        else if (std::holds_alternative<program::Query>(call.action))
             add(TimerReading::Kind::Query, 0);
-        if (readings.size() == mostReadings)
+        if (readings.size() == maxReadings)
             break;
     }
     return readings;

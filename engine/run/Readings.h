@@ -20,7 +20,7 @@ struct TimerReading {
 };
 
 /// A run keeps no more.
-constexpr std::size_t mostReadings = 64;
+constexpr std::size_t maxReadings = 64;
 
 /// `answerTo` gives the host's clock for a Timer, the time for an Elapsed and 0 for a Query; or nothing,
 /// where the GPU was not ready.

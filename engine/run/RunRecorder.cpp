@@ -8,15 +8,15 @@ namespace warpline {
 
 OpKind opKindOf(const Program& program, const Call& call)
 {
-    if (const auto* copy = std::get_if<Act::Copy>(&call.action)) {
+    if (const auto* copy = std::get_if<program::Copy>(&call.action)) {
         if (program.buffers[copy->source.buffer].memory != MemoryKind::Device)
             return OpKind::Upload;
         return program.buffers[copy->target.buffer].memory == MemoryKind::Device ? OpKind::DeviceCopy
                                                                                  : OpKind::Download;
     }
-    if (const auto* prefetch = std::get_if<Act::Prefetch>(&call.action))
+    if (const auto* prefetch = std::get_if<program::Prefetch>(&call.action))
         return prefetch->toDevice ? OpKind::MigrationUp : OpKind::MigrationDown;
-    return std::holds_alternative<Act::Memset>(call.action) ? OpKind::Memset : OpKind::Kernel;
+    return std::holds_alternative<program::Memset>(call.action) ? OpKind::Memset : OpKind::Kernel;
 }
 
 std::vector<TraceDevice> traceDevices(const Program& program, const DeviceProfile& device)
@@ -49,7 +49,7 @@ RunRecorder::RunRecorder(const Program& program, Source source, std::vector<Trac
     }
     // A run without bars still has an occupancy.
     const auto firstLaunch = std::ranges::find_if(
-        program.calls, [](const Call& call) { return std::holds_alternative<Act::Launch>(call.action); });
+        program.calls, [](const Call& call) { return std::holds_alternative<program::Launch>(call.action); });
     if (firstLaunch != program.calls.end())
         shapeOf(*firstLaunch);
 }
@@ -62,7 +62,7 @@ void RunRecorder::addHostCalls(const Table<CallId, Interval>& times)
         HostCall row{
             .start = m_origin + times[id].start, .end = m_origin + times[id].end, .thread = call.thread};
         if (indexOf(id) >= graphLength) {
-            row.name = std::holds_alternative<Act::HostWork>(call.action)
+            row.name = std::holds_alternative<program::HostWork>(call.action)
                            ? m_builder.intern(m_program.labelOf(call))
                            : m_builder.intern(m_program.functionOf(call));
             row.stream = call.stream;
@@ -93,7 +93,7 @@ Operation RunRecorder::operationFor(CallId id, Interval time) const
 
 ShapeId RunRecorder::shapeOf(const Call& call)
 {
-    const auto& launch = std::get<Act::Launch>(call.action);
+    const auto& launch = std::get<program::Launch>(call.action);
     // One kernel stands in for all of a script's own, which go by their labels.
     const NameId name =
         launch.kernel == &busyKernel() ? m_labels[call.label] : m_builder.intern(launch.kernel->name);
@@ -106,21 +106,21 @@ void RunRecorder::addOperation(CallId id, Interval time, Nanoseconds waited)
     Operation operation = operationFor(id, time);
     operation.waited = waited;
     operation.kind = opKindOf(m_program, call);
-    const auto moves = [&](const Range& range) {
+    const auto moves = [&](const program::Range& range) {
         operation.bytes = range.bytes;
         operation.memory = m_program.buffers[range.buffer].memory;
     };
     std::visit(Overloaded{
-                   [&](const Act::Copy& copy) {
+                   [&](const program::Copy& copy) {
                        moves(operation.kind == OpKind::Upload ? copy.source : copy.target);
                    },
-                   [&](const Act::Memset& memset) { moves(memset.target); },
-                   [&](const Act::Prefetch& prefetch) { moves(prefetch.range); },
-                   [&](const Act::Launch& launch) {
+                   [&](const program::Memset& memset) { moves(memset.target); },
+                   [&](const program::Prefetch& prefetch) { moves(prefetch.range); },
+                   [&](const program::Launch& launch) {
                        operation.shape = shapeOf(call);
                        if (const auto* range = launch.arguments.empty()
                                                    ? nullptr
-                                                   : std::get_if<Range>(launch.arguments.data()))
+                                                   : std::get_if<program::Range>(launch.arguments.data()))
                            operation.memory = m_program.buffers[range->buffer].memory;
                    },
                    [](const auto&) {},

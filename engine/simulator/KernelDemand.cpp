@@ -18,11 +18,11 @@ struct Traffic {
 };
 
 /// Bytes that the launch moves. A range that is passed twice comes from the cache the second time.
-Traffic trafficOf(const Program& program, const Act::Launch& launch, const DeviceProfile& device)
+Traffic trafficOf(const Program& program, const program::Launch& launch, const DeviceProfile& device)
 {
     Traffic traffic;
     for (auto argument = launch.arguments.begin(); argument != launch.arguments.end(); ++argument) {
-        const auto* range = std::get_if<Range>(&*argument);
+        const auto* range = std::get_if<program::Range>(&*argument);
         if (range == nullptr || std::find(launch.arguments.begin(), argument, *argument) != argument)
             continue;
         const ParameterType type = launch.kernel->parameters[argument - launch.arguments.begin()].type;
@@ -66,7 +66,7 @@ double KernelDemand::waveTime(std::int64_t resident) const
     return std::max(stay(resident), static_cast<double>(resident) * use[indexOf(Shared::Launch)]);
 }
 
-KernelDemand demandOf(const Program& program, const Act::Launch& launch, const DeviceProfile& device,
+KernelDemand demandOf(const Program& program, const program::Launch& launch, const DeviceProfile& device,
                       double faultTime)
 {
     const Occupancy occupancy = computeOccupancy(device.architecture(), nominalResources(launch));

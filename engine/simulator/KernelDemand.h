@@ -34,7 +34,7 @@ struct KernelDemand {
 };
 
 /// `faultTime` is what moving the launch's absent managed pages takes. Throws an Error where no block fits.
-KernelDemand demandOf(const Program& program, const Act::Launch& launch, const DeviceProfile& device,
+KernelDemand demandOf(const Program& program, const program::Launch& launch, const DeviceProfile& device,
                       double faultTime);
 
 } // namespace warpline::simulator

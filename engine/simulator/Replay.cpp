@@ -21,12 +21,12 @@ struct Moment {
 
 void perform(const Call& call, int row, Tiles& tiles)
 {
-    if (const auto* copy = std::get_if<Act::Copy>(&call.action)) {
+    if (const auto* copy = std::get_if<program::Copy>(&call.action)) {
         std::copy_n(&tiles[copy->source.buffer][row * side], side, &tiles[copy->target.buffer][row * side]);
-    } else if (const auto* launch = std::get_if<Act::Launch>(&call.action)) {
+    } else if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
         std::vector<ReferenceArgument> arguments;
-        for (const Act::Argument& argument : launch->arguments) {
-            if (const auto* range = std::get_if<Range>(&argument))
+        for (const program::Argument& argument : launch->arguments) {
+            if (const auto* range = std::get_if<program::Range>(&argument))
                 arguments.emplace_back(std::span(tiles[range->buffer]));
             else
                 arguments.emplace_back(std::get<std::int64_t>(argument));

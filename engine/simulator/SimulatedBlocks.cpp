@@ -31,7 +31,7 @@ struct Waves {
 };
 
 /// A family's first blocks only plan, and launch or leave.
-double addParents(const Act::Launch& launch, double stay, BlockTrace& trace, bool withRecords)
+double addParents(const program::Launch& launch, double stay, BlockTrace& trace, bool withRecords)
 {
     for (std::int64_t i = 0; i < launch.grid && withRecords; i += trace.every)
         trace.records.push_back({0, std::llround(stay), static_cast<std::uint16_t>(i % trace.sms)});
@@ -47,8 +47,8 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
     const std::vector<CallId> calls = watchedLaunches(program);
     if (calls.empty())
         return std::nullopt;
-    const auto& first = std::get<Act::Launch>(program.calls[calls.front()].action);
-    const auto& launch = std::get<Act::Launch>(program.calls[calls.back()].action);
+    const auto& first = std::get<program::Launch>(program.calls[calls.front()].action);
+    const auto& launch = std::get<program::Launch>(program.calls[calls.back()].action);
     Waves waves{simulator::demandOf(program, launch, device, 0), 0, 0};
     KernelDemand& demand = waves.demand;
 
@@ -93,7 +93,7 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
     const double started = waves.launchStep > 0
                                ? std::ceil(demand.stay(waves.residentIn(0)) / waves.launchStep)
                                : static_cast<double>(places);
-    trace.mostResident = static_cast<int>(std::clamp(started, 1.0, static_cast<double>(places)));
+    trace.maxResident = static_cast<int>(std::clamp(started, 1.0, static_cast<double>(places)));
 
     for (std::int64_t block = 0; block < demand.blocks && withRecords; block += trace.every) {
         const Interval time = waves.timeOf(block);

@@ -72,9 +72,9 @@ std::optional<Nanoseconds> passedAt(const Program& program, const CallTimes& tim
 std::optional<Nanoseconds> answerTo(CallId id, const Program& program, const CallTimes& times)
 {
     const Call& asking = program.calls[id];
-    if (std::holds_alternative<Act::Timer>(asking.action))
+    if (std::holds_alternative<program::Timer>(asking.action))
         return times.host[id].start;
-    if (const auto* elapsed = std::get_if<Act::Elapsed>(&asking.action)) {
+    if (const auto* elapsed = std::get_if<program::Elapsed>(&asking.action)) {
         const auto recordOf = [&](EventId event) {
             return passedAt(program, times, id, [&](const Call& call) {
                 return roleOf(call) == CallRole::Record && eventOf(call) == event;

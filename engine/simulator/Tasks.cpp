@@ -40,7 +40,7 @@ public:
     }
 
 private:
-    MemoryKind memoryOf(const Range& range) const { return m_program.buffers[range.buffer].memory; }
+    MemoryKind memoryOf(const program::Range& range) const { return m_program.buffers[range.buffer].memory; }
     GBps linkRate(const Task& task) const
     {
         return task.upward ? m_device.uploadRate : m_device.downloadRate;
@@ -60,7 +60,7 @@ private:
 
     /// The host copies pageable data through a pinned buffer, piece by piece, while the engine moves the
     /// piece before. Only the first piece of an upload and the last of a download have no such company.
-    void stage(const Act::Copy& copy, Task& task) const
+    void stage(const program::Copy& copy, Task& task) const
     {
         const GBps cached = task.upward ? m_device.stageUpCachedRate : m_device.stageDownCachedRate;
         const GBps uncached = task.upward ? m_device.stageUpRate : m_device.stageDownRate;
@@ -82,7 +82,7 @@ private:
         }
     }
 
-    void plan(const Act::Copy& copy, Task& task) const
+    void plan(const program::Copy& copy, Task& task) const
     {
         if (task.engine == Engine::OnDevice) {
             onDevice(2 * copy.source.bytes, task);
@@ -95,21 +95,21 @@ private:
             task.hostWait = HostWait::End;
     }
 
-    void plan(const Act::Memset& memset, Task& task) const { onDevice(memset.target.bytes, task); }
+    void plan(const program::Memset& memset, Task& task) const { onDevice(memset.target.bytes, task); }
 
-    void plan(const Act::Prefetch& prefetch, Task& task)
+    void plan(const program::Prefetch& prefetch, Task& task)
     {
         crossLink(migrate(prefetch.range, prefetch.toDevice), task);
     }
 
-    void plan(const Act::Launch& launch, Task& task)
+    void plan(const program::Launch& launch, Task& task)
     {
-        for (const Act::Argument& argument : launch.arguments) {
-            const auto* range = std::get_if<Range>(&argument);
+        for (const program::Argument& argument : launch.arguments) {
+            const auto* range = std::get_if<program::Range>(&argument);
             if (range == nullptr || memoryOf(*range) != MemoryKind::Managed)
                 continue;
             // A GPU that cannot fault gets the whole allocation before its first kernel touches it.
-            const Range whole{range->buffer, 0, m_program.buffers[range->buffer].bytes};
+            const program::Range whole{range->buffer, 0, m_program.buffers[range->buffer].bytes};
             task.faulted += migrate(m_device.concurrentManagedAccess ? *range : whole, true);
         }
         const GBps rate = m_device.concurrentManagedAccess ? m_device.faultRate : m_device.uploadRate;
@@ -121,21 +121,21 @@ private:
             demandOf(m_program, launch, m_device, static_cast<double>(task.faulted) / rate));
     }
 
-    void plan(const Act::HostRead& read, Task& task)
+    void plan(const program::HostRead& read, Task& task)
     {
         task.faulted = memoryOf(read.range) == MemoryKind::Managed ? migrate(read.range, false) : 0;
         task.callTime = std::llround(static_cast<double>(task.faulted) / m_device.faultRate);
     }
 
-    static void plan(const Act::HostWork& work, Task& task) { task.callTime = work.time; }
-    static void plan(const Act::Timer& /*timer*/, Task& task) { task.callTime = 0; }
+    static void plan(const program::HostWork& work, Task& task) { task.callTime = work.time; }
+    static void plan(const program::Timer& /*timer*/, Task& task) { task.callTime = 0; }
 
-    void plan(const Act::Allocate& allocate, Task& task) const
+    void plan(const program::Allocate& allocate, Task& task) const
     {
         task.callTime = allocationTime(m_program.buffers[allocate.buffer], m_device);
     }
 
-    void plan(const Act::Free& free, Task& task) const
+    void plan(const program::Free& free, Task& task) const
     {
         // Unpinning takes about a third as long as pinning.
         task.stageAfter = allocationTime(m_program.buffers[free.buffer], m_device) / 3;
@@ -146,7 +146,7 @@ private:
     {
     }
 
-    Bytes migrate(const Range& range, bool toDevice)
+    Bytes migrate(const program::Range& range, bool toDevice)
     {
         return m_device.integrated ? 0 : m_residency[range.buffer].move(range.offset, range.bytes, toDevice);
     }

@@ -9,7 +9,7 @@
 namespace warpline {
 namespace {
 
-constexpr int mostProbes = 6;
+constexpr int maxProbes = 6;
 constexpr double closeEnough = 0.02;
 constexpr std::int64_t firstGuess = 1000;
 
@@ -47,8 +47,8 @@ Experiment balanceStages(Backend& backend, const Request& request, const std::st
                                                             {"timing", "auto"},
                                                             {"repeats", "1"}});
     std::int64_t work = firstGuess;
-    for (int i = 0; i < mostProbes; ++i) {
-        const ProgressCallback step = reportStep(progress, {ratio(i, mostProbes), "Balancing the stages"});
+    for (int i = 0; i < maxProbes; ++i) {
+        const ProgressCallback step = reportStep(progress, {ratio(i, maxProbes), "Balancing the stages"});
         const double factor =
             imbalance(*backend.run({probe.with(knobs::work, work), request.simulated}, stop, step));
         const std::int64_t next =

@@ -63,7 +63,7 @@ constexpr auto unknowns = std::to_array<Unknown>({
 });
 
 constexpr int rounds = 6;
-constexpr int mostPasses = 5;
+constexpr int maxPasses = 5;
 /// No further pass starts after this, which keeps a slow GPU's calibration under a minute.
 constexpr std::chrono::seconds passBudget{28};
 
@@ -150,14 +150,14 @@ std::vector<double> measureProbes(Backend& backend, GpuOrdinal gpu, const std::v
     std::iota(order.begin(), order.end(), 0);
     std::mt19937 generator(std::random_device{}());
     const auto start = std::chrono::steady_clock::now();
-    for (int pass = 0; pass < mostPasses; ++pass) {
+    for (int pass = 0; pass < maxPasses; ++pass) {
         if (pass > 0 && (std::chrono::steady_clock::now() - start) * (pass + 1) / pass > passBudget)
             break;
         std::shuffle(order.begin(), order.end(), generator);
         for (std::int64_t i = 0; i < std::ssize(order); ++i) {
             const Probe& probe = probes[order[i]];
             const ProgressCallback step =
-                reportStep(progress, {0.9 * (pass + ratio(i, std::ssize(order))) / mostPasses,
+                reportStep(progress, {0.9 * (pass + ratio(i, std::ssize(order))) / maxPasses,
                                       fmt::format("Calibrating: pass {}", pass + 1)});
             const Request request{probe.experiment.with(knobs::gpus, GpuList{gpu})};
             const std::optional<RunPtr> run = attempt([&] { return backend.run(request, stop, step); });

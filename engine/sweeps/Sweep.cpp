@@ -12,7 +12,7 @@
 namespace warpline {
 namespace {
 
-constexpr std::size_t mostPoints = 1024;
+constexpr std::size_t maxPoints = 1024;
 constexpr std::size_t leaders = 5;
 /// Times this close count as equal, and then the simpler experiment wins.
 constexpr double tie = 0.005;
@@ -40,7 +40,7 @@ public:
         try {
             const RunPtr run = m_backend.run(request, m_stop, progress);
             m_losses.clear();
-            return {request.experiment, study(run, request.simulated ? nullptr : m_model, m_stop)};
+            return {request.experiment, analyzeRun(run, request.simulated ? nullptr : m_model, m_stop)};
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::NoGpu)
                 throw;
@@ -122,8 +122,8 @@ std::vector<Experiment> SweepPlan::experiments() const
     for (const SweepAxis& axis : axes) {
         if (axis.knob == &knobs::workload)
             fail(ErrorKind::Usage, "A sweep cannot vary the workload, since workloads have different knobs.");
-        if (const std::size_t points = all.size() * axis.values.size(); points > mostPoints)
-            fail(ErrorKind::Usage, "The sweep has {} points, and the limit is {}.", points, mostPoints);
+        if (const std::size_t points = all.size() * axis.values.size(); points > maxPoints)
+            fail(ErrorKind::Usage, "The sweep has {} points, and the limit is {}.", points, maxPoints);
         std::vector<Experiment> wider;
         for (const KnobValue& value : axis.values) {
             for (const Experiment& experiment : all)

@@ -15,7 +15,7 @@ void requireLaunchable(const Program& program, const DeviceProfile& device)
     const Architecture& architecture = device.architecture();
     const Kernel* checked = nullptr;
     for (const Call& call : program.calls) {
-        const auto* launch = std::get_if<Act::Launch>(&call.action);
+        const auto* launch = std::get_if<program::Launch>(&call.action);
         if (launch != nullptr && launch->block > architecture.threadsPerBlock()) {
             fail(ErrorKind::Limit, "{} allows {} threads a block, and --block is {}.", device.name,
                  architecture.threadsPerBlock(), launch->block);
@@ -49,9 +49,9 @@ void requireCapturable(const Experiment& experiment, const Program& program)
     const std::size_t length = program.graphLength();
     for (const CallId id : program.calls.ids()) {
         const Call& call = program.calls[id];
-        const Place place = program.places[call.statement];
+        const SourceLocation place = program.places[call.statement];
         const bool isInGraph = indexOf(id) < length;
-        const bool isLastWait = std::holds_alternative<Act::SyncDevice>(call.action) &&
+        const bool isLastWait = std::holds_alternative<program::SyncDevice>(call.action) &&
                                 (place.line == 0 || call.loopIndices.front() < 0);
         if (isInGraph ? roleOf(call) == CallRole::HostOnly : !isLastWait)
             failAt(place, "--graph needs asynchronous calls in streams, and last cudaDeviceSynchronize, "
@@ -82,7 +82,7 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
     }
     plan.constant("gpus", std::ssize(gpus));
     Block work = workload.build(experiment, device, plan);
-    Block finish{{Issue{Do::SyncDevice{}}}};
+    Block finish{{Issue{schedule::SyncDevice{}}}};
     if (workload.finish != nullptr)
         append(finish, workload.finish(experiment, device, plan));
     const Expr gpu = Expr::named("gpu");

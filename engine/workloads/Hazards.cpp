@@ -13,14 +13,14 @@ using namespace schedule;
 
 // Small, so that any loss of overlap comes from the call's ordering and not from its work.
 constexpr Bytes scratchBytes = 4 * kib;
-constexpr std::int64_t mostAllocations = 32'768;
+constexpr std::int64_t maxAllocations = 32'768;
 
 struct Site {
     Schedule& declarations;
     Expr turn;
     std::int64_t count;
 
-    Do::Range scratch(const std::string& name, MemoryKind memory) const
+    schedule::Range scratch(const std::string& name, MemoryKind memory) const
     {
         return {declarations.declare(Buffer{name, memory, scratchBytes}), 0, scratchBytes};
     }
@@ -29,9 +29,9 @@ struct Site {
 
     BufferRef oneEachTurn(MemoryKind memory) const
     {
-        if (count > mostAllocations) {
+        if (count > maxAllocations) {
             fail(ErrorKind::Usage, "This --hazard would make {} allocations, and the limit is {}.",
-                 withCommas(count), withCommas(mostAllocations));
+                 withCommas(count), withCommas(maxAllocations));
         }
         // Host buffers are not repeated for each GPU, so each GPU takes its own part of one array.
         const bool shared = memory != MemoryKind::Device;
@@ -41,7 +41,7 @@ struct Site {
     }
 };
 
-Block one(Do::Action action, Label label = {})
+Block one(schedule::Action action, Label label = {})
 {
     return {{Issue{std::move(action), {}, std::move(label)}}};
 }
@@ -55,33 +55,34 @@ constexpr std::array hazards{
     Hazard{{"none", "None", "No extra call"}, [](const Site&) { return Block{}; }},
     Hazard{{"default-stream", "Default-stream kernel", "An empty kernel in the default stream"},
            [](const Site& site) {
-               const Do::Range chain = site.scratch("scratch", MemoryKind::Device);
-               return one(Do::Launch{&spinKernel(), 1, 1, {chain, Expr(0), Expr(0)}}, site.label("X"));
+               const schedule::Range chain = site.scratch("scratch", MemoryKind::Device);
+               return one(schedule::Launch{&spinKernel(), 1, 1, {chain, Expr(0), Expr(0)}}, site.label("X"));
            }},
     Hazard{{"sync-copy", "cudaMemcpy to the GPU", "A small blocking upload"},
            [](const Site& site) {
-               return one(Do::Copy{site.scratch("scratch", MemoryKind::Device),
-                                   site.scratch("host scratch", MemoryKind::Pinned), false},
+               return one(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
+                                         site.scratch("host scratch", MemoryKind::Pinned), false},
                           site.label("X"));
            }},
-    Hazard{{"sync-memset", "cudaMemset", "A small memset in the default stream"},
-           [](const Site& site) {
-               return one(Do::Memset{site.scratch("scratch", MemoryKind::Device), false}, site.label("M"));
-           }},
+    Hazard{
+        {"sync-memset", "cudaMemset", "A small memset in the default stream"},
+        [](const Site& site) {
+            return one(schedule::Memset{site.scratch("scratch", MemoryKind::Device), false}, site.label("M"));
+        }},
     Hazard{{"device-copy", "cudaMemcpy on the GPU", "A small device-to-device copy in the default stream"},
            [](const Site& site) {
-               return one(Do::Copy{site.scratch("scratch", MemoryKind::Device),
-                                   site.scratch("second scratch", MemoryKind::Device), false},
+               return one(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
+                                         site.scratch("second scratch", MemoryKind::Device), false},
                           site.label("D"));
            }},
     Hazard{{"device-sync", "cudaDeviceSynchronize", "The host waits for the whole GPU"},
-           [](const Site&) { return one(Do::SyncDevice{}); }},
+           [](const Site&) { return one(schedule::SyncDevice{}); }},
     Hazard{{"free", "cudaFree", "Frees a small device buffer"},
-           [](const Site& site) { return one(Do::Free{site.oneEachTurn(MemoryKind::Device)}); }},
+           [](const Site& site) { return one(schedule::Free{site.oneEachTurn(MemoryKind::Device)}); }},
     Hazard{{"malloc", "cudaMalloc", "Allocates a small device buffer"},
-           [](const Site& site) { return one(Do::Allocate{site.oneEachTurn(MemoryKind::Device)}); }},
+           [](const Site& site) { return one(schedule::Allocate{site.oneEachTurn(MemoryKind::Device)}); }},
     Hazard{{"malloc-host", "cudaMallocHost", "Pins a small host buffer"},
-           [](const Site& site) { return one(Do::Allocate{site.oneEachTurn(MemoryKind::Pinned)}); }},
+           [](const Site& site) { return one(schedule::Allocate{site.oneEachTurn(MemoryKind::Pinned)}); }},
 };
 constexpr auto hazardChoices = knobs::choicesOf(hazards);
 

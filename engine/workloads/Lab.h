@@ -55,8 +55,8 @@ inline Values usualInput()
 enum class Role : std::uint8_t { Input, Output };
 
 /// All of a new buffer on the device.
-inline schedule::Do::Range declareArray(Schedule& plan, std::string name, Bytes bytes, Role role,
-                                        Values values, bool holdsDoubles = false)
+inline schedule::Range declareArray(Schedule& plan, std::string name, Bytes bytes, Role role, Values values,
+                                    bool holdsDoubles = false)
 {
     Buffer buffer{.name = std::move(name), .bytes = bytes, .holdsDoubles = holdsDoubles};
     (role == Role::Input ? buffer.contents : buffer.expected) = std::move(values.pattern);
@@ -66,7 +66,7 @@ inline schedule::Do::Range declareArray(Schedule& plan, std::string name, Bytes 
 }
 
 /// The one launch, in a stream of its own, with what --shared and --registers add.
-inline schedule::Block launchAlone(const schedule::Do::Launch& launch, const Experiment& experiment,
+inline schedule::Block launchAlone(const schedule::Launch& launch, const Experiment& experiment,
                                    Schedule& plan)
 {
     return {{schedule::Issue{withResourceKnobs(launch, experiment),

@@ -27,7 +27,7 @@ Block forAllChunks(const Stages& stages, const Expr& slot, std::initializer_list
 /// Makes `to` wait for what `from` has been given so far.
 Block join(const StreamRef& from, const EventRef& event, const StreamRef& to)
 {
-    return {{Issue{Do::Record{event}, from}}, {Issue{Do::Wait{event}, to}}};
+    return {{Issue{schedule::Record{event}, from}}, {Issue{schedule::Wait{event}, to}}};
 }
 
 Block serial(const Stages& s, Schedule& /*declarations*/)
@@ -112,7 +112,7 @@ std::int64_t Layout::slotCount(const Stages& stages) const
 {
     if (reuse == BufferReuse::OneSet)
         return 1;
-    return reuse == BufferReuse::SetPerStream ? stages.streams : stages.mostChunks;
+    return reuse == BufferReuse::SetPerStream ? stages.streams : stages.maxChunks;
 }
 
 const Layout& layoutOf(const Experiment& experiment)

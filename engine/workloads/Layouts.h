@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/run/Experiment.h"
 #include "engine/program/Schedule.h"
+#include "engine/run/Experiment.h"
 
 namespace warpline {
 
@@ -12,21 +12,21 @@ extern const Knob layout;
 /// A chunked workload's share of one GPU, for a layout to arrange. The blocks use the names `chunk` and
 /// `slot`, which the layout binds.
 struct Stages {
-    using Stage = std::function<schedule::Block(const schedule::StreamRef& stream, bool async)>;
+    using VisibleRuns = std::function<schedule::Block(const schedule::StreamRef& stream, bool async)>;
 
     Expr chunk = Expr::named("chunk");
     /// Which set of device buffers the chunk uses.
     Expr slot = Expr::named("slot");
     Expr firstChunk;
     Expr endChunk;
-    std::int64_t mostChunks = 1;
+    std::int64_t maxChunks = 1;
     std::int64_t streams = 1;
 
     /// Binds the names that the stages need.
     schedule::Block locate;
-    Stage upload;
-    Stage compute;
-    Stage download;
+    VisibleRuns upload;
+    VisibleRuns compute;
+    VisibleRuns download;
     schedule::Block afterChunk;
 };
 

@@ -80,10 +80,10 @@ Mechanism ofBanks(const Experiment& experiment)
 
 Mechanism ofDiverge(const Experiment& experiment)
 {
-    constexpr std::size_t mostTurns = 8;
+    constexpr std::size_t maxTurns = 8;
     const auto threads = static_cast<int>(experiment.number(knobs::block));
     std::vector<PathTurn> turns;
-    for (int warp = 0; warp * warpSize < threads && turns.size() < mostTurns; ++warp) {
+    for (int warp = 0; warp * warpSize < threads && turns.size() < maxTurns; ++warp) {
         for (int path = 0; path < experiment.number(knobs::paths); ++path) {
             PathTurn turn{warp, path};
             for (int lane = 0; lane < warpSize && warp * warpSize + lane < threads; ++lane)

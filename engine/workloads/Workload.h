@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/gpu/DeviceProfile.h"
-#include "engine/run/Experiment.h"
 #include "engine/program/Schedule.h"
+#include "engine/run/Experiment.h"
 
 #include <string>
 #include <vector>
@@ -56,6 +56,6 @@ constexpr std::string_view extraWorkCode =
     "for (int step = 0; step < work; ++step)\n    x = fmaf(x, addScale, addStep);\nreturn x;";
 
 /// Adds what --shared and --registers ask for.
-schedule::Do::Launch withResourceKnobs(schedule::Do::Launch launch, const Experiment& experiment);
+schedule::Launch withResourceKnobs(schedule::Launch launch, const Experiment& experiment);
 
 } // namespace warpline

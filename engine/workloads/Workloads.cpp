@@ -212,7 +212,7 @@ const LabFacts* labOf(const Experiment& experiment)
     return lab ? &*lab : nullptr;
 }
 
-schedule::Do::Launch withResourceKnobs(schedule::Do::Launch launch, const Experiment& experiment)
+schedule::Launch withResourceKnobs(schedule::Launch launch, const Experiment& experiment)
 {
     if (const Bytes extra = experiment.number(knobs::shared); extra > 0)
         launch.shared = launch.shared + extra;

@@ -1,10 +1,10 @@
+#include "engine/analysis/Result.h"
 #include "engine/base/Statistics.h"
+#include "engine/base/System.h"
 #include "engine/cuda/CuptiTimer.h"
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Executor.h"
 #include "engine/process/ChildProcess.h"
-#include "engine/base/System.h"
-#include "engine/analysis/Result.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 
 namespace warpline::test {
@@ -59,7 +59,7 @@ void gpuBandwidth(benchmark::State& state)
                 experimentOf(fmt::format("workload=scale size=256MiB timing=cupti grid={}", grid));
             std::vector<double> rates(5);
             for (double& rate : rates)
-                rate = study(verifiedRun(backend, scale))->bandwidth.value().rate;
+                rate = analyzeRun(verifiedRun(backend, scale))->bandwidth.value().rate;
             scaleRate = std::max(scaleRate, median(rates));
         }
         state.counters["scale_GBps"] = scaleRate;
@@ -68,11 +68,11 @@ void gpuBandwidth(benchmark::State& state)
         Program program;
         program.streams.add({});
         program.labels.add("");
-        const Range source{program.buffers.add({"source", MemoryKind::Device, size}), 0, size};
-        const Range target{program.buffers.add({"target", MemoryKind::Device, size}), 0, size};
+        const program::Range source{program.buffers.add({"source", MemoryKind::Device, size}), 0, size};
+        const program::Range target{program.buffers.add({"target", MemoryKind::Device, size}), 0, size};
         for (int i = 0; i < pairs; ++i)
-            program.calls.add({Act::Copy{target, source}});
-        program.calls.add({Act::SyncDevice{}});
+            program.calls.add({program::Copy{target, source}});
+        program.calls.add({program::SyncDevice{}});
         cuda::Workspace workspace;
         cuda::Executor executor(program, workspace);
         const auto timer = cuda::makeCuptiTimer(program);

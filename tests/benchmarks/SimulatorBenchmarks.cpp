@@ -18,7 +18,7 @@ void simulateOperations(benchmark::State& state)
                 program.calls.add(call);
         }
     }
-    program.calls.add({Act::SyncDevice{}});
+    program.calls.add({program::SyncDevice{}});
     while (state.KeepRunning())
         benchmark::DoNotOptimize(simulate(program, device).total);
 }

@@ -1,5 +1,5 @@
-#include "engine/process/LocalBackend.h"
 #include "engine/base/Statistics.h"
+#include "engine/process/LocalBackend.h"
 #include "tests/benchmarks/LargeTrace.h"
 #include "tests/support/Experiments.h"
 #include "ui/Theme.h"
@@ -163,8 +163,8 @@ void windowPan(benchmark::State& state)
         writeLargeTrace(folder.file("large"), 1'000'000);
     else
         madeUp.trace = madeUpTrace(1'000'000);
-    const ResultPtr result = study(state.range(0) == 1 ? opened(folder.file("large"))
-                                                       : std::make_shared<const Run>(std::move(madeUp)));
+    const ResultPtr result = analyzeRun(state.range(0) == 1 ? opened(folder.file("large"))
+                                                            : std::make_shared<const Run>(std::move(madeUp)));
     desk.workbench->present(result, nullptr);
     ui::TimelineView& view = desk.window->timeline().view();
     const Trace& trace = result->run->trace;

@@ -1,7 +1,7 @@
 #include "engine/analysis/Lanes.h"
+#include "engine/analysis/Result.h"
 #include "engine/base/Attempt.h"
 #include "engine/run/EventBars.h"
-#include "engine/analysis/Result.h"
 #include "tests/engine/Expect.h"
 
 namespace warpline::test {
@@ -249,7 +249,7 @@ TEST(Findings, ASuggestionGainsWhatItPromises)
           {"work=500", "gtx780", "layout breadth-first"},
           {"work=4000 chunks=32 streams=2", "h200", "streams 4"},
           {"layout=serial chunks=1", "h200", "layout depth-first, chunks 8"}}) {
-        const ResultPtr result = study(simulated(knobs, device));
+        const ResultPtr result = analyzeRun(simulated(knobs, device));
         const Suggestion suggestion = result->suggestions.at(0).value();
         EXPECT_EQ(suggestion.change, change);
         EXPECT_DOUBLE_EQ(

@@ -1,5 +1,5 @@
-#include "engine/run/BlockPlaces.h"
 #include "engine/analysis/Result.h"
+#include "engine/run/BlockPlaces.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 
@@ -13,7 +13,7 @@ TEST(Blocks, TheSimulatorFillsAnSmToItsLimit)
     for (const auto& [knobs, most] :
          {std::pair{"block=256", 8}, {"registers=128", 2}, {"shared=40KiB", 5}, {"block=32", 32}}) {
         const RunPtr run = simulated(fmt::format("workload=scale blocks-per-sm=64 {}", knobs));
-        EXPECT_EQ(blocksOf(*run).value().mostResident, most) << knobs;
+        EXPECT_EQ(blocksOf(*run).value().maxResident, most) << knobs;
     }
 }
 
@@ -22,7 +22,7 @@ TEST(Blocks, AHugeGridIsSampled)
     const BlockTrace blocks = blocksOf(*simulated("size=4GiB chunks=1 block=1")).value();
     EXPECT_EQ(blocks.blocks, gib);
     EXPECT_GT(blocks.every, 1);
-    EXPECT_LE(std::ssize(blocks.records), mostBlockRecords);
+    EXPECT_LE(std::ssize(blocks.records), maxBlockRecords);
 }
 
 TEST(Blocks, ASampleReachesEverySm)
@@ -56,7 +56,7 @@ BlockTrace blocksTakingTurns(Nanoseconds turn, Nanoseconds wait, std::int64_t ev
                      .sms = 2,
                      .length = perSm * turn,
                      .activeSmTime = turn * 2 * perSm,
-                     .mostResident = 2};
+                     .maxResident = 2};
     for (std::int64_t block = 0; block < trace.blocks; ++block) {
         const std::int64_t onSm = block / 2;
         const BlockRecord record{onSm < 2 ? 0 : (onSm - 1) * turn + wait, (onSm + 1) * turn,
@@ -83,12 +83,12 @@ TEST(Blocks, AWaitBehindOlderWarpsCountsAsResident)
 {
     const BlockTrace noted = blocksTakingTurns(10 * microsecond, 9 * microsecond);
     EXPECT_NEAR(achievedOnH200(noted), 0.55, 0.01);
-    EXPECT_EQ(withWaits(noted), blocksTakingTurns(10 * microsecond, placeHandover));
+    EXPECT_EQ(withWaits(noted), blocksTakingTurns(10 * microsecond, blockSlotHandover));
 }
 
 TEST(Blocks, ASampleCountsTheWaitsOfAllBlocks)
 {
-    const double truth = achievedOnH200(blocksTakingTurns(10 * microsecond, placeHandover));
+    const double truth = achievedOnH200(blocksTakingTurns(10 * microsecond, blockSlotHandover));
     // The last is a sample of fewer than one block for all four places.
     for (const std::int64_t every : {3, 7}) {
         const BlockTrace noted = blocksTakingTurns(10 * microsecond, 15 * microsecond, every);
@@ -99,11 +99,11 @@ TEST(Blocks, ASampleCountsTheWaitsOfAllBlocks)
 
 TEST(Blocks, PlacesThatStandEmptyAreNotCounted)
 {
-    const BlockTrace handedOver = blocksTakingTurns(microsecond, placeHandover);
+    const BlockTrace handedOver = blocksTakingTurns(microsecond, blockSlotHandover);
     EXPECT_EQ(withWaits(handedOver), handedOver);
 
     // An H200 starts a block on an SM every 80 ns at best.
-    BlockTrace paced{.blocks = 100, .sms = 1, .length = 8420, .activeSmTime = 8420, .mostResident = 32};
+    BlockTrace paced{.blocks = 100, .sms = 1, .length = 8420, .activeSmTime = 8420, .maxResident = 32};
     for (Nanoseconds start = 0; start < 8000; start += 80)
         paced.records.push_back({start, start + 500});
     paced.blockTime = paced.blocks * 500;

@@ -38,7 +38,7 @@ std::string uploadEvent(int start, int length, int correlation = 0)
 
 Analysis analysisOf(const std::vector<std::string>& events)
 {
-    return study(openedBytes(fmt::format(R"({{"traceEvents": [{}]}})", joined(events, ","))))->analysis;
+    return analyzeRun(openedBytes(fmt::format(R"({{"traceEvents": [{}]}})", joined(events, ","))))->analysis;
 }
 
 TEST(CaptureFindings, EachCaptureGetsItsFindingDespiteSetUpAndPauses)
@@ -60,7 +60,7 @@ TEST(CaptureFindings, ACapturesWarningNamesTheCulpritAndTheRemedy)
                                HasSubstr("Give those calls a created stream")));
     EXPECT_THAT(capture("depth-pageable.sqlite.gz")->analysis.findings.front().text,
                 HasSubstr("cudaMallocHost"));
-    const ResultPtr paused = study(openedBytes(R"({"traceEvents": [
+    const ResultPtr paused = analyzeRun(openedBytes(R"({"traceEvents": [
         {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 1000},
         {"ph": "X", "cat": "cuda_runtime", "name": "cudaFree", "pid": 9, "tid": 9, "ts": 2000, "dur": 40000},
         {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 50000, "dur": 1000}]})"));

@@ -15,7 +15,7 @@ inline std::vector<std::string> findingsOfCapture(const Result& result)
 
 inline ResultPtr capture(const std::string& name)
 {
-    return study(opened(dataFile("traces/h200-" + name)));
+    return analyzeRun(opened(dataFile("traces/h200-" + name)));
 }
 
 } // namespace warpline::test

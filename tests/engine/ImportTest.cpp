@@ -2,8 +2,8 @@
 #include "engine/analysis/Search.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/reports/JsonReport.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/reports/JsonReport.h"
 #include "tests/engine/Captures.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
@@ -29,7 +29,7 @@ TEST(Import, OtherPeoplesTracesGiveTheKnownFigures)
     for (const std::string_view line : std::span(lines).subspan(1)) {
         const std::vector<std::string_view> cells = split(line, '\t');
         const auto report =
-            nlohmann::json::parse(json::fileReport(*study(opened(folder / cells.front())), nullptr, {}));
+            nlohmann::json::parse(json::fileReport(*analyzeRun(opened(folder / cells.front())), nullptr, {}));
         for (std::size_t i = 1; i < fields.size(); ++i)
             EXPECT_EQ(report.at(std::string(fields[i])).dump(), cells[i])
                 << cells.front() << ' ' << fields[i];
@@ -89,7 +89,7 @@ TEST(Import, TotalsAndSearchGoByName)
 
 TEST(Import, NsysOdditiesAreReadRightly)
 {
-    const ResultPtr result = study(openedBytes(databaseBytes("odd-nsys.sql")));
+    const ResultPtr result = analyzeRun(openedBytes(databaseBytes("odd-nsys.sql")));
     const Trace& trace = result->run->trace;
     const Summary& summary = result->analysis.summary;
     EXPECT_EQ(std::tuple(summary.kernels, summary.copies, summary.devices, summary.streams),
@@ -118,7 +118,7 @@ TEST(Import, NsysOdditiesAreReadRightly)
 
 TEST(Import, RanksThatEachCallTheirGpuZeroStayApart)
 {
-    const ResultPtr result = study(openedBytes(
+    const ResultPtr result = analyzeRun(openedBytes(
         databaseBytes("odd-nsys.sql", "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = 0; CREATE TABLE "
                                       "TARGET_INFO_CUDA_DEVICE (gpuId, cudaId, pid);"
                                       "INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (1, 0, 5), (0, 0, 9);")));
@@ -152,7 +152,7 @@ TEST(Import, KinetoKeepsDigitsThatADoubleWouldLose)
         "deviceProperties": [{"id": 1, "name": "MI250", "computeMajor": 9, "computeMinor": 0, "numSms": 104, "warpSize": 64}]})json";
     for (const std::string& bytes :
          {text, "\xEF\xBB\xBF" + text, gzipped(text.substr(0, 99)) + gzipped(text.substr(99))}) {
-        const ResultPtr result = study(openedBytes(bytes));
+        const ResultPtr result = analyzeRun(openedBytes(bytes));
         const Trace& trace = result->run->trace;
         ASSERT_EQ(trace.operations.size(), 2);
         EXPECT_EQ(std::tuple(operationOf(trace, "k").start, operationOf(trace, "k").end),

@@ -1,6 +1,6 @@
-#include "engine/workloads/Mechanism.h"
 #include "engine/analysis/Result.h"
 #include "engine/gpu/Scheduler.h"
+#include "engine/workloads/Mechanism.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 
@@ -62,7 +62,7 @@ TEST(Lab, GivesThePublishedFiguresOfOlderCards)
         return static_cast<double>(run->trace.operations[findOperation(run->trace, "K0")].duration()) / 1e6;
     };
     const auto scaleRate = [](const std::string& grid) {
-        return study(simulated("workload=scale block=256 " + grid, "gtx1080ti"))->bandwidth.value().rate;
+        return analyzeRun(simulated("workload=scale block=256 " + grid, "gtx1080ti"))->bandwidth.value().rate;
     };
     EXPECT_NEAR(addMs(1), 90, 0.25 * 90);
     EXPECT_NEAR(addMs(1024), 1.43, 0.25 * 1.43);

@@ -45,10 +45,10 @@ Experiment withAny(Experiment experiment, std::initializer_list<std::string_view
     return experiment;
 }
 
-Experiment anyAdd(std::int64_t mostElements, std::int64_t mostChunks)
+Experiment anyAdd(std::int64_t maxElements, std::int64_t maxChunks)
 {
-    const std::int64_t elements = anyUpTo(mostElements);
-    const std::int64_t chunks = anyUpTo(std::min(elements, mostChunks));
+    const std::int64_t elements = anyUpTo(maxElements);
+    const std::int64_t chunks = anyUpTo(std::min(elements, maxChunks));
     return withAny(makeExperiment(),
                    {"layout", "memory", "kernel", "inputs", "host-threads", "default-stream"})
         .with(knobs::size, elements * 4 + anyUpTo(4) - 1)
@@ -59,14 +59,14 @@ Experiment anyAdd(std::int64_t mostElements, std::int64_t mostChunks)
         .with(knobs::gpus, chunks >= 3 && anyUpTo(3) > 1 ? GpuList{0, 1, 0} : GpuList{0});
 }
 
-std::vector<std::pair<Range, bool>> accessesOf(const Call& call)
+std::vector<std::pair<program::Range, bool>> accessesOf(const Call& call)
 {
-    if (const auto* copy = std::get_if<Act::Copy>(&call.action))
+    if (const auto* copy = std::get_if<program::Copy>(&call.action))
         return {{copy->source, false}, {copy->target, true}};
-    std::vector<std::pair<Range, bool>> accesses;
-    if (const auto* launch = std::get_if<Act::Launch>(&call.action)) {
+    std::vector<std::pair<program::Range, bool>> accesses;
+    if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
         for (std::size_t i = 0; i < launch->arguments.size(); ++i) {
-            if (const auto* range = std::get_if<Range>(&launch->arguments[i]))
+            if (const auto* range = std::get_if<program::Range>(&launch->arguments[i]))
                 accesses.emplace_back(*range, launch->kernel->parameters[i].type != ParameterType::Read);
         }
     }
@@ -81,18 +81,19 @@ Verification replay(const Program& program, const std::vector<CallId>& order)
         std::vector<float>& data = memory[memory.add(std::vector<float>(buffer.bytes / sizeof(float)))];
         buffer.contents ? fillWithPattern(data, buffer.contents()) : poison(data);
     }
-    const auto view = [&](const Range& range) {
+    const auto view = [&](const program::Range& range) {
         return std::span(memory[range.buffer]).subspan(range.offset / 4, range.bytes / 4);
     };
     for (const CallId id : order) {
-        if (const auto* copy = std::get_if<Act::Copy>(&program.calls[id].action)) {
+        if (const auto* copy = std::get_if<program::Copy>(&program.calls[id].action)) {
             std::ranges::copy(view(copy->source), view(copy->target).begin());
-        } else if (const auto* launch = std::get_if<Act::Launch>(&program.calls[id].action)) {
+        } else if (const auto* launch = std::get_if<program::Launch>(&program.calls[id].action)) {
             std::vector<ReferenceArgument> arguments;
-            for (const Act::Argument& argument : launch->arguments)
-                std::visit(Overloaded{[&](const Range& range) { arguments.emplace_back(view(range)); },
-                                      [&](std::int64_t number) { arguments.emplace_back(number); }},
-                           argument);
+            for (const program::Argument& argument : launch->arguments)
+                std::visit(
+                    Overloaded{[&](const program::Range& range) { arguments.emplace_back(view(range)); },
+                               [&](std::int64_t number) { arguments.emplace_back(number); }},
+                    argument);
             launch->kernel->reference(arguments);
         }
     }
@@ -116,7 +117,7 @@ TEST(Properties, AnyKnobsCoverEachElementOnce)
                 if (writes && program.buffers[range.buffer].expected)
                     written.emplace_back(range.offset, range.bytes);
             }
-            if (const auto* launch = std::get_if<Act::Launch>(&call.action)) {
+            if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
                 const std::int64_t count = std::get<std::int64_t>(launch->arguments[3]);
                 RC_ASSERT(launch->grid == divideRoundingUp(count, launch->block * perThread));
             }

@@ -1,6 +1,6 @@
+#include "engine/analysis/Result.h"
 #include "engine/base/Text.h"
 #include "engine/simulator/Replay.h"
-#include "engine/analysis/Result.h"
 #include "tests/engine/Expect.h"
 
 #include <set>
@@ -22,8 +22,8 @@ public:
 
     bool races(std::size_t first, std::size_t later) const
     {
-        for (const Act::Touch& a : touchesOf(m_calls[first])) {
-            for (const Act::Touch& b : touchesOf(m_calls[later])) {
+        for (const program::Touch& a : touchesOf(m_calls[first])) {
+            for (const program::Touch& b : touchesOf(m_calls[later])) {
                 const bool overlap = a.range.buffer == b.range.buffer &&
                                      a.range.offset < b.range.offset + b.range.bytes &&
                                      b.range.offset < a.range.offset + a.range.bytes;
@@ -47,7 +47,7 @@ private:
 
     bool holdsHost(std::size_t call) const
     {
-        const auto* copy = std::get_if<Act::Copy>(&m_calls[call].action);
+        const auto* copy = std::get_if<program::Copy>(&m_calls[call].action);
         return !isQueued(call) || (copy != nullptr && !copy->async &&
                                    m_program.buffers[copy->source.buffer].memory !=
                                        m_program.buffers[copy->target.buffer].memory);
@@ -126,7 +126,7 @@ std::string randomScript(std::mt19937& generator)
 
 ResultPtr studied(const std::string& script)
 {
-    return study(simulate(makeExperiment({{"script", script}}), builtInProfile("h200")));
+    return analyzeRun(simulate(makeExperiment({{"script", script}}), builtInProfile("h200")));
 }
 
 TEST(Races, TheCheckerAgreesWithASearchOfAllOrderings)
@@ -166,7 +166,7 @@ TEST(Races, TheOfferedFixesEndEveryRace)
         ResultPtr result = studied(text);
         for (int fixes = 0; !result->races.empty(); ++fixes) {
             ASSERT_TRUE(result->suggestions.front() && fixes < 40) << text;
-            result = study(simulate(result->suggestions.front()->experiment, builtInProfile("h200")));
+            result = analyzeRun(simulate(result->suggestions.front()->experiment, builtInProfile("h200")));
         }
     }
 }
@@ -204,7 +204,7 @@ for i in 0..4 {
                                HasSubstr("cudaStreamWaitEvent"), HasSubstr("happened to hide")));
     EXPECT_EQ(finding.operations.size(), 8);
     const ResultPtr fixed =
-        study(simulate(racy->suggestions.front().value().experiment, builtInProfile("h200")));
+        analyzeRun(simulate(racy->suggestions.front().value().experiment, builtInProfile("h200")));
     EXPECT_TRUE(fixed->races.empty());
     EXPECT_LT(ratio(fixed->run->totalTime(), racy->run->totalTime()), 1.02);
 }
@@ -218,7 +218,7 @@ for i in 0..8 {
 })");
     EXPECT_THAT(racy->analysis.findings.front().text, HasSubstr("reads d[0]"));
     const ResultPtr fixed =
-        study(simulate(racy->suggestions.front().value().experiment, builtInProfile("h200")));
+        analyzeRun(simulate(racy->suggestions.front().value().experiment, builtInProfile("h200")));
     EXPECT_TRUE(fixed->races.empty());
     EXPECT_LT(ratio(fixed->run->totalTime(), racy->run->totalTime()), 1.05);
 }

@@ -1,9 +1,9 @@
-#include "engine/program/codegen/CudaSource.h"
+#include "engine/analysis/Result.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/reports/CommandText.h"
 #include "engine/files/session/SessionFile.h"
-#include "engine/analysis/Result.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/reports/CommandText.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "tests/engine/Expect.h"
 
@@ -39,7 +39,7 @@ TEST(Script, AStatedKernelTakesItsTimeInAnyNumberOfWaves)
 TEST(Script, AKernelOfOnesOwnGoesByItsName)
 {
     const ResultPtr result =
-        study(runScript("blur<<<full, 256>>>() time 3ms\nsharpen<<<full, 64>>>() time 1ms"));
+        analyzeRun(runScript("blur<<<full, 256>>>() time 3ms\nsharpen<<<full, 64>>>() time 1ms"));
     EXPECT_EQ(result->analysis.occupancy->kernel, "blur");
     EXPECT_EQ(result->analysis.totals[indexOf(Grouping::Kernels)].size(), 2);
 }

@@ -1,10 +1,10 @@
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
+#include "engine/files/session/SessionFile.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/Csv.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TraceExport.h"
-#include "engine/files/session/SessionFile.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
@@ -65,8 +65,8 @@ TEST_F(Sessions, EverythingComesBack)
         EXPECT_TRUE(std::ranges::equal(now.run->trace.operations, before.run->trace.operations));
         EXPECT_TRUE(std::ranges::equal(now.run->trace.hostCalls, before.run->trace.hostCalls));
         EXPECT_EQ(now.run->trace.ranges, before.run->trace.ranges);
-        EXPECT_EQ(json::fileReport(*study(now.run), nullptr, {}),
-                  json::fileReport(*study(before.run), nullptr, {}));
+        EXPECT_EQ(json::fileReport(*analyzeRun(now.run), nullptr, {}),
+                  json::fileReport(*analyzeRun(before.run), nullptr, {}));
     }
 }
 

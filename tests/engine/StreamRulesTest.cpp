@@ -14,35 +14,35 @@ protected:
     {
         return program.streams.add({"stream", kind, priority});
     }
-    Range buffer(MemoryKind memory, Bytes bytes = 4 * mib)
+    program::Range buffer(MemoryKind memory, Bytes bytes = 4 * mib)
     {
         return {program.buffers.add({"buffer", memory, bytes}), 0, bytes};
     }
 
-    void call(Act::Action action, StreamId in, const std::string& label = "")
+    void call(program::Action action, StreamId in, const std::string& label = "")
     {
         program.calls.add({std::move(action), in, program.labels.add(label)});
     }
     void spin(const std::string& label, StreamId in, Nanoseconds time = 20 * millisecond)
     {
-        call(Act::Launch{&spinKernel(), 1, 32, {buffer(MemoryKind::Device), 0, time}}, in, label);
+        call(program::Launch{&spinKernel(), 1, 32, {buffer(MemoryKind::Device), 0, time}}, in, label);
     }
     /// Ten and a half waves of arithmetic.
     void fillGpu(const std::string& label, StreamId in)
     {
         constexpr std::int64_t blocks = 132 * 8 * 21 / 2;
-        const Range array = buffer(MemoryKind::Device, blocks * 1024);
-        call(Act::Launch{&plainAddKernel(), blocks, 256, {array, array, array, blocks * 256, 10'000}}, in,
+        const program::Range array = buffer(MemoryKind::Device, blocks * 1024);
+        call(program::Launch{&plainAddKernel(), blocks, 256, {array, array, array, blocks * 256, 10'000}}, in,
              label);
     }
     void upload(const std::string& label, StreamId in, MemoryKind from)
     {
-        call(Act::Copy{buffer(MemoryKind::Device), buffer(from)}, in, label);
+        call(program::Copy{buffer(MemoryKind::Device), buffer(from)}, in, label);
     }
 
     void run()
     {
-        call(Act::SyncDevice{}, legacy);
+        call(program::SyncDevice{}, legacy);
         result = simulate(program, builtInProfile("h200"));
     }
     const Operation& op(std::string_view label) const { return operationOf(result.trace, label); }
@@ -65,32 +65,32 @@ TEST_P(HazardTable, MatchesTheH200)
 {
     using enum MemoryKind;
     const std::map<std::string, std::function<void()>> between{
-        {"nothing", [&] { call(Act::Query{}, third); }},
-        {"cudaMalloc", [&] { call(Act::Allocate{buffer(Device).buffer}, legacy); }},
-        {"cudaFree", [&] { call(Act::Free{buffer(Device).buffer}, legacy); }},
-        {"cudaMallocHost", [&] { call(Act::Allocate{buffer(Pinned).buffer}, legacy); }},
-        {"cudaFreeHost", [&] { call(Act::Free{buffer(Pinned).buffer}, legacy); }},
+        {"nothing", [&] { call(program::Query{}, third); }},
+        {"cudaMalloc", [&] { call(program::Allocate{buffer(Device).buffer}, legacy); }},
+        {"cudaFree", [&] { call(program::Free{buffer(Device).buffer}, legacy); }},
+        {"cudaMallocHost", [&] { call(program::Allocate{buffer(Pinned).buffer}, legacy); }},
+        {"cudaFreeHost", [&] { call(program::Free{buffer(Pinned).buffer}, legacy); }},
         {"cudaMemset",
          [&] {
-             call(Act::Memset{buffer(Device), false}, legacy);
+             call(program::Memset{buffer(Device), false}, legacy);
          }},
-        {"cudaMemsetAsync third stream", [&] { call(Act::Memset{buffer(Device)}, third); }},
+        {"cudaMemsetAsync third stream", [&] { call(program::Memset{buffer(Device)}, third); }},
         {"cudaMemcpy D2D",
          [&] {
-             call(Act::Copy{buffer(Device), buffer(Device), false}, legacy);
+             call(program::Copy{buffer(Device), buffer(Device), false}, legacy);
          }},
         {"cudaMemcpyAsync D2D third stream",
          [&] {
-             call(Act::Copy{buffer(Device), buffer(Device)}, third);
+             call(program::Copy{buffer(Device), buffer(Device)}, third);
          }},
         {"cudaMemcpy H2D pinned",
          [&] {
-             call(Act::Copy{buffer(Device), buffer(Pinned), false}, legacy);
+             call(program::Copy{buffer(Device), buffer(Pinned), false}, legacy);
          }},
         {"cudaMemcpyAsync H2D pageable third stream", [&] { upload("", third, Pageable); }},
         {"cudaMemcpyAsync D2H pageable first stream",
          [&] {
-             call(Act::Copy{buffer(Pageable), buffer(Device)}, first);
+             call(program::Copy{buffer(Pageable), buffer(Device)}, first);
          }},
         {"kernel in the legacy default stream", [&] { spin("", legacy, 0); }},
         {"kernel in the per-thread default stream",
@@ -168,9 +168,9 @@ TEST_F(StreamRules, AnEventJoinsTwoStreamsAtItsRecord)
 {
     const EventId event = program.events.add(0);
     spin("A", first);
-    call(Act::Record{event}, first);
+    call(program::Record{event}, first);
     spin("later", first);
-    call(Act::Wait{event}, other);
+    call(program::Wait{event}, other);
     spin("B", other);
     run();
     EXPECT_GE(op("B").start, op("A").end);
@@ -183,10 +183,10 @@ TEST_F(StreamRules, AnEventIsReadyOnlyAfterSynchronizingOnIt)
 {
     const EventId event = program.events.add(0);
     spin("A", first);
-    call(Act::Record{event}, first);
+    call(program::Record{event}, first);
     spin("later", first);
-    call(Act::SyncEvent{event}, legacy);
-    call(Act::SyncStream{}, first);
+    call(program::SyncEvent{event}, legacy);
+    call(program::SyncStream{}, first);
     run();
     const auto returned = [&](int index) { return result.trace.hostCalls[idAt<HostCallId>(index)].end; };
     EXPECT_LT(returned(1), op("A").end);

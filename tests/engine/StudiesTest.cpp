@@ -66,7 +66,7 @@ TEST(Sweep, ItsCsvCallsNothingVerifiedThatWasNotChecked)
     const auto csvAfter = [](std::int64_t checked) {
         warpline::Run run = *simulated("");
         run.verification = Verification{.checked = checked};
-        return text::sweepCsv({}, {{run.experiment, study(std::make_shared<const warpline::Run>(run))}});
+        return text::sweepCsv({}, {{run.experiment, analyzeRun(std::make_shared<const warpline::Run>(run))}});
     };
     EXPECT_THAT(csvAfter(1), HasSubstr(",true,"));
     EXPECT_THAT(csvAfter(0), testing::Not(HasSubstr(",true,")));
@@ -148,7 +148,7 @@ TEST(Calibration, PredictsARecordedH100)
 TEST(Headline, SaysWhenTheBarsAreFarFromTheTotalOrTheResultIsWrong)
 {
     warpline::Run run = *PretendGpu().run({makeExperiment()}, {}, ignoreProgress);
-    const auto note = [&] { return describeTiming(*study(std::make_shared<const warpline::Run>(run))); };
+    const auto note = [&] { return describeTiming(*analyzeRun(std::make_shared<const warpline::Run>(run))); };
     EXPECT_THAT(note(), testing::AllOf(HasSubstr("verified"), testing::Not(HasSubstr("longer"))));
     run.tracedTime = run.totalTime() * 8 / 5;
     run.verification = Verification{100, 3, "C[4] is 1, and should be 2"};
@@ -158,8 +158,8 @@ TEST(Headline, SaysWhenTheBarsAreFarFromTheTotalOrTheResultIsWrong)
 
 TEST(Headline, ASpeedUpOverASimulationSaysSo)
 {
-    const ResultPtr measured = study(PretendGpu().run({makeExperiment()}, {}, ignoreProgress));
-    const HeadlineFigure speedUp = headlineOf(*measured, study(simulated("size=1MiB")).get())[1];
+    const ResultPtr measured = analyzeRun(PretendGpu().run({makeExperiment()}, {}, ignoreProgress));
+    const HeadlineFigure speedUp = headlineOf(*measured, analyzeRun(simulated("size=1MiB")).get())[1];
     EXPECT_EQ(speedUp.caption, "slower than simulated baseline, with other work");
 }
 

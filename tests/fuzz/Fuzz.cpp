@@ -2,19 +2,19 @@
 // printed.
 
 #include "engine/analysis/Search.h"
-#include "engine/program/codegen/CudaSource.h"
+#include "engine/base/Gzip.h"
 #include "engine/base/Text.h"
+#include "engine/files/import/Readers.h"
+#include "engine/files/session/SessionFile.h"
+#include "engine/gpu/Calculator.h"
+#include "engine/gpu/CompilerOutput.h"
 #include "engine/gpu/ProfileFile.h"
+#include "engine/lessons/Lesson.h"
+#include "engine/program/codegen/CudaSource.h"
 #include "engine/reports/CommandText.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/gpu/CompilerOutput.h"
-#include "engine/files/import/Readers.h"
-#include "engine/lessons/Lesson.h"
-#include "engine/gpu/Calculator.h"
-#include "engine/files/session/SessionFile.h"
 #include "engine/simulator/Simulator.h"
-#include "engine/base/Gzip.h"
 #include "engine/workloads/Workloads.h"
 
 #include <cstdlib>
@@ -28,7 +28,7 @@ void use(const RunPtr& run)
     // Predicting is the simulator's work, and as slow as the knobs ask.
     Run bare = *run;
     bare.program = {};
-    const ResultPtr result = study(std::make_shared<const Run>(std::move(bare)));
+    const ResultPtr result = analyzeRun(std::make_shared<const Run>(std::move(bare)));
     json::fileReport(*result, result.get(), {});
     text::runReport(*result, nullptr);
     text::totalsReport(*result, nullptr);
@@ -91,7 +91,7 @@ void readScript(std::string_view bytes)
     // A long loop is slow, and no more likely to be wrong.
     if (buildProgram(experiment, device).calls.size() > 2000)
         return;
-    json::runReport(*study(simulate(experiment, device)), nullptr);
+    json::runReport(*analyzeRun(simulate(experiment, device)), nullptr);
     cudaSourceOf(experiment, device);
 }
 

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// The most kernels that ran at one time.
-int mostAtOnce(const Trace& trace)
+int maxAtOnce(const Trace& trace)
 {
     int most = 0;
     for (const Operation& kernel : trace.operations) {
@@ -107,19 +107,19 @@ TEST_F(GpuTest, OnlyTheLegacyDefaultStreamSerializesKernels)
 {
     const std::string chains =
         "workload=spin chunks=1 streams=3 hazard=default-stream repeats=1 default-stream=";
-    EXPECT_EQ(mostAtOnce(measured(chains + "legacy")->trace), 1);
-    EXPECT_GE(mostAtOnce(measured(chains + "per-thread")->trace), 3);
+    EXPECT_EQ(maxAtOnce(measured(chains + "legacy")->trace), 1);
+    EXPECT_GE(maxAtOnce(measured(chains + "per-thread")->trace), 3);
 }
 
 TEST_F(GpuTest, OneConnectionBringsBackTheSingleQueue)
 {
     const std::string chains = "workload=spin chunks=3 streams=3 repeats=1 connections=";
-    EXPECT_EQ(mostAtOnce(measured(chains + "8")->trace), 3);
+    EXPECT_EQ(maxAtOnce(measured(chains + "8")->trace), 3);
     const RunPtr queued = measured(chains + "1");
     EXPECT_FALSE(queued->failedVerification());
-    EXPECT_EQ(mostAtOnce(queued->trace), 2);
+    EXPECT_EQ(maxAtOnce(queued->trace), 2);
     EXPECT_EQ(analyze(queued->trace).waits[findOperation(queued->trace, "P")].cause, CauseKind::QueueHead);
-    EXPECT_EQ(mostAtOnce(measured(chains + "32")->trace), 3);
+    EXPECT_EQ(maxAtOnce(measured(chains + "32")->trace), 3);
 }
 
 TEST_F(GpuTest, AColdRunShowsItsSetUp)

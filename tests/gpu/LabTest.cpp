@@ -1,6 +1,6 @@
+#include "engine/analysis/Result.h"
 #include "engine/cuda/Workspace.h"
 #include "engine/gpu/Calculator.h"
-#include "engine/analysis/Result.h"
 #include "kernels/BlockLog.h"
 #include "tests/gpu/BarrierKernel.h"
 #include "tests/gpu/GpuTest.h"
@@ -16,11 +16,11 @@ protected:
         const RunPtr run = measured(knobs);
         EXPECT_TRUE(run->verification.value().passed()) << knobs;
         EXPECT_GT(run->verification.value().checked, 0) << knobs;
-        return static_cast<double>(study(run)->whole.length);
+        return static_cast<double>(analyzeRun(run)->whole.length);
     }
 
     /// Each launch of every built-in kernel, in each register class.
-    std::vector<Act::Launch> everyLaunch()
+    std::vector<program::Launch> everyLaunch()
     {
         std::vector<std::string> cases{"workload=nested parents=1",
                                        "workload=nested parents=1 launch-from=host",
@@ -32,11 +32,11 @@ protected:
             for (const int registers : kernels::registerClasses)
                 cases.push_back(fmt::format("{} registers={}", kernel, registers));
         }
-        std::vector<Act::Launch> launches;
+        std::vector<program::Launch> launches;
         for (const std::string& knobs : cases) {
             const Program program = buildProgram(experimentOf(knobs), profileOfGpu(backend, 0));
             for (const Call& call : program.calls) {
-                if (const auto* launch = std::get_if<Act::Launch>(&call.action))
+                if (const auto* launch = std::get_if<program::Launch>(&call.action))
                     launches.push_back(*launch);
             }
         }
@@ -47,7 +47,7 @@ protected:
 TEST_F(Lab, OccupancyMatchesTheRuntimeForEveryKernelAndBlockSize)
 {
     const DeviceProfile device = profileOfGpu(backend, 0);
-    for (const Act::Launch& launch : everyLaunch()) {
+    for (const program::Launch& launch : everyLaunch()) {
         for (const bool instrumented : {false, true}) {
             const kernels::Entry entry = entryOf(launch, instrumented);
             BlockResources block = cuda::compiledResources(launch, instrumented);
@@ -71,7 +71,7 @@ TEST_F(Lab, NominalResourcesAreTheCompiledOnes)
 {
     // Other architectures and compilers allocate a little differently.
     const int leeway = profileOfGpu(backend, 0).capability.major == 9 ? 0 : 8;
-    for (const Act::Launch& launch : everyLaunch()) {
+    for (const program::Launch& launch : everyLaunch()) {
         const BlockResources compiled = cuda::compiledResources(launch);
         EXPECT_NEAR(compiled.registersPerThread, nominalResources(launch).registersPerThread, leeway)
             << launch.kernel->name;
@@ -88,7 +88,7 @@ TEST_F(Lab, AnSmHoldsAsManyBlocksAsEachLimiterAllows)
         const RunPtr run = measured(fmt::format("workload=scale blocks-per-sm=64 repeats=1 {}", knobs));
         const Occupancy limit = computeOccupancy(run->device.architecture(), run->blocks.value().resources);
         EXPECT_THAT(limit.limiters, testing::Contains(limiter)) << knobs;
-        EXPECT_EQ(run->blocks->mostResident, limit.blocksPerSm) << knobs;
+        EXPECT_EQ(run->blocks->maxResident, limit.blocksPerSm) << knobs;
     }
 }
 
@@ -99,7 +99,7 @@ TEST_F(Lab, AnSmHoldsAsManyBlocksAsItsBarriersAllow)
         GTEST_SKIP() << "Barriers are no limit on this architecture.";
     for (const int barriers : {4, 16}) {
         const unsigned blocks = 64 * device.sms;
-        std::vector<kernels::SmTally> tallies(kernels::mostSmIds);
+        std::vector<kernels::SmTally> tallies(kernels::maxSmIds);
         const std::size_t bytes = std::span(tallies).size_bytes();
         const cuda::Allocation onDevice = cuda::allocate(MemoryKind::Device, static_cast<Bytes>(bytes));
         const cuda::Allocation record = cuda::allocate(MemoryKind::Device, sizeof(kernels::LoggedBlock));
@@ -114,7 +114,7 @@ TEST_F(Lab, AnSmHoldsAsManyBlocksAsItsBarriersAllow)
 
         const Occupancy limit = computeOccupancy(device.architecture(), {32, compiled.numRegs, 0, barriers});
         EXPECT_THAT(limit.limiters, testing::ElementsAre(Limiter::Barriers));
-        const int most = std::ranges::max(tallies, {}, &kernels::SmTally::mostResident).mostResident;
+        const int most = std::ranges::max(tallies, {}, &kernels::SmTally::maxResident).maxResident;
         RecordProperty(fmt::format("most_with_{}_barriers", barriers), most);
         EXPECT_EQ(most, limit.blocksPerSm) << barriers;
     }
@@ -133,7 +133,7 @@ TEST_F(Lab, AHugeGridIsSampled)
     const BlockTrace blocks = measured("size=64MiB chunks=1 block=32 repeats=1")->blocks.value();
     EXPECT_EQ(blocks.blocks, 524'288);
     EXPECT_EQ(std::ssize(blocks.records), divideRoundingUp(blocks.blocks, blocks.every));
-    EXPECT_LE(std::ssize(blocks.records), mostBlockRecords);
+    EXPECT_LE(std::ssize(blocks.records), maxBlockRecords);
 }
 
 TEST_F(Lab, EachKernelVerifiesAndShowsItsEffect)

@@ -45,7 +45,7 @@ protected:
                           .device = profileOfGpu(backend, 0)};
         run.program = buildProgram(run.experiment, run.device);
         for (Call& call : run.program.calls) {
-            if (auto* launch = std::get_if<Act::Launch>(&call.action)) {
+            if (auto* launch = std::get_if<program::Launch>(&call.action)) {
                 launch->kernel = &kernel;
                 launch->block = block;
             }

@@ -302,7 +302,7 @@ TEST_F(Sitting, ALoneShortOperationAmongManyStaysVisible)
     lone.kind = OpKind::Memset;
     lone.end = lone.start;
     const OpId id = run.trace.operations.add(lone);
-    workbench->present(study(std::make_shared<const warpline::Run>(std::move(run))), nullptr);
+    workbench->present(analyzeRun(std::make_shared<const warpline::Run>(std::move(run))), nullptr);
     settle();
     const ui::Located bar = ui::locate(timeline().lanes(), timeline().scene(), {0, ItemRef::of(id)}).value();
     const QRectF place = timeline().lanes().rectOf(*bar.box, lone.start, lone.end);

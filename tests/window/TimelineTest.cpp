@@ -184,8 +184,9 @@ TEST_F(Timeline, ALoneShortOperationStaysVisibleAmongAMillion)
     run.trace = madeUpTrace(1'000'000);
     const OpId lone = run.trace.operations.add(
         {.start = 5 * second, .end = 5 * second + 1, .stream = StreamId{}, .kind = OpKind::Memset});
-    timeline().setScene({{ui::Section::Role::Current,
-                          ui::prepareToShow(study(std::make_shared<const warpline::Run>(std::move(run))))}});
+    timeline().setScene(
+        {{ui::Section::Role::Current,
+          ui::prepareToShow(analyzeRun(std::make_shared<const warpline::Run>(std::move(run))))}});
     settle();
     const ui::Located bar =
         ui::locate(timeline().lanes(), timeline().scene(), {0, ItemRef::of(lone)}).value();

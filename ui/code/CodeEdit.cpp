@@ -66,7 +66,7 @@ CodeEdit::CodeEdit(const QString& accessibleName, Language language)
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
 }
 
-QTextCursor CodeEdit::cursorAt(Place place) const
+QTextCursor CodeEdit::cursorAt(SourceLocation place) const
 {
     const QTextBlock block = document()->findBlockByNumber(std::clamp(place.line, 1, blockCount()) - 1);
     QTextCursor cursor(block);
@@ -82,7 +82,7 @@ void CodeEdit::markLines(const std::vector<int>& lines)
         scrollToLine(lines.front() - 2);
 }
 
-void CodeEdit::markMistake(const std::optional<Place>& place)
+void CodeEdit::markMistake(const std::optional<SourceLocation>& place)
 {
     m_mistake = place;
     showMarks();
@@ -93,7 +93,7 @@ void CodeEdit::scrollToLine(int line)
     verticalScrollBar()->setValue(cursorAt({line}).block().firstLineNumber());
 }
 
-void CodeEdit::goTo(Place place)
+void CodeEdit::goTo(SourceLocation place)
 {
     setTextCursor(cursorAt(place));
     setFocus();

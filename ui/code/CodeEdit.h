@@ -17,9 +17,9 @@ public:
 
     /// Lines count from 1. It brings the first into view.
     void markLines(const std::vector<int>& lines);
-    void markMistake(const std::optional<Place>& place);
+    void markMistake(const std::optional<SourceLocation>& place);
     void scrollToLine(int line);
-    void goTo(Place place);
+    void goTo(SourceLocation place);
     /// The cursor's line, or the selected ones, by one line up (-1) or down (1).
     void moveLines(int direction);
 
@@ -30,7 +30,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    QTextCursor cursorAt(Place place) const;
+    QTextCursor cursorAt(SourceLocation place) const;
     void showMarks();
     void placeGutter();
     void paintGutter();
@@ -38,7 +38,7 @@ private:
     QWidget* m_gutter;
     QSyntaxHighlighter* m_highlighter;
     std::vector<int> m_marked;
-    std::optional<Place> m_mistake;
+    std::optional<SourceLocation> m_mistake;
 };
 
 } // namespace warpline::ui

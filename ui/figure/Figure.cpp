@@ -14,7 +14,7 @@ namespace warpline::ui {
 namespace {
 
 constexpr int narrowest = 360;
-constexpr int largestSide = 12'000;
+constexpr int maxSide = 12'000;
 
 void paintSwatch(QPainter& painter, const QRectF& box, const QColor& color)
 {
@@ -59,10 +59,9 @@ Figure::Figure(FigureSubject subject, FigureStyle style)
       m_pixelsPerUnit(QFontInfo(QApplication::font()).pixelSize() / typeHeight),
       m_width(m_style.width * m_pixelsPerUnit)
 {
-    if (m_style.width < narrowest || std::max(m_style.width, m_style.height) > largestSide ||
-        m_style.height < 0)
+    if (m_style.width < narrowest || std::max(m_style.width, m_style.height) > maxSide || m_style.height < 0)
         fail(ErrorKind::Usage, "A figure is {} to {} wide, and at most as high.", narrowest,
-             withCommas(largestSide));
+             withCommas(maxSide));
     m_theme = std::make_unique<BorrowedTheme>(m_style.theme != nullptr ? *m_style.theme : theme());
     tellPage();
     try {
@@ -82,10 +81,10 @@ Figure::Figure(FigureSubject subject, FigureStyle style)
                                                : 0;
         m_bands.insert(m_bands.begin() + body, page != nullptr ? pageBody(*page, m_width, room)
                                                                : timelineBody(m_subject, m_width, room));
-        if (const double height = size().height() / m_pixelsPerUnit; height > largestSide)
+        if (const double height = size().height() / m_pixelsPerUnit; height > maxSide)
             fail(ErrorKind::Limit,
                  "The picture would be {:.0f} pixels high, and the limit is {}. Use fewer lanes.", height,
-                 largestSide);
+                 maxSide);
     } catch (const Error&) {
         m_theme.reset();
         tellPage();

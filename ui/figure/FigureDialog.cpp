@@ -171,10 +171,10 @@ void FigureDialog::restack()
     }
     m_runner.submit([this, lacking](const JobContext& job) {
         for (const auto& each : lacking)
-            job.deliver(
-                [this, index = each.first, shown = prepareToShow(study(each.second, nullptr, job.stop))] {
-                    m_offered[index].shown = shown;
-                });
+            job.deliver([this, index = each.first,
+                         shown = prepareToShow(analyzeRun(each.second, nullptr, job.stop))] {
+                m_offered[index].shown = shown;
+            });
         job.deliver([this] { preview(); });
     });
 }

@@ -17,7 +17,7 @@
 namespace warpline::ui {
 namespace {
 
-constexpr double mostPixels = 2e8;
+constexpr double maxPixels = 2e8;
 constexpr double metresPerInch = 0.0254;
 
 QString commandOf(const Scene& scene)
@@ -99,7 +99,7 @@ QImage imageOf(const Figure& figure)
 {
     const double scale = figure.style().scale / figure.pixelsPerUnit();
     const QSizeF size = figure.size() * scale;
-    if (size.width() * size.height() > mostPixels)
+    if (size.width() * size.height() > maxPixels)
         fail(ErrorKind::Limit,
              "The picture would have {:.0f} by {:.0f} pixels, which is too many. Use a smaller scale.",
              size.width(), size.height());

@@ -1,8 +1,8 @@
 #include "ui/inside/CalculatorPage.h"
 
 #include "engine/base/Files.h"
-#include "engine/reports/OccupancyReport.h"
 #include "engine/base/Lines.h"
+#include "engine/reports/OccupancyReport.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "ui/Canvas.h"
 #include "ui/FileDialogs.h"
@@ -111,7 +111,7 @@ QLayout* CalculatorPage::makeChooser()
     });
     connect(open, &QPushButton::clicked, this, [this] {
         withChosenFile(*this, workbench(), {"Open a tool's output", "Text", "txt log out", {}, true},
-                       [this](const std::string& path) { takeText(readFile(path, largestPastedText)); });
+                       [this](const std::string& path) { takeText(readFile(path, maxPastedTextBytes)); });
     });
     return row;
 }

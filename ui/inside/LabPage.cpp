@@ -97,15 +97,17 @@ void LabPage::showSource(const Program& program)
 {
     const std::vector<CallId> launches = watchedLaunches(program);
     const QString source =
-        launches.empty() ? ""
-                         : qt(std::get<Act::Launch>(program.calls[launches.front()].action).kernel->source);
+        launches.empty()
+            ? ""
+            : qt(std::get<program::Launch>(program.calls[launches.front()].action).kernel->source);
     // The linter's remarks are no part of the lesson.
     if (const QString plain = QString(source).remove(QRegularExpression(" *// NOLINT.*"));
         plain != m_source->toPlainText())
         m_source->setPlainText(plain);
     // One file can hold several kernels.
     if (!launches.empty()) {
-        const QString name = qt(std::get<Act::Launch>(program.calls[launches.front()].action).kernel->name);
+        const QString name =
+            qt(std::get<program::Launch>(program.calls[launches.front()].action).kernel->name);
         const QTextCursor found = m_source->document()->find("void " + name + "(");
         m_source->scrollToLine(found.blockNumber() - 1);
     }

@@ -118,9 +118,9 @@ void paintSm(QPainter& painter, QRectF area, const LaunchQuestion& question)
 
 void paintWarpCut(QPainter& painter, QRectF area, const BlockSides& sides)
 {
-    constexpr int mostThreads = 1024;
+    constexpr int maxThreads = 1024;
     const std::int64_t threads = std::int64_t{sides[0]} * sides[1] * sides[2];
-    if (threads > mostThreads)
+    if (threads > maxThreads)
         return;
     const auto lanes = static_cast<int>(roundUp(threads, warpSize));
     paintCaption(painter, area, "The block's warps",

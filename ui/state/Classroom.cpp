@@ -26,7 +26,7 @@ void Classroom::open(const lessons::LessonPtr& lesson, const std::optional<Reque
             const lessons::LessonRun& start = lesson->challenge.start;
             job.deliver([this, lesson, attempt,
                          outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
-                         result = study(simulate(start.experiment, start.device.value(), job.stop))] {
+                         result = analyzeRun(simulate(start.experiment, start.device.value(), job.stop))] {
                 m_workbench.commitEdits();
                 if (!m_lesson)
                     m_ownKnobs = m_workbench.experiment();

@@ -17,17 +17,17 @@
 namespace warpline::ui {
 namespace {
 
-constexpr int mostRecentFiles = 10;
+constexpr int maxRecentFiles = 10;
 
 QString inFolder(const QString& folder, const char* name)
 {
     return folder.isEmpty() ? QString() : QDir(folder).filePath(name);
 }
 
-Stage stageOf(const Session& session, const JobContext& job)
+VisibleRuns stageOf(const Session& session, const JobContext& job)
 {
     job.progress({1, "Analysing"});
-    return session.runs.empty() ? Stage{} : prepareStage(Workbench::planFor(session), job.stop);
+    return session.runs.empty() ? VisibleRuns{} : prepareVisibleRuns(Workbench::planFor(session), job.stop);
 }
 
 /// The first bytes. Nothing where it cannot be read, which opening it then explains.
@@ -54,7 +54,7 @@ std::optional<CommandText> experimentIn(const std::string& path, const std::stri
 }
 
 /// A capture of one of the sitting's runs opens beside that run.
-StagePlan planForTrace(StagePlan plan, const SessionRun& trace)
+VisibleRunsPlan planForTrace(VisibleRunsPlan plan, const SessionRun& trace)
 {
     const RunPtr onScreen = std::exchange(plan.current, trace.run);
     for (const SessionRun& each : plan.others)
@@ -72,7 +72,7 @@ Documents::Documents(Workbench& workbench, Classroom& classroom)
       m_recovery(inFolder(workbench.dataFolder(), "unsaved"),
                  [this] { return m_classroom.snapshotWithAnswer(); })
 {
-    m_recent = workbench.settings().value("recent").toVariant().toStringList().mid(0, mostRecentFiles);
+    m_recent = workbench.settings().value("recent").toVariant().toStringList().mid(0, maxRecentFiles);
     workbench.watch(m_loads, true);
     workbench.watch(m_captures, true);
     workbench.watch(m_saves, false);
@@ -148,7 +148,7 @@ void Documents::remember(const QString& path)
 {
     m_recent.removeAll(path);
     m_recent.prepend(path);
-    m_recent = m_recent.mid(0, mostRecentFiles);
+    m_recent = m_recent.mid(0, maxRecentFiles);
     m_workbench.settings().set("recent", QJsonArray::fromStringList(m_recent));
     emit changed();
 }
@@ -163,7 +163,7 @@ void Documents::whenSettled(const Action& proceed)
         proceed();
 }
 
-void Documents::takeSession(const Session& session, const Stage& stage, const QString& path)
+void Documents::takeSession(const Session& session, const VisibleRuns& stage, const QString& path)
 {
     m_classroom.close();
     ++m_sitting;
@@ -191,7 +191,7 @@ void Documents::resumeLesson(const LessonReference& reference)
     }
 }
 
-void Documents::takeTrace(const SessionRun& trace, const Stage& stage)
+void Documents::takeTrace(const SessionRun& trace, const VisibleRuns& stage)
 {
     m_classroom.close();
     m_workbench.history().add(trace, !m_path.isEmpty() && !m_holdsAnswer);
@@ -204,7 +204,7 @@ void Documents::open(QStringList paths)
         return;
     const QString path = QFileInfo(paths.takeFirst()).absoluteFilePath();
     const ShownPtr& current = m_workbench.current();
-    StagePlan plan = m_workbench.planFor(current ? current->result->run : nullptr);
+    VisibleRunsPlan plan = m_workbench.planFor(current ? current->result->run : nullptr);
     if (m_classroom.lesson())
         plan.pinned = nullptr;
     m_loads.submit([this, path, paths, plan](const JobContext& job) {
@@ -240,13 +240,14 @@ void Documents::open(QStringList paths)
         }
         job.progress({1, "Analysing"});
         const SessionRun& trace = file.session.runs.front();
-        job.deliver([this, path, paths, trace, stage = prepareStage(planForTrace(plan, trace), job.stop)] {
-            m_classroom.whenAnswerSettled([this, path, paths, trace, stage] {
-                takeTrace(trace, stage);
-                remember(path);
-                open(paths);
+        job.deliver(
+            [this, path, paths, trace, stage = prepareVisibleRuns(planForTrace(plan, trace), job.stop)] {
+                m_classroom.whenAnswerSettled([this, path, paths, trace, stage] {
+                    takeTrace(trace, stage);
+                    remember(path);
+                    open(paths);
+                });
             });
-        });
     });
 }
 
@@ -318,10 +319,10 @@ void Documents::runUnderNsys(const std::filesystem::path& warpline)
         const Profiled profiled =
             profileExperiment(wantsCupti ? withKnobs(experiment, {{"timing", "events"}}) : experiment,
                               warpline, native(report), job.stop, job.progress);
-        StagePlan whole = plan;
+        VisibleRunsPlan whole = plan;
         whole.current = profiled.run;
         whole.others = {profiled.capture};
-        job.deliver([this, profiled, stage = prepareStage(whole, job.stop)] {
+        job.deliver([this, profiled, stage = prepareVisibleRuns(whole, job.stop)] {
             m_workbench.history().add(profiled.capture);
             m_workbench.history().add({profiled.run});
             m_workbench.showStored(stage);

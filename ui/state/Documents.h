@@ -48,9 +48,9 @@ signals:
     void unsavedWorkInTheWay(const warpline::ui::Documents::Action& proceed);
 
 private:
-    void takeSession(const Session& session, const Stage& stage, const QString& path);
+    void takeSession(const Session& session, const VisibleRuns& stage, const QString& path);
     void resumeLesson(const LessonReference& reference);
-    void takeTrace(const SessionRun& trace, const Stage& stage);
+    void takeTrace(const SessionRun& trace, const VisibleRuns& stage);
     /// A file that was saved at a challenge is homework. Once the challenge is left, saving asks for another
     /// name.
     void followLesson();

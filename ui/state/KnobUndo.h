@@ -22,11 +22,11 @@ public:
     /// Before each change.
     void note(const Experiment& before)
     {
-        constexpr std::size_t mostSteps = 500;
+        constexpr std::size_t maxSteps = 500;
         if (m_dragging && std::exchange(m_dragIsNoted, true))
             return;
         m_past.push_back(before);
-        if (m_past.size() > mostSteps)
+        if (m_past.size() > maxSteps)
             m_past.pop_front();
         m_future.clear();
     }

@@ -32,7 +32,7 @@ void Workbench::setLesson(lessons::LessonPtr lesson, LessonStage stage)
 
 void Workbench::leaveLesson(const DeviceEntry& device, const Experiment& experiment)
 {
-    quietly([&] { m_devices.choose(device.profile, device.isReal(), device.ordinal, device.host); });
+    withoutRerun([&] { m_devices.choose(device.profile, device.isReal(), device.ordinal, device.host); });
     m_baselineMode = BaselineMode::Serial;
     emit sceneChanged();
     take({experiment});
@@ -40,7 +40,7 @@ void Workbench::leaveLesson(const DeviceEntry& device, const Experiment& experim
 
 void Workbench::take(const CommandText& command)
 {
-    quietly([&] {
+    withoutRerun([&] {
         setExperiment(command.experiment);
         if (!command.device.empty() && !isLocked("device"))
             m_devices.choose(builtInProfile(command.device), false, 0);

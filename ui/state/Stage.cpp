@@ -4,7 +4,7 @@
 
 namespace warpline::ui {
 
-Stage prepareStage(const StagePlan& plan, const std::stop_token& stop)
+VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_token& stop)
 {
     const auto prepared = [&](const RunPtr& run) -> ShownPtr {
         if (!run)
@@ -13,9 +13,9 @@ Stage prepareStage(const StagePlan& plan, const std::stop_token& stop)
             if (known && known->result->run == run)
                 return withFocus(*known, {}, stop);
         }
-        return prepareToShow(study(run, nullptr, stop));
+        return prepareToShow(analyzeRun(run, nullptr, stop));
     };
-    Stage stage{prepared(plan.current), prepared(plan.pinned), prepared(plan.serial)};
+    VisibleRuns stage{prepared(plan.current), prepared(plan.pinned), prepared(plan.serial)};
     if (plan.focus)
         stage.current = withFocus(*stage.current, plan.focus, stop);
 

@@ -5,7 +5,7 @@
 namespace warpline::ui {
 
 /// Which finished runs to show. Only `current` must be set.
-struct StagePlan {
+struct VisibleRunsPlan {
     RunPtr current;
     RunPtr pinned = {};
     RunPtr serial = {};
@@ -17,7 +17,7 @@ struct StagePlan {
 };
 
 /// The runs on screen. Any may be null.
-struct Stage {
+struct VisibleRuns {
     ShownPtr current;
     ShownPtr pinned;
     ShownPtr serial;
@@ -29,6 +29,6 @@ struct Stage {
 };
 
 /// For a background thread.
-Stage prepareStage(const StagePlan& plan, const std::stop_token& stop);
+VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_token& stop);
 
 } // namespace warpline::ui

@@ -31,10 +31,10 @@ std::optional<Interval> firstLook(const Scene& scene)
 
 void Workbench::present(const ResultPtr& result, const ResultPtr& baseline)
 {
-    present(Stage{prepareToShow(result), baseline ? prepareToShow(baseline) : nullptr});
+    present(VisibleRuns{prepareToShow(result), baseline ? prepareToShow(baseline) : nullptr});
 }
 
-void Workbench::present(Stage stage)
+void Workbench::present(VisibleRuns stage)
 {
     m_baselineMode = stage.pinned ? BaselineMode::Pinned : BaselineMode::None;
     showStored(std::move(stage));
@@ -44,7 +44,7 @@ void Workbench::keep()
 {
     // A part of a capture becomes a trace of its own, so that two parts can stand side by side.
     if (showsImport() && current()->result->part)
-        showStored({prepareToShow(study(partAsRun(*current()->result))), m_stage.pinned});
+        showStored({prepareToShow(analyzeRun(partAsRun(*current()->result))), m_stage.pinned});
     if (current())
         m_history.add({runOf(current())});
 }
@@ -67,7 +67,7 @@ void Workbench::remove(const RunPtr& run)
     emit sceneChanged();
 }
 
-StagePlan Workbench::planFor(const RunPtr& run) const
+VisibleRunsPlan Workbench::planFor(const RunPtr& run) const
 {
     return {.current = run,
             .pinned = runOf(m_stage.pinned),
@@ -80,18 +80,18 @@ void Workbench::visit(const RunPtr& run)
     m_runs.submit([this, plan = planFor(run),
                    wantsSerial = m_baselineMode == BaselineMode::Serial](const JobContext& job) {
         job.progress({0, "Analysing"});
-        StagePlan whole = plan;
+        VisibleRunsPlan whole = plan;
         // Looking back runs nothing on a GPU, so only a simulation gets its serial baseline again.
         if (const Run& visited = *plan.current; wantsSerial && visited.trace.source == Source::Simulated)
             whole.serial = attempt([&] {
                                return simulate(serialTwinOf(visited.experiment, visited.device),
                                                visited.device, job.stop);
                            }).value_or(nullptr);
-        job.deliver([this, stage = prepareStage(whole, job.stop)] { showStored(stage); });
+        job.deliver([this, stage = prepareVisibleRuns(whole, job.stop)] { showStored(stage); });
     });
 }
 
-void Workbench::showStored(Stage stage)
+void Workbench::showStored(VisibleRuns stage)
 {
     m_runs.cancel();
     adopt(stage.current->run());
@@ -105,16 +105,17 @@ void Workbench::showStored(Stage stage)
 
 void Workbench::compareWith(const RunPtr& run)
 {
-    m_focusing.submit([this, plan = StagePlan{.current = run, .known = {m_stage.current, m_stage.pinned}}](
-                          const JobContext& job) {
-        job.progress({0, "Analysing"});
-        job.deliver([this, shown = prepareStage(plan, job.stop).current] {
-            m_history.add({runOf(shown)});
-            m_stage.pinned = shown;
-            setBaselineMode(BaselineMode::Pinned);
-            emit viewWanted({m_view.lanes, m_view.colors, firstLook(scene())});
+    m_focusing.submit(
+        [this, plan = VisibleRunsPlan{.current = run, .known = {m_stage.current, m_stage.pinned}}](
+            const JobContext& job) {
+            job.progress({0, "Analysing"});
+            job.deliver([this, shown = prepareVisibleRuns(plan, job.stop).current] {
+                m_history.add({runOf(shown)});
+                m_stage.pinned = shown;
+                setBaselineMode(BaselineMode::Pinned);
+                emit viewWanted({m_view.lanes, m_view.colors, firstLook(scene())});
+            });
         });
-    });
 }
 
 void Workbench::setFocus(const std::optional<Focus>& focus)
@@ -164,20 +165,20 @@ Session Workbench::snapshot() const
     return session;
 }
 
-StagePlan Workbench::planFor(const Session& session)
+VisibleRunsPlan Workbench::planFor(const Session& session)
 {
     if (session.runs.empty())
         return {};
-    StagePlan plan{.current = session.runs[session.current.value_or(session.runs.size() - 1)].run,
-                   .focus = session.view.focus,
-                   .others = session.runs};
+    VisibleRunsPlan plan{.current = session.runs[session.current.value_or(session.runs.size() - 1)].run,
+                         .focus = session.view.focus,
+                         .others = session.runs};
     if (session.baseline)
         (session.baselineMode == BaselineMode::Serial ? plan.serial : plan.pinned) =
             session.runs[*session.baseline].run;
     return plan;
 }
 
-void Workbench::restore(const Session& session, Stage stage)
+void Workbench::restore(const Session& session, VisibleRuns stage)
 {
     m_focusing.cancel();
     m_history.reset(session);
@@ -193,7 +194,7 @@ void Workbench::restore(const Session& session, Stage stage)
     }
     const Experiment settings = session.knobs.value_or(m_experiment);
     if (session.profile)
-        quietly([&] {
+        withoutRerun([&] {
             m_devices.choose(*session.profile, session.profileIsOfRealGpu,
                              static_cast<GpuOrdinal>(settings.gpus(knobs::gpus).front()),
                              m_devices.current().host);

@@ -1,7 +1,7 @@
 #include "ui/state/Workbench.h"
 
-#include "engine/process/RemoteBackend.h"
 #include "engine/base/Attempt.h"
+#include "engine/process/RemoteBackend.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/sweeps/Balance.h"
 #include "engine/sweeps/Calibration.h"
@@ -60,7 +60,7 @@ void Workbench::start()
             if (!m_showsStored)
                 return m_devices.addGpus(devices);
             // A file that was opened meanwhile stays on screen.
-            quietly([&] {
+            withoutRerun([&] {
                 m_devices.addGpus(devices);
                 if (current()->trace().source == Source::Measured)
                     m_devices.chooseDeviceOf(current()->run());
@@ -87,7 +87,7 @@ void Workbench::addRemote(const RemoteHost& remote)
     });
 }
 
-void Workbench::quietly(const std::function<void()>& change)
+void Workbench::withoutRerun(const std::function<void()>& change)
 {
     const bool live = std::exchange(m_live, false);
     change();
@@ -100,7 +100,7 @@ void Workbench::adopt(const Run& run)
         return;
     if (run.experiment != m_experiment)
         m_undo.note(m_experiment);
-    quietly([&] { m_devices.chooseDeviceOf(run); });
+    withoutRerun([&] { m_devices.chooseDeviceOf(run); });
     m_experiment = run.experiment;
     emit experimentChanged();
 }
@@ -259,7 +259,7 @@ void Workbench::show(const Request& request, const ResultPtr& ready, bool keeps)
                       host = m_devices.current().host,
                       model = m_devices.current().profile](const JobContext& context) {
         const auto prepared = [&](RunPtr run) {
-            return prepareToShow(study(std::move(run), &model, context.stop));
+            return prepareToShow(analyzeRun(std::move(run), &model, context.stop));
         };
         const auto execute = [&](const Request& asked) {
             return prepared(machine->run(asked, context.stop, context.progress));

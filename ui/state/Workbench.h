@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/lessons/Lesson.h"
 #include "engine/process/RemoteHost.h"
 #include "engine/reports/CommandText.h"
-#include "engine/lessons/Lesson.h"
 #include "engine/sweeps/Sweep.h"
 #include "ui/state/DeviceCatalog.h"
 #include "ui/state/History.h"
@@ -38,7 +38,7 @@ public:
     void start();
     /// Shows finished results as they are, and runs nothing. `baseline` may be null.
     void present(const ResultPtr& result, const ResultPtr& baseline);
-    void present(Stage stage);
+    void present(VisibleRuns stage);
 
     DeviceCatalog& devices() { return m_devices; }
     History& history() { return m_history; }
@@ -115,15 +115,15 @@ public:
     /// Limits the figures and findings to a part of the current run, or ends that.
     void setFocus(const std::optional<Focus>& focus);
     /// What visit() would show, for a job that must do more first.
-    StagePlan planFor(const RunPtr& run) const;
+    VisibleRunsPlan planFor(const RunPtr& run) const;
     /// Shows what such a job made.
-    void showStored(Stage stage);
+    void showStored(VisibleRuns stage);
 
     /// All that a session file holds.
     Session snapshot() const;
-    static StagePlan planFor(const Session& session);
+    static VisibleRunsPlan planFor(const Session& session);
     /// `stage` comes from planFor(session).
-    void restore(const Session& session, Stage stage);
+    void restore(const Session& session, VisibleRuns stage);
     /// The timeline says how it is looked at, for snapshot().
     void noteView(const SavedView& view) { m_view = view; }
     /// Its jobs count as the workbench's until it is destroyed.
@@ -162,7 +162,7 @@ private:
 
     void goTo(Experiment experiment);
     /// Changes the device or the knobs without the run that Live would start.
-    void quietly(const std::function<void()>& change);
+    void withoutRerun(const std::function<void()>& change);
     void onDeviceChanged();
     void rerunIfLive();
     /// Sets the device and the knobs to those of a finished run, without running it again.
@@ -183,7 +183,7 @@ private:
     Experiment m_experiment;
     /// By workload.
     std::map<std::string, Experiment> m_leftAs;
-    Stage m_stage;
+    VisibleRuns m_stage;
     /// The current run came from the history or a file, so another device does not make it out of date.
     bool m_showsStored = false;
     BaselineMode m_baselineMode = BaselineMode::Serial;

@@ -13,7 +13,7 @@
 namespace warpline::ui {
 namespace {
 
-constexpr std::size_t mostShown = 48;
+constexpr std::size_t maxShown = 48;
 constexpr std::array titles{"Not yet issued", "Waiting in a stream", "Waiting for an engine", "Running",
                             "Done"};
 
@@ -117,7 +117,7 @@ Queues queuesAt(const Trace& trace, const Journeys& journeys, Nanoseconds time)
         const std::array places{&queues.front().front(), &streams[operation.stream], &engine.front(),
                                 &engine.back(), &queues.back().front()};
         Queue& queue = *places.at(indexOf(journeys.byOperation[id].stationAt(time)));
-        if (queue.length++ < std::int64_t{mostShown})
+        if (queue.length++ < std::int64_t{maxShown})
             queue.front.push_back(id);
     }
     for (auto& [id, queue] : streams) {

@@ -99,7 +99,7 @@ QColor colorOfPiece(const Frame& frame, const RowBox& box, std::span<const Item>
 std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
 {
     constexpr std::size_t colors = 8;
-    constexpr std::size_t mostMeanings = 3;
+    constexpr std::size_t maxMeanings = 3;
     std::map<std::size_t, std::vector<std::string>> meanings;
     std::map<std::string_view, QColor> hostColors;
     for (const RowBox& box : frame.geometry.rows) {
@@ -116,8 +116,8 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
                 meanings[colorIndex(operation, source.mode, trace.source) % colors];
             std::string meaning =
                 meaningOf(operation, source.mode, trace) + (piece.size() > 1 ? " (many short)" : "");
-            if (known.size() <= mostMeanings && std::ranges::count(known, meaning) == 0)
-                known.push_back(known.size() == mostMeanings ? "…" : std::move(meaning));
+            if (known.size() <= maxMeanings && std::ranges::count(known, meaning) == 0)
+                known.push_back(known.size() == maxMeanings ? "…" : std::move(meaning));
         });
     }
     std::vector<std::pair<QColor, QString>> keys;

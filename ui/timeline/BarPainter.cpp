@@ -52,9 +52,9 @@ private:
     /// Of a block, only the first few are looked at, so that a frame's cost still follows its pixels.
     QColor dimmedUnlessHighlighted(const QColor& color, std::span<const Item> items) const
     {
-        constexpr std::size_t mostLookedAt = 64;
+        constexpr std::size_t maxLookedAt = 64;
         const bool stands = !m_isCurrent || m_frame.view.highlighted.empty() ||
-                            std::ranges::any_of(items.first(std::min(items.size(), mostLookedAt)),
+                            std::ranges::any_of(items.first(std::min(items.size(), maxLookedAt)),
                                                 [this](const Item& item) { return isHighlighted(item); });
         return stands ? color : blended(color, theme().card, dimmed);
     }

@@ -111,13 +111,13 @@ std::optional<QRectF> rectOf(const Frame& frame, std::size_t section, OpId opera
 /// One outline goes round a row of racing bars that touch, such as a stencil's many steps.
 void paintRaces(QPainter& painter, const Frame& frame, std::size_t section)
 {
-    constexpr std::size_t mostMarked = 5000;
+    constexpr std::size_t maxMarked = 5000;
     const Result& result = *frame.scene[section].shown->unfocused;
     if (result.races.empty())
         return;
     const std::span<const OpId> racing = result.analysis.findings.front().operations;
     std::vector<QRectF> boxes;
-    for (const OpId id : racing.first(std::min(racing.size(), mostMarked))) {
+    for (const OpId id : racing.first(std::min(racing.size(), maxMarked))) {
         const std::optional<QRectF> rect = rectOf(frame, section, id);
         if (rect && !boxes.empty() && rect->width() < 4 && boxes.back().top() == rect->top() &&
             rect->left() < boxes.back().right() + 4)

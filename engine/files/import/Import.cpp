@@ -1,10 +1,10 @@
 #include "engine/files/import/Import.h"
 
 #include "engine/base/Files.h"
+#include "engine/base/Gzip.h"
 #include "engine/base/Text.h"
 #include "engine/files/import/Nsys.h"
 #include "engine/files/import/Readers.h"
-#include "engine/base/Gzip.h"
 
 namespace warpline {
 namespace {
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
 constexpr std::size_t sniffed = 4 * kib;
-constexpr int deepestGzip = 2;
+constexpr int maxGzipLayers = 2;
 
 /// Files that people take for traces.
 void refuseLookalikes(std::string_view start)
@@ -75,9 +75,9 @@ Run readAnything(Input input, const fs::path& path, const std::stop_token& stop,
 {
     int layers = 0;
     for (; isGzip(input.peek(2)); ++layers) {
-        if (layers == deepestGzip)
+        if (layers == maxGzipLayers)
             fail(ErrorKind::File, "It is compressed more than {} times over, which is the limit.",
-                 deepestGzip);
+                 maxGzipLayers);
 
         input = gunzipped(std::move(input));
     }

@@ -86,8 +86,8 @@ public:
 private:
     bool begin(bool isArray)
     {
-        if (m_depth == deepestJson)
-            fail(ErrorKind::File, "Its JSON is nested more than {} deep, which is the limit.", deepestJson);
+        if (m_depth == maxJsonDepth)
+            fail(ErrorKind::File, "Its JSON is nested more than {} deep, which is the limit.", maxJsonDepth);
         m_listener.begin(m_depth++, m_key, isArray);
         return Default();
     }

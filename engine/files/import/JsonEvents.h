@@ -4,7 +4,7 @@
 
 namespace warpline::import {
 
-constexpr int deepestJson = 200;
+constexpr int maxJsonDepth = 200;
 constexpr Bytes longestJsonValue = 16 * mib;
 
 /// Hears of a JSON document's parts as they are read. `depth` counts the containers around the part, and

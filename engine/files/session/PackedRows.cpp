@@ -1,7 +1,7 @@
 #include "engine/files/session/PackedRows.h"
 
-#include "engine/reports/RunJson.h"
 #include "engine/base/System.h"
+#include "engine/reports/RunJson.h"
 #include "engine/run/Validity.h"
 
 #include <utility>
@@ -10,7 +10,7 @@ namespace warpline {
 namespace {
 
 using Word = std::uint64_t;
-constexpr std::size_t mostFields = 16;
+constexpr std::size_t maxFields = 16;
 constexpr std::size_t longestWord = 10;
 constexpr Word more = 0x80;
 
@@ -41,7 +41,7 @@ void pack(const Rows& rows, GzipWriter& output, const std::stop_token& stop)
 {
     std::string bytes;
     putWord(rows.size(), bytes);
-    std::array<Word, mostFields> before{};
+    std::array<Word, maxFields> before{};
     for (auto row : rows) {
         Word* last = before.data();
         const auto put = [&](auto field) {
@@ -74,7 +74,7 @@ std::vector<Row> unpack(Input& input)
     std::vector<Row> rows;
     constexpr Word trustedCount = 1 << 21;
     rows.reserve(std::min(count, trustedCount));
-    std::array<Word, mostFields> before{};
+    std::array<Word, maxFields> before{};
     while (rows.size() < count) {
         Word* last = before.data();
         const auto take = [&]<class Field>(Field& field) {

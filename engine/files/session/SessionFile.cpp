@@ -2,9 +2,9 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/reports/RunJson.h"
 #include "engine/files/import/Import.h"
 #include "engine/files/session/PackedRows.h"
+#include "engine/reports/RunJson.h"
 #include "engine/run/Validity.h"
 
 #include <nlohmann/json.hpp>
@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr std::string_view magic = "WARPLINE SESSION ";
-constexpr Bytes largestManifest = 256 * mib;
-constexpr int deepestManifest = 16;
+constexpr Bytes maxManifestBytes = 256 * mib;
+constexpr int maxManifestDepth = 16;
 /// A simulation's rows are so regular that they can pack as tightly as gzip is able.
 constexpr std::int64_t anyExpansion = 2000;
 
@@ -120,7 +120,7 @@ Json manifestOf(const Session& session, const fs::path& folder)
 /// breaks.
 void sanitize(Json& value, int depth, bool inProfile, bool inKnobs = false)
 {
-    if (depth > deepestManifest || (value.is_number_float() && !inProfile))
+    if (depth > maxManifestDepth || (value.is_number_float() && !inProfile))
         failDamaged("its list of runs has an impossible shape");
     if (value.is_string())
         value = printable(value.get_ref<const std::string&>());
@@ -208,7 +208,7 @@ fs::path folderOf(const fs::path& path)
 Session readSessionBody(Input& body)
 {
     try {
-        Json manifest = Json::parse(body.readLine(largestManifest).value_or(""));
+        Json manifest = Json::parse(body.readLine(maxManifestBytes).value_or(""));
         Session session = decodeSession(std::move(manifest), body);
         // Reaching the end also checks the check sum.
         if (!body.peek().empty())
@@ -224,9 +224,9 @@ void saveSession(const Session& session, const fs::path& path, const std::stop_t
 {
     const std::string manifest =
         manifestOf(session, folderOf(path)).dump(-1, ' ', false, Json::error_handler_t::replace);
-    if (std::ssize(manifest) > largestManifest)
+    if (std::ssize(manifest) > maxManifestBytes)
         fail(ErrorKind::File, "Cannot write {}: its names and notes pass {}. Remove some runs.",
-             path.string(), formatBytes(largestManifest));
+             path.string(), formatBytes(maxManifestBytes));
     AtomicFile file(path);
     file.write(fmt::format("{}{}\n", magic, sessionVersion));
     GzipWriter body([&](std::string_view bytes) { file.write(bytes); });

@@ -1,7 +1,7 @@
 #include "engine/program/codegen/CudaCalls.h"
 
-#include "engine/program/codegen/KernelText.h"
 #include "engine/base/Text.h"
+#include "engine/program/codegen/KernelText.h"
 
 #include <algorithm>
 
@@ -61,7 +61,7 @@ CudaCalls::CudaCalls(const Schedule& plan) : ScheduleWriter(plan, isReserved, "s
 {
     forEachStatement(plan.body, [this](const Statement& statement) {
         const auto* call = std::get_if<Issue>(&statement.form);
-        if (const auto* launch = call != nullptr ? std::get_if<Do::Launch>(&call->action) : nullptr)
+        if (const auto* launch = call != nullptr ? std::get_if<schedule::Launch>(&call->action) : nullptr)
             m_launches.push_back(launch);
     });
     m_tracksCurrentGpu = hasSeveralGpus() && !std::ranges::all_of(plan.body, [](const Statement& each) {
@@ -104,7 +104,7 @@ std::string CudaCalls::element(const Ref<Item>& ref, const std::vector<Declarati
     return array.count > 1 ? fmt::format("{}[{}]", name, text(ref.index)) : name;
 }
 
-std::string CudaCalls::pointer(const Do::Range& range)
+std::string CudaCalls::pointer(const schedule::Range& range)
 {
     const std::string array = element(range.buffer, plan().buffers);
     const Expr offset = printable(range.offset);
@@ -113,7 +113,7 @@ std::string CudaCalls::pointer(const Do::Range& range)
     return fmt::format("atByte({}, {})", array, offset.text(minimumFunction()));
 }
 
-std::string CudaCalls::bytes(const Do::Range& range)
+std::string CudaCalls::bytes(const schedule::Range& range)
 {
     const Buffer& buffer = bufferOf(range.buffer);
     const Expr length = printable(range.bytes);
@@ -137,9 +137,9 @@ std::string CudaCalls::lastStream(const StreamRef& ref)
     return stream(ref) == "0" ? "" : ", " + stream(ref);
 }
 
-std::string CudaCalls::copy(const Do::Copy& copy, const StreamRef& in)
+std::string CudaCalls::copy(const schedule::Copy& copy, const StreamRef& in)
 {
-    const auto side = [this](const Do::Range& range) {
+    const auto side = [this](const schedule::Range& range) {
         return bufferOf(range.buffer).memory == MemoryKind::Device ? "Device" : "Host";
     };
     const std::string arguments =
@@ -152,11 +152,11 @@ std::string CudaCalls::copy(const Do::Copy& copy, const StreamRef& in)
            (waits ? "\nCHECK(cudaStreamSynchronize(cudaStreamPerThread));" : "");
 }
 
-std::string CudaCalls::launch(const Do::Launch& launch, const StreamRef& in)
+std::string CudaCalls::launch(const schedule::Launch& launch, const StreamRef& in)
 {
     std::vector<std::string> arguments;
-    for (const Do::Argument& argument : launch.arguments) {
-        const auto* range = std::get_if<Do::Range>(&argument);
+    for (const schedule::Argument& argument : launch.arguments) {
+        const auto* range = std::get_if<schedule::Range>(&argument);
         if (range != nullptr && launch.kernel->worksOnDoubles && !bufferOf(range->buffer).holdsDoubles)
             arguments.push_back(fmt::format("reinterpret_cast<double*>({})", pointer(*range)));
         else
@@ -175,44 +175,46 @@ SourceLines CudaCalls::call(const Issue& call)
     const auto name = [&] { return stringLiteral(call.label.names.at(0)); };
     return linesOf(std::visit(
         Overloaded{
-            [&](const Do::Copy& a) { return copy(a, in); },
-            [&](const Do::Memset& a) {
+            [&](const schedule::Copy& a) { return copy(a, in); },
+            [&](const schedule::Memset& a) {
                 return checked(fmt::format("cudaMemset{}({}, 0, {}{})",
                                            a.async || !lastStream(in).empty() ? "Async" : "",
                                            pointer(a.target), bytes(a.target), lastStream(in)));
             },
-            [&](const Do::Launch& a) { return launch(a, in); },
-            [&](const Do::Prefetch& a) {
+            [&](const schedule::Launch& a) { return launch(a, in); },
+            [&](const schedule::Prefetch& a) {
                 return checked(fmt::format("prefetchAsync({}, {}, {}, {})", pointer(a.range), bytes(a.range),
                                            a.toDevice, stream(in)));
             },
-            [&](const Do::Record& a) {
+            [&](const schedule::Record& a) {
                 return checked(fmt::format("cudaEventRecord({}{})", event(a.event), lastStream(in)));
             },
-            [&](const Do::Wait& a) {
+            [&](const schedule::Wait& a) {
                 return checked(fmt::format("cudaStreamWaitEvent({}, {})", stream(in), event(a.event)));
             },
-            [&](const Do::Query&) { return fmt::format("queryStream({}, {});", name(), stream(in)); },
-            [&](const Do::SyncStream&) {
+            [&](const schedule::Query&) { return fmt::format("queryStream({}, {});", name(), stream(in)); },
+            [&](const schedule::SyncStream&) {
                 return checked(fmt::format("cudaStreamSynchronize({})", stream(in)));
             },
-            [&](const Do::SyncEvent& a) {
+            [&](const schedule::SyncEvent& a) {
                 return checked(fmt::format("cudaEventSynchronize({})", event(a.event)));
             },
-            [&](const Do::SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
-            [&](const Do::Allocate& a) {
+            [&](const schedule::SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
+            [&](const schedule::Allocate& a) {
                 return allocation(bufferOf(a.buffer), element(a.buffer, plan().buffers),
                                   sizeText(bufferOf(a.buffer).bytes));
             },
-            [&](const Do::Free& a) { return release(bufferOf(a.buffer), element(a.buffer, plan().buffers)); },
-            [&](const Do::HostRead& a) {
+            [&](const schedule::Free& a) {
+                return release(bufferOf(a.buffer), element(a.buffer, plan().buffers));
+            },
+            [&](const schedule::HostRead& a) {
                 return fmt::format("hostRead({}, {});", pointer(a.range), bytes(a.range));
             },
-            [&](const Do::HostWork& a) { return fmt::format("hostWork({});", text(a.time)); },
-            [&](const Do::Timer& a) {
+            [&](const schedule::HostWork& a) { return fmt::format("hostWork({});", text(a.time)); },
+            [&](const schedule::Timer& a) {
                 return fmt::format("{}Timer({});", a.stops ? "stop" : "start", name());
             },
-            [&](const Do::Elapsed& a) {
+            [&](const schedule::Elapsed& a) {
                 return fmt::format("readElapsed({}, {}, {});", name(), event(a.from), event(a.to));
             },
         },

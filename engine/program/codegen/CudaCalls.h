@@ -9,7 +9,7 @@ class CudaCalls : public ScheduleWriter {
 protected:
     explicit CudaCalls(const Schedule& plan);
 
-    const std::vector<const schedule::Do::Launch*>& launches() const { return m_launches; }
+    const std::vector<const schedule::Launch*>& launches() const { return m_launches; }
     /// Whether a call stands outside the loops over GPUs, where the variable `current` must say which GPU it
     /// is on.
     bool tracksCurrentGpu() const { return m_tracksCurrentGpu; }
@@ -43,15 +43,15 @@ private:
     {
         return plan().buffers[ref.declaration].item;
     }
-    std::string pointer(const schedule::Do::Range& range);
-    std::string bytes(const schedule::Do::Range& range);
+    std::string pointer(const schedule::Range& range);
+    std::string bytes(const schedule::Range& range);
     std::string stream(const schedule::StreamRef& ref);
     /// Nothing for the legacy default stream.
     std::string lastStream(const schedule::StreamRef& ref);
-    std::string copy(const schedule::Do::Copy& copy, const schedule::StreamRef& in);
-    std::string launch(const schedule::Do::Launch& launch, const schedule::StreamRef& in);
+    std::string copy(const schedule::Copy& copy, const schedule::StreamRef& in);
+    std::string launch(const schedule::Launch& launch, const schedule::StreamRef& in);
 
-    std::vector<const schedule::Do::Launch*> m_launches;
+    std::vector<const schedule::Launch*> m_launches;
     bool m_tracksCurrentGpu = false;
 };
 

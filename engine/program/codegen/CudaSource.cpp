@@ -1,9 +1,9 @@
 #include "engine/program/codegen/CudaSource.h"
 
-#include "engine/program/codegen/CudaCalls.h"
-#include "engine/program/codegen/KernelText.h"
 #include "engine/base/Resources.h"
 #include "engine/base/Text.h"
+#include "engine/program/codegen/CudaCalls.h"
+#include "engine/program/codegen/KernelText.h"
 #include "engine/workloads/Workloads.h"
 
 #include <fmt/format.h>
@@ -30,7 +30,7 @@ public:
         const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
         Table<BufferId, Use> uses(program.buffers.size());
         for (const Call& call : program.calls) {
-            for (const Act::Touch& touch : touchesOf(call)) {
+            for (const program::Touch& touch : touchesOf(call)) {
                 uses[touch.range.buffer].isNeededFirst = true;
                 uses[touch.range.buffer].isWritten |= touch.writes;
             }
@@ -104,7 +104,7 @@ private:
     SourceLines heading(const std::string& title) const
     {
         const bool isRelocatable = std::ranges::any_of(
-            launches(), [](const Do::Launch* each) { return each->kernel->isRelocatable; });
+            launches(), [](const schedule::Launch* each) { return each->kernel->isRelocatable; });
         // The full stop keeps a title's last backslash from joining two lines.
         return linesOf(
             fmt::format("// {}.\n// Written by Warpline. Save it as example.cu, and then:\n"
@@ -122,7 +122,8 @@ private:
             const std::span one(&statement, 1);
             forEachStatement(one, [&](const Statement& inner) {
                 const auto* call = std::get_if<Issue>(&inner.form);
-                waits = waits || (call != nullptr && std::holds_alternative<Do::SyncDevice>(call->action));
+                waits =
+                    waits || (call != nullptr && std::holds_alternative<schedule::SyncDevice>(call->action));
             });
             return waits;
         };
@@ -247,7 +248,7 @@ private:
     {
         std::map<std::string, Bytes> most;
         for (const Call& call : m_program.calls) {
-            if (const auto* launch = std::get_if<Act::Launch>(&call.action);
+            if (const auto* launch = std::get_if<program::Launch>(&call.action);
                 launch != nullptr && launch->shared > sharedWithoutOptIn) {
                 Bytes& bytes = most[exportedName({.kernel = launch->kernel, .registers = launch->registers})];
                 bytes = std::max(bytes, launch->shared);
@@ -279,7 +280,7 @@ private:
                    }));
         }
         const bool isTimed = std::ranges::any_of(m_program.calls, [](const Call& call) {
-            return std::holds_alternative<Act::Elapsed>(call.action);
+            return std::holds_alternative<program::Elapsed>(call.action);
         });
         for (const Declaration<Event>& each : plan().events) {
             append(lines, forEach(each, [&](const std::string& name) {

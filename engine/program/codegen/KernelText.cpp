@@ -35,7 +35,7 @@ std::string asDeviceFunctions(std::string source)
     return source;
 }
 
-std::string twinOf(const schedule::Do::Launch& launch)
+std::string twinOf(const schedule::Launch& launch)
 {
     const Kernel& kernel = *launch.kernel;
     std::vector<std::string> parameters;
@@ -69,7 +69,7 @@ std::string constantsFor(std::string_view code)
 
 } // namespace
 
-std::string exportedName(const schedule::Do::Launch& launch)
+std::string exportedName(const schedule::Launch& launch)
 {
     std::string name(launch.kernel->name);
     if (launch.registers == 0)
@@ -78,11 +78,11 @@ std::string exportedName(const schedule::Do::Launch& launch)
     return fmt::format("{}With{}Registers", name, registerClassFor(launch.registers));
 }
 
-std::string kernelText(const std::vector<const schedule::Do::Launch*>& launches)
+std::string kernelText(const std::vector<const schedule::Launch*>& launches)
 {
     std::vector<std::string> parts;
     std::vector<std::string> twins;
-    for (const schedule::Do::Launch* launch : launches) {
+    for (const schedule::Launch* launch : launches) {
         const std::string source = tidied(launch->kernel->source);
         if (launch->registers == 0) {
             addOnce(parts, source);

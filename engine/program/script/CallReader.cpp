@@ -10,7 +10,7 @@ namespace {
 
 using namespace schedule;
 
-constexpr std::size_t mostTouches = 16;
+constexpr std::size_t maxTouches = 16;
 
 class CallReader {
 public:
@@ -48,7 +48,7 @@ private:
         m_tokens.expect("(");
         Issue call = at(name.place, [&] { return found->read(*this); });
         m_tokens.expect(")");
-        if (auto* work = std::get_if<Do::HostWork>(&call.action)) {
+        if (auto* work = std::get_if<schedule::HostWork>(&call.action)) {
             while (readTouches(work->touches)) {
             }
             call.label.chunk = m_chunk;
@@ -57,15 +57,15 @@ private:
     }
 
     const Buffer& bufferOf(const BufferRef& ref) const { return m_plan.buffers[ref.declaration].item; }
-    Do::Range range() { return m_terms.range(&m_chunk); }
+    schedule::Range range() { return m_terms.range(&m_chunk); }
     StreamRef lastStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
     Label labelled(const std::string& name) const { return {{name}, m_chunk}; }
 
     Issue copy(bool async)
     {
-        const Do::Range target = range();
+        const schedule::Range target = range();
         m_tokens.expect(",");
-        const Do::Range source = range();
+        const schedule::Range source = range();
         if (m_tokens.peek().is(",") &&
             (!async || (m_tokens.peek(1).kind == Token::Kind::Number && !m_tokens.peek(1).is("0")))) {
             failAt(m_tokens.peek().place,
@@ -73,32 +73,32 @@ private:
                    "cudaMemcpyAsync(target, source, stream).");
         }
         const bool isUpload = bufferOf(source.buffer).memory != MemoryKind::Device;
-        return {Do::Copy{target, source, async}, lastStream(),
+        return {schedule::Copy{target, source, async}, lastStream(),
                 labelled(bufferOf((isUpload ? source : target).buffer).name)};
     }
 
     Issue memset(bool async)
     {
-        const Do::Range target = range();
-        return {Do::Memset{target, async}, async ? lastStream() : StreamRef{},
+        const schedule::Range target = range();
+        return {schedule::Memset{target, async}, async ? lastStream() : StreamRef{},
                 labelled("zero " + bufferOf(target.buffer).name)};
     }
 
     Issue prefetch()
     {
-        const Do::Range pages = range();
+        const schedule::Range pages = range();
         m_tokens.expect(",");
         const bool toDevice = m_tokens.accept("device");
         if (!toDevice && !m_tokens.accept("host"))
             m_tokens.failExpecting("\"device\" or \"host\"");
-        return {Do::Prefetch{pages, toDevice}, lastStream(), labelled(bufferOf(pages.buffer).name)};
+        return {schedule::Prefetch{pages, toDevice}, lastStream(), labelled(bufferOf(pages.buffer).name)};
     }
 
     Issue wait()
     {
         const StreamRef stream = m_terms.stream();
         m_tokens.expect(",");
-        return {Do::Wait{m_terms.event()}, stream};
+        return {schedule::Wait{m_terms.event()}, stream};
     }
 
     Issue elapsed()
@@ -107,7 +107,7 @@ private:
         m_tokens.expect(",");
         const EventRef to = m_terms.event();
         return {
-            Do::Elapsed{from, to},
+            schedule::Elapsed{from, to},
             {},
             {{m_plan.events[from.declaration].item.name + " to " + m_plan.events[to.declaration].item.name}}};
     }
@@ -115,12 +115,12 @@ private:
     Issue query()
     {
         const StreamRef stream = m_terms.stream();
-        return {Do::Query{}, stream, {{m_plan.streams[stream.declaration].item.name}}};
+        return {schedule::Query{}, stream, {{m_plan.streams[stream.declaration].item.name}}};
     }
 
     Issue timer(bool stops)
     {
-        return {Do::Timer{stops}, {}, {{m_tokens.expect(Token::Kind::Name, "a timer's name").text}}};
+        return {schedule::Timer{stops}, {}, {{m_tokens.expect(Token::Kind::Name, "a timer's name").text}}};
     }
 
     BufferRef allocated(bool onHost)
@@ -134,7 +134,7 @@ private:
         return ref;
     }
 
-    bool readTouches(std::vector<Do::Touch>& touches)
+    bool readTouches(std::vector<schedule::Touch>& touches)
     {
         const bool writes = m_tokens.accept("writes");
         if (!writes && !m_tokens.accept("reads"))
@@ -142,8 +142,8 @@ private:
         do
             touches.push_back({range(), writes});
         while (m_tokens.accept(","));
-        if (touches.size() > mostTouches)
-            failAt(m_tokens.peek().place, "One call can read and write {} ranges.", mostTouches);
+        if (touches.size() > maxTouches)
+            failAt(m_tokens.peek().place, "One call can read and write {} ranges.", maxTouches);
         return true;
     }
 
@@ -165,7 +165,7 @@ private:
         return label;
     }
 
-    void readArguments(Do::Launch& launch)
+    void readArguments(schedule::Launch& launch)
     {
         std::vector<std::string> names;
         for (const Parameter& parameter : launch.kernel->parameters)
@@ -176,13 +176,14 @@ private:
         };
         for (const Parameter& parameter : launch.kernel->parameters) {
             require(!m_tokens.peek().is(")") && (launch.arguments.empty() || m_tokens.accept(",")));
-            launch.arguments.push_back(parameter.isPointer() ? Do::Argument(range()) : m_terms.number());
+            launch.arguments.push_back(parameter.isPointer() ? schedule::Argument(range())
+                                                             : m_terms.number());
         }
         require(m_tokens.peek().is(")"));
     }
 
     /// Returns the stated time, if any.
-    std::optional<Expr> readClauses(Do::Launch& launch)
+    std::optional<Expr> readClauses(schedule::Launch& launch)
     {
         std::optional<Expr> time;
         while (true) {
@@ -215,7 +216,7 @@ private:
         }
         const auto builtIn = std::ranges::find(m_context.kernels, name, &Kernel::name);
         const bool isOwn = builtIn == m_context.kernels.end();
-        Do::Launch launch{isOwn ? &busyKernel() : *builtIn};
+        schedule::Launch launch{isOwn ? &busyKernel() : *builtIn};
 
         m_tokens.expect("<<<");
         launch.grid = m_terms.grid();
@@ -242,15 +243,15 @@ private:
         return {launch, stream, labelled(name)};
     }
 
-    std::int64_t placesOf(const Do::Launch& launch) const
+    std::int64_t placesOf(const schedule::Launch& launch) const
     {
         const std::optional<std::int64_t> block = m_terms.constantValue(launch.block);
         const std::optional<Bytes> shared = m_terms.constantValue(launch.shared);
         if (!block || !shared)
             fail(ErrorKind::Usage, "With \"full\" or a stated length, the block and its shared memory must "
                                    "not depend on a loop.");
-        return placesFor(checkedResources({launch.kernel, 1, *block, {}, 0, *shared, launch.registers}),
-                         m_context.device);
+        return maxResidentBlocks(
+            checkedResources({launch.kernel, 1, *block, {}, 0, *shared, launch.registers}), m_context.device);
     }
 
     Tokens& m_tokens;
@@ -272,26 +273,26 @@ std::span<const CallReader::Function> CallReader::functions()
         Function{"cudaMemPrefetchAsync", [](R& r) { return r.prefetch(); }},
         Function{"cudaEventRecord",
                  [](R& r) {
-                     return Issue{Do::Record{r.m_terms.event()}, r.lastStream()};
+                     return Issue{schedule::Record{r.m_terms.event()}, r.lastStream()};
                  }},
         Function{"cudaStreamWaitEvent", [](R& r) { return r.wait(); }},
         Function{"cudaStreamQuery", [](R& r) { return r.query(); }},
         Function{"cudaStreamSynchronize",
                  [](R& r) {
-                     return Issue{Do::SyncStream{}, r.m_terms.stream()};
+                     return Issue{schedule::SyncStream{}, r.m_terms.stream()};
                  }},
-        Function{"cudaEventSynchronize", [](R& r) { return Issue{Do::SyncEvent{r.m_terms.event()}}; }},
-        Function{"cudaDeviceSynchronize", [](R&) { return Issue{Do::SyncDevice{}}; }},
+        Function{"cudaEventSynchronize", [](R& r) { return Issue{schedule::SyncEvent{r.m_terms.event()}}; }},
+        Function{"cudaDeviceSynchronize", [](R&) { return Issue{schedule::SyncDevice{}}; }},
         Function{"cudaEventElapsedTime", [](R& r) { return r.elapsed(); }},
-        Function{"cudaMalloc", [](R& r) { return Issue{Do::Allocate{r.allocated(false)}}; }},
-        Function{"cudaMallocHost", [](R& r) { return Issue{Do::Allocate{r.allocated(true)}}; }},
-        Function{"cudaFree", [](R& r) { return Issue{Do::Free{r.allocated(false)}}; }},
-        Function{"cudaFreeHost", [](R& r) { return Issue{Do::Free{r.allocated(true)}}; }},
+        Function{"cudaMalloc", [](R& r) { return Issue{schedule::Allocate{r.allocated(false)}}; }},
+        Function{"cudaMallocHost", [](R& r) { return Issue{schedule::Allocate{r.allocated(true)}}; }},
+        Function{"cudaFree", [](R& r) { return Issue{schedule::Free{r.allocated(false)}}; }},
+        Function{"cudaFreeHost", [](R& r) { return Issue{schedule::Free{r.allocated(true)}}; }},
         Function{"hostWork",
                  [](R& r) {
-                     return Issue{Do::HostWork{r.m_terms.time()}, {}, {{"host"}}};
+                     return Issue{schedule::HostWork{r.m_terms.time()}, {}, {{"host"}}};
                  }},
-        Function{"hostRead", [](R& r) { return Issue{Do::HostRead{r.range()}}; }},
+        Function{"hostRead", [](R& r) { return Issue{schedule::HostRead{r.range()}}; }},
         Function{"startTimer", [](R& r) { return r.timer(false); }},
         Function{"stopTimer", [](R& r) { return r.timer(true); }},
     };

@@ -11,10 +11,10 @@ using Kind = TermReader::Kind;
 constexpr std::array memories{MemoryKind::Device, MemoryKind::Pageable, MemoryKind::Pinned,
                               MemoryKind::Mapped, MemoryKind::Managed};
 
-constexpr std::int64_t mostStreams = 128;
-constexpr std::int64_t mostBuffers = 300'000;
-constexpr std::int64_t mostEvents = 8192;
-constexpr std::int64_t mostGpus = 8;
+constexpr std::int64_t maxStreams = 128;
+constexpr std::int64_t maxBuffers = 300'000;
+constexpr std::int64_t maxEvents = 8192;
+constexpr std::int64_t maxGpus = 8;
 
 /// Reads declarations and loops, and leaves calls to readCall().
 class Parser {
@@ -27,7 +27,7 @@ public:
     void run()
     {
         skipBreaks();
-        useDevices(m_tokens.accept("devices") ? m_terms.constant("The number of devices", 1, mostGpus) : 1);
+        useDevices(m_tokens.accept("devices") ? m_terms.constant("The number of devices", 1, maxGpus) : 1);
         m_plan.body = statements();
         if (m_tokens.peek().kind != Token::Kind::End)
             failAt(m_tokens.peek().place, "This \"}}\" closes no loop.");
@@ -81,7 +81,7 @@ private:
 
     void statement(Block& block)
     {
-        const Place place = m_tokens.peek().place;
+        const SourceLocation place = m_tokens.peek().place;
         if (m_tokens.peek().is("devices"))
             failAt(place, "\"devices\" must be the script's first statement.");
         if (m_tokens.accept("let") || m_tokens.accept("const"))
@@ -98,7 +98,7 @@ private:
 
     const Token& newName() { return m_tokens.expect(Token::Kind::Name, "a name"); }
 
-    void let(Block& block, Place place)
+    void let(Block& block, SourceLocation place)
     {
         const Token& name = newName();
         m_tokens.expect("=");
@@ -147,13 +147,13 @@ private:
 
     Block body(const Token& index, std::optional<Expr> turn)
     {
-        if (m_turns.size() == deepestLoop)
-            fail(ErrorKind::Usage, "Loops can nest {} deep at most.", deepestLoop);
+        if (m_turns.size() == maxLoopDepth)
+            fail(ErrorKind::Usage, "Loops can nest {} deep at most.", maxLoopDepth);
         const std::size_t scope = m_terms.scope();
         m_terms.define(index, Kind::Number);
         m_turns.push_back(std::move(turn));
         skipBreaks();
-        const Place opening = m_tokens.peek().place;
+        const SourceLocation opening = m_tokens.peek().place;
         m_tokens.expect("{");
         Block block = statements();
         if (!m_tokens.accept("}"))
@@ -176,13 +176,13 @@ private:
         m_tokens.take();
         do {
             if (word.is("stream"))
-                declare(m_plan.streams, Kind::Stream, mostStreams + 1,
+                declare(m_plan.streams, Kind::Stream, maxStreams + 1,
                         [this](std::string name) { return stream(std::move(name)); });
             else if (word.is("event"))
-                declare(m_plan.events, Kind::Event, mostEvents,
+                declare(m_plan.events, Kind::Event, maxEvents,
                         [](std::string name) { return Event{std::move(name)}; });
             else
-                declare(m_plan.buffers, Kind::Buffer, mostBuffers,
+                declare(m_plan.buffers, Kind::Buffer, maxBuffers,
                         [&](std::string name) { return buffer(std::move(name), *memory); });
         } while (m_tokens.accept(","));
         return true;

@@ -88,7 +88,7 @@ private:
         return value.number() ? exactDuration(*value.number()) : text(value);
     }
 
-    std::string term(const Do::Range& range)
+    std::string term(const schedule::Range& range)
     {
         const auto constantIn = [this](const std::string& name) {
             const auto found = std::ranges::find(plan().constants, name, &Bindings::value_type::first);
@@ -101,10 +101,10 @@ private:
                        : fmt::format("{}[{}, {}]", term(range.buffer), text(range.offset), text(range.bytes));
     }
 
-    std::string touched(const std::vector<Do::Touch>& touches)
+    std::string touched(const std::vector<schedule::Touch>& touches)
     {
         std::string clauses;
-        for (const Do::Touch& touch : touches)
+        for (const schedule::Touch& touch : touches)
             clauses += fmt::format(" {} {}", touch.writes ? "writes" : "reads", term(touch.range));
         return clauses;
     }
@@ -119,11 +119,12 @@ private:
                            label.chunk ? " " + text(*label.chunk) : "");
     }
 
-    std::string launched(const Do::Launch& launch, const StreamRef& stream)
+    std::string launched(const schedule::Launch& launch, const StreamRef& stream)
     {
         const bool isOwn = launch.kernel == &busyKernel();
         std::vector<std::string> arguments;
-        for (const Do::Argument& argument : isOwn ? std::span<const Do::Argument>() : launch.arguments)
+        for (const schedule::Argument& argument :
+             isOwn ? std::span<const schedule::Argument>() : launch.arguments)
             arguments.push_back(std::visit([this](const auto& value) { return term(value); }, argument));
         const Expr length = isOwn ? std::get<Expr>(launch.arguments.front()) : launch.statedTime;
         const bool isPlain = stream.declaration == 0 && launch.shared.number() == 0;
@@ -148,40 +149,42 @@ private:
         const auto in = [&] { return call.stream.declaration == 0 ? "" : ", " + term(call.stream); };
         const std::string line = std::visit(
             Overloaded{
-                [&](const Do::Copy& a) {
+                [&](const schedule::Copy& a) {
                     return fmt::format("cudaMemcpy{}({}, {}{})", a.async ? "Async" : "", term(a.target),
                                        term(a.source), in());
                 },
-                [&](const Do::Memset& a) {
+                [&](const schedule::Memset& a) {
                     return fmt::format("cudaMemset{}({}{})", a.async ? "Async" : "", term(a.target), in());
                 },
-                [&](const Do::Launch& a) { return launched(a, call.stream); },
-                [&](const Do::Prefetch& a) {
+                [&](const schedule::Launch& a) { return launched(a, call.stream); },
+                [&](const schedule::Prefetch& a) {
                     return fmt::format("cudaMemPrefetchAsync({}, {}{})", term(a.range),
                                        a.toDevice ? "device" : "host", in());
                 },
-                [&](const Do::Record& a) {
+                [&](const schedule::Record& a) {
                     return fmt::format("cudaEventRecord({}{})", term(a.event), in());
                 },
-                [&](const Do::Wait& a) {
+                [&](const schedule::Wait& a) {
                     return fmt::format("cudaStreamWaitEvent({}, {})", term(call.stream), term(a.event));
                 },
-                [&](const Do::Query&) { return fmt::format("cudaStreamQuery({})", term(call.stream)); },
-                [&](const Do::SyncStream&) {
+                [&](const schedule::Query&) { return fmt::format("cudaStreamQuery({})", term(call.stream)); },
+                [&](const schedule::SyncStream&) {
                     return fmt::format("cudaStreamSynchronize({})", term(call.stream));
                 },
-                [&](const Do::SyncEvent& a) {
+                [&](const schedule::SyncEvent& a) {
                     return fmt::format("cudaEventSynchronize({})", term(a.event));
                 },
-                [&](const Do::SyncDevice&) { return std::string("cudaDeviceSynchronize()"); },
-                [&](const Do::Allocate& a) { return allocator("cudaMalloc", a.buffer); },
-                [&](const Do::Free& a) { return allocator("cudaFree", a.buffer); },
-                [&](const Do::HostRead& a) { return fmt::format("hostRead({})", term(a.range)); },
-                [&](const Do::HostWork& a) {
+                [&](const schedule::SyncDevice&) { return std::string("cudaDeviceSynchronize()"); },
+                [&](const schedule::Allocate& a) { return allocator("cudaMalloc", a.buffer); },
+                [&](const schedule::Free& a) { return allocator("cudaFree", a.buffer); },
+                [&](const schedule::HostRead& a) { return fmt::format("hostRead({})", term(a.range)); },
+                [&](const schedule::HostWork& a) {
                     return fmt::format("hostWork({}){}", time(a.time), touched(a.touches));
                 },
-                [&](const Do::Timer& a) { return fmt::format("{}Timer(timer)", a.stops ? "stop" : "start"); },
-                [&](const Do::Elapsed& a) {
+                [&](const schedule::Timer& a) {
+                    return fmt::format("{}Timer(timer)", a.stops ? "stop" : "start");
+                },
+                [&](const schedule::Elapsed& a) {
                     return fmt::format("cudaEventElapsedTime({}, {})", term(a.from), term(a.to));
                 },
             },

@@ -11,7 +11,7 @@ namespace {
 constexpr Nanoseconds longestStated = 3600 * second;
 /// Instructions and bytes together: about a day's work for a large GPU, and within what a simulation can
 /// count.
-constexpr double mostEffort = 1e17;
+constexpr double maxEffort = 1e17;
 
 class Inspector {
 public:
@@ -25,13 +25,13 @@ public:
 
     void inspect(const Call& call)
     {
-        for (const Act::Touch& touch : touchesOf(call)) {
+        for (const program::Touch& touch : touchesOf(call)) {
             requireExisting(touch.range.buffer);
             requireOwnBuffer(touch.range.buffer, call);
             m_effort += static_cast<double>(touch.range.bytes);
         }
         std::visit([&](const auto& action) { inspect(action, call); }, call.action);
-        if (m_effort > mostEffort || m_statedTime > longestStated)
+        if (m_effort > maxEffort || m_statedTime > longestStated)
             fail(ErrorKind::Usage, "Up to here the script would run for more than the limit of an hour.");
         requireOneThread(call);
     }
@@ -50,7 +50,7 @@ public:
     }
 
 private:
-    const Buffer& bufferOf(const Range& range) const { return m_program.buffers[range.buffer]; }
+    const Buffer& bufferOf(const program::Range& range) const { return m_program.buffers[range.buffer]; }
 
     void requireExisting(BufferId id) const
     {
@@ -59,14 +59,14 @@ private:
                  m_program.buffers[id].name);
     }
 
-    void requireMemory(const Range& range, std::initializer_list<MemoryKind> kinds,
+    void requireMemory(const program::Range& range, std::initializer_list<MemoryKind> kinds,
                        std::string_view rule) const
     {
         if (std::ranges::find(kinds, bufferOf(range).memory) == kinds.end())
             fail(ErrorKind::Usage, "{}, and {} is not.", rule, bufferOf(range).name);
     }
 
-    void requireOnHost(const Range& range) const
+    void requireOnHost(const program::Range& range) const
     {
         if (bufferOf(range).memory == MemoryKind::Device)
             fail(ErrorKind::Usage, "The host cannot reach {}, which is on the device. Copy it first.",
@@ -106,7 +106,7 @@ private:
             fail(ErrorKind::Usage, "This event belongs to another device. Only a wait can cross devices.");
     }
 
-    void inspect(const Act::Copy& copy, const Call& /*call*/) const
+    void inspect(const program::Copy& copy, const Call& /*call*/) const
     {
         const auto& [target, source, async] = copy;
         if (target.bytes != source.bytes)
@@ -121,12 +121,12 @@ private:
             fail(ErrorKind::Usage, "The target and the source overlap.");
     }
 
-    void inspect(const Act::Memset& set, const Call& /*call*/) const
+    void inspect(const program::Memset& set, const Call& /*call*/) const
     {
         requireMemory(set.target, {MemoryKind::Device}, "A memset needs device memory");
     }
 
-    void inspect(const Act::Prefetch& prefetch, const Call& /*call*/) const
+    void inspect(const program::Prefetch& prefetch, const Call& /*call*/) const
     {
         requireMemory(prefetch.range, {MemoryKind::Managed}, "A prefetch needs managed memory");
         requireExisting(prefetch.range.buffer);
@@ -134,7 +134,7 @@ private:
             fail(ErrorKind::Limit, "{} cannot prefetch: its concurrentManagedAccess is 0.", m_device.name);
     }
 
-    static void requireArguments(const Act::Launch& launch)
+    static void requireArguments(const program::Launch& launch)
     {
         const Kernel& kernel = *launch.kernel;
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -148,28 +148,28 @@ private:
         const CostInputs inputs{integers, launch.grid, launch.block};
         const Bytes width = kernel.worksOnDoubles ? sizeof(double) : sizeof(float);
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-            const auto* range = std::get_if<Range>(&launch.arguments[i]);
+            const auto* range = std::get_if<program::Range>(&launch.arguments[i]);
             if (range != nullptr && range->offset % width != 0)
                 fail(ErrorKind::Usage, "The range for {} must begin at a multiple of {} bytes.",
                      kernel.parameters[i].name, width);
-            if (range != nullptr && kernel.reach(inputs, i) > range->bytes / width) {
+            if (range != nullptr && kernel.elementsAccessed(inputs, i) > range->bytes / width) {
                 fail(ErrorKind::Usage, "{} would reach {} through {}, whose range holds {}.", kernel.name,
-                     counted(kernel.reach(inputs, i), "element"), kernel.parameters[i].name,
+                     counted(kernel.elementsAccessed(inputs, i), "element"), kernel.parameters[i].name,
                      withCommas(range->bytes / width));
             }
         }
-        if (const std::string objection =
-                kernel.objection != nullptr ? kernel.objection(inputs, launch.shared) : "";
-            !objection.empty())
-            fail(ErrorKind::Usage, "{}.", objection);
+        if (const std::string validate =
+                kernel.validate != nullptr ? kernel.validate(inputs, launch.shared) : "";
+            !validate.empty())
+            fail(ErrorKind::Usage, "{}.", validate);
     }
 
-    void inspect(const Act::Launch& launch, const Call& call)
+    void inspect(const program::Launch& launch, const Call& call)
     {
         const Kernel& kernel = *launch.kernel;
         const BlockResources block = checkedResources(launch);
         if (std::exchange(m_launchable, block) != block)
-            m_places = placesFor(block, m_device);
+            m_places = maxResidentBlocks(block, m_device);
         m_kernelMayRun = true;
         if (const std::int64_t most = m_device.architecture().blocksPerGrid();
             launch.grid < 1 || launch.grid > most)
@@ -181,7 +181,7 @@ private:
                  kernel.isRelocatable ? "its own registers only"
                                       : "its own registers, or with 32, 64 or 128");
         requireArguments(launch);
-        for (const Act::Touch& touch : touchesOf(call))
+        for (const program::Touch& touch : touchesOf(call))
             requireMemory(touch.range, {MemoryKind::Device, MemoryKind::Mapped, MemoryKind::Managed},
                           "A kernel needs device, mapped or managed memory");
 
@@ -201,24 +201,24 @@ private:
         m_statedTime += std::min(time, 2 * longestStated);
     }
 
-    void inspect(const Act::HostWork& work, const Call& /*call*/)
+    void inspect(const program::HostWork& work, const Call& /*call*/)
     {
         if (work.time > spinLength.most)
             fail(ErrorKind::Usage, "One piece of host work can take {}.", formatDuration(spinLength.most));
         addTime(work.time);
-        for (const Act::Touch& touch : work.touches)
+        for (const program::Touch& touch : work.touches)
             requireOnHost(touch.range);
     }
 
-    void inspect(const Act::HostRead& read, const Call& /*call*/) const { requireOnHost(read.range); }
+    void inspect(const program::HostRead& read, const Call& /*call*/) const { requireOnHost(read.range); }
 
-    void inspect(const Act::Record& record, const Call& call)
+    void inspect(const program::Record& record, const Call& call)
     {
         requireOwnEvent(record.event, call);
         m_isRecorded[indexOf(record.event)] = true;
     }
 
-    void inspect(const Act::Elapsed& pair, const Call& call) const
+    void inspect(const program::Elapsed& pair, const Call& call) const
     {
         for (const EventId event : {pair.from, pair.to}) {
             requireOwnEvent(event, call);
@@ -227,7 +227,7 @@ private:
         }
     }
 
-    void inspect(const Act::Timer& timer, const Call& call)
+    void inspect(const program::Timer& timer, const Call& call)
     {
         if (!timer.stops)
             m_timers.emplace(call.thread, call.label);
@@ -235,7 +235,7 @@ private:
             fail(ErrorKind::Usage, "The timer {} has not been started.", m_program.labels[call.label]);
     }
 
-    void inspect(const Act::Allocate& made, const Call& call)
+    void inspect(const program::Allocate& made, const Call& call)
     {
         requireOwnBuffer(made.buffer, call);
         if (m_exists[indexOf(made.buffer)])
@@ -243,18 +243,18 @@ private:
         m_exists[indexOf(made.buffer)] = true;
     }
 
-    void inspect(const Act::Free& freed, const Call& call)
+    void inspect(const program::Free& freed, const Call& call)
     {
         requireOwnBuffer(freed.buffer, call);
         requireExisting(freed.buffer);
         m_exists[indexOf(freed.buffer)] = false;
     }
 
-    void inspect(const Act::Wait& /*wait*/, const Call& call) { noteWait(call); }
-    void inspect(const Act::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
-    static void inspect(const Act::Query& /*query*/, const Call& /*call*/) {}
-    static void inspect(const Act::SyncStream& /*wait*/, const Call& /*call*/) {}
-    void inspect(const Act::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
+    void inspect(const program::Wait& /*wait*/, const Call& call) { noteWait(call); }
+    void inspect(const program::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
+    static void inspect(const program::Query& /*query*/, const Call& /*call*/) {}
+    static void inspect(const program::SyncStream& /*wait*/, const Call& /*call*/) {}
+    void inspect(const program::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
 
     void noteWait(const Call& call)
     {

@@ -10,7 +10,7 @@ namespace {
 using namespace schedule;
 
 constexpr std::array kindNames{"a number", "a buffer", "a stream", "an event"};
-constexpr std::size_t mostNames = 200;
+constexpr std::size_t maxNames = 200;
 
 bool isTime(const Token& token)
 {
@@ -33,8 +33,8 @@ void TermReader::define(const Token& name, Kind kind, std::size_t declaration, b
                kindNames.at(indexOf(known->kind)));
     if (name.is("full"))
         failAt(name.place, "full is the grid that fills the GPU. Choose another name.");
-    if (m_names.size() == mostNames)
-        failAt(name.place, "A script can have {} names.", withCommas(mostNames));
+    if (m_names.size() == maxNames)
+        failAt(name.place, "A script can have {} names.", withCommas(maxNames));
     m_names.push_back({name.text, kind, declaration, isArray});
 }
 
@@ -157,7 +157,7 @@ Expr TermReader::function(const Token& name)
 
 Expr TermReader::time()
 {
-    const Place place = m_tokens.peek().place;
+    const SourceLocation place = m_tokens.peek().place;
     m_mayBeTime = false;
     Expr value = number();
     if (!m_mayBeTime && value.number() != 0)
@@ -177,7 +177,7 @@ std::optional<std::int64_t> TermReader::constantValue(const Expr& value) const
 
 std::int64_t TermReader::constant(std::string_view what, std::int64_t least, std::int64_t most)
 {
-    const Place place = m_tokens.peek().place;
+    const SourceLocation place = m_tokens.peek().place;
     if (const Token& first = m_tokens.peek(); isTime(first) && !m_tokens.peek(1).is("/"))
         failAt(place, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.", what,
                first.text);
@@ -210,7 +210,7 @@ BufferRef TermReader::buffer()
     return element<BufferRef>(Kind::Buffer);
 }
 
-Do::Range TermReader::range(std::optional<Expr>* part)
+schedule::Range TermReader::range(std::optional<Expr>* part)
 {
     const BufferRef whole = buffer();
     const Bytes bytes = m_plan.buffers[whole.declaration].item.bytes;

@@ -28,7 +28,7 @@ public:
 
     schedule::BufferRef buffer();
     /// Sets `part` where the range is written as [PART of PARTS].
-    schedule::Do::Range range(std::optional<Expr>* part = nullptr);
+    schedule::Range range(std::optional<Expr>* part = nullptr);
     schedule::StreamRef stream();
     schedule::EventRef event();
 

@@ -11,7 +11,7 @@ namespace warpline::script {
 namespace {
 
 /// It bounds the depth of an expression too.
-constexpr std::size_t mostTokensInStatement = 600;
+constexpr std::size_t maxTokensInStatement = 600;
 constexpr std::size_t longestName = 64;
 
 /// Longest first. A word processor's dashes count as a minus.
@@ -53,7 +53,7 @@ std::size_t numberLength(std::string_view text)
 
 class Scanner {
 public:
-    Scanner(std::string_view text, Place start) : m_text(text), m_place(start) {}
+    Scanner(std::string_view text, SourceLocation start) : m_text(text), m_place(start) {}
 
     std::vector<Token> run() &&
     {
@@ -111,7 +111,7 @@ private:
     void add(Token::Kind kind, std::string_view text, std::size_t length)
     {
         m_inStatement = kind == Token::Kind::Break ? 0 : m_inStatement + 1;
-        if (m_inStatement > mostTokensInStatement)
+        if (m_inStatement > maxTokensInStatement)
             failAt(m_place, "This statement is too long, or a bracket before it is never closed.");
         m_tokens.push_back({kind, std::string(text), m_place, m_offset});
         skip(length);
@@ -120,13 +120,14 @@ private:
     void skip(std::size_t length)
     {
         for (const char byte : m_text.substr(m_offset, length))
-            m_place = byte == '\n' ? Place{m_place.line + 1, 1}
-                                   : Place{m_place.line, m_place.column + (isContinuation(byte) ? 0 : 1)};
+            m_place = byte == '\n'
+                          ? SourceLocation{m_place.line + 1, 1}
+                          : SourceLocation{m_place.line, m_place.column + (isContinuation(byte) ? 0 : 1)};
         m_offset += length;
     }
 
     std::string_view m_text;
-    Place m_place;
+    SourceLocation m_place;
     std::size_t m_offset = 0;
     int m_openBrackets = 0;
     std::size_t m_inStatement = 0;
@@ -148,7 +149,7 @@ std::size_t editDistance(const std::string& from, const std::string& to)
 
 } // namespace
 
-Tokens::Tokens(std::string_view text, Place start) : m_tokens(Scanner(text, start).run()) {}
+Tokens::Tokens(std::string_view text, SourceLocation start) : m_tokens(Scanner(text, start).run()) {}
 
 const Token& Tokens::peek(std::size_t ahead) const
 {

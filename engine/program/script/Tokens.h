@@ -12,7 +12,7 @@ struct Token {
     Kind kind;
     /// A number's has its unit, and a text's has no quotes.
     std::string text;
-    Place place;
+    SourceLocation place;
     /// Where it begins, in bytes.
     std::size_t offset;
 
@@ -24,7 +24,7 @@ struct Token {
 class Tokens {
 public:
     /// `start` is the place of the text's first character.
-    explicit Tokens(std::string_view text, Place start = {1, 1});
+    explicit Tokens(std::string_view text, SourceLocation start = {1, 1});
 
     /// At the end, these give an End token again and again.
     const Token& peek(std::size_t ahead = 0) const;

@@ -91,8 +91,8 @@ void requireUsable(const Experiment& experiment, const DeviceProfile& device)
 /// One array: the host's, and the chunk's place where the kernel sees it.
 struct Array {
     std::string name;
-    Do::Range onHost;
-    Do::Range onDevice;
+    schedule::Range onHost;
+    schedule::Range onDevice;
 };
 
 void addRecipes(const std::vector<Array>& sources, const Array& result, Schedule& plan)
@@ -136,15 +136,15 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     Stages stages;
     stages.firstChunk = firstChunkOfGpu(Expr::named("gpu"));
     stages.endChunk = firstChunkOfGpu(Expr::named("gpu") + 1);
-    stages.mostChunks = divideRoundingUp(chunks, std::ssize(plan.gpus));
-    stages.streams = std::min(experiment.number(knobs::streams), stages.mostChunks);
+    stages.maxChunks = divideRoundingUp(chunks, std::ssize(plan.gpus));
+    stages.streams = std::min(experiment.number(knobs::streams), stages.maxChunks);
     stages.locate = {{Let{first, startOfChunk(stages.chunk)}},
                      {Let{count, startOfChunk(stages.chunk + 1) - first}}};
 
     const auto declareArray = [&](const std::string& name, Pattern contents, Pattern expected) {
-        const Do::Range onHost{plan.declare(Buffer{name, memory, elements * floatBytes, std::move(contents),
-                                                   std::move(expected)}),
-                               first * floatBytes, count * floatBytes};
+        const schedule::Range onHost{plan.declare(Buffer{name, memory, elements * floatBytes,
+                                                         std::move(contents), std::move(expected)}),
+                                     first * floatBytes, count * floatBytes};
         if (!copies)
             return Array{name, onHost, onHost};
         const BufferRef slots = plan.declare(Buffer{"device " + name, MemoryKind::Device,
@@ -162,10 +162,11 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const auto move = [&](const Array& array, bool up, const StreamRef& stream, bool async) -> Block {
         const Label label{{array.name}, stages.chunk};
         if (prefetches(experiment, device))
-            return {{Issue{Do::Prefetch{array.onHost, up}, stream, label}}};
+            return {{Issue{schedule::Prefetch{array.onHost, up}, stream, label}}};
         if (!copies)
             return {};
-        const Do::Copy copy{up ? array.onDevice : array.onHost, up ? array.onHost : array.onDevice, async};
+        const schedule::Copy copy{up ? array.onDevice : array.onHost, up ? array.onHost : array.onDevice,
+                                  async};
         return {{Issue{copy, stream, label}}};
     };
     stages.upload = [&](const StreamRef& stream, bool async) {
@@ -181,7 +182,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         const Expr perBlock = tuned ? block * kernels::tunedElementsPerThread : block;
         // The stated time is shared out by chunk count: chunks are equal to within one unit.
         const Nanoseconds stated = experiment.number(knobs::statedKernelTime);
-        const Do::Launch launch{
+        const schedule::Launch launch{
             &kernel,
             (count + perBlock - 1) / perBlock,
             block,
@@ -190,7 +191,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         return {{Issue{withResourceKnobs(launch, experiment), stream, {{"K"}, stages.chunk}}}};
     };
     stages.download = [&](const StreamRef& stream, bool async) { return move(result, false, stream, async); };
-    stages.afterChunk = hazardCalls(experiment, plan, stages.chunk - stages.firstChunk, stages.mostChunks);
+    stages.afterChunk = hazardCalls(experiment, plan, stages.chunk - stages.firstChunk, stages.maxChunks);
     return layout.arrange(stages, plan);
 }
 
@@ -204,7 +205,7 @@ Block finish(const Experiment& experiment, const DeviceProfile& device, const Sc
     const Expr begin = startOfChunk(firstChunkOfGpu(Expr::named("gpu")));
     const Expr end = startOfChunk(firstChunkOfGpu(Expr::named("gpu") + 1));
     const BufferRef buffer{static_cast<std::size_t>(result - built.buffers.begin())};
-    return {{Issue{Do::HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
+    return {{Issue{schedule::HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
 }
 
 std::string title(const Experiment& experiment)

@@ -36,7 +36,7 @@ ThreadCost cost(const CostInputs& inputs)
 }
 
 template <int Floats>
-std::string objection(const CostInputs& inputs, Bytes shared)
+std::string validate(const CostInputs& inputs, Bytes shared)
 {
     const std::int64_t words = inputs.integers[3];
     const std::int64_t needed =
@@ -67,7 +67,7 @@ const Kernel& banksKernel()
                                                                  : 24,
                                .entries = kernels::entriesOf(name),
                                .usesBarrier = true,
-                               .objection = objection<Floats>};
+                               .validate = validate<Floats>};
     return kernel;
 }
 

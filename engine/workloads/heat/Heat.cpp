@@ -87,13 +87,16 @@ public:
     }
 
     Bytes bytes() const { return m_bytes; }
-    Do::Range all(const BufferRef& buffer) const { return {buffer, 0, m_width * m_height * floatBytes}; }
-    Do::Range liveField(const Expr& k) const { return all(m_fields[(k + 1) * m_steps % 2]); }
+    schedule::Range all(const BufferRef& buffer) const
+    {
+        return {buffer, 0, m_width * m_height * floatBytes};
+    }
+    schedule::Range liveField(const Expr& k) const { return all(m_fields[(k + 1) * m_steps % 2]); }
 
     Statement stepsUpTo(const Expr& k, const StreamRef& stream) const
     {
         const Expr step = Expr::named("step");
-        const Do::Launch launch{
+        const schedule::Launch launch{
             &heatKernel(),
             (m_width * m_height + m_block - 1) / m_block,
             m_block,
@@ -105,14 +108,15 @@ public:
                 {{Issue{withResourceKnobs(launch, m_experiment), stream, {{"steps "}, step / m_steps}}}}}};
     }
 
-    Statement download(const Expr& k, const Do::Range& source, const StreamRef& stream, bool async) const
+    Statement download(const Expr& k, const schedule::Range& source, const StreamRef& stream,
+                       bool async) const
     {
-        return {Issue{Do::Copy{all(m_snapshots[k]), source, async}, stream, {{"S"}, k}}};
+        return {Issue{schedule::Copy{all(m_snapshots[k]), source, async}, stream, {{"S"}, k}}};
     }
 
     Statement store(const Expr& k) const
     {
-        return {Issue{Do::HostWork{m_storeTime, {{all(m_snapshots[k]), false}}}, {}, {{"store "}, k}}};
+        return {Issue{schedule::HostWork{m_storeTime, {{all(m_snapshots[k]), false}}}, {}, {{"store "}, k}}};
     }
 
 private:
@@ -145,20 +149,20 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const StreamRef compute = hasTwoStreams ? plan.declare(Stream{"compute"}) : StreamRef{};
     const StreamRef copy = hasTwoStreams ? plan.declare(Stream{"copy"}) : StreamRef{};
     const EventRef ready = hasTwoStreams ? plan.declare(Event{"ready"}) : EventRef{};
-    const std::optional<Do::Range> spare =
+    const std::optional<schedule::Range> spare =
         variant == "buffered"
             ? std::optional(parts.all(plan.declare(Buffer{"spare", MemoryKind::Device, parts.bytes()})))
             : std::nullopt;
     const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
         Block calls;
         if (spare)
-            calls.push_back({Issue{Do::Copy{*spare, parts.liveField(k)}, compute, {{"spare "}, k}}});
+            calls.push_back({Issue{schedule::Copy{*spare, parts.liveField(k)}, compute, {{"spare "}, k}}});
         if (hasTwoStreams)
-            append(calls, {{Issue{Do::Record{ready}, compute}}, {Issue{Do::Wait{ready}, copy}}});
+            append(calls, {{Issue{schedule::Record{ready}, compute}}, {Issue{schedule::Wait{ready}, copy}}});
         calls.push_back(parts.download(k, spare.value_or(parts.liveField(k)), copy, hasTwoStreams));
         append(calls, meanwhile);
         if (hasTwoStreams)
-            calls.push_back({Issue{Do::SyncStream{}, copy}});
+            calls.push_back({Issue{schedule::SyncStream{}, copy}});
         calls.push_back(parts.store(k));
         return calls;
     };

@@ -17,7 +17,7 @@ namespace warpline::kernels::onCpu {
 namespace warpline {
 namespace {
 
-constexpr std::int64_t mostCells = std::int64_t{1} << 30;
+constexpr std::int64_t maxCells = std::int64_t{1} << 30;
 
 void reference(std::span<const ReferenceArgument> arguments)
 {
@@ -36,9 +36,9 @@ void reference(std::span<const ReferenceArgument> arguments)
     }
 }
 
-std::string objection(const CostInputs& inputs, Bytes /*shared*/)
+std::string validate(const CostInputs& inputs, Bytes /*shared*/)
 {
-    return inputs.integers[0] * inputs.integers[1] > mostCells || inputs.grid * inputs.block >= 2 * mostCells
+    return inputs.integers[0] * inputs.integers[1] > maxCells || inputs.grid * inputs.block >= 2 * maxCells
                ? "It counts cells and threads in 32 bits, so the plate and the grid must be smaller"
                : "";
 }
@@ -70,9 +70,9 @@ const Kernel& heatKernel()
         .source = embeddedFile("kernels/Heat.cu").value(),
         .nominalRegisters = 16,
         .entries = kernels::entriesOf("heatStep"),
-        .reach = [](const CostInputs& inputs,
-                    std::size_t) { return inputs.integers[0] * inputs.integers[1]; },
-        .objection = objection};
+        .elementsAccessed = [](const CostInputs& inputs,
+                               std::size_t) { return inputs.integers[0] * inputs.integers[1]; },
+        .validate = validate};
     return kernel;
 }
 

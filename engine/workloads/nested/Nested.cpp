@@ -28,7 +28,7 @@ ThreadCost parentCost(const CostInputs& inputs)
 }
 
 Kernel describe(const char* name, std::vector<Parameter> parameters, decltype(Kernel::cost) cost,
-                int registers, decltype(Kernel::reach) reach)
+                int registers, decltype(Kernel::elementsAccessed) elementsAccessed)
 {
     return {.name = name,
             .parameters = std::move(parameters),
@@ -36,7 +36,7 @@ Kernel describe(const char* name, std::vector<Parameter> parameters, decltype(Ke
             .source = embeddedFile("kernels/Nested.cu").value(),
             .nominalRegisters = registers,
             .entries = kernels::entriesOf(name),
-            .reach = reach,
+            .elementsAccessed = elementsAccessed,
             .isRelocatable = true};
 }
 
@@ -104,11 +104,11 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         }
         return values;
     };
-    const Do::Range in = lab::declareArray(plan, "in", bytes, lab::Role::Input, lab::usualInput());
-    const Do::Range out = lab::declareArray(
+    const schedule::Range in = lab::declareArray(plan, "in", bytes, lab::Role::Input, lab::usualInput());
+    const schedule::Range out = lab::declareArray(
         plan, "out", bytes, lab::Role::Output,
         {expected, fmt::format("float x = {} * {};\n{}", patterns::inputCode("i"), gain, extraWorkCode)});
-    const Do::Range gains =
+    const schedule::Range gains =
         lab::declareArray(plan, "gains", count * floatBytes, lab::Role::Output,
                           {[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1});
     const Expr parents = plan.constant("parents", count);
@@ -117,19 +117,19 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const Expr work = plan.constant("work", experiment.number(knobs::childWork));
     if (experiment.choice(knobs::launchFrom) == "device")
         return {{Issue{
-            Do::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
+            schedule::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
 
     // The legacy default stream keeps the children behind the plan.
     plan.streams.front().item.kind = StreamKind::LegacyDefault;
     const Expr region = Expr::named("region");
-    const auto partOf = [&](const Do::Range& whole, const Expr& elements) {
-        return Do::Range{whole.buffer, region * elements * floatBytes, elements * floatBytes};
+    const auto partOf = [&](const schedule::Range& whole, const Expr& elements) {
+        return schedule::Range{whole.buffer, region * elements * floatBytes, elements * floatBytes};
     };
-    const Do::Launch child{&childKernel(),
-                           (n + block - 1) / block,
-                           block,
-                           {partOf(in, n), partOf(out, n), partOf(gains, 1), n, work}};
-    return {{Issue{Do::Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
+    const schedule::Launch child{&childKernel(),
+                                 (n + block - 1) / block,
+                                 block,
+                                 {partOf(in, n), partOf(out, n), partOf(gains, 1), n, work}};
+    return {{Issue{schedule::Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
             {For{region,
                  0,
                  parents,

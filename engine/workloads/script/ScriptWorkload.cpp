@@ -39,8 +39,8 @@ void waitAtTheEnd(Schedule& plan)
             busy.insert(program.gpuOf(call));
     }
     if (!busy.empty() || program.calls.empty())
-        plan.body.push_back(
-            {ForEachGpu{Expr::named("each gpu"), program.threadCount() > 1, {{Issue{Do::SyncDevice{}}}}}});
+        plan.body.push_back({ForEachGpu{
+            Expr::named("each gpu"), program.threadCount() > 1, {{Issue{schedule::SyncDevice{}}}}}});
 }
 
 /// The first line, where that is a comment.

@@ -9,7 +9,7 @@ namespace {
 
 using namespace schedule;
 
-constexpr std::int64_t mostKernels = 524'288;
+constexpr std::int64_t maxKernels = 524'288;
 
 Pattern expectedChain(std::int64_t length)
 {
@@ -36,10 +36,9 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
 {
     const std::int64_t chainCount = experiment.number(knobs::streams);
     const std::int64_t chainLength = experiment.number(knobs::chunks);
-    if (const std::int64_t kernels = chainCount * chainLength * std::ssize(plan.gpus);
-        kernels > mostKernels) {
+    if (const std::int64_t kernels = chainCount * chainLength * std::ssize(plan.gpus); kernels > maxKernels) {
         fail(ErrorKind::Usage, "These knobs make {} kernels, and the limit is {}.", withCommas(kernels),
-             withCommas(mostKernels));
+             withCommas(maxKernels));
     }
     const std::string& layout = experiment.choice(knobs::spinLayout);
     const Expr chains = plan.constant("streams", chainCount);
@@ -52,11 +51,12 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     plan.recipes.push_back({counts, true, length, "return i + 1;"});
     const StreamRef stream =
         layout == "serial" ? StreamRef{} : plan.declare(Stream{"stream"}, chainCount)[chain];
-    const Do::Launch launch{&spinKernel(),
-                            1,
-                            plan.constant("block", experiment.number(knobs::block)),
-                            {Do::Range{counts, chain * length * floatBytes, (position + 1) * floatBytes},
-                             position, plan.constant("kernelTime", experiment.number(knobs::spinTime))}};
+    const schedule::Launch launch{
+        &spinKernel(),
+        1,
+        plan.constant("block", experiment.number(knobs::block)),
+        {schedule::Range{counts, chain * length * floatBytes, (position + 1) * floatBytes}, position,
+         plan.constant("kernelTime", experiment.number(knobs::spinTime))}};
 
     Block body{{Issue{withResourceKnobs(launch, experiment), stream,
                       labelFor(chainCount, chainLength, chain, position)}}};

@@ -31,7 +31,7 @@ const Kernel& spinKernel()
         .source = embeddedFile("kernels/Spin.cu").value(),
         .nominalRegisters = 12,
         .entries = kernels::entriesOf("spin"),
-        .reach = [](const CostInputs& inputs, std::size_t) { return inputs.integers[0] + 1; }};
+        .elementsAccessed = [](const CostInputs& inputs, std::size_t) { return inputs.integers[0] + 1; }};
     return kernel;
 }
 

@@ -19,7 +19,7 @@ ThreadCost cost(const CostInputs& inputs)
             .memoryBytes = static_cast<double>(fetched + floatBytes)};
 }
 
-std::int64_t reach(const CostInputs& inputs, std::size_t parameter)
+std::int64_t elementsAccessed(const CostInputs& inputs, std::size_t parameter)
 {
     const std::int64_t count = inputs.integers[0];
     return parameter == 0 ? (count - 1) * inputs.integers[1] + inputs.integers[2] + 1 : count;
@@ -38,7 +38,7 @@ const Kernel& gatherKernel()
                                .source = embeddedFile("kernels/Stride.cu").value(),
                                .nominalRegisters = 10,
                                .entries = kernels::entriesOf("gather"),
-                               .reach = reach};
+                               .elementsAccessed = elementsAccessed};
     return kernel;
 }
 
