@@ -35,7 +35,7 @@ Error withScriptLine(const Error& error, const Experiment& experiment,
                      const std::optional<std::string>& scriptFile)
 {
     const std::optional<SourceLocation> place = placeIn(error.what());
-    if (!place || !isScript(experiment))
+    if (!place || !hasSourceText(experiment))
         return error;
     const std::vector<std::string_view> lines = split(experiment.choice(knobs::script), '\n');
     const std::string line = printable(lines.at(std::min<std::size_t>(place->line, lines.size()) - 1));

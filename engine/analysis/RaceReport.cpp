@@ -270,7 +270,7 @@ std::optional<RaceFix> fixFor(const Run& run, const std::vector<Race>& races, co
 {
     if (run.experiment.has(knobs::variant))
         return RaceFix{withKnobs(run.experiment, {{"variant", "buffered"}}), "variant buffered"};
-    if (!isScript(run.experiment))
+    if (!hasSourceText(run.experiment))
         return std::nullopt;
     const StatementPair culprits = pairsOf(run.program, races).front();
     const ScriptMender mender(run, races.front());

@@ -46,7 +46,7 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
 {
     const Run& run = *result.run;
     const bool isShort = run.program.calls.size() <= maxCallsToAdviseOn;
-    if (isShort || isScript(run.experiment) || run.experiment.has(knobs::variant))
+    if (isShort || hasSourceText(run.experiment) || run.experiment.has(knobs::variant))
         result.races = findRaces(run.program, stop);
     if (result.races.empty())
         return;

@@ -125,7 +125,7 @@ Grade grade(const Challenge& challenge, const Experiment& answer, const std::opt
         graded.checks.push_back({fmt::format("It does not run. {}", error.what())});
         return graded;
     }
-    if (const std::string lost = isScript(answer) && isScript(challenge.start.experiment)
+    if (const std::string lost = hasSourceText(answer) && hasSourceText(challenge.start.experiment)
                                      ? whatIsLost(start->run->program, graded.result->run->program, stop)
                                      : "";
         !lost.empty())
@@ -158,7 +158,7 @@ Submission readSubmission(const std::filesystem::path& path, const Challenge& ch
     // A name may stand above a command line.
     const std::vector<std::string_view> lines = split(text, '\n');
     const auto line = std::ranges::find_if(lines, isCommand);
-    if (line == lines.end() && !isScript(challenge.start.experiment))
+    if (line == lines.end() && !hasSourceText(challenge.start.experiment))
         fail(ErrorKind::File, "{} is no session, and has no line that begins with \"warpline run\".",
              printable(path.string()));
     if (line == lines.end())

@@ -6,9 +6,9 @@
 
 namespace warpline {
 
-const Kernel& busyKernel()
+const KernelDefinition& busyKernel()
 {
-    static const Kernel kernel{
+    static const KernelDefinition kernel{
         .name = "busy",
         .parameters = {spinLength, {"places", ParameterType::Int, 1}},
         .cost =

@@ -9,7 +9,7 @@ constexpr Parameter spinLength{"nanoseconds", ParameterType::LongLong, 0, 10 * s
 
 /// Stands in for a kernel of a stated length. Its arguments are that length, and maxResidentBlocks() its
 /// blocks.
-const Kernel& busyKernel();
+const KernelDefinition& busyKernel();
 
 /// Like nominalResources(), for figures that a person typed. Throws an Error where no GPU could take them.
 BlockResources checkedResources(const program::Launch& launch);

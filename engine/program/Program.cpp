@@ -202,7 +202,7 @@ ThreadCost costOf(const program::Launch& launch)
 
 BlockResources nominalResources(const program::Launch& launch)
 {
-    const Kernel& kernel = *launch.kernel;
+    const KernelDefinition& kernel = *launch.kernel;
     return {static_cast<int>(launch.block), std::max(kernel.nominalRegisters, launch.registers),
             launch.shared, kernel.usesBarrier ? 1 : 0};
 }

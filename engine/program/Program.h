@@ -2,7 +2,7 @@
 
 #include "engine/base/SourceLocation.h"
 #include "engine/gpu/Occupancy.h"
-#include "engine/program/Actions.h"
+#include "engine/program/Calls.h"
 
 #include <array>
 #include <string>

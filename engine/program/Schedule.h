@@ -2,7 +2,7 @@
 
 #include "engine/base/Ids.h"
 #include "engine/base/SourceLocation.h"
-#include "engine/program/Actions.h"
+#include "engine/program/Calls.h"
 #include "engine/program/Expr.h"
 
 #include <optional>

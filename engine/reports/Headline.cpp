@@ -58,7 +58,8 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     if (before.origin || now.origin)
         against += result.part ? "" : ", by span, pauses included";
     else if (!sameWork(before.experiment, now.experiment))
-        against += isScript(before.experiment) && isScript(now.experiment) ? " script" : ", with other work";
+        against += hasSourceText(before.experiment) && hasSourceText(now.experiment) ? " script"
+                                                                                     : ", with other work";
     const bool slower = factor < 0.995;
     return {"Speed-up", fmt::format("{:.2f}×", slower ? 1 / factor : factor),
             fmt::format("{} {}",

@@ -213,8 +213,8 @@ Run decodeRun(const Json& object)
             .notes = object.at("caveats"),
             .trace = decodeTrace(object.at("trace"))};
     if (const auto origin = object.find("origin"); origin != object.end()) {
-        run.origin =
-            Origin{origin->at("file"), origin->at("format"), origin->at("clock_ns"), origin->at("skipped")};
+        run.origin = CaptureFile{origin->at("file"), origin->at("format"), origin->at("clock_ns"),
+                                 origin->at("skipped")};
         run.device.name = origin->at("device");
     } else {
         run.experiment = decodeKnobs(object.at("knobs"));

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/gpu/DeviceProfile.h"
-#include "engine/run/Experiment.h"
 #include "engine/program/Program.h"
 #include "engine/run/BlockTrace.h"
+#include "engine/run/Experiment.h"
 #include "engine/run/Readings.h"
 #include "engine/run/Snapshot.h"
 #include "engine/run/Trace.h"
@@ -28,7 +28,7 @@ struct Verification {
 };
 
 /// The file that an imported trace came from.
-struct Origin {
+struct CaptureFile {
     /// Without its folder.
     std::string fileName;
     /// "nsys 2025.3.1 export"
@@ -38,7 +38,7 @@ struct Origin {
     /// How many records were left out, by the reason: "operations with no time".
     std::map<std::string, std::int64_t> skipped;
 
-    bool operator==(const Origin&) const = default;
+    bool operator==(const CaptureFile&) const = default;
 };
 
 /// One finished experiment, or one imported trace. It never changes, so threads share it freely.
@@ -62,7 +62,7 @@ struct Run {
     std::optional<BlockTrace> blocks;
     /// An import has this, and no experiment or program. Of its device only the name is set, and its one
     /// "repeat" is the span of its GPU work.
-    std::optional<Origin> origin;
+    std::optional<CaptureFile> origin;
     /// Of the last clean repeat.
     std::vector<TimerReading> readings;
     /// What a real GPU left in the buffers that are pictures.

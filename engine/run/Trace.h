@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/base/Ids.h"
-#include "engine/program/Terms.h"
 #include "engine/gpu/Occupancy.h"
-#include "engine/program/Actions.h"
+#include "engine/program/Calls.h"
+#include "engine/program/Terms.h"
 
 #include <array>
 #include <map>

@@ -155,7 +155,7 @@ private:
     const DeviceProfile& m_device;
     double m_cachedShare = 1;
     std::map<BufferId, Residency> m_residency;
-    std::set<std::pair<GpuOrdinal, const Kernel*>> m_loaded;
+    std::set<std::pair<GpuOrdinal, const KernelDefinition*>> m_loaded;
     Tasks m_tasks;
 };
 

@@ -13,7 +13,7 @@ namespace {
 void requireLaunchable(const Program& program, const DeviceProfile& device)
 {
     const Architecture& architecture = device.architecture();
-    const Kernel* checked = nullptr;
+    const KernelDefinition* checked = nullptr;
     for (const Call& call : program.calls) {
         const auto* launch = std::get_if<program::Launch>(&call.action);
         if (launch != nullptr && launch->block > architecture.threadsPerBlock()) {
@@ -40,7 +40,7 @@ void requireCapturable(const Experiment& experiment, const Program& program)
 {
     if (!experiment.isDefault(knobs::hazard) && takesHazard(experiment))
         fail(ErrorKind::Usage, "A graph cannot hold the --hazard call. Turn one of them off.");
-    if (program.gpus().size() > 1 || (!isScript(experiment) && experiment.gpus(knobs::gpus).size() > 1))
+    if (program.gpus().size() > 1 || (!hasSourceText(experiment) && experiment.gpus(knobs::gpus).size() > 1))
         fail(ErrorKind::Usage, "--graph runs on one GPU, and this uses several.");
     for (const Buffer& buffer : program.buffers) {
         if (buffer.memory == MemoryKind::Pageable || buffer.memory == MemoryKind::Managed)
@@ -58,7 +58,7 @@ void requireCapturable(const Experiment& experiment, const Program& program)
                           "outside any loop.");
         if (isInGraph && isDefault(program.streams[call.stream].kind))
             failAt(place, "A graph cannot capture the default stream. {}",
-                   isScript(experiment) ? "Give this call a stream." : "Choose another --layout.");
+                   hasSourceText(experiment) ? "Give this call a stream." : "Choose another --layout.");
     }
 }
 
@@ -76,7 +76,7 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
         plan.streams.front().item.kind = StreamKind::PerThreadDefault;
     plan.options = {static_cast<int>(experiment.number(knobs::connections)), experiment.flag(knobs::graph),
                     experiment.flag(knobs::cold), workload.lab && workload.lab->launchesAreFamily};
-    if (isScript(experiment)) {
+    if (hasSourceText(experiment)) {
         buildScript(experiment, device, builtInKernels(), plan);
         return plan;
     }
@@ -95,7 +95,7 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
 
 Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
 {
-    if (isScript(experiment))
+    if (hasSourceText(experiment))
         return experiment;
     const Schedule plan = buildSchedule(experiment, device);
     const bool isLegacy = plan.streams.front().item.kind == StreamKind::LegacyDefault;
@@ -110,7 +110,7 @@ Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
 Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
 {
     Program program = unroll(buildSchedule(experiment, device));
-    if (isScript(experiment))
+    if (hasSourceText(experiment))
         script::requireSound(program, device);
     else
         requireLaunchable(program, device);

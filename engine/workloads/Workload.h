@@ -46,7 +46,7 @@ struct Workload {
     std::string (*whyIgnored)(const Experiment& experiment, const Knob& knob);
     std::optional<LabFacts> lab = {};
     /// Those that a script may launch by name.
-    std::vector<const Kernel*> kernels = {};
+    std::vector<const KernelDefinition*> kernels = {};
     /// The settings that take its overlap away, where those are not a serial layout's.
     KnobTexts serial = {};
 };

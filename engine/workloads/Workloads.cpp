@@ -107,7 +107,7 @@ Experiment withKnobs(Experiment experiment, const KnobTexts& texts)
     std::stable_partition(ordered.begin(), ordered.end(),
                           [](const auto& text) { return text.first == knobs::workload.name; });
     if (std::ranges::count(texts, knobs::script.name, &KnobTexts::value_type::first) > 0 &&
-        !isScript(experiment))
+        !hasSourceText(experiment))
         ordered.insert(ordered.begin(), {"workload", "script"});
     for (const auto& [name, text] : ordered) {
         const Knob& knob = knobNamed(experiment, name);
@@ -147,9 +147,9 @@ const Workload& workloadOf(const Experiment& experiment)
     return workloadNamed(experiment.choice(knobs::workload));
 }
 
-std::vector<const Kernel*> builtInKernels()
+std::vector<const KernelDefinition*> builtInKernels()
 {
-    std::vector<const Kernel*> all;
+    std::vector<const KernelDefinition*> all;
     for (const Entry& entry : entries)
         all.insert(all.end(), entry.workload().kernels.begin(), entry.workload().kernels.end());
     return all;
@@ -160,7 +160,7 @@ bool takesHazard(const Experiment& experiment)
     return experiment.has(knobs::chunks);
 }
 
-bool isScript(const Experiment& experiment)
+bool hasSourceText(const Experiment& experiment)
 {
     return experiment.has(knobs::script);
 }
@@ -168,7 +168,7 @@ bool isScript(const Experiment& experiment)
 std::string titleOf(const Experiment& experiment)
 {
     std::string title = workloadOf(experiment).title(experiment);
-    if (const auto gpus = std::ssize(experiment.gpus(knobs::gpus)); gpus > 1 && !isScript(experiment))
+    if (const auto gpus = std::ssize(experiment.gpus(knobs::gpus)); gpus > 1 && !hasSourceText(experiment))
         title += ", " + counted(gpus, "GPU");
     if (experiment.flag(knobs::graph))
         title += ", graph";

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/gpu/DeviceProfile.h"
-#include "engine/run/Experiment.h"
 #include "engine/program/Program.h"
+#include "engine/run/Experiment.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workload.h"
 
@@ -27,10 +27,10 @@ Program buildProgram(const Experiment& experiment, const DeviceProfile& device);
 
 const Workload& workloadOf(const Experiment& experiment);
 /// Those of every workload that a script may launch.
-std::vector<const Kernel*> builtInKernels();
+std::vector<const KernelDefinition*> builtInKernels();
 bool takesHazard(const Experiment& experiment);
 
-bool isScript(const Experiment& experiment);
+bool hasSourceText(const Experiment& experiment);
 /// The same calls as a script, with the knobs that still apply.
 Experiment asScript(const Experiment& experiment, const DeviceProfile& device);
 

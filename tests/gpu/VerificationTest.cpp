@@ -39,7 +39,7 @@ class WrongKernel : public GpuTest {
 protected:
     Verification runWith(kernels::Entry entry, std::int64_t block = 256)
     {
-        Kernel kernel = plainAddKernel();
+        KernelDefinition kernel = plainAddKernel();
         kernel.entries.plain[0] = entry;
         warpline::Run run{.experiment = experimentOf("size=1MiB chunks=4 repeats=1"),
                           .device = profileOfGpu(backend, 0)};

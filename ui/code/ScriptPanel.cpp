@@ -80,7 +80,7 @@ QLayout* ScriptPanel::makeButtons()
 void ScriptPanel::submit()
 {
     m_pause.stop();
-    if (!isScript(m_workbench.experiment()))
+    if (!hasSourceText(m_workbench.experiment()))
         return;
     try {
         const auto text = std::get<std::string>(knobs::script.parse(m_editor->toPlainText().toStdString()));
@@ -97,7 +97,7 @@ void ScriptPanel::showExperiment()
 {
     const Experiment& experiment = m_workbench.experiment();
     m_editor->setReadOnly(m_workbench.isLocked(knobs::script.name));
-    if (!isScript(experiment) ||
+    if (!hasSourceText(experiment) ||
         std::exchange(m_submitted, experiment.choice(knobs::script)) == experiment.choice(knobs::script))
         return;
     // As an edit, which the editor can undo.

@@ -147,7 +147,7 @@ void KnobPanel::showExperiment()
     }
     m_balance->setHidden(!shows(knobs::work));
     m_balance->setEnabled(canBalance(experiment));
-    m_asScript->setHidden(isLesson || isScript(experiment));
+    m_asScript->setHidden(isLesson || hasSourceText(experiment));
     m_more->setHidden(isLesson);
     m_rare->setVisible(isLesson || m_more->isChecked());
     emit contentChanged();

@@ -15,7 +15,7 @@ bool Workbench::isLocked(std::string_view name) const
 
 bool Workbench::isAboutScript(const QString& message) const
 {
-    return isScript(m_experiment) && !showsImport() && placeIn(message.toStdString());
+    return hasSourceText(m_experiment) && !showsImport() && placeIn(message.toStdString());
 }
 
 std::span<const std::string> Workbench::lessonKnobs() const

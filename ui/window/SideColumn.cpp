@@ -35,7 +35,7 @@ void SideColumn::arrange()
 {
     const bool isImport = m_workbench.showsImport();
     const bool isLesson = !m_workbench.lessonKnobs().empty();
-    const bool editsScript = isScript(m_workbench.experiment()) && !isImport;
+    const bool editsScript = hasSourceText(m_workbench.experiment()) && !isImport;
     const int needed = editsScript || isLesson ? m_knobs->contentHeight() : 1;
     m_facts->setVisible(isImport);
     m_script->setVisible(editsScript);

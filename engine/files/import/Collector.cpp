@@ -201,7 +201,7 @@ Run Collector::finish(std::string format, const std::string& whyEmpty) &&
             names.push_back(device.name);
     }
     run.device.name = names.empty() ? "no GPU" : listed(names, "and");
-    run.origin = Origin{{}, std::move(format), clock, std::move(m_skipped)};
+    run.origin = CaptureFile{{}, std::move(format), clock, std::move(m_skipped)};
     run.trace = std::move(m_builder).finish();
     return run;
 }

@@ -37,7 +37,7 @@ std::string asDeviceFunctions(std::string source)
 
 std::string twinOf(const schedule::Launch& launch)
 {
-    const Kernel& kernel = *launch.kernel;
+    const KernelDefinition& kernel = *launch.kernel;
     std::vector<std::string> parameters;
     std::vector<std::string> arguments;
     for (const Parameter& each : kernel.parameters) {

@@ -199,7 +199,7 @@ private:
     [[noreturn]] void failUnknownKernel(const Token& token, const std::string& name) const
     {
         std::vector<std::string> known;
-        for (const Kernel* kernel : m_context.kernels)
+        for (const KernelDefinition* kernel : m_context.kernels)
             known.emplace_back(kernel->name);
         failAt(token.place,
                "{0} is no built-in kernel.{1} A kernel of your own has no arguments and states its length, "
@@ -214,7 +214,7 @@ private:
             name += "<" + m_tokens.expect(Token::Kind::Number, "\"<<<\"").text + ">";
             m_tokens.expect(">");
         }
-        const auto builtIn = std::ranges::find(m_context.kernels, name, &Kernel::name);
+        const auto builtIn = std::ranges::find(m_context.kernels, name, &KernelDefinition::name);
         const bool isOwn = builtIn == m_context.kernels.end();
         schedule::Launch launch{isOwn ? &busyKernel() : *builtIn};
 

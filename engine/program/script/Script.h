@@ -12,7 +12,7 @@ constexpr std::string_view fileSuffix = ".wls";
 struct Context {
     const DeviceProfile& device;
     /// Those that a script can launch by name.
-    std::vector<const Kernel*> kernels;
+    std::vector<const KernelDefinition*> kernels;
 };
 
 /// Adds to `plan`, whose GPUs and default stream are set. Throws an Error with the line and column of a

@@ -136,7 +136,7 @@ private:
 
     static void requireArguments(const program::Launch& launch)
     {
-        const Kernel& kernel = *launch.kernel;
+        const KernelDefinition& kernel = *launch.kernel;
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
             const Parameter& parameter = kernel.parameters[i];
             if (const auto* value = std::get_if<std::int64_t>(&launch.arguments[i]);
@@ -166,7 +166,7 @@ private:
 
     void inspect(const program::Launch& launch, const Call& call)
     {
-        const Kernel& kernel = *launch.kernel;
+        const KernelDefinition& kernel = *launch.kernel;
         const BlockResources block = checkedResources(launch);
         if (std::exchange(m_launchable, block) != block)
             m_places = maxResidentBlocks(block, m_device);

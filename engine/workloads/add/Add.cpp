@@ -23,7 +23,7 @@ std::vector<float> inputPattern(int which)
         period, [which](std::int64_t i) { return patterns::inputAt(which == 0 ? i : i * i + 7); });
 }
 
-Pattern expectedPattern(const Kernel& kernel, std::int64_t inputs, std::int64_t work)
+Pattern expectedPattern(const KernelDefinition& kernel, std::int64_t inputs, std::int64_t work)
 {
     return [&kernel, inputs, work] {
         std::vector<float> a = inputPattern(0);
@@ -117,7 +117,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const std::int64_t units = divideRoundingUp(elements, unit);
     const std::int64_t longestChunk = std::min(divideRoundingUp(units, chunks) * unit, elements);
     const bool tuned = experiment.choice(knobs::kernel) == "tuned";
-    const Kernel& kernel = tuned ? tunedAddKernel() : plainAddKernel();
+    const KernelDefinition& kernel = tuned ? tunedAddKernel() : plainAddKernel();
     const MemoryKind memory = hostMemory(experiment);
     const bool copies = isCopied(memory);
     const Layout& layout = layoutOf(experiment);

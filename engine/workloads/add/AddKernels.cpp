@@ -32,7 +32,7 @@ void reference(std::span<const ReferenceArgument> arguments)
     }
 }
 
-Kernel describe(std::string_view name, decltype(Kernel::cost) threadCost, int registers)
+KernelDefinition describe(std::string_view name, decltype(KernelDefinition::cost) threadCost, int registers)
 {
     using enum ParameterType;
     return {.name = name,
@@ -46,15 +46,15 @@ Kernel describe(std::string_view name, decltype(Kernel::cost) threadCost, int re
 
 } // namespace
 
-const Kernel& plainAddKernel()
+const KernelDefinition& plainAddKernel()
 {
-    static const Kernel kernel = describe("addPlain", cost<1>, 12);
+    static const KernelDefinition kernel = describe("addPlain", cost<1>, 12);
     return kernel;
 }
 
-const Kernel& tunedAddKernel()
+const KernelDefinition& tunedAddKernel()
 {
-    static const Kernel kernel = describe("addTuned", cost<kernels::tunedElementsPerThread>, 19);
+    static const KernelDefinition kernel = describe("addTuned", cost<kernels::tunedElementsPerThread>, 19);
     return kernel;
 }
 

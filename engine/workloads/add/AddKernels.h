@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/program/Kernel.h"
+#include "engine/program/KernelDefinition.h"
 
 namespace warpline {
 
-const Kernel& plainAddKernel();
-const Kernel& tunedAddKernel();
+const KernelDefinition& plainAddKernel();
+const KernelDefinition& tunedAddKernel();
 
 } // namespace warpline

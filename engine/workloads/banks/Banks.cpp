@@ -50,24 +50,24 @@ std::string validate(const CostInputs& inputs, Bytes shared)
 }
 
 template <int Floats>
-const Kernel& banksKernel()
+const KernelDefinition& banksKernel()
 {
     using enum ParameterType;
     constexpr const char* name = Floats == 1 ? "banks<1>" : Floats == 2 ? "banks<2>" : "banks<4>";
-    static const Kernel kernel{.name = name,
-                               .parameters = {{"out", Written},
-                                              elementCount,
-                                              {"stride", Int, 0, 4096},
-                                              {"padding", Int, 0, 4096},
-                                              {"words", Int}},
-                               .cost = cost<Floats>,
-                               .source = embeddedFile("kernels/Banks.cu").value(),
-                               .nominalRegisters = Floats == 1   ? 25
-                                                   : Floats == 2 ? 20
-                                                                 : 24,
-                               .entries = kernels::entriesOf(name),
-                               .usesBarrier = true,
-                               .validate = validate<Floats>};
+    static const KernelDefinition kernel{.name = name,
+                                         .parameters = {{"out", Written},
+                                                        elementCount,
+                                                        {"stride", Int, 0, 4096},
+                                                        {"padding", Int, 0, 4096},
+                                                        {"words", Int}},
+                                         .cost = cost<Floats>,
+                                         .source = embeddedFile("kernels/Banks.cu").value(),
+                                         .nominalRegisters = Floats == 1   ? 25
+                                                             : Floats == 2 ? 20
+                                                                           : 24,
+                                         .entries = kernels::entriesOf(name),
+                                         .usesBarrier = true,
+                                         .validate = validate<Floats>};
     return kernel;
 }
 
@@ -110,7 +110,9 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr block = plan.constant("block", threads);
     const Expr words =
         plan.constant("words", placeOf(warpSize - 1, stride, padding, width) + kernels::bankWindow);
-    const Kernel& kernel = width == 4 ? banksKernel<1>() : width == 8 ? banksKernel<2>() : banksKernel<4>();
+    const KernelDefinition& kernel = width == 4   ? banksKernel<1>()
+                                     : width == 8 ? banksKernel<2>()
+                                                  : banksKernel<4>();
     return lab::launchAlone(
         {.kernel = &kernel,
          .grid = (n + block - 1) / block,

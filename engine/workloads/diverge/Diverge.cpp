@@ -20,19 +20,19 @@ ThreadCost cost(const CostInputs& inputs)
             .accessWidth = floatBytes};
 }
 
-const Kernel& divergeKernel()
+const KernelDefinition& divergeKernel()
 {
     using enum ParameterType;
-    static const Kernel kernel{.name = "diverge",
-                               .parameters = {{"out", Written},
-                                              elementCount,
-                                              {"paths", Int, 1, kernels::mostPaths},
-                                              {"group", Int, 1},
-                                              extraWork},
-                               .cost = cost,
-                               .source = embeddedFile("kernels/Diverge.cu").value(),
-                               .nominalRegisters = 10,
-                               .entries = kernels::entriesOf("diverge")};
+    static const KernelDefinition kernel{.name = "diverge",
+                                         .parameters = {{"out", Written},
+                                                        elementCount,
+                                                        {"paths", Int, 1, kernels::mostPaths},
+                                                        {"group", Int, 1},
+                                                        extraWork},
+                                         .cost = cost,
+                                         .source = embeddedFile("kernels/Diverge.cu").value(),
+                                         .nominalRegisters = 10,
+                                         .entries = kernels::entriesOf("diverge")};
     return kernel;
 }
 

@@ -58,10 +58,10 @@ for (static int done = 0; done < (k + 1) * steps; ++done, tile.swap(next)) {
 }
 return cell(i % width, i / width);)";
 
-const Kernel& heatKernel()
+const KernelDefinition& heatKernel()
 {
     using enum ParameterType;
-    static const Kernel kernel{
+    static const KernelDefinition kernel{
         .name = "heatStep",
         .parameters = {{"in", Read}, {"out", Written}, {"width", Int, 1}, {"height", Int, 1}, {"step", Int}},
         .cost =

@@ -27,8 +27,9 @@ ThreadCost parentCost(const CostInputs& inputs)
     return cost;
 }
 
-Kernel describe(const char* name, std::vector<Parameter> parameters, decltype(Kernel::cost) cost,
-                int registers, decltype(Kernel::elementsAccessed) elementsAccessed)
+KernelDefinition describe(const char* name, std::vector<Parameter> parameters,
+                          decltype(KernelDefinition::cost) cost, int registers,
+                          decltype(KernelDefinition::elementsAccessed) elementsAccessed)
 {
     return {.name = name,
             .parameters = std::move(parameters),
@@ -42,9 +43,9 @@ Kernel describe(const char* name, std::vector<Parameter> parameters, decltype(Ke
 
 constexpr Parameter regionSize{"n", Int, 1, std::numeric_limits<int>::max() / 2};
 
-const Kernel& childKernel()
+const KernelDefinition& childKernel()
 {
-    static const Kernel kernel =
+    static const KernelDefinition kernel =
         describe("child", {{"in", Read}, {"out", Written}, {"gain", Read}, regionSize, extraWork}, childCost,
                  12, [](const CostInputs& inputs, std::size_t parameter) {
                      return parameter == 2 ? 1 : inputs.integers[0];
@@ -52,9 +53,9 @@ const Kernel& childKernel()
     return kernel;
 }
 
-const Kernel& parentKernel()
+const KernelDefinition& parentKernel()
 {
-    static const Kernel kernel =
+    static const KernelDefinition kernel =
         describe("parent", {{"in", Read}, {"out", Written}, {"gains", Written}, regionSize, extraWork},
                  parentCost, 24, [](const CostInputs& inputs, std::size_t parameter) {
                      return inputs.grid * (parameter == 2 ? 1 : inputs.integers[0]);
@@ -62,9 +63,9 @@ const Kernel& parentKernel()
     return kernel;
 }
 
-const Kernel& planKernel()
+const KernelDefinition& planKernel()
 {
-    static const Kernel kernel = describe(
+    static const KernelDefinition kernel = describe(
         "plan", {{"gains", Written}}, [](const CostInputs&) { return ThreadCost{.instructions = 8}; }, 10,
         [](const CostInputs& inputs, std::size_t) { return inputs.grid; });
     return kernel;

@@ -28,17 +28,17 @@ ThreadCost cost(const CostInputs& inputs)
 }
 
 template <bool Sliced>
-const Kernel& scaleKernel()
+const KernelDefinition& scaleKernel()
 {
     using enum ParameterType;
     constexpr const char* name = Sliced ? "scaleSliced" : "scaleInterleaved";
-    static const Kernel kernel{.name = name,
-                               .parameters = {{"x", Read}, {"y", Written}, elementCount},
-                               .cost = cost<Sliced>,
-                               .source = embeddedFile("kernels/Scale.cu").value(),
-                               .nominalRegisters = Sliced ? 22 : 14,
-                               .entries = kernels::entriesOf(name),
-                               .worksOnDoubles = true};
+    static const KernelDefinition kernel{.name = name,
+                                         .parameters = {{"x", Read}, {"y", Written}, elementCount},
+                                         .cost = cost<Sliced>,
+                                         .source = embeddedFile("kernels/Scale.cu").value(),
+                                         .nominalRegisters = Sliced ? 22 : 14,
+                                         .entries = kernels::entriesOf(name),
+                                         .worksOnDoubles = true};
     return kernel;
 }
 
@@ -60,7 +60,7 @@ std::int64_t elementsOf(const Experiment& experiment)
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
 {
     const Bytes bytes = elementsOf(experiment) * Bytes{sizeof(double)};
-    const Kernel& kernel =
+    const KernelDefinition& kernel =
         experiment.choice(knobs::access) == "interleaved" ? scaleKernel<false>() : scaleKernel<true>();
     return lab::launchAlone(
         {&kernel,

@@ -57,7 +57,7 @@ std::string title(const Experiment& experiment)
 } // namespace
 
 void buildScript(const Experiment& experiment, const DeviceProfile& device,
-                 std::vector<const Kernel*> kernels, Schedule& plan)
+                 std::vector<const KernelDefinition*> kernels, Schedule& plan)
 {
     script::parse(experiment.choice(knobs::script), {device, std::move(kernels)}, plan);
     if (experiment.flag(knobs::oneStream)) {

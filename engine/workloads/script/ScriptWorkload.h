@@ -10,7 +10,7 @@ const Workload& scriptWorkload();
 /// Fills in a Schedule whose GPUs and default stream are set, and ends it with a wait for any GPU that may
 /// still be busy.
 void buildScript(const Experiment& experiment, const DeviceProfile& device,
-                 std::vector<const Kernel*> kernels, Schedule& plan);
+                 std::vector<const KernelDefinition*> kernels, Schedule& plan);
 
 namespace knobs {
 

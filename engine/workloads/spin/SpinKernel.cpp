@@ -20,10 +20,10 @@ void reference(std::span<const ReferenceArgument> arguments)
 
 } // namespace
 
-const Kernel& spinKernel()
+const KernelDefinition& spinKernel()
 {
     using enum ParameterType;
-    static const Kernel kernel{
+    static const KernelDefinition kernel{
         .name = "spin",
         .parameters = {{"chain", ReadWritten}, {"position", Int}, spinLength},
         .cost = cost,

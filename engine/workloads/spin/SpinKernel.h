@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/program/Kernel.h"
+#include "engine/program/KernelDefinition.h"
 
 namespace warpline {
 
-const Kernel& spinKernel();
+const KernelDefinition& spinKernel();
 
 } // namespace warpline

@@ -25,20 +25,20 @@ std::int64_t elementsAccessed(const CostInputs& inputs, std::size_t parameter)
     return parameter == 0 ? (count - 1) * inputs.integers[1] + inputs.integers[2] + 1 : count;
 }
 
-const Kernel& gatherKernel()
+const KernelDefinition& gatherKernel()
 {
     using enum ParameterType;
-    static const Kernel kernel{.name = "gather",
-                               .parameters = {{"in", Read},
-                                              {"out", Written},
-                                              elementCount,
-                                              {"stride", Int, 1, 4096},
-                                              {"offset", Int}},
-                               .cost = cost,
-                               .source = embeddedFile("kernels/Stride.cu").value(),
-                               .nominalRegisters = 10,
-                               .entries = kernels::entriesOf("gather"),
-                               .elementsAccessed = elementsAccessed};
+    static const KernelDefinition kernel{.name = "gather",
+                                         .parameters = {{"in", Read},
+                                                        {"out", Written},
+                                                        elementCount,
+                                                        {"stride", Int, 1, 4096},
+                                                        {"offset", Int}},
+                                         .cost = cost,
+                                         .source = embeddedFile("kernels/Stride.cu").value(),
+                                         .nominalRegisters = 10,
+                                         .entries = kernels::entriesOf("gather"),
+                                         .elementsAccessed = elementsAccessed};
     return kernel;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/base/Ids.h"
+#include "engine/program/KernelDefinition.h"
 #include "engine/program/Terms.h"
-#include "engine/program/Kernel.h"
 
 #include <functional>
 #include <string>
@@ -84,7 +84,7 @@ struct Actions {
         bool async = true;
     };
     struct Launch {
-        const Kernel* kernel;
+        const KernelDefinition* kernel;
         Number grid;
         Number block;
         std::vector<Argument> arguments;

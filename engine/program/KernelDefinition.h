@@ -62,7 +62,7 @@ struct CostInputs {
 using ReferenceArgument = std::variant<std::span<float>, std::int64_t>;
 
 /// All that Warpline knows about a kernel. It needs no CUDA.
-struct Kernel {
+struct KernelDefinition {
     std::string_view name;
     std::vector<Parameter> parameters;
     ThreadCost (*cost)(const CostInputs& inputs);
