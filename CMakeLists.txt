@@ -70,6 +70,14 @@ function(warpline_unite_folders target)
     endforeach()
 endfunction()
 
+# Without unity builds, most of a small file's time goes to the standard library and fmt.
+function(warpline_precompile_headers target)
+    if(NOT WARPLINE_UNITY)
+        target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <set>
+            <stop_token> <variant> <fmt/format.h>)
+    endif()
+endfunction()
+
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
@@ -110,7 +118,7 @@ endif()
 add_subdirectory(app)
 if(WARPLINE_FUZZ)
     add_executable(warpline_fuzz tests/fuzz/Fuzz.cpp)
-    target_link_libraries(warpline_fuzz PRIVATE warpline_engine -fsanitize=fuzzer)
+    target_link_libraries(warpline_fuzz PRIVATE warpline_native -fsanitize=fuzzer)
 endif()
 if(WARPLINE_TESTS)
     enable_testing()

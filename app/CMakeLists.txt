@@ -2,7 +2,8 @@ add_library(warpline_commands OBJECT main.cpp Backends.cpp CommandLine.cpp Flags
     ExperimentCommands.cpp FileCommands.cpp Inputs.cpp LessonCommands.cpp Manual.cpp NsightCommands.cpp
     OccupancyCommand.cpp Outputs.cpp Scripts.cpp)
 warpline_unite_folders(warpline_commands)
-target_link_libraries(warpline_commands PUBLIC warpline_engine PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+warpline_precompile_headers(warpline_commands)
+target_link_libraries(warpline_commands PUBLIC warpline_native PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(WARPLINE_GUI)
     add_executable(warpline Gui.cpp)

@@ -5,6 +5,7 @@
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/process/Nsys.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
@@ -44,24 +45,26 @@ struct Chosen {
 Chosen choose(const FileOptions& options)
 {
     const ProgressCallback progress = consoleProgress();
-    Chosen chosen{openFile(options.file, {}, progress).session};
+    Chosen chosen{openFile(options.file, {}, progress, nsys::exportReport).session};
     const Session& session = chosen.session;
     const SessionRun& entry = session.numbered(options.run);
     const bool isSavedCurrent = &entry == &session.runs[session.current.value_or(session.runs.size() - 1)];
-    const std::optional<Focus> asked = focusFor(options, entry.run->trace);
+    const RunPtr run = entry.run.load();
+    const std::optional<Focus> asked = focusFor(options, run->trace);
     const std::optional<Focus> focus = asked || !isSavedCurrent ? asked : session.view.focus;
     progress({1, "Analysing"});
-    chosen.result = analyzeRun(entry.run);
+    chosen.result = analyzeRun(run);
     if (focus)
         chosen.result = focused(*chosen.result, *focus);
 
     if (options.baselineFile)
-        chosen.baseline = analyzeRun(
-            openFile(*options.baselineFile, {}, progress).session.numbered(options.baselineRun).run);
+        chosen.baseline = analyzeRun(openFile(*options.baselineFile, {}, progress, nsys::exportReport)
+                                         .session.numbered(options.baselineRun)
+                                         .run.load());
     else if (options.baselineRun)
-        chosen.baseline = analyzeRun(session.numbered(options.baselineRun).run);
+        chosen.baseline = analyzeRun(session.numbered(options.baselineRun).run.load());
     else if (session.baseline && session.baselineMode != BaselineMode::None && isSavedCurrent)
-        chosen.baseline = analyzeRun(session.runs[*session.baseline].run);
+        chosen.baseline = analyzeRun(session.runs[*session.baseline].run.load());
     if (asked && (options.baselineFile || options.baselineRun))
         chosen.baseline = focused(*chosen.baseline, focusFor(options, chosen.baseline->run->trace).value());
     return chosen;
@@ -79,7 +82,7 @@ std::vector<Titled> stackOf(const Session& session, const std::string& list)
     std::vector<Titled> runs;
     runs.reserve(entries.size());
     for (const SessionRun& entry : entries)
-        runs.push_back({analyzeRun(entry.run), entry.name, entry.pins});
+        runs.push_back({analyzeRun(entry.run.load()), entry.name, entry.pins});
     return runs;
 }
 
@@ -90,7 +93,8 @@ std::string describeSession(const Session& session, std::int64_t shown)
     for (std::int64_t i = 1; session.runs.size() > 1 && i <= std::ssize(session.runs); ++i) {
         const SessionRun& entry = session.numbered(i);
         text += fmt::format("{} --run {}: {} ({}, {})\n", i == shown ? '>' : ' ', i, nameOf(entry),
-                            nameOf(entry.run->trace.source), formatDuration(entry.run->totalTime()));
+                            nameOf(entry.run.outline().trace.source),
+                            formatDuration(entry.run.outline().totalTime()));
     }
     for (const std::string_view line : split(trimmed(session.notes), '\n'))
         text += line.empty() ? "" : fmt::format("Notes: {}\n", printable(line));
@@ -134,7 +138,7 @@ ExitStatus exportCommand(const FileOptions& options)
     if (options.json)
         print(json::runReport(*result, baseline.get()));
     if (const Run& run = *result->run;
-        run.origin && (!run.origin->skipped.empty() || run.trace.operations.empty()))
+        run.captureFile() && (!run.captureFile()->skipped.empty() || run.trace.operations.empty()))
         tell(describeTiming(*result));
     return ExitStatus::Done;
 }

@@ -2,9 +2,10 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "engine/base/Text.h"
+#include "engine/lessons/Teaching.h"
+#include "engine/process/Nsys.h"
 #include "engine/reports/CommandText.h"
 #include "engine/reports/TextReport.h"
-#include "engine/lessons/Teaching.h"
 #include "engine/workloads/Workloads.h"
 
 #include <nlohmann/json.hpp>
@@ -52,13 +53,13 @@ ExitStatus listLessonsCommand(const LessonOptions& options)
 
 ExitStatus showLessonCommand(const LessonOptions& options)
 {
-    print(loadLesson(options.lesson)->source);
+    print(loadLesson(options.lesson, nsys::exportReport)->source);
     return ExitStatus::Done;
 }
 
 ExitStatus runLessonCommand(const LessonOptions& options)
 {
-    const LessonPtr lesson = loadLesson(options.lesson);
+    const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     const std::unique_ptr<Backend> machine = backendFor(options.remote);
     Backend& backend = *machine;
     const bool measures =
@@ -113,7 +114,7 @@ ExitStatus runLessonCommand(const LessonOptions& options)
 
 ExitStatus checkLessonCommand(const LessonOptions& options)
 {
-    const LessonPtr lesson = loadLesson(options.lesson);
+    const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     Json list = Json::array();
     std::string lines;
     int passed = 0;

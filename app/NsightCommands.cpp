@@ -7,8 +7,8 @@
 #include "engine/base/Files.h"
 #include "engine/base/System.h"
 #include "engine/base/Text.h"
-#include "engine/files/import/Nsys.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/process/Nsys.h"
 #include "engine/process/Profiling.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
@@ -36,18 +36,18 @@ std::vector<Correlation> correlateAll(const Session& session, std::optional<std:
 {
     const auto captureOf = [&](const Run& run) {
         return std::ranges::find_if(captures,
-                                    [&](const SessionRun& each) { return holdsRun(*each.run, run); });
+                                    [&](const SessionRun& each) { return holdsRun(each.run, run); });
     };
     std::vector<Correlation> correlations;
-    RunPtr likeliest = session.numbered(only).run;
+    StoredRun likeliest = session.numbered(only).run;
     for (const SessionRun& entry : only ? std::vector{session.numbered(only)} : session.runs) {
-        if (const auto capture = captureOf(*entry.run); capture != captures.end())
-            correlations.push_back(correlate(entry.run, *capture->run));
-        likeliest = entry.run->trace.source == Source::Measured ? entry.run : likeliest;
+        if (const auto capture = captureOf(entry.run.outline()); capture != captures.end())
+            correlations.push_back(correlate(entry.run.load(), *capture->run.load()));
+        likeliest = entry.run.outline().trace.source == Source::Measured ? entry.run : likeliest;
     }
     // This fails, with the reason.
     if (correlations.empty())
-        correlations.push_back(correlate(likeliest, *captures.back().run));
+        correlations.push_back(correlate(likeliest.load(), *captures.back().run.load()));
     return correlations;
 }
 
@@ -65,9 +65,9 @@ ExitStatus profileCommand(const ProfileOptions& options)
     saveSession(session, options.output);
     tell(fmt::format("Saved {}, and nsys's report as {}.", options.output, report.string()));
 
-    const ResultPtr result = analyzeRun(session.runs.back().run);
+    const ResultPtr result = analyzeRun(session.runs.back().run.load());
     const std::optional<Correlation> correlation =
-        profiled.run ? std::optional(correlate(profiled.run, *profiled.capture.run)) : std::nullopt;
+        profiled.run ? std::optional(correlate(profiled.run, *profiled.capture.run.load())) : std::nullopt;
     if (options.json)
         print(json::profileReport(*result, correlation ? &*correlation : nullptr, report));
     else if (correlation)
@@ -93,13 +93,14 @@ ExitStatus correlateCommand(const CorrelateOptions& options)
         requireDifferent(options.session, *options.output);
         requireDifferent(options.trace.value_or(""), *options.output);
     }
-    auto [session, isSession] = openFile(options.session, {}, consoleProgress());
+    auto [session, isSession] = openFile(options.session, {}, consoleProgress(), nsys::exportReport);
     if (!isSession)
         fail(ErrorKind::File, "{} is a trace. The session comes first: warpline correlate SESSION TRACE.",
              options.session);
     std::vector<SessionRun> captures =
-        options.trace ? openFile(*options.trace, {}, consoleProgress()).session.runs : session.runs;
-    std::erase_if(captures, [](const SessionRun& each) { return !each.run->origin; });
+        options.trace ? openFile(*options.trace, {}, consoleProgress(), nsys::exportReport).session.runs
+                      : session.runs;
+    std::erase_if(captures, [](const SessionRun& each) { return !each.run.outline().captureFile(); });
     if (captures.empty())
         fail(ErrorKind::File, "{} holds no trace of nsys. Give the report or its SQLite export.",
              options.trace.value_or(options.session));
@@ -118,7 +119,8 @@ ExitStatus correlateCommand(const CorrelateOptions& options)
         session.runs.insert(session.runs.begin(), captures.begin(),
                             captures.begin() + static_cast<std::ptrdiff_t>(added));
         session.current =
-            std::ranges::find(session.runs, correlations.back().run, &SessionRun::run) - session.runs.begin();
+            std::ranges::find(session.runs, StoredRun(correlations.back().run), &SessionRun::run) -
+            session.runs.begin();
         session.baseline = session.baseline ? std::optional(*session.baseline + added) : std::nullopt;
         session.view = {session.view.lanes, session.view.colors};
         saveSession(session, *options.output);

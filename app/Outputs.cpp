@@ -1,12 +1,12 @@
 #include "app/Outputs.h"
 
 #include "app/Gui.h"
-#include "engine/program/codegen/CudaSource.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/reports/TraceExport.h"
-#include "engine/program/script/Script.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/program/script/Script.h"
+#include "engine/reports/TraceExport.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 
 #include <algorithm>
@@ -44,11 +44,11 @@ void saveResult(const std::string& path, const Titled& run, const ResultPtr& bas
     if (isPicture(path))
         return savePicture(path, look, {run}, baseline);
     if (const Run& done = *result->run; hasSuffix(path, ".cu") || hasSuffix(path, script::fileSuffix)) {
-        if (done.origin)
+        if (done.captureFile())
             fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
         return writeFile(path, hasSuffix(path, ".cu")
-                                   ? textOf(cudaSourceOf(done.experiment, done.device).lines)
-                                   : asScript(done.experiment, done.device).choice(knobs::script) + '\n');
+                                   ? textOf(cudaSourceOf(done.experiment(), done.device).lines)
+                                   : sourceTextOf(asScript(done.experiment(), done.device)) + '\n');
     }
     if (!hasSuffix(path, sessionSuffix))
         return exportTrace(*result, path, hasSuffix(path, ".csv") ? TraceFormat::Csv : TraceFormat::Chrome);

@@ -34,10 +34,10 @@ Experiment experimentOf(KnobTexts knobs, const std::optional<std::string>& scrip
 Error withScriptLine(const Error& error, const Experiment& experiment,
                      const std::optional<std::string>& scriptFile)
 {
-    const std::optional<SourceLocation> place = placeIn(error.what());
+    const std::optional<SourceLocation> place = error.location();
     if (!place || !hasSourceText(experiment))
         return error;
-    const std::vector<std::string_view> lines = split(experiment.choice(knobs::script), '\n');
+    const std::vector<std::string_view> lines = split(sourceTextOf(experiment), '\n');
     const std::string line = printable(lines.at(std::min<std::size_t>(place->line, lines.size()) - 1));
     const std::string marked =
         line.size() > 200 ? "" : fmt::format("\n    {}\n    {:>{}}", line, '^', std::max(place->column, 1));

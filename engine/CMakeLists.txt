@@ -7,38 +7,46 @@ list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/)
 add_custom_command(
     OUTPUT Resources.cpp
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embeddedList} -DOUTPUT=Resources.cpp
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/core/Embed.cmake
-    DEPENDS ${embedded} core/Embed.cmake
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/base/Embed.cmake
+    DEPENDS ${embedded} base/Embed.cmake
     VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-if(WARPLINE_CUDA)
-    list(REMOVE_ITEM sources cuda/NoCudaBackend.cpp)
-    if(NOT CUDA_cupti_LIBRARY)
-        list(REMOVE_ITEM sources cuda/CuptiApi.cpp)
-    endif()
-else()
-    list(FILTER sources EXCLUDE REGEX "^cuda/")
-    list(APPEND sources cuda/NoCudaBackend.cpp)
+set(unusedSources cuda/NoCudaBackend.cpp)
+if(NOT WARPLINE_CUDA)
+    file(GLOB unusedSources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/*.cpp)
+    list(REMOVE_ITEM unusedSources cuda/NoCudaBackend.cpp)
+elseif(NOT CUDA_cupti_LIBRARY)
+    list(APPEND unusedSources cuda/CuptiApi.cpp)
 endif()
 
-add_library(warpline_engine STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/Resources.cpp)
-warpline_unite_folders(warpline_engine)
-target_link_libraries(warpline_engine
-    PUBLIC fmt::fmt Threads::Threads
-    PRIVATE nlohmann_json::nlohmann_json ${sqliteTarget} ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_include_directories(warpline_engine SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
+include(Layers.cmake)
+set(targetAbove fmt::fmt Threads::Threads)
+foreach(group IN LISTS engineTargets)
+    list(TRANSFORM ${group}Folders APPEND /*.cpp OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+    list(REMOVE_ITEM sources ${unusedSources})
+    add_library(warpline_${group} STATIC ${sources})
+    warpline_unite_folders(warpline_${group})
+    target_link_libraries(warpline_${group} PUBLIC ${targetAbove} PRIVATE nlohmann_json::nlohmann_json)
+    warpline_precompile_headers(warpline_${group})
+    set(targetAbove warpline_${group})
+endforeach()
+
+target_sources(warpline_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Resources.cpp)
+target_link_libraries(warpline_base PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(warpline_io PRIVATE ${sqliteTarget})
+target_include_directories(warpline_io SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 
 if(WARPLINE_SANITIZERS MATCHES undefined)
     # RapidJSON 1.1 adds an offset to a null pointer before its stack's first allocation.
-    set_source_files_properties(import/JsonEvents.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+    set_source_files_properties(files/import/JsonEvents.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 if(WARPLINE_CUDA)
-    target_link_libraries(warpline_engine PRIVATE warpline_kernels CUDA::cudart_static)
+    target_link_libraries(warpline_native PRIVATE warpline_kernels CUDA::cudart_static)
     if(CUDA_cupti_LIBRARY)
         # Only the headers: the library is opened at run time.
         cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cuptiFolder)
-        target_include_directories(warpline_engine SYSTEM PRIVATE ${cuptiFolder}/../include)
+        target_include_directories(warpline_native SYSTEM PRIVATE ${cuptiFolder}/../include)
         set_source_files_properties(cuda/CuptiApi.cpp cuda/CuptiTimer.cpp PROPERTIES
             COMPILE_DEFINITIONS "WARPLINE_CUPTI=1;WARPLINE_CUPTI_FOLDER=\"${cuptiFolder}\"")
     endif()
@@ -59,6 +67,7 @@ if(WARPLINE_CUDA)
     list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
     set(cudaBuild "${CUDAToolkit_VERSION}, architectures ${architectures}, with PTX")
 endif()
-set_property(SOURCE core/Version.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE base/Version.cpp PROPERTY COMPILE_DEFINITIONS
     WARPLINE_VERSION="${PROJECT_VERSION}" WARPLINE_COMMIT="${commit}" "WARPLINE_CUDA_BUILD=\"${cudaBuild}\""
     "WARPLINE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+set_property(SOURCE base/Version.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)

@@ -22,11 +22,11 @@ struct alignas(128) SmTally {
     unsigned long long invertedFirstStart;
     unsigned long long lastEnd;
     int resident;
-    int mostResident;
+    int maxResident;
 };
 
 /// SM ids can have gaps, but stay far below this.
-constexpr unsigned mostSmIds = 1024;
+constexpr unsigned maxSmIds = 1024;
 
 /// Where an instrumented launch writes. All of it starts as zeros.
 struct BlockLog {

@@ -18,15 +18,8 @@ struct Entries {
     std::array<Entry, registerClasses.size()> instrumented{};
 };
 
-#if WARPLINE_CUDA
 Entries entriesOf(std::string_view kernel);
 /// Those that launch kernels, which need relocatable code.
 Entries nestedEntriesOf(std::string_view kernel);
-#else
-inline Entries entriesOf(std::string_view /*kernel*/)
-{
-    return {};
-}
-#endif
 
 } // namespace warpline::kernels

@@ -22,7 +22,7 @@ public:
         if (threadIdx.x != 0)
             return;
         SmTally& own = tally();
-        atomicMax(&own.mostResident, m_othersResident + 1);
+        atomicMax(&own.maxResident, m_othersResident + 1);
         atomicAdd(&own.resident, -1);
         const unsigned long long end = now();
         atomicAdd(&own.blockTime, end - m_start);
@@ -45,7 +45,7 @@ private:
     {
         unsigned id = 0;
         asm volatile("mov.u32 %0, %%smid;" : "=r"(id));
-        return id % mostSmIds;
+        return id % maxSmIds;
     }
 
     __device__ SmTally& tally() const { return m_log.sms[smId()]; }

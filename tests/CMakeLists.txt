@@ -6,7 +6,7 @@ include(GoogleTest)
 add_library(warpline_test_support STATIC support/Experiments.cpp support/SshServer.cpp support/Tables.cpp
     support/TraceFiles.cpp)
 warpline_unite_folders(warpline_test_support)
-target_link_libraries(warpline_test_support PUBLIC warpline_engine ${sqliteTarget})
+target_link_libraries(warpline_test_support PUBLIC warpline_native ${sqliteTarget})
 target_compile_definitions(warpline_test_support PUBLIC
     WARPLINE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" WARPLINE_GUI=$<BOOL:${WARPLINE_GUI}>)
 
@@ -46,3 +46,12 @@ if(WARPLINE_CUDA)
     warpline_tests(gpu GTest::gtest_main CUDA::cudart_static)
 endif()
 add_subdirectory(benchmarks)
+
+set(checkIncludes -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckIncludes.cmake)
+add_test(NAME Layers.EveryIncludeGoesTheRightWay COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} ${checkIncludes})
+set(wrongTree ${CMAKE_CURRENT_BINARY_DIR}/wrong-includes)
+file(WRITE ${wrongTree}/engine/program/A.h "#include \"engine/run/Run.h\"\n")
+file(WRITE ${wrongTree}/ui/B.h "#include \"engine/process/Nsys.h\"\n")
+add_test(NAME Layers.AWrongIncludeIsNamed COMMAND ${CMAKE_COMMAND} -DROOT=${wrongTree} ${checkIncludes})
+set_tests_properties(Layers.AWrongIncludeIsNamed PROPERTIES
+    PASS_REGULAR_EXPRESSION "engine/program/A.h may not have.*ui/B.h may not have")

@@ -38,7 +38,7 @@ std::optional<std::uint32_t> lastRepeatOf(const Trace& capture, const Run& run)
 
 [[noreturn]] void refuse(const Run& run, const Run& capture)
 {
-    if (!capture.origin)
+    if (!capture.captureFile())
         fail(ErrorKind::File,
              "The second file must be a trace of nsys, and it is a session of Warpline's own runs.");
     if (run.trace.source != Source::Measured)
@@ -51,7 +51,7 @@ std::optional<std::uint32_t> lastRepeatOf(const Trace& capture, const Run& run)
             others.push_back(name);
     }
     fail(ErrorKind::File, "{} is a trace of some other run: it has no NVTX range \"run {}\"{}.",
-         capture.origin->fileName, run.id,
+         capture.captureFile()->fileName, run.id,
          !others.empty() ? ", but " + listed(others, "and")
          : capture.trace.ranges.empty()
              ? ", nor any other. Capture with --trace=cuda,nvtx, and give the report or its SQLite export"
@@ -65,7 +65,7 @@ public:
           m_slice(sliceOf(capture.trace, focusOnRange(capture.trace, repeat))), m_theirs(m_slice.trace),
           m_operationsOf(m_theirs.hostCalls.size()), m_ownOf(m_program.calls.size(), none<OpId>),
           m_result{run, nullptr, capture.trace.names[capture.trace.ranges[repeat].name],
-                   capture.origin->clock + m_slice.extent.start}
+                   capture.captureFile()->clock + m_slice.extent.start}
     {
         for (const OpId id : m_theirs.operations.ids()) {
             if (const HostCallId call = m_theirs.operations[id].hostCall; isSet(call))
@@ -100,8 +100,8 @@ public:
             measureErrors();
 
         Run aligned{
-            .id = capture.id, .device = capture.device, .timing = BarTiming::None, .origin = capture.origin};
-        aligned.origin->clock = m_result.clock;
+            .id = capture.id, .origin = capture.origin, .device = capture.device, .timing = BarTiming::None};
+        std::get<CaptureFile>(aligned.origin).clock = m_result.clock;
         aligned.repeatTimes = {m_theirs.end()};
         // Each "op" range has one operation, so its projection would only repeat that.
         m_theirs.projections.clear();
@@ -257,7 +257,7 @@ private:
 bool holdsRun(const Run& capture, const Run& run)
 {
     const std::string name = "run " + run.id;
-    return capture.origin && run.trace.source == Source::Measured &&
+    return capture.captureFile() && run.trace.source == Source::Measured &&
            std::ranges::any_of(capture.trace.ranges,
                                [&](const HostRange& range) { return ownName(capture.trace, range) == name; });
 }
@@ -271,7 +271,7 @@ Correlation correlate(const RunPtr& run, const Run& capture)
     if (!repeat ||
         (needsTraced && !capture.trace.names[capture.trace.ranges[*repeat].name].ends_with("traced")))
         fail(ErrorKind::File, "{} has a part of run {}, but not the repeat that gave its bars.",
-             capture.origin->fileName, run->id);
+             capture.captureFile()->fileName, run->id);
     return Join(run, capture, *repeat).finish(capture);
 }
 

@@ -11,7 +11,6 @@
 #include "engine/simulator/TextbookBound.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
-#include "engine/workloads/heat/Heat.h"
 
 #include <algorithm>
 #include <set>
@@ -46,12 +45,17 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
 {
     const Run& run = *result.run;
     const bool isShort = run.program.calls.size() <= maxCallsToAdviseOn;
-    if (isShort || hasSourceText(run.experiment) || run.experiment.has(knobs::variant))
+    const auto fixRace = workloadOf(run.experiment()).fixRace;
+    if (isShort || fixRace != nullptr)
         result.races = findRaces(run.program, stop);
     if (result.races.empty())
         return;
     std::optional<Suggestion> suggestion;
-    if (const std::optional<RaceFix> fix = isShort ? fixFor(run, result.races, stop) : std::nullopt) {
+    const auto predict = [&](const Experiment& changed) {
+        return attempt([&] { return predictTotal(changed, run.device, stop); }).value_or(0);
+    };
+    const bool canFix = isShort && fixRace != nullptr;
+    if (const auto fix = canFix ? fixRace(run, result.races, predict, stop) : std::nullopt) {
         const auto time = attempt([&] { return predictTotal(fix->experiment, model, stop); });
         suggestion = {fix->experiment, fix->change, time && timeNow ? ratio(*timeNow, *time) : 1, true};
     }
@@ -63,17 +67,17 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
 
 std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary)
 {
-    const LabFacts* lab = labOf(run.experiment);
+    const LabFacts* lab = labOf(run.experiment());
     if (lab == nullptr)
         return std::nullopt;
     // Without bars there is only the total, which also holds the launch. A parent's bar can leave out its
     // children.
     const Nanoseconds time = summary.span > 0 && !lab->launchesAreFamily ? summary.span : run.totalTime();
     const DeviceProfile& device = run.device;
-    const auto listed = std::ssize(run.experiment.gpus(knobs::gpus));
+    const auto listed = std::ssize(run.experiment().gpus(knobs::gpus));
     const GBps peak = lab->isOfSharedMemory ? device.sms * device.clockMhz / 1000 * bankCount * bankBytes
                                             : device.peakMemoryRate;
-    return Bandwidth{ratio(lab->usefulBytes(run.experiment) * listed, time),
+    return Bandwidth{ratio(lab->usefulBytes(run.experiment()) * listed, time),
                      peak * static_cast<double>(run.program.gpus().size()), lab->isOfSharedMemory};
 }
 
@@ -99,23 +103,23 @@ ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_tok
     if (done.program.options.launchesAreFamily)
         std::erase_if(result.analysis.findings, [](const Finding& each) { return each.id == "small-grid"; });
     result.suggestions.resize(result.analysis.findings.size());
-    if (done.program.calls.empty())
+    if (!done.hasProgram())
         return std::make_shared<const Result>(std::move(result));
 
     result.blocks = blocksOf(done, false);
     result.bandwidth = bandwidthOf(done, result.whole);
     result.calibrated = isMeasured(profile, &DeviceProfile::uploadRate);
     // The formula is for a pipeline of chunks.
-    if (!done.program.options.cold && done.experiment.has(knobs::chunks))
+    if (!done.program.options.cold && done.experiment().has(knobs::chunks))
         result.textbookTime = attempt([&] { return textbookBound(done.program, profile); });
     std::optional<Nanoseconds> simulated = done.totalTime();
     if (done.trace.source == Source::Measured)
         simulated = result.predictedTime =
-            attempt([&] { return predictTotal(done.experiment, profile, stop); });
+            attempt([&] { return predictTotal(done.experiment(), profile, stop); });
     if (simulated && done.program.calls.size() <= maxCallsToAdviseOn) {
         std::set<std::string> offered;
         for (std::size_t i = 0; i < result.suggestions.size(); ++i) {
-            auto best = bestRemedy(result.analysis.findings[i], done.experiment, *simulated, profile, stop);
+            auto best = bestRemedy(result.analysis.findings[i], done.experiment(), *simulated, profile, stop);
             if (best && offered.insert(best->change).second)
                 result.suggestions[i] = std::move(best);
         }
@@ -148,15 +152,16 @@ RunPtr partAsRun(const Result& result)
 {
     const Run& whole = *result.run;
     const Result::Part& part = result.part.value();
+    CaptureFile file = std::get<CaptureFile>(whole.origin);
+    file.clock += part.extent.start;
+    file.fileName += ", " + describe(whole.trace, part.focus);
     Run run{.id = newRunId(),
+            .origin = std::move(file),
             .device = whole.device,
             .repeatTimes = {result.analysis.summary.span},
             .timing = whole.timing,
             .notes = whole.notes,
-            .trace = sliceOf(whole.trace, part.focus).trace,
-            .origin = whole.origin};
-    run.origin.value().clock += part.extent.start;
-    run.origin.value().fileName += ", " + describe(whole.trace, part.focus);
+            .trace = sliceOf(whole.trace, part.focus).trace};
     return std::make_shared<const Run>(std::move(run));
 }
 

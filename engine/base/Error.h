@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -21,11 +22,26 @@ enum class ErrorKind {
     Internal,
 };
 
-/// A failure with a message that is fit to show to the user.
+/// A position in a text that a person wrote, counted from 1. Line 0 is no position.
+struct SourceLocation {
+    int line = 0;
+    /// In characters. It is 0 for the whole line.
+    int column = 0;
+
+    bool operator==(const SourceLocation&) const = default;
+};
+
+/// A failure with a message that is fit to show to the user. what() begins with the location, if it has one.
 class Error : public std::runtime_error {
 public:
-    Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), m_kind(kind) {}
+    Error(ErrorKind kind, std::string_view message, SourceLocation location = {});
     ErrorKind kind() const { return m_kind; }
+    std::optional<SourceLocation> location() const
+    {
+        return m_location.line > 0 ? std::optional(m_location) : std::nullopt;
+    }
+    /// what(), without the location.
+    std::string_view message() const { return what() + m_locationLength; }
     /// Whether other knobs could work.
     bool isAboutKnobs() const
     {
@@ -34,22 +50,40 @@ public:
 
 private:
     ErrorKind m_kind;
+    SourceLocation m_location;
+    std::size_t m_locationLength;
 };
 
 /// For the places where work ends: whatever was thrown, as something to show.
-inline Error asError(const std::exception& thrown)
-{
-    if (const auto* error = dynamic_cast<const Error*>(&thrown))
-        return *error;
-    if (dynamic_cast<const std::bad_alloc*>(&thrown) != nullptr)
-        return {ErrorKind::OutOfMemory, "The host ran out of memory."};
-    return {ErrorKind::Internal, std::string("A fault in Warpline: ") + thrown.what()};
-}
+Error asError(const std::exception& thrown);
 
 template <class... Args>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args)
 {
     throw Error(kind, fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// For a file, which the caller names. `what` is a clause: "it points at a run that it lacks".
+[[noreturn]] void failDamaged(std::string_view what);
+
+/// Gives the error that location, unless it has one already.
+Error errorAt(SourceLocation place, const Error& error);
+
+template <class... Args>
+[[noreturn]] void failAt(SourceLocation place, fmt::format_string<Args...> format, Args&&... args)
+{
+    throw errorAt(place, Error(ErrorKind::Usage, fmt::format(format, std::forward<Args>(args)...)));
+}
+
+/// Gives any Error of the work that place.
+template <class Work>
+auto at(SourceLocation place, Work work) -> decltype(work())
+{
+    try {
+        return work();
+    } catch (const Error& error) {
+        throw errorAt(place, error);
+    }
 }
 
 } // namespace warpline

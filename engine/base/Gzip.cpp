@@ -118,4 +118,13 @@ void GzipWriter::pump(std::string_view bytes, int flush)
     } while (m_stream->avail_out == 0);
 }
 
+std::string gzipped(const std::function<void(const GzipWriter::Sink&)>& produce)
+{
+    std::string bytes;
+    GzipWriter writer([&](std::string_view more) { bytes += more; });
+    produce([&](std::string_view more) { writer.write(more); });
+    writer.finish();
+    return bytes;
+}
+
 } // namespace warpline

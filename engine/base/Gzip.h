@@ -37,4 +37,7 @@ private:
     std::unique_ptr<z_stream_s> m_stream;
 };
 
+/// Compresses all that `produce` gives to its sink.
+std::string gzipped(const std::function<void(const GzipWriter::Sink&)>& produce);
+
 } // namespace warpline

@@ -76,10 +76,11 @@ std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& 
         return std::get<program::Launch>(program.calls[id].action);
     };
     const auto blocksOf = [&](CallId id) {
-        return launchOf(id).grid * (1 + costOf(launchOf(id)).childBlocks);
+        return launchOf(id).grid.count() * (1 + program.kernels[launchOf(id).kernel].cost.childBlocks);
     };
     check(cudaSetDevice(program.gpuOf(program.calls[calls.front()])), "cudaSetDevice");
-    BlockTrace trace{.resources = compiledResources(launchOf(calls.back()), true), .sms = device.sms};
+    BlockTrace trace{.resources = compiledResources(program, launchOf(calls.back()), true),
+                     .sms = device.sms};
     if (computeOccupancy(device.architecture(), trace.resources).blocksPerSm == 0)
         return std::nullopt;
     for (const CallId id : calls)
@@ -89,9 +90,10 @@ std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& 
     const NvtxRange range("instrumented launch");
     Mirrored<LoggedBlock> blocks(divideRoundingUp(trace.blocks, trace.every));
     Mirrored<SmTally> tallies(kernels::maxSmIds);
-    allowSharedMemory(launchOf(calls.back()), true);
+    allowSharedMemory(program, launchOf(calls.back()), true);
     // A family's first launches load code, which would stand between them as pauses.
-    for (int pass = calls.size() > 1 || blocksOf(calls.front()) > launchOf(calls.front()).grid ? 2 : 1;
+    for (int pass = calls.size() > 1 || blocksOf(calls.front()) > launchOf(calls.front()).grid.count() ? 2
+                                                                                                       : 1;
          pass > 0; --pass) {
         blocks.clear();
         tallies.clear();

@@ -16,12 +16,14 @@ CallIssuer::CallIssuer(const Program& program, Handles handles)
     std::map<std::pair<GpuOrdinal, kernels::Entry>, Bytes> allowed;
     for (const Call& call : program.calls) {
         const auto* launch = std::get_if<program::Launch>(&call.action);
-        if (launch == nullptr ||
-            launch->shared <= std::max(sharedWithoutOptIn, allowed[{program.gpuOf(call), entryOf(*launch)}]))
+        if (launch == nullptr || launch->shared <= sharedWithoutOptIn)
             continue;
-        check(cudaSetDevice(program.gpuOf(call)), "cudaSetDevice");
-        allowSharedMemory(*launch);
-        allowed[{program.gpuOf(call), entryOf(*launch)}] = launch->shared;
+        Bytes& allowedBytes = allowed[{program.gpuOf(call), entryOf(program, *launch)}];
+        if (launch->shared > allowedBytes) {
+            check(cudaSetDevice(program.gpuOf(call)), "cudaSetDevice");
+            allowSharedMemory(program, *launch);
+            allowedBytes = launch->shared;
+        }
     }
 }
 
@@ -65,53 +67,55 @@ void CallIssuer::issue(CallId id)
 {
     const Call& call = m_program.calls[id];
     cudaStream_t stream = streamOf(call.stream);
-    const cudaError_t status =
-        std::visit(Overloaded{
-                       [&](const program::Memset& set) {
-                           return set.async || stream != cudaStreamLegacy
-                                      ? cudaMemsetAsync(addressOf(set.target), 0, set.target.bytes, stream)
-                                      : cudaMemset(addressOf(set.target), 0, set.target.bytes);
-                       },
-                       [&](const program::Record& record) {
-                           return cudaEventRecord(m_handles.events[record.event], stream);
-                       },
-                       [&](const program::Wait& wait) {
-                           return cudaStreamWaitEvent(stream, m_handles.events[wait.event], 0);
-                       },
-                       [&](const program::Query&) { return noteAnswer(id, cudaStreamQuery(stream), 0); },
-                       [&](const program::Timer&) { return noteAnswer(id, cudaSuccess, hostClock()); },
-                       [&](const program::Elapsed& pair) {
-                           float time = 0;
-                           const cudaError_t state = cudaEventElapsedTime(&time, m_handles.events[pair.from],
-                                                                          m_handles.events[pair.to]);
-                           return noteAnswer(id, state, std::llround(double{time} * millisecond));
-                       },
-                       [&](const program::HostWork& work) {
-                           // A sleep would end late by a share of a millisecond.
-                           for (const Nanoseconds end = hostClock() + work.time; hostClock() < end;) {
-                           }
-                           return cudaSuccess;
-                       },
-                       [&](const program::SyncStream&) { return cudaStreamSynchronize(stream); },
-                       [&](const program::SyncEvent& sync) {
-                           return cudaEventSynchronize(m_handles.events[sync.event]);
-                       },
-                       [&](const program::SyncDevice&) { return cudaDeviceSynchronize(); },
-                       [&](const program::Allocate& made) {
-                           make(made.buffer);
-                           return cudaSuccess;
-                       },
-                       [&](const program::Free& freed) {
-                           m_transient[freed.buffer].reset();
-                           return cudaGetLastError();
-                       },
-                       [&](const program::HostRead& read) {
-                           touchPages({addressOf(read.range), static_cast<std::size_t>(read.range.bytes)});
-                           return cudaSuccess;
-                       },
-                       [&](const auto& action) { return perform(action, call); },
-                   },
-                   call.action);
+    const cudaError_t status = std::visit(
+        Overloaded{
+            [&](const program::Memset& set) {
+                return set.async || stream != cudaStreamLegacy
+                           ? cudaMemsetAsync(addressOf(set.target), 0, set.target.bytes, stream)
+                           : cudaMemset(addressOf(set.target), 0, set.target.bytes);
+            },
+            [&](const program::Record& record) {
+                return cudaEventRecord(m_handles.events[record.event], stream);
+            },
+            [&](const program::Wait& wait) {
+                return cudaStreamWaitEvent(stream, m_handles.events[wait.event], 0);
+            },
+            [&](const program::Query&) { return noteAnswer(id, cudaStreamQuery(stream), 0); },
+            [&](const program::Timer&) { return noteAnswer(id, cudaSuccess, hostClock()); },
+            [&](const program::Elapsed& pair) {
+                float time = 0;
+                const cudaError_t state =
+                    cudaEventElapsedTime(&time, m_handles.events[pair.from], m_handles.events[pair.to]);
+                return noteAnswer(id, state, std::llround(double{time} * millisecond));
+            },
+            [&](const program::HostWork& work) {
+                // A sleep would end late by a share of a millisecond.
+                for (const Nanoseconds end = hostClock() + work.time; hostClock() < end;) {
+                }
+                return cudaSuccess;
+            },
+            [&](const program::SyncStream&) { return cudaStreamSynchronize(stream); },
+            [&](const program::SyncEvent& sync) {
+                return cudaEventSynchronize(m_handles.events[sync.event]);
+            },
+            [&](const program::SyncDevice&) { return cudaDeviceSynchronize(); },
+            [&](const program::Allocate& made) {
+                make(made.buffer);
+                return cudaSuccess;
+            },
+            [&](const program::Free& freed) {
+                m_transient[freed.buffer].reset();
+                return cudaGetLastError();
+            },
+            [&](const program::HostRead& read) {
+                touchPages({addressOf(read.range), static_cast<std::size_t>(read.range.bytes)});
+                return cudaSuccess;
+            },
+            [&](const program::OneOf<program::Copy, program::Launch, program::Prefetch> auto& action) {
+                return perform(action, call);
+            },
+        },
+        call.action);
     if (status != cudaSuccess) [[unlikely]] {
         const std::string_view function = m_program.functionOf(call);
         raise(status, m_program.labels[call.label].empty()
@@ -152,14 +156,15 @@ cudaError_t CallIssuer::perform(const program::Launch& launch, const Call& call,
         arguments.at(i) = &value;
         if (const auto* range = std::get_if<program::Range>(&launch.arguments[i]))
             value.pointer = addressOf(*range);
-        else if (launch.kernel->parameters[i].type == ParameterType::Int)
+        else if (m_program.kernels[launch.kernel].parameters[i] == ParameterType::Int)
             value.narrow = static_cast<int>(std::get<std::int64_t>(launch.arguments[i]));
         else
             value.wide = std::get<std::int64_t>(launch.arguments[i]);
     }
     arguments.at(launch.arguments.size()) = log;
-    return cudaLaunchKernel(entryOf(launch, log != nullptr), dim3(static_cast<unsigned>(launch.grid)),
-                            dim3(static_cast<unsigned>(launch.block)), arguments.data(), launch.shared,
+    const auto sides = [](const Dim3& size) { return dim3(size.x, size.y, size.z); };
+    return cudaLaunchKernel(entryOf(m_handles.kernels[launch.kernel], launch, log != nullptr),
+                            sides(launch.grid), sides(launch.block), arguments.data(), launch.shared,
                             streamOf(call.stream));
 }
 

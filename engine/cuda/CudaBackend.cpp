@@ -4,12 +4,55 @@
 #include "engine/cuda/DeviceQuery.h"
 #include "engine/cuda/Measure.h"
 #include "engine/program/BusyKernel.h"
+#include "engine/program/Unroll.h"
+#include "engine/program/script/Script.h"
 #include "engine/workloads/Workloads.h"
+
+#include <algorithm>
 
 namespace warpline {
 namespace {
 
 using namespace cuda;
+
+/// A Program that came from another process gets the checks of one that a person typed.
+void requireSafeToRun(const Program& program, const BufferDataTable& data, const DeviceProfile& device)
+{
+    const bool hasPlaceholder = std::ranges::any_of(program.buffers, &Buffer::isPlaceholder);
+    if (hasPlaceholder || data.size() != program.buffers.size())
+        fail(ErrorKind::Usage, "The program's buffers are not those of its workload.");
+    script::requireSound(program, definitionsOf(program), device);
+}
+
+/// Refuses stated lengths that a real GPU cannot keep, and rounds stated registers to those that it has.
+void fitToRealGpu(Run& run)
+{
+    Program& program = run.program;
+    bool isRounded = false;
+    for (Call& call : program.calls) {
+        const SourceLocation location = program.locations[call.statement];
+        if (const auto* copy = std::get_if<program::Copy>(&call.action);
+            copy != nullptr && copy->statedTime > 0)
+            failAt(location, "A real copy takes the time it takes. Simulate a stated time.");
+        auto* launch = std::get_if<program::Launch>(&call.action);
+        if (launch == nullptr)
+            continue;
+        const Kernel& kernel = program.kernels[launch->kernel];
+        if (launch->statedTime > 0)
+            failAt(location, "A real {} takes the time it takes. Change its work, or simulate a stated time.",
+                   kernel.name);
+        if (kernel.key == busyKernel().name) {
+            const int registers = registerClassFor(launch->registers);
+            isRounded = isRounded || registers != launch->registers;
+            launch->registers = registers;
+            launch->arguments.back() = maxResidentBlocks(nominalResources(program, *launch), run.device);
+        }
+    }
+    if (isRounded) {
+        addCosts(program, definitionsOf(program));
+        run.notes.emplace_back("On a real GPU, stated registers are rounded to 32, 64 or 128.");
+    }
+}
 
 class CudaBackend final : public Backend {
 public:
@@ -24,9 +67,14 @@ public:
     {
         progress({0, "Starting CUDA"});
         const Nanoseconds start = hostClock();
-        Run run{.id = newRunId(), .experiment = request.experiment, .device = deviceFor(request.experiment)};
+        Run run{.id = newRunId(),
+                .origin = request.experiment,
+                .device = deviceToRunOn(*this, request.experiment)};
         std::vector<SetupStep> setup{{"load driver", hostClock() - start}};
-        run.program = buildProgram(request.experiment, run.device);
+        run.program = programOf(request, run.device);
+        const BufferDataTable data = buildBufferData(request.experiment, run.device);
+        if (request.program)
+            requireSafeToRun(run.program, data, run.device);
         fitToRealGpu(run);
         for (const GpuOrdinal gpu : run.program.gpus())
             profileOfGpu(*this, gpu);
@@ -36,43 +84,11 @@ public:
             check(cudaFree(nullptr), "cudaFree");
             setup.push_back({"create context", hostClock() - before});
         }
-        measure(run, m_workspace, std::move(setup), stop, progress);
+        measure(run, data, m_workspace, std::move(setup), stop, progress);
         return std::make_shared<const Run>(std::move(run));
     }
 
 private:
-    DeviceProfile deviceFor(const Experiment& experiment)
-    {
-        const GpuList& wanted = experiment.gpus(knobs::gpus);
-        DeviceProfile profile = profileOfGpu(*this, wanted.front());
-        for (const int gpu : wanted) {
-            if (const std::string name = profileOfGpu(*this, gpu).name;
-                profile.name.find(name) == std::string::npos)
-                profile.name += " and " + name;
-        }
-        return profile;
-    }
-
-    static void fitToRealGpu(Run& run)
-    {
-        bool isRounded = false;
-        for (Call& call : run.program.calls) {
-            auto* launch = std::get_if<program::Launch>(&call.action);
-            if (launch != nullptr && launch->statedTime > 0) {
-                failAt(run.program.places[call.statement],
-                       "A real {} takes the time it takes. Change its work, or simulate a stated time.",
-                       launch->kernel->name);
-            }
-            if (launch != nullptr && launch->kernel == &busyKernel()) {
-                const int real = registerClassFor(launch->registers);
-                isRounded = std::exchange(launch->registers, real) != real || isRounded;
-                launch->arguments.back() = maxResidentBlocks(nominalResources(*launch), run.device);
-            }
-        }
-        if (isRounded)
-            run.notes.emplace_back("On a real GPU, stated registers are rounded to 32, 64 or 128.");
-    }
-
     std::optional<DeviceList> m_devices;
     Workspace m_workspace;
 };

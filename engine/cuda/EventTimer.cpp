@@ -53,8 +53,8 @@ void EventTimer::record(cudaEvent_t event, cudaStream_t stream) const
 std::optional<int> EventTimer::exclusiveEngine(const Call& call) const
 {
     if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
-        const BlockResources block = nominalResources(*launch);
-        if (launch->grid <
+        const BlockResources block = nominalResources(m_program, *launch);
+        if (launch->grid.count() <
             std::int64_t{m_device.sms} * computeOccupancy(m_device.architecture(), block).blocksPerSm)
             return std::nullopt;
     }

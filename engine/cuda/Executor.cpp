@@ -42,8 +42,9 @@ private:
 
 } // namespace
 
-Executor::Executor(const Program& program, Workspace& workspace)
-    : m_program(program), m_workspace(workspace), m_issuer(program, workspace.prepare(program, m_setup)),
+Executor::Executor(const Program& program, const BufferDataTable& data, Workspace& workspace)
+    : m_program(program), m_workspace(workspace),
+      m_issuer(program, workspace.prepare(program, data, m_setup)),
       m_firstGpu(program.streams[StreamId{}].gpu), m_start(workspace.timingEvents().take(m_firstGpu)),
       m_end(workspace.timingEvents().take(m_firstGpu)), m_threadCalls(program.threadCount())
 {

@@ -21,7 +21,7 @@ struct Repeat {
 class Executor {
 public:
     /// Allocates, fills the inputs and poisons the outputs.
-    Executor(const Program& program, Workspace& workspace);
+    Executor(const Program& program, const BufferDataTable& data, Workspace& workspace);
     Executor(const Executor&) = delete;
     Executor& operator=(const Executor&) = delete;
     /// Waits for whatever a cancelled or failed repeat left queued.

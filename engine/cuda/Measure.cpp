@@ -25,16 +25,14 @@ bool usesManagedMemory(const Program& program)
 
 bool launchesFromDevice(const Program& program)
 {
-    return std::ranges::any_of(program.calls, [](const Call& call) {
-        const auto* launch = std::get_if<program::Launch>(&call.action);
-        return launch != nullptr && launch->kernel->isRelocatable && costOf(*launch).childBlocks > 0;
-    });
+    return std::ranges::any_of(program.kernels,
+                               [](const Kernel& kernel) { return kernel.cost.childBlocks > 0; });
 }
 
 /// Sets `run.timing`. Null for --timing none.
 std::unique_ptr<BarTimer> chooseTimer(Run& run, Workspace& workspace)
 {
-    const std::string& asked = run.experiment.choice(knobs::timing);
+    const std::string& asked = run.experiment().choice(knobs::timing);
     run.timing = BarTiming::None;
     if (asked == "none")
         return nullptr;
@@ -83,10 +81,13 @@ Trace traceOf(Run& run, Table<CallId, Interval> hostCalls, std::vector<Bar> bars
               std::span<const SetupStep> setup)
 {
     const Program& program = run.program;
-    std::map<std::tuple<kernels::Entry, std::int64_t, Bytes>, BlockResources> known;
-    const auto resources = [&](const program::Launch& launch) {
-        const auto [entry, isNew] = known.try_emplace({entryOf(launch), launch.block, launch.shared});
-        return isNew ? entry->second = compiledResources(launch) : entry->second;
+    std::map<std::tuple<KernelId, int, std::int64_t, Bytes>, BlockResources> known;
+    const auto resources = [&](const Program& /*program*/, const program::Launch& launch) {
+        const auto [entry, isNew] =
+            known.try_emplace({launch.kernel, launch.registers, launch.block.count(), launch.shared});
+        if (isNew)
+            entry->second = compiledResources(program, launch);
+        return entry->second;
     };
     RunRecorder recorder(program, Source::Measured, traceDevices(program, run.device), resources, setup);
     if (hostCalls.empty())
@@ -105,11 +106,11 @@ Trace traceOf(Run& run, Table<CallId, Interval> hostCalls, std::vector<Bar> bars
 
 } // namespace
 
-void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const std::stop_token& stop,
-             const ProgressCallback& progress)
+void measure(Run& run, const BufferDataTable& data, Workspace& workspace, std::vector<SetupStep> setup,
+             const std::stop_token& stop, const ProgressCallback& progress)
 {
     const bool cold = run.program.options.cold;
-    const std::int64_t repeats = cold ? 0 : run.experiment.number(knobs::repeats);
+    const std::int64_t repeats = cold ? 0 : run.experiment().number(knobs::repeats);
     std::int64_t step = 0;
     const auto announce = [&](const std::string& stage) {
         throwIfStopped(stop);
@@ -119,7 +120,7 @@ void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const
     std::optional<CaptureRange> capture;
     std::optional<NvtxRange> range(std::in_place, "run " + run.id);
     announce("Preparing memory");
-    Executor executor(run.program, workspace);
+    Executor executor(run.program, data, workspace);
     if (!cold) {
         announce("Warming up");
         executor.repeat("warm-up", {}, stop);
@@ -145,7 +146,7 @@ void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const
         const std::array timers{timer.get()};
         if (!cold && run.timing == BarTiming::Cupti && run.totalTime() < worthWarmingCupti)
             executor.repeat("warm-up", timers, stop);
-        poisonOutputs(run.program, executor);
+        poisonOutputs(run.program, data, executor);
         traced = executor.repeat(fmt::format("repeat {} traced", repeats), timers, stop);
         bars = timer->collect();
         run.tracedTime = cold ? std::nullopt : std::optional(traced.total);
@@ -166,7 +167,7 @@ void measure(Run& run, Workspace& workspace, std::vector<SetupStep> setup, const
     range.reset();
     capture.reset();
     announce("Verifying");
-    verifyOutputs(run, executor, stop);
+    verifyOutputs(run, data, executor, stop);
     // After the check, so that only the timed kernels' results count.
     if (run.timing != BarTiming::None && !cold && run.verification->passed()) {
         throwIfStopped(stop);

@@ -163,7 +163,8 @@ void BufferPool::dropUnwanted(const Program& program, Bytes spareLimit)
     });
 }
 
-Table<BufferId, std::byte*> BufferPool::prepare(const Program& program, std::vector<SetupStep>& log)
+Table<BufferId, std::byte*> BufferPool::prepare(const Program& program, const BufferDataTable& data,
+                                                std::vector<SetupStep>& log)
 {
     const Table<BufferId, Key> keys = keysOf(program);
     const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
@@ -179,26 +180,26 @@ Table<BufferId, std::byte*> BufferPool::prepare(const Program& program, std::vec
             entry = {allocate(buffer.memory, buffer.bytes), buffer.bytes};
             log.push_back({allocationLabel(buffer), hostClock() - start});
         }
-        initialize(buffer, entry);
+        initialize(buffer, data[id], entry);
         addresses[id] = entry.data.get();
     }
     return addresses;
 }
 
-void BufferPool::initialize(const Buffer& buffer, Entry& entry)
+void BufferPool::initialize(const Buffer& buffer, const BufferData& data, Entry& entry)
 {
-    if (!buffer.contents) {
+    if (!data.contents) {
         entry.filled = 0;
         poisonBuffer(buffer, entry.data.get());
         return;
     }
-    std::vector<float> pattern = buffer.contents();
+    std::vector<float> pattern = data.contents();
     if (entry.filled < buffer.bytes || entry.pattern != pattern) {
         fillBuffer(buffer, entry.data.get(), pattern);
         entry.pattern = std::move(pattern);
         entry.filled = buffer.bytes;
     }
-    if (buffer.isRewritten)
+    if (data.isRewritten)
         entry.filled = 0;
 }
 

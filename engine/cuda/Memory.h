@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/program/BufferData.h"
 #include "engine/program/Program.h"
 #include "engine/run/RunRecorder.h"
 
@@ -27,7 +28,8 @@ public:
     /// Throws an Error, with nothing allocated, where the GPU or the host cannot hold the Program.
     void requireRoom(const Program& program);
     /// The address of each buffer of lifetime Kept, with inputs filled and all else poisoned.
-    Table<BufferId, std::byte*> prepare(const Program& program, std::vector<SetupStep>& log);
+    Table<BufferId, std::byte*> prepare(const Program& program, const BufferDataTable& data,
+                                        std::vector<SetupStep>& log);
 
 private:
     /// Name, kind, GPU, and which of several such.
@@ -42,7 +44,7 @@ private:
 
     static Table<BufferId, Key> keysOf(const Program& program);
     void dropUnwanted(const Program& program, Bytes spareLimit);
-    static void initialize(const Buffer& buffer, Entry& entry);
+    static void initialize(const Buffer& buffer, const BufferData& data, Entry& entry);
 
     std::map<Key, Entry> m_entries;
 };

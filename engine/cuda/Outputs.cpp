@@ -2,6 +2,7 @@
 
 #include "engine/run/HostData.h"
 
+#include <algorithm>
 #include <set>
 
 namespace warpline::cuda {
@@ -19,21 +20,22 @@ std::vector<float> copyOf(const Buffer& buffer, const std::byte* data)
     return values;
 }
 
-void verifyAgainstPatterns(Run& run, const Executor& executor, Verification& result)
+void verifyAgainstPatterns(Run& run, const BufferDataTable& patterns, const Executor& executor,
+                           Verification& result)
 {
     for (const BufferId id : run.program.buffers.ids()) {
         const Buffer& buffer = run.program.buffers[id];
-        if (!buffer.expected)
+        if (!patterns[id].expected)
             continue;
         std::span<const float> data(reinterpret_cast<const float*>(addressOf(executor, id)),
                                     buffer.bytes / sizeof(float));
         std::vector<float> downloaded;
         if (buffer.memory == MemoryKind::Device)
             data = downloaded = copyOf(buffer, addressOf(executor, id));
-        const std::vector<float> expected = buffer.expected();
-        verify(buffer.name, data, expected, result, buffer.holdsDoubles);
-        if (buffer.pictureWidth > 0)
-            run.snapshots.push_back(snapshotOf(data, expected, buffer.pictureWidth));
+        const std::vector<float> expected = patterns[id].expected();
+        verify(buffer.name, data, expected, result, patterns[id].holdsDoubles);
+        if (patterns[id].pictureWidth > 0)
+            run.snapshots.push_back(snapshotOf(data, expected, patterns[id].pictureWidth));
     }
 }
 
@@ -43,7 +45,7 @@ std::set<BufferId> writtenBuffers(const Program& program)
     const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
     std::set<BufferId> written;
     for (const Call& call : program.calls) {
-        for (const program::Touch& touch : touchesOf(call)) {
+        for (const program::Touch& touch : touchesOf(program, call)) {
             const BufferId id = touch.range.buffer;
             if (lifetimes[id] != Lifetime::Kept)
                 return {};
@@ -54,15 +56,15 @@ std::set<BufferId> writtenBuffers(const Program& program)
     return written;
 }
 
-void verifyAgainstItself(const Program& program, Executor& executor, Verification& result,
-                         const std::stop_token& stop)
+void verifyAgainstItself(const Program& program, const BufferDataTable& data, Executor& executor,
+                         Verification& result, const std::stop_token& stop)
 {
     const std::set<BufferId> written = writtenBuffers(program);
     if (written.empty())
         return;
     const auto refill = [&] {
         for (const BufferId id : written)
-            fillBuffer(program.buffers[id], addressOf(executor, id), program.buffers[id].contents());
+            fillBuffer(program.buffers[id], addressOf(executor, id), data[id].contents());
     };
     refill();
     executor.repeatOneAtATime(stop);
@@ -78,21 +80,21 @@ void verifyAgainstItself(const Program& program, Executor& executor, Verificatio
 
 } // namespace
 
-void poisonOutputs(const Program& program, const Executor& executor)
+void poisonOutputs(const Program& program, const BufferDataTable& data, const Executor& executor)
 {
     for (const BufferId id : program.buffers.ids()) {
-        if (const Buffer& buffer = program.buffers[id]; buffer.expected)
-            poisonBuffer(buffer, addressOf(executor, id));
+        if (data[id].expected)
+            poisonBuffer(program.buffers[id], addressOf(executor, id));
     }
 }
 
-void verifyOutputs(Run& run, Executor& executor, const std::stop_token& stop)
+void verifyOutputs(Run& run, const BufferDataTable& data, Executor& executor, const std::stop_token& stop)
 {
     Verification result;
-    if (run.program.options.checksItself)
-        verifyAgainstItself(run.program, executor, result, stop);
+    if (std::ranges::none_of(data, [](const BufferData& each) { return each.expected != nullptr; }))
+        verifyAgainstItself(run.program, data, executor, result, stop);
     else
-        verifyAgainstPatterns(run, executor, result);
+        verifyAgainstPatterns(run, data, executor, result);
     run.verification = result;
 }
 

@@ -5,9 +5,10 @@
 namespace warpline::cuda {
 
 /// So that what verifyOutputs() finds is the next repeat's own work.
-void poisonOutputs(const Program& program, const Executor& executor);
+void poisonOutputs(const Program& program, const BufferDataTable& data, const Executor& executor);
 
-/// Sets the run's verification, and its snapshots. A Program that checks itself runs twice more for this.
-void verifyOutputs(Run& run, Executor& executor, const std::stop_token& stop);
+/// Sets the run's verification, and its snapshots. Where no buffer has expected contents, the Program runs
+/// twice more: the right result is then that of the same calls, made one at a time.
+void verifyOutputs(Run& run, const BufferDataTable& data, Executor& executor, const std::stop_token& stop);
 
 } // namespace warpline::cuda

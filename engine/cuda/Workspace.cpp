@@ -2,6 +2,7 @@
 
 #include "engine/cuda/Nvtx.h"
 
+#include <algorithm>
 #include <set>
 
 namespace warpline::cuda {
@@ -17,10 +18,12 @@ cudaEvent_t EventPool::take(GpuOrdinal gpu)
     return events[taken++].get();
 }
 
-Handles Workspace::prepare(const Program& program, std::vector<SetupStep>& log)
+Handles Workspace::prepare(const Program& program, const BufferDataTable& data, std::vector<SetupStep>& log)
 {
     m_buffers.requireRoom(program);
-    Handles handles{m_buffers.prepare(program, log)};
+    Handles handles{m_buffers.prepare(program, data, log)};
+    for (const Kernel& kernel : program.kernels)
+        handles.kernels.add(kernels::entriesOf(kernel.key));
 
     std::map<decltype(m_streams)::key_type, std::size_t> taken;
     for (const Stream& stream : program.streams) {
@@ -57,19 +60,33 @@ Handles Workspace::prepare(const Program& program, std::vector<SetupStep>& log)
     return handles;
 }
 
-BlockResources compiledResources(const program::Launch& launch, bool instrumented)
+kernels::Entry entryOf(const kernels::Entries& entries, const program::Launch& launch, bool instrumented)
 {
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, entryOf(launch, instrumented)), "cudaFuncGetAttributes");
-    return {static_cast<int>(launch.block), attributes.numRegs,
-            static_cast<Bytes>(attributes.sharedSizeBytes) + launch.shared,
-            launch.kernel->usesBarrier || instrumented ? 1 : 0};
+    const auto& classes = kernels::registerClasses;
+    const std::size_t registerClass = std::ranges::find(classes, launch.registers) - classes.begin();
+    return instrumented ? entries.instrumented.at(registerClass) : entries.plain.at(registerClass);
 }
 
-void allowSharedMemory(const program::Launch& launch, bool instrumented)
+kernels::Entry entryOf(const Program& program, const program::Launch& launch, bool instrumented)
+{
+    return entryOf(kernels::entriesOf(program.kernels[launch.kernel].key), launch, instrumented);
+}
+
+BlockResources compiledResources(const Program& program, const program::Launch& launch, bool instrumented)
+{
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, entryOf(program, launch, instrumented)),
+          "cudaFuncGetAttributes");
+    return {static_cast<int>(launch.block.count()), attributes.numRegs,
+            static_cast<Bytes>(attributes.sharedSizeBytes) + launch.shared,
+            program.kernels[launch.kernel].usesBarrier || instrumented ? 1 : 0};
+}
+
+void allowSharedMemory(const Program& program, const program::Launch& launch, bool instrumented)
 {
     if (launch.shared > sharedWithoutOptIn) {
-        check(cudaFuncSetAttribute(entryOf(launch, instrumented), cudaFuncAttributeMaxDynamicSharedMemorySize,
+        check(cudaFuncSetAttribute(entryOf(program, launch, instrumented),
+                                   cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    static_cast<int>(launch.shared)),
               "cudaFuncSetAttribute");
     }

@@ -2,16 +2,18 @@
 
 #include "engine/cuda/Check.h"
 #include "engine/cuda/Memory.h"
+#include "kernels/Entries.h"
 
 #include <map>
 
 namespace warpline::cuda {
 
-/// A Program's buffers, streams and events as CUDA knows them.
+/// A Program's buffers, streams, events and kernels as CUDA knows them.
 struct Handles {
     Table<BufferId, std::byte*> buffers;
     Table<StreamId, cudaStream_t> streams;
     Table<EventId, cudaEvent_t> events;
+    Table<KernelId, kernels::Entries> kernels;
 };
 
 /// Events of one kind, kept between runs.
@@ -32,7 +34,7 @@ private:
 class Workspace {
 public:
     /// Valid until the next call. `log` gets the time of each thing that had to be made.
-    Handles prepare(const Program& program, std::vector<SetupStep>& log);
+    Handles prepare(const Program& program, const BufferDataTable& data, std::vector<SetupStep>& log);
 
     EventPool& timingEvents() { return m_timingEvents; }
     EventPool& orderingEvents() { return m_orderingEvents; }
@@ -45,10 +47,15 @@ private:
     EventPool m_orderingEvents{cudaEventDisableTiming};
 };
 
+kernels::Entry entryOf(const kernels::Entries& entries, const program::Launch& launch, bool instrumented);
+/// The same, found by the kernel's key.
+kernels::Entry entryOf(const Program& program, const program::Launch& launch, bool instrumented = false);
+
 /// The registers and shared memory of the code that the current device runs. It also loads that code.
-BlockResources compiledResources(const program::Launch& launch, bool instrumented = false);
+BlockResources compiledResources(const Program& program, const program::Launch& launch,
+                                 bool instrumented = false);
 
 /// Opts the launch's kernel in to its dynamic shared memory, on the current device.
-void allowSharedMemory(const program::Launch& launch, bool instrumented = false);
+void allowSharedMemory(const Program& program, const program::Launch& launch, bool instrumented = false);
 
 } // namespace warpline::cuda

@@ -13,7 +13,7 @@ constexpr GBps slowest = 0.01;
 constexpr GBps fastest = 100'000;
 constexpr Microseconds longest = 10'000;
 
-constexpr auto table = std::to_array<ProfileFigure>({
+constexpr auto figureTable = std::to_array<ProfileFigure>({
     {"sms", &P::sms, 1, 4096, "Streaming multiprocessors"},
     {"clock_mhz", &P::clockMhz, 10, 20'000, "SM clock under load"},
     {"memory_gib", &P::memoryGib, 0.01, 16'384, "Device memory"},
@@ -112,18 +112,18 @@ void ProfileFigure::set(DeviceProfile& profile, double value, Provenance provena
 
 std::span<const ProfileFigure> figures()
 {
-    return table;
+    return figureTable;
 }
 
 const ProfileFigure& figureOf(ProfileFigure::Member member)
 {
-    return *std::ranges::find(table, member, &ProfileFigure::member);
+    return *std::ranges::find(figureTable, member, &ProfileFigure::member);
 }
 
 const ProfileFigure* findFigure(std::string_view name)
 {
-    const auto* found = std::ranges::find(table, name, &ProfileFigure::name);
-    return found == table.end() ? nullptr : found;
+    const auto* found = std::ranges::find(figureTable, name, &ProfileFigure::name);
+    return found == figureTable.end() ? nullptr : found;
 }
 
 bool isMeasured(const DeviceProfile& profile, ProfileFigure::Member member)

@@ -223,7 +223,7 @@ Value evaluate(const std::string& formula, SourceLocation place, const Runs& run
         return Evaluator({formula, {1, 1}}, runs).run();
     } catch (const Error& error) {
 
-        failAt({place.line}, "In \"{}\": {}", shortened(printable(formula), 60), withoutPlace(error.what()));
+        failAt({place.line}, "In \"{}\": {}", shortened(printable(formula), 60), error.message());
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/Result.h"
-#include "engine/base/SourceLocation.h"
+#include "engine/base/Error.h"
 
 #include <map>
 

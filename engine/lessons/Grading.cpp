@@ -29,19 +29,19 @@ std::string signatureOf(const Program& program, const Call& call)
     std::string text =
         fmt::format("{} {} {}", call.action.index(), program.gpuOf(call), work != nullptr ? work->time : 0);
     if (const auto* launch = std::get_if<program::Launch>(&call.action))
-        text += fmt::format(" {} {} {} {} {}", launch->kernel->name, launch->grid, launch->block,
-                            launch->statedTime, fmt::join(integersOf(*launch), " "));
-    for (const program::Touch& touch : touchesOf(call))
+        text += fmt::format(" {} {} {} {} {}", program.kernels[launch->kernel].name, launch->grid.count(),
+                            launch->block.count(), launch->statedTime, fmt::join(integersOf(*launch), " "));
+    for (const program::Touch& touch : touchesOf(program, call))
         text += fmt::format(" {}:{}:{}:{}:{}", indexOf(touch.range.buffer),
                             indexOf(program.buffers[touch.range.buffer].memory), touch.range.offset,
                             touch.range.bytes, touch.writes);
     return text;
 }
 
-bool conflict(const Call& first, const Call& other)
+bool conflict(const Program& program, const Call& first, const Call& other)
 {
-    for (const program::Touch& a : touchesOf(first)) {
-        for (const program::Touch& b : touchesOf(other)) {
+    for (const program::Touch& a : touchesOf(program, first)) {
+        for (const program::Touch& b : touchesOf(program, other)) {
             if ((a.writes || b.writes) && a.range.buffer == b.range.buffer &&
                 a.range.offset < b.range.offset + b.range.bytes &&
                 b.range.offset < a.range.offset + a.range.bytes)
@@ -69,7 +69,7 @@ std::string whatIsLost(const Program& start, const Program& answer, const std::s
             return fmt::format("{} is missing or changed (its buffers too must be declared as they were)",
                                start.labelOf(call));
         for (const auto& [earlier, twin] : matched) {
-            if (twin > twins.front() && conflict(*earlier, call))
+            if (twin > twins.front() && conflict(start, *earlier, call))
                 return fmt::format("{} comes before {}, whose data it needs or overwrites",
                                    start.labelOf(call), start.labelOf(*earlier));
         }
@@ -146,13 +146,13 @@ Submission readSubmission(const std::filesystem::path& path, const Challenge& ch
         if (session.knobs)
             return {*session.knobs, session.profile, session.answerTo ? session.answerTo->id : ""};
         const Run& run =
-            *session
-                 .numbered(session.current ? std::optional<std::int64_t>(*session.current + 1) : std::nullopt)
-                 .run;
-        if (run.origin)
+            session
+                .numbered(session.current ? std::optional<std::int64_t>(*session.current + 1) : std::nullopt)
+                .run.outline();
+        if (!run.hasKnobs())
             fail(ErrorKind::File, "{} shows an imported trace, which cannot be run again.",
                  printable(path.string()));
-        return {run.experiment, run.device};
+        return {run.experiment(), run.device};
     }
     const std::string text = plainText(readFile(path, mib));
     // A name may stand above a command line.

@@ -72,7 +72,8 @@ std::vector<Field> fieldsOf(std::string_view text)
 
 class Reader {
 public:
-    explicit Reader(fs::path folder) : m_folder(std::move(folder))
+    Reader(fs::path folder, NsysExporter exporter)
+        : m_folder(std::move(folder)), m_exporter(std::move(exporter))
     {
         m_lesson.device = builtInProfile("h200");
     }
@@ -154,11 +155,11 @@ private:
             if (!run.trace)
                 buildProgram(run.experiment, run.device.value_or(m_lesson.device));
         } catch (const Error& error) {
-            const std::string_view message = error.what();
+
             for (const auto& [name, script] : m_scripts) {
-                if (const auto place = placeIn(message);
+                if (const auto place = error.location();
                     place && run.experiment == withKnobs(run.experiment, {{"script", script.text}}))
-                    failAt({script.line + place->line}, "{}", withoutPlace(message));
+                    failAt({script.line + place->line}, "{}", error.message());
             }
             throw errorAt(run.place, error);
         }
@@ -193,7 +194,7 @@ private:
         const std::optional<std::string_view> builtIn = embeddedFile(std::string(builtInFolder) + name);
         if (std::error_code ignored; builtIn && (m_folder.empty() || !fs::exists(m_folder / name, ignored)))
             return importTrace(Input::ofBytes(*builtIn), name, {}, ignoreProgress);
-        return openFile(m_folder / name).session.numbered({}).run;
+        return openFile(m_folder / name, {}, ignoreProgress, m_exporter).session.numbered({}).run.load();
     }
 
     void addScript(const Field& field)
@@ -291,6 +292,7 @@ private:
     }
 
     fs::path m_folder;
+    NsysExporter m_exporter;
     Lesson m_lesson;
     Runs m_names;
     std::map<std::string, Script> m_scripts;
@@ -312,7 +314,7 @@ bool isLesson(std::string_view text)
     return lowerCase(plainText(text.substr(0, 64))).starts_with(magic);
 }
 
-Lesson parseLesson(std::string_view text, const fs::path& folder)
+Lesson parseLesson(std::string_view text, const fs::path& folder, const NsysExporter& exporter)
 {
     const std::string plain = plainText(text);
     const std::vector<std::string_view> lines = split(plain, '\n');
@@ -323,7 +325,7 @@ Lesson parseLesson(std::string_view text, const fs::path& folder)
                version);
     if (given != version)
         failAt({1}, "A lesson begins with \"{}{}\".", magic, version);
-    Reader reader(folder);
+    Reader reader(folder, exporter);
     for (const Field& field : fieldsOf(plain))
         at(field.place, [&] { reader.read(field); });
     Lesson lesson = std::move(reader).finish({static_cast<int>(lines.size())});
@@ -344,7 +346,7 @@ const std::vector<LessonPtr>& builtInLessons()
     return all;
 }
 
-LessonPtr loadLesson(const std::string& idOrPath)
+LessonPtr loadLesson(const std::string& idOrPath, const NsysExporter& exporter)
 {
     if (std::error_code ignored; !fs::is_regular_file(idOrPath, ignored)) {
         const auto found = std::ranges::find(builtInLessons(), lowerCase(idOrPath), &Lesson::id);
@@ -357,7 +359,7 @@ LessonPtr loadLesson(const std::string& idOrPath)
     const std::string text = readFile(idOrPath, mib);
     try {
         const fs::path file = fs::absolute(idOrPath);
-        Lesson lesson = parseLesson(text, file.parent_path());
+        Lesson lesson = parseLesson(text, file.parent_path(), exporter);
         lesson.file = file;
         return std::make_shared<const Lesson>(std::move(lesson));
     } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/Lanes.h"
+#include "engine/files/import/Import.h"
 #include "engine/lessons/Formula.h"
 
 #include <filesystem>
@@ -70,11 +71,12 @@ using LessonPtr = std::shared_ptr<const Lesson>;
 
 bool isLesson(std::string_view text);
 /// Throws an Error that names the line at fault. Traces and profiles are looked for in `folder`.
-Lesson parseLesson(std::string_view text, const std::filesystem::path& folder = {});
+Lesson parseLesson(std::string_view text, const std::filesystem::path& folder = {},
+                   const NsysExporter& exporter = {});
 
 /// In the order of a course.
 const std::vector<LessonPtr>& builtInLessons();
 /// A built-in id, or else a file. Throws an Error that names it.
-LessonPtr loadLesson(const std::string& idOrPath);
+LessonPtr loadLesson(const std::string& idOrPath, const NsysExporter& exporter = {});
 
 } // namespace warpline::lessons

@@ -57,8 +57,9 @@ std::string describeSources(const LessonResult& outcome)
     std::vector<std::string> sources;
     for (const auto& [name, result] : outcome.runs) {
         const Run& run = *result->run;
-        std::string source = run.origin ? "imported from " + run.origin->fileName
-                                        : fmt::format("{} on {}", nameOf(run.trace.source), run.whereItRan());
+        std::string source = run.captureFile()
+                                 ? "imported from " + run.captureFile()->fileName
+                                 : fmt::format("{} on {}", nameOf(run.trace.source), run.whereItRan());
         if (std::ranges::find(sources, source) == sources.end())
             sources.push_back(std::move(source));
     }

@@ -1,12 +1,13 @@
 #include "engine/process/LocalBackend.h"
 
+#include "engine/base/Attempt.h"
+#include "engine/base/System.h"
+#include "engine/cuda/CudaBackend.h"
 #include "engine/process/Turns.h"
 #include "engine/process/WorkerBackend.h"
-#include "engine/base/Attempt.h"
-#include "engine/cuda/CudaBackend.h"
-#include "engine/base/System.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Workloads.h"
 
 namespace warpline {
 
@@ -43,15 +44,17 @@ RunPtr LocalBackend::run(const Request& request, const std::stop_token& stop,
 {
     if (request.simulated) {
         progress({0, "Simulating"});
-        return simulate(request.experiment, *request.simulated, stop);
+        return simulate(request, stop);
     }
 
     const auto turn = awaitTurn(m_turn, stop);
     const bool needsFreshProcess = m_contextLost ||
                                    request.experiment.number(knobs::connections) != m_connections ||
                                    (request.experiment.flag(knobs::cold) && m_usedCuda);
-    if (needsFreshProcess || takesLong(request.experiment, stop))
-        return m_worker->run(request, stop, progress);
+    if (needsFreshProcess || takesLong(request.experiment, stop)) {
+        m_usedCuda = true;
+        return m_worker->run(withProgram(request, *m_inProcess), stop, progress);
+    }
     try {
         m_usedCuda = true;
         return m_inProcess->run(request, stop, progress);

@@ -1,9 +1,10 @@
 #include "engine/process/Messages.h"
-#include "engine/reports/RunJson.h"
+#include "engine/base/Text.h"
+#include "engine/files/session/PackedRows.h"
+#include "engine/files/session/RunJson.h"
+#include "engine/program/Validity.h"
 
 #include <nlohmann/json.hpp>
-
-#include <charconv>
 
 namespace warpline::messages {
 namespace {
@@ -49,37 +50,48 @@ DeviceList decodeDevices(const Json& object)
     return devices;
 }
 
-/// As JSON's own numbers, the many block records would take longer than the run.
+Json encodeRequest(const Request& request)
+{
+    std::string program;
+    packProgram(request.program.value(), [&](std::string_view bytes) { program += toHex(bytes); });
+    Json object{{"type", "run"}, {"knobs", encodeKnobs(request.experiment)}, {"program", std::move(program)}};
+    if (request.simulated)
+        object["profile"] = encodeProfile(*request.simulated);
+    return object;
+}
+
+Request decodeRequest(const Json& object)
+{
+    Request request{decodeKnobs(object.at("knobs"))};
+    if (object.contains("profile"))
+        request.simulated = decodeProfile(object["profile"]);
+    const std::string bytes = fromHex(object.at("program").get_ref<const std::string&>());
+    Input input = Input::ofBytes(bytes);
+    request.program = unpackProgram(input);
+    requireValid(*request.program);
+    return request;
+}
+
 Json encodeResult(const Run& run)
 {
-    Json object{{"type", "result"}, {"run", encodeRun(run, Rows::OfTrace)}};
-    std::string records;
-    for (const BlockRecord& each :
-         run.blocks ? std::span(run.blocks->records) : std::span<const BlockRecord>())
-        records += fmt::format("{} {} {} {} ", each.start, each.end, each.sm, each.parent);
-    object["block_records"] = std::move(records);
-    return object;
+    std::string rows;
+    packRows(run, [&](std::string_view bytes) { rows += toHex(bytes); });
+    return {{"type", "result"}, {"run", encodeOutline(run)}, {"rows", std::move(rows)}};
 }
 
 RunPtr decodeResult(const Json& object)
 {
-    Run run = decodeRun(object.at("run"));
-    const auto& text = object.at("block_records").get_ref<const std::string&>();
-    const char* end = text.data() + text.size();
-    for (const char* next = text.data(); next != end && run.blocks;) {
-        const auto take = [&](auto& field) {
-            const auto [after, error] = std::from_chars(next, end, field);
-            if (error != std::errc() || after == end)
-                fail(ErrorKind::Worker, "A worker message is damaged: its blocks cannot be read.");
-            next = after + 1;
-        };
-        BlockRecord& record = run.blocks->records.emplace_back();
-        take(record.start);
-        take(record.end);
-        take(record.sm);
-        take(record.parent);
-    }
-    return complete(std::move(run));
+    Run run = decodeOutline(object.at("run"));
+    const std::string bytes = fromHex(object.at("rows").get_ref<const std::string&>());
+    Input input = Input::ofBytes(bytes);
+    unpackRows(input, run);
+    return std::make_shared<const Run>(completed(std::move(run)));
+}
+
+Error decodeError(const Json& object)
+{
+    const SourceLocation location{object.value("line", 0), object.value("column", 0)};
+    return {object.at("kind"), printable(object.at("message").get<std::string>()), location};
 }
 
 Message decodeObject(const Json& object)
@@ -98,13 +110,11 @@ Message decodeObject(const Json& object)
     if (type == "result")
         return decodeResult(object);
     if (type == "error")
-        return Error(object.at("kind"), object.at("message"));
-    if (type != "run")
-        fail(ErrorKind::Worker, "\"{}\" is not a message of Warpline's worker protocol.", type);
-    Request request{decodeKnobs(object.at("knobs"))};
-    if (object.contains("profile"))
-        request.simulated = decodeProfile(object["profile"]);
-    return request;
+        return decodeError(object);
+    if (type == "run")
+        return decodeRequest(object);
+    fail(ErrorKind::Worker, "\"{}\" is not a message of Warpline's worker protocol.",
+         shortened(printable(type), 40));
 }
 
 } // namespace
@@ -122,19 +132,19 @@ std::string encode(const Message& message)
             [](const Cancel&) -> Json {
                 return {{"type", "cancel"}};
             },
-            [](const Request& request) {
-                Json run{{"type", "run"}, {"knobs", encodeKnobs(request.experiment)}};
-                if (request.simulated)
-                    run["profile"] = encodeProfile(*request.simulated);
-                return run;
-            },
+            [](const Request& request) { return encodeRequest(request); },
             [](const Progress& step) -> Json {
                 return {{"type", "progress"}, {"fraction", step.fraction}, {"stage", step.stage}};
             },
             [](const DeviceList& devices) { return encodeDevices(devices); },
             [](const RunPtr& run) { return encodeResult(*run); },
             [](const Error& error) -> Json {
-                return {{"type", "error"}, {"kind", error.kind()}, {"message", error.what()}};
+                const auto [line, column] = error.location().value_or(SourceLocation{});
+                return {{"type", "error"},
+                        {"kind", error.kind()},
+                        {"message", error.message()},
+                        {"line", line},
+                        {"column", column}};
             },
         },
         message);
@@ -156,7 +166,11 @@ Message decode(std::string_view line)
     try {
         return decodeObject(Json::parse(line));
     } catch (const Json::exception& error) {
-        fail(ErrorKind::Worker, "A worker message is damaged: {}", error.what());
+        fail(ErrorKind::Worker, "A worker message is damaged: {}", printable(error.what()));
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::File)
+            throw;
+        fail(ErrorKind::Worker, "A worker message cannot be used. {}", error.what());
     }
 }
 

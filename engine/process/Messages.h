@@ -8,11 +8,11 @@
 /// What a Backend in another process is asked and answers. Each message is one line of JSON.
 namespace warpline::messages {
 
-constexpr int protocolVersion = 3;
+constexpr int protocolVersion = 4;
 
 struct Hello {
     int protocol = protocolVersion;
-    /// Both ends build the Program from the knobs, so their releases must agree too.
+    /// The worker has the kernels' code and the workloads' data, so the releases must agree too.
     std::string version{warpline::version()};
 
     bool operator==(const Hello&) const = default;

@@ -1,10 +1,10 @@
 #include "engine/process/Profiling.h"
 
+#include "engine/analysis/Correlation.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/files/import/Nsys.h"
 #include "engine/files/session/SessionFile.h"
-#include "engine/analysis/Correlation.h"
+#include "engine/process/Nsys.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
 
@@ -36,7 +36,7 @@ SessionRun keepAndImport(const TemporaryFolder& folder, const Outcome& outcome, 
     for (const char* name : {"capture.nsys-rep", "capture.qdrep"}) {
         if (fs::exists(folder.file(name))) {
             Input::ofFile(folder.file(name), stop, ignoreProgress).saveAs(report);
-            return openFile(report, stop, progress).session.runs.front();
+            return openFile(report, stop, progress, nsys::exportReport).session.runs.front();
         }
     }
     fail(ErrorKind::Worker, "nsys wrote no report: {}", nsys::lastWords(outcome));
@@ -75,9 +75,9 @@ Profiled profileExperiment(const Experiment& experiment, const fs::path& warplin
         throw Error(ErrorKind::Worker, complaintIn(outcome));
 
     Profiled profiled{keepAndImport(folder, outcome, report, stop, progress),
-                      openFile(session).session.runs.back().run};
+                      openFile(session).session.runs.back().run.load()};
     if (profiled.run->timing == BarTiming::None)
-        profiled.run = withBarsFromNsys(correlate(profiled.run, *profiled.capture.run));
+        profiled.run = withBarsFromNsys(correlate(profiled.run, *profiled.capture.run.load()));
     return profiled;
 }
 

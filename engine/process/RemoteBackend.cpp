@@ -1,8 +1,9 @@
 #include "engine/process/RemoteBackend.h"
 
-#include "engine/process/Turns.h"
-#include "engine/base/Text.h"
 #include "engine/base/System.h"
+#include "engine/base/Text.h"
+#include "engine/process/Turns.h"
+#include "engine/workloads/Workloads.h"
 
 #include <algorithm>
 
@@ -105,8 +106,11 @@ DeviceList RemoteBackend::devices()
 RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop,
                           const ProgressCallback& progress)
 {
+    if (!request.simulated)
+        connect(stop, progress);
+    const Request sent = withProgram(request, *this);
     const auto turn = awaitTurn(m_turn, stop);
-    Run run = *m_link.run(request, stop, progress);
+    Run run = *m_link.run(sent, stop, progress);
     // A new allocation can bring another model, whose times must not go into the first one's calibration.
     if (!request.simulated && m_devices && std::ranges::none_of(m_devices->gpus, [&](const auto& gpu) {
             return gpu.profile.name == run.device.name;

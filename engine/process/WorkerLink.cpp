@@ -22,7 +22,7 @@ Answer WorkerLink::ask(const Message& question, const std::stop_token& stop, con
         Message answer = exchange(question, stop, progress);
         if (const auto* error = std::get_if<Error>(&answer)) {
             isKept = m_terms.recovers;
-            throw Error(error->kind(), printable(error->what()));
+            throw Error(*error);
         }
         if (!std::holds_alternative<Answer>(answer))
             fail(ErrorKind::Worker, "{} answered another question.", m_terms.name);

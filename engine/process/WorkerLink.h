@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/process/Messages.h"
 #include "engine/process/ChildProcess.h"
+#include "engine/process/Messages.h"
 
 namespace warpline {
 
@@ -35,6 +35,7 @@ public:
     /// A worker that left while idle is started again. A cancel before its greeting leaves it starting, so
     /// that it keeps its place in a queue.
     DeviceList devices(const std::stop_token& stop, const ProgressCallback& progress);
+    /// The request must have its Program.
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress);
 
 private:

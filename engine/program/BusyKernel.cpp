@@ -1,6 +1,8 @@
 #include "engine/program/BusyKernel.h"
 
+#include "engine/base/Error.h"
 #include "engine/base/Resources.h"
+#include "kernels/Entries.h"
 
 #include <algorithm>
 
@@ -17,18 +19,19 @@ const KernelDefinition& busyKernel()
                                       inputs.integers[0] / divideRoundingUp(inputs.grid, inputs.integers[1])};
             },
         .source = embeddedFile("kernels/Spin.cu").value(),
-        .nominalRegisters = 16,
-        .entries = kernels::entriesOf("busy")};
+        .nominalRegisters = 16};
     return kernel;
 }
 
-BlockResources checkedResources(const program::Launch& launch)
+BlockResources checkedResources(const KernelDefinition& kernel, std::int64_t threads, Bytes shared,
+                                int registers)
 {
-    if (launch.block < 1 || launch.block > 1024)
-        fail(ErrorKind::Usage, "A block has 1 to 1,024 threads, not {}.", withCommas(launch.block));
-    if (launch.shared < 0 || launch.shared > mib)
-        fail(ErrorKind::Usage, "No block can have {} bytes of shared memory.", withCommas(launch.shared));
-    return nominalResources(launch);
+    if (threads < 1 || threads > 1024)
+        fail(ErrorKind::Usage, "A block has 1 to 1,024 threads, not {}.", withCommas(threads));
+    if (shared < 0 || shared > mib)
+        fail(ErrorKind::Usage, "No block can have {} bytes of shared memory.", withCommas(shared));
+    return {static_cast<int>(threads), std::max(kernel.nominalRegisters, registers), shared,
+            kernel.usesBarrier ? 1 : 0};
 }
 
 std::int64_t maxResidentBlocks(const BlockResources& block, const DeviceProfile& device)

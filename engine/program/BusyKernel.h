@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/gpu/DeviceProfile.h"
+#include "engine/program/KernelDefinition.h"
 #include "engine/program/Program.h"
 
 namespace warpline {
@@ -11,8 +12,9 @@ constexpr Parameter spinLength{"nanoseconds", ParameterType::LongLong, 0, 10 * s
 /// blocks.
 const KernelDefinition& busyKernel();
 
-/// Like nominalResources(), for figures that a person typed. Throws an Error where no GPU could take them.
-BlockResources checkedResources(const program::Launch& launch);
+/// For figures that a person typed. Throws an Error where no GPU could take them.
+BlockResources checkedResources(const KernelDefinition& kernel, std::int64_t threads, Bytes shared,
+                                int registers);
 /// How many such blocks the GPU holds at once. Throws an Error where it holds none.
 std::int64_t maxResidentBlocks(const BlockResources& block, const DeviceProfile& device);
 /// The one of kernels::registerClasses that stands in for this many.

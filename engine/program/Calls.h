@@ -1,145 +1,123 @@
 #pragma once
 
 #include "engine/base/Ids.h"
-#include "engine/program/KernelDefinition.h"
+#include "engine/base/Units.h"
 #include "engine/program/Terms.h"
 
-#include <functional>
-#include <string>
 #include <variant>
 #include <vector>
 
 namespace warpline {
 
-/// One period of a buffer's contents. It is a function, so that a simulation never pays for it.
-using Pattern = std::function<std::vector<float>()>;
+enum class BufferId : std::uint32_t {};
+enum class KernelId : std::uint32_t {};
 
-struct Buffer {
-    std::string name;
-    MemoryKind memory = MemoryKind::Device;
+/// The sides of a grid or a block, as in CUDA's dim3.
+struct Dim3 {
+    // NOLINTNEXTLINE(google-explicit-constructor): A number converts, as it does to a dim3.
+    Dim3(std::int64_t width = 1, int height = 1, int depth = 1) : x(width), y(height), z(depth) {}
+
+    std::int64_t count() const { return x * y * z; }
+    bool operator==(const Dim3&) const = default;
+
+    std::int64_t x;
+    int y;
+    int z;
+};
+
+/// The host calls that a Program can make.
+namespace program {
+
+struct Range {
+    BufferId buffer{};
+    Bytes offset = 0;
     Bytes bytes = 0;
-    /// Without one, the buffer is poisoned before a run.
-    Pattern contents = {};
-    /// With one, every element is checked after a run.
-    Pattern expected = {};
-    GpuOrdinal gpu = 0;
-    /// Then the patterns hold each double as two floats with its bits.
-    bool holdsDoubles = false;
-    /// The Program may write over `contents`, so they are made afresh for each run.
-    bool isRewritten = false;
-    /// For an array whose elements each expect something else. Unrolling turns it into their `expected`.
-    std::function<std::vector<float>(std::int64_t element)> expectedOfElement = {};
-    /// Above 0, the buffer is a field with rows of this many floats, of which a run keeps a Snapshot.
-    std::int64_t pictureWidth = 0;
+    bool operator==(const Range&) const = default;
 };
 
-struct Stream {
-    std::string name;
-    StreamKind kind = StreamKind::Blocking;
-    /// As in CUDA, lower numbers go first.
-    int priority = 0;
-    GpuOrdinal gpu = 0;
-    ProcessIndex process = 0;
+/// Memory that a call reads or writes: `count` ranges like the first, each `stride` bytes after the last.
+struct Touch {
+    Range range;
+    bool writes = false;
+    std::int64_t count = 1;
+    Bytes stride = 0;
 };
 
-/// What a process must be told before the first call.
-struct LaunchOptions {
-    int connections = 8;
-    /// The calls before the first synchronization are captured and launched as one CUDA graph.
-    bool graph = false;
-    /// The run includes the set-up of a fresh process.
-    bool cold = false;
-    /// The first launch's blocks are the parents of the later launches.
-    bool launchesAreFamily = false;
-    /// No buffer has expected contents. The right result is that of the same calls, made one at a time.
-    bool checksItself = false;
+using Argument = std::variant<Range, std::int64_t>;
+
+struct Copy {
+    Range target;
+    Range source;
+    /// It is cudaMemcpyAsync rather than cudaMemcpy.
+    bool async = true;
+    /// Above 0, the simulator takes this as the copy's length on an idle GPU.
+    Nanoseconds statedTime = 0;
+};
+struct Memset {
+    Range target;
+    bool async = true;
+};
+struct Launch {
+    KernelId kernel{};
+    Dim3 grid;
+    Dim3 block;
+    std::vector<Argument> arguments;
+    /// Above 0, the simulator takes this as the launch's length on an idle GPU.
+    Nanoseconds statedTime = 0;
+    /// The dynamic shared memory.
+    Bytes shared = 0;
+    /// Above 0, the registers that a thread holds. A real GPU has only kernels::registerClasses.
+    int registers = 0;
+    /// What it reads and writes besides its arguments.
+    std::vector<Touch> touches = {};
+};
+struct Prefetch {
+    Range range;
+    bool toDevice = true;
+};
+struct Record {
+    EventId event;
+};
+struct Wait {
+    EventId event;
+};
+struct Query {};
+struct SyncStream {};
+struct SyncEvent {
+    EventId event;
+};
+struct SyncDevice {};
+struct Allocate {
+    BufferId buffer;
+};
+struct Free {
+    BufferId buffer;
+};
+/// The host reads one value from each page of the range.
+struct HostRead {
+    Range range;
+};
+/// The host is busy for a time.
+struct HostWork {
+    Nanoseconds time = 0;
+    std::vector<Touch> touches = {};
+};
+/// Reads the host's clock, for the timer that the call's label names.
+struct Timer {
+    bool stops = false;
+};
+struct Elapsed {
+    EventId from;
+    EventId to;
 };
 
-/// The host calls, written once for both of their forms. In a Schedule, `Terms` has expressions and names;
-/// in a Program, numbers and ids.
-template <class Terms>
-struct Actions {
-    using Number = typename Terms::Number;
-    using Event = typename Terms::Event;
+/// Sessions store the alternative's index, so add only at the end.
+using Action = std::variant<Copy, Memset, Launch, Prefetch, Record, Wait, Query, SyncStream, SyncEvent,
+                            SyncDevice, Allocate, Free, HostRead, HostWork, Timer, Elapsed>;
 
-    struct Range {
-        typename Terms::Buffer buffer;
-        Number offset; ///< Bytes
-        Number bytes;
-        bool operator==(const Range&) const = default;
-    };
-    using Argument = std::variant<Range, Number>;
-    struct Touch {
-        Range range;
-        bool writes;
-    };
+/// Lets one case of a visitor name several calls. A catch-all would let a new call go unhandled.
+template <class Type, class... Types>
+concept OneOf = (std::is_same_v<Type, Types> || ...);
 
-    struct Copy {
-        Range target;
-        Range source;
-        bool async = true; ///< cudaMemcpyAsync rather than cudaMemcpy
-    };
-    struct Memset {
-        Range target;
-        bool async = true;
-    };
-    struct Launch {
-        const KernelDefinition* kernel;
-        Number grid;
-        Number block;
-        std::vector<Argument> arguments;
-        /// Above 0, the simulator takes this as the launch's length on an idle GPU.
-        Number statedTime = 0;
-        /// Dynamic shared memory, in bytes.
-        Number shared = 0;
-        /// Above 0, a thread's registers. A real GPU has only kernels::registerClasses.
-        int registers = 0;
-        /// What a kernel of stated length stands for reading and writing.
-        std::vector<Touch> touches = {};
-    };
-    struct Prefetch {
-        Range range;
-        bool toDevice;
-    };
-    struct Record {
-        Event event;
-    };
-    struct Wait {
-        Event event;
-    };
-    struct Query {};
-    struct SyncStream {};
-    struct SyncEvent {
-        Event event;
-    };
-    struct SyncDevice {};
-    struct Allocate {
-        typename Terms::Buffer buffer;
-    };
-    struct Free {
-        typename Terms::Buffer buffer;
-    };
-    /// The host reads one value from each page of the range.
-    struct HostRead {
-        Range range;
-    };
-
-    /// The host is busy for a time.
-    struct HostWork {
-        Number time;
-        std::vector<Touch> touches = {};
-    };
-    /// Reads the host's clock, for the timer that the call's label names.
-    struct Timer {
-        bool stops;
-    };
-    struct Elapsed {
-        Event from;
-        Event to;
-    };
-
-    using Action = std::variant<Copy, Memset, Launch, Prefetch, Record, Wait, Query, SyncStream, SyncEvent,
-                                SyncDevice, Allocate, Free, HostRead, HostWork, Timer, Elapsed>;
-};
-
+} // namespace program
 } // namespace warpline

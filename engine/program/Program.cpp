@@ -128,20 +128,22 @@ std::string allocationLabel(const Buffer& buffer)
 
 CallRole roleOf(const Call& call)
 {
-    return std::visit(Overloaded{
-                          [](const program::Record&) { return CallRole::Record; },
-                          [](const program::Wait&) { return CallRole::Wait; },
-                          [](const program::SyncStream&) { return CallRole::SyncStream; },
-                          [](const program::SyncEvent&) { return CallRole::SyncEvent; },
-                          [](const program::SyncDevice&) { return CallRole::SyncDevice; },
-                          [](const program::Free&) { return CallRole::SyncDevice; },
-                          [](const program::Copy&) { return CallRole::Work; },
-                          [](const program::Memset&) { return CallRole::Work; },
-                          [](const program::Launch&) { return CallRole::Work; },
-                          [](const program::Prefetch&) { return CallRole::Work; },
-                          [](const auto&) { return CallRole::HostOnly; },
-                      },
-                      call.action);
+    return std::visit(
+        Overloaded{
+            [](const program::Record&) { return CallRole::Record; },
+            [](const program::Wait&) { return CallRole::Wait; },
+            [](const program::SyncStream&) { return CallRole::SyncStream; },
+            [](const program::SyncEvent&) { return CallRole::SyncEvent; },
+            [](const program::SyncDevice&) { return CallRole::SyncDevice; },
+            [](const program::Free&) { return CallRole::SyncDevice; },
+            [](const program::Copy&) { return CallRole::Work; },
+            [](const program::Memset&) { return CallRole::Work; },
+            [](const program::Launch&) { return CallRole::Work; },
+            [](const program::Prefetch&) { return CallRole::Work; },
+            [](const program::OneOf<program::Query, program::Allocate, program::HostRead, program::HostWork,
+                                    program::Timer, program::Elapsed> auto&) { return CallRole::HostOnly; },
+        },
+        call.action);
 }
 
 EventId eventOf(const Call& call)
@@ -156,32 +158,37 @@ EventId eventOf(const Call& call)
         call.action);
 }
 
-std::vector<program::Touch> touchesOf(const Call& call)
+std::vector<program::Touch> touchesOf(const Program& program, const Call& call)
 {
-    using Touches = std::vector<program::Touch>;
-    return std::visit(
-        Overloaded{
-            [](const program::Copy& copy) {
-                return Touches{{copy.source, false}, {copy.target, true}};
-            },
-            [](const program::Memset& set) {
-                return Touches{{set.target, true}};
-            },
-            [](const program::HostRead& read) {
-                return Touches{{read.range, false}};
-            },
-            [](const program::HostWork& work) { return work.touches; },
-            [](const program::Launch& launch) {
-                Touches touches = launch.touches;
-                for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-                    if (const auto* range = std::get_if<program::Range>(&launch.arguments[i]))
-                        touches.push_back({*range, launch.kernel->parameters[i].type != ParameterType::Read});
-                }
-                return touches;
-            },
-            [](const auto&) { return Touches{}; },
-        },
-        call.action);
+    using namespace program;
+    std::vector<Touch> touches;
+    const auto addLaunch = [&](const Launch& launch) {
+        touches = launch.touches;
+        const std::vector<ParameterType>& parameters = program.kernels[launch.kernel].parameters;
+        for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+            if (const auto* range = std::get_if<Range>(&launch.arguments[i]))
+                touches.push_back({*range, parameters[i] != ParameterType::Read});
+        }
+    };
+    std::visit(Overloaded{
+                   addLaunch,
+                   [&](const Copy& copy) {
+                       touches = {{copy.source, false}, {copy.target, true}};
+                   },
+                   [&](const Memset& memset) {
+                       touches = {{memset.target, true}};
+                   },
+                   [&](const HostRead& read) {
+                       touches = {{read.range, false}};
+                   },
+                   [&](const HostWork& work) { touches = work.touches; },
+                   [](const OneOf<Prefetch, Record, program::Wait, Query, SyncStream, SyncEvent, SyncDevice,
+                                  Allocate, Free, Timer, Elapsed> auto&) {},
+               },
+               call.action);
+    std::erase_if(touches,
+                  [&](const Touch& touch) { return program.buffers[touch.range.buffer].isPlaceholder; });
+    return touches;
 }
 
 std::vector<std::int64_t> integersOf(const program::Launch& launch)
@@ -195,24 +202,13 @@ std::vector<std::int64_t> integersOf(const program::Launch& launch)
     return integers;
 }
 
-ThreadCost costOf(const program::Launch& launch)
+BlockResources nominalResources(const Program& program, const program::Launch& launch)
 {
-    return launch.kernel->cost({integersOf(launch), launch.grid, launch.block});
-}
-
-BlockResources nominalResources(const program::Launch& launch)
-{
-    const KernelDefinition& kernel = *launch.kernel;
-    return {static_cast<int>(launch.block), std::max(kernel.nominalRegisters, launch.registers),
-            launch.shared, kernel.usesBarrier ? 1 : 0};
-}
-
-kernels::Entry entryOf(const program::Launch& launch, bool instrumented)
-{
-    const auto& classes = kernels::registerClasses;
-    const kernels::Entries& entries = launch.kernel->entries;
-    return (instrumented ? entries.instrumented : entries.plain)
-        .at(std::ranges::find(classes, launch.registers) - classes.begin());
+    const Kernel& kernel = program.kernels[launch.kernel];
+    return {.threads = static_cast<int>(launch.block.count()),
+            .registersPerThread = std::max(kernel.registers, launch.registers),
+            .shared = kernel.staticShared + launch.shared,
+            .barriers = kernel.usesBarrier ? 1 : 0};
 }
 
 std::vector<CallId> watchedLaunches(const Program& program)
@@ -232,9 +228,9 @@ std::vector<CallId> watchedLaunches(const Program& program)
             continue;
         if (program.options.launchesAreFamily)
             watched.push_back(id);
-        else if (launch->grid > largest)
+        else if (launch->grid.count() > largest)
             watched = {id};
-        largest = std::max(largest, launch->grid);
+        largest = std::max(largest, launch->grid.count());
     }
     return watched;
 }

@@ -1,48 +1,42 @@
 #pragma once
 
-#include "engine/base/SourceLocation.h"
+#include "engine/base/Error.h"
 #include "engine/gpu/Occupancy.h"
 #include "engine/program/Calls.h"
+#include "engine/program/Kernel.h"
 
 #include <array>
 #include <string>
 
 namespace warpline {
 
-enum class BufferId : std::uint32_t {};
 enum class LabelId : std::uint32_t {};
 /// Counts the Schedule's calls in the order in which they are written.
 enum class StatementId : std::uint32_t {};
 
-struct ProgramTerms {
-    using Number = std::int64_t;
-    using Buffer = BufferId;
-    using Event = EventId;
-};
-namespace program {
-using Range = Actions<ProgramTerms>::Range;
-using Argument = Actions<ProgramTerms>::Argument;
-using Touch = Actions<ProgramTerms>::Touch;
-using Copy = Actions<ProgramTerms>::Copy;
-using Memset = Actions<ProgramTerms>::Memset;
-using Launch = Actions<ProgramTerms>::Launch;
-using Prefetch = Actions<ProgramTerms>::Prefetch;
-using Record = Actions<ProgramTerms>::Record;
-using Wait = Actions<ProgramTerms>::Wait;
-using Query = Actions<ProgramTerms>::Query;
-using SyncStream = Actions<ProgramTerms>::SyncStream;
-using SyncEvent = Actions<ProgramTerms>::SyncEvent;
-using SyncDevice = Actions<ProgramTerms>::SyncDevice;
-using Allocate = Actions<ProgramTerms>::Allocate;
-using Free = Actions<ProgramTerms>::Free;
-using HostRead = Actions<ProgramTerms>::HostRead;
-using HostWork = Actions<ProgramTerms>::HostWork;
-using Timer = Actions<ProgramTerms>::Timer;
-using Elapsed = Actions<ProgramTerms>::Elapsed;
-using Action = Actions<ProgramTerms>::Action;
-} // namespace program
-
+/// No Program is longer.
+constexpr std::int64_t maxCalls = 1'100'000;
 constexpr std::size_t maxLoopDepth = 4;
+
+struct Buffer {
+    std::string name;
+    MemoryKind memory = MemoryKind::Device;
+    Bytes bytes = 0;
+    GpuOrdinal gpu = 0;
+    /// It stands for any memory of its kind, where the source names no buffers. Its ranges give only sizes.
+    bool isPlaceholder = false;
+};
+
+/// What a process must be told before the first call.
+struct LaunchOptions {
+    int connections = 8;
+    /// The calls before the first synchronization are captured and launched as one CUDA graph.
+    bool graph = false;
+    /// The run includes the set-up of a fresh process.
+    bool cold = false;
+    /// The first launch's blocks are the parents of the later launches.
+    bool launchesAreFamily = false;
+};
 
 struct Call {
     program::Action action;
@@ -55,16 +49,18 @@ struct Call {
     std::array<std::int32_t, maxLoopDepth> loopIndices{-1, -1, -1, -1};
 };
 
-/// A Schedule unrolled into host calls, in issue order.
+/// Host calls in issue order, with the tables that they refer to. It is plain data: sessions and the worker
+/// carry it.
 struct Program {
     Table<BufferId, Buffer> buffers;
     Table<StreamId, Stream> streams;
     Table<EventId, GpuOrdinal> events;
+    Table<KernelId, Kernel> kernels;
     Table<LabelId, std::string> labels;
     Table<CallId, Call> calls;
     LaunchOptions options;
-    /// In a script.
-    Table<StatementId, SourceLocation> places;
+    /// Line 0 where the Program has no source text.
+    Table<StatementId, SourceLocation> locations;
 
     GpuOrdinal gpuOf(const Call& call) const { return streams[call.stream].gpu; }
     /// Ascending, each once.
@@ -93,14 +89,12 @@ Table<BufferId, Lifetime> lifetimesOf(const Program& program);
 /// "cudaMallocHost A"
 std::string allocationLabel(const Buffer& buffer);
 
-/// Every range that the call reads or writes.
-std::vector<program::Touch> touchesOf(const Call& call);
+/// Every range that the call reads or writes, apart from those of placeholders.
+std::vector<program::Touch> touchesOf(const Program& program, const Call& call);
 
 std::vector<std::int64_t> integersOf(const program::Launch& launch);
-ThreadCost costOf(const program::Launch& launch);
 /// As compiled for compute capability 9.0.
-BlockResources nominalResources(const program::Launch& launch);
-kernels::Entry entryOf(const program::Launch& launch, bool instrumented = false);
+BlockResources nominalResources(const Program& program, const program::Launch& launch);
 
 /// The launches whose blocks are watched: the first of the largest, or all of a Program that asks for that.
 std::vector<CallId> watchedLaunches(const Program& program);

@@ -11,6 +11,7 @@ namespace {
 
 /// Uses compared: a few seconds' worth.
 constexpr std::int64_t maxEffort = 50'000'000;
+constexpr std::int64_t effortOfPiece = 25;
 
 /// A stream or a host thread: something whose own calls happen in order.
 using Track = std::size_t;
@@ -109,7 +110,7 @@ public:
         // cudaMemcpy from pageable memory returns once it has read its source, which can be before it has
         // written.
         const bool isStaged = blocks && memoryOf(copy->source) == MemoryKind::Pageable;
-        for (const program::Touch& touch : touchesOf(call))
+        for (const program::Touch& touch : touchesOf(m_program, call))
             note(touch, {id, isStaged && !touch.writes ? host : own, touch.writes}, clock);
         if (blocks && !isStaged &&
             (memoryOf(copy->source) != MemoryKind::Device || memoryOf(copy->target) != MemoryKind::Device))
@@ -123,12 +124,19 @@ private:
 
     void note(const program::Touch& touch, const Use& use, const Clock& clock)
     {
-        const std::optional<Use> rival = m_uses[touch.range.buffer].add(touch.range, use, clock, m_effort);
-        if (m_effort > maxEffort)
-            fail(ErrorKind::Limit, "So many of these calls' ranges overlap that they cannot be checked for "
-                                   "races. Use shorter loops.");
-        if (rival && (m_races.empty() || m_races.back().second != use.call))
-            m_races.push_back({rival->call, use.call, rival->writes, use.writes, touch.range.buffer});
+        program::Range range = touch.range;
+        for (std::int64_t i = 0; i < touch.count; ++i) {
+            range.offset = touch.range.offset + i * touch.stride;
+            const std::optional<Use> rival = m_uses[range.buffer].add(range, use, clock, m_effort);
+            // Each further piece of a strided touch takes memory, and not only time.
+            m_effort += i > 0 ? effortOfPiece : 0;
+            if (m_effort > maxEffort)
+                fail(ErrorKind::Limit,
+                     "So many of these calls' ranges overlap that they cannot be checked for "
+                     "races. Use shorter loops.");
+            if (rival && (m_races.empty() || m_races.back().second != use.call))
+                m_races.push_back({rival->call, use.call, rival->writes, use.writes, range.buffer});
+        }
     }
 
     const Program& m_program;

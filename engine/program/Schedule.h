@@ -1,13 +1,23 @@
 #pragma once
 
-#include "engine/base/Ids.h"
-#include "engine/base/SourceLocation.h"
-#include "engine/program/Calls.h"
+#include "engine/program/BufferData.h"
 #include "engine/program/Expr.h"
+#include "engine/program/KernelDefinition.h"
+#include "engine/program/Program.h"
 
 #include <optional>
 
 namespace warpline {
+
+/// A buffer as a workload declares it.
+struct DeclaredBuffer {
+    std::string name;
+    MemoryKind memory = MemoryKind::Device;
+    Bytes bytes = 0;
+    BufferData data = {};
+    /// For an array whose elements each expect something else. It takes the place of `data.expected`.
+    std::function<std::vector<float>(std::int64_t element)> expectedOfElement = {};
+};
 
 /// A Schedule is a program as a person would write it: declarations, statements and loops.
 namespace schedule {
@@ -27,35 +37,77 @@ struct Event {
     std::string name;
 };
 
-using BufferRef = Ref<Buffer>;
+using BufferRef = Ref<DeclaredBuffer>;
 using StreamRef = Ref<Stream>;
 using EventRef = Ref<Event>;
 
-struct Terms {
-    using Number = Expr;
-    using Buffer = BufferRef;
-    using Event = EventRef;
+// The calls of Calls.h, with expressions and names in place of numbers and ids.
+struct Range {
+    BufferRef buffer;
+    Expr offset; ///< In bytes.
+    Expr bytes;
 };
-using Range = Actions<Terms>::Range;
-using Argument = Actions<Terms>::Argument;
-using Touch = Actions<Terms>::Touch;
-using Copy = Actions<Terms>::Copy;
-using Memset = Actions<Terms>::Memset;
-using Launch = Actions<Terms>::Launch;
-using Prefetch = Actions<Terms>::Prefetch;
-using Record = Actions<Terms>::Record;
-using Wait = Actions<Terms>::Wait;
-using Query = Actions<Terms>::Query;
-using SyncStream = Actions<Terms>::SyncStream;
-using SyncEvent = Actions<Terms>::SyncEvent;
-using SyncDevice = Actions<Terms>::SyncDevice;
-using Allocate = Actions<Terms>::Allocate;
-using Free = Actions<Terms>::Free;
-using HostRead = Actions<Terms>::HostRead;
-using HostWork = Actions<Terms>::HostWork;
-using Timer = Actions<Terms>::Timer;
-using Elapsed = Actions<Terms>::Elapsed;
-using Action = Actions<Terms>::Action;
+struct Touch {
+    Range range;
+    bool writes;
+};
+using Argument = std::variant<Range, Expr>;
+
+struct Copy {
+    Range target;
+    Range source;
+    bool async = true;
+};
+struct Memset {
+    Range target;
+    bool async = true;
+};
+struct Launch {
+    const KernelDefinition* kernel;
+    Expr grid;
+    Expr block;
+    std::vector<Argument> arguments;
+    Expr statedTime = 0;
+    Expr shared = 0;
+    int registers = 0;
+    std::vector<Touch> touches = {};
+};
+struct Prefetch {
+    Range range;
+    bool toDevice;
+};
+struct Record {
+    EventRef event;
+};
+struct Wait {
+    EventRef event;
+};
+struct SyncEvent {
+    EventRef event;
+};
+struct Allocate {
+    BufferRef buffer;
+};
+struct Free {
+    BufferRef buffer;
+};
+struct HostRead {
+    Range range;
+};
+struct HostWork {
+    Expr time;
+    std::vector<Touch> touches = {};
+};
+struct Elapsed {
+    EventRef from;
+    EventRef to;
+};
+using program::Query, program::SyncStream, program::SyncDevice, program::Timer;
+
+using Action = std::variant<Copy, Memset, Launch, Prefetch, Record, Wait, Query, SyncStream, SyncEvent,
+                            SyncDevice, Allocate, Free, HostRead, HostWork, Timer, Elapsed>;
+static_assert(std::variant_size_v<Action> == std::variant_size_v<program::Action>,
+              "A new call needs its written form, which both printers then have to handle.");
 
 /// A bar's text: one of `names`, followed by the chunk's number where there is one.
 struct Label {
@@ -146,20 +198,22 @@ struct Declaration {
 struct Schedule {
     Bindings constants;
     std::vector<GpuOrdinal> gpus{0};
-    std::vector<schedule::Declaration<Buffer>> buffers;
+    std::vector<schedule::Declaration<DeclaredBuffer>> buffers;
     /// The first is the default stream.
     std::vector<schedule::Declaration<Stream>> streams{{{"default stream", StreamKind::LegacyDefault}}};
     std::vector<schedule::Declaration<schedule::Event>> events;
     schedule::Block body;
     std::vector<schedule::Recipe> recipes;
     LaunchOptions options;
+    /// No buffer has expected contents. The right result is that of the same calls, made one at a time.
+    bool checksItself = false;
 
     Expr constant(const std::string& name, std::int64_t value)
     {
         constants.emplace_back(name, value);
         return Expr::named(name);
     }
-    schedule::BufferRef declare(Buffer buffer, std::int64_t count = 1)
+    schedule::BufferRef declare(DeclaredBuffer buffer, std::int64_t count = 1)
     {
         buffers.push_back({std::move(buffer), count});
         return {buffers.size() - 1};

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 // The words that programs and traces share. Sessions store the enumerations' numbers: add only at the end.
@@ -29,6 +30,15 @@ constexpr std::string_view nameOf(MemoryKind memory)
 }
 
 enum class StreamKind : std::uint8_t { Blocking, NonBlocking, LegacyDefault, PerThreadDefault };
+
+struct Stream {
+    std::string name;
+    StreamKind kind = StreamKind::Blocking;
+    /// As in CUDA, lower numbers go first.
+    int priority = 0;
+    GpuOrdinal gpu = 0;
+    ProcessIndex process = 0;
+};
 
 /// What a host call does, as far as the order of GPU work is concerned.
 enum class CallRole : std::uint8_t {

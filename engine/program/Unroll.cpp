@@ -20,17 +20,23 @@ struct Placement {
     bool perGpu;
 };
 
+bool isOnEachGpu(const DeclaredBuffer& buffer)
+{
+    return buffer.memory == MemoryKind::Device;
+}
+
 class Unroller {
 public:
     explicit Unroller(const Schedule& source) : m_schedule(source), m_bindings(source.constants) {}
 
     Program run() &&
     {
-        for (const auto& declared : m_schedule.buffers)
-            m_buffers.push_back(
-                place(declared, declared.item.memory == MemoryKind::Device, m_program.buffers));
-        for (const auto& declared : m_schedule.streams)
-            m_streams.push_back(place(declared, true, m_program.streams));
+        for (const auto& [declared, count] : m_schedule.buffers) {
+            const Buffer buffer{declared.name, declared.memory, declared.bytes};
+            m_buffers.push_back(place(buffer, count, isOnEachGpu(declared), m_program.buffers));
+        }
+        for (const auto& [stream, count] : m_schedule.streams)
+            m_streams.push_back(place(stream, count, true, m_program.streams));
         for (const auto& declared : m_schedule.events) {
             m_events.push_back({declared.item.name, m_program.events.size(), declared.count, true});
             for (const GpuOrdinal gpu : m_schedule.gpus) {
@@ -40,7 +46,7 @@ public:
         }
         forEachStatement(m_schedule.body, [this](const Statement& statement) {
             if (const auto* call = std::get_if<Issue>(&statement.form))
-                m_statements[call] = m_program.places.add(statement.place);
+                m_statements[call] = m_program.locations.add(statement.place);
         });
         m_program.options = m_schedule.options;
         labelId("");
@@ -50,20 +56,15 @@ public:
 
 private:
     template <class Item, class Id>
-    Placement place(const Declaration<Item>& declared, bool perGpu, Table<Id, Item>& table)
+    Placement place(const Item& declared, std::int64_t count, bool perGpu, Table<Id, Item>& table)
     {
-        Placement placement{declared.item.name, table.size(), declared.count, perGpu};
+        Placement placement{declared.name, table.size(), count, perGpu};
         for (std::size_t slot = 0; slot < (perGpu ? m_schedule.gpus.size() : 1); ++slot) {
-            for (std::int64_t i = 0; i < declared.count; ++i) {
-                Item item = declared.item;
+            for (std::int64_t i = 0; i < count; ++i) {
+                Item& item = table[table.add(declared)];
                 item.gpu = m_schedule.gpus[slot];
-                if (declared.count > 1)
-                    item.name += fmt::format(" {}", static_cast<std::int64_t>(slot) * declared.count + i);
-                if constexpr (std::is_same_v<Item, Buffer>) {
-                    if (item.expectedOfElement)
-                        item.expected = [of = item.expectedOfElement, i] { return of(i); };
-                }
-                table.add(std::move(item));
+                if (count > 1)
+                    item.name += fmt::format(" {}", static_cast<std::int64_t>(slot) * count + i);
             }
         }
         return placement;
@@ -136,23 +137,34 @@ private:
         return touches;
     }
 
-    program::Launch resolve(const schedule::Launch& written) const
+    KernelId kernelId(const KernelDefinition& definition)
     {
-        program::Launch launch{written.kernel,
-                               resolve(written.grid),
-                               resolve(written.block),
-                               {},
-                               resolve(written.statedTime),
-                               resolve(written.shared),
-                               written.registers,
-                               resolve(written.touches)};
+        const auto [entry, isNew] = m_kernels.try_emplace(&definition, idAt<KernelId>(m_kernels.size()));
+        if (isNew) {
+            Kernel kernel{.name = std::string(definition.name),
+                          .key = std::string(definition.name),
+                          .registers = definition.nominalRegisters,
+                          .usesBarrier = definition.usesBarrier};
+            for (const Parameter& parameter : definition.parameters)
+                kernel.parameters.push_back(parameter.type);
+            m_program.kernels.add(std::move(kernel));
+        }
+        return entry->second;
+    }
+
+    program::Launch resolve(const schedule::Launch& written)
+    {
+        program::Launch launch{kernelId(*written.kernel),   resolve(written.grid),
+                               resolve(written.block),      {},
+                               resolve(written.statedTime), resolve(written.shared),
+                               written.registers,           resolve(written.touches)};
         launch.arguments.reserve(written.arguments.size());
         for (const schedule::Argument& argument : written.arguments)
             std::visit([&](const auto& value) { launch.arguments.emplace_back(resolve(value)); }, argument);
         return launch;
     }
 
-    program::Action resolve(const schedule::Action& action) const
+    program::Action resolve(const schedule::Action& action)
     {
         using Result = program::Action;
         return std::visit(
@@ -169,17 +181,16 @@ private:
                 },
                 [&](const schedule::Record& a) -> Result { return program::Record{resolve(a.event)}; },
                 [&](const schedule::Wait& a) -> Result { return program::Wait{resolve(a.event)}; },
-                [&](const schedule::Query&) -> Result { return program::Query{}; },
-                [&](const schedule::SyncStream&) -> Result { return program::SyncStream{}; },
                 [&](const schedule::SyncEvent& a) -> Result { return program::SyncEvent{resolve(a.event)}; },
-                [&](const schedule::SyncDevice&) -> Result { return program::SyncDevice{}; },
                 [&](const schedule::Allocate& a) -> Result { return program::Allocate{resolve(a.buffer)}; },
                 [&](const schedule::Free& a) -> Result { return program::Free{resolve(a.buffer)}; },
                 [&](const schedule::HostRead& a) -> Result { return program::HostRead{resolve(a.range)}; },
                 [&](const schedule::HostWork& a) -> Result {
                     return program::HostWork{resolve(a.time), resolve(a.touches)};
                 },
-                [&](const schedule::Timer& a) -> Result { return program::Timer{a.stops}; },
+                [](const program::OneOf<Query, SyncStream, SyncDevice, Timer> auto& same) -> Result {
+                    return same;
+                },
                 [&](const schedule::Elapsed& a) -> Result {
                     return program::Elapsed{resolve(a.from), resolve(a.to)};
                 },
@@ -203,7 +214,7 @@ private:
                 spendSteps(8);
                 std::visit([this](const auto& form) { visit(form); }, statement.form);
             } catch (const Error& error) {
-                if (statement.place.line == 0 || placeIn(error.what()))
+                if (statement.place.line == 0 || error.location())
                     throw;
                 throw errorAt(statement.place, Error(error.kind(), error.what() + describeTurn()));
             }
@@ -300,6 +311,7 @@ private:
     std::vector<Placement> m_buffers;
     std::vector<Placement> m_streams;
     std::vector<Placement> m_events;
+    std::map<const KernelDefinition*, KernelId> m_kernels;
     std::map<std::string, LabelId> m_labels;
     std::unordered_map<const Issue*, StatementId> m_statements;
     std::array<std::int32_t, maxLoopDepth> m_loopIndices{-1, -1, -1, -1};
@@ -315,6 +327,41 @@ private:
 Program unroll(const Schedule& schedule)
 {
     return Unroller(schedule).run();
+}
+
+void addCosts(Program& program, const KernelDefinitions& definitions)
+{
+    Table<KernelId, Kernel> costed;
+    std::map<std::pair<const KernelDefinition*, ThreadCost>, KernelId> rows;
+    for (Call& call : program.calls) {
+        auto* launch = std::get_if<program::Launch>(&call.action);
+        if (launch == nullptr)
+            continue;
+        const KernelDefinition* definition = definitions[launch->kernel];
+        const ThreadCost cost =
+            definition->cost({integersOf(*launch), launch->grid.count(), launch->block.count()});
+        const auto [row, isNew] = rows.try_emplace({definition, cost}, idAt<KernelId>(costed.size()));
+        if (isNew) {
+            costed.add(program.kernels[launch->kernel]);
+            costed[row->second].cost = cost;
+        }
+        launch->kernel = row->second;
+    }
+    program.kernels = std::move(costed);
+}
+
+BufferDataTable bufferDataOf(const Schedule& schedule)
+{
+    BufferDataTable table;
+    for (const auto& [declared, count] : schedule.buffers) {
+        const std::int64_t gpus = isOnEachGpu(declared) ? std::ssize(schedule.gpus) : 1;
+        for (std::int64_t i = 0; i < gpus * count; ++i) {
+            BufferData& data = table[table.add(declared.data)];
+            if (declared.expectedOfElement)
+                data.expected = std::bind_front(declared.expectedOfElement, i % count);
+        }
+    }
+    return table;
 }
 
 } // namespace warpline

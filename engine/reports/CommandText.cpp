@@ -1,8 +1,8 @@
 #include "engine/reports/CommandText.h"
 
+#include "engine/base/Lines.h"
 #include "engine/base/ShellWords.h"
 #include "engine/gpu/ProfileFile.h"
-#include "engine/base/Lines.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
@@ -63,7 +63,7 @@ std::string commandFor(const CommandText& command)
 std::string commandFor(const Run& run)
 {
     return commandFor(
-        {run.experiment, run.trace.source == Source::Simulated ? builtInNameOf(run.device) : ""});
+        {run.experiment(), run.trace.source == Source::Simulated ? builtInNameOf(run.device) : ""});
 }
 
 bool isCommand(std::string_view text)

@@ -26,7 +26,7 @@ HeadlineFigure totalTime(const Result& result)
             result.part->focus.range ? "From the first start to the last end of what the range issued."
                                      : "The chosen interval."};
     }
-    if (run.origin)
+    if (run.captureFile())
         return {"Span", value, "imported span of GPU work",
                 "From the first operation's start to the last one's end."};
     if (run.trace.source != Source::Measured)
@@ -55,11 +55,12 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     std::string against = "baseline";
     if (before.trace.source != now.trace.source)
         against = fmt::format("{} baseline", nameOf(before.trace.source));
-    if (before.origin || now.origin)
+    if (before.captureFile() || now.captureFile())
         against += result.part ? "" : ", by span, pauses included";
-    else if (!sameWork(before.experiment, now.experiment))
-        against += hasSourceText(before.experiment) && hasSourceText(now.experiment) ? " script"
-                                                                                     : ", with other work";
+    else if (!sameWork(before.experiment(), now.experiment()))
+        against += hasSourceText(before.experiment()) && hasSourceText(now.experiment())
+                       ? " script"
+                       : ", with other work";
     const bool slower = factor < 0.995;
     return {"Speed-up", fmt::format("{:.2f}×", slower ? 1 / factor : factor),
             fmt::format("{} {}",
@@ -111,9 +112,10 @@ HeadlineFigure busiestEngine(const Result& result)
     const std::string gpu = summary.devices > 1 ? fmt::format(" on GPU {}", busiest->gpu) : "";
     return {"Busy", formatPercent(summary.shareOf(busiest->busy)),
             fmt::format("{} engine busy{} ({})", nameOf(busiest->engine), gpu, joined(others, ", ")),
-            fmt::format("The share of the {} in which an engine had work.", result.part          ? "part"
-                                                                            : result.run->origin ? "span"
-                                                                                                 : "run")};
+            fmt::format("The share of the {} in which an engine had work.", result.part ? "part"
+                                                                            : result.run->captureFile()
+                                                                                ? "span"
+                                                                                : "run")};
 }
 
 HeadlineFigure occupancy(const Result& result)
@@ -141,7 +143,7 @@ std::string describeOrigin(const Run& run, FileName fileName)
         sentences.push_back(fmt::format("Imported from {}.", describeSubject(run)));
     std::vector<std::string> reasons;
     std::int64_t skipped = 0;
-    for (const auto& [what, count] : run.origin->skipped) {
+    for (const auto& [what, count] : run.captureFile()->skipped) {
         reasons.push_back(fmt::format("{} ({})", what, withCommas(count)));
         skipped += count;
     }
@@ -182,7 +184,7 @@ std::string describeRepeats(const Run& run)
     }
     if (run.verification->checked == 0)
         text += " There is no result to verify.";
-    else if (run.program.options.checksItself)
+    else if (hasSourceText(run.experiment()))
         text += run.verification->passed()
                     ? " The result is that of the same calls made one at a time."
                     : " The right result is taken from the same calls made one at a time.";
@@ -197,13 +199,13 @@ std::string describeRepeats(const Run& run)
 
 std::string titleOf(const Run& run)
 {
-    return run.origin ? run.origin->fileName : titleOf(run.experiment);
+    return run.captureFile() ? run.captureFile()->fileName : titleOf(run.experiment());
 }
 
 std::string describeSubject(const Run& run)
 {
-    return run.origin ? fmt::format("{} ({})", run.origin->fileName, run.origin->format)
-                      : describeKnobs(run.experiment);
+    return run.captureFile() ? fmt::format("{} ({})", run.captureFile()->fileName, run.captureFile()->format)
+                             : describeKnobs(run.experiment());
 }
 
 Nanoseconds headlineTime(const Result& result)
@@ -228,7 +230,7 @@ std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* basel
 std::string describeTiming(const Result& result, FileName fileName)
 {
     const Run& run = *result.run;
-    const std::string source = run.origin ? describeOrigin(run, fileName) : describeRepeats(run);
+    const std::string source = run.captureFile() ? describeOrigin(run, fileName) : describeRepeats(run);
     return result.part ? fmt::format("Figures and findings are limited to {}. {}",
                                      describe(run.trace, result.part->focus), source)
                        : source;

@@ -73,7 +73,7 @@ Json runOf(const Result& result)
     Json object{{"source", nameOf(run.trace.source)}, {"device", run.device.name}};
     if (!run.host.empty())
         object["host"] = run.host;
-    if (const auto& origin = run.origin) {
+    if (const auto& origin = run.captureFile()) {
         std::int64_t skipped = 0;
         for (const auto& each : origin->skipped)
             skipped += each.second;
@@ -83,7 +83,7 @@ Json runOf(const Result& result)
                        {"skipped", skipped},
                        {"skipped_by_reason", origin->skipped}});
     } else {
-        object.update({{"knobs", knobsOf(run.experiment)},
+        object.update({{"knobs", knobsOf(run.experiment())},
                        {"total_ns", run.totalTime()},
                        {"repeats_ns", run.repeatTimes},
                        {"timing", nameOf(run.timing)}});
@@ -124,7 +124,7 @@ Json runOf(const Result& result)
             const Call& call = run.program.calls[id];
             return Json{{"call", id},
                         {"label", run.program.labelOf(call)},
-                        {"line", run.program.places[call.statement].line}};
+                        {"line", run.program.locations[call.statement].line}};
         };
         object["races"].push_back({{"buffer", run.program.buffers[race.buffer].name},
                                    {"first", callOf(race.first)},

@@ -65,8 +65,8 @@ Interval worthShowing(const Result& result)
                 result.part->extent.start + part.spanStart + part.span};
     if (result.part)
         return result.part->extent;
-    return result.run->origin ? Interval{whole.spanStart, whole.spanStart + whole.span}
-                              : Interval{0, whole.length};
+    return result.run->captureFile() ? Interval{whole.spanStart, whole.spanStart + whole.span}
+                                     : Interval{0, whole.length};
 }
 
 std::string totalsTable(Grouping grouping, const std::vector<Total>& totals)
@@ -125,12 +125,12 @@ std::string runReport(const Result& result, const Result* baseline)
     const Run& run = *result.run;
     std::string text =
         fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(),
-                    run.origin ? "" : wrapped(describeKnobs(run.experiment), 0));
-    if (run.origin && run.trace.operations.empty())
+                    run.captureFile() ? "" : wrapped(describeKnobs(run.experiment()), 0));
+    if (run.captureFile() && run.trace.operations.empty())
         return text + wrapped(describeTiming(result), 0);
     if (!run.trace.operations.empty())
         text += timeline(run.trace, result.analysis.summary, worthShowing(result), timelineColumns) + '\n';
-    if (const Summary& summary = result.analysis.summary; run.origin) {
+    if (const Summary& summary = result.analysis.summary; run.captureFile()) {
         text += entry("GPU work",
                       fmt::format("{} ({}), {} {} ({}) and {}, in {} on {}.",
                                   counted(summary.kernels, "kernel"), formatDuration(summary.kernelTime),
@@ -139,7 +139,7 @@ std::string runReport(const Result& result, const Result* baseline)
                                   counted(summary.streams, "stream"), counted(summary.devices, "GPU")));
     }
     for (const HeadlineFigure& figure : headlineOf(result, baseline)) {
-        if (!run.origin || baseline != nullptr || figure.name != "Speed-up")
+        if (!run.captureFile() || baseline != nullptr || figure.name != "Speed-up")
             text += entry(figure.name,
                           fmt::format("{} {}. {}", figure.value, figure.caption, figure.explanation));
     }
@@ -151,7 +151,7 @@ std::string runReport(const Result& result, const Result* baseline)
         text += entry("Blocks", describeBlocks(*result.blocks, run));
     if (const std::string memory = describeMemory(run); !memory.empty())
         text += entry("Memory", memory + '.');
-    text += entry(run.origin ? "Source" : "Timing", describeTiming(result));
+    text += entry(run.captureFile() ? "Source" : "Timing", describeTiming(result));
     if (const std::string prediction = describePrediction(result); !prediction.empty())
         text += entry("Models", prediction);
     if (!result.analysis.criticalPath.operations.empty())

@@ -9,9 +9,7 @@ void exportTrace(const Result& result, const std::filesystem::path& path, TraceF
     const Run& whole = *result.run;
     if (!result.part)
         return write(whole, path, stop);
-    Run part{.experiment = whole.experiment,
-             .trace = sliceOf(whole.trace, result.part->focus).trace,
-             .origin = whole.origin};
+    Run part{.origin = whole.origin, .trace = sliceOf(whole.trace, result.part->focus).trace};
     shiftTimes(part.trace, result.part->extent.start);
     write(part, path, stop);
 }

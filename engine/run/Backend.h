@@ -32,6 +32,8 @@ struct Request {
     Experiment experiment;
     /// The device to simulate. Without one, the experiment's --gpus run it.
     std::optional<DeviceProfile> simulated = {};
+    /// What a worker is sent to run. The knobs then give only the buffers' data and the way to measure.
+    std::optional<Program> program = {};
 };
 
 /// Runs experiments somewhere. Both calls may take long, and throw Error.

@@ -10,7 +10,7 @@ namespace {
 constexpr Nanoseconds longestEventCost = 15 * microsecond;
 constexpr Nanoseconds shortestKernel = microsecond;
 
-Interval trimmed(const EventPair& pair)
+Interval withoutEventCost(const EventPair& pair)
 {
     const Nanoseconds start = std::min(pair.raw.start, pair.raw.end);
     const Nanoseconds spare = std::max<Nanoseconds>(pair.raw.end - start - shortestKernel, 0);
@@ -24,7 +24,7 @@ Interval trimmed(const EventPair& pair)
 std::vector<Interval> workedParts(const std::vector<EventPair>& pairs)
 {
     std::vector<Interval> bars(pairs.size());
-    std::ranges::transform(pairs, bars.begin(), trimmed);
+    std::ranges::transform(pairs, bars.begin(), withoutEventCost);
 
     // Engines do not keep to issue order, but the order of the ends is the order of the work.
     std::vector<std::size_t> byEnd(pairs.size());

@@ -8,6 +8,12 @@
 
 namespace warpline {
 
+const Experiment& Run::experiment() const
+{
+    static const Experiment withoutKnobs;
+    return hasKnobs() ? std::get<Experiment>(origin) : withoutKnobs;
+}
+
 Nanoseconds Run::totalTime() const
 {
     return std::llround(median(repeatTimes));

@@ -41,13 +41,18 @@ struct CaptureFile {
     bool operator==(const CaptureFile&) const = default;
 };
 
+/// Where a Run came from: knobs, of which one may hold a script, or a profiler's file.
+using Origin = std::variant<Experiment, CaptureFile>;
+
 /// One finished experiment, or one imported trace. It never changes, so threads share it freely.
 struct Run {
     std::string id;
-    Experiment experiment;
+    Origin origin;
+    /// Empty for a capture.
     Program program;
+    /// A capture gives only the name.
     DeviceProfile device;
-    /// The clean repeats. A simulation has one.
+    /// The clean repeats. A simulation has one, and a capture's one is the span of its GPU work.
     std::vector<Nanoseconds> repeatTimes;
     /// The total of the repeat that gave the bars, where that was a further one.
     std::optional<Nanoseconds> tracedTime;
@@ -60,15 +65,19 @@ struct Run {
 
     /// From a real GPU's instrumented launch.
     std::optional<BlockTrace> blocks;
-    /// An import has this, and no experiment or program. Of its device only the name is set, and its one
-    /// "repeat" is the span of its GPU work.
-    std::optional<CaptureFile> origin;
     /// Of the last clean repeat.
     std::vector<TimerReading> readings;
     /// What a real GPU left in the buffers that are pictures.
     std::vector<Snapshot> snapshots;
     /// Empty for this machine.
     std::string host;
+
+    bool hasKnobs() const { return std::holds_alternative<Experiment>(origin); }
+    bool hasProgram() const { return !program.calls.empty(); }
+    /// It has no settings where the run has no knobs.
+    const Experiment& experiment() const;
+    /// Null unless the run came from one.
+    const CaptureFile* captureFile() const { return std::get_if<CaptureFile>(&origin); }
 
     /// The headline: the median of the clean repeats.
     Nanoseconds totalTime() const;

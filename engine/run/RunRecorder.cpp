@@ -6,6 +6,23 @@
 
 namespace warpline {
 
+namespace {
+
+/// The range whose memory kind the operation shows: a copy's end on the host, or a kernel's first argument.
+const program::Range* mainRangeOf(const Call& call, OpKind kind)
+{
+    if (const auto* copy = std::get_if<program::Copy>(&call.action))
+        return kind == OpKind::Upload ? &copy->source : &copy->target;
+    if (const auto* memset = std::get_if<program::Memset>(&call.action))
+        return &memset->target;
+    if (const auto* prefetch = std::get_if<program::Prefetch>(&call.action))
+        return &prefetch->range;
+    const std::vector<program::Argument>& arguments = std::get<program::Launch>(call.action).arguments;
+    return arguments.empty() ? nullptr : std::get_if<program::Range>(arguments.data());
+}
+
+} // namespace
+
 OpKind opKindOf(const Program& program, const Call& call)
 {
     if (const auto* copy = std::get_if<program::Copy>(&call.action)) {
@@ -95,9 +112,15 @@ ShapeId RunRecorder::shapeOf(const Call& call)
 {
     const auto& launch = std::get<program::Launch>(call.action);
     // One kernel stands in for all of a script's own, which go by their labels.
+    const Kernel& kernel = m_program.kernels[launch.kernel];
     const NameId name =
-        launch.kernel == &busyKernel() ? m_labels[call.label] : m_builder.intern(launch.kernel->name);
-    return m_builder.intern(LaunchShape{name, launch.grid, m_resources(launch)});
+        kernel.key == busyKernel().name ? m_labels[call.label] : m_builder.intern(kernel.name);
+    LaunchShape shape{name, launch.grid.count(), m_resources(m_program, launch)};
+    if (launch.grid != launch.grid.x || launch.block != launch.block.x) {
+        shape.gridSides = {launch.grid.x, launch.grid.y, launch.grid.z};
+        shape.blockSides = {launch.block.x, launch.block.y, launch.block.z};
+    }
+    return m_builder.intern(shape);
 }
 
 void RunRecorder::addOperation(CallId id, Interval time, Nanoseconds waited)
@@ -106,26 +129,12 @@ void RunRecorder::addOperation(CallId id, Interval time, Nanoseconds waited)
     Operation operation = operationFor(id, time);
     operation.waited = waited;
     operation.kind = opKindOf(m_program, call);
-    const auto moves = [&](const program::Range& range) {
-        operation.bytes = range.bytes;
-        operation.memory = m_program.buffers[range.buffer].memory;
-    };
-    std::visit(Overloaded{
-                   [&](const program::Copy& copy) {
-                       moves(operation.kind == OpKind::Upload ? copy.source : copy.target);
-                   },
-                   [&](const program::Memset& memset) { moves(memset.target); },
-                   [&](const program::Prefetch& prefetch) { moves(prefetch.range); },
-                   [&](const program::Launch& launch) {
-                       operation.shape = shapeOf(call);
-                       if (const auto* range = launch.arguments.empty()
-                                                   ? nullptr
-                                                   : std::get_if<program::Range>(launch.arguments.data()))
-                           operation.memory = m_program.buffers[range->buffer].memory;
-                   },
-                   [](const auto&) {},
-               },
-               call.action);
+    if (const program::Range* range = mainRangeOf(call, operation.kind)) {
+        operation.memory = m_program.buffers[range->buffer].memory;
+        operation.bytes = operation.kind == OpKind::Kernel ? 0 : range->bytes;
+    }
+    if (operation.kind == OpKind::Kernel)
+        operation.shape = shapeOf(call);
     m_operations[id] = m_builder.add(operation);
 }
 

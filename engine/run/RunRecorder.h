@@ -15,7 +15,7 @@ struct SetupStep {
     Nanoseconds duration;
 };
 
-using ResourceLookup = std::function<BlockResources(const program::Launch&)>;
+using ResourceLookup = std::function<BlockResources(const Program&, const program::Launch&)>;
 
 /// The operation that a call of role Work puts on the GPU.
 OpKind opKindOf(const Program& program, const Call& call);

@@ -25,7 +25,8 @@ Traffic trafficOf(const Program& program, const program::Launch& launch, const D
         const auto* range = std::get_if<program::Range>(&*argument);
         if (range == nullptr || std::find(launch.arguments.begin(), argument, *argument) != argument)
             continue;
-        const ParameterType type = launch.kernel->parameters[argument - launch.arguments.begin()].type;
+        const ParameterType type =
+            program.kernels[launch.kernel].parameters[argument - launch.arguments.begin()];
         const double read = type == ParameterType::Written ? 0 : static_cast<double>(range->bytes);
         const double written = type == ParameterType::Read ? 0 : static_cast<double>(range->bytes);
         if (program.buffers[range->buffer].memory == MemoryKind::Mapped && !device.integrated) {
@@ -69,25 +70,25 @@ double KernelDemand::waveTime(std::int64_t resident) const
 KernelDemand demandOf(const Program& program, const program::Launch& launch, const DeviceProfile& device,
                       double faultTime)
 {
-    const Occupancy occupancy = computeOccupancy(device.architecture(), nominalResources(launch));
+    const Occupancy occupancy = computeOccupancy(device.architecture(), nominalResources(program, launch));
     if (occupancy.blocksPerSm == 0)
-        fail(ErrorKind::Limit, "{} cannot launch {}: {}.", device.name, launch.kernel->name,
+        fail(ErrorKind::Limit, "{} cannot launch {}: {}.", device.name, program.kernels[launch.kernel].name,
              occupancy.refusal);
 
-    KernelDemand demand{.blocks = launch.grid,
+    KernelDemand demand{.blocks = launch.grid.count(),
                         .capacity = std::int64_t{occupancy.blocksPerSm} * device.sms,
                         .sms = device.sms,
                         .drain = device.kernelSetup * microsecond};
     if (launch.statedTime > 0) {
         // Whole waves, so that no other kernel runs beside it and the chunks' times add up to the stated one.
-        const std::int64_t waves = divideRoundingUp(launch.grid, demand.capacity);
+        const std::int64_t waves = divideRoundingUp(launch.grid.count(), demand.capacity);
         demand.blocks = waves * demand.capacity;
         demand.life =
             ratio(std::max<Nanoseconds>(launch.statedTime - fromMicroseconds(device.kernelSetup), 0), waves);
         return demand;
     }
 
-    const ThreadCost cost = costOf(launch);
+    const ThreadCost& cost = program.kernels[launch.kernel].cost;
     demand.blocks *= std::max<std::int64_t>(cost.childBlocks, 1);
     const double cycle = 1000 / device.clockMhz;
     const auto blocks = static_cast<double>(demand.blocks);
@@ -112,13 +113,13 @@ KernelDemand demandOf(const Program& program, const program::Launch& launch, con
 
     Traffic traffic = trafficOf(program, launch, device);
     if (cost.memoryBytes)
-        traffic.device = *cost.memoryBytes * blocks * static_cast<double>(launch.block);
+        traffic.device = *cost.memoryBytes * blocks * static_cast<double>(launch.block.count());
     // The more threads hold a line each, the sooner the caches lose them. The square root is a fit.
     const double fill = occupancy.share() * ratio(std::min(demand.blocks, demand.capacity), demand.capacity);
     traffic.device *= std::max(1.0, cost.scattering * device.scatteredTraffic * std::sqrt(fill));
     demand.queues = cost.memoryRounds > 1;
     demand.life += (cost.memoryRounds - 1) * device.memoryLatencyNs;
-    const double bytesPerAccess = ratio(launch.block * cost.accessWidth, occupancy.warpsPerBlock);
+    const double bytesPerAccess = ratio(launch.block.count() * cost.accessWidth, occupancy.warpsPerBlock);
     demand.life += device.blockLatencyNs + occupancy.warpsPerBlock * device.warpLaunchNs;
     if (traffic.linkReads > 0)
         demand.life += device.mappedLatency * microsecond;

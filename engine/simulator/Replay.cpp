@@ -1,6 +1,7 @@
 #include "engine/simulator/Replay.h"
 
 #include "engine/base/Progress.h"
+#include "engine/workloads/Workloads.h"
 
 #include <algorithm>
 
@@ -19,7 +20,7 @@ struct Moment {
     auto order() const { return std::tuple(time, call, row); }
 };
 
-void perform(const Call& call, int row, Tiles& tiles)
+void perform(const Call& call, const KernelDefinitions& definitions, int row, Tiles& tiles)
 {
     if (const auto* copy = std::get_if<program::Copy>(&call.action)) {
         std::copy_n(&tiles[copy->source.buffer][row * side], side, &tiles[copy->target.buffer][row * side]);
@@ -31,7 +32,7 @@ void perform(const Call& call, int row, Tiles& tiles)
             else
                 arguments.emplace_back(std::get<std::int64_t>(argument));
         }
-        launch->kernel->reference(arguments);
+        definitions[launch->kernel]->reference(arguments);
     }
 }
 
@@ -39,9 +40,13 @@ void perform(const Call& call, int row, Tiles& tiles)
 
 std::vector<Snapshot> replaySnapshots(const Run& run, const std::stop_token& stop)
 {
-    const Program& program = run.program;
-    if (std::ranges::none_of(program.buffers, [](const Buffer& buffer) { return buffer.pictureWidth > 0; }))
+    if (!hasSnapshots(run.experiment()))
         return {};
+    // The kernels run on the CPU with no checks, so a stored Program is not trusted with them.
+    const Program program = buildProgram(run.experiment(), run.device);
+    const KernelDefinitions definitions = definitionsOf(program);
+    const BufferDataTable data = buildBufferData(run.experiment(), run.device);
+
     std::vector<Moment> moments;
     for (const Operation& operation : run.trace.operations) {
         if (!program.calls.contains(operation.call))
@@ -56,11 +61,11 @@ std::vector<Snapshot> replaySnapshots(const Run& run, const std::stop_token& sto
     Tiles tiles(program.buffers.size(), std::vector<float>(Snapshot().cells.size()));
     for (const Moment& moment : moments) {
         throwIfStopped(stop);
-        perform(program.calls[moment.call], moment.row, tiles);
+        perform(program.calls[moment.call], definitions, moment.row, tiles);
     }
     std::vector<Snapshot> snapshots;
     for (const BufferId id : program.buffers.ids()) {
-        const Buffer& buffer = program.buffers[id];
+        const BufferData& buffer = data[id];
         if (buffer.pictureWidth == 0)
             continue;
         const std::vector<float> expected = buffer.expected();
@@ -68,6 +73,20 @@ std::vector<Snapshot> replaySnapshots(const Run& run, const std::stop_token& sto
         for (int row = 0; row < side; ++row)
             snapshot.setRow(row, std::span(tiles[id]).subspan(row * side),
                             std::span(expected).subspan(row * buffer.pictureWidth));
+    }
+    return snapshots;
+}
+
+std::vector<Snapshot> expectedSnapshots(const Run& run)
+{
+    std::vector<Snapshot> snapshots;
+    if (!hasSnapshots(run.experiment()))
+        return snapshots;
+    for (const BufferData& buffer : buildBufferData(run.experiment(), run.device)) {
+        if (buffer.pictureWidth == 0)
+            continue;
+        const std::vector<float> tiles = buffer.expected();
+        snapshots.push_back(snapshotOf(tiles, tiles, buffer.pictureWidth));
     }
     return snapshots;
 }

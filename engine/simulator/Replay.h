@@ -10,4 +10,7 @@ namespace warpline {
 /// and each copy takes one row after another while they go on.
 std::vector<Snapshot> replaySnapshots(const Run& run, const std::stop_token& stop = {});
 
+/// What a run without a race leaves. Empty where the workload takes no snapshots.
+std::vector<Snapshot> expectedSnapshots(const Run& run);
+
 } // namespace warpline

@@ -33,9 +33,9 @@ struct Waves {
 /// A family's first blocks only plan, and launch or leave.
 double addParents(const program::Launch& launch, double stay, BlockTrace& trace, bool withRecords)
 {
-    for (std::int64_t i = 0; i < launch.grid && withRecords; i += trace.every)
+    for (std::int64_t i = 0; i < launch.grid.count() && withRecords; i += trace.every)
         trace.records.push_back({0, std::llround(stay), static_cast<std::uint16_t>(i % trace.sms)});
-    trace.blockTime += std::llround(stay) * launch.grid;
+    trace.blockTime += std::llround(stay) * launch.grid.count();
     return stay;
 }
 
@@ -53,18 +53,19 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
     KernelDemand& demand = waves.demand;
 
     const bool isFamily = program.options.launchesAreFamily;
-    const std::int64_t perParent = isFamily && calls.size() > 1 ? launch.grid : demand.blocks / launch.grid;
+    const std::int64_t perParent =
+        isFamily && calls.size() > 1 ? launch.grid.count() : demand.blocks / launch.grid.count();
     double& launching = demand.use[indexOf(simulator::Shared::Launch)];
     if (isFamily && calls.size() > 1) {
-        demand.blocks *= first.grid;
+        demand.blocks *= first.grid.count();
         launching = std::max(launching, device.launchCall * microsecond / static_cast<double>(perParent));
     } else if (launch.statedTime > 0) {
-        demand.blocks = launch.grid;
+        demand.blocks = launch.grid.count();
     }
     waves.launchStep = launching * device.sms;
 
-    BlockTrace trace{.resources = nominalResources(launch),
-                     .blocks = demand.blocks + (isFamily ? first.grid : 0),
+    BlockTrace trace{.resources = nominalResources(program, launch),
+                     .blocks = demand.blocks + (isFamily ? first.grid.count() : 0),
                      .sms = device.sms};
     trace.every = samplingStep(trace.blocks, trace.sms);
     if (isFamily)
@@ -86,7 +87,7 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
         // An SM with no parent block is idle until the children start.
         const Nanoseconds begin = std::llround(waves.begin);
         const Nanoseconds end = std::max(ends[sm], begin);
-        trace.activeSmTime += sm < first.grid ? end : end - begin;
+        trace.activeSmTime += sm < first.grid.count() ? end : end - begin;
         trace.length = std::max(trace.length, end);
     }
     const std::int64_t places = divideRoundingUp(waves.residentIn(0), device.sms);

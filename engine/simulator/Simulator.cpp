@@ -13,9 +13,8 @@ using namespace simulator;
 
 constexpr GpuOrdinal simulatedGpus = 8;
 
-Program programFor(const Experiment& experiment, const DeviceProfile& device)
+void requireRoom(const Program& program, const DeviceProfile& device)
 {
-    Program program = buildProgram(experiment, device);
     for (const GpuOrdinal gpu : program.gpus()) {
         if (gpu >= simulatedGpus)
             fail(ErrorKind::Usage, "A simulated machine has GPUs 0 to {}, and --gpus names {}.",
@@ -27,7 +26,6 @@ Program programFor(const Experiment& experiment, const DeviceProfile& device)
                  device.name, formatBytes(device.memoryBytes()));
         }
     }
-    return program;
 }
 
 std::vector<SetupStep> coldSteps(const Program& program, const DeviceProfile& device)
@@ -132,10 +130,17 @@ Simulated simulate(const Program& program, const DeviceProfile& device, const st
 
 RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const std::stop_token& stop)
 {
+    return simulate(Request{experiment, device}, stop);
+}
+
+RunPtr simulate(const Request& request, const std::stop_token& stop)
+{
+    const DeviceProfile& device = request.simulated.value();
     Run run{.id = newRunId(),
-            .experiment = experiment,
-            .program = programFor(experiment, device),
+            .origin = request.experiment,
+            .program = programOf(request, device),
             .device = device};
+    requireRoom(run.program, device);
     Simulated result = simulate(run.program, device, stop);
     run.repeatTimes = {result.total};
     run.trace = std::move(result.trace);
@@ -146,7 +151,8 @@ RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const
 Nanoseconds predictTotal(const Experiment& experiment, const DeviceProfile& device,
                          const std::stop_token& stop)
 {
-    const Program program = programFor(experiment, device);
+    const Program program = buildProgram(experiment, device);
+    requireRoom(program, device);
     return totalOf(runEvents(program, planTasks(program, device), device, stop), coldSteps(program, device),
                    device);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/run/Run.h"
+#include "engine/run/Backend.h"
 
 #include <stop_token>
 
@@ -17,6 +17,9 @@ Simulated simulate(const Program& program, const DeviceProfile& device, const st
 
 /// Throws an Error where such a device could not run the experiment.
 RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const std::stop_token& stop = {});
+
+/// The same, for a request that names a device to simulate.
+RunPtr simulate(const Request& request, const std::stop_token& stop = {});
 
 /// The total alone, without the cost of a Trace.
 Nanoseconds predictTotal(const Experiment& experiment, const DeviceProfile& device,

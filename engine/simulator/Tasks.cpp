@@ -84,6 +84,12 @@ private:
 
     void plan(const program::Copy& copy, Task& task) const
     {
+        if (copy.statedTime > 0) {
+            task.moveTime = static_cast<double>(copy.statedTime);
+            if (!copy.async && task.engine != Engine::OnDevice)
+                task.hostWait = HostWait::End;
+            return;
+        }
         if (task.engine == Engine::OnDevice) {
             onDevice(2 * copy.source.bytes, task);
             return;
@@ -114,7 +120,7 @@ private:
         }
         const GBps rate = m_device.concurrentManagedAccess ? m_device.faultRate : m_device.uploadRate;
         task.loadsCode = m_program.options.cold && !m_program.options.graph &&
-                         m_loaded.emplace(task.gpu, launch.kernel).second;
+                         m_loaded.emplace(task.gpu, m_program.kernels[launch.kernel].key).second;
         task.hostWait = task.loadsCode ? HostWait::Start : HostWait::Nothing;
         task.kernel = static_cast<std::uint32_t>(m_tasks.kernels.size());
         m_tasks.kernels.push_back(
@@ -141,8 +147,11 @@ private:
         task.stageAfter = allocationTime(m_program.buffers[free.buffer], m_device) / 3;
     }
 
-    template <class Other>
-    void plan(const Other& /*action*/, Task& /*task*/) const
+    /// These cost the host one call, and their role says the rest.
+    static void
+    plan(const program::OneOf<program::Record, program::Wait, program::Query, program::SyncStream,
+                              program::SyncEvent, program::SyncDevice, program::Elapsed> auto& /*action*/,
+         Task& /*task*/)
     {
     }
 
@@ -155,7 +164,7 @@ private:
     const DeviceProfile& m_device;
     double m_cachedShare = 1;
     std::map<BufferId, Residency> m_residency;
-    std::set<std::pair<GpuOrdinal, const KernelDefinition*>> m_loaded;
+    std::set<std::pair<GpuOrdinal, std::string_view>> m_loaded;
     Tasks m_tasks;
 };
 

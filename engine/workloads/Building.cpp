@@ -1,11 +1,10 @@
 // From an Experiment to its Schedule and Program, with the checks that every workload shares.
 
-#include "engine/base/SourceLocation.h"
+#include "engine/base/Error.h"
 #include "engine/gpu/Occupancy.h"
 #include "engine/program/Unroll.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Workloads.h"
-#include "engine/workloads/script/ScriptWorkload.h"
 
 namespace warpline {
 namespace {
@@ -13,24 +12,26 @@ namespace {
 void requireLaunchable(const Program& program, const DeviceProfile& device)
 {
     const Architecture& architecture = device.architecture();
-    const KernelDefinition* checked = nullptr;
+    KernelId checked = none<KernelId>;
     for (const Call& call : program.calls) {
         const auto* launch = std::get_if<program::Launch>(&call.action);
-        if (launch != nullptr && launch->block > architecture.threadsPerBlock()) {
+        if (launch == nullptr)
+            continue;
+        if (launch->block.count() > architecture.threadsPerBlock()) {
             fail(ErrorKind::Limit, "{} allows {} threads a block, and --block is {}.", device.name,
-                 architecture.threadsPerBlock(), launch->block);
+                 architecture.threadsPerBlock(), launch->block.count());
         }
-        if (launch != nullptr && (launch->shared > 0 || launch->registers > 0) &&
-            std::exchange(checked, launch->kernel) != launch->kernel) {
-            if (const Occupancy occupancy = computeOccupancy(architecture, nominalResources(*launch));
-                occupancy.blocksPerSm == 0)
-                fail(ErrorKind::Limit, "{} cannot launch {}: {}.", device.name, launch->kernel->name,
+        if ((launch->shared > 0 || launch->registers > 0) && launch->kernel != checked) {
+            checked = launch->kernel;
+            const Occupancy occupancy = computeOccupancy(architecture, nominalResources(program, *launch));
+            if (occupancy.blocksPerSm == 0)
+                fail(ErrorKind::Limit, "{} cannot launch {}: {}.", device.name, program.kernels[checked].name,
                      occupancy.refusal);
         }
-        if (launch != nullptr && launch->grid > architecture.blocksPerGrid()) {
+        if (launch->grid.x > architecture.blocksPerGrid()) {
             fail(ErrorKind::Limit,
                  "{} allows {} a launch, and this needs {}. Use larger blocks or more chunks.", device.name,
-                 counted(architecture.blocksPerGrid(), "block"), withCommas(launch->grid));
+                 counted(architecture.blocksPerGrid(), "block"), withCommas(launch->grid.x));
         }
     }
 }
@@ -49,7 +50,7 @@ void requireCapturable(const Experiment& experiment, const Program& program)
     const std::size_t length = program.graphLength();
     for (const CallId id : program.calls.ids()) {
         const Call& call = program.calls[id];
-        const SourceLocation place = program.places[call.statement];
+        const SourceLocation place = program.locations[call.statement];
         const bool isInGraph = indexOf(id) < length;
         const bool isLastWait = std::holds_alternative<program::SyncDevice>(call.action) &&
                                 (place.line == 0 || call.loopIndices.front() < 0);
@@ -76,8 +77,8 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
         plan.streams.front().item.kind = StreamKind::PerThreadDefault;
     plan.options = {static_cast<int>(experiment.number(knobs::connections)), experiment.flag(knobs::graph),
                     experiment.flag(knobs::cold), workload.lab && workload.lab->launchesAreFamily};
-    if (hasSourceText(experiment)) {
-        buildScript(experiment, device, builtInKernels(), plan);
+    if (workload.parse != nullptr) {
+        workload.parse(experiment, device, plan);
         return plan;
     }
     plan.constant("gpus", std::ssize(gpus));
@@ -110,13 +111,53 @@ Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
 Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
 {
     Program program = unroll(buildSchedule(experiment, device));
+    const KernelDefinitions definitions = definitionsOf(program);
     if (hasSourceText(experiment))
-        script::requireSound(program, device);
+        script::requireSound(program, definitions, device);
     else
         requireLaunchable(program, device);
     if (program.options.graph)
         requireCapturable(experiment, program);
+    addCosts(program, definitions);
     return program;
+}
+
+BufferDataTable buildBufferData(const Experiment& experiment, const DeviceProfile& device)
+{
+    return bufferDataOf(buildSchedule(experiment, device));
+}
+
+CudaSource cudaSourceOf(const Experiment& experiment, const DeviceProfile& device)
+{
+    const Program program = buildProgram(experiment, device);
+    return writeCudaSource(buildSchedule(experiment, device), program, titleOf(experiment));
+}
+
+DeviceProfile deviceToRunOn(Backend& backend, const Experiment& experiment)
+{
+    const GpuList& wanted = experiment.gpus(knobs::gpus);
+    DeviceProfile profile = profileOfGpu(backend, wanted.front());
+    for (const int gpu : wanted) {
+        if (const std::string name = profileOfGpu(backend, gpu).name;
+            profile.name.find(name) == std::string::npos)
+            profile.name += " and " + name;
+    }
+    return profile;
+}
+
+Request withProgram(Request request, Backend& backend)
+{
+    if (!request.program) {
+        const DeviceProfile device =
+            request.simulated ? *request.simulated : deviceToRunOn(backend, request.experiment);
+        request.program = buildProgram(request.experiment, device);
+    }
+    return request;
+}
+
+Program programOf(const Request& request, const DeviceProfile& device)
+{
+    return request.program ? *request.program : buildProgram(request.experiment, device);
 }
 
 } // namespace warpline

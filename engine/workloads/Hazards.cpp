@@ -22,7 +22,7 @@ struct Site {
 
     schedule::Range scratch(const std::string& name, MemoryKind memory) const
     {
-        return {declarations.declare(Buffer{name, memory, scratchBytes}), 0, scratchBytes};
+        return {declarations.declare(DeclaredBuffer{name, memory, scratchBytes}), 0, scratchBytes};
     }
 
     Label label(const std::string& letter) const { return {{letter}, turn}; }
@@ -35,8 +35,9 @@ struct Site {
         }
         // Host buffers are not repeated for each GPU, so each GPU takes its own part of one array.
         const bool shared = memory != MemoryKind::Device;
-        const BufferRef buffers = declarations.declare(
-            Buffer{"spare", memory, scratchBytes}, shared ? count * std::ssize(declarations.gpus) : count);
+        const BufferRef buffers =
+            declarations.declare(DeclaredBuffer{"spare", memory, scratchBytes},
+                                 shared ? count * std::ssize(declarations.gpus) : count);
         return buffers[shared ? Expr::named("gpu") * count + turn : turn];
     }
 };

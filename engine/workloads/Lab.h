@@ -58,8 +58,11 @@ enum class Role : std::uint8_t { Input, Output };
 inline schedule::Range declareArray(Schedule& plan, std::string name, Bytes bytes, Role role, Values values,
                                     bool holdsDoubles = false)
 {
-    Buffer buffer{.name = std::move(name), .bytes = bytes, .holdsDoubles = holdsDoubles};
-    (role == Role::Input ? buffer.contents : buffer.expected) = std::move(values.pattern);
+    DeclaredBuffer buffer{.name = std::move(name), .bytes = bytes, .data = {.holdsDoubles = holdsDoubles}};
+    if (role == Role::Input)
+        buffer.data.contents = std::move(values.pattern);
+    else
+        buffer.data.expected = std::move(values.pattern);
     const schedule::BufferRef declared = plan.declare(std::move(buffer));
     plan.recipes.push_back({declared, role == Role::Output, values.period, std::move(values.code)});
     return {declared, 0, bytes};

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/run/Run.h"
 #include "engine/gpu/BankConflicts.h"
 #include "engine/gpu/Coalescing.h"
+#include "engine/run/Run.h"
 
 #include <variant>
 
@@ -20,6 +20,10 @@ struct Mechanism {
     std::variant<std::monostate, WarpAccess, BankAccess, std::vector<PathTurn>> subject;
     std::string text;
 };
+
+/// The first warp's lanes load `width` bytes each, `step` bytes apart.
+WarpAccess stridedAccess(const Experiment& experiment, Bytes first, Bytes step, Bytes width);
+std::string describe(const WarpAccess& access);
 
 /// Empty outside the lab.
 std::optional<Mechanism> mechanismOf(const Run& run);

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "engine/gpu/DeviceProfile.h"
+#include "engine/program/Races.h"
 #include "engine/program/Schedule.h"
-#include "engine/run/Experiment.h"
+#include "engine/run/Run.h"
+#include "engine/workloads/Mechanism.h"
 
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@ constexpr Bytes floatBytes = sizeof(float);
 
 /// What a workload of the kernel lab adds.
 struct LabFacts {
+    /// What its kernel makes the hardware do, for the picture.
+    Mechanism (*mechanism)(const Run& run);
     /// The knob to sweep, and its values.
     const Knob* sweptKnob;
     std::string_view sweptValues;
@@ -26,6 +29,15 @@ struct LabFacts {
     bool launchesAreFamily = false;
 };
 
+struct RaceFix {
+    Experiment experiment;
+    /// "make s[1] wait for an event"
+    std::string change;
+};
+
+/// The simulator's total for other knobs, or 0 where they cannot run.
+using PredictTotal = std::function<Nanoseconds(const Experiment&)>;
+
 struct Workload {
     /// Its own knobs and the common ones that it wants among them, in the window's order.
     std::vector<const Knob*> knobs;
@@ -33,7 +45,7 @@ struct Workload {
     std::vector<const Knob*> amountKnobs;
 
     /// Declares what it needs and returns one GPU's calls, in which the name `gpu` counts the listed GPUs.
-    /// `gpus` is their number. Throws an Error for knobs that do not go together. Null for a script.
+    /// `gpus` is their number. Throws an Error for knobs that do not go together. Null with a `parse`.
     schedule::Block (*build)(const Experiment& experiment, const DeviceProfile& device,
                              Schedule& declarations);
     /// What the host does once it has waited for that GPU. May be null.
@@ -49,6 +61,15 @@ struct Workload {
     std::vector<const KernelDefinition*> kernels = {};
     /// The settings that take its overlap away, where those are not a serial layout's.
     KnobTexts serial = {};
+    /// For a workload that a person writes: the knob with the text, and what reads it into a Schedule whose
+    /// GPUs and default stream are set.
+    const Knob* sourceKnob = nullptr;
+    void (*parse)(const Experiment& experiment, const DeviceProfile& device, Schedule& plan) = nullptr;
+    /// A change that removes the first of the races. Null where the workload cannot race.
+    std::optional<RaceFix> (*fixRace)(const Run& run, const std::vector<Race>& races,
+                                      const PredictTotal& predict, const std::stop_token& stop) = nullptr;
+    /// Some of its buffers are pictures.
+    bool hasSnapshots = false;
 };
 
 /// Ends a Recipe whose `x` goes through the steps of the constant `work`.

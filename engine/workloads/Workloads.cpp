@@ -2,6 +2,7 @@
 
 #include "engine/base/Attempt.h"
 #include "engine/base/Text.h"
+#include "engine/program/BusyKernel.h"
 #include "engine/workloads/add/Add.h"
 #include "engine/workloads/banks/Banks.h"
 #include "engine/workloads/diverge/Diverge.h"
@@ -162,7 +163,32 @@ bool takesHazard(const Experiment& experiment)
 
 bool hasSourceText(const Experiment& experiment)
 {
-    return experiment.has(knobs::script);
+    return experiment.has(knobs::workload) && workloadOf(experiment).sourceKnob != nullptr;
+}
+
+const std::string& sourceTextOf(const Experiment& experiment)
+{
+    return experiment.choice(*workloadOf(experiment).sourceKnob);
+}
+
+bool hasSnapshots(const Experiment& experiment)
+{
+    return experiment.has(knobs::workload) && workloadOf(experiment).hasSnapshots;
+}
+
+KernelDefinitions definitionsOf(const Program& program)
+{
+    std::vector<const KernelDefinition*> known = builtInKernels();
+    known.push_back(&busyKernel());
+    KernelDefinitions definitions;
+    for (const Kernel& kernel : program.kernels) {
+        const auto found = std::ranges::find(known, kernel.key, &KernelDefinition::name);
+        if (found == known.end() ||
+            !std::ranges::equal((*found)->parameters, kernel.parameters, {}, &Parameter::type))
+            fail(ErrorKind::Usage, "Warpline has no code for the kernel {}.", shortened(kernel.name, 80));
+        definitions.add(*found);
+    }
+    return definitions;
 }
 
 std::string titleOf(const Experiment& experiment)

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "engine/gpu/DeviceProfile.h"
-#include "engine/program/Program.h"
-#include "engine/run/Experiment.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/run/Backend.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workload.h"
 
@@ -21,16 +20,32 @@ const Knob& knobNamed(const Experiment& experiment, std::string_view name);
 /// Every workload's knobs, each once. Two of them may share a name.
 std::vector<const Knob*> allKnobs();
 
-/// Both throw an Error that names the limit where the experiment cannot run on such a device.
+/// These throw an Error that names the limit where the experiment cannot run on such a device.
 Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device);
 Program buildProgram(const Experiment& experiment, const DeviceProfile& device);
+BufferDataTable buildBufferData(const Experiment& experiment, const DeviceProfile& device);
+CudaSource cudaSourceOf(const Experiment& experiment, const DeviceProfile& device);
+/// The profile of the first of its GPUs, with the names of them all.
+DeviceProfile deviceToRunOn(Backend& backend, const Experiment& experiment);
+/// The request as a worker takes it: with the Program for the simulated device, or for the back end's GPUs.
+Request withProgram(Request request, Backend& backend);
+/// The Program that came with the request, or else the one that its knobs build.
+Program programOf(const Request& request, const DeviceProfile& device);
 
 const Workload& workloadOf(const Experiment& experiment);
 /// Those of every workload that a script may launch.
 std::vector<const KernelDefinition*> builtInKernels();
 bool takesHazard(const Experiment& experiment);
 
+/// Throws an Error for a kernel that is not built in, or has other parameters there.
+KernelDefinitions definitionsOf(const Program& program);
+
+// An Experiment without knobs has none of these.
+bool hasSnapshots(const Experiment& experiment);
+/// Whether a person wrote its calls.
 bool hasSourceText(const Experiment& experiment);
+const std::string& sourceTextOf(const Experiment& experiment);
+
 /// The same calls as a script, with the knobs that still apply.
 Experiment asScript(const Experiment& experiment, const DeviceProfile& device);
 

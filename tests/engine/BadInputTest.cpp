@@ -1,7 +1,7 @@
 #include "engine/analysis/Summary.h"
 #include "engine/base/Files.h"
-#include "engine/base/Text.h"
 #include "engine/base/Gzip.h"
+#include "engine/base/Text.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
 
@@ -60,7 +60,7 @@ TEST(BadInput, ACsvAsPeopleSaveItGivesTheSameOperations)
         const RunPtr run = openedBytes(variant);
         EXPECT_TRUE(std::ranges::equal(run->trace.operations, expected->trace.operations))
             << "Variant " << number;
-        EXPECT_TRUE(run->origin->skipped.empty()) << "Variant " << number;
+        EXPECT_TRUE(run->captureFile()->skipped.empty()) << "Variant " << number;
         ++number;
     }
     EXPECT_EQ(summarize(expected->trace).copyKernelOverlap, 4329473);
@@ -81,7 +81,7 @@ TEST(BadInput, ADamagedRowIsCountedAndNamed)
 {
     const RunPtr run = openedBytes(withPattern(cleanCsv(), "1708663247,5248988", "1708663247,#VALUE!"));
     EXPECT_EQ(run->trace.operations.size(), 66);
-    EXPECT_EQ(run->origin->skipped.at("line that is no complete row"), 1);
+    EXPECT_EQ(run->captureFile()->skipped.at("line that is no complete row"), 1);
     EXPECT_THAT(run->notes, testing::Contains(testing::HasSubstr("line 3")));
     EXPECT_THAT(openedBytes(withPattern(cleanCsv(), "268.435", "n/a"))->notes,
                 testing::Contains(testing::HasSubstr("In 3 rows the size")));

@@ -1,7 +1,7 @@
 #include "engine/base/Files.h"
-#include "engine/process/Spawn.h"
 #include "engine/base/System.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/process/Spawn.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 #include "tests/support/TraceFiles.h"
@@ -74,7 +74,7 @@ TEST_F(CommandLine, AClassIsGradedThoughOneFileIsMissing)
 TEST_F(CommandLine, AnAnswerToAnotherLessonIsCalledThat)
 {
     const RunPtr run = simulated("work=4000 chunks=16");
-    saveSession({.runs = {{run}}, .knobs = run->experiment, .answerTo = LessonReference{"pipelining"}},
+    saveSession({.runs = {{run}}, .knobs = run->experiment(), .answerTo = LessonReference{"pipelining"}},
                 folder.file("a.warpline"));
     EXPECT_THAT(warpline("lessons check chunks a.warpline").output,
                 HasSubstr("another lesson, \"pipelining\""));

@@ -97,8 +97,8 @@ TEST(Import, NsysOdditiesAreReadRightly)
     EXPECT_EQ(summary.span, 1'085'000);
     EXPECT_EQ(summary.copyKernelOverlap, 10'000) << "The peer copy counts, and migrations do not.";
     EXPECT_EQ(trace.hostCalls.size(), 6) << "A call that is repeated with its backtrace counts once.";
-    EXPECT_EQ(result->run->origin->clock, 100'000);
-    EXPECT_EQ(result->run->origin->skipped.size(), 2);
+    EXPECT_EQ(result->run->captureFile()->clock, 100'000);
+    EXPECT_EQ(result->run->captureFile()->skipped.size(), 2);
     EXPECT_EQ(trace.device(0).name, "First GPU");
 
     const OpId kernel = findOperation(trace, "scale");
@@ -138,7 +138,7 @@ TEST(Import, NvprofKeepsEveryNanosecond)
     EXPECT_EQ(operationOf(trace, "HtoD").memory, MemoryKind::Pageable);
     EXPECT_EQ(summarize(trace).copies, 2);
     EXPECT_EQ(trace.projections.at(0).time, (Interval{4001, 4004}));
-    EXPECT_EQ(run->origin->skipped.at("operation with no time"), 1);
+    EXPECT_EQ(run->captureFile()->skipped.at("operation with no time"), 1);
 }
 
 TEST(Import, KinetoKeepsDigitsThatADoubleWouldLose)

@@ -1,9 +1,9 @@
 #include "engine/analysis/Journeys.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/reports/CommandText.h"
-#include "engine/lessons/Teaching.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/lessons/Teaching.h"
+#include "engine/reports/CommandText.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/PretendGpu.h"
@@ -44,7 +44,7 @@ TEST(Lessons, EachHasOneRightChoiceTrueClaimsAndASolvableChallenge)
         for (const Page& page : lesson->explanation) {
             for (const std::string& name : page.shown) {
                 const warpline::Run& shown = *outcome.runs.at(name)->run;
-                EXPECT_FALSE(!shown.origin && grade(challenge, shown.experiment, {}).passed())
+                EXPECT_FALSE(!shown.captureFile() && grade(challenge, shown.experiment(), {}).passed())
                     << "Saving the page that shows " << name << " would pass as homework.";
             }
         }

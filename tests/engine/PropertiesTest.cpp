@@ -171,7 +171,7 @@ TEST(Properties, TheSimulatedOrderComputesTheRightResult)
             order.push_back(operation.call);
         const Verification result = replay(run->program, order);
         RC_ASSERT(result.firstMismatch == "");
-        RC_ASSERT(result.checked == run->experiment.number(knobs::size) / 4);
+        RC_ASSERT(result.checked == run->experiment().number(knobs::size) / 4);
     });
 }
 

@@ -160,7 +160,7 @@ TEST(Script, AnyExperimentBecomesAScriptWithTheSameTimeline)
                   "workload=heat variant=buffered snapshots=1"});
     for (const std::string& knobs : cases) {
         const RunPtr original = simulated(knobs);
-        const RunPtr script = simulate(asScript(original->experiment, original->device), original->device);
+        const RunPtr script = simulate(asScript(original->experiment(), original->device), original->device);
         const auto barsOf = [](const Trace& trace) {
             std::vector<std::tuple<std::string, Nanoseconds, Nanoseconds, StreamId>> bars;
             for (const Operation& each : trace.operations)
@@ -178,14 +178,14 @@ TEST(Script, ItSurvivesASessionAndACommandLine)
     const TemporaryFolder folder;
     saveSession({{{.run = run, .pins = {{OpId{1}, "Look"}}}}}, folder.file("s.warpline"));
     const SessionRun opened = openFile(folder.file("s.warpline")).session.runs.at(0);
-    EXPECT_EQ(opened.run->experiment, run->experiment);
-    EXPECT_EQ(opened.run->readings, run->readings);
-    EXPECT_EQ(opened.run->program.calls.size(), run->program.calls.size());
+    EXPECT_EQ(opened.run.load()->experiment(), run->experiment());
+    EXPECT_EQ(opened.run.load()->readings, run->readings);
+    EXPECT_EQ(opened.run.load()->program.calls.size(), run->program.calls.size());
     EXPECT_THAT(opened.pins, testing::ElementsAre(Pin{OpId{1}, "Look"}));
 
     const std::string command = commandFor(*run);
     EXPECT_FALSE(contains(command, "\n"));
-    EXPECT_EQ(parseCommand(command).experiment, run->experiment);
+    EXPECT_EQ(parseCommand(command).experiment, run->experiment());
     EXPECT_EQ(parseCommand(command).device, "t4");
 }
 
@@ -216,7 +216,7 @@ TEST(CommandText, APastedLineMayHaveAPromptAndAWordProcessorsDashes)
 TEST(Code, ItHasLoopsAndEachCallKnowsItsLine)
 {
     const RunPtr run = simulated("chunks=512");
-    const SourceLines lines = cudaSourceOf(run->experiment, run->device).lines;
+    const SourceLines lines = cudaSourceOf(run->experiment(), run->device).lines;
     EXPECT_LT(lines.size(), 300);
     EXPECT_THAT(textOf(lines), HasSubstr("for (long long chunk = 0; chunk < chunks; ++chunk) {"));
     const StatementId statement = run->program.calls[operationOf(run->trace, "B300").call].statement;

@@ -62,9 +62,10 @@ TEST_F(Sessions, EverythingComesBack)
         const SessionRun& before = saved.runs[i];
         EXPECT_EQ(std::tie(now.name, now.report, now.isKept),
                   std::tie(before.name, before.report, before.isKept));
-        EXPECT_TRUE(std::ranges::equal(now.run->trace.operations, before.run->trace.operations));
-        EXPECT_TRUE(std::ranges::equal(now.run->trace.hostCalls, before.run->trace.hostCalls));
-        EXPECT_EQ(now.run->trace.ranges, before.run->trace.ranges);
+        EXPECT_TRUE(
+            std::ranges::equal(now.run.load()->trace.operations, before.run.load()->trace.operations));
+        EXPECT_TRUE(std::ranges::equal(now.run.load()->trace.hostCalls, before.run.load()->trace.hostCalls));
+        EXPECT_EQ(now.run.load()->trace.ranges, before.run.load()->trace.ranges);
         EXPECT_EQ(json::fileReport(*analyzeRun(now.run), nullptr, {}),
                   json::fileReport(*analyzeRun(before.run), nullptr, {}));
     }
@@ -80,9 +81,9 @@ TEST_F(Sessions, FormatOneOpensWhole)
     EXPECT_EQ(session.view.lanes, LaneMode::Streams);
     EXPECT_EQ(session.knobs->number(knobs::chunks), 8);
     EXPECT_EQ(session.profile->sms, 132);
-    EXPECT_EQ(session.runs[0].run->origin->fileName, "pair.nsys-rep");
+    EXPECT_EQ(session.runs[0].run.load()->captureFile()->fileName, "pair.nsys-rep");
     EXPECT_EQ(session.runs[0].report.filename(), "pair.nsys-rep");
-    EXPECT_EQ(summarize(session.runs[0].run->trace).kernels, 48);
+    EXPECT_EQ(summarize(session.runs[0].run.load()->trace).kernels, 48);
     const warpline::Run& measured = *session.runs[1].run;
     EXPECT_EQ(std::tuple(measured.id, measured.timing, measured.repeatTimes.size()),
               std::tuple("f53cf259", BarTiming::Events, 5));
@@ -90,9 +91,9 @@ TEST_F(Sessions, FormatOneOpensWhole)
     EXPECT_EQ(operationOf(measured.trace, "C7").kind, OpKind::Download);
     EXPECT_EQ(operationOf(measured.trace, "C7").memory, MemoryKind::Pinned);
     EXPECT_EQ(session.runs[2].name, "Pageable");
-    EXPECT_EQ(session.runs[2].run->trace.source, Source::Simulated);
-    EXPECT_EQ(session.runs[2].run->trace.ranges.at(0).kind, RangeKind::Staging);
-    EXPECT_EQ(summarize(session.runs[3].run->trace).copyKernelOverlap, 4329473);
+    EXPECT_EQ(session.runs[2].run.load()->trace.source, Source::Simulated);
+    EXPECT_EQ(session.runs[2].run.load()->trace.ranges.at(0).kind, RangeKind::Staging);
+    EXPECT_EQ(summarize(session.runs[3].run.load()->trace).copyKernelOverlap, 4329473);
 }
 
 TEST_F(Sessions, ANewerOrDamagedFileIsRefusedWithThatReason)
@@ -184,7 +185,8 @@ TEST_F(Sessions, AChromeTraceReadsBackTheSameAndNoTrackOverlaps)
         };
         const RunPtr again = opened(folder.file("x.json"));
         EXPECT_EQ(figuresOf(summarize(again->trace)), figuresOf(summarize(run->trace)));
-        EXPECT_EQ(contains(again->origin->format, "simulation"), run->trace.source == Source::Simulated);
+        EXPECT_EQ(contains(again->captureFile()->format, "simulation"),
+                  run->trace.source == Source::Simulated);
 
         std::map<int, double> reached;
         const auto document = nlohmann::json::parse(readFile(folder.file("x.json"), 16 * mib));

@@ -41,7 +41,7 @@ TEST(Sweep, RecordsAFailedPointAndGoesOn)
                {parseAxis(knobs::size, "1MiB, 64GiB, 2MiB"), parseAxis(knobs::layout, "serial;split")}});
     ASSERT_EQ(points.size(), 6U);
     EXPECT_THAT(points[1].error, HasSubstr("device memory"));
-    EXPECT_EQ(points[5].result->run->experiment, experimentOf("size=2MiB layout=split"));
+    EXPECT_EQ(points[5].result->run->experiment(), experimentOf("size=2MiB layout=split"));
 }
 
 TEST(Sweep, OnAGpuGivesMeasuredAndPredictedTogether)
@@ -66,7 +66,8 @@ TEST(Sweep, ItsCsvCallsNothingVerifiedThatWasNotChecked)
     const auto csvAfter = [](std::int64_t checked) {
         warpline::Run run = *simulated("");
         run.verification = Verification{.checked = checked};
-        return text::sweepCsv({}, {{run.experiment, analyzeRun(std::make_shared<const warpline::Run>(run))}});
+        return text::sweepCsv({},
+                              {{run.experiment(), analyzeRun(std::make_shared<const warpline::Run>(run))}});
     };
     EXPECT_THAT(csvAfter(1), HasSubstr(",true,"));
     EXPECT_THAT(csvAfter(0), testing::Not(HasSubstr(",true,")));

@@ -1,7 +1,7 @@
-#include "engine/base/Files.h"
-#include "engine/files/import/Nsys.h"
-#include "engine/process/Profiling.h"
 #include "engine/analysis/Correlation.h"
+#include "engine/base/Files.h"
+#include "engine/process/Nsys.h"
+#include "engine/process/Profiling.h"
 #include "tests/gpu/GpuTest.h"
 
 #include <gmock/gmock.h>
@@ -23,11 +23,11 @@ TEST_P(UnderNsys, EveryOperationHasItsTwinAndTheWarmUpIsLeftOut)
         profileExperiment(experimentOf(GetParam()), runningProgram().replace_filename("warpline"),
                           folder.file("r.nsys-rep"), {}, ignoreProgress);
     const Correlation correlation = correlate(profiled.run, *profiled.capture.run);
-    EXPECT_TRUE(profiled.run->verification->passed());
+    EXPECT_TRUE(profiled.run.load()->verification->passed());
     EXPECT_EQ(correlation.matched(), 32);
     EXPECT_TRUE(correlation.unmatched.empty());
-    EXPECT_EQ(profiled.run->trace.operations.size(), 32);
-    EXPECT_EQ(std::ranges::count(profiled.capture.run->trace.names, "warm-up"), 0);
+    EXPECT_EQ(profiled.run.load()->trace.operations.size(), 32);
+    EXPECT_EQ(std::ranges::count(profiled.capture.run.load()->trace.names, "warm-up"), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, UnderNsys,

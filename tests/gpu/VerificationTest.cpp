@@ -43,7 +43,7 @@ protected:
         kernel.entries.plain[0] = entry;
         warpline::Run run{.experiment = experimentOf("size=1MiB chunks=4 repeats=1"),
                           .device = profileOfGpu(backend, 0)};
-        run.program = buildProgram(run.experiment, run.device);
+        run.program = buildProgram(run.experiment(), run.device);
         for (Call& call : run.program.calls) {
             if (auto* launch = std::get_if<program::Launch>(&call.action)) {
                 launch->kernel = &kernel;

@@ -1,9 +1,9 @@
 #include "tests/support/TraceFiles.h"
 
 #include "engine/base/Files.h"
+#include "engine/base/Gzip.h"
 #include "engine/base/System.h"
 #include "engine/files/session/SessionFile.h"
-#include "engine/base/Gzip.h"
 
 #include <sqlite3.h>
 
@@ -18,7 +18,7 @@ std::string dataFile(const std::string& name)
 
 RunPtr opened(const std::filesystem::path& path)
 {
-    return openFile(path).session.numbered({}).run;
+    return openFile(path).session.numbered({}).run.load();
 }
 
 RunPtr openedBytes(std::string_view bytes)

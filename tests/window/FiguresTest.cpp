@@ -1,6 +1,6 @@
 #include "engine/base/Files.h"
-#include "engine/process/Spawn.h"
 #include "engine/base/System.h"
+#include "engine/process/Spawn.h"
 #include "tests/window/TeachingTest.h"
 #include "ui/figure/FigureFiles.h"
 
@@ -27,7 +27,7 @@ TEST_F(Figures, AFigureAndACopiedLineBringTheKnobsBack)
         open();
         window->documents().open({QString::fromStdString(folder.file(name))});
         settle();
-        EXPECT_EQ(current().experiment, wanted) << name;
+        EXPECT_EQ(current().experiment(), wanted) << name;
         EXPECT_EQ(current().device, builtInProfile("t4")) << name;
     }
     ui::savePng(QImage(8, 8, QImage::Format_Mono), folder.file("other.png"));

@@ -19,7 +19,7 @@ TEST_F(Homework, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
         open();
         window->documents().open({QString::fromStdString(folder.file(answer))});
         settle();
-        EXPECT_EQ(current().experiment.choice(knobs::memory), "pinned");
+        EXPECT_EQ(current().experiment().choice(knobs::memory), "pinned");
     };
     for (const auto& [lesson, answer] : {std::pair<std::string, std::string>{"pinned", "a.warpline"},
                                          {folder.file("week 1/mine.lesson"), "week 1/b.warpline"}}) {
@@ -112,7 +112,7 @@ TEST_F(Homework, AnAnswerSurvivesACrashOnAnEarlierPage)
             if (copies.isEmpty())
                 return false;
             const Session copy = openFile(copies.front().filePath().toStdString()).session;
-            return copy.runs.at(copy.current.value()).run->experiment == workbench->experiment();
+            return copy.runs.at(copy.current.value()).run.load()->experiment() == workbench->experiment();
         },
         60'000));
     open();
@@ -141,7 +141,7 @@ TEST_F(Homework, HomeworkWhoseLessonDoesNotOpenIsNotSavedOver)
     });
     window->documents().open({homework});
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::work), 3000);
+    EXPECT_EQ(current().experiment().number(knobs::work), 3000);
     EXPECT_EQ(window->classroom().lesson(), nullptr);
     EXPECT_EQ(window->documents().path(), "");
 }

@@ -32,7 +32,7 @@ TEST_F(LessonPages, ALessonIsPredictedExplainedAndSolvedByMovingALine)
     click("Close the lesson");
     answer(QMessageBox::Discard);
     EXPECT_TRUE(find("Device").isEnabled());
-    EXPECT_EQ(current().experiment, experimentOf("work=2000"));
+    EXPECT_EQ(current().experiment(), experimentOf("work=2000"));
 }
 
 TEST_F(LessonPages, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)

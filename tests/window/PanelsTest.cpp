@@ -37,7 +37,7 @@ TEST_F(Panels, AFindingShowsItsOperationsAndTriesItsRemedy)
               24);
     clickLink("Try it: memory pinned");
     settle();
-    EXPECT_EQ(current().experiment.choice(knobs::memory), "pinned");
+    EXPECT_EQ(current().experiment().choice(knobs::memory), "pinned");
     EXPECT_TRUE(timeline().view().highlighted.empty());
 }
 
@@ -47,7 +47,7 @@ TEST_F(Panels, AClickOnTheOccupancyCurveSetsTheBlockSize)
     QWidget& curve = find("Occupancy over block size");
     QTest::mouseClick(&curve, Qt::LeftButton, {}, {curve.width() - 2, 20});
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::block), 1024);
+    EXPECT_EQ(current().experiment().number(knobs::block), 1024);
 }
 
 TEST_F(Panels, WhatIfChangesACopyOfTheDevice)
@@ -86,8 +86,8 @@ TEST_F(Panels, AClickOnASweepsPointOpensItWithoutRunningAgain)
     auto& chart = find<ui::SweepChart>("Sweep chart");
     QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.positionOf(1));
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::chunks), 16);
-    EXPECT_EQ(workbench->experiment(), current().experiment);
+    EXPECT_EQ(current().experiment().number(knobs::chunks), 16);
+    EXPECT_EQ(workbench->experiment(), current().experiment());
     EXPECT_EQ(gpu->started, runs);
 }
 
@@ -102,7 +102,7 @@ TEST_F(Panels, TwoKnobsMakeAHeatMapAndACsv)
     for (const Qt::Key key : {Qt::Key_Right, Qt::Key_Right, Qt::Key_Up})
         QTest::keyClick(&chart, key);
     settle();
-    EXPECT_EQ(current().experiment, experimentOf("work=2000 chunks=2 streams=2"));
+    EXPECT_EQ(current().experiment(), experimentOf("work=2000 chunks=2 streams=2"));
 
     const TemporaryFolder folder;
     click("CSV…");

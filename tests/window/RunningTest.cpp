@@ -41,7 +41,7 @@ TEST_F(Running, EveryKnobHasAControlThatReruns)
     QTest::keyClick(&find("Block size"), Qt::Key_Right);
     click("Cold start");
     settle();
-    EXPECT_EQ(current().experiment,
+    EXPECT_EQ(current().experiment(),
               experimentOf("size=10MB work=2000 layout=split memory=pageable block=320 cold=on"));
     EXPECT_FALSE(find("Streams").isEnabled());
     EXPECT_THAT(textOf("Occupancy summary"), HasSubstr("6 blocks × 10 warps = 60 of 64"));
@@ -53,11 +53,11 @@ TEST_F(Running, WithoutLiveOnlyRunRuns)
     click("Live");
     type("Chunks value", "3");
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::chunks), 8);
+    EXPECT_EQ(current().experiment().number(knobs::chunks), 8);
     EXPECT_THAT(textOf("Status"), HasSubstr("earlier settings"));
     QTest::keyClick(window.get(), Qt::Key_F5);
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::chunks), 3);
+    EXPECT_EQ(current().experiment().number(knobs::chunks), 3);
 }
 
 TEST_F(Running, TheAxisHoldsStillDuringADrag)
@@ -67,7 +67,7 @@ TEST_F(Running, TheAxisHoldsStillDuringADrag)
     auto& slider = find<QSlider>("Size per array");
     const QPoint end = dragSlider(slider, -2);
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::size), 32 * mib);
+    EXPECT_EQ(current().experiment().number(knobs::size), 32 * mib);
     EXPECT_EQ(timeline().view().range, before);
     QTest::mouseRelease(&slider, Qt::LeftButton, {}, end);
     EXPECT_NEAR(timeline().view().range.to, before.to / 4, before.to / 50);
@@ -81,7 +81,7 @@ TEST_F(Running, ADragNeverQueuesStaleRuns)
     dragSlider(find<QSlider>("Chunks"), 7);
     gpu->hold(false);
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::chunks), 64);
+    EXPECT_EQ(current().experiment().number(knobs::chunks), 64);
     EXPECT_LE(gpu->finished - before, 2);
 }
 
@@ -107,7 +107,7 @@ TEST_F(Running, LongWorkShowsProgressAndCanBeCancelled)
     ASSERT_TRUE(QTest::qWaitFor([this] { return shows("Progress") && textOf("Status") == "Pretending…"; }));
     click("Cancel");
     settle();
-    EXPECT_EQ(current().experiment.number(knobs::chunks), 8);
+    EXPECT_EQ(current().experiment().number(knobs::chunks), 8);
     EXPECT_FALSE(shows("Error"));
     EXPECT_FALSE(shows("Progress"));
 }

@@ -15,7 +15,7 @@ TEST_F(Scripting, TheTimelineFollowsTheTypingAndAMistakeShowsAtItsPlace)
     const Nanoseconds before = current().totalTime();
     click("Edit as script");
     settle();
-    EXPECT_TRUE(hasSourceText(current().experiment));
+    EXPECT_TRUE(hasSourceText(current().experiment()));
     EXPECT_EQ(current().totalTime(), before);
 
     auto& editor = find<QPlainTextEdit>("Script");

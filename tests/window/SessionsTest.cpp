@@ -56,7 +56,7 @@ protected:
         settle();
     }
 
-    std::int64_t chunks() const { return current().experiment.number(knobs::chunks); }
+    std::int64_t chunks() const { return current().experiment().number(knobs::chunks); }
 
     TemporaryFolder folder;
     const std::string capture = dataFile("traces/h200-depth-pinned.sqlite.gz");
@@ -138,7 +138,7 @@ TEST_F(Sitting, AMeasuredSessionOpensAsItWasLeftOnAMachineWithNoGpu)
     open();
     drop(folder.file("s.warpline"));
     ASSERT_EQ(timeline().scene().size(), 2);
-    EXPECT_EQ(timeline().scene().front().shown->run().experiment.number(knobs::chunks), 3);
+    EXPECT_EQ(timeline().scene().front().shown->run().experiment().number(knobs::chunks), 3);
     EXPECT_EQ(std::tuple(chunks(), current().trace.source), std::tuple(5, Source::Measured));
     EXPECT_EQ(timeline().view().lanes, LaneMode::Streams);
     EXPECT_EQ(timeline().zoomedTo(), zoom);

@@ -201,11 +201,11 @@ TEST_F(Sturdy, ARemoteGpuIsAddedThroughItsQueueAndItsResultsOutliveIt)
     kill(std::stoi(readFile(server.folder().file("pid"), kib)), SIGKILL);
     settle();
     EXPECT_THAT(textOf("Error"), HasSubstr("The results so far are kept"));
-    EXPECT_EQ(workbench->history().runs().at(0).run->host, "lab");
+    EXPECT_EQ(workbench->history().runs().at(0).run.load()->host, "lab");
     type("Work per element value", "100");
     settle();
     EXPECT_FALSE(shows("Error"));
-    EXPECT_EQ(current().experiment, experimentOf("work=100"));
+    EXPECT_EQ(current().experiment(), experimentOf("work=100"));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "ui/code/CodePanel.h"
 
+#include "engine/workloads/Workloads.h"
 #include "ui/Text.h"
 #include "ui/code/CodeEdit.h"
 #include "ui/timeline/TimelinePanel.h"
@@ -29,7 +30,7 @@ void CodePanel::catchUp()
     if (m_run->program.calls.empty())
         return showSource({linesOf("// An imported trace does not hold the code that made it.")});
     m_runner.submit([this, run = m_run](const JobContext& job) {
-        job.deliver([this, run, source = cudaSourceOf(run->experiment, run->device)] {
+        job.deliver([this, run, source = cudaSourceOf(run->experiment(), run->device)] {
             if (run == m_run)
                 showSource(source);
         });

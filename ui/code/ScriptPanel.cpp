@@ -43,7 +43,8 @@ ScriptPanel::ScriptPanel(Workbench& workbench, const TimelineView& timeline)
     connect(&workbench, &Workbench::failed, this, &ScriptPanel::showMistake);
     connect(&timeline, &TimelineView::selectionChanged, this, [this, &timeline] {
         const std::optional<StatementId> statement = selectedStatement(timeline.scene(), timeline.view());
-        const int line = statement ? timeline.scene().back().shown->run().program.places[*statement].line : 0;
+        const int line =
+            statement ? timeline.scene().back().shown->run().program.locations[*statement].line : 0;
         m_editor->markLines(line > 0 ? std::vector{line} : std::vector<int>());
     });
     showExperiment();
@@ -113,7 +114,7 @@ void ScriptPanel::showExperiment()
 void ScriptPanel::showResult()
 {
     const ShownPtr& current = m_workbench.current();
-    if (!current || current->run().experiment != m_workbench.experiment())
+    if (!current || current->run().experiment() != m_workbench.experiment())
         return;
     m_editor->markMistake({});
     const bool isSecret = m_workbench.lessonStage() == LessonStage::Prediction;
@@ -123,11 +124,11 @@ void ScriptPanel::showResult()
     m_message->setToolTip(readings.empty() ? "" : tip(readings));
 }
 
-void ScriptPanel::showMistake(const QString& message)
+void ScriptPanel::showMistake(const QString& message, SourceLocation location)
 {
-    if (!m_workbench.isAboutScript(message))
+    if (!m_workbench.isAboutScript(location))
         return;
-    m_editor->markMistake(placeIn(message.toStdString()));
+    m_editor->markMistake(location);
     say(message, true);
 }
 

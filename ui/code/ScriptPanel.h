@@ -22,7 +22,7 @@ private:
     void submit();
     void showExperiment();
     void showResult();
-    void showMistake(const QString& message);
+    void showMistake(const QString& message, SourceLocation location);
     void say(const QString& text, bool isMistake);
 
     Workbench& m_workbench;

@@ -144,9 +144,9 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
     for (const Section& section : m_offered)
         list(section.shown->result->run, section.heading(), Qt::Checked);
     for (const SessionRun& kept : m_workbench.history().runs()) {
-        if (std::ranges::count(m_runs, kept.run) == 0) {
+        if (std::ranges::count(m_runs, kept.run.load()) == 0) {
             m_offered.push_back({.role = Section::Role::Current, .name = kept.name, .pins = kept.pins});
-            list(kept.run, nameOf(kept), Qt::Unchecked);
+            list(kept.run.load(), nameOf(kept), Qt::Unchecked);
         }
     }
     open();

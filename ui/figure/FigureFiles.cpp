@@ -23,7 +23,7 @@ constexpr double metresPerInch = 0.0254;
 QString commandOf(const Scene& scene)
 {
     const Run& run = scene.back().shown->run();
-    return run.origin ? "" : qt(commandFor(run));
+    return run.captureFile() ? "" : qt(commandFor(run));
 }
 
 void label(QImage& picture, const Scene& scene)

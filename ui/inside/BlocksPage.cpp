@@ -18,9 +18,10 @@ QString showBlocks(const Run& run, BlocksPicture& picture)
         blocks, blocks ? computeOccupancy(run.device.architecture(), blocks->resources).blocksPerSm : 1);
     if (blocks)
         return qt(describeBlocks(*blocks, run));
-    return run.origin ? "A profiler's trace does not say where blocks ran."
-                      : "This run has no instrumented launch. A cold start, a run without bars and a wrong "
-                        "result get none.";
+    return run.captureFile()
+               ? "A profiler's trace does not say where blocks ran."
+               : "This run has no instrumented launch. A cold start, a run without bars and a wrong "
+                 "result get none.";
 }
 
 BlocksPage::BlocksPage(Workbench& workbench)
@@ -43,7 +44,7 @@ void BlocksPage::catchUp()
     const Run& run = *result()->run;
     m_title->setText(
         qt(fmt::format("{} on {}{}", capitalized(nameOf(run.trace.source)), run.device.name,
-                       run.origin                              ? ""
+                       run.captureFile()                       ? ""
                        : run.program.options.launchesAreFamily ? ": parents and children"
                                                                : ": the largest launch, alone on the GPU")));
     m_text->setText(showBlocks(run, *m_picture));

@@ -150,9 +150,10 @@ void CalculatorPage::connectCurves()
     connect(m_curves[2], &Curve::picked, this, [this](double kibibytes) {
         const Bytes bytes = qRound(kibibytes) * kib;
         if (setsKnob(knobs::shared) && result()) {
-            const Bytes own = m_question.block.shared - (result()->run->experiment.has(knobs::shared)
-                                                             ? result()->run->experiment.number(knobs::shared)
-                                                             : 0);
+            const Bytes own =
+                m_question.block.shared - (result()->run->experiment().has(knobs::shared)
+                                               ? result()->run->experiment().number(knobs::shared)
+                                               : 0);
             return workbench().setKnob(knobs::shared,
                                        std::clamp<Bytes>(bytes - own, 0, knobs::shared.maximum));
         }

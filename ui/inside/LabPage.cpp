@@ -99,15 +99,18 @@ void LabPage::showSource(const Program& program)
     const QString source =
         launches.empty()
             ? ""
-            : qt(std::get<program::Launch>(program.calls[launches.front()].action).kernel->source);
+            : qt(definitionsOf(
+                     program)[std::get<program::Launch>(program.calls[launches.front()].action).kernel]
+                     ->source);
     // The linter's remarks are no part of the lesson.
     if (const QString plain = QString(source).remove(QRegularExpression(" *// NOLINT.*"));
         plain != m_source->toPlainText())
         m_source->setPlainText(plain);
     // One file can hold several kernels.
     if (!launches.empty()) {
-        const QString name =
-            qt(std::get<program::Launch>(program.calls[launches.front()].action).kernel->name);
+        const QString name = qt(
+            definitionsOf(program)[std::get<program::Launch>(program.calls[launches.front()].action).kernel]
+                ->name);
         const QTextCursor found = m_source->document()->find("void " + name + "(");
         m_source->scrollToLine(found.blockNumber() - 1);
     }
@@ -140,7 +143,7 @@ void LabPage::catchUp()
                        subject);
         },
         qt(mechanism->text));
-    m_curve->setSweep(sweepOf(run.experiment, *labOf(run.experiment)));
+    m_curve->setSweep(sweepOf(run.experiment(), *labOf(run.experiment())));
 }
 
 } // namespace warpline::ui

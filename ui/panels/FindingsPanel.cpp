@@ -87,7 +87,7 @@ void FindingsPanel::showFindings()
                       links, finding.text);
     }
     const CriticalPath& path = result.analysis.criticalPath;
-    if (path.operations.empty() && (result.run->origin || result.part))
+    if (path.operations.empty() && (result.run->captureFile() || result.part))
         text += entry("No GPU work", colors.text, "",
                       result.part ? "The part in focus has none." : describeTiming(result));
     else if (path.operations.empty())

@@ -43,7 +43,7 @@ HistoryPanel::HistoryPanel(Workbench& workbench)
 
     connect(m_table, &QTableWidget::activated, this, [this] { m_workbench.visit(chosen()); });
     connect(m_table, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
-        m_workbench.rename(m_rows[item->row()].run, item->text().toStdString());
+        m_workbench.rename(m_rows[item->row()].run.load(), item->text().toStdString());
     });
     connect(m_notes, &QPlainTextEdit::textChanged, this,
             [this] { m_workbench.history().setNotes(m_notes->toPlainText().toStdString()); });
@@ -78,7 +78,7 @@ QLayout* HistoryPanel::makeButtons()
 RunPtr HistoryPanel::chosen() const
 {
     const int row = m_table->currentRow();
-    return row >= 0 && row < std::ssize(m_rows) ? m_rows[row].run : nullptr;
+    return row >= 0 && row < std::ssize(m_rows) ? m_rows[row].run.load() : nullptr;
 }
 
 void HistoryPanel::showEvent(QShowEvent* /*event*/)
@@ -107,14 +107,14 @@ void HistoryPanel::catchUp()
     int wanted = m_table->rowCount() - 1;
     for (int row = 0; row < m_table->rowCount(); ++row) {
         const SessionRun& entry = m_rows[row];
-        const Run& run = *entry.run;
+        const Run& run = entry.run.outline();
         const std::array<std::string, HistoryColumns> texts{
             nameOf(entry), fmt::format("{}, {}", nameOf(run.trace.source), shortened(run.device.name, 24)),
             formatDuration(run.totalTime()),
-            !entry.isKept                                ? "live: Keep holds it"
-            : entry.run == current                       ? "shown"
-            : entry.run == runOf(m_workbench.baseline()) ? "baseline"
-                                                         : ""};
+            !entry.isKept                                 ? "live: Keep holds it"
+            : entry.run.is(current)                       ? "shown"
+            : entry.run.is(runOf(m_workbench.baseline())) ? "baseline"
+                                                          : ""};
         for (int column = 0; column < HistoryColumns; ++column) {
             auto* item = new QTableWidgetItem(qt(texts.at(column)));
             item->setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable |
@@ -122,7 +122,7 @@ void HistoryPanel::catchUp()
             item->setToolTip(tip(describeSubject(run)));
             m_table->setItem(row, column, item);
         }
-        wanted = entry.run == selected ? row : wanted;
+        wanted = entry.run.is(selected) ? row : wanted;
     }
     m_table->clearSelection();
     quiet.unblock();

@@ -126,7 +126,7 @@ void TracePanel::showTrace()
     const Result& result = *m_workbench.current()->result;
     const Summary& summary = result.analysis.summary;
     m_facts->setText(qt(
-        joined({result.run->origin->format,
+        joined({result.run->captureFile()->format,
                 fmt::format("{}, {}", counted(summary.kernels, "kernel"), formatDuration(summary.kernelTime)),
                 fmt::format("{} {}, {}", withCommas(summary.copies), summary.copies == 1 ? "copy" : "copies",
                             formatDuration(summary.copyTime)),

@@ -57,7 +57,7 @@ bool Classroom::hasUnsavedAnswer() const
     if (!m_lesson || (!isAtChallenge() && !m_attempt))
         return false;
     const Experiment& answer = isAtChallenge() ? m_workbench.experiment() : m_attempt->experiment;
-    return answer != m_start->run->experiment && answer != m_savedAnswer;
+    return answer != m_start->run->experiment() && answer != m_savedAnswer;
 }
 
 Session Classroom::snapshotWithAnswer() const
@@ -114,7 +114,7 @@ void Classroom::showPage()
         m_workbench.present(m_start, m_start);
         if (m_attempt && m_attempt->simulated && !m_workbench.isLocked("device"))
             m_workbench.devices().choose(*m_attempt->simulated, false, 0);
-        m_workbench.setExperiment(m_attempt ? m_attempt->experiment : m_start->run->experiment);
+        m_workbench.setExperiment(m_attempt ? m_attempt->experiment : m_start->run->experiment());
     } else {
         m_workbench.present(m_outcome.runs.at(shown.shown.back()),
                             shown.shown.size() > 1 ? m_outcome.runs.at(shown.shown.front()) : nullptr);

@@ -37,7 +37,7 @@ void DeviceCatalog::choose(std::size_t index)
 void DeviceCatalog::chooseDeviceOf(const Run& run)
 {
     choose(run.device, run.trace.source == Source::Measured,
-           static_cast<GpuOrdinal>(run.experiment.gpus(knobs::gpus).front()), run.host);
+           static_cast<GpuOrdinal>(run.experiment().gpus(knobs::gpus).front()), run.host);
 }
 
 void DeviceCatalog::choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu, const std::string& host)

@@ -2,6 +2,7 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
+#include "engine/process/Nsys.h"
 #include "engine/process/Profiling.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/CommonKnobs.h"
@@ -56,10 +57,10 @@ std::optional<CommandText> experimentIn(const std::string& path, const std::stri
 /// A capture of one of the sitting's runs opens beside that run.
 VisibleRunsPlan planForTrace(VisibleRunsPlan plan, const SessionRun& trace)
 {
-    const RunPtr onScreen = std::exchange(plan.current, trace.run);
+    const RunPtr onScreen = std::exchange(plan.current, trace.run.load());
     for (const SessionRun& each : plan.others)
-        plan.current = holdsRun(*trace.run, *each.run) ? each.run : plan.current;
-    if (onScreen && holdsRun(*trace.run, *onScreen))
+        plan.current = holdsRun(trace.run, each.run.outline()) ? each.run.load() : plan.current;
+    if (onScreen && holdsRun(trace.run, *onScreen))
         plan.current = onScreen;
     plan.others.insert(plan.others.begin(), trace);
     return plan;
@@ -137,8 +138,8 @@ std::filesystem::path Documents::currentReport() const
     const ShownPtr& current = m_workbench.current();
     for (const SessionRun& each : m_workbench.history().runs()) {
         if (current && !each.report.empty() &&
-            (each.run == current->result->run ||
-             (m_workbench.correlation() != nullptr && holdsRun(*each.run, current->run()))))
+            (each.run.is(current->result->run) ||
+             (m_workbench.correlation() != nullptr && holdsRun(each.run, current->run()))))
             return each.report;
     }
     return {};
@@ -180,8 +181,8 @@ void Documents::takeSession(const Session& session, const VisibleRuns& stage, co
 void Documents::resumeLesson(const LessonReference& reference)
 {
     try {
-        const lessons::LessonPtr lesson =
-            lessons::loadLesson(reference.file.empty() ? reference.id : reference.file.string());
+        const lessons::LessonPtr lesson = lessons::loadLesson(
+            reference.file.empty() ? reference.id : reference.file.string(), nsys::exportReport);
         m_holdsAnswer = true;
         m_classroom.noteSavedAnswer(m_workbench.experiment());
         m_classroom.open(lesson, m_workbench.request());
@@ -210,7 +211,7 @@ void Documents::open(QStringList paths)
     m_loads.submit([this, path, paths, plan](const JobContext& job) {
         const std::string start = startOf(native(path));
         const lessons::LessonPtr lesson =
-            lessons::isLesson(start) ? lessons::loadLesson(native(path)) : nullptr;
+            lessons::isLesson(start) ? lessons::loadLesson(native(path), nsys::exportReport) : nullptr;
         if (const std::optional<CommandText> command = experimentIn(native(path), start); lesson || command) {
             return job.deliver([this, path, paths, lesson, command] {
                 if (lesson)
@@ -221,7 +222,7 @@ void Documents::open(QStringList paths)
                 open(paths);
             });
         }
-        const OpenedFile file = openFile(native(path), job.stop, job.progress);
+        const OpenedFile file = openFile(native(path), job.stop, job.progress, nsys::exportReport);
         if (file.isSession) {
             return job.deliver(
                 [this, path, paths, session = file.session, stage = stageOf(file.session, job)] {

@@ -8,13 +8,13 @@ namespace warpline::ui {
 
 const SessionRun* History::find(const RunPtr& run) const
 {
-    const auto found = std::ranges::find(m_runs, run, &SessionRun::run);
+    const auto found = std::ranges::find(m_runs, StoredRun(run), &SessionRun::run);
     return found != m_runs.end() ? &*found : nullptr;
 }
 
 void History::add(SessionRun entry, bool isWork)
 {
-    if (find(entry.run) != nullptr)
+    if (std::ranges::count(m_runs, entry.run, &SessionRun::run) > 0)
         return;
     m_runs.push_back(std::move(entry));
     if (isWork)
@@ -24,7 +24,7 @@ void History::add(SessionRun entry, bool isWork)
 
 SessionRun& History::kept(const RunPtr& run)
 {
-    const auto found = std::ranges::find(m_runs, run, &SessionRun::run);
+    const auto found = std::ranges::find(m_runs, StoredRun(run), &SessionRun::run);
     return found != m_runs.end() ? *found : m_runs.emplace_back(SessionRun{run});
 }
 
@@ -47,7 +47,7 @@ void History::setPin(const RunPtr& run, const Pin& pin)
 
 void History::remove(const RunPtr& run)
 {
-    if (std::erase_if(m_runs, [&](const SessionRun& each) { return each.run == run; }) == 0)
+    if (std::erase_if(m_runs, [&](const SessionRun& each) { return each.run.is(run); }) == 0)
         return;
     emit edited();
     emit changed();

@@ -88,7 +88,7 @@ void JobRunner::run(const Job& job, JobNumber number, const std::stop_token& sto
     } catch (const std::exception& thrown) {
         deliver([this, number, error = asError(thrown)] {
             if (number == m_submitted && error.kind() != ErrorKind::Cancelled)
-                emit failed(qt(error.what()));
+                emit failed(qt(error.what()), error.location().value_or(SourceLocation{}));
         });
     }
     post([this, number] {

@@ -43,7 +43,7 @@ public:
 signals:
     void progressed(double fraction, const QString& stage);
     /// Not for a cancelled job, nor for one that a newer one has replaced.
-    void failed(const QString& message);
+    void failed(const QString& message, warpline::SourceLocation location = {});
     void busyChanged();
 
 private:

@@ -1,5 +1,5 @@
 // What the Workbench does with lessons, scripts and other people's experiments.
-#include "engine/base/SourceLocation.h"
+#include "engine/base/Error.h"
 #include "engine/gpu/ProfileFile.h"
 
 #include "engine/workloads/Workloads.h"
@@ -13,9 +13,9 @@ bool Workbench::isLocked(std::string_view name) const
     return m_lessonStage == LessonStage::Challenge && !m_lesson->challenge.isFree(name);
 }
 
-bool Workbench::isAboutScript(const QString& message) const
+bool Workbench::isAboutScript(SourceLocation location) const
 {
-    return hasSourceText(m_experiment) && !showsImport() && placeIn(message.toStdString());
+    return hasSourceText(m_experiment) && !showsImport() && location.line > 0;
 }
 
 std::span<const std::string> Workbench::lessonKnobs() const

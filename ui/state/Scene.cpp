@@ -59,7 +59,7 @@ std::string Section::heading() const
         return title;
     if (role == Role::Nsys)
         return "The same repeat in nsys";
-    if (name.empty() && !shown->run().origin)
+    if (name.empty() && !shown->run().captureFile())
         title = lowerCase(title.substr(0, 1)) + title.substr(1);
     return (role == Role::Baseline ? "Baseline: " : "Prediction: ") + title;
 }

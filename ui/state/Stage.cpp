@@ -20,11 +20,12 @@ VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_toke
         stage.current = withFocus(*stage.current, plan.focus, stop);
 
     const auto capture = std::ranges::find_if(
-        plan.others, [&](const SessionRun& each) { return holdsRun(*each.run, *plan.current); });
+        plan.others, [&](const SessionRun& each) { return holdsRun(each.run, *plan.current, stop); });
     if (capture == plan.others.end())
         return stage;
     try {
-        stage.correlation = std::make_shared<const Correlation>(correlate(plan.current, *capture->run));
+        stage.correlation =
+            std::make_shared<const Correlation>(correlate(plan.current, *capture->run.load(stop)));
         stage.nsys = prepared(stage.correlation->aligned);
     } catch (const Error& error) {
         throwIfStopped(stop);

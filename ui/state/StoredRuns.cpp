@@ -17,7 +17,7 @@ std::optional<Interval> firstLook(const Scene& scene)
     Interval shown{std::numeric_limits<Nanoseconds>::max(), 0};
     for (const Section& section : scene) {
         const Result& result = *section.shown->result;
-        if (!part && (!result.run->origin || result.whole.span == 0))
+        if (!part && (!result.run->captureFile() || result.whole.span == 0))
             return std::nullopt;
         shown = {std::min(shown.start, result.whole.spanStart),
                  std::max(shown.end, result.whole.spanStart + result.whole.span)};
@@ -84,7 +84,7 @@ void Workbench::visit(const RunPtr& run)
         // Looking back runs nothing on a GPU, so only a simulation gets its serial baseline again.
         if (const Run& visited = *plan.current; wantsSerial && visited.trace.source == Source::Simulated)
             whole.serial = attempt([&] {
-                               return simulate(serialTwinOf(visited.experiment, visited.device),
+                               return simulate(serialTwinOf(visited.experiment(), visited.device),
                                                visited.device, job.stop);
                            }).value_or(nullptr);
         job.deliver([this, stage = prepareVisibleRuns(whole, job.stop)] { showStored(stage); });
@@ -148,7 +148,7 @@ Session Workbench::snapshot() const
         session.answerTo = {m_lesson->id, m_lesson->file};
     std::vector<SessionRun>& runs = session.runs;
     const auto placeOf = [&](const ShownPtr& shown) -> std::size_t {
-        return std::ranges::find(runs, runOf(shown), &SessionRun::run) - runs.begin();
+        return std::ranges::find(runs, StoredRun(runOf(shown)), &SessionRun::run) - runs.begin();
     };
     // A baseline that is not kept goes first, so that the last run is the user's own latest.
     const ShownPtr& above = m_baselineMode == BaselineMode::Serial ? m_stage.serial : m_stage.pinned;
@@ -169,12 +169,13 @@ VisibleRunsPlan Workbench::planFor(const Session& session)
 {
     if (session.runs.empty())
         return {};
-    VisibleRunsPlan plan{.current = session.runs[session.current.value_or(session.runs.size() - 1)].run,
+    VisibleRunsPlan plan{.current =
+                             session.runs[session.current.value_or(session.runs.size() - 1)].run.load(),
                          .focus = session.view.focus,
                          .others = session.runs};
     if (session.baseline)
         (session.baselineMode == BaselineMode::Serial ? plan.serial : plan.pinned) =
-            session.runs[*session.baseline].run;
+            session.runs[*session.baseline].run.load();
     return plan;
 }
 

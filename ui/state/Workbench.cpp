@@ -20,7 +20,7 @@ bool isRunOf(const Run& run, const Request& request, const std::string& host)
     const bool sameDevice = request.simulated
                                 ? run.trace.source == Source::Simulated && run.device == *request.simulated
                                 : run.trace.source == Source::Measured && run.host == host;
-    return sameDevice && run.experiment == request.experiment;
+    return sameDevice && run.experiment() == request.experiment;
 }
 
 } // namespace
@@ -96,12 +96,12 @@ void Workbench::withoutRerun(const std::function<void()>& change)
 
 void Workbench::adopt(const Run& run)
 {
-    if (run.origin)
+    if (run.captureFile())
         return;
-    if (run.experiment != m_experiment)
+    if (run.experiment() != m_experiment)
         m_undo.note(m_experiment);
     withoutRerun([&] { m_devices.chooseDeviceOf(run); });
-    m_experiment = run.experiment;
+    m_experiment = run.experiment();
     emit experimentChanged();
 }
 
@@ -137,7 +137,7 @@ Scene Workbench::scene() const
 bool Workbench::isOutdated() const
 {
     if (m_showsStored)
-        return !showsImport() && current()->run().experiment != m_experiment;
+        return !showsImport() && current()->run().experiment() != m_experiment;
     return current() && !isRunOf(current()->run(), request(), m_devices.current().host);
 }
 

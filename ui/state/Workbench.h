@@ -61,7 +61,7 @@ public:
     bool hasPinned() const { return m_stage.pinned != nullptr; }
     /// Null unless nsys's record of the current run is shown.
     const Correlation* correlation() const { return m_stage.correlation.get(); }
-    bool showsImport() const { return current() && current()->run().origin.has_value(); }
+    bool showsImport() const { return current() && current()->run().captureFile() != nullptr; }
     const KnobUndo& undoSteps() const { return m_undo; }
     bool isBusy() const;
     /// Whether the picture is of other knobs or another device than those now set.
@@ -73,7 +73,7 @@ public:
     /// Of a knob's name, or of "device".
     bool isLocked(std::string_view name) const;
     /// Whether a message of failed() names a place in the script that is being edited.
-    bool isAboutScript(const QString& message) const;
+    bool isAboutScript(SourceLocation location) const;
 
     /// Null goes with LessonStage::None.
     void setLesson(lessons::LessonPtr lesson, LessonStage stage);
@@ -149,7 +149,7 @@ signals:
     void draggingChanged(bool dragging);
     void busyChanged();
     void progressed(double fraction, const QString& stage);
-    void failed(const QString& message);
+    void failed(const QString& message, warpline::SourceLocation location = {});
     void noted(const QString& message);
     /// Of trouble that no later run mends.
     void warned(const QString& message);

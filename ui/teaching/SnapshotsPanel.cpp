@@ -77,18 +77,6 @@ void paintSnapshots(QPainter& painter, const QRectF& area, const std::vector<Sna
     }
 }
 
-std::vector<Snapshot> expectedSnapshots(const Program& program)
-{
-    std::vector<Snapshot> snapshots;
-    for (const Buffer& buffer : program.buffers) {
-        if (const std::vector<float> tiles =
-                buffer.pictureWidth > 0 ? buffer.expected() : std::vector<float>();
-            !tiles.empty())
-            snapshots.push_back(snapshotOf(tiles, tiles, buffer.pictureWidth));
-    }
-    return snapshots;
-}
-
 } // namespace
 
 SnapshotsPanel::SnapshotsPanel(Workbench& workbench)
@@ -109,7 +97,7 @@ void SnapshotsPanel::catchUp()
     if (!result() || std::exchange(m_run, result()->run) == result()->run)
         return;
     m_runner.submit([this, run = m_run](const JobContext& job) {
-        job.deliver([this, run, expected = expectedSnapshots(run->program),
+        job.deliver([this, run, expected = expectedSnapshots(*run),
                      snapshots = run->trace.source == Source::Simulated ? replaySnapshots(*run, job.stop)
                                                                         : run->snapshots] {
             if (run == m_run)

@@ -115,7 +115,8 @@ QString detailsOf(const Scene& scene, const Selection& selection, int pairsPerLi
     const ItemRef item = selection.item;
     Facts facts =
         isSet(item.operation()) ? operationFacts(shown, item.operation()) : hostFacts(shown.trace(), item);
-    if (const auto& origin = shown.run().origin; origin && std::abs(origin->clock) < 1'000'000 * second)
+    if (const auto& origin = shown.run().captureFile();
+        origin && std::abs(origin->clock) < 1'000'000 * second)
         facts.pairs.emplace_back(
             "In the file",
             fmt::format("from {:.6f} s", ratio(origin->clock + timeOf(shown.trace(), item).start, second)));
@@ -123,7 +124,7 @@ QString detailsOf(const Scene& scene, const Selection& selection, int pairsPerLi
         twin && isSet(twin->item.operation())) {
         const Interval own = timeOf(shown.trace(), item);
         const Interval other = timeOf(scene[twin->section].shown->trace(), twin->item);
-        facts.pairs.emplace_back(shown.run().origin ? "In Warpline" : "In nsys",
+        facts.pairs.emplace_back(shown.run().captureFile() ? "In Warpline" : "In nsys",
                                  fmt::format("{}, starting {} {}", formatDuration(other.length()),
                                              formatDuration(std::abs(other.start - own.start)),
                                              other.start < own.start ? "earlier" : "later"));

@@ -67,7 +67,7 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
     painter.setFont(nameFont(frame.font));
     paintBadge(painter, line, qt(nameOf(run.trace.source)),
                run.trace.source == Source::Measured ? colors.good
-               : run.origin                         ? colors.accent
+               : run.captureFile()                  ? colors.accent
                                                     : colors.warning);
     if (run.failedVerification())
         paintBadge(painter, line, "wrong result", colors.bad);

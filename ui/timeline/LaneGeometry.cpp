@@ -49,7 +49,7 @@ LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& are
         }
     }
     // A capture's ranges and calls keep room for their names, and scroll.
-    const bool hasCapture = scene.size() == 1 && scene.front().shown->run().origin;
+    const bool hasCapture = scene.size() == 1 && scene.front().shown->run().captureFile();
     const double unit =
         std::clamp((area.height() - fixed) / std::max(weights, 1.0), lineHeight * (hasCapture ? 1.9 : 1.1),
                    lineHeight * lineWidth(view.tallestLane));

@@ -1,7 +1,8 @@
 #include "ui/window/ExportMenu.h"
 
-#include "engine/program/codegen/CudaSource.h"
 #include "engine/base/Files.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/workloads/Workloads.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 #include "ui/figure/FigureDialog.h"
@@ -28,10 +29,10 @@ ExportMenu::ExportMenu(MainWindow& window, Workbench& workbench)
     });
     addCommand("CUDA program…", {}, [this] {
         const Run& run = m_workbench.current()->run();
-        if (run.origin)
+        if (run.captureFile())
             fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
         withChosenFile(m_window, m_workbench, {"Export a CUDA program", "CUDA C++", "cu", "example.cu"},
-                       [text = textOf(cudaSourceOf(run.experiment, run.device).lines)](
+                       [text = textOf(cudaSourceOf(run.experiment(), run.device).lines)](
                            const std::string& path) { writeFile(path, text); });
     });
 }

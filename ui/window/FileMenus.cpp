@@ -1,10 +1,10 @@
 #include "ui/window/FileMenus.h"
 
 #include "engine/base/Files.h"
-#include "engine/base/Text.h"
-#include "engine/reports/TraceExport.h"
-#include "engine/files/import/Nsys.h"
 #include "engine/base/System.h"
+#include "engine/base/Text.h"
+#include "engine/process/Nsys.h"
+#include "engine/reports/TraceExport.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 

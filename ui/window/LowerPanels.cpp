@@ -106,7 +106,7 @@ LowerPanels::LowerPanels(Workbench& workbench, TimelinePanel& timeline)
     });
     connect(&workbench, &Workbench::sceneChanged, this, [this, &workbench] {
         const bool hasSnapshots =
-            workbench.current() && workbench.current()->run().experiment.has(knobs::snapshots);
+            workbench.current() && workbench.current()->run().experiment().has(knobs::snapshots);
         const bool wasFolded = m_isFolded;
         if (!hasSnapshots && m_tabs->currentIndex() == Snapshots)
             showTab(Findings);

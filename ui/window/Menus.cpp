@@ -1,6 +1,7 @@
 // The menus and the tool bar's own commands of MainWindow.
 
 #include "engine/base/Files.h"
+#include "engine/process/Nsys.h"
 #include "ui/FileDialogs.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
@@ -101,7 +102,9 @@ void MainWindow::fillTeachMenu(QMenu& teach)
 {
     QAction* open = teach.addAction("&Open a lesson's file…", this, [this] {
         withChosenFile(*this, m_workbench, {"Open a lesson", "Lessons", "lesson txt", {}, true},
-                       [this](const std::string& path) { m_classroom.moveOnTo(lessons::loadLesson(path)); });
+                       [this](const std::string& path) {
+                           m_classroom.moveOnTo(lessons::loadLesson(path, nsys::exportReport));
+                       });
     });
     teach.addAction("&Save a copy of this lesson…", this, [this] {
         if (!m_classroom.lesson())

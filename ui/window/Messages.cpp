@@ -38,13 +38,14 @@ ErrorBanner::ErrorBanner(Workbench& workbench)
         m_warning = text;
         dropError();
     });
-    connect(&workbench, &Workbench::failed, this, [this, message, &workbench](const QString& text) {
-        // The editor shows these, where they do not push the timeline about with each key.
-        if (workbench.isAboutScript(text))
-            return;
-        message->setText(text);
-        show();
-    });
+    connect(&workbench, &Workbench::failed, this,
+            [this, message, &workbench](const QString& text, SourceLocation location) {
+                // The editor shows these, where they do not push the timeline about with each key.
+                if (workbench.isAboutScript(location))
+                    return;
+                message->setText(text);
+                show();
+            });
 }
 
 StatusLine::StatusLine(Workbench& workbench)

@@ -111,7 +111,7 @@ void RunToolBar::showDevices()
 void RunToolBar::showBaseline()
 {
     setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Pinned), m_workbench.hasPinned());
-    const bool isLab = m_workbench.current() && labOf(m_workbench.current()->run().experiment) != nullptr;
+    const bool isLab = m_workbench.current() && labOf(m_workbench.current()->run().experiment()) != nullptr;
     m_baseline->setItemText(static_cast<int>(BaselineMode::Serial),
                             isLab ? "Plain baseline" : "Serial baseline");
     // An imported trace has no serial twin.

@@ -37,7 +37,7 @@ Views::Views(Workbench& workbench, QWidget* timelinePage, const TimelineView& ti
 
     // A lab's timeline is one bar, and a pipeline has no mechanism on show.
     connect(&workbench, &Workbench::sceneChanged, this, [this, &workbench] {
-        const bool isLab = workbench.current() && labOf(workbench.current()->run().experiment) != nullptr;
+        const bool isLab = workbench.current() && labOf(workbench.current()->run().experiment()) != nullptr;
         if (std::exchange(m_showedLab, isLab) != isLab && currentIndex() == (isLab ? Timeline : Lab))
             showView(isLab ? Lab : Timeline);
     });

@@ -3,7 +3,6 @@
 #include "engine/base/Files.h"
 #include "engine/base/Gzip.h"
 #include "engine/base/Text.h"
-#include "engine/files/import/Nsys.h"
 #include "engine/files/import/Readers.h"
 
 namespace warpline {
@@ -71,7 +70,7 @@ bool isJson(std::string_view start)
 }
 
 Run readAnything(Input input, const fs::path& path, const std::stop_token& stop,
-                 const ProgressCallback& progress)
+                 const ProgressCallback& progress, const NsysExporter& exporter)
 {
     int layers = 0;
     for (; isGzip(input.peek(2)); ++layers) {
@@ -90,11 +89,13 @@ Run readAnything(Input input, const fs::path& path, const std::stop_token& stop,
         if (isDatabase) {
             input.saveAs(folder.file("trace.sqlite"));
         } else {
+            if (!exporter)
+                fail(ErrorKind::File,
+                     "It is a report that only nsys can read. Run \"nsys export --type sqlite\" on it.");
             // nsys gets a copy, since it may upgrade an old report in place.
-            nsys::findCommand();
             input.saveAs(folder.file("trace.nsys-rep"));
             progress({0, "Exporting with nsys"});
-            nsys::exportReport(folder.file("trace.nsys-rep"), folder.file("trace.sqlite"), stop);
+            exporter(folder.file("trace.nsys-rep"), folder.file("trace.sqlite"), stop);
         }
         return readDatabase(folder.file("trace.sqlite"), stop, progress);
     }
@@ -112,10 +113,10 @@ bool isNsysReport(std::string_view start)
 }
 
 RunPtr importTrace(Input input, const fs::path& path, const std::stop_token& stop,
-                   const ProgressCallback& progress)
+                   const ProgressCallback& progress, const NsysExporter& exporter)
 {
-    Run run = readAnything(std::move(input), path, stop, progress);
-    run.origin->fileName = printable(path.filename().string());
+    Run run = readAnything(std::move(input), path, stop, progress, exporter);
+    std::get<CaptureFile>(run.origin).fileName = printable(path.filename().string());
     return std::make_shared<const Run>(std::move(run));
 }
 

@@ -1,105 +1,282 @@
 #include "engine/files/session/PackedRows.h"
 
 #include "engine/base/System.h"
-#include "engine/reports/RunJson.h"
+#include "engine/base/Text.h"
+#include "engine/files/session/Fields.h"
 #include "engine/run/Validity.h"
 
-#include <utility>
+#include <bit>
 
-namespace warpline {
+namespace warpline::stored {
 namespace {
 
 using Word = std::uint64_t;
-constexpr std::size_t maxFields = 16;
-constexpr std::size_t longestWord = 10;
-constexpr Word more = 0x80;
+/// The last value of each field of a row.
+using PreviousRow = std::array<Word, 16>;
 
-void putWord(Word word, std::string& bytes)
+constexpr std::size_t maxWordBytes = 10;
+constexpr Word continuationBit = 0x80;
+
+template <class Type>
+concept Integer = std::is_integral_v<Type> || std::is_enum_v<Type>;
+
+/// Moves the sign into the lowest bit, so that small values of either sign are short.
+Word zigzag(Word value)
 {
-    for (; word >= more; word >>= 7U)
-        bytes += static_cast<char>(word | more);
-    bytes += static_cast<char>(word);
+    return value << 1U ^ (0 - (value >> 63U));
 }
 
-Word takeWord(Input& input)
+Word unzigzag(Word word)
 {
-    const std::string_view bytes = input.peek(longestWord).substr(0, longestWord);
-    Word word = 0;
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-        const Word byte = static_cast<unsigned char>(bytes[i]);
-        word |= (byte & (more - 1)) << (7 * i);
-        if (byte < more) {
-            input.skip(i + 1);
-            return word;
+    return word >> 1U ^ (0 - (word & 1U));
+}
+
+class Packer {
+public:
+    Packer(const ByteSink& sink, std::stop_token stop) : m_sink(sink), m_stop(std::move(stop)) {}
+
+    /// Writes each field as its difference from the row before.
+    template <class Rows>
+    void putRows(const Rows& rows)
+    {
+        putWord(rows.size());
+        PreviousRow previous{};
+        for (const auto& row : rows) {
+            std::size_t column = 0;
+            const auto putField = [&](auto field) {
+                putWord(zigzag(static_cast<Word>(field) - previous[column]));
+                previous[column++] = static_cast<Word>(field);
+            };
+            std::apply([&](auto... field) { (putField(field), ...); }, fieldsOf(row));
         }
     }
-    fail(ErrorKind::File, "It is damaged: a run's rows stop early.");
-}
 
-template <class Rows>
-void pack(const Rows& rows, GzipWriter& output, const std::stop_token& stop)
-{
-    std::string bytes;
-    putWord(rows.size(), bytes);
-    std::array<Word, maxFields> before{};
-    for (auto row : rows) {
-        Word* last = before.data();
-        const auto put = [&](auto field) {
-            const Word change = static_cast<Word>(field) - std::exchange(*last++, static_cast<Word>(field));
-            // The sign goes into the lowest bit, so that small changes either way are short.
-            putWord(change << 1U ^ (0 - (change >> 63U)), bytes);
-        };
-        std::apply([&](auto... field) { (put(field), ...); }, stored::fieldsOf(row));
-        if (std::ssize(bytes) > mib) {
-            throwIfStopped(stop);
-            output.write(bytes);
-            bytes.clear();
+    template <class Value>
+    void put(const Value& value)
+    {
+        if constexpr (Integer<Value>) {
+            putWord(zigzag(static_cast<Word>(value)));
+        } else if constexpr (std::is_same_v<Value, double>) {
+            putWord(std::bit_cast<Word>(value));
+        } else if constexpr (requires { value.has_value(); }) {
+            put(value.has_value());
+            if (value)
+                put(*value);
+        } else if constexpr (requires { value.index(); }) {
+            putWord(value.index());
+            std::visit([this](const auto& alternative) { this->put(alternative); }, value);
+        } else if constexpr (requires { value.size(); }) {
+            putWord(value.size());
+            for (const auto& element : value)
+                put(element);
+        } else if constexpr (!std::is_empty_v<Value>) {
+            std::apply([this](const auto&... field) { (this->put(field), ...); }, fieldsOf(value));
         }
     }
-    output.write(bytes);
-}
 
-template <class Row>
-std::vector<Row> unpack(Input& input)
-{
-    const Word count = takeWord(input);
-    if (count > limits::rows)
-        fail(ErrorKind::File, "It has a run with more than {} rows, which is the limit.",
-             withCommas(limits::rows));
-    if (const auto needed = static_cast<Bytes>(count * sizeof(Row));
-        needed > gib && needed > availableHostMemory().value_or(needed))
-        fail(ErrorKind::File, "It has a run that needs {} of memory, which is more than is free.",
-             formatBytes(needed));
-
-    std::vector<Row> rows;
-    constexpr Word trustedCount = 1 << 21;
-    rows.reserve(std::min(count, trustedCount));
-    std::array<Word, maxFields> before{};
-    while (rows.size() < count) {
-        Word* last = before.data();
-        const auto take = [&]<class Field>(Field& field) {
-            const Word word = takeWord(input);
-            field = static_cast<Field>(*last++ += word >> 1U ^ (0 - (word & 1U)));
-        };
-        std::apply([&](auto&... field) { (take(field), ...); }, stored::fieldsOf(rows.emplace_back()));
+    void put(const std::string& text)
+    {
+        putWord(text.size());
+        m_bytes += text;
     }
-    return rows;
-}
+
+    void flush()
+    {
+        throwIfStopped(m_stop);
+        m_sink(m_bytes);
+        m_bytes.clear();
+    }
+
+private:
+    void putWord(Word word)
+    {
+        for (; word >= continuationBit; word >>= 7U)
+            m_bytes += static_cast<char>(word | continuationBit);
+        m_bytes += static_cast<char>(word);
+        if (std::ssize(m_bytes) > mib)
+            flush();
+    }
+
+    const ByteSink& m_sink;
+    std::stop_token m_stop;
+    std::string m_bytes;
+};
+
+class Unpacker {
+public:
+    explicit Unpacker(Input& input) : m_input(input) {}
+
+    template <class Row>
+    std::vector<Row> takeRows()
+    {
+        const Word count = takeWord();
+        if (count > limits::rows)
+            fail(ErrorKind::File, "It has a run with more than {} rows, which is the limit.",
+                 withCommas(limits::rows));
+        const auto needed = static_cast<Bytes>(count * sizeof(Row));
+        if (needed > gib && needed > availableHostMemory().value_or(needed))
+            fail(ErrorKind::File, "It has a run that needs {} of memory, which is more than is free.",
+                 formatBytes(needed));
+
+        std::vector<Row> rows;
+        constexpr Word trustedCount = 1 << 21;
+        rows.reserve(std::min(count, trustedCount));
+        PreviousRow previous{};
+        while (rows.size() < count) {
+            std::size_t column = 0;
+            const auto takeField = [&]<class Field>(Field& field) {
+                previous[column] += unzigzag(takeWord());
+                field = static_cast<Field>(previous[column++]);
+            };
+            std::apply([&](auto&... field) { (takeField(field), ...); }, fieldsOf(rows.emplace_back()));
+        }
+        return rows;
+    }
+
+    template <class Value>
+    void take(Value& value)
+    {
+        if constexpr (Integer<Value>)
+            value = static_cast<Value>(unzigzag(takeWord()));
+        else if constexpr (std::is_same_v<Value, double>)
+            value = std::bit_cast<double>(takeWord());
+        else if constexpr (!std::is_empty_v<Value>)
+            std::apply([this](auto&... field) { (this->take(field), ...); }, fieldsOf(value));
+    }
+
+    void take(std::string& text)
+    {
+        const std::size_t length = takeCount(1);
+        // A file must not be able to steer a terminal through a name.
+        text = printable(takeBytes(length));
+    }
+
+    template <class Value>
+    void take(std::optional<Value>& value)
+    {
+        if (takeWord() != 0)
+            take(value.emplace());
+    }
+
+    template <class... Alternatives>
+    void take(std::variant<Alternatives...>& value)
+    {
+        static const std::array<std::variant<Alternatives...>, sizeof...(Alternatives)> blanks{
+            Alternatives{}...};
+        const Word index = takeWord();
+        if (index >= blanks.size())
+            failDamaged("a program has an unknown call");
+        value = blanks[index];
+        std::visit([this](auto& alternative) { this->take(alternative); }, value);
+    }
+
+    template <class Element>
+    void take(std::vector<Element>& elements)
+    {
+        elements.resize(takeCount(sizeof(Element)));
+        for (Element& element : elements)
+            take(element);
+    }
+
+    template <class Element, std::size_t Count>
+    void take(std::array<Element, Count>& elements)
+    {
+        if (takeWord() != Count)
+            failDamaged("a list has the wrong length");
+        for (Element& element : elements)
+            take(element);
+    }
+
+    template <class Id, class Row>
+    void take(Table<Id, Row>& table)
+    {
+        std::vector<Row> rows;
+        take(rows);
+        table = Table<Id, Row>(std::move(rows));
+    }
+
+private:
+    std::size_t takeCount(Word elementBytes)
+    {
+        constexpr Word maxCount = 4 * maxCalls;
+        const Word count = takeWord();
+        if (count > maxCount || count * elementBytes > m_room)
+            failDamaged("a program is larger than any that Warpline makes");
+        m_room -= count * elementBytes;
+        return count;
+    }
+
+    std::string_view takeBytes(std::size_t count)
+    {
+        const std::string_view bytes = m_input.peek(count).substr(0, count);
+        if (bytes.size() < count)
+            failDamaged("a run's rows stop early");
+        m_input.skip(count);
+        return bytes;
+    }
+
+    Word takeWord()
+    {
+        const std::string_view bytes = m_input.peek(maxWordBytes).substr(0, maxWordBytes);
+        Word word = 0;
+        for (std::size_t i = 0; i < bytes.size(); ++i) {
+            const Word byte = static_cast<unsigned char>(bytes[i]);
+            word |= (byte & (continuationBit - 1)) << (7 * i);
+            if (byte < continuationBit) {
+                m_input.skip(i + 1);
+                return word;
+            }
+        }
+        failDamaged("a run's rows stop early");
+    }
+
+    Input& m_input;
+    /// The memory that a Program may still take. The most calls, each with the most touches, fit.
+    Word m_room = 3 * gib / 2;
+};
 
 } // namespace
 
-void packRows(const Trace& trace, GzipWriter& output, const std::stop_token& stop)
+void packRows(const Run& run, const ByteSink& sink, const std::stop_token& stop)
 {
-    pack(trace.operations, output, stop);
-    pack(trace.hostCalls, output, stop);
-    pack(trace.ranges, output, stop);
+    Packer packer(sink, stop);
+    packer.putRows(run.trace.operations);
+    packer.putRows(run.trace.hostCalls);
+    packer.putRows(run.trace.ranges);
+    packer.putRows(run.blocks ? std::span(run.blocks->records) : std::span<const BlockRecord>());
+    packer.put(run.program);
+    packer.flush();
 }
 
-void unpackRows(Input& input, Trace& trace)
+void unpackRows(Input& input, Run& run)
 {
-    trace.operations = Table<OpId, Operation>(unpack<Operation>(input));
-    trace.hostCalls = Table<HostCallId, HostCall>(unpack<HostCall>(input));
-    trace.ranges = unpack<HostRange>(input);
+    unpackTraceRows(input, run.trace);
+    std::vector<BlockRecord> records = Unpacker(input).takeRows<BlockRecord>();
+    if (run.blocks)
+        run.blocks->records = std::move(records);
+    run.program = unpackProgram(input);
 }
 
-} // namespace warpline
+void unpackTraceRows(Input& input, Trace& trace)
+{
+    Unpacker unpacker(input);
+    trace.operations = Table<OpId, Operation>(unpacker.takeRows<Operation>());
+    trace.hostCalls = Table<HostCallId, HostCall>(unpacker.takeRows<HostCall>());
+    trace.ranges = unpacker.takeRows<HostRange>();
+}
+
+void packProgram(const Program& program, const ByteSink& sink, const std::stop_token& stop)
+{
+    Packer packer(sink, stop);
+    packer.put(program);
+    packer.flush();
+}
+
+Program unpackProgram(Input& input)
+{
+    Program program;
+    Unpacker(input).take(program);
+    return program;
+}
+
+} // namespace warpline::stored

@@ -1,15 +1,24 @@
 #pragma once
 
-#include "engine/base/Gzip.h"
-#include "engine/run/Trace.h"
+#include "engine/base/Input.h"
+#include "engine/run/Run.h"
 
-namespace warpline {
+/// The long tables of a Run as bytes, for sessions and the worker. docs/formats.md describes them. Reading
+/// checks no value, and throws an Error only where the input ends early or memory would not hold it.
+namespace warpline::stored {
 
-/// A Trace's operations, host calls and ranges. Each field is written as its difference from the row before,
-/// in as few bytes as that takes.
-void packRows(const Trace& trace, GzipWriter& output, const std::stop_token& stop);
+/// A simulation's rows are so regular that they can compress as tightly as gzip is able.
+constexpr std::int64_t maxRowExpansion = 2000;
 
-/// The rows are not checked. Throws an Error where the input ends early, or memory would not hold them.
-void unpackRows(Input& input, Trace& trace);
+using ByteSink = std::function<void(std::string_view)>;
 
-} // namespace warpline
+/// Writes the trace's rows, then the block records, then the Program.
+void packRows(const Run& run, const ByteSink& sink, const std::stop_token& stop = {});
+void unpackRows(Input& input, Run& run);
+/// Reads the first part alone, which is all that format 1 has.
+void unpackTraceRows(Input& input, Trace& trace);
+
+void packProgram(const Program& program, const ByteSink& sink, const std::stop_token& stop = {});
+Program unpackProgram(Input& input);
+
+} // namespace warpline::stored

@@ -1,7 +1,10 @@
 #include "engine/files/session/Session.h"
 
+#include "engine/analysis/Correlation.h"
 #include "engine/base/Error.h"
 #include "engine/reports/Headline.h"
+
+#include <algorithm>
 
 namespace warpline {
 
@@ -21,7 +24,15 @@ const SessionRun& Session::numbered(std::optional<std::int64_t> number) const
 
 std::string nameOf(const SessionRun& entry)
 {
-    return entry.name.empty() ? titleOf(*entry.run) : entry.name;
+    return entry.name.empty() ? titleOf(entry.run.outline()) : entry.name;
+}
+
+bool holdsRun(const StoredRun& capture, const Run& run, const std::stop_token& stop)
+{
+    const auto namesRun = [suffix = "run " + run.id](const std::string& name) {
+        return name.ends_with(suffix);
+    };
+    return std::ranges::any_of(capture.outline().trace.names, namesRun) && holdsRun(*capture.load(stop), run);
 }
 
 } // namespace warpline

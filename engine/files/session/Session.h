@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/Lanes.h"
-#include "engine/run/Run.h"
+#include "engine/files/session/StoredRun.h"
 #include "engine/run/Slice.h"
 
 #include <filesystem>
@@ -25,7 +25,7 @@ struct Pin {
 };
 
 struct SessionRun {
-    RunPtr run;
+    StoredRun run;
     /// The user's own. Without one, the run goes by its title.
     std::string name = {};
     /// The .nsys-rep behind an import, where there is one.
@@ -73,5 +73,8 @@ struct Session {
 };
 
 std::string nameOf(const SessionRun& entry);
+
+/// Whether the capture recorded that run. It is loaded only if one of its names is the run's.
+bool holdsRun(const StoredRun& capture, const Run& run, const std::stop_token& stop = {});
 
 } // namespace warpline

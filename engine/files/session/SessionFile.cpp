@@ -1,10 +1,11 @@
 #include "engine/files/session/SessionFile.h"
 
 #include "engine/base/Files.h"
+#include "engine/base/Gzip.h"
 #include "engine/base/Text.h"
 #include "engine/files/import/Import.h"
 #include "engine/files/session/PackedRows.h"
-#include "engine/reports/RunJson.h"
+#include "engine/files/session/RunJson.h"
 #include "engine/run/Validity.h"
 
 #include <nlohmann/json.hpp>
@@ -18,17 +19,12 @@ using Json = nlohmann::json;
 constexpr std::string_view magic = "WARPLINE SESSION ";
 constexpr Bytes maxManifestBytes = 256 * mib;
 constexpr int maxManifestDepth = 16;
-/// A simulation's rows are so regular that they can pack as tightly as gzip is able.
-constexpr std::int64_t anyExpansion = 2000;
+/// Each part of a file begins with its length in bytes, in this many decimal digits.
+constexpr std::size_t lengthDigits = 12;
 
 constexpr std::array baselineNames{"serial", "pinned", "none"};
 constexpr std::array laneNames{"engines", "streams"};
 constexpr std::array colorNames{"chunk", "stream", "kind"};
-
-[[noreturn]] void failDamaged(std::string_view what)
-{
-    fail(ErrorKind::File, "It is damaged: {}.", what);
-}
 
 template <class Choice, std::size_t Count>
 Choice choiceIn(const Json& name, const std::array<const char*, Count>& names)
@@ -79,6 +75,11 @@ std::string pathFrom(const fs::path& folder, const fs::path& path)
     return path.empty() ? "" : fs::absolute(path).lexically_normal().lexically_proximate(folder).string();
 }
 
+fs::path folderOf(const fs::path& path)
+{
+    return fs::absolute(path).lexically_normal().parent_path();
+}
+
 void resolveIn(const fs::path& folder, fs::path& path)
 {
     if (!path.empty())
@@ -92,7 +93,7 @@ Json manifestOf(const Session& session, const fs::path& folder)
                   {"notes", session.notes},
                   {"view", encodeView(session.view)}};
     for (const SessionRun& entry : session.runs) {
-        Json& run = manifest["runs"].emplace_back(stored::encodeRun(*entry.run, stored::Rows::OfBlocks));
+        Json& run = manifest["runs"].emplace_back(stored::encodeOutline(entry.run.outline()));
         run["name"] = entry.name;
         run["kept"] = entry.isKept;
         for (const Pin& pin : entry.pins)
@@ -134,34 +135,45 @@ void sanitize(Json& value, int depth, bool inProfile, bool inKnobs = false)
     }
 }
 
-Session decodeSession(Json manifest, Input& rows)
+/// Takes the rows of the run with this outline from the file.
+using RowReader = std::function<StoredRun(Run outline, StoredRun::RowCounts needed)>;
+
+std::optional<std::size_t> runIndexIn(const Json& manifest, const char* field)
+{
+    if (!manifest.contains(field))
+        return std::nullopt;
+    const auto index = manifest[field].get<std::size_t>();
+    if (index >= manifest.at("runs").size())
+        failDamaged("it points at a run that it lacks");
+    return index;
+}
+
+Session decodeSession(Json manifest, const RowReader& readRows)
 {
     sanitize(manifest, 0, false);
-    Session session{.baselineMode = choiceIn<BaselineMode>(manifest.at("baseline_mode"), baselineNames),
+    Session session{.current = runIndexIn(manifest, "current"),
+                    .baseline = runIndexIn(manifest, "baseline"),
+                    .baselineMode = choiceIn<BaselineMode>(manifest.at("baseline_mode"), baselineNames),
                     .notes = manifest.at("notes"),
                     .view = decodeView(manifest.at("view"))};
-    for (const Json& object : manifest.at("runs")) {
-        Run run = stored::decodeRun(object);
-        unpackRows(rows, run.trace);
-        session.runs.push_back({stored::complete(std::move(run)), object.at("name"),
-                                object.value("report", ""), object.at("kept")});
-        SessionRun& entry = session.runs.back();
-        for (const Json& pin : object.value("pins", Json::array())) {
-            entry.pins.push_back({pin.at("operation"), pin.at("text")});
-            if (!entry.run->trace.operations.contains(entry.pins.back().operation))
-                failDamaged("a note is pinned to a bar that it lacks");
-        }
-    }
-    for (const auto& [name, place] :
-         {std::pair{"current", &session.current}, {"baseline", &session.baseline}}) {
-        *place = manifest.contains(name) ? std::optional(manifest[name].get<std::size_t>()) : std::nullopt;
-        if (*place >= session.runs.size())
-            failDamaged("it points at a run that it lacks");
-    }
-    if (const auto& focus = session.view.focus;
-        focus && focus->range &&
-        (!session.current || *focus->range >= session.runs[*session.current].run->trace.ranges.size()))
+    const std::optional<std::uint32_t> focusRange = session.view.focus.value_or(Focus{}).range;
+    if (focusRange && !session.current)
         failDamaged("it points at a range that it lacks");
+
+    for (Json& object : manifest.at("runs")) {
+        std::vector<Pin> pins;
+        StoredRun::RowCounts needed;
+        for (const Json& pin : object.value("pins", Json::array())) {
+            pins.push_back({pin.at("operation"), pin.at("text")});
+            needed.operations = std::max(needed.operations, indexOf(pins.back().operation) + 1);
+        }
+        if (focusRange && session.current == session.runs.size())
+            needed.ranges = std::size_t{*focusRange} + 1;
+        StoredRun run = readRows(stored::completed(stored::decodeOutline(object)), needed);
+        session.runs.push_back({std::move(run), object.at("name"), object.value("report", ""),
+                                object.at("kept"), std::move(pins)});
+        object = nullptr; // This frees its memory for the next outline.
+    }
     if (manifest.contains("knobs"))
         session.knobs = stored::decodeKnobs(manifest["knobs"]);
     if (manifest.contains("profile")) {
@@ -173,7 +185,52 @@ Session decodeSession(Json manifest, Input& rows)
     return session;
 }
 
-Session readSession(Input input, const fs::path& folder)
+/// `body` is where the rows come from, and must end with them.
+Session readManifestAndRows(Input& manifest, Input& body, const RowReader& readRows)
+{
+    try {
+        Session session =
+            decodeSession(Json::parse(manifest.readLine(maxManifestBytes).value_or("")), readRows);
+        // Reaching the end also checks the checksum.
+        if (!manifest.peek().empty() || !body.peek().empty())
+            failDamaged("it goes on after its last run");
+        return session;
+    } catch (const Json::exception& error) {
+        failDamaged(
+            fmt::format("its list of runs cannot be read ({})", shortened(printable(error.what()), 160)));
+    }
+}
+
+std::string readPart(Input& input)
+{
+    const auto take = [&](std::size_t count) {
+        std::string bytes;
+        while (bytes.size() < count) {
+            const std::string_view more = input.peek().substr(0, count - bytes.size());
+            if (more.empty())
+                fail(ErrorKind::File, "It is truncated: it ends before its last run does.");
+            bytes += more;
+            input.skip(more.size());
+        }
+        return bytes;
+    };
+    const std::optional<std::int64_t> length = parseInteger(take(lengthDigits));
+    if (!length || *length < 0)
+        failDamaged("one of its parts has no length");
+    return take(*length);
+}
+
+Session readFormat2(Input& input)
+{
+    const std::string packedManifest = readPart(input);
+    Input manifest = gunzipped(Input::ofBytes(packedManifest), stored::maxRowExpansion);
+    const auto spool = std::make_shared<Spool>();
+    return readManifestAndRows(manifest, input, [&](Run outline, StoredRun::RowCounts needed) {
+        return StoredRun(std::move(outline), readPart(input), spool, needed);
+    });
+}
+
+Session readSession(Input input, const fs::path& path, const std::stop_token& stop)
 {
     const std::string_view start = input.peek(64).substr(0, 64);
     const std::size_t length = start.find('\n');
@@ -189,35 +246,28 @@ Session readSession(Input input, const fs::path& folder)
     if (start[length - 1] == '\r')
         failDamaged("it was transferred as text, which changed its line ends");
     input.skip(length + 1);
-    Input body = gunzipped(std::move(input), anyExpansion);
-    Session session = readSessionBody(body);
-    for (SessionRun& entry : session.runs)
+    if (*version == 1)
+        input = gunzipped(std::move(input), stored::maxRowExpansion);
+    Session session = *version == 1 ? readFormat1(input, stop) : readFormat2(input);
+    const fs::path folder = folderOf(path);
+    for (SessionRun& entry : session.runs) {
+        entry.run.setFileName(printable(path.string()));
         resolveIn(folder, entry.report);
+    }
     if (session.answerTo)
         resolveIn(folder, session.answerTo->file);
     return session;
 }
 
-fs::path folderOf(const fs::path& path)
-{
-    return fs::absolute(path).lexically_normal().parent_path();
-}
-
 } // namespace
 
-Session readSessionBody(Input& body)
+Session readFormat1(Input& body, const std::stop_token& stop)
 {
-    try {
-        Json manifest = Json::parse(body.readLine(maxManifestBytes).value_or(""));
-        Session session = decodeSession(std::move(manifest), body);
-        // Reaching the end also checks the check sum.
-        if (!body.peek().empty())
-            failDamaged("it goes on after its last run");
-        return session;
-    } catch (const Json::exception& error) {
-        failDamaged(
-            fmt::format("its list of runs cannot be read ({})", shortened(printable(error.what()), 160)));
-    }
+    const auto spool = std::make_shared<Spool>();
+    return readManifestAndRows(body, body, [&](Run run, StoredRun::RowCounts needed) {
+        stored::unpackTraceRows(body, run.trace);
+        return StoredRun(run, spool, needed, stop);
+    });
 }
 
 void saveSession(const Session& session, const fs::path& path, const std::stop_token& stop)
@@ -229,12 +279,13 @@ void saveSession(const Session& session, const fs::path& path, const std::stop_t
              path.string(), formatBytes(maxManifestBytes));
     AtomicFile file(path);
     file.write(fmt::format("{}{}\n", magic, sessionVersion));
-    GzipWriter body([&](std::string_view bytes) { file.write(bytes); });
-    body.write(manifest);
-    body.write("\n");
+    const auto writePart = [&](std::string_view bytes) {
+        file.write(fmt::format("{:0{}}", bytes.size(), lengthDigits));
+        file.write(bytes);
+    };
+    writePart(gzipped([&](const stored::ByteSink& sink) { sink(manifest); }));
     for (const SessionRun& entry : session.runs)
-        packRows(entry.run->trace, body, stop);
-    body.finish();
+        writePart(entry.run.packed(stop));
     throwIfStopped(stop);
     file.commit();
 }
@@ -249,17 +300,18 @@ bool isSessionFile(const fs::path& path)
     }
 }
 
-OpenedFile openFile(const fs::path& path, const std::stop_token& stop, const ProgressCallback& progress)
+OpenedFile openFile(const fs::path& path, const std::stop_token& stop, const ProgressCallback& progress,
+                    const NsysExporter& exporter)
 {
     try {
         Input input = Input::ofFile(path, stop, progress);
         const std::string_view start = input.peek(64);
         if (start.starts_with(magic))
-            return {readSession(std::move(input), folderOf(path)), true};
+            return {readSession(std::move(input), path, stop), true};
         if (!start.empty() && magic.starts_with(start))
             fail(ErrorKind::File, "It is truncated: it ends within its first line.");
         const fs::path report = isNsysReport(start) ? fs::absolute(path) : fs::path();
-        return {{{{importTrace(std::move(input), path, stop, progress), {}, report}}}};
+        return {{{{importTrace(std::move(input), path, stop, progress, exporter), {}, report}}}};
     } catch (const Error& error) {
         if (error.kind() == ErrorKind::Cancelled)
             throw;

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "engine/files/import/Import.h"
 #include "engine/files/session/Session.h"
-#include "engine/base/Input.h"
 
 namespace warpline {
 
-constexpr int sessionVersion = 1;
+constexpr int sessionVersion = 2;
 constexpr std::string_view sessionSuffix = ".warpline";
 
 /// Replaces the file in one step, or not at all.
@@ -19,12 +19,12 @@ struct OpenedFile {
 
 /// A session or any supported trace, told by its content. Throws an Error that names the file and the cause.
 OpenedFile openFile(const std::filesystem::path& path, const std::stop_token& stop = {},
-                    const ProgressCallback& progress = ignoreProgress);
+                    const ProgressCallback& progress = ignoreProgress, const NsysExporter& exporter = {});
 
 /// By its first bytes, or by its extension where those are damaged.
 bool isSessionFile(const std::filesystem::path& path);
 
-/// What follows a session's first line, once it is unpacked.
-Session readSessionBody(Input& body);
+/// What follows the first line of a session of format 1, once it is decompressed.
+Session readFormat1(Input& body, const std::stop_token& stop = {});
 
 } // namespace warpline

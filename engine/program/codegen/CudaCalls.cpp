@@ -50,9 +50,9 @@ std::string stringLiteral(std::string_view text)
     return literal + '"';
 }
 
-Bytes widthOf(const Buffer& buffer)
+Bytes widthOf(const DeclaredBuffer& buffer)
 {
-    return buffer.holdsDoubles ? sizeof(double) : sizeof(float);
+    return buffer.data.holdsDoubles ? sizeof(double) : sizeof(float);
 }
 
 } // namespace
@@ -74,7 +74,8 @@ std::string CudaCalls::sizeText(Bytes bytes)
     return bytes % mib == 0 ? fmt::format("{}ULL << 20", bytes / mib) : std::to_string(bytes);
 }
 
-std::string CudaCalls::allocation(const Buffer& buffer, const std::string& pointer, const std::string& bytes)
+std::string CudaCalls::allocation(const DeclaredBuffer& buffer, const std::string& pointer,
+                                  const std::string& bytes)
 {
     switch (buffer.memory) {
     case MemoryKind::Device: return checked(fmt::format("cudaMalloc(&{}, {})", pointer, bytes));
@@ -88,7 +89,7 @@ std::string CudaCalls::allocation(const Buffer& buffer, const std::string& point
     return fmt::format("mallocPageable(&{}, {});", pointer, bytes);
 }
 
-std::string CudaCalls::release(const Buffer& buffer, const std::string& pointer)
+std::string CudaCalls::release(const DeclaredBuffer& buffer, const std::string& pointer)
 {
     const bool isOnHost = buffer.memory == MemoryKind::Pinned || buffer.memory == MemoryKind::Mapped;
     return fmt::format("CHECK(cudaFree{0}({1}));\n{1} = nullptr;", isOnHost ? "Host" : "", pointer);
@@ -115,12 +116,12 @@ std::string CudaCalls::pointer(const schedule::Range& range)
 
 std::string CudaCalls::bytes(const schedule::Range& range)
 {
-    const Buffer& buffer = bufferOf(range.buffer);
+    const DeclaredBuffer& buffer = bufferOf(range.buffer);
     const Expr length = printable(range.bytes);
     if (length.number())
         return sizeText(*length.number());
     const std::optional<Expr> elements = length.dividedExactly(widthOf(buffer));
-    return (elements ? *elements * Expr::named(buffer.holdsDoubles ? "sizeof(double)" : "sizeof(float)")
+    return (elements ? *elements * Expr::named(buffer.data.holdsDoubles ? "sizeof(double)" : "sizeof(float)")
                      : length)
         .text(minimumFunction());
 }
@@ -157,15 +158,16 @@ std::string CudaCalls::launch(const schedule::Launch& launch, const StreamRef& i
     std::vector<std::string> arguments;
     for (const schedule::Argument& argument : launch.arguments) {
         const auto* range = std::get_if<schedule::Range>(&argument);
-        if (range != nullptr && launch.kernel->worksOnDoubles && !bufferOf(range->buffer).holdsDoubles)
+        if (range != nullptr && launch.kernel->worksOnDoubles && !bufferOf(range->buffer).data.holdsDoubles)
             arguments.push_back(fmt::format("reinterpret_cast<double*>({})", pointer(*range)));
         else
             arguments.push_back(range != nullptr ? pointer(*range) : text(std::get<Expr>(argument)));
     }
     const bool isPlain = lastStream(in).empty() && launch.shared.number() == 0;
-    return fmt::format("{}<<<{}, {}{}>>>({});\nCHECK(cudaGetLastError());", exportedName(launch),
-                       text(launch.grid), text(launch.block),
-                       isPlain ? "" : ", " + text(launch.shared) + lastStream(in), joined(arguments, ", "));
+    return fmt::format("{}<<<{}, {}{}>>>({});\nCHECK(cudaGetLastError());",
+                       exportedName(launch.kernel->name, launch.registers), text(launch.grid),
+                       text(launch.block), isPlain ? "" : ", " + text(launch.shared) + lastStream(in),
+                       joined(arguments, ", "));
 }
 
 SourceLines CudaCalls::call(const Issue& call)

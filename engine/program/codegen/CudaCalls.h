@@ -17,15 +17,16 @@ protected:
     template <class Item>
     bool isPerGpu(const Item& item) const
     {
-        if constexpr (std::is_same_v<Item, Buffer>)
+        if constexpr (std::is_same_v<Item, DeclaredBuffer>)
             return hasSeveralGpus() && item.memory == MemoryKind::Device;
         else
             return hasSeveralGpus();
     }
 
     /// `bytes` and `pointer` are C++ already.
-    static std::string allocation(const Buffer& buffer, const std::string& pointer, const std::string& bytes);
-    static std::string release(const Buffer& buffer, const std::string& pointer);
+    static std::string allocation(const DeclaredBuffer& buffer, const std::string& pointer,
+                                  const std::string& bytes);
+    static std::string release(const DeclaredBuffer& buffer, const std::string& pointer);
     /// "128 << 20"
     static std::string sizeText(Bytes bytes);
 
@@ -39,7 +40,7 @@ private:
     template <class Item>
     std::string element(const schedule::Ref<Item>& ref,
                         const std::vector<schedule::Declaration<Item>>& declared);
-    const Buffer& bufferOf(const schedule::BufferRef& ref) const
+    const DeclaredBuffer& bufferOf(const schedule::BufferRef& ref) const
     {
         return plan().buffers[ref.declaration].item;
     }

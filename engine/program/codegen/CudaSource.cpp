@@ -4,7 +4,6 @@
 #include "engine/base/Text.h"
 #include "engine/program/codegen/CudaCalls.h"
 #include "engine/program/codegen/KernelText.h"
-#include "engine/workloads/Workloads.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -30,13 +29,13 @@ public:
         const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
         Table<BufferId, Use> uses(program.buffers.size());
         for (const Call& call : program.calls) {
-            for (const program::Touch& touch : touchesOf(call)) {
+            for (const program::Touch& touch : touchesOf(program, call)) {
                 uses[touch.range.buffer].isNeededFirst = true;
                 uses[touch.range.buffer].isWritten |= touch.writes;
             }
         }
         std::size_t next = 0;
-        for (const Declaration<Buffer>& declared : plan.buffers) {
+        for (const Declaration<DeclaredBuffer>& declared : plan.buffers) {
             Use& use = m_uses.emplace_back();
             for (std::int64_t left = declared.count * (isPerGpu(declared.item) ? std::ssize(plan.gpus) : 1);
                  left > 0; --left) {
@@ -57,8 +56,7 @@ public:
         const SourceLines filling = fill();
         const SourceLines making = setUp();
         const SourceLines resetting = reset();
-        const SourceLines checking =
-            plan().options.checksItself ? verifyAgainstItself() : verifyAgainstRecipes();
+        const SourceLines checking = plan().checksItself ? verifyAgainstItself() : verifyAgainstRecipes();
 
         CudaSource source;
         const auto add = [&](const SourceLines& part) {
@@ -162,8 +160,8 @@ private:
             lines.push_back({fmt::format("constexpr int devices[] = {{{}}};", fmt::join(plan().gpus, ", "))});
         if (tracksCurrentGpu())
             lines.push_back({"long long current = 0;"});
-        for (const Declaration<Buffer>& each : plan().buffers)
-            lines.push_back({variable(each.item.holdsDoubles ? "double*" : "float*", each)});
+        for (const Declaration<DeclaredBuffer>& each : plan().buffers)
+            lines.push_back({variable(each.item.data.holdsDoubles ? "double*" : "float*", each)});
         for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1))
             lines.push_back({variable("cudaStream_t", each)});
         for (const Declaration<Event>& each : plan().events)
@@ -199,10 +197,10 @@ private:
     SourceLines withRecipe(std::string_view function, const Recipe& recipe)
     {
         for (const auto& constant : plan().constants) {
-            if (mentions(recipe.code, constant.first) && !plan().options.checksItself)
+            if (mentions(recipe.code, constant.first) && !plan().checksItself)
                 markUsed(constant.first);
         }
-        const Declaration<Buffer>& declared = plan().buffers[recipe.buffer.declaration];
+        const Declaration<DeclaredBuffer>& declared = plan().buffers[recipe.buffer.declaration];
         return forEach(declared, [&](const std::string& array) {
             const std::string head = fmt::format("{}({}, {}, {}, [&](long long{}) {{", function, array,
                                                  sizeText(declared.item.bytes), text(recipe.period),
@@ -228,7 +226,7 @@ private:
         return lines;
     }
 
-    SourceLines allocations(const Declaration<Buffer>& declared)
+    SourceLines allocations(const Declaration<DeclaredBuffer>& declared)
     {
         return forEach(declared, [&](const std::string& array) {
             return allocation(declared.item, array, sizeText(declared.item.bytes));
@@ -250,7 +248,7 @@ private:
         for (const Call& call : m_program.calls) {
             if (const auto* launch = std::get_if<program::Launch>(&call.action);
                 launch != nullptr && launch->shared > sharedWithoutOptIn) {
-                Bytes& bytes = most[exportedName({.kernel = launch->kernel, .registers = launch->registers})];
+                Bytes& bytes = most[exportedName(m_program.kernels[launch->kernel].name, launch->registers)];
                 bytes = std::max(bytes, launch->shared);
             }
         }
@@ -301,7 +299,7 @@ private:
     {
         SourceLines lines;
         for (std::size_t i = 0; i < m_uses.size(); ++i) {
-            const Declaration<Buffer>& declared = plan().buffers[i];
+            const Declaration<DeclaredBuffer>& declared = plan().buffers[i];
             if (m_uses[i].isTransient) {
                 append(lines, forEach(declared, [&](const std::string& array) {
                            return release(declared.item, array);
@@ -331,7 +329,7 @@ private:
         SourceLines keeping;
         SourceLines comparing;
         for (std::size_t i = 0; i < m_uses.size() && m_isRepeatable; ++i) {
-            const Declaration<Buffer>& declared = plan().buffers[i];
+            const Declaration<DeclaredBuffer>& declared = plan().buffers[i];
             if (!m_uses[i].isWritten || m_uses[i].isTransient)
                 continue;
             const std::string bytes = sizeText(declared.item.bytes);
@@ -362,11 +360,9 @@ private:
 
 } // namespace
 
-CudaSource cudaSourceOf(const Experiment& experiment, const DeviceProfile& device)
+CudaSource writeCudaSource(const Schedule& plan, const Program& program, const std::string& title)
 {
-    const Program program = buildProgram(experiment, device);
-    const Schedule plan = buildSchedule(experiment, device);
-    return ProgramWriter(plan, program).run(titleOf(experiment));
+    return ProgramWriter(plan, program).run(title);
 }
 
 } // namespace warpline

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "engine/gpu/DeviceProfile.h"
-#include "engine/run/Experiment.h"
 #include "engine/program/script/ScheduleWriter.h"
 
 namespace warpline {
@@ -13,7 +11,7 @@ struct CudaSource {
     std::size_t firstTimedLine = 0;
 };
 
-/// The device sets what depends on it, such as a grid of some blocks per SM. Throws as buildProgram() does.
-CudaSource cudaSourceOf(const Experiment& experiment, const DeviceProfile& device);
+/// `program` is `plan` unrolled.
+CudaSource writeCudaSource(const Schedule& plan, const Program& program, const std::string& title);
 
 } // namespace warpline

@@ -44,7 +44,7 @@ std::string twinOf(const schedule::Launch& launch)
         const std::string pointer = fmt::format("{}{}*", each.type == ParameterType::Read ? "const " : "",
                                                 kernel.worksOnDoubles ? "double" : "float");
         parameters.push_back(fmt::format("{} {}",
-                                         each.isPointer()                  ? pointer
+                                         isPointer(each.type)              ? pointer
                                          : each.type == ParameterType::Int ? "int"
                                                                            : "long long",
                                          each.name));
@@ -52,8 +52,8 @@ std::string twinOf(const schedule::Launch& launch)
     }
     return fmt::format(
         "__global__ void {}({})\n{{\n    if (!holdsRegisters<{}>())\n        body::{}({});\n}}",
-        exportedName(launch), joined(parameters, ", "), registerClassFor(launch.registers), kernel.name,
-        joined(arguments, ", "));
+        exportedName(launch.kernel->name, launch.registers), joined(parameters, ", "),
+        registerClassFor(launch.registers), kernel.name, joined(arguments, ", "));
 }
 
 /// The compiler warns of any constant that is not used.
@@ -69,13 +69,13 @@ std::string constantsFor(std::string_view code)
 
 } // namespace
 
-std::string exportedName(const schedule::Launch& launch)
+std::string exportedName(std::string_view kernel, int registers)
 {
-    std::string name(launch.kernel->name);
-    if (launch.registers == 0)
+    std::string name(kernel);
+    if (registers == 0)
         return name;
     std::erase_if(name, [](char letter) { return letter == '<' || letter == '>'; });
-    return fmt::format("{}With{}Registers", name, registerClassFor(launch.registers));
+    return fmt::format("{}With{}Registers", name, registerClassFor(registers));
 }
 
 std::string kernelText(const std::vector<const schedule::Launch*>& launches)

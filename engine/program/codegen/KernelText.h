@@ -5,7 +5,7 @@
 namespace warpline {
 
 /// The name by which exported code launches it: the kernel's own, or that of its twin with more registers.
-std::string exportedName(const schedule::Launch& launch);
+std::string exportedName(std::string_view kernel, int registers);
 
 /// The source of every kernel that these launch, after the constants that it needs.
 std::string kernelText(const std::vector<const schedule::Launch*>& launches);

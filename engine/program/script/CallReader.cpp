@@ -56,7 +56,10 @@ private:
         return call;
     }
 
-    const Buffer& bufferOf(const BufferRef& ref) const { return m_plan.buffers[ref.declaration].item; }
+    const DeclaredBuffer& bufferOf(const BufferRef& ref) const
+    {
+        return m_plan.buffers[ref.declaration].item;
+    }
     schedule::Range range() { return m_terms.range(&m_chunk); }
     StreamRef lastStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
     Label labelled(const std::string& name) const { return {{name}, m_chunk}; }
@@ -176,8 +179,8 @@ private:
         };
         for (const Parameter& parameter : launch.kernel->parameters) {
             require(!m_tokens.peek().is(")") && (launch.arguments.empty() || m_tokens.accept(",")));
-            launch.arguments.push_back(parameter.isPointer() ? schedule::Argument(range())
-                                                             : m_terms.number());
+            launch.arguments.push_back(isPointer(parameter.type) ? schedule::Argument(range())
+                                                                 : m_terms.number());
         }
         require(m_tokens.peek().is(")"));
     }
@@ -250,8 +253,8 @@ private:
         if (!block || !shared)
             fail(ErrorKind::Usage, "With \"full\" or a stated length, the block and its shared memory must "
                                    "not depend on a loop.");
-        return maxResidentBlocks(
-            checkedResources({launch.kernel, 1, *block, {}, 0, *shared, launch.registers}), m_context.device);
+        return maxResidentBlocks(checkedResources(*launch.kernel, *block, *shared, launch.registers),
+                                 m_context.device);
     }
 
     Tokens& m_tokens;

@@ -218,7 +218,7 @@ private:
         }
     }
 
-    Buffer buffer(std::string name, MemoryKind memory)
+    DeclaredBuffer buffer(std::string name, MemoryKind memory)
     {
         if (!m_tokens.accept("="))
             m_tokens.failExpecting(fmt::format("a size, as in {} = 16MiB", name));

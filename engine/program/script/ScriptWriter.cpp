@@ -53,7 +53,7 @@ private:
     SourceLines declarations()
     {
         SourceLines lines;
-        for (const Declaration<Buffer>& each : plan().buffers)
+        for (const Declaration<DeclaredBuffer>& each : plan().buffers)
             lines.push_back({fmt::format("{} {} = {}", nameOf(each.item.memory), declared(each),
                                          exactBytes(each.item.bytes))});
         for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1)) {
@@ -219,6 +219,14 @@ private:
 std::string write(const Schedule& plan, std::string_view heading)
 {
     return ScriptWriter(plan).run(heading);
+}
+
+std::string asWritten(const std::string& name)
+{
+    const std::size_t space = name.rfind(' ');
+    return space != std::string::npos && parseInteger(name.substr(space))
+               ? fmt::format("{}[{}]", name.substr(0, space), name.substr(space + 1))
+               : name;
 }
 
 } // namespace warpline::script

@@ -15,8 +15,8 @@ constexpr double maxEffort = 1e17;
 
 class Inspector {
 public:
-    Inspector(const Program& program, const DeviceProfile& device)
-        : m_program(program), m_device(device), m_lifetimes(lifetimesOf(program)),
+    Inspector(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device)
+        : m_program(program), m_definitions(definitions), m_device(device), m_lifetimes(lifetimesOf(program)),
           m_isRecorded(program.events.size())
     {
         for (const Lifetime lifetime : m_lifetimes)
@@ -25,7 +25,7 @@ public:
 
     void inspect(const Call& call)
     {
-        for (const program::Touch& touch : touchesOf(call)) {
+        for (const program::Touch& touch : touchesOf(m_program, call)) {
             requireExisting(touch.range.buffer);
             requireOwnBuffer(touch.range.buffer, call);
             m_effort += static_cast<double>(touch.range.bytes);
@@ -41,11 +41,12 @@ public:
     {
         for (const Call* wait : m_earlyWaits) {
             if (!m_isRecorded[indexOf(eventOf(*wait))])
-                failAt(m_program.places[wait->statement],
+                failAt(m_program.locations[wait->statement],
                        "This waits on an event that is never recorded, so it waits for nothing.");
             if (!m_effectiveWaits.contains(wait->statement))
-                failAt(m_program.places[wait->statement], "This waits on an event that is recorded only "
-                                                          "later, so it waits for nothing. Record it first.");
+                failAt(m_program.locations[wait->statement],
+                       "This waits on an event that is recorded only "
+                       "later, so it waits for nothing. Record it first.");
         }
     }
 
@@ -108,7 +109,8 @@ private:
 
     void inspect(const program::Copy& copy, const Call& /*call*/) const
     {
-        const auto& [target, source, async] = copy;
+        const program::Range& target = copy.target;
+        const program::Range& source = copy.source;
         if (target.bytes != source.bytes)
             fail(ErrorKind::Usage, "The target has {}, and the source {}.", counted(target.bytes, "byte"),
                  withCommas(source.bytes));
@@ -134,9 +136,8 @@ private:
             fail(ErrorKind::Limit, "{} cannot prefetch: its concurrentManagedAccess is 0.", m_device.name);
     }
 
-    static void requireArguments(const program::Launch& launch)
+    static void requireArguments(const KernelDefinition& kernel, const program::Launch& launch)
     {
-        const KernelDefinition& kernel = *launch.kernel;
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
             const Parameter& parameter = kernel.parameters[i];
             if (const auto* value = std::get_if<std::int64_t>(&launch.arguments[i]);
@@ -145,7 +146,7 @@ private:
                      withCommas(parameter.least), withCommas(parameter.most), withCommas(*value));
         }
         const std::vector<std::int64_t> integers = integersOf(launch);
-        const CostInputs inputs{integers, launch.grid, launch.block};
+        const CostInputs inputs{integers, launch.grid.count(), launch.block.count()};
         const Bytes width = kernel.worksOnDoubles ? sizeof(double) : sizeof(float);
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
             const auto* range = std::get_if<program::Range>(&launch.arguments[i]);
@@ -158,35 +159,36 @@ private:
                      withCommas(range->bytes / width));
             }
         }
-        if (const std::string validate =
-                kernel.validate != nullptr ? kernel.validate(inputs, launch.shared) : "";
-            !validate.empty())
-            fail(ErrorKind::Usage, "{}.", validate);
+        const std::string problem = kernel.validate != nullptr ? kernel.validate(inputs, launch.shared) : "";
+        if (!problem.empty())
+            fail(ErrorKind::Usage, "{}.", problem);
     }
 
     void inspect(const program::Launch& launch, const Call& call)
     {
-        const KernelDefinition& kernel = *launch.kernel;
-        const BlockResources block = checkedResources(launch);
+        const KernelDefinition& kernel = *m_definitions[launch.kernel];
+        const BlockResources block =
+            checkedResources(kernel, launch.block.count(), launch.shared, launch.registers);
         if (std::exchange(m_launchable, block) != block)
             m_places = maxResidentBlocks(block, m_device);
         m_kernelMayRun = true;
         if (const std::int64_t most = m_device.architecture().blocksPerGrid();
-            launch.grid < 1 || launch.grid > most)
+            launch.grid.count() < 1 || launch.grid.count() > most)
             fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name, counted(most, "block"),
-                 withCommas(launch.grid));
+                 withCommas(launch.grid.count()));
         if (&kernel != &busyKernel() &&
             (kernel.isRelocatable ? 0 : registerClassFor(launch.registers)) != launch.registers)
             fail(ErrorKind::Usage, "{} is compiled with {}.", kernel.name,
                  kernel.isRelocatable ? "its own registers only"
                                       : "its own registers, or with 32, 64 or 128");
-        requireArguments(launch);
-        for (const program::Touch& touch : touchesOf(call))
+        requireArguments(kernel, launch);
+        for (const program::Touch& touch : touchesOf(m_program, call))
             requireMemory(touch.range, {MemoryKind::Device, MemoryKind::Mapped, MemoryKind::Managed},
                           "A kernel needs device, mapped or managed memory");
 
-        const ThreadCost cost = costOf(launch);
-        const auto blocks = static_cast<double>(launch.grid) * static_cast<double>(1 + cost.childBlocks);
+        const ThreadCost cost = kernel.cost({integersOf(launch), launch.grid.count(), launch.block.count()});
+        const auto blocks =
+            static_cast<double>(launch.grid.count()) * static_cast<double>(1 + cost.childBlocks);
         m_effort += blocks * 1024 * (cost.instructions + 100 * cost.memoryRounds + 32 * cost.sharedPasses);
         addTime(launch.statedTime);
         addTime(std::llround(
@@ -265,6 +267,7 @@ private:
     }
 
     const Program& m_program;
+    const KernelDefinitions& m_definitions;
     const DeviceProfile& m_device;
     Table<BufferId, Lifetime> m_lifetimes;
     std::vector<bool> m_exists;
@@ -284,11 +287,11 @@ private:
 
 } // namespace
 
-void requireSound(const Program& program, const DeviceProfile& device)
+void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device)
 {
-    Inspector inspector(program, device);
+    Inspector inspector(program, definitions, device);
     for (const Call& call : program.calls)
-        at(program.places[call.statement], [&] { inspector.inspect(call); });
+        at(program.locations[call.statement], [&] { inspector.inspect(call); });
     inspector.requireRecordsForWaits();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/SourceLocation.h"
+#include "engine/base/Error.h"
 
 #include <vector>
 

@@ -142,13 +142,14 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
                      {Let{count, startOfChunk(stages.chunk + 1) - first}}};
 
     const auto declareArray = [&](const std::string& name, Pattern contents, Pattern expected) {
-        const schedule::Range onHost{plan.declare(Buffer{name, memory, elements * floatBytes,
-                                                         std::move(contents), std::move(expected)}),
-                                     first * floatBytes, count * floatBytes};
+        const schedule::Range onHost{
+            plan.declare(DeclaredBuffer{
+                name, memory, elements * floatBytes, {std::move(contents), std::move(expected)}}),
+            first * floatBytes, count * floatBytes};
         if (!copies)
             return Array{name, onHost, onHost};
-        const BufferRef slots = plan.declare(Buffer{"device " + name, MemoryKind::Device,
-                                                    layout.slotCount(stages) * longestChunk * floatBytes});
+        const BufferRef slots = plan.declare(DeclaredBuffer{
+            "device " + name, MemoryKind::Device, layout.slotCount(stages) * longestChunk * floatBytes});
         return Array{name, onHost, {slots, stages.slot * slotSize * floatBytes, count * floatBytes}};
     };
     std::vector<Array> sources{declareArray("A", [] { return inputPattern(0); }, {})};

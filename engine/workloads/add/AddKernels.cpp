@@ -40,8 +40,7 @@ KernelDefinition describe(std::string_view name, decltype(KernelDefinition::cost
             .cost = threadCost,
             .reference = reference,
             .source = embeddedFile("kernels/Add.cu").value(),
-            .nominalRegisters = registers,
-            .entries = kernels::entriesOf(name)};
+            .nominalRegisters = registers};
 }
 
 } // namespace

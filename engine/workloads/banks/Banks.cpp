@@ -3,6 +3,7 @@
 #include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace warpline {
@@ -65,7 +66,6 @@ const KernelDefinition& banksKernel()
                                          .nominalRegisters = Floats == 1   ? 25
                                                              : Floats == 2 ? 20
                                                                            : 24,
-                                         .entries = kernels::entriesOf(name),
                                          .usesBarrier = true,
                                          .validate = validate<Floats>};
     return kernel;
@@ -124,6 +124,21 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
         experiment, plan);
 }
 
+Mechanism mechanism(const Run& run)
+{
+    const Experiment& experiment = run.experiment();
+    const BankAccess access = bankAccessOf(experiment);
+    std::string text = fmt::format("One read of a warp takes {} {} through the banks", access.passes,
+                                   access.passes == 1 ? "pass" : "passes");
+    text += access.passes == access.leastPasses
+                ? ", with no conflict."
+                : fmt::format(", where {} would do: lanes that want different words of one bank take turns.",
+                              access.leastPasses);
+    if (std::ranges::any_of(access.lanes, &BankAccess::Lane::isBroadcast))
+        text += " Lanes that want the same word get it in one broadcast.";
+    return {access, text};
+}
+
 } // namespace
 
 BankAccess bankAccessOf(const Experiment& experiment)
@@ -145,7 +160,8 @@ const Workload& banksWorkload()
                                    experiment.number(knobs::bankStride), experiment.number(knobs::padding),
                                    widthOf(experiment));
             },
-        .lab = LabFacts{&knobs::bankStride,
+        .lab = LabFacts{mechanism,
+                        &knobs::bankStride,
                         "0,1,2,3,4,5,8,12,16,17,24,32,33",
                         {{"stride", "1"}, {"padding", "0"}, {"shared", "0"}, {"registers", "0"}},
                         [](const Experiment& experiment) {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace warpline {
@@ -31,8 +32,7 @@ const KernelDefinition& divergeKernel()
                                                         extraWork},
                                          .cost = cost,
                                          .source = embeddedFile("kernels/Diverge.cu").value(),
-                                         .nominalRegisters = 10,
-                                         .entries = kernels::entriesOf("diverge")};
+                                         .nominalRegisters = 10};
     return kernel;
 }
 
@@ -72,6 +72,31 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
         experiment, plan);
 }
 
+Mechanism mechanism(const Run& run)
+{
+    const Experiment& experiment = run.experiment();
+    constexpr std::size_t maxTurns = 8;
+    const auto threads = static_cast<int>(experiment.number(knobs::block));
+    std::vector<PathTurn> turns;
+    for (int warp = 0; warp * warpSize < threads && turns.size() < maxTurns; ++warp) {
+        for (int path = 0; path < experiment.number(knobs::paths); ++path) {
+            PathTurn turn{warp, path};
+            for (int lane = 0; lane < warpSize && warp * warpSize + lane < threads; ++lane)
+                turn.active.at(lane) = pathOf(experiment, warp * warpSize + lane) == path;
+            if (std::ranges::count(turn.active, true) > 0)
+                turns.push_back(turn);
+        }
+    }
+    const auto inFirst = std::ranges::count(turns, 0, &PathTurn::warp);
+    const std::string lanes =
+        formatPercent(ratio(threads, divideRoundingUp(threads, warpSize) * inFirst * warpSize));
+    return {turns,
+            inFirst == 1
+                ? fmt::format("Each warp takes one path, with {} of its lanes active.", lanes)
+                : fmt::format("Each warp runs its {} paths one after another, with {} of its lanes active.",
+                              inFirst, lanes)};
+}
+
 } // namespace
 
 int pathOf(const Experiment& experiment, int thread)
@@ -91,7 +116,8 @@ const Workload& divergeWorkload()
                 return fmt::format("Diverge, {} {} warps", counted(experiment.number(knobs::paths), "path"),
                                    groupOf(experiment) == 1 ? "within" : "between");
             },
-        .lab = LabFacts{&knobs::paths,
+        .lab = LabFacts{mechanism,
+                        &knobs::paths,
                         "1,2,3,4,5,6,7,8",
                         {{"split", "warps"}, {"shared", "0"}, {"registers", "0"}},
                         [](const Experiment& experiment) {

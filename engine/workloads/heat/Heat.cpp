@@ -70,18 +70,19 @@ public:
           m_block(plan.constant("block", experiment.number(knobs::block))),
           m_storeTime(plan.constant("storeTime", experiment.number(knobs::store))),
           m_bytes(experiment.number(knobs::columns) * experiment.number(knobs::rows) * floatBytes),
-          m_fields(plan.declare(Buffer{"field", MemoryKind::Device, m_bytes}, 2))
+          m_fields(plan.declare(DeclaredBuffer{"field", MemoryKind::Device, m_bytes}, 2))
     {
         const auto reference =
             std::make_shared<Reference>(experiment.number(knobs::columns), experiment.number(knobs::steps));
         // Each snapshot has host memory of its own, so that all can be checked after the timing.
         m_snapshots = plan.declare(
-            Buffer{.name = "snapshot",
-                   .memory = experiment.choice(knobs::snapshotMemory) == "pinned" ? MemoryKind::Pinned
-                                                                                  : MemoryKind::Pageable,
-                   .bytes = m_bytes,
-                   .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); },
-                   .pictureWidth = experiment.number(knobs::columns)},
+            DeclaredBuffer{
+                .name = "snapshot",
+                .memory = experiment.choice(knobs::snapshotMemory) == "pinned" ? MemoryKind::Pinned
+                                                                               : MemoryKind::Pageable,
+                .bytes = m_bytes,
+                .data = {.pictureWidth = experiment.number(knobs::columns)},
+                .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); }},
             experiment.number(knobs::snapshots));
         plan.recipes.push_back({m_snapshots, true, m_width * side, heatRecipe});
     }
@@ -150,9 +151,9 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const StreamRef copy = hasTwoStreams ? plan.declare(Stream{"copy"}) : StreamRef{};
     const EventRef ready = hasTwoStreams ? plan.declare(Event{"ready"}) : EventRef{};
     const std::optional<schedule::Range> spare =
-        variant == "buffered"
-            ? std::optional(parts.all(plan.declare(Buffer{"spare", MemoryKind::Device, parts.bytes()})))
-            : std::nullopt;
+        variant == "buffered" ? std::optional(parts.all(
+                                    plan.declare(DeclaredBuffer{"spare", MemoryKind::Device, parts.bytes()})))
+                              : std::nullopt;
     const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
         Block calls;
         if (spare)
@@ -189,7 +190,13 @@ const Workload& heatWorkload()
                                    experiment.choice(knobs::snapshotMemory));
             },
         .kernels = {&heatKernel()},
-        .serial = {{"variant", "sync"}}};
+        .serial = {{"variant", "sync"}},
+        .fixRace =
+            [](const Run& run, const std::vector<Race>&, const PredictTotal&, const std::stop_token&) {
+                return std::optional(
+                    RaceFix{run.experiment().with(knobs::variant, "buffered"), "variant buffered"});
+            },
+        .hasSnapshots = true};
     return workload;
 }
 

@@ -69,7 +69,6 @@ const KernelDefinition& heatKernel()
         .reference = reference,
         .source = embeddedFile("kernels/Heat.cu").value(),
         .nominalRegisters = 16,
-        .entries = kernels::entriesOf("heatStep"),
         .elementsAccessed = [](const CostInputs& inputs,
                                std::size_t) { return inputs.integers[0] * inputs.integers[1]; },
         .validate = validate};

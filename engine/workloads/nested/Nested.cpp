@@ -4,6 +4,7 @@
 #include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace warpline {
@@ -36,7 +37,6 @@ KernelDefinition describe(const char* name, std::vector<Parameter> parameters,
             .cost = cost,
             .source = embeddedFile("kernels/Nested.cu").value(),
             .nominalRegisters = registers,
-            .entries = kernels::entriesOf(name),
             .elementsAccessed = elementsAccessed,
             .isRelocatable = true};
 }
@@ -139,6 +139,16 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
                          {{"child "}, region}}}}}}};
 }
 
+Mechanism mechanism(const Run& run)
+{
+    if (run.experiment().choice(knobs::launchFrom) == "device")
+        return {{},
+                "Each parent block launches a child grid. The first child starts late, but the parents "
+                "launch side by side."};
+    return {{},
+            "The parent blocks only plan. The host then launches each child grid, one call after another."};
+}
+
 } // namespace
 
 const Workload& nestedWorkload()
@@ -158,7 +168,8 @@ const Workload& nestedWorkload()
                 return std::string(
                     &knob == &knobs::defaultStream ? "nested relies on the legacy default stream." : "");
             },
-        .lab = LabFacts{.sweptKnob = &knobs::parents,
+        .lab = LabFacts{.mechanism = mechanism,
+                        .sweptKnob = &knobs::parents,
                         .sweptValues = "1,2,4,8,16,32,64,128,256,512,1024",
                         .baseline = {{"launch-from", "host"}},
                         .usefulBytes =

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace warpline {
@@ -37,7 +38,6 @@ const KernelDefinition& scaleKernel()
                                          .cost = cost<Sliced>,
                                          .source = embeddedFile("kernels/Scale.cu").value(),
                                          .nominalRegisters = Sliced ? 22 : 14,
-                                         .entries = kernels::entriesOf(name),
                                          .worksOnDoubles = true};
     return kernel;
 }
@@ -81,6 +81,26 @@ std::string title(const Experiment& experiment)
                        experiment.choice(knobs::access));
 }
 
+Mechanism mechanism(const Run& run)
+{
+    constexpr Bytes width = sizeof(double);
+    const Experiment& experiment = run.experiment();
+    const std::int64_t grid = scaleGrid(experiment, run.device);
+    const std::int64_t block = experiment.number(knobs::block);
+    const std::int64_t turns = divideRoundingUp(experiment.number(knobs::scaleSize) / width, grid * block);
+    const WarpAccess access = stridedAccess(
+        experiment, 0, experiment.choice(knobs::access) == "interleaved" ? width : turns * width, width);
+    const std::int64_t fit =
+        run.trace.shapes.empty() || run.trace.shapes[ShapeId{}].block.threads < 1
+            ? 1
+            : computeOccupancy(run.device.architecture(), run.trace.shapes[ShapeId{}].block).blocksPerSm;
+    const Bytes inFlight =
+        std::min(std::min(grid, fit * run.device.sms) * block * width, experiment.number(knobs::scaleSize));
+    return {access, fmt::format("{} {} on {} take {} each, with {} of loads in flight.", describe(access),
+                                counted(grid, "block"), counted(run.device.sms, "SM"), counted(turns, "turn"),
+                                formatBytes(inFlight))};
+}
+
 } // namespace
 
 std::int64_t scaleGrid(const Experiment& experiment, const DeviceProfile& device)
@@ -103,7 +123,8 @@ const Workload& scaleWorkload()
                                        ? "The grid's size is given in all."
                                        : "");
             },
-        .lab = LabFacts{&knobs::grid,
+        .lab = LabFacts{mechanism,
+                        &knobs::grid,
                         "8,16,32,64,128,256,512,1024,2048,4096",
                         {{"grid", "0"},
                          {"blocks-per-sm", "8"},

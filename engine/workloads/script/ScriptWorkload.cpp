@@ -4,6 +4,7 @@
 #include "engine/program/Unroll.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Patterns.h"
+#include "engine/workloads/Workloads.h"
 
 #include <algorithm>
 #include <set>
@@ -17,7 +18,7 @@ using namespace schedule;
 void giveContents(Schedule& plan)
 {
     for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
-        Buffer& buffer = plan.buffers[i].item;
+        BufferData& buffer = plan.buffers[i].item.data;
         buffer.contents = [i] {
             return patterns::patternOf(patterns::period, [i](std::int64_t at) {
                 return patterns::inputAt(at) + static_cast<float>(i);
@@ -54,12 +55,9 @@ std::string title(const Experiment& experiment)
            (experiment.flag(knobs::oneStream) ? ", in one stream" : "");
 }
 
-} // namespace
-
-void buildScript(const Experiment& experiment, const DeviceProfile& device,
-                 std::vector<const KernelDefinition*> kernels, Schedule& plan)
+void buildScript(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
 {
-    script::parse(experiment.choice(knobs::script), {device, std::move(kernels)}, plan);
+    script::parse(experiment.choice(knobs::script), {device, builtInKernels()}, plan);
     if (experiment.flag(knobs::oneStream)) {
         forEachStatement(plan.body, [](Statement& statement) {
             if (auto* call = std::get_if<Issue>(&statement.form))
@@ -71,8 +69,10 @@ void buildScript(const Experiment& experiment, const DeviceProfile& device,
         fail(ErrorKind::Limit, "{} has no managed memory, which needs compute capability 3.0.", device.name);
     giveContents(plan);
     waitAtTheEnd(plan);
-    plan.options.checksItself = true;
+    plan.checksItself = true;
 }
+
+} // namespace
 
 const Workload& scriptWorkload()
 {
@@ -85,7 +85,10 @@ const Workload& scriptWorkload()
                                                                   ? "The script says who issues its calls."
                                                                   : "");
                                        },
-                                   .serial = {{"one-stream", "on"}, {"graph", "off"}}};
+                                   .serial = {{"one-stream", "on"}, {"graph", "off"}},
+                                   .sourceKnob = &knobs::script,
+                                   .parse = buildScript,
+                                   .fixRace = fixScriptRace};
     return workload;
 }
 

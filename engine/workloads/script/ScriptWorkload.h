@@ -7,10 +7,9 @@ namespace warpline {
 
 const Workload& scriptWorkload();
 
-/// Fills in a Schedule whose GPUs and default stream are set, and ends it with a wait for any GPU that may
-/// still be busy.
-void buildScript(const Experiment& experiment, const DeviceProfile& device,
-                 std::vector<const KernelDefinition*> kernels, Schedule& plan);
+/// Of some usual edits that remove the first race, the one that the simulator finds fastest.
+std::optional<RaceFix> fixScriptRace(const Run& run, const std::vector<Race>& races,
+                                     const PredictTotal& predict, const std::stop_token& stop);
 
 namespace knobs {
 

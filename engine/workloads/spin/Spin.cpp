@@ -46,8 +46,10 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr chain = Expr::named("chain");
     const Expr position = Expr::named("position");
 
-    const BufferRef counts = plan.declare(Buffer{
-        "counts", MemoryKind::Device, chainCount * chainLength * floatBytes, {}, expectedChain(chainLength)});
+    const BufferRef counts = plan.declare(DeclaredBuffer{"counts",
+                                                         MemoryKind::Device,
+                                                         chainCount * chainLength * floatBytes,
+                                                         {.expected = expectedChain(chainLength)}});
     plan.recipes.push_back({counts, true, length, "return i + 1;"});
     const StreamRef stream =
         layout == "serial" ? StreamRef{} : plan.declare(Stream{"stream"}, chainCount)[chain];

@@ -30,7 +30,6 @@ const KernelDefinition& spinKernel()
         .reference = reference,
         .source = embeddedFile("kernels/Spin.cu").value(),
         .nominalRegisters = 12,
-        .entries = kernels::entriesOf("spin"),
         .elementsAccessed = [](const CostInputs& inputs, std::size_t) { return inputs.integers[0] + 1; }};
     return kernel;
 }

@@ -3,6 +3,7 @@
 #include "engine/base/Resources.h"
 #include "engine/gpu/Coalescing.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace warpline {
@@ -37,7 +38,6 @@ const KernelDefinition& gatherKernel()
                                          .cost = cost,
                                          .source = embeddedFile("kernels/Stride.cu").value(),
                                          .nominalRegisters = 10,
-                                         .entries = kernels::entriesOf("gather"),
                                          .elementsAccessed = elementsAccessed};
     return kernel;
 }
@@ -66,6 +66,20 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
         experiment, plan);
 }
 
+Mechanism mechanism(const Run& run)
+{
+    const Experiment& experiment = run.experiment();
+    constexpr Bytes width = sizeof(float);
+    const WarpAccess access = stridedAccess(experiment, experiment.number(knobs::offset) * width,
+                                            experiment.number(knobs::stride) * width, width);
+    const bool isShifted = experiment.number(knobs::offset) * width % sectorBytes != 0;
+    return {access,
+            describe(access) +
+                (isShifted ? " The next warp finds the last sector in the cache, so an offset costs little."
+                           : " The time grows with the waste only once the memory, and not its latency, is "
+                             "the limit.")};
+}
+
 } // namespace
 
 const Workload& strideWorkload()
@@ -80,7 +94,8 @@ const Workload& strideWorkload()
                 return fmt::format("Stride {}, offset {}", experiment.number(knobs::stride),
                                    experiment.number(knobs::offset));
             },
-        .lab = LabFacts{&knobs::stride,
+        .lab = LabFacts{mechanism,
+                        &knobs::stride,
                         "1,2,3,4,6,8,12,16,24,32",
                         {{"stride", "1"}, {"offset", "0"}, {"shared", "0"}, {"registers", "0"}},
                         [](const Experiment& experiment) {

@@ -1,9 +1,9 @@
-#include "engine/files/import/Nsys.h"
+#include "engine/process/Nsys.h"
 
 #include "engine/base/Error.h"
-#include "engine/base/Text.h"
-#include "engine/base/System.h"
 #include "engine/base/Input.h"
+#include "engine/base/System.h"
+#include "engine/base/Text.h"
 
 #include <algorithm>
 #include <regex>

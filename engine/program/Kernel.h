@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/base/Units.h"
+
+#include <compare>
+#include <vector>
+
+namespace warpline {
+
+/// A pointer parameter's argument is the range that the launch reads or writes through it. Sessions store the
+/// numbers, so add only at the end.
+enum class ParameterType : std::uint8_t { Read, Written, ReadWritten, Int, LongLong };
+
+constexpr bool isPointer(ParameterType type)
+{
+    return type != ParameterType::Int && type != ParameterType::LongLong;
+}
+
+/// What one thread does, beyond moving the launch's ranges once.
+struct ThreadCost {
+    double instructions = 0;
+    /// The longest chain of multiply-adds that each need the one before.
+    double dependentSteps = 0;
+    /// The width of one load or store. 0 for a kernel whose memory traffic does not count.
+    Bytes accessWidth = 0;
+    /// Time that passes whatever else the GPU does.
+    Nanoseconds fixedTime = 0;
+    /// Loads that each wait for the one before, as the turns of a loop do.
+    double memoryRounds = 1;
+    /// Bytes that device memory moves for each thread, where that is not its share of the ranges.
+    std::optional<double> memoryBytes = {};
+    /// From 0 to 1: how far each lane works in cache lines of its own, which push one another out half used.
+    double scattering = 0;
+    /// Per warp: passes through the banks of shared memory.
+    double sharedPasses = 0;
+    /// Above 0, each block launches a grid of this many such blocks, and the other figures are of their
+    /// threads.
+    std::int64_t childBlocks = 0;
+
+    auto operator<=>(const ThreadCost&) const = default;
+};
+
+/// A row of a Program's table of kernels. A kernel whose cost follows its arguments has a row for each cost.
+struct Kernel {
+    std::string name;
+    /// What the executor looks up to find the code.
+    std::string key;
+    std::vector<ParameterType> parameters;
+    /// A thread's registers, as compiled for compute capability 9.0. A real run asks the driver instead.
+    int registers = 0;
+    Bytes staticShared = 0;
+    /// It calls __syncthreads.
+    bool usesBarrier = false;
+    ThreadCost cost = {};
+};
+
+} // namespace warpline
