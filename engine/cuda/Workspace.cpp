@@ -23,7 +23,7 @@ Handles Workspace::prepare(const Program& program, const BufferDataTable& data, 
     m_buffers.requireRoom(program);
     Handles handles{m_buffers.prepare(program, data, log)};
     for (const Kernel& kernel : program.kernels)
-        handles.kernels.add(kernels::entriesOf(kernel.key));
+        handles.kernels.add(m_lookup(kernel.key));
 
     std::map<decltype(m_streams)::key_type, std::size_t> taken;
     for (const Stream& stream : program.streams) {

@@ -33,6 +33,10 @@ private:
 /// What is kept between runs, so that a change of one knob pays for little else.
 class Workspace {
 public:
+    /// Finds the code behind a Kernel's key.
+    using KernelLookup = std::function<kernels::Entries(std::string_view key)>;
+    explicit Workspace(KernelLookup lookup = kernels::entriesOf) : m_lookup(std::move(lookup)) {}
+
     /// Valid until the next call. `log` gets the time of each thing that had to be made.
     Handles prepare(const Program& program, const BufferDataTable& data, std::vector<SetupStep>& log);
 
@@ -40,6 +44,7 @@ public:
     EventPool& orderingEvents() { return m_orderingEvents; }
 
 private:
+    KernelLookup m_lookup;
     BufferPool m_buffers;
     /// By GPU, kind and priority.
     std::map<std::tuple<GpuOrdinal, StreamKind, int>, std::vector<OwnedStream>> m_streams;

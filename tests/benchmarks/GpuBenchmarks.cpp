@@ -74,7 +74,7 @@ void gpuBandwidth(benchmark::State& state)
             program.calls.add({program::Copy{target, source}});
         program.calls.add({program::SyncDevice{}});
         cuda::Workspace workspace;
-        cuda::Executor executor(program, workspace);
+        cuda::Executor executor(program, BufferDataTable(2), workspace);
         const auto timer = cuda::makeCuptiTimer(program);
         executor.repeat("copies", std::array{timer.get()}, {});
         std::vector<double> rates;
@@ -94,7 +94,7 @@ void gpuEventError(benchmark::State& state)
         const DeviceProfile device = profileOfGpu(backend, 0);
         const Program program = buildProgram(experimentOf(""), device);
         cuda::Workspace workspace;
-        cuda::Executor executor(program, workspace);
+        cuda::Executor executor(program, buildBufferData(experimentOf(""), device), workspace);
         cuda::EventTimer events(program, device, workspace.timingEvents());
         const auto cupti = cuda::makeCuptiTimer(program);
         std::map<OpKind, std::vector<double>> absolute;

@@ -1,9 +1,9 @@
+#include "engine/base/Files.h"
+#include "engine/base/System.h"
+#include "engine/base/Text.h"
 #include "engine/process/LocalBackend.h"
 #include "engine/process/WorkerBackend.h"
 #include "engine/process/WorkerServer.h"
-#include "engine/base/Files.h"
-#include "engine/base/Text.h"
-#include "engine/base/System.h"
 #include "engine/simulator/Replay.h"
 #include "engine/simulator/SimulatedBlocks.h"
 #include "tests/engine/Expect.h"
@@ -11,6 +11,7 @@
 
 #if WARPLINE_CUDA
 #include "engine/cuda/DeviceQuery.h"
+#include "engine/workloads/Workloads.h"
 #endif
 
 #include <sstream>
@@ -37,7 +38,8 @@ std::string script(const TemporaryFolder& folder, const std::string& body)
 
 Request onT4(const std::string& knobs)
 {
-    return {experimentOf(knobs), builtInProfile("t4")};
+    const DeviceProfile& device = builtInProfile("t4");
+    return {experimentOf(knobs), device, buildProgram(experimentOf(knobs), device)};
 }
 
 TEST(Worker, GivesTheSameRunAsThisProcess)
@@ -119,7 +121,7 @@ TEST(Worker, AnswersBadInputAndCancelsOnRequest)
 {
     PretendGpu backend;
     backend.hold(true);
-    std::istringstream input("{\n\r\n" + messages::encode(Request{makeExperiment()}) +
+    std::istringstream input("{\n\r\n" + messages::encode(withProgram({makeExperiment()}, backend)) +
                              "\n{\"type\":\"cancel\"}\r\n");
     std::ostringstream output;
     serveBackend(backend, input, output);

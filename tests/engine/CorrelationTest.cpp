@@ -1,7 +1,7 @@
 #include "engine/analysis/Correlation.h"
 #include "engine/base/Files.h"
-#include "engine/process/Profiling.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/process/Profiling.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
 
@@ -81,7 +81,7 @@ TEST_F(Correlating, ACaptureByHandHoldsManyRunsAndNoOthers)
     const RunPtr capture = opened(dataFile("traces/h100-sweep.sqlite.gz"));
     std::vector<std::pair<std::int64_t, bool>> found;
     for (const SessionRun& entry : openFile(dataFile("sessions/h100-sweep.warpline")).session.runs) {
-        const Correlation correlation = correlate(entry.run, *capture);
+        const Correlation correlation = correlate(entry.run.load(), *capture);
         found.emplace_back(correlation.matched(), correlation.graph.has_value());
     }
     EXPECT_EQ(found, (decltype(found){{8, false}, {16, false}, {8, true}, {16, true}}));
@@ -112,7 +112,7 @@ TEST_F(Correlating, ProfilingPassesTheFlagsAndKeepsTheReport)
                 testing::AllOf(HasSubstr("--capture-range=cudaProfilerApi\n--capture-range-end=stop\n"),
                                HasSubstr("--cuda-graph-trace=node\n"), HasSubstr("--chunks=8\n")));
     EXPECT_TRUE(std::filesystem::exists(folder.file("100%p.nsys-rep")));
-    EXPECT_TRUE(holdsRun(*own.capture.run, *own.run));
+    EXPECT_TRUE(holdsRun(own.capture.run, *own.run));
 
     profileProgram({"true", {"a b", "$(x)"}}, folder.file("other.nsys-rep"), {}, ignoreProgress);
     EXPECT_THAT(arguments(), testing::AllOf(testing::Not(HasSubstr("capture-range")),

@@ -59,7 +59,7 @@ Experiment anyAdd(std::int64_t maxElements, std::int64_t maxChunks)
         .with(knobs::gpus, chunks >= 3 && anyUpTo(3) > 1 ? GpuList{0, 1, 0} : GpuList{0});
 }
 
-std::vector<std::pair<program::Range, bool>> accessesOf(const Call& call)
+std::vector<std::pair<program::Range, bool>> accessesOf(const Program& program, const Call& call)
 {
     if (const auto* copy = std::get_if<program::Copy>(&call.action))
         return {{copy->source, false}, {copy->target, true}};
@@ -67,19 +67,21 @@ std::vector<std::pair<program::Range, bool>> accessesOf(const Call& call)
     if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
         for (std::size_t i = 0; i < launch->arguments.size(); ++i) {
             if (const auto* range = std::get_if<program::Range>(&launch->arguments[i]))
-                accesses.emplace_back(*range, launch->kernel->parameters[i].type != ParameterType::Read);
+                accesses.emplace_back(*range,
+                                      program.kernels[launch->kernel].parameters[i] != ParameterType::Read);
         }
     }
     return accesses;
 }
 
 /// Does on the CPU what the calls do, in the order given.
-Verification replay(const Program& program, const std::vector<CallId>& order)
+Verification replay(const Program& program, const BufferDataTable& patterns, const std::vector<CallId>& order)
 {
     Table<BufferId, std::vector<float>> memory;
-    for (const Buffer& buffer : program.buffers) {
-        std::vector<float>& data = memory[memory.add(std::vector<float>(buffer.bytes / sizeof(float)))];
-        buffer.contents ? fillWithPattern(data, buffer.contents()) : poison(data);
+    for (const BufferId id : program.buffers.ids()) {
+        std::vector<float>& data =
+            memory[memory.add(std::vector<float>(program.buffers[id].bytes / sizeof(float)))];
+        patterns[id].contents ? fillWithPattern(data, patterns[id].contents()) : poison(data);
     }
     const auto view = [&](const program::Range& range) {
         return std::span(memory[range.buffer]).subspan(range.offset / 4, range.bytes / 4);
@@ -94,13 +96,13 @@ Verification replay(const Program& program, const std::vector<CallId>& order)
                     Overloaded{[&](const program::Range& range) { arguments.emplace_back(view(range)); },
                                [&](std::int64_t number) { arguments.emplace_back(number); }},
                     argument);
-            launch->kernel->reference(arguments);
+            definitionsOf(program)[launch->kernel]->reference(arguments);
         }
     }
     Verification result;
     for (const BufferId id : program.buffers.ids()) {
-        if (program.buffers[id].expected)
-            verify(program.buffers[id].name, memory[id], program.buffers[id].expected(), result);
+        if (patterns[id].expected)
+            verify(program.buffers[id].name, memory[id], patterns[id].expected(), result);
     }
     return result;
 }
@@ -110,16 +112,17 @@ TEST(Properties, AnyKnobsCoverEachElementOnce)
     holds(400, [] {
         const Experiment experiment = anyAdd(300'000'000, 4096);
         const Program program = buildProgram(experiment, builtInProfile("h200"));
+        const BufferDataTable data = buildBufferData(experiment, builtInProfile("h200"));
         const std::int64_t perThread = experiment.choice(knobs::kernel) == "tuned" ? 4 : 1;
         std::vector<std::pair<Bytes, Bytes>> written;
         for (const Call& call : program.calls) {
-            for (const auto& [range, writes] : accessesOf(call)) {
-                if (writes && program.buffers[range.buffer].expected)
+            for (const auto& [range, writes] : accessesOf(program, call)) {
+                if (writes && data[range.buffer].expected)
                     written.emplace_back(range.offset, range.bytes);
             }
             if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
                 const std::int64_t count = std::get<std::int64_t>(launch->arguments[3]);
-                RC_ASSERT(launch->grid == divideRoundingUp(count, launch->block * perThread));
+                RC_ASSERT(launch->grid.count() == divideRoundingUp(count, launch->block.count() * perThread));
             }
         }
         std::ranges::sort(written);
@@ -146,8 +149,8 @@ TEST(Properties, NoLayoutRaces)
                 follows[call].set(indexOf(edge.from));
             }
             for (const CallId earlier : IdRange<CallId>{indexOf(call)}) {
-                for (const auto& [a, aWrites] : accessesOf(program.calls[call])) {
-                    for (const auto& [b, bWrites] : accessesOf(program.calls[earlier])) {
+                for (const auto& [a, aWrites] : accessesOf(program, program.calls[call])) {
+                    for (const auto& [b, bWrites] : accessesOf(program, program.calls[earlier])) {
                         const bool conflict = (aWrites || bWrites) && a.buffer == b.buffer &&
                                               a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
                         RC_ASSERT(!conflict || follows[call].test(indexOf(earlier)));
@@ -169,7 +172,8 @@ TEST(Properties, TheSimulatedOrderComputesTheRightResult)
         order.reserve(operations.size());
         for (const Operation& operation : operations)
             order.push_back(operation.call);
-        const Verification result = replay(run->program, order);
+        const Verification result =
+            replay(run->program, buildBufferData(run->experiment(), run->device), order);
         RC_ASSERT(result.firstMismatch == "");
         RC_ASSERT(result.checked == run->experiment().number(knobs::size) / 4);
     });
@@ -226,8 +230,10 @@ TEST(Verification, NamesTheFirstWrongElementAndCountsThemAll)
 TEST(Verification, TheReferenceRoundsAsAFusedMultiplyAddDoes)
 {
     const Program program = buildProgram(experimentOf("work=700"), builtInProfile("h200"));
+    const BufferDataTable data = buildBufferData(experimentOf("work=700"), builtInProfile("h200"));
     const auto named = [&](const char* name) {
-        return *std::ranges::find(program.buffers, name, &Buffer::name);
+        return data[idAt<BufferId>(std::ranges::find(program.buffers, name, &Buffer::name) -
+                                   program.buffers.begin())];
     };
     std::vector<float> expected = named("A").contents();
     const std::vector<float> b = named("B").contents();

@@ -22,8 +22,8 @@ public:
 
     bool races(std::size_t first, std::size_t later) const
     {
-        for (const program::Touch& a : touchesOf(m_calls[first])) {
-            for (const program::Touch& b : touchesOf(m_calls[later])) {
+        for (const program::Touch& a : touchesOf(m_program, m_calls[first])) {
+            for (const program::Touch& b : touchesOf(m_program, m_calls[later])) {
                 const bool overlap = a.range.buffer == b.range.buffer &&
                                      a.range.offset < b.range.offset + b.range.bytes &&
                                      b.range.offset < a.range.offset + a.range.bytes;

@@ -31,7 +31,17 @@ protected:
         return readFile(path, gib);
     }
 
-    static std::string bodyOf(std::string_view file) { return unzipped(file.substr(file.find('\n') + 1)); }
+    /// The file's parts, decompressed and joined.
+    static std::string bodyOf(std::string_view file)
+    {
+        std::string body;
+        for (file.remove_prefix(file.find('\n') + 1); !file.empty();) {
+            const std::size_t length = parseInteger(file.substr(0, 12)).value();
+            body += unzipped(file.substr(12, length));
+            file.remove_prefix(12 + length);
+        }
+        return body;
+    }
 
     TemporaryFolder folder;
     std::string path = folder.file("s.warpline");
@@ -66,8 +76,8 @@ TEST_F(Sessions, EverythingComesBack)
             std::ranges::equal(now.run.load()->trace.operations, before.run.load()->trace.operations));
         EXPECT_TRUE(std::ranges::equal(now.run.load()->trace.hostCalls, before.run.load()->trace.hostCalls));
         EXPECT_EQ(now.run.load()->trace.ranges, before.run.load()->trace.ranges);
-        EXPECT_EQ(json::fileReport(*analyzeRun(now.run), nullptr, {}),
-                  json::fileReport(*analyzeRun(before.run), nullptr, {}));
+        EXPECT_EQ(json::fileReport(*analyzeRun(now.run.load()), nullptr, {}),
+                  json::fileReport(*analyzeRun(before.run.load()), nullptr, {}));
     }
 }
 
@@ -84,7 +94,7 @@ TEST_F(Sessions, FormatOneOpensWhole)
     EXPECT_EQ(session.runs[0].run.load()->captureFile()->fileName, "pair.nsys-rep");
     EXPECT_EQ(session.runs[0].report.filename(), "pair.nsys-rep");
     EXPECT_EQ(summarize(session.runs[0].run.load()->trace).kernels, 48);
-    const warpline::Run& measured = *session.runs[1].run;
+    const warpline::Run measured = *session.runs[1].run.load();
     EXPECT_EQ(std::tuple(measured.id, measured.timing, measured.repeatTimes.size()),
               std::tuple("f53cf259", BarTiming::Events, 5));
     EXPECT_TRUE(measured.verification->passed());
@@ -112,7 +122,7 @@ TEST_F(Sessions, ANewerOrDamagedFileIsRefusedWithThatReason)
     }
     warpline::Run wrong = *simulated("");
     wrong.trace.operations[OpId{}].hostCall = idAt<HostCallId>(9999);
-    EXPECT_THAT([&] { openedBytes(bytesOf({{{std::make_shared<warpline::Run>(wrong)}}})); },
+    EXPECT_THAT([&] { openedBytes(bytesOf({{{std::make_shared<const warpline::Run>(wrong)}}})); },
                 failsWith("impossible link"));
 }
 
@@ -120,7 +130,7 @@ TEST_F(Sessions, KillingASaveNeverDamagesThePreviousFile)
 {
     warpline::Run large = *simulated("");
     large.trace = madeUpTrace(200'000);
-    const Session next{{{std::make_shared<warpline::Run>(std::move(large))}}};
+    const Session next{{{std::make_shared<const warpline::Run>(std::move(large))}}};
     const std::string whole = bytesOf(next);
     int interrupted = 0;
     for (int round = 0; round < 20; ++round) {

@@ -1,4 +1,6 @@
 #include "engine/analysis/Analysis.h"
+#include "engine/program/Unroll.h"
+#include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/AddKernels.h"
 #include "engine/workloads/spin/SpinKernel.h"
 #include "tests/engine/Expect.h"
@@ -23,17 +25,28 @@ protected:
     {
         program.calls.add({std::move(action), in, program.labels.add(label)});
     }
+    KernelId kernel(const KernelDefinition& definition)
+    {
+        Kernel row{.name = std::string(definition.name),
+                   .key = std::string(definition.name),
+                   .registers = definition.nominalRegisters};
+        for (const Parameter& parameter : definition.parameters)
+            row.parameters.push_back(parameter.type);
+        return program.kernels.add(row);
+    }
     void spin(const std::string& label, StreamId in, Nanoseconds time = 20 * millisecond)
     {
-        call(program::Launch{&spinKernel(), 1, 32, {buffer(MemoryKind::Device), 0, time}}, in, label);
+        call(program::Launch{kernel(spinKernel()), 1, 32, {buffer(MemoryKind::Device), 0, time}}, in, label);
     }
     /// Ten and a half waves of arithmetic.
     void fillGpu(const std::string& label, StreamId in)
     {
         constexpr std::int64_t blocks = 132 * 8 * 21 / 2;
         const program::Range array = buffer(MemoryKind::Device, blocks * 1024);
-        call(program::Launch{&plainAddKernel(), blocks, 256, {array, array, array, blocks * 256, 10'000}}, in,
-             label);
+        call(
+            program::Launch{
+                kernel(plainAddKernel()), blocks, 256, {array, array, array, blocks * 256, 10'000}},
+            in, label);
     }
     void upload(const std::string& label, StreamId in, MemoryKind from)
     {
@@ -43,6 +56,7 @@ protected:
     void run()
     {
         call(program::SyncDevice{}, legacy);
+        addCosts(program, definitionsOf(program));
         result = simulate(program, builtInProfile("h200"));
     }
     const Operation& op(std::string_view label) const { return operationOf(result.trace, label); }

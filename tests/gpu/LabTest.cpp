@@ -20,7 +20,7 @@ protected:
     }
 
     /// Each launch of every built-in kernel, in each register class.
-    std::vector<program::Launch> everyLaunch()
+    std::vector<std::pair<Program, program::Launch>> everyLaunch()
     {
         std::vector<std::string> cases{"workload=nested parents=1",
                                        "workload=nested parents=1 launch-from=host",
@@ -32,12 +32,12 @@ protected:
             for (const int registers : kernels::registerClasses)
                 cases.push_back(fmt::format("{} registers={}", kernel, registers));
         }
-        std::vector<program::Launch> launches;
+        std::vector<std::pair<Program, program::Launch>> launches;
         for (const std::string& knobs : cases) {
             const Program program = buildProgram(experimentOf(knobs), profileOfGpu(backend, 0));
             for (const Call& call : program.calls) {
                 if (const auto* launch = std::get_if<program::Launch>(&call.action))
-                    launches.push_back(*launch);
+                    launches.emplace_back(Program{.kernels = program.kernels}, *launch);
             }
         }
         return launches;
@@ -47,10 +47,10 @@ protected:
 TEST_F(Lab, OccupancyMatchesTheRuntimeForEveryKernelAndBlockSize)
 {
     const DeviceProfile device = profileOfGpu(backend, 0);
-    for (const program::Launch& launch : everyLaunch()) {
+    for (const auto& [program, launch] : everyLaunch()) {
         for (const bool instrumented : {false, true}) {
-            const kernels::Entry entry = entryOf(launch, instrumented);
-            BlockResources block = cuda::compiledResources(launch, instrumented);
+            const kernels::Entry entry = cuda::entryOf(program, launch, instrumented);
+            BlockResources block = cuda::compiledResources(program, launch, instrumented);
             const Bytes fixed = block.shared - launch.shared;
             for (const Bytes dynamic : {Bytes{0}, Bytes{20'000}}) {
                 block.shared = fixed + dynamic;
@@ -60,7 +60,8 @@ TEST_F(Lab, OccupancyMatchesTheRuntimeForEveryKernelAndBlockSize)
                         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, block.threads, dynamic),
                         cudaSuccess);
                     ASSERT_EQ(computeOccupancy(device.architecture(), block).blocksPerSm, blocks)
-                        << launch.kernel->name << ' ' << block.threads << ' ' << block.registersPerThread;
+                        << program.kernels[launch.kernel].name << ' ' << block.threads << ' '
+                        << block.registersPerThread;
                 }
             }
         }
@@ -71,11 +72,12 @@ TEST_F(Lab, NominalResourcesAreTheCompiledOnes)
 {
     // Other architectures and compilers allocate a little differently.
     const int leeway = profileOfGpu(backend, 0).capability.major == 9 ? 0 : 8;
-    for (const program::Launch& launch : everyLaunch()) {
-        const BlockResources compiled = cuda::compiledResources(launch);
-        EXPECT_NEAR(compiled.registersPerThread, nominalResources(launch).registersPerThread, leeway)
-            << launch.kernel->name;
-        EXPECT_EQ(compiled.shared, nominalResources(launch).shared) << launch.kernel->name;
+    for (const auto& [program, launch] : everyLaunch()) {
+        const BlockResources compiled = cuda::compiledResources(program, launch);
+        EXPECT_NEAR(compiled.registersPerThread, nominalResources(program, launch).registersPerThread, leeway)
+            << program.kernels[launch.kernel].name;
+        EXPECT_EQ(compiled.shared, nominalResources(program, launch).shared)
+            << program.kernels[launch.kernel].name;
     }
 }
 

@@ -22,11 +22,11 @@ TEST_P(UnderNsys, EveryOperationHasItsTwinAndTheWarmUpIsLeftOut)
     const Profiled profiled =
         profileExperiment(experimentOf(GetParam()), runningProgram().replace_filename("warpline"),
                           folder.file("r.nsys-rep"), {}, ignoreProgress);
-    const Correlation correlation = correlate(profiled.run, *profiled.capture.run);
-    EXPECT_TRUE(profiled.run.load()->verification->passed());
+    const Correlation correlation = correlate(profiled.run, *profiled.capture.run.load());
+    EXPECT_TRUE(profiled.run->verification->passed());
     EXPECT_EQ(correlation.matched(), 32);
     EXPECT_TRUE(correlation.unmatched.empty());
-    EXPECT_EQ(profiled.run.load()->trace.operations.size(), 32);
+    EXPECT_EQ(profiled.run->trace.operations.size(), 32);
     EXPECT_EQ(std::ranges::count(profiled.capture.run.load()->trace.names, "warm-up"), 0);
 }
 

@@ -39,28 +39,31 @@ class WrongKernel : public GpuTest {
 protected:
     Verification runWith(kernels::Entry entry, std::int64_t block = 256)
     {
-        KernelDefinition kernel = plainAddKernel();
-        kernel.entries.plain[0] = entry;
-        warpline::Run run{.experiment = experimentOf("size=1MiB chunks=4 repeats=1"),
+        m_entry = entry;
+        warpline::Run run{.origin = experimentOf("size=1MiB chunks=4 repeats=1"),
                           .device = profileOfGpu(backend, 0)};
         run.program = buildProgram(run.experiment(), run.device);
         for (Call& call : run.program.calls) {
-            if (auto* launch = std::get_if<program::Launch>(&call.action)) {
-                launch->kernel = &kernel;
+            if (auto* launch = std::get_if<program::Launch>(&call.action))
                 launch->block = block;
-            }
         }
-        cuda::measure(run, m_workspace, {}, {}, ignoreProgress);
+        cuda::measure(run, buildBufferData(run.experiment(), run.device), m_workspace, {}, {},
+                      ignoreProgress);
         return run.verification.value();
     }
 
 private:
-    cuda::Workspace m_workspace;
+    kernels::Entry m_entry = nullptr;
+    cuda::Workspace m_workspace{[this](std::string_view key) {
+        kernels::Entries entries = kernels::entriesOf(key);
+        entries.plain[0] = m_entry;
+        return entries;
+    }};
 };
 
 TEST_F(WrongKernel, FailsEvenAfterARightOneFilledTheSameBuffers)
 {
-    ASSERT_TRUE(runWith(plainAddKernel().entries.plain[0]).passed());
+    ASSERT_TRUE(runWith(kernels::entriesOf("addPlain").plain[0]).passed());
     const Verification result = runWith(skipsLastEntry());
     EXPECT_EQ(result.wrong, 4);
     EXPECT_THAT(result.firstMismatch, HasSubstr("C[65535] was never written"));
@@ -78,13 +81,13 @@ using CudaError = WrongKernel;
 TEST_F(CudaError, NamesTheCallAndTheNextRunWorks)
 {
     try {
-        runWith(plainAddKernel().entries.plain[0], 2048);
+        runWith(kernels::entriesOf("addPlain").plain[0], 2048);
         FAIL() << "A block of 2,048 threads was launched.";
     } catch (const Error& error) {
         EXPECT_EQ(error.kind(), ErrorKind::Cuda);
         EXPECT_THAT(error.what(), HasSubstr("cudaLaunchKernel for K0 failed"));
     }
-    EXPECT_TRUE(runWith(plainAddKernel().entries.plain[0]).passed());
+    EXPECT_TRUE(runWith(kernels::entriesOf("addPlain").plain[0]).passed());
 }
 
 TEST_F(CudaError, AWorkerTakesOverAfterALostContext)

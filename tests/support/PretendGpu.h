@@ -28,7 +28,7 @@ public:
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override
     {
         if (request.simulated)
-            return simulate(request.experiment, *request.simulated, stop);
+            return simulate(request, stop);
         ++started;
         progress({0.5, "Pretending"});
         std::unique_lock lock(m_mutex);
@@ -37,7 +37,7 @@ public:
         if (const std::optional<Error> error = std::exchange(m_failure, std::nullopt))
             throw Error(*error);
 
-        Run run = *simulate(request.experiment, m_truth);
+        Run run = *simulate(Request{request.experiment, m_truth, request.program});
         run.device = devices().gpus.front().profile;
         run.trace.source = Source::Measured;
         run.timing = BarTiming::Cupti;
