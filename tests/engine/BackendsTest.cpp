@@ -56,6 +56,26 @@ TEST(Worker, GivesTheSameRunAsThisProcess)
     }
 }
 
+TEST(Worker, RunsTheProgramThatItIsSentAndChecksItFirst)
+{
+    WorkerBackend worker(program());
+    Request request = onT4("chunks=8");
+    request.program = onT4("chunks=2").program;
+    EXPECT_EQ(worker.run(request, {}, ignoreProgress)->trace.operations.size(), 8);
+    request.program->calls[CallId{}].stream = StreamId{99};
+    EXPECT_THAT([&] { worker.run(request, {}, ignoreProgress); }, failsWith("impossible stream"));
+}
+
+TEST(Worker, CarriesAnErrorsLocationAsAField)
+{
+    const auto error =
+        std::get<Error>(messages::decode(messages::encode(Error(ErrorKind::Usage, "No.", {3, 7}))));
+    EXPECT_EQ(error.location(), (SourceLocation{3, 7}));
+    EXPECT_EQ(error.message(), "No.");
+    EXPECT_STREQ(error.what(), "Line 3, column 7: No.");
+    EXPECT_FALSE(Error(ErrorKind::File, "Line 3: It is only text.").location());
+}
+
 TEST(Worker, CarriesDevicesAndMeasurements)
 {
     PretendGpu backend;

@@ -31,17 +31,7 @@ protected:
         return readFile(path, gib);
     }
 
-    /// The file's parts, decompressed and joined.
-    static std::string bodyOf(std::string_view file)
-    {
-        std::string body;
-        for (file.remove_prefix(file.find('\n') + 1); !file.empty();) {
-            const std::size_t length = parseInteger(file.substr(0, 12)).value();
-            body += unzipped(file.substr(12, length));
-            file.remove_prefix(12 + length);
-        }
-        return body;
-    }
+    static std::string bodyOf(std::string_view file) { return unzipped(file.substr(file.find('\n') + 1)); }
 
     TemporaryFolder folder;
     std::string path = folder.file("s.warpline");
@@ -116,6 +106,9 @@ TEST_F(Sessions, ANewerOrDamagedFileIsRefusedWithThatReason)
     for (std::size_t length = 1; length < good.size(); length += 97)
         EXPECT_THAT([&] { openedBytes(good.substr(0, length)); }, failsWith("It is truncated")) << length;
     for (std::size_t at = 40; at < good.size(); at += 53) {
+        // A gzip header's time and system mean nothing, and have no checksum.
+        if (at - good.rfind("\x1F\x8B\x08\x04", at) < 10)
+            continue;
         std::string damaged = good;
         damaged[at] ^= 4;
         EXPECT_THAT([&] { openedBytes(damaged); }, failsWith("Cannot open")) << at;
@@ -124,6 +117,61 @@ TEST_F(Sessions, ANewerOrDamagedFileIsRefusedWithThatReason)
     wrong.trace.operations[OpId{}].hostCall = idAt<HostCallId>(9999);
     EXPECT_THAT([&] { openedBytes(bytesOf({{{std::make_shared<const warpline::Run>(wrong)}}})); },
                 failsWith("impossible link"));
+}
+
+TEST_F(Sessions, OnlyTheWantedRunIsLoadedAndOnlyWhileItIsHeld)
+{
+    const Session session = openFile(dataFile("sessions/300-runs.warpline")).session;
+    ASSERT_EQ(session.runs.size(), 300);
+    const StoredRun& last = session.runs.back().run;
+    EXPECT_TRUE(last.outline().trace.operations.empty());
+    EXPECT_FALSE(last.outline().hasProgram());
+
+    RunPtr run = last.load();
+    EXPECT_TRUE(run->hasProgram());
+    EXPECT_EQ(last.load(), run);
+    EXPECT_EQ(last, StoredRun(run));
+    EXPECT_FALSE(session.runs.front().run.is(run));
+    const std::weak_ptr<const warpline::Run> watcher = run;
+    run.reset();
+    EXPECT_TRUE(watcher.expired());
+}
+
+TEST_F(Sessions, ADamagedRunLeavesTheOthersWhole)
+{
+    std::string bytes = bytesOf({{{simulated("chunks=2")}, {simulated("chunks=3")}}});
+    bytes[bytes.size() - 20] ^= 1;
+    writeFile(path, bytes);
+    const Session session = openFile(path).session;
+    EXPECT_EQ(session.runs[0].run.load()->trace.operations.size(), 8);
+    EXPECT_THAT([&] { session.runs[1].run.load(); }, failsWith("Cannot open " + path));
+}
+
+TEST_F(Sessions, AnOpenSessionOutlivesItsFile)
+{
+    // Rows this irregular pass what the spool keeps in memory.
+    warpline::Run large = *simulated("");
+    large.trace = madeUpTrace(100'000);
+    std::mt19937 generator(1);
+    for (Operation& operation : large.trace.operations)
+        operation.bytes = generator();
+    const auto run = std::make_shared<const warpline::Run>(std::move(large));
+    Session saved{{{run}}};
+    saved.runs.assign(12, {StoredRun(*run, std::make_shared<Spool>(), {}, {})});
+    ASSERT_GT(bytesOf(saved).size(), 4 * mib);
+
+    const Session session = openFile(path).session;
+    std::filesystem::resize_file(path, 0);
+    for (const SessionRun& entry : {session.runs.front(), session.runs.back()})
+        EXPECT_TRUE(std::ranges::equal(entry.run.load()->trace.operations, run->trace.operations));
+}
+
+TEST_F(Sessions, AStoredProgramIsCheckedBeforeItIsUsed)
+{
+    warpline::Run wrong = *simulated("");
+    wrong.program.calls[CallId{}].stream = StreamId{99};
+    EXPECT_THAT([&] { openedBytes(bytesOf({{{std::make_shared<const warpline::Run>(wrong)}}})); },
+                failsWith("its program has an impossible stream"));
 }
 
 TEST_F(Sessions, KillingASaveNeverDamagesThePreviousFile)

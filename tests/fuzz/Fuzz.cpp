@@ -2,18 +2,23 @@
 // printed.
 
 #include "engine/analysis/Search.h"
+#include "engine/base/Files.h"
 #include "engine/base/Gzip.h"
 #include "engine/base/Text.h"
 #include "engine/files/import/Readers.h"
+#include "engine/files/session/PackedRows.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/gpu/Calculator.h"
 #include "engine/gpu/CompilerOutput.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/lessons/Lesson.h"
-#include "engine/program/codegen/CudaSource.h"
+#include "engine/process/Messages.h"
+#include "engine/program/Validity.h"
+#include "engine/program/script/Script.h"
 #include "engine/reports/CommandText.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
+#include "engine/simulator/SimulatedBlocks.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 
@@ -55,8 +60,65 @@ void readDatabase(std::string_view bytes)
 void readSession(std::string_view bytes)
 {
     Input input = Input::ofBytes(bytes);
-    for (const SessionRun& entry : readSessionBody(input).runs)
-        use(entry.run);
+    for (const SessionRun& entry : readFormat1(input).runs)
+        use(entry.run.load());
+}
+
+/// Does all that a worker, or the opening of a session, does with a Program that has passed its check.
+void useProgram(const Program& program)
+{
+    findRaces(program);
+    const Experiment knobs = makeExperiment({{"chunks", "1"}});
+    const RunPtr run =
+        simulate(Request{knobs, builtInProfile(program.calls.size() % 2 == 0 ? "h200" : "c2050"), program});
+    json::runReport(*analyzeRun(run), nullptr);
+    script::requireSound(program, definitionsOf(program), run->device);
+}
+
+void readProgram(std::string_view bytes)
+{
+    Input input = Input::ofBytes(bytes);
+    const Program program = stored::unpackProgram(input);
+    requireValid(program);
+    useProgram(program);
+}
+
+void readMessage(std::string_view line)
+{
+    messages::greetingIn(line);
+    const messages::Message message = messages::decode(line);
+    messages::encode(message);
+    if (const auto* request = std::get_if<Request>(&message))
+        useProgram(*request->program);
+    if (const auto* run = std::get_if<RunPtr>(&message))
+        json::runReport(*analyzeRun(*run), nullptr);
+}
+
+/// No command writes a Program or a message by itself, so these seeds are made here.
+void writeSeeds()
+{
+    const DeviceProfile& device = builtInProfile("t4");
+    const std::vector<KnobTexts> kinds{
+        {{"chunks", "2"}, {"layout", "per-engine"}, {"hazard", "free"}, {"gpus", "0,1"}},
+        {{"chunks", "1"}, {"memory", "managed"}, {"cold", "on"}},
+        {{"workload", "spin"}, {"chunks", "1"}, {"streams", "2"}, {"graph", "on"}},
+        {{"workload", "nested"}, {"parents", "2"}},
+        {{"script", readFile("script/timers.wls", mib)}}};
+    std::vector<messages::Message> all{messages::Hello{}, Progress{0.5, "Half"},
+                                       Error(ErrorKind::Usage, "No.", {1, 2}),
+                                       DeviceList{{{0, device, {{"sms", "SMs", std::int64_t{40}}}}}}};
+    for (const KnobTexts& knobs : kinds) {
+        const RunPtr run = simulate(makeExperiment(knobs), device);
+        std::string bytes;
+        stored::packProgram(run->program, [&](std::string_view more) { bytes += more; });
+        writeFile(fmt::format("program/{}", all.size()), bytes);
+        Run steady = *run;
+        steady.id = "seed";
+        all.emplace_back(std::make_shared<const Run>(std::move(steady)));
+        all.emplace_back(Request{run->experiment(), std::nullopt, run->program});
+    }
+    for (std::size_t i = 0; i < all.size(); ++i)
+        writeFile(fmt::format("worker/{}", i), messages::encode(all[i]));
 }
 
 void readLines(std::string_view bytes)
@@ -114,11 +176,17 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments)
 {
     using namespace warpline;
     using namespace warpline::test;
+    if (*count == 2 && (*arguments)[1] == std::string_view("--write-seeds")) {
+        writeSeeds();
+        std::exit(0);
+    }
     const std::map<std::string_view, Parser> parsers{{"--parser=csv", readText<import::readGpuTrace>},
                                                      {"--parser=kineto", readText<import::readKineto>},
                                                      {"--parser=nsys", readDatabase<import::readNsysExport>},
                                                      {"--parser=nvprof", readDatabase<import::readNvprof>},
                                                      {"--parser=session", readSession},
+                                                     {"--parser=program", readProgram},
+                                                     {"--parser=worker", readMessage},
                                                      {"--parser=lines", readLines},
                                                      {"--parser=script", readScript},
                                                      {"--parser=lesson", readLesson},

@@ -5,6 +5,7 @@
 #include "engine/base/Text.h"
 #include "engine/files/import/Import.h"
 #include "engine/files/session/PackedRows.h"
+#include "engine/files/session/Parts.h"
 #include "engine/files/session/RunJson.h"
 #include "engine/run/Validity.h"
 
@@ -19,9 +20,6 @@ using Json = nlohmann::json;
 constexpr std::string_view magic = "WARPLINE SESSION ";
 constexpr Bytes maxManifestBytes = 256 * mib;
 constexpr int maxManifestDepth = 16;
-/// Each part of a file begins with its length in bytes, in this many decimal digits.
-constexpr std::size_t lengthDigits = 12;
-
 constexpr std::array baselineNames{"serial", "pinned", "none"};
 constexpr std::array laneNames{"engines", "streams"};
 constexpr std::array colorNames{"chunk", "stream", "kind"};
@@ -201,32 +199,13 @@ Session readManifestAndRows(Input& manifest, Input& body, const RowReader& readR
     }
 }
 
-std::string readPart(Input& input)
-{
-    const auto take = [&](std::size_t count) {
-        std::string bytes;
-        while (bytes.size() < count) {
-            const std::string_view more = input.peek().substr(0, count - bytes.size());
-            if (more.empty())
-                fail(ErrorKind::File, "It is truncated: it ends before its last run does.");
-            bytes += more;
-            input.skip(more.size());
-        }
-        return bytes;
-    };
-    const std::optional<std::int64_t> length = parseInteger(take(lengthDigits));
-    if (!length || *length < 0)
-        failDamaged("one of its parts has no length");
-    return take(*length);
-}
-
 Session readFormat2(Input& input)
 {
-    const std::string packedManifest = readPart(input);
+    const std::string packedManifest = stored::readPart(input);
     Input manifest = gunzipped(Input::ofBytes(packedManifest), stored::maxRowExpansion);
     const auto spool = std::make_shared<Spool>();
     return readManifestAndRows(manifest, input, [&](Run outline, StoredRun::RowCounts needed) {
-        return StoredRun(std::move(outline), readPart(input), spool, needed);
+        return StoredRun(std::move(outline), stored::readPart(input), spool, needed);
     });
 }
 
@@ -279,13 +258,9 @@ void saveSession(const Session& session, const fs::path& path, const std::stop_t
              path.string(), formatBytes(maxManifestBytes));
     AtomicFile file(path);
     file.write(fmt::format("{}{}\n", magic, sessionVersion));
-    const auto writePart = [&](std::string_view bytes) {
-        file.write(fmt::format("{:0{}}", bytes.size(), lengthDigits));
-        file.write(bytes);
-    };
-    writePart(gzipped([&](const stored::ByteSink& sink) { sink(manifest); }));
+    file.write(stored::partOf(gzipped([&](const stored::ByteSink& sink) { sink(manifest + '\n'); })));
     for (const SessionRun& entry : session.runs)
-        writePart(entry.run.packed(stop));
+        file.write(stored::partOf(entry.run.packed(stop)));
     throwIfStopped(stop);
     file.commit();
 }
