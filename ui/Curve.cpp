@@ -11,23 +11,25 @@ namespace {
 
 /// Leaves out each tick whose label would touch the one before.
 template <class Ticker>
-class Spaced final : public Ticker {
+class SpacedTicker final : public Ticker {
 public:
-    explicit Spaced(const QCPAxis& axis) : m_axis(axis) {}
+    explicit SpacedTicker(const QCPAxis& axis) : m_axis(axis) {}
 
 private:
     QVector<double> createTickVector(double step, const QCPRange& range) override
     {
         const QFontMetricsF metrics(m_axis.tickLabelFont());
-        const double pixels = (m_axis.parentPlot()->viewport().width() - 5 * metrics.height()) / range.size();
+        const double pixelsPerUnit =
+            (m_axis.parentPlot()->viewport().width() - 5 * metrics.height()) / range.size();
         QVector<double> kept;
-        double taken = -std::numeric_limits<double>::infinity();
+        double previousRight = -std::numeric_limits<double>::infinity();
         for (const double tick : Ticker::createTickVector(step, range)) {
-            const double half =
+            const double halfWidth =
                 metrics.horizontalAdvance(this->getTickLabel(tick, QLocale::c(), 'g', 6)) / 2 + 2;
-            if (m_axis.orientation() == Qt::Vertical || tick * pixels - half >= taken) {
+            if (m_axis.orientation() == Qt::Vertical || tick * pixelsPerUnit - halfWidth >= previousRight) {
                 kept << tick;
-                taken = range.contains(tick) ? tick * pixels + half : taken;
+                if (range.contains(tick))
+                    previousRight = tick * pixelsPerUnit + halfWidth;
             }
         }
         return kept;
@@ -38,11 +40,13 @@ private:
 
 void setTicks(QCPAxis& axis, const QMap<double, QString>& labels)
 {
-    auto listed = QSharedPointer<Spaced<QCPAxisTickerText>>::create(axis);
-    listed->setTicks(labels);
-    axis.setTicker(labels.isEmpty()
-                       ? QSharedPointer<Spaced<QCPAxisTicker>>::create(axis).staticCast<QCPAxisTicker>()
-                       : listed.staticCast<QCPAxisTicker>());
+    if (labels.isEmpty()) {
+        axis.setTicker(QSharedPointer<SpacedTicker<QCPAxisTicker>>::create(axis));
+    } else {
+        auto ticker = QSharedPointer<SpacedTicker<QCPAxisTickerText>>::create(axis);
+        ticker->setTicks(labels);
+        axis.setTicker(ticker);
+    }
     axis.ticker()->setTickCount(4);
 }
 
@@ -56,7 +60,7 @@ Curve::Curve(const QString& accessibleName) : m_plot(new QCustomPlot)
     setToolTip("Click a point, or use the arrow keys, to set it");
     m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
     m_plot->setFocusPolicy(Qt::NoFocus);
-    m_plot->setMinimumSize(1, 1); // Qt warns where there is nothing to paint on.
+    m_plot->setMinimumSize(1, 1); // Qt warns about painting on an empty widget.
     m_plot->axisRect()->setMinimumMargins({0, 4, 14, 0});
     m_plot->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
     m_plot->legend->setMargins({4, 0, 4, 0});
@@ -97,8 +101,8 @@ void Curve::setData(CurveData curves)
     m_plot->legend->setVisible(hasLegend);
     m_plot->rescaleAxes();
     m_plot->xAxis->scaleRange(1.06);
-    m_plot->yAxis->setRange(
-        0, isShare ? 1.1 : std::max(m_plot->yAxis->range().upper, 1e-9) * (hasLegend ? 1.3 : 1.1));
+    const double headroom = hasLegend ? 1.3 : 1.1;
+    m_plot->yAxis->setRange(0, isShare ? 1.1 : std::max(m_plot->yAxis->range().upper, 1e-9) * headroom);
     m_plot->xAxis->setLabel(m_data.xLabel);
     m_plot->yAxis->setLabel(m_data.yLabel);
     setTicks(*m_plot->xAxis, m_data.xTicks);
@@ -117,9 +121,8 @@ void Curve::pickNear(double x, int steps)
     if (m_data.series.empty() || m_data.series.front().points.isEmpty())
         return;
     const QList<QPointF>& points = m_data.series.front().points;
-    const auto nearest = std::min_element(points.begin(), points.end(), [&](QPointF a, QPointF b) {
-        return std::abs(a.x() - x) < std::abs(b.x() - x);
-    });
+    const auto nearest =
+        std::ranges::min_element(points, {}, [x](QPointF point) { return std::abs(point.x() - x); });
     emit picked(points[std::clamp<qsizetype>(nearest - points.begin() + steps, 0, points.size() - 1)].x());
 }
 

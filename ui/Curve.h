@@ -16,7 +16,7 @@ namespace warpline::ui {
 struct Series {
     enum class Style : std::uint8_t { Steps, Dashed, Points };
 
-    /// Empty leaves it out of the legend.
+    /// A series without a name is left out of the legend.
     QString name;
     Style style;
     QColor color;
@@ -25,11 +25,11 @@ struct Series {
 
 struct CurveData {
     QString xLabel;
-    /// Empty for shares from 0 to 1.
+    /// Without a label, the y axis shows values from 0 to 1 as percentages.
     QString yLabel;
     std::vector<Series> series;
     std::optional<QPointF> marked = {};
-    /// In place of the usual ticks.
+    /// These replace the automatic ticks.
     QMap<double, QString> xTicks = {};
 };
 
@@ -44,7 +44,7 @@ public:
     QPoint positionOf(double x) const;
 
 signals:
-    /// An x of the first series.
+    /// `x` belongs to a point of the first series.
     void picked(double x);
 
 protected:

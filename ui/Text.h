@@ -11,7 +11,7 @@ inline QString qt(std::string_view text)
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
-/// A path as the engine takes it.
+/// Encodes a path as the engine's file functions expect it.
 inline std::string native(const QString& path)
 {
     return QFile::encodeName(path).toStdString();
@@ -22,13 +22,13 @@ inline QString fromNative(const std::string& path)
     return QFile::decodeName(path.c_str());
 }
 
-/// For rich text, which tooltips always may be: a device's name must never be read as markup.
+/// Escapes text for rich text. Tooltips need this too, since Qt reads any markup in them.
 inline QString html(std::string_view text)
 {
     return qt(text).toHtmlEscaped();
 }
 
-/// A tooltip that wraps.
+/// Makes a tooltip whose lines wrap.
 inline QString tip(std::string_view text)
 {
     return "<p>" + html(text) + "</p>";

@@ -4,29 +4,26 @@
 
 #include <QApplication>
 #include <QPalette>
-#include <QStyle>
 #include <QToolTip>
-#include <QWidget>
 
 #include <array>
 #include <cmath>
-#include <utility>
+#include <map>
 
 namespace warpline::ui {
 namespace {
 
-const Theme* current = nullptr;
+const Theme* currentTheme = nullptr;
 double magnification = 1;
 
 constexpr const char* styleSheet = R"(
 QToolBar { background: @card; border: none; border-bottom: 1px solid @border; padding: 4px 8px; spacing: 6px; }
 QToolButton { border: 1px solid transparent; border-radius: 5px; padding: 4px 8px; color: @text; }
-QToolButton:hover { background: @hover; }
+QToolButton:hover, QPushButton:hover { background: @hover; }
 QToolButton:checked { background: @tint; }
 QToolButton:disabled, QPushButton:disabled { color: @disabled; }
 QToolButton::menu-indicator { image: none; }
 QPushButton { background: @card; border: 1px solid @border; border-radius: 5px; padding: 4px 10px; color: @text; }
-QPushButton:hover { background: @hover; }
 QPushButton:checked, QToolButton#run { background: @accent; color: @onAccent; border-color: @accent; }
 QToolButton#run { font-weight: bold; padding: 5px 14px; }
 QToolButton:focus, QPushButton:focus, QToolButton#run:focus { border-color: @text; }
@@ -35,10 +32,9 @@ QFrame#banner { background: @alarm; border: 1px solid @bad; border-radius: 6px; 
 QLabel[muted="true"] { color: @muted; }
 QLabel[bad="true"] { color: @bad; }
 QLineEdit[boxed="true"] { background: @card; border: 1px solid @border; border-radius: 4px; padding: 2px; }
-QLineEdit[boxed="true"]:focus { border-color: @accent; }
 QLineEdit[value="true"] { background: transparent; border: 1px solid transparent; border-radius: 4px; font-weight: bold; }
 QLineEdit[value="true"]:hover { border-color: @border; }
-QLineEdit[value="true"]:focus { border-color: @accent; }
+QLineEdit[boxed="true"]:focus, QLineEdit[value="true"]:focus { border-color: @accent; }
 QCheckBox::indicator:unchecked { background: @card; border: 1px solid @muted; border-radius: 2px; }
 QSlider { min-height: 18px; }
 QSlider::groove:horizontal { height: 4px; background: @border; border-radius: 2px; }
@@ -65,21 +61,21 @@ QSplitter::handle { background: transparent; }
 QStatusBar::item { border: none; }
 )";
 
-QPalette paletteOf(const Theme& t, const QColor& disabled)
+QPalette paletteOf(const Theme& colors, const QColor& disabled)
 {
-    QPalette palette(t.card, t.window);
+    QPalette palette(colors.card, colors.window);
     for (const auto role :
          {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
-        palette.setColor(role, t.text);
+        palette.setColor(role, colors.text);
         palette.setColor(QPalette::Disabled, role, disabled);
     }
-    palette.setColor(QPalette::Base, t.card);
-    palette.setColor(QPalette::AlternateBase, t.window);
-    palette.setColor(QPalette::ToolTipBase, t.card);
-    palette.setColor(QPalette::PlaceholderText, t.muted);
-    palette.setColor(QPalette::Highlight, t.accent);
-    palette.setColor(QPalette::HighlightedText, t.onAccent);
-    palette.setColor(QPalette::Link, t.accent);
+    palette.setColor(QPalette::Base, colors.card);
+    palette.setColor(QPalette::AlternateBase, colors.window);
+    palette.setColor(QPalette::ToolTipBase, colors.card);
+    palette.setColor(QPalette::PlaceholderText, colors.muted);
+    palette.setColor(QPalette::Highlight, colors.accent);
+    palette.setColor(QPalette::HighlightedText, colors.onAccent);
+    palette.setColor(QPalette::Link, colors.accent);
     return palette;
 }
 
@@ -106,16 +102,12 @@ const Theme& Theme::grey()
     return colors;
 }
 
-BorrowedTheme::BorrowedTheme(const Theme& other) : m_before(std::exchange(current, &other)) {}
-
-BorrowedTheme::~BorrowedTheme()
-{
-    current = m_before;
-}
+BorrowedTheme::BorrowedTheme(const Theme& other) : m_rollback(currentTheme, &other) {}
 
 void applyMagnification(double factor)
 {
-    const double change = factor / std::exchange(magnification, factor);
+    const double change = factor / magnification;
+    magnification = factor;
     QApplication::setFont(scaledFont(QApplication::font(), change));
     applyTheme(theme());
 }
@@ -132,27 +124,26 @@ double lineWidth(double usual)
 
 const Theme& theme()
 {
-    return current != nullptr ? *current : Theme::light();
+    return currentTheme != nullptr ? *currentTheme : Theme::light();
 }
 
 void applyTheme(const Theme& theme)
 {
-    if (current == nullptr)
+    if (currentTheme == nullptr)
         QApplication::setStyle("Fusion");
-    current = &theme;
+    currentTheme = &theme;
     const QColor disabled = blended(theme.muted, theme.card, 0.6);
-    const std::array<std::pair<const char*, QColor>, 11> colors{
-        {{"@card", theme.card},
-         {"@border", theme.border},
-         {"@text", theme.text},
-         {"@muted", theme.muted},
-         {"@accent", theme.accent},
-         {"@onAccent", theme.onAccent},
-         {"@bad", theme.bad},
-         {"@disabled", disabled},
-         {"@hover", blended(theme.text, theme.card, 0.07)},
-         {"@tint", blended(theme.accent, theme.card, 0.18)},
-         {"@alarm", blended(theme.bad, theme.card, 0.1)}}};
+    const std::map<QString, QColor> colors{{"@card", theme.card},
+                                           {"@border", theme.border},
+                                           {"@text", theme.text},
+                                           {"@muted", theme.muted},
+                                           {"@accent", theme.accent},
+                                           {"@onAccent", theme.onAccent},
+                                           {"@bad", theme.bad},
+                                           {"@disabled", disabled},
+                                           {"@hover", blended(theme.text, theme.card, 0.07)},
+                                           {"@tint", blended(theme.accent, theme.card, 0.18)},
+                                           {"@alarm", blended(theme.bad, theme.card, 0.1)}};
     QString sheet = styleSheet;
     for (const auto& [name, color] : colors)
         sheet.replace(name, color.name());
@@ -166,10 +157,10 @@ void applyTheme(const Theme& theme)
 
 QColor seriesColor(std::size_t index)
 {
-    // The last stands in for their black, which a dark theme would swallow.
+    // The last colour replaces the palette's black, which a dark theme would hide.
     constexpr std::array<QRgb, 8> colors{0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
                                          0x56b4e9, 0xd55e00, 0xf0e442, 0x595959};
-    // Neighbours lie far apart.
+    // Consecutive greys differ strongly in lightness.
     constexpr std::array<QRgb, 8> greys{0x282828, 0xb4b4b4, 0x606060, 0xd8d8d8,
                                         0x444444, 0x9c9c9c, 0x7a7a7a, 0xc6c6c6};
     return (theme().isGrey ? greys : colors).at(index % colors.size());
@@ -185,9 +176,7 @@ QColor textColorOn(const QColor& background)
 
 QColor blended(const QColor& front, const QColor& back, double share)
 {
-    const auto mix = [share](int a, int b) {
-        return static_cast<int>(std::lround(a * share + b * (1 - share)));
-    };
+    const auto mix = [share](int a, int b) { return qRound(a * share + b * (1 - share)); };
     return {mix(front.red(), back.red()), mix(front.green(), back.green()), mix(front.blue(), back.blue())};
 }
 

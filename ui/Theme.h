@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QColor>
+#include <QScopedValueRollback>
 
 namespace warpline::ui {
 
@@ -22,38 +23,35 @@ struct Theme {
 
     static const Theme& light();
     static const Theme& dark();
-    /// For print without colour.
+    /// This one is for grey-scale print.
     static const Theme& grey();
 };
 
-/// The one that applyTheme() last set; light until then.
+/// Returns the theme that applyTheme() last set, or else the light one.
 const Theme& theme();
 /// Restyles the whole application. Widgets that paint themselves get a PaletteChange event.
 void applyTheme(const Theme& theme);
 
-/// While it lives, theme() gives another one. No widget is told.
+/// Overrides theme() for its own lifetime, without notifying any widget.
 class BorrowedTheme {
 public:
     explicit BorrowedTheme(const Theme& other);
-    BorrowedTheme(const BorrowedTheme&) = delete;
-    BorrowedTheme& operator=(const BorrowedTheme&) = delete;
-    ~BorrowedTheme();
 
 private:
-    const Theme* m_before;
+    QScopedValueRollback<const Theme*> m_rollback;
 };
 
-/// Enlarges all type and thickens the lines of pictures, for a projector. 1 is the usual size.
+/// Enlarges all fonts and thickens the lines of pictures, for a projector. 1 is the usual size.
 void applyMagnification(double factor);
 bool isMagnified();
-/// A pen's width at the present magnification.
+/// Scales a pen's width for the current magnification.
 double lineWidth(double usual);
 
 /// Okabe and Ito's colours, which stay apart under each common kind of colour blindness. They repeat after 8.
 QColor seriesColor(std::size_t index);
-/// Black or white, whichever reads better on it.
+/// Returns black or white, whichever has more contrast.
 QColor textColorOn(const QColor& background);
-/// `share` of `front` over `back`.
+/// Mixes two colours. A `share` of 1 gives `front`, and 0 gives `back`.
 QColor blended(const QColor& front, const QColor& back, double share);
 
 } // namespace warpline::ui

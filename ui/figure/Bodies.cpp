@@ -18,16 +18,19 @@ struct OffscreenTimeline {
         : view(subject.view), timeline(plot, subject.scene, view)
     {
         view.scroll = 0;
-        view.tallestLane = height > 0 ? 8 : view.tallestLane;
-        // A first layout tells how much the lanes take.
+        if (height > 0)
+            view.tallestLane = 8;
+        // A first layout measures the lanes, and the second fits the plot to them.
         const int line = QFontMetrics(QApplication::font()).height();
-        plot.setViewport(
-            {0, 0, qRound(width),
-             height > 0 ? qFloor(height)
-                        : (width < 36 * line ? 13 : 18) * line * static_cast<int>(subject.scene.size())});
-        timeline.update();
-        plot.setViewport({0, 0, qRound(width),
-                          qRound(timeline.geometry().contentHeight) + TimelinePlot::verticalMargins()});
+        const int linesPerRun = width < 36 * line ? 13 : 18;
+        resize(width,
+               height > 0 ? qFloor(height) : linesPerRun * line * static_cast<int>(subject.scene.size()));
+        resize(width, qRound(timeline.geometry().contentHeight) + TimelinePlot::verticalMargins());
+    }
+
+    void resize(double width, int height)
+    {
+        plot.setViewport({0, 0, qRound(width), height});
         timeline.update();
     }
 
@@ -48,8 +51,8 @@ std::unique_ptr<QTextDocument> laidOut(const QTextBrowser& browser, double width
     return document;
 }
 
-/// Text that is too long for its box is set smaller.
-void paintText(QPainter& painter, const QTextBrowser& browser, QSizeF size)
+/// Text that is too long for its box is scaled down.
+void paintDocument(QPainter& painter, const QTextBrowser& browser, QSizeF size)
 {
     double factor = 1;
     while (factor > 0.5 && laidOut(browser, size.width() / factor)->size().height() * factor > size.height())
@@ -72,7 +75,7 @@ void paintPart(QCPPainter& painter, const Part& part)
         canvas->draw(painter, {{}, part.box.size()});
         canvas->update();
     } else {
-        paintText(painter, *qobject_cast<QTextBrowser*>(part.widget), part.box.size());
+        paintDocument(painter, *qobject_cast<QTextBrowser*>(part.widget), part.box.size());
     }
     painter.restore();
 }
@@ -90,39 +93,41 @@ std::vector<Part> partsOf(const QWidget& page)
     return parts;
 }
 
-double stack(std::vector<Part>& parts, double width)
+double arrangeInColumn(std::vector<Part>& parts, double width)
 {
     double y = 0;
     for (Part& part : parts) {
         const auto* browser = qobject_cast<QTextBrowser*>(part.widget);
         const double line = part.widget->fontMetrics().height();
-        // A strip's caption and legend wrap, and a wide picture's parts go under one another.
-        const bool isWide = part.box.width() > 1.6 * width;
-        const double height = !isWide                        ? std::min(part.box.height(), width * 0.75)
-                              : part.box.height() < 5 * line ? part.box.height() + 2 * line
-                                                             : width;
-        part.box = {inset, y, width, browser != nullptr ? laidOut(*browser, width)->size().height() : height};
+        double height = width; // A wide picture puts its parts under one another.
+        if (browser != nullptr)
+            height = laidOut(*browser, width)->size().height();
+        else if (part.box.width() <= 1.6 * width)
+            height = std::min(part.box.height(), width * 0.75);
+        else if (part.box.height() < 5 * line)
+            height = part.box.height() + 2 * line; // A strip's caption and legend wrap.
+        part.box = {inset, y, width, height};
         y = part.box.bottom() + inset;
     }
     return y;
 }
 
 /// Two pictures stand side by side at full height, whatever else the page has around them.
-double spread(std::vector<Part>& parts, double width, double height)
+double arrangeAsOnScreen(std::vector<Part>& parts, double width, double height)
 {
-    QRectF all;
+    QRectF bounds;
     for (const Part& part : parts)
-        all |= part.box;
+        bounds |= part.box;
     const bool isPair = parts.size() == 2 && !parts[0].box.adjusted(0, -1e4, 0, 1e4).intersects(parts[1].box);
-    height = height > 0
-                 ? height - inset
-                 : std::min(all.height() * 1.1, std::max(width * (parts.size() > 2 ? 0.7 : 0.45), 300.0));
+    const double maxHeight = std::max(width * (parts.size() > 2 ? 0.7 : 0.45), 300.0);
+    height = height > 0 ? height - inset : std::min(bounds.height() * 1.1, maxHeight);
     const QTransform fit = QTransform::fromTranslate(inset, 0)
-                               .scale(width / all.width(), height / all.height())
-                               .translate(-all.left(), -all.top());
-    for (Part& part : parts)
-        part.box = fit.mapRect(isPair ? QRectF(part.box.left(), all.top(), part.box.width(), all.height())
-                                      : part.box);
+                               .scale(width / bounds.width(), height / bounds.height())
+                               .translate(-bounds.left(), -bounds.top());
+    for (Part& part : parts) {
+        const QRectF fullHeight(part.box.left(), bounds.top(), part.box.width(), bounds.height());
+        part.box = fit.mapRect(isPair ? fullHeight : part.box);
+    }
     return height + inset;
 }
 
@@ -130,17 +135,17 @@ double spread(std::vector<Part>& parts, double width, double height)
 
 Figure::Band timelineBody(const FigureSubject& subject, double width, double height)
 {
-    const auto made = std::make_shared<OffscreenTimeline>(subject, width, height);
-    const QSize size = made->plot.viewport().size();
-    return {std::max<double>(size.height(), height), [made, size](QCPPainter& painter) {
-                made->plot.toPainter(&painter, size.width(), size.height());
+    const auto offscreen = std::make_shared<OffscreenTimeline>(subject, width, height);
+    const QSize size = offscreen->plot.viewport().size();
+    return {std::max<double>(size.height(), height), [offscreen, size](QCPPainter& painter) {
+                offscreen->plot.toPainter(&painter, size.width(), size.height());
             }};
 }
 
 std::vector<std::pair<QColor, QString>> timelineLegend(const FigureSubject& subject, double width)
 {
-    const OffscreenTimeline made(subject, width, 0);
-    return legendOf({subject.scene, made.view, made.timeline.geometry(), QApplication::font()});
+    const OffscreenTimeline offscreen(subject, width, 0);
+    return legendOf({subject.scene, offscreen.view, offscreen.timeline.geometry(), QApplication::font()});
 }
 
 Figure::Band pageBody(const QWidget& page, double width, double height)
@@ -149,8 +154,8 @@ Figure::Band pageBody(const QWidget& page, double width, double height)
     if (parts.empty())
         fail(ErrorKind::Usage, "This view has no picture of this run.");
     const bool isNarrow = width < 40 * QFontMetrics(QApplication::font()).height();
-    const double needed =
-        isNarrow ? stack(parts, width - 2 * inset) : spread(parts, width - 2 * inset, height);
+    const double inner = width - 2 * inset;
+    const double needed = isNarrow ? arrangeInColumn(parts, inner) : arrangeAsOnScreen(parts, inner, height);
     return {std::max(needed, height), [parts](QCPPainter& painter) {
                 for (const Part& part : parts)
                     paintPart(painter, part);

@@ -2,16 +2,16 @@
 
 #include "ui/figure/Figure.h"
 
-/// The middle of a figure. `height` is the room that there is, or 0 for as much as is needed.
+/// These make the picture between a figure's title and its caption. A `height` of 0 means no limit.
 namespace warpline::ui {
 
 /// The subject must outlive the band.
 Figure::Band timelineBody(const FigureSubject& subject, double width, double height);
 std::vector<std::pair<QColor, QString>> timelineLegend(const FigureSubject& subject, double width);
 
-/// The page's pictures as they stand on screen, or one under another where it is narrow.
+/// Arranges the page's pictures as on screen, or in one column if the figure is narrow.
 Figure::Band pageBody(const QWidget& page, double width, double height);
-/// What its labels say about them.
+/// Joins the labels that describe the page's pictures.
 QString sentencesOf(const QWidget& page);
 
 } // namespace warpline::ui

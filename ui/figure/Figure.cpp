@@ -13,8 +13,20 @@
 namespace warpline::ui {
 namespace {
 
-constexpr int narrowest = 360;
+constexpr int minWidth = 360;
 constexpr int maxSide = 12'000;
+constexpr double fontHeightInUnits = 12;
+
+/// Makes a page take its colours from theme() again.
+void refreshColors(QWidget* page)
+{
+    if (page == nullptr)
+        return;
+    for (QWidget* widget : QList<QWidget*>{page} + page->findChildren<QWidget*>()) {
+        QEvent change(QEvent::PaletteChange);
+        QApplication::sendEvent(widget, &change);
+    }
+}
 
 void paintSwatch(QPainter& painter, const QRectF& box, const QColor& color)
 {
@@ -26,7 +38,6 @@ void paintSwatch(QPainter& painter, const QRectF& box, const QColor& color)
     painter.drawRect(box.adjusted(1, 1, -1, -1));
     painter.restore();
 }
-constexpr double typeHeight = 12;
 
 } // namespace
 
@@ -56,57 +67,39 @@ QString captionOf(const Scene& scene)
 
 Figure::Figure(FigureSubject subject, FigureStyle style)
     : m_subject(std::move(subject)), m_style(std::move(style)),
-      m_pixelsPerUnit(QFontInfo(QApplication::font()).pixelSize() / typeHeight),
+      m_restorePage([this] { refreshColors(m_subject.page); }),
+      m_theme(m_style.theme != nullptr ? *m_style.theme : theme()),
+      m_pixelsPerUnit(QFontInfo(QApplication::font()).pixelSize() / fontHeightInUnits),
       m_width(m_style.width * m_pixelsPerUnit)
 {
-    if (m_style.width < narrowest || std::max(m_style.width, m_style.height) > maxSide || m_style.height < 0)
-        fail(ErrorKind::Usage, "A figure is {} to {} wide, and at most as high.", narrowest,
+    if (m_style.width < minWidth || std::max(m_style.width, m_style.height) > maxSide || m_style.height < 0)
+        fail(ErrorKind::Usage, "A figure is {} to {} wide, and at most as high.", minWidth,
              withCommas(maxSide));
-    m_theme = std::make_unique<BorrowedTheme>(m_style.theme != nullptr ? *m_style.theme : theme());
-    tellPage();
-    try {
-        const QWidget* page = m_subject.page;
-        addText(m_style.title, 1.3, true, theme().text);
-        addText(page != nullptr ? sentencesOf(*page) : "", 0.92, false, theme().text);
-        const auto body = std::ssize(m_bands);
-        if (page == nullptr && m_style.hasLegend)
+    QWidget* page = m_subject.page;
+    refreshColors(page);
+    addText(m_style.title, 1.3, true, theme().text);
+    if (page != nullptr)
+        addText(sentencesOf(*page), 0.92, false, theme().text);
+    const auto bodyIndex = std::ssize(m_bands);
+    QString caption = captionOf(scene());
+    if (page == nullptr) {
+        if (m_style.hasLegend)
             addLegend(timelineLegend(m_subject, m_width));
-        addText(page == nullptr ? qt(joined(pinnedNotes(scene()), "\n")) : "", 1, false, theme().text);
-        const QString timing =
-            page == nullptr ? qt(describeTiming(*scene().back().shown->result, FileName::LeftOut)) : "";
-        addText((captionOf(scene()) + '\n' + timing).trimmed(), 0.85, false, theme().muted);
-
-        const double room = m_style.height > 0 ? std::max(m_style.height * m_pixelsPerUnit - size().height(),
-                                                          (page != nullptr ? 240 : 1) * m_pixelsPerUnit)
-                                               : 0;
-        m_bands.insert(m_bands.begin() + body, page != nullptr ? pageBody(*page, m_width, room)
-                                                               : timelineBody(m_subject, m_width, room));
-        if (const double height = size().height() / m_pixelsPerUnit; height > maxSide)
-            fail(ErrorKind::Limit,
-                 "The picture would be {:.0f} pixels high, and the limit is {}. Use fewer lanes.", height,
-                 maxSide);
-    } catch (const Error&) {
-        m_theme.reset();
-        tellPage();
-        throw;
+        addText(qt(joined(pinnedNotes(scene()), "\n")), 1, false, theme().text);
+        caption += '\n' + qt(describeTiming(*scene().back().shown->result, FileName::LeftOut));
     }
-}
+    addText(caption.trimmed(), 0.85, false, theme().muted);
 
-Figure::~Figure()
-{
-    m_theme.reset();
-    tellPage();
-}
-
-/// A page takes its colours from the theme when it is told that the palette has changed.
-void Figure::tellPage() const
-{
-    if (m_subject.page == nullptr)
-        return;
-    for (QWidget* widget : QList<QWidget*>{m_subject.page} + m_subject.page->findChildren<QWidget*>()) {
-        QEvent change(QEvent::PaletteChange);
-        QApplication::sendEvent(widget, &change);
-    }
+    // The body is made last, since it gets the height that the text leaves.
+    const double minRoom = (page != nullptr ? 240 : 1) * m_pixelsPerUnit;
+    const double room =
+        m_style.height > 0 ? std::max(m_style.height * m_pixelsPerUnit - size().height(), minRoom) : 0;
+    m_bands.insert(m_bands.begin() + bodyIndex,
+                   page != nullptr ? pageBody(*page, m_width, room) : timelineBody(m_subject, m_width, room));
+    if (const double height = size().height() / m_pixelsPerUnit; height > maxSide)
+        fail(ErrorKind::Limit,
+             "The picture would be {:.0f} pixels high, and the limit is {}. Use fewer lanes.", height,
+             maxSide);
 }
 
 void Figure::addText(const QString& text, double size, bool isBold, const QColor& color)
@@ -130,13 +123,13 @@ void Figure::addText(const QString& text, double size, bool isBold, const QColor
     }
     layout.endLayout();
     const QFontMetricsF metrics(font);
-    m_bands.push_back(
-        {static_cast<double>(lines.size()) * metrics.lineSpacing() + inset / 2, [=](QCPPainter& painter) {
-             painter.setFont(font);
-             painter.setPen(color);
-             for (int i = 0; i < lines.size(); ++i)
-                 painter.drawText(QPointF(inset, metrics.ascent() + i * metrics.lineSpacing()), lines[i]);
-         }});
+    const auto paintLines = [=](QCPPainter& painter) {
+        painter.setFont(font);
+        painter.setPen(color);
+        for (int i = 0; i < lines.size(); ++i)
+            painter.drawText(QPointF(inset, metrics.ascent() + i * metrics.lineSpacing()), lines[i]);
+    };
+    m_bands.push_back({static_cast<double>(lines.size()) * metrics.lineSpacing() + inset / 2, paintLines});
 }
 
 void Figure::addLegend(const std::vector<std::pair<QColor, QString>>& keys)
@@ -144,26 +137,26 @@ void Figure::addLegend(const std::vector<std::pair<QColor, QString>>& keys)
     const QFont font = scaledFont(QApplication::font(), 0.92);
     const QFontMetricsF metrics(font);
     const double swatch = metrics.height() - 2;
-    std::vector<QPointF> places;
+    std::vector<QPointF> corners;
     QPointF next(inset, 2);
     for (const auto& key : keys) {
         const double width = swatch + 5 + metrics.horizontalAdvance(key.second);
         if (next.x() > inset && next.x() + width > m_width - inset)
             next = {inset, next.y() + metrics.height() + 3};
-        places.push_back(next);
+        corners.push_back(next);
         next.rx() += width + 14;
     }
-    m_bands.push_back(
-        {next.y() + metrics.height() + inset / 2, [=, right = m_width - inset](QCPPainter& painter) {
-             painter.setFont(font);
-             painter.setPen(theme().text);
-             for (std::size_t i = 0; i < keys.size(); ++i) {
-                 paintSwatch(painter, {places[i], QSizeF(swatch, swatch)}, keys[i].first);
-                 const QPointF start = places[i] + QPointF(swatch + 5, metrics.ascent() - 1);
-                 painter.drawText(start,
-                                  metrics.elidedText(keys[i].second, Qt::ElideRight, right - start.x() + 1));
-             }
-         }});
+    const auto paintKeys = [=, right = m_width - inset](QCPPainter& painter) {
+        painter.setFont(font);
+        painter.setPen(theme().text);
+        for (std::size_t i = 0; i < keys.size(); ++i) {
+            paintSwatch(painter, {corners[i], QSizeF(swatch, swatch)}, keys[i].first);
+            const QPointF start = corners[i] + QPointF(swatch + 5, metrics.ascent() - 1);
+            const double room = right - start.x() + 1;
+            painter.drawText(start, metrics.elidedText(keys[i].second, Qt::ElideRight, room));
+        }
+    };
+    m_bands.push_back({next.y() + metrics.height() + inset / 2, paintKeys});
 }
 
 QSizeF Figure::size() const

@@ -4,7 +4,7 @@
 #include "ui/state/Scene.h"
 
 #include <QPointer>
-#include <QSizeF>
+#include <QScopeGuard>
 #include <QWidget>
 
 #include <span>
@@ -13,16 +13,15 @@ class QCPPainter;
 
 namespace warpline::ui {
 
-/// Sizes are in units of which the type is 12 high, whatever the screen's own type is.
+/// Sizes are in units of a twelfth of the font's height, so they do not depend on the screen's font.
 struct FigureStyle {
     int width = 1200;
-    /// 0 for as much as it needs.
+    /// With 0, the figure is as high as its content.
     int height = 0;
-    /// Pixels of a PNG for each unit.
+    /// A PNG has this many pixels per unit.
     double scale = 2;
-    /// Units for each inch of print.
     double unitsPerInch = 96;
-    /// Null for the window's own.
+    /// Null stands for the window's theme.
     const Theme* theme = nullptr;
     QString title = {};
     bool hasLegend = false;
@@ -41,27 +40,24 @@ std::span<const Preset> presets();
 struct FigureSubject {
     Scene scene;
     ViewState view;
-    /// With one, the figure is of that widget's pictures and sentences, and not of the timeline.
+    /// If set, the figure shows this widget's pictures and labels in place of the timeline.
     QPointer<QWidget> page = {};
 };
 
 /// A title, a view, its legend and notes, and a caption with each run's source, device and knobs.
 class Figure {
 public:
-    /// Throws an Error for a size that cannot hold it. A size that is too low for the lanes grows.
+    /// Throws an Error if the size is out of range. A height that is too small for the lanes is increased.
     Figure(FigureSubject subject, FigureStyle style);
-    Figure(const Figure&) = delete;
-    Figure& operator=(const Figure&) = delete;
-    ~Figure();
 
     const FigureStyle& style() const { return m_style; }
     const Scene& scene() const { return m_subject.scene; }
-    /// In the pixels of the application's type, in which paint() draws.
+    /// The size is in paint()'s coordinates, which are the pixels of the application's font.
     QSizeF size() const;
     double pixelsPerUnit() const { return m_pixelsPerUnit; }
     void paint(QCPPainter& painter) const;
 
-    /// One stretch of the figure from side to side.
+    /// A horizontal strip of the figure.
     struct Band {
         double height;
         std::function<void(QCPPainter& painter)> paint;
@@ -70,17 +66,18 @@ public:
 private:
     void addText(const QString& text, double size, bool isBold, const QColor& color);
     void addLegend(const std::vector<std::pair<QColor, QString>>& keys);
-    void tellPage() const;
 
     FigureSubject m_subject;
     FigureStyle m_style;
-    std::unique_ptr<BorrowedTheme> m_theme;
+    /// It is declared before m_theme, so that it runs once the window's theme is back.
+    QScopeGuard<std::function<void()>> m_restorePage;
+    BorrowedTheme m_theme;
     double m_pixelsPerUnit;
     double m_width;
     std::vector<Band> m_bands;
 };
 
-/// One line for each run.
+/// The caption has one line for each run.
 QString captionOf(const Scene& scene);
 
 } // namespace warpline::ui

@@ -1,9 +1,7 @@
 #include "ui/inside/BlocksPicture.h"
 
-#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/Widgets.h"
 
 #include <QKeyEvent>
 #include <QPainter>
@@ -15,31 +13,31 @@ BlocksPicture::BlocksPicture() : Canvas("Blocks on SMs")
     setFocusPolicy(Qt::StrongFocus);
 }
 
-void BlocksPicture::setBlocks(std::optional<BlockTrace> blocks, int places)
+void BlocksPicture::setBlocks(std::optional<BlockTrace> blocks, int maxResidentBlocks)
 {
     m_blocks = std::move(blocks);
-    m_places = std::max(places, 1);
+    m_maxResidentBlocks = std::max(maxResidentBlocks, 1);
     if (m_blocks) {
         m_blocks->length = std::max<Nanoseconds>(m_blocks->length, 1);
         std::ranges::stable_sort(m_blocks->records, {}, &BlockRecord::start);
-        m_isFamily =
+        m_hasChildGrids =
             std::ranges::any_of(m_blocks->records, [](const BlockRecord& each) { return each.parent > 0; });
     }
-    chooseSm(m_sm);
+    chooseSm(m_chosenSm);
 }
 
 void BlocksPicture::chooseSm(int sm)
 {
-    m_sm = m_blocks ? std::clamp(sm, 0, m_blocks->sms - 1) : 0;
+    m_chosenSm = m_blocks ? std::clamp(sm, 0, m_blocks->sms - 1) : 0;
     update();
 }
 
 QColor BlocksPicture::colorOf(const BlockRecord& record) const
 {
-    // The last of the colours is too close to a parent's.
-    return !m_isFamily          ? theme().accent
-           : record.parent == 0 ? theme().text
-                                : seriesColor((record.parent - 1) % 7);
+    if (!m_hasChildGrids)
+        return theme().accent;
+    // The eighth series colour is too close to a parent's.
+    return record.parent == 0 ? theme().text : seriesColor((record.parent - 1) % 7);
 }
 
 void BlocksPicture::paintAllSms(QPainter& painter, const QRectF& area, const BlockTrace& blocks) const
@@ -65,14 +63,15 @@ void BlocksPicture::paintAllSms(QPainter& painter, const QRectF& area, const Blo
     for (std::size_t cell = 0; cell < resident.size(); ++cell) {
         if (latest[cell] == nullptr)
             continue;
-        const double share = std::min(1.0, resident[cell] * static_cast<double>(blocks.every) / m_places);
-        const double least = m_isFamily ? 0.65 : 0.15;
+        const double share =
+            std::min(1.0, resident[cell] * static_cast<double>(blocks.every) / m_maxResidentBlocks);
+        const double faintest = m_hasChildGrids ? 0.65 : 0.15;
         image.setPixelColor(static_cast<int>(cell % columns), static_cast<int>(cell / columns),
-                            blended(colorOf(*latest[cell]), theme().card, least + (1 - least) * share));
+                            blended(colorOf(*latest[cell]), theme().card, faintest + (1 - faintest) * share));
     }
     painter.drawImage(area, image);
 
-    const double y = area.top() + area.height() * (m_sm + 0.5) / blocks.sms;
+    const double y = area.top() + area.height() * (m_chosenSm + 0.5) / blocks.sms;
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme().text);
     painter.drawPolygon(
@@ -81,25 +80,23 @@ void BlocksPicture::paintAllSms(QPainter& painter, const QRectF& area, const Blo
 
 void BlocksPicture::paintOneSm(QPainter& painter, const QRectF& area, const BlockTrace& blocks) const
 {
-    std::vector<Nanoseconds> ends;
-    std::vector<std::pair<const BlockRecord*, std::ptrdiff_t>> placed;
+    std::vector<Nanoseconds> rowEnds;
+    std::vector<std::pair<const BlockRecord*, int>> placed;
     for (const BlockRecord& record : blocks.records) {
-        if (record.sm != m_sm)
+        if (record.sm != m_chosenSm)
             continue;
-        auto free = std::ranges::find_if(ends, [&](Nanoseconds end) { return end <= record.start; });
-        free = free != ends.end() ? free : ends.emplace(ends.end());
-        *free = record.end;
-        placed.emplace_back(&record, free - ends.begin());
+        auto freeRow = std::ranges::find_if(rowEnds, [&](Nanoseconds end) { return end <= record.start; });
+        if (freeRow == rowEnds.end())
+            freeRow = rowEnds.emplace(rowEnds.end());
+        *freeRow = record.end;
+        placed.emplace_back(&record, static_cast<int>(freeRow - rowEnds.begin()));
     }
-    const double height =
-        area.height() / static_cast<double>(std::max<std::ptrdiff_t>(m_places, std::ssize(ends)));
+    const double height = area.height() / std::max(m_maxResidentBlocks, static_cast<int>(rowEnds.size()));
     painter.fillRect(area, theme().grid);
     for (const auto& [record, row] : placed) {
-        paintCell(painter,
-                  {area.left() + area.width() * ratio(record->start, blocks.length),
-                   area.top() + static_cast<double>(row) * height,
-                   area.width() * ratio(record->end - record->start, blocks.length), height},
-                  colorOf(*record));
+        const double left = area.left() + area.width() * ratio(record->start, blocks.length);
+        const double width = area.width() * ratio(record->end - record->start, blocks.length);
+        paintCell(painter, {left, area.top() + row * height, width, height}, colorOf(*record));
     }
 }
 
@@ -109,31 +106,27 @@ void BlocksPicture::draw(QPainter& painter, const QRectF& whole)
         return;
     const BlockTrace& blocks = *m_blocks;
     QRectF area = whole.adjusted(8, 0, 0, 0);
-    if (m_isFamily)
-        paintLegend(painter, area,
-                    {{theme().text, "a parent"},
-                     {seriesColor(0), "children, a colour for each grid"},
-                     {theme().grid, "idle"}});
-    else
-        paintLegend(painter, area,
-                    {{theme().accent, "full"},
-                     {blended(theme().accent, theme().card, 0.4), "partly full"},
-                     {theme().grid, "idle"}});
+    const QColor partlyFull = blended(theme().accent, theme().card, 0.4);
+    std::vector<std::pair<QBrush, QString>> keys{{theme().accent, "full"}, {partlyFull, "partly full"}};
+    if (m_hasChildGrids)
+        keys = {{theme().text, "a parent"}, {seriesColor(0), "children, a colour for each grid"}};
+    keys.emplace_back(theme().grid, "idle");
+    paintLegend(painter, area, keys);
 
     const double line = painter.fontMetrics().height() + 3;
     const QRectF axis(area.left(), area.bottom() - line, area.width(), line);
-    painter.setPen(theme().muted);
-    painter.drawText(axis, Qt::AlignLeft | Qt::AlignVCenter, "0");
-    painter.drawText(axis, Qt::AlignCenter, qt(formatDuration(blocks.length / 2)));
-    painter.drawText(axis, Qt::AlignRight | Qt::AlignVCenter, qt(formatDuration(blocks.length)));
+    paintLabel(painter, axis, "0", theme().muted);
+    paintLabel(painter, axis, qt(formatDuration(blocks.length / 2)), theme().muted, Qt::AlignHCenter);
+    paintLabel(painter, axis, qt(formatDuration(blocks.length)), theme().muted, Qt::AlignRight);
     area.setBottom(axis.top());
 
-    m_rows = area.adjusted(0, 0, 0, -area.height() * 0.36);
-    area.setTop(m_rows.bottom() + 3);
-    paintCaption(painter, m_rows, QString("All %1 SMs, one to a row").arg(blocks.sms),
+    m_allSmsArea = area.adjusted(0, 0, 0, -area.height() * 0.36);
+    area.setTop(m_allSmsArea.bottom() + 3);
+    paintCaption(painter, m_allSmsArea, QString("All %1 SMs, one to a row").arg(blocks.sms),
                  painter.device() == this ? "click a row" : "");
-    paintAllSms(painter, m_rows, blocks);
-    paintCaption(painter, area, QString("SM %1, with %2").arg(m_sm).arg(qt(counted(m_places, "place"))),
+    paintAllSms(painter, m_allSmsArea, blocks);
+    paintCaption(painter, area,
+                 QString("SM %1, with %2").arg(m_chosenSm).arg(qt(counted(m_maxResidentBlocks, "place"))),
                  blocks.every > 1 ? qt("a sample: one block in " + withCommas(blocks.every))
                                   : "each bar is a block");
     paintOneSm(painter, area, blocks);
@@ -141,14 +134,15 @@ void BlocksPicture::draw(QPainter& painter, const QRectF& whole)
 
 void BlocksPicture::mousePressEvent(QMouseEvent* event)
 {
-    if (m_blocks && m_rows.contains(event->position()))
-        chooseSm(qFloor((event->position().y() - m_rows.top()) / m_rows.height() * m_blocks->sms));
+    if (m_blocks && m_allSmsArea.contains(event->position()))
+        chooseSm(
+            qFloor((event->position().y() - m_allSmsArea.top()) / m_allSmsArea.height() * m_blocks->sms));
 }
 
 void BlocksPicture::keyPressEvent(QKeyEvent* event)
 {
     if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down)
-        chooseSm(m_sm + (event->key() == Qt::Key_Up ? -1 : 1));
+        chooseSm(m_chosenSm + (event->key() == Qt::Key_Up ? -1 : 1));
     else
         QWidget::keyPressEvent(event);
 }

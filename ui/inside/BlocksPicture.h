@@ -11,8 +11,7 @@ class BlocksPicture : public Canvas {
 public:
     BlocksPicture();
 
-    /// `places` is how many blocks fit on an SM.
-    void setBlocks(std::optional<BlockTrace> blocks, int places);
+    void setBlocks(std::optional<BlockTrace> blocks, int maxResidentBlocks);
 
     void draw(QPainter& painter, const QRectF& whole) override;
 
@@ -27,10 +26,10 @@ private:
     void chooseSm(int sm);
 
     std::optional<BlockTrace> m_blocks;
-    int m_places = 1;
-    bool m_isFamily = false;
-    int m_sm = 0;
-    QRectF m_rows;
+    int m_maxResidentBlocks = 1;
+    bool m_hasChildGrids = false;
+    int m_chosenSm = 0;
+    QRectF m_allSmsArea;
 };
 
 } // namespace warpline::ui

@@ -5,7 +5,7 @@
 
 namespace warpline::ui {
 
-/// Occupancy over one figure of the question, with the others held. Shared memory is in KiB.
+/// Each plots occupancy against one resource of the block, with the others fixed. Shared memory is in KiB.
 CurveData curveOverBlockSize(const LaunchQuestion& question);
 CurveData curveOverRegisters(const LaunchQuestion& question);
 CurveData curveOverShared(const LaunchQuestion& question);

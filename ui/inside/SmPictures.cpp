@@ -7,6 +7,8 @@
 #include <QPainter>
 #include <fmt/format.h>
 
+#include <tuple>
+
 namespace warpline::ui {
 namespace {
 
@@ -24,7 +26,7 @@ QRectF takeTop(QRectF& area, double height)
     return top;
 }
 
-/// The part of a bar from `from` to `to`, of `whole`.
+/// Returns the part of the bar between `from` and `to`, where its full width stands for `whole`.
 QRectF partOf(const QRectF& bar, std::int64_t from, std::int64_t to, std::int64_t whole)
 {
     return {bar.left() + bar.width() * ratio(from, whole), bar.top(), bar.width() * ratio(to - from, whole),
@@ -38,16 +40,16 @@ void paintSlots(QPainter& painter, QRectF area, const LaunchQuestion& question, 
                  QString("%1 of %2").arg(occupancy.warpsPerSm()).arg(occupancy.warpSlots));
     const QSizeF size(area.width() / columns,
                       area.height() / static_cast<double>(divideRoundingUp(occupancy.warpSlots, columns)));
-    const int inLast = (question.block.threads - 1) % warpSize + 1;
+    const int lastWarpThreads = (question.block.threads - 1) % warpSize + 1;
     for (int slot = 0; slot < occupancy.warpSlots; ++slot) {
         const int row = slot / columns;
         const QRectF cell(area.topLeft() + QPointF(slot % columns * size.width(), row * size.height()), size);
         const int block = slot / occupancy.warpsPerBlock;
-        const bool taken = slot < occupancy.warpsPerSm();
-        paintCell(painter, cell, taken ? seriesColor(block) : theme().grid,
-                  taken && inLast == warpSize ? QString::number(block) : "");
-        if (taken && inLast < warpSize && (slot + 1) % occupancy.warpsPerBlock == 0)
-            paintCell(painter, partOf(cell, inLast, warpSize, warpSize), wasted());
+        const bool isUsed = slot < occupancy.warpsPerSm();
+        paintCell(painter, cell, isUsed ? seriesColor(block) : theme().grid,
+                  isUsed && lastWarpThreads == warpSize ? QString::number(block) : "");
+        if (isUsed && lastWarpThreads < warpSize && (slot + 1) % occupancy.warpsPerBlock == 0)
+            paintCell(painter, partOf(cell, lastWarpThreads, warpSize, warpSize), wasted());
     }
 }
 
@@ -55,51 +57,51 @@ void paintRegisters(QPainter& painter, QRectF area, const LaunchQuestion& questi
                     const Occupancy& occupancy)
 {
     const Architecture& sm = question.architecture();
-    // The first generation gives registers to whole blocks.
+    // Compute capability 1.x allocates registers per block, and later ones per warp.
     const bool byBlock = sm.capability.major == 1;
-    const int parts = byBlock ? 1 : sm.registerPartitions();
-    const int perBlock = byBlock ? 1 : occupancy.warpsPerBlock;
-    const std::int64_t taken = occupancy.registersPerBlock / perBlock;
-    const std::int64_t asked =
-        std::int64_t{question.block.registersPerThread} * warpSize * occupancy.warpsPerBlock / perBlock;
-    const int units = occupancy.blocksPerSm * perBlock;
+    const int partitions = byBlock ? 1 : sm.registerPartitions();
+    const int unitsPerBlock = byBlock ? 1 : occupancy.warpsPerBlock;
+    const int units = occupancy.blocksPerSm * unitsPerBlock;
+    const std::int64_t allocated = occupancy.registersPerBlock / unitsPerBlock;
+    const std::int64_t requested =
+        std::int64_t{question.block.registersPerThread} * warpSize * occupancy.warpsPerBlock / unitsPerBlock;
     paintCaption(painter, area, "Registers",
-                 qt(fmt::format("{} of {}; {} lost", withCommas(taken * units), withCommas(sm.registersPerSm),
-                                withCommas((taken - asked) * units))));
-    const auto barOf = [&](int part) {
-        return QRectF(area.left(), area.top() + area.height() * part / parts, area.width(),
-                      area.height() / parts);
-    };
-    for (int part = 0; part < parts; ++part)
-        paintCell(painter, barOf(part), theme().grid);
-    for (int unit = 0; unit < units && taken > 0; ++unit) {
-        const std::int64_t from = unit / parts * taken;
-        paintCell(painter, partOf(barOf(unit % parts), from, from + taken, sm.registersPerSm / parts),
-                  seriesColor(unit / perBlock));
-        if (taken > asked)
-            paintCell(painter,
-                      partOf(barOf(unit % parts), from + asked, from + taken, sm.registersPerSm / parts),
-                      wasted());
+                 qt(fmt::format("{} of {}; {} lost", withCommas(allocated * units),
+                                withCommas(sm.registersPerSm), withCommas((allocated - requested) * units))));
+    std::vector<QRectF> bars;
+    for (int i = 0; i < partitions; ++i) {
+        const double top = area.top() + area.height() * i / partitions;
+        bars.emplace_back(area.left(), top, area.width(), area.height() / partitions);
+        paintCell(painter, bars.back(), theme().grid);
+    }
+    const std::int64_t capacity = sm.registersPerSm / partitions;
+    for (int unit = 0; unit < units && allocated > 0; ++unit) {
+        const QRectF& bar = bars[unit % partitions];
+        const std::int64_t from = unit / partitions * allocated;
+        paintCell(painter, partOf(bar, from, from + allocated, capacity), seriesColor(unit / unitsPerBlock));
+        if (allocated > requested)
+            paintCell(painter, partOf(bar, from + requested, from + allocated, capacity), wasted());
     }
 }
 
 void paintShared(QPainter& painter, QRectF area, const LaunchQuestion& question, const Occupancy& occupancy)
 {
-    const Bytes whole = question.architecture().sharedPerSm;
-    const Bytes taken = occupancy.sharedPerBlock;
+    const Bytes capacity = question.architecture().sharedPerSm;
+    const Bytes allocated = occupancy.sharedPerBlock;
+    const Bytes requested = question.block.shared;
     paintCaption(painter, area, "Shared memory",
-                 qt(fmt::format("{} of {}; {} lost", formatBytes(taken * occupancy.blocksPerSm),
+                 qt(fmt::format("{} of {}; {} lost", formatBytes(allocated * occupancy.blocksPerSm),
                                 formatBytes(occupancy.carveOut),
-                                formatBytes((taken - question.block.shared) * occupancy.blocksPerSm))));
+                                formatBytes((allocated - requested) * occupancy.blocksPerSm))));
     paintCell(painter, area, theme().grid);
-    if (occupancy.carveOut < whole)
-        paintCell(painter, partOf(area, occupancy.carveOut, whole, whole), theme().border, "given to L1");
-    for (int block = 0; block < occupancy.blocksPerSm && taken > 0; ++block) {
-        paintCell(painter, partOf(area, block * taken, (block + 1) * taken, whole), seriesColor(block));
-        if (taken > question.block.shared)
-            paintCell(painter,
-                      partOf(area, block * taken + question.block.shared, (block + 1) * taken, whole),
-                      wasted());
+    if (occupancy.carveOut < capacity)
+        paintCell(painter, partOf(area, occupancy.carveOut, capacity, capacity), theme().border,
+                  "given to L1");
+    for (int block = 0; block < occupancy.blocksPerSm && allocated > 0; ++block) {
+        const Bytes from = block * allocated;
+        paintCell(painter, partOf(area, from, from + allocated, capacity), seriesColor(block));
+        if (allocated > requested)
+            paintCell(painter, partOf(area, from + requested, from + allocated, capacity), wasted());
     }
 }
 
@@ -138,7 +140,8 @@ void paintWarpCut(QPainter& painter, QRectF area, const BlockSides& sides)
 
     // A block of one row wraps. The z slices of any other stand side by side.
     const bool isRow = sides[1] * sides[2] == 1;
-    const int width = isRow ? (threads > 256 ? 2 : 1) * warpSize : sides[0];
+    const int wrapWidth = threads > 256 ? 2 * warpSize : warpSize;
+    const int width = isRow ? wrapWidth : sides[0];
     const auto height = static_cast<int>(isRow ? divideRoundingUp(threads, width) : sides[1]);
     const QSizeF cell(std::min(area.width() / ((width + 1) * sides[2] - 1), 16.0),
                       std::min(area.height() / height, 16.0));
@@ -158,21 +161,20 @@ void paintGridUse(QPainter& painter, QRectF area, const LaunchQuestion& question
     paintCaption(painter, area, "The whole grid: what the GPU's lanes do",
                  qt(fmt::format("{:.2f} waves over {}; the last has {}", use->waves,
                                 counted(question.sms, "SM"), counted(use->blocksInLastWave, "block"))));
-    const std::array<std::pair<double, const char*>, 5> shares{{{use->working, "working"},
-                                                                {use->idleLanes, "idle lanes"},
-                                                                {use->tail, "the tail"},
-                                                                {use->emptySlots, "empty warp slots"},
-                                                                {use->unusedSms, "idle SMs"}}};
-    const std::array colors{theme().accent, seriesColor(6), seriesColor(1), seriesColor(4), theme().border};
+    const std::array shares{std::tuple{use->working, " working", theme().accent},
+                            std::tuple{use->idleLanes, " idle lanes", seriesColor(6)},
+                            std::tuple{use->tail, " the tail", seriesColor(1)},
+                            std::tuple{use->emptySlots, " empty warp slots", seriesColor(4)},
+                            std::tuple{use->unusedSms, " idle SMs", theme().border}};
     std::vector<std::pair<QBrush, QString>> keys;
-    for (std::size_t i = 0; i < shares.size(); ++i)
-        keys.emplace_back(colors.at(i), qt(formatPercent(shares.at(i).first) + " " + shares.at(i).second));
+    for (const auto& [share, name, color] : shares)
+        keys.emplace_back(color, qt(formatPercent(share) + name));
     paintLegend(painter, area, keys);
     double x = area.left();
-    for (std::size_t i = 0; i < shares.size(); ++i) {
-        const double width = area.width() * shares.at(i).first;
+    for (const auto& [share, name, color] : shares) {
+        const double width = area.width() * share;
         if (width > 0)
-            paintCell(painter, {x, area.top(), width, area.height()}, colors.at(i));
+            paintCell(painter, {x, area.top(), width, area.height()}, color);
         x += width;
     }
 }

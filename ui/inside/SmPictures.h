@@ -7,13 +7,13 @@ class QRectF;
 
 namespace warpline::ui {
 
-/// Warp slots, register file and shared memory, coloured by block, with what rounding wastes.
+/// Draws the warp slots, register file and shared memory, coloured by block, and what rounding wastes.
 void paintSm(QPainter& painter, QRectF area, const LaunchQuestion& question);
 
-/// A block's threads coloured by warp, and the lanes of its last warp.
+/// Draws a block's threads coloured by warp, and the lanes of its last warp.
 void paintWarpCut(QPainter& painter, QRectF area, const BlockSides& sides);
 
-/// One bar of the working lanes and each loss.
+/// Draws one bar that splits the GPU's lanes into the working ones and each kind of idle ones.
 void paintGridUse(QPainter& painter, QRectF area, const LaunchQuestion& question);
 
 } // namespace warpline::ui

@@ -5,7 +5,7 @@
 class QPainter;
 class QRectF;
 
-/// What one warp makes the hardware do. A number in a cell is a lane's.
+/// These draw what one warp makes the hardware do. The number in a cell is a lane index.
 namespace warpline::ui {
 
 void paintMechanism(QPainter& painter, QRectF area, const WarpAccess& access);

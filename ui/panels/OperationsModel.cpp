@@ -56,7 +56,14 @@ void OperationsModel::setShown(ShownPtr shown)
 {
     beginResetModel();
     m_shown = std::move(shown);
-    arrange();
+    m_order.clear();
+    if (m_shown) {
+        for (const OpId id : m_shown->trace().operations.ids())
+            m_order.push_back(id);
+    }
+    sortBy(m_order, [this](OpId id) { return sortKey(*m_shown, id, m_sortColumn); });
+    if (m_sortOrder == Qt::DescendingOrder)
+        std::ranges::reverse(m_order);
     endResetModel();
 }
 
@@ -65,18 +72,6 @@ void OperationsModel::sort(int column, Qt::SortOrder order)
     m_sortColumn = column;
     m_sortOrder = order;
     setShown(m_shown);
-}
-
-void OperationsModel::arrange()
-{
-    m_order.clear();
-    if (!m_shown)
-        return;
-    for (const OpId id : m_shown->trace().operations.ids())
-        m_order.push_back(id);
-    sortBy(m_order, [this](OpId id) { return sortKey(*m_shown, id, m_sortColumn); });
-    if (m_sortOrder == Qt::DescendingOrder)
-        std::ranges::reverse(m_order);
 }
 
 int OperationsModel::rowOf(OpId operation) const

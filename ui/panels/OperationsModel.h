@@ -25,8 +25,6 @@ public:
     void sort(int column, Qt::SortOrder order) override;
 
 private:
-    void arrange();
-
     ShownPtr m_shown;
     std::vector<OpId> m_order;
     int m_sortColumn = Start;

@@ -7,7 +7,7 @@
 
 namespace warpline::ui {
 
-/// Rows to pick from, with no grid and no frame. Rows and columns grow with the type.
+/// Makes a table a list of selectable rows, without grid or frame. Rows and columns grow with the font.
 inline void styleAsList(QTableView& table, const QString& accessibleName)
 {
     table.setAccessibleName(accessibleName);
@@ -20,9 +20,10 @@ inline void styleAsList(QTableView& table, const QString& accessibleName)
     table.verticalHeader()->hide();
     table.horizontalHeader()->setHighlightSections(false);
     const auto digitWidth = [&table] { return QFontMetricsF(table.font()).horizontalAdvance('8'); };
-    followType(table, [&table, digitWidth, before = digitWidth()]() mutable {
+    followType(table, [&table, digitWidth, previous = digitWidth()]() mutable {
         table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 5);
-        const double factor = digitWidth() / std::exchange(before, digitWidth());
+        const double factor = digitWidth() / previous;
+        previous = digitWidth();
         const QHeaderView& header = *table.horizontalHeader();
         for (int column = 0; column < header.count() - (header.stretchLastSection() ? 1 : 0); ++column)
             table.setColumnWidth(column, qRound(table.columnWidth(column) * factor));

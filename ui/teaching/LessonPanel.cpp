@@ -71,10 +71,13 @@ QString pageOf(const Classroom& classroom)
     if (classroom.isAtChallenge())
         return text + standingOf(classroom);
     const lessons::LessonResult& outcome = classroom.outcome();
-    for (std::size_t i = 0; page == 0 && i < outcome.choices.size(); ++i)
-        text += paragraph(QString("<b>%1</b>&nbsp; %2").arg(letterOf(i), html(outcome.choices[i].text)));
-    for (const std::string& surprise : page > 0 ? describeSurprises(outcome) : std::vector<std::string>())
-        text += paragraph("⚠ " + html(surprise), theme().warning);
+    if (page == 0) {
+        for (std::size_t i = 0; i < outcome.choices.size(); ++i)
+            text += paragraph(QString("<b>%1</b>&nbsp; %2").arg(letterOf(i), html(outcome.choices[i].text)));
+    } else {
+        for (const std::string& surprise : describeSurprises(outcome))
+            text += paragraph("⚠ " + html(surprise), theme().warning);
+    }
     return text + paragraph("<small>" + html(describeSources(outcome)) + "</small>", theme().muted);
 }
 

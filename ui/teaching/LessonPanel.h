@@ -10,7 +10,7 @@ class QTextBrowser;
 
 namespace warpline::ui {
 
-/// The open lesson's page, as high as its text needs. Hidden without a lesson.
+/// Shows the open lesson's page, as high as its text needs. It hides itself while no lesson is open.
 class LessonPanel : public QFrame {
 public:
     explicit LessonPanel(Classroom& classroom);

@@ -7,99 +7,89 @@
 #include "ui/timeline/BarColors.h"
 
 #include <QPainter>
-
 #include <fmt/format.h>
 
 namespace warpline::ui {
 namespace {
 
-constexpr std::size_t maxShown = 48;
-constexpr std::array titles{"Not yet issued", "Waiting in a stream", "Waiting for an engine", "Running",
-                            "Done"};
+constexpr std::int64_t maxShown = 48;
+constexpr std::array stationTitles{"Not yet issued", "Waiting in a stream", "Waiting for an engine",
+                                   "Running", "Done"};
+/// At each station, the queues' names take at most this share of the width.
+constexpr std::array maxNameShares{0.0, 0.45, 0.6, 0.0};
 
-class QueuePainter {
-public:
-    QueuePainter(QPainter& painter, const Trace& trace, ColorMode colors)
-        : m_painter(painter), m_metrics(painter.font()), m_trace(trace), m_colors(colors)
-    {
-    }
+/// Returns "+12" where 12 operations follow those that are shown.
+QString overflowText(const Queue& queue, std::int64_t shown)
+{
+    return "+" + qt(withCommas(queue.length - shown));
+}
 
-    /// The operations flow to the right, so a queue's head is at its right end.
-    void paintRow(QRectF row, const Queue& queue, std::size_t first, std::size_t* end = nullptr)
+struct QueuePainter {
+    QPainter& painter;
+    const Trace& trace;
+    ColorMode colors;
+    QFontMetricsF metrics{painter.font()};
+
+    /// Draws operations from `first` on, with the queue's head at the right end, and returns the index of the
+    /// first that did not fit. A queue's last row also says how many are left out.
+    int paintRow(QRectF row, const Queue& queue, int first, bool isLastRow) const
     {
-        m_painter.fillRect(row, blended(theme().grid, theme().card, 0.6));
-        std::size_t i = first;
-        for (; i < queue.front.size(); ++i) {
-            const Operation& operation = m_trace.operations[queue.front[i]];
-            const QString label = qt(shortened(m_trace.labelOf(operation), 12));
-            const double width = std::min(m_metrics.horizontalAdvance(label) + 9, row.width());
-            const bool isLast = static_cast<std::int64_t>(i) + 1 == queue.length || end != nullptr;
-            if (i > first && m_metrics.horizontalAdvance(label) + 9 +
-                                     (isLast ? 0 : m_metrics.horizontalAdvance(rest(queue, i + 1)) + 4) >
-                                 row.width())
+        painter.fillRect(row, blended(theme().grid, theme().card, 0.6));
+        int i = first;
+        for (; i < std::ssize(queue.front); ++i) {
+            const Operation& operation = trace.operations[queue.front[i]];
+            const QString label = qt(shortened(trace.labelOf(operation), 12));
+            const double needed = metrics.horizontalAdvance(label) + 9;
+            const bool mayOverflow = isLastRow && i + 1 != queue.length;
+            const double reserved =
+                mayOverflow ? metrics.horizontalAdvance(overflowText(queue, i + 1)) + 4 : 0;
+            if (i > first && needed + reserved > row.width())
                 break;
-            paintCell(m_painter, {row.right() - width, row.top(), width + 1, row.height() + 1},
-                      colorOf(operation, m_colors, m_trace.source), label);
+            const double width = std::min(needed, row.width());
+            paintCell(painter, {row.right() - width, row.top(), width + 1, row.height() + 1},
+                      colorOf(operation, colors, trace.source), label);
             row.setRight(row.right() - width - 1);
         }
-        if (end != nullptr)
-            *end = i;
-        else if (static_cast<std::int64_t>(i) < queue.length &&
-                 m_metrics.horizontalAdvance(rest(queue, i)) < row.width())
-            write(row.adjusted(0, 0, -3, 0), rest(queue, i), Qt::AlignRight);
+        const QString overflow = overflowText(queue, i);
+        if (isLastRow && i < queue.length && metrics.horizontalAdvance(overflow) < row.width())
+            paintLabel(painter, row.adjusted(0, 0, -3, 0), overflow, theme().muted, Qt::AlignRight);
+        return i;
     }
 
-    void paintStation(QRectF area, std::vector<Queue> queues, Station station)
+    void paintStation(QRectF area, std::vector<Queue> queues, Station station) const
     {
-        paintCaption(m_painter, area,
-                     QString(titles.at(indexOf(station))) + (station == Station::Running ? "" : "  →"));
+        paintCaption(painter, area,
+                     QString(stationTitles.at(indexOf(station))) +
+                         (station == Station::Running ? "" : "  →"));
+        const auto count = static_cast<int>(queues.size());
         const double pitch =
-            std::clamp(area.height() / std::max<double>(static_cast<double>(queues.size()), 4),
-                       m_metrics.height() + 4, m_metrics.height() * 2.2);
-        const auto rows = static_cast<std::size_t>(std::max(area.height() / pitch, 1.0));
-        const auto rowAt = [&](std::size_t i) {
-            return QRectF(area.left(), area.top() + static_cast<double>(i) * pitch, area.width(), pitch - 3);
+            std::clamp(area.height() / std::max(count, 4), metrics.height() + 4, metrics.height() * 2.2);
+        const int rows = std::max(qFloor(area.height() / pitch), 1);
+        const auto rowAt = [&](int i) {
+            return QRectF(area.left(), area.top() + i * pitch, area.width(), pitch - 3);
         };
         if (station == Station::Host) {
-            std::size_t next = 0;
-            for (std::size_t i = 0; i < std::min<std::size_t>(rows, 4); ++i)
-                paintRow(rowAt(i), queues.front(), next,
-                         i + 1 < std::min<std::size_t>(rows, 4) ? &next : nullptr);
+            // The host's one queue wraps over several rows.
+            const int hostRows = std::min(rows, 4);
+            int next = 0;
+            for (int i = 0; i < hostRows; ++i)
+                next = paintRow(rowAt(i), queues.front(), next, i + 1 == hostRows);
             return;
         }
-        if (queues.size() > rows && station == Station::StreamQueue)
+        if (count > rows && station == Station::StreamQueue)
             std::ranges::stable_sort(queues, {}, [](const Queue& queue) { return queue.length == 0; });
-        double names = 0;
+        double nameWidth = 0;
         for (const Queue& queue : queues)
-            names = std::max(names,
-                             station == Station::Running
-                                 ? 0
-                                 : std::min(m_metrics.horizontalAdvance(qt(queue.name)) + 8,
-                                            area.width() * (station == Station::EngineQueue ? 0.6 : 0.45)));
-        for (std::size_t i = 0; i < std::min(rows, queues.size()); ++i) {
-            if (i + 1 == rows && queues.size() > rows)
-                return write(rowAt(i), QString("and %1 more").arg(queues.size() - i), Qt::AlignLeft);
-            write(rowAt(i), m_metrics.elidedText(qt(queues[i].name), Qt::ElideMiddle, names), Qt::AlignLeft);
-            paintRow(rowAt(i).adjusted(names, 0, 0, 0), queues[i], 0);
+            nameWidth = std::max(nameWidth, metrics.horizontalAdvance(qt(queue.name)) + 8);
+        nameWidth = std::min(nameWidth, std::max(area.width(), 0.0) * maxNameShares.at(indexOf(station)));
+        for (int i = 0; i < std::min(rows, count); ++i) {
+            if (i + 1 == rows && count > rows)
+                return paintLabel(painter, rowAt(i), QString("and %1 more").arg(count - i), theme().muted);
+            const QString name = metrics.elidedText(qt(queues[i].name), Qt::ElideMiddle, nameWidth);
+            paintLabel(painter, rowAt(i), name, theme().muted);
+            paintRow(rowAt(i).adjusted(nameWidth, 0, 0, 0), queues[i], 0, true);
         }
     }
-
-private:
-    static QString rest(const Queue& queue, std::size_t shown)
-    {
-        return "+" + qt(withCommas(queue.length - static_cast<std::int64_t>(shown)));
-    }
-
-    void write(const QRectF& box, const QString& text, Qt::Alignment alignment)
-    {
-        m_painter.setPen(theme().muted);
-        m_painter.drawText(box, static_cast<int>(alignment | Qt::AlignVCenter), text);
-    }
-
-    QPainter& m_painter;
-    QFontMetricsF m_metrics;
-    const Trace& m_trace;
-    ColorMode m_colors;
 };
 
 } // namespace
@@ -114,11 +104,12 @@ Queues queuesAt(const Trace& trace, const Journeys& journeys, Nanoseconds time)
         const Operation& operation = trace.operations[id];
         std::array<Queue, 2>& engine =
             engines[{operation.gpu, engineOf(operation.kind, trace.device(operation.gpu).copyEngines)}];
-        const std::array places{&queues.front().front(), &streams[operation.stream], &engine.front(),
-                                &engine.back(), &queues.back().front()};
-        Queue& queue = *places.at(indexOf(journeys.byOperation[id].stationAt(time)));
-        if (queue.length++ < std::int64_t{maxShown})
+        const std::array byStation{&queues.front().front(), &streams[operation.stream], &engine.front(),
+                                   &engine.back(), &queues.back().front()};
+        Queue& queue = *byStation.at(indexOf(journeys.byOperation[id].stationAt(time)));
+        if (queue.length < maxShown)
             queue.front.push_back(id);
+        ++queue.length;
     }
     for (auto& [id, queue] : streams) {
         queue.name = isSet(id) ? trace.streams[id].name : "no stream";
@@ -140,17 +131,17 @@ void paintQueues(QPainter& painter, const QRectF& area, const Trace& trace, cons
     // The stations go under one another only where each then has room for its title and three rows.
     const double line = painter.fontMetrics().height();
     const bool isNarrow = area.width() < 45 * line && area.height() > 19 * line;
-    QueuePainter picture(painter, trace, colors);
-    double done = 0;
+    const QueuePainter picture{painter, trace, colors};
+    double offset = 0;
     for (const Station station : IdRange<Station>{shares.size()}) {
         const double share = isNarrow ? 0.25 : shares.at(indexOf(station));
-        const QRectF box =
-            isNarrow
-                ? QRectF(area.left(), area.top() + done * area.height(), area.width(), share * area.height())
-                : QRectF(area.left() + done * area.width(), area.top(),
-                         share * area.width() - (station == Station::Running ? 0 : 14), area.height());
-        picture.paintStation(box, queues.at(indexOf(station)), station);
-        done += share;
+        const double gap = station == Station::Running ? 0 : 14;
+        const QRectF row(area.left(), area.top() + offset * area.height(), area.width(),
+                         share * area.height());
+        const QRectF column(area.left() + offset * area.width(), area.top(), share * area.width() - gap,
+                            area.height());
+        picture.paintStation(isNarrow ? row : column, queues.at(indexOf(station)), station);
+        offset += share;
     }
 }
 
@@ -163,8 +154,8 @@ std::string describe(const Trace& trace, const Queues& queues)
             for (const OpId id : queue.front)
                 labels.push_back(trace.labelOf(trace.operations[id]));
         }
-        parts.push_back(
-            fmt::format("{}: {}.", titles.at(station), labels.empty() ? "nothing" : joined(labels, " ")));
+        parts.push_back(fmt::format("{}: {}.", stationTitles.at(station),
+                                    labels.empty() ? "nothing" : joined(labels, " ")));
     }
     return joined(parts, " ");
 }

@@ -10,10 +10,9 @@
 namespace warpline::ui {
 
 QColor colorOf(const Operation& operation, ColorMode mode, Source source);
-/// Of a piece of the row, as forEachPiece gives it.
+/// `piece` is one that forEachPiece visits.
 QColor colorOfPiece(const Frame& frame, const RowBox& box, std::span<const Item> piece);
-/// Each colour that the bars in view have, with its meaning. An invalid colour stands for the outline of a
-/// race.
+/// Lists each colour in view with its meaning. An invalid colour stands for the outline of a race.
 std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame);
 
 } // namespace warpline::ui

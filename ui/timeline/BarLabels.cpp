@@ -13,7 +13,7 @@ namespace {
 struct LabelStyle {
     QFont font;
     double margin;
-    bool isTurned = false;
+    bool isRotated = false;
 };
 
 using FittedLabels = std::vector<std::pair<const BarLabel*, QString>>;
@@ -21,23 +21,23 @@ using FittedLabels = std::vector<std::pair<const BarLabel*, QString>>;
 FittedLabels labelsThatFit(std::span<const BarLabel> labels, const LabelStyle& style)
 {
     // A long name is cut where a useful part of it fits. Half of "K12" would mislead.
-    constexpr std::size_t shortestCut = 7;
+    constexpr std::size_t minLetters = 7;
     const QFontMetricsF metrics(style.font);
     FittedLabels fitted;
     for (const BarLabel& label : labels) {
-        const QSizeF room = style.isTurned ? label.room.size().transposed() : label.room.size();
+        const QSizeF room = style.isRotated ? label.room.size().transposed() : label.room.size();
         const auto letters = static_cast<std::size_t>(room.width() / (metrics.averageCharWidth() * 1.15));
-        QString text = qt(shortened(label.text, std::max(letters, shortestCut)));
+        QString text = qt(shortened(label.text, std::max(letters, minLetters)));
         const double height =
-            style.isTurned ? metrics.tightBoundingRect(text).height() + style.margin : metrics.height() - 1;
+            style.isRotated ? metrics.tightBoundingRect(text).height() + style.margin : metrics.height() - 1;
         if (height <= room.height() && metrics.horizontalAdvance(text) + style.margin <= room.width())
             fitted.emplace_back(&label, std::move(text));
     }
     return fitted;
 }
 
-/// Centred by its ink, because the bar is narrower than a line of text.
-void paintTurned(QPainter& painter, const QRectF& room, const QString& text)
+/// Centres the text by its tight bounding box, because the bar is narrower than a line of text.
+void paintRotated(QPainter& painter, const QRectF& room, const QString& text)
 {
     const QTransform before = painter.transform();
     painter.translate(room.center());
@@ -58,34 +58,34 @@ double narrowestLabelled(const QFont& font, Turning turning)
 
 void paintBarLabels(QPainter& painter, std::span<const BarLabel> labels, Turning turning)
 {
-    const QFont usual = painter.font();
-    LabelStyle style{usual, 3};
+    const QFont baseFont = painter.font();
+    LabelStyle style{baseFont, 3};
     FittedLabels fitted = labelsThatFit(labels, style);
-    const auto consider = [&](double factor, bool isTurned) {
+    const auto tryStyle = [&](double factor, bool isRotated) {
         if (fitted.size() == labels.size())
             return;
-        const LabelStyle other{scaledFont(usual, factor), 1, isTurned};
+        const LabelStyle other{scaledFont(baseFont, factor), 1, isRotated};
         if (FittedLabels more = labelsThatFit(labels, other); more.size() * 10 > fitted.size() * 11) {
             fitted = std::move(more);
             style = other;
         }
     };
-    consider(0.88, false);
-    // Only the projector's type is large enough to give up more.
+    tryStyle(0.88, false);
+    // Only the magnified font stays readable at this size.
     if (isMagnified())
-        consider(0.7, false);
+        tryStyle(0.7, false);
     if (turning == Turning::Allowed)
-        consider(0.88, true);
+        tryStyle(0.88, true);
 
     painter.setFont(style.font);
     for (const auto& [label, text] : fitted) {
         painter.setPen(label->color);
-        if (style.isTurned)
-            paintTurned(painter, label->room, text);
+        if (style.isRotated)
+            paintRotated(painter, label->room, text);
         else
             painter.drawText(label->room, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, text);
     }
-    painter.setFont(usual);
+    painter.setFont(baseFont);
 }
 
 } // namespace warpline::ui

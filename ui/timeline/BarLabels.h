@@ -21,11 +21,11 @@ struct BarLabel {
 
 enum class Turning : std::uint8_t { Never, Allowed };
 
-/// No label fits a thinner bar, so none need be made for it.
+/// Returns the width of the narrowest bar that can hold a label.
 double narrowestLabelled(const QFont& font, Turning turning);
 
-/// Writes one row's labels in one way: in the painter's own size, or smaller or reading upwards where clearly
-/// more of them then fit. One that does not fit is left out.
+/// Draws one row's labels in one style: in the painter's font, or smaller or rotated if clearly more of them
+/// fit that way. A label that does not fit is left out.
 void paintBarLabels(QPainter& painter, std::span<const BarLabel> labels, Turning turning);
 
 } // namespace warpline::ui

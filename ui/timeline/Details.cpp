@@ -14,11 +14,16 @@ struct Facts {
     std::string sentence;
     std::vector<std::pair<std::string, std::string>> pairs;
 
-    void addTimes(Nanoseconds start, Nanoseconds end)
+    template <class... Args>
+    void add(const char* name, fmt::format_string<Args...> format, Args&&... args)
     {
-        pairs.emplace_back("Duration", formatDuration(end - start));
-        pairs.emplace_back("From, to", fmt::format("{:.3f} to {:.3f} ms", ratio(start, millisecond),
-                                                   ratio(end, millisecond)));
+        pairs.emplace_back(name, fmt::format(format, std::forward<Args>(args)...));
+    }
+
+    void addTimes(Interval time)
+    {
+        add("Duration", "{}", formatDuration(time.length()));
+        add("From, to", "{:.3f} to {:.3f} ms", ratio(time.start, millisecond), ratio(time.end, millisecond));
     }
 };
 
@@ -28,46 +33,44 @@ Facts operationFacts(const Shown& shown, OpId id)
     const Operation& operation = trace.operations[id];
     Facts facts{fmt::format("{} {}", capitalized(nameOf(operation.kind)), trace.labelOf(operation)),
                 explain(trace, id, shown.result->analysis.waits[id])};
-    facts.addTimes(operation.start, operation.end);
+    facts.addTimes({operation.start, operation.end});
     if (isSet(operation.stream))
-        facts.pairs.emplace_back("Stream", trace.streams[operation.stream].name);
+        facts.add("Stream", "{}", trace.streams[operation.stream].name);
     if (trace.devices.size() > 1)
-        facts.pairs.emplace_back("GPU", std::to_string(operation.gpu));
+        facts.add("GPU", "{}", operation.gpu);
     if (isSet(operation.shape)) {
         const LaunchShape& shape = trace.shapes[operation.shape];
-        if (trace.source == Source::Imported)
-            facts.sentence += "\n" + shortened(trace.names[shape.kernel], 300);
+        // Only the built-in kernels' names are sure to fit in the table.
+        if (shown.run().hasKnobs())
+            facts.add("Kernel", "{}", trace.names[shape.kernel]);
         else
-            facts.pairs.emplace_back("Kernel", trace.names[shape.kernel]);
+            facts.sentence += "\n" + shortened(trace.names[shape.kernel], 300);
         if (shape.grid > 0) {
-            facts.pairs.emplace_back("Blocks × threads", describeSize(trace, operation));
-            facts.pairs.emplace_back("Uses", fmt::format("{}, {} shared",
-                                                         counted(shape.block.registersPerThread, "register"),
-                                                         formatBytes(shape.block.shared)));
+            facts.add("Blocks × threads", "{}", describeSize(trace, operation));
+            facts.add("Uses", "{}, {} shared", counted(shape.block.registersPerThread, "register"),
+                      formatBytes(shape.block.shared));
         }
         if (const auto kernel = occupancyOf(trace, operation.shape, operation.gpu))
-            facts.pairs.emplace_back(
-                "Occupancy",
-                fmt::format("{}, {:.3g} waves", formatPercent(kernel->occupancy.share()), kernel->waves()));
+            facts.add("Occupancy", "{}, {:.3g} waves", formatPercent(kernel->occupancy.share()),
+                      kernel->waves());
     } else if (operation.bytes > 0) {
-        facts.pairs.emplace_back("Size", describeSize(trace, operation));
-        facts.pairs.emplace_back("Rate",
-                                 fmt::format("{:.1f} GB/s", ratio(operation.bytes, operation.duration())));
+        facts.add("Size", "{}", describeSize(trace, operation));
+        facts.add("Rate", "{:.1f} GB/s", ratio(operation.bytes, operation.duration()));
     }
     if (isSet(operation.hostCall)) {
         const HostCall& call = trace.hostCalls[operation.hostCall];
-        facts.pairs.emplace_back(
-            "Issued", fmt::format("{} before it started", formatDuration(operation.start - call.start)));
-        facts.pairs.emplace_back("By", shortened(trace.names[call.name], 40));
+        facts.add("Issued", "{} before it started", formatDuration(operation.start - call.start));
+        facts.add("By", "{}", shortened(trace.names[call.name], 40));
     }
     if (operation.waited > 0)
-        facts.pairs.emplace_back("Waiting", formatDuration(operation.waited) + " of its event pair");
+        facts.add("Waiting", "{} of its event pair", formatDuration(operation.waited));
     return facts;
 }
 
 Facts hostFacts(const Trace& trace, ItemRef item)
 {
     Facts facts{shortened(labelOf(trace, item), 300)};
+    facts.addTimes(timeOf(trace, item));
     if (const auto index = rangeOf(trace, item)) {
         constexpr std::array sentences{
             "The driver copies pageable data through a pinned buffer, on the calling thread.",
@@ -77,64 +80,61 @@ Facts hostFacts(const Trace& trace, ItemRef item)
         facts.sentence = item.table == ItemRef::Table::Projections
                              ? "The GPU work that this range issued. L limits the figures to it."
                              : sentences.at(indexOf(range.kind));
-        facts.addTimes(timeOf(trace, item).start, timeOf(trace, item).end);
         if (isSet(range.domain))
-            facts.pairs.emplace_back("Domain", shortened(trace.names[range.domain], 40));
+            facts.add("Domain", "{}", shortened(trace.names[range.domain], 40));
         return facts;
     }
     const HostCall& call = trace.hostCalls[idAt<HostCallId>(item.index)];
     facts.sentence =
         isSync(call.role) ? "The host waits here for the GPU." : "The time that the host spent in this call.";
-    facts.addTimes(call.start, call.end);
     if (isSet(call.stream) && call.role != CallRole::SyncDevice && call.role != CallRole::HostOnly)
-        facts.pairs.emplace_back("Stream", trace.streams[call.stream].name);
+        facts.add("Stream", "{}", trace.streams[call.stream].name);
     return facts;
+}
+
+std::string formatDimensions(const Dimensions& sides)
+{
+    const bool isLinear = sides[1] == 1 && sides[2] == 1;
+    return isLinear ? withCommas(sides[0]) : fmt::format("({}, {}, {})", sides[0], sides[1], sides[2]);
 }
 
 } // namespace
 
 std::string describeSize(const Trace& trace, const Operation& operation)
 {
-    if (!isSet(operation.shape))
-        return operation.bytes == 0
-                   ? ""
-                   : fmt::format("{}, {}", formatBytes(operation.bytes), nameOf(operation.memory));
-    const LaunchShape& shape = trace.shapes[operation.shape];
-    const auto sized = [](const Dimensions& sides) {
-        return sides[1] == 1 && sides[2] == 1 ? withCommas(sides[0])
-                                              : fmt::format("({}, {}, {})", sides[0], sides[1], sides[2]);
-    };
-    return shape.grid == 0
+    if (isSet(operation.shape)) {
+        const LaunchShape& shape = trace.shapes[operation.shape];
+        if (shape.grid == 0)
+            return "";
+        return formatDimensions(shape.gridDimensions()) + " × " + formatDimensions(shape.blockDimensions());
+    }
+    return operation.bytes == 0
                ? ""
-               : fmt::format("{} × {}", sized(shape.gridDimensions()), sized(shape.blockDimensions()));
+               : fmt::format("{}, {}", formatBytes(operation.bytes), nameOf(operation.memory));
 }
 
 QString detailsOf(const Scene& scene, const Selection& selection, int pairsPerLine)
 {
     const Shown& shown = *scene[selection.section].shown;
     const ItemRef item = selection.item;
+    const Interval time = timeOf(shown.trace(), item);
     Facts facts =
         isSet(item.operation()) ? operationFacts(shown, item.operation()) : hostFacts(shown.trace(), item);
-    if (const auto& origin = shown.run().captureFile();
-        origin && std::abs(origin->clock) < 1'000'000 * second)
-        facts.pairs.emplace_back(
-            "In the file",
-            fmt::format("from {:.6f} s", ratio(origin->clock + timeOf(shown.trace(), item).start, second)));
-    if (const std::optional<Selection> twin = twinOf(scene, selection);
-        twin && isSet(twin->item.operation())) {
-        const Interval own = timeOf(shown.trace(), item);
+    const CaptureFile* file = shown.run().captureFile();
+    if (file != nullptr && std::abs(file->clock) < 1'000'000 * second)
+        facts.add("In the file", "from {:.6f} s", ratio(file->clock + time.start, second));
+    const std::optional<Selection> twin = twinOf(scene, selection);
+    if (twin && isSet(twin->item.operation())) {
         const Interval other = timeOf(scene[twin->section].shown->trace(), twin->item);
-        facts.pairs.emplace_back(shown.run().captureFile() ? "In Warpline" : "In nsys",
-                                 fmt::format("{}, starting {} {}", formatDuration(other.length()),
-                                             formatDuration(std::abs(other.start - own.start)),
-                                             other.start < own.start ? "earlier" : "later"));
+        facts.add(scene[twin->section].role == Section::Role::Nsys ? "In nsys" : "In Warpline",
+                  "{}, starting {} {}", formatDuration(other.length()),
+                  formatDuration(std::abs(other.start - time.start)),
+                  other.start < time.start ? "earlier" : "later");
     }
     const QString muted = theme().muted.name();
-    QString text =
-        QString(
-            "<b>%1</b> <span style='color:%2'>%3</span><br>%4<table cellspacing='0' style='margin-top:4px'>")
-            .arg(html(facts.title), muted, qt(nameOf(shown.trace().source)),
-                 html(facts.sentence).replace('\n', "<br>"));
+    QString text = QString("<b>%1</b> <span style='color:%2'>%3</span><br>")
+                       .arg(html(facts.title), muted, qt(nameOf(shown.trace().source)));
+    text += html(facts.sentence).replace('\n', "<br>") + "<table cellspacing='0' style='margin-top:4px'>";
     for (std::size_t i = 0; i < facts.pairs.size(); ++i) {
         text += QString("%1<td style='color:%2; padding-right:8px; white-space:pre'>%3</td>"
                         "<td style='padding-right:16px; white-space:pre'>%4</td>")

@@ -8,7 +8,7 @@
 
 namespace warpline::ui {
 
-/// In pixels.
+/// Bars narrower than this many pixels are folded into blocks.
 constexpr double foldBelow = 3;
 
 /// Calls `visit` with each piece of the row that is in view: one bar, or a block of several thin ones.
@@ -28,7 +28,8 @@ void forEachPiece(const Row& row, const TimeScale& scale, const Visit& visit)
             const double cellEnd = (std::floor(static_cast<double>(first->start) / foldTime) + 1) * foldTime;
             end = std::ranges::lower_bound(end, items.end(), static_cast<Nanoseconds>(std::ceil(cellEnd)), {},
                                            &Item::start);
-            end -= isThin(end[-1]) ? 0 : 1;
+            if (!isThin(end[-1]))
+                --end;
         }
         visit(std::span<const Item>(first, end));
         first = end;

@@ -1,3 +1,4 @@
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
@@ -10,16 +11,16 @@ namespace {
 
 constexpr double inset = 10;
 constexpr double spacing = 10;
-constexpr int longestName = 220;
-constexpr int leftAligned = Qt::AlignLeft | Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip;
-constexpr int rightAligned = Qt::AlignRight | Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip;
+constexpr int maxNameWidth = 220;
+constexpr int leftAligned = Qt::AlignLeft | Qt::TextSingleLine | Qt::TextDontClip;
+constexpr int rightAligned = Qt::AlignRight | Qt::TextSingleLine | Qt::TextDontClip;
 
 QFont nameFont(const QFont& font)
 {
     return scaledFont(font, 0.92);
 }
 
-/// Draws it at the right end of `line`, and takes its room off that.
+/// Draws the badge at the right end of `line`, and shrinks the line to what is left.
 void paintBadge(QPainter& painter, QRectF& line, const QString& text, const QColor& color)
 {
     const QFontMetricsF metrics(painter.font());
@@ -29,20 +30,21 @@ void paintBadge(QPainter& painter, QRectF& line, const QString& text, const QCol
     painter.setPen(Qt::NoPen);
     painter.setBrush(blended(color, theme().card, 0.15));
     painter.drawRoundedRect(badge, badge.height() / 2, badge.height() / 2);
-    painter.setPen(color);
-    painter.drawText(badge, Qt::AlignCenter, text);
+    paintLabel(painter, badge, text, color, Qt::AlignHCenter);
     line.setRight(badge.left() - spacing);
 }
 
-/// Draws as much as fits at one end of `line`, and takes its room off that.
+/// Draws as much as fits at one end of `line`, and shrinks the line to what is left.
 void paintWords(QPainter& painter, QRectF& line, const QString& words, const QColor& color, int alignment)
 {
     const QFontMetricsF metrics(painter.font());
     const QString text = metrics.elidedText(words, Qt::ElideRight, line.width());
     const double width = metrics.horizontalAdvance(text) + spacing;
-    painter.setPen(color);
-    painter.drawText(line, alignment, text);
-    line.adjust(alignment == leftAligned ? width : 0, 0, alignment == leftAligned ? 0 : -width, 0);
+    paintLabel(painter, line, text, color, alignment);
+    if (alignment == leftAligned)
+        line.adjust(width, 0, 0, 0);
+    else
+        line.adjust(0, 0, -width, 0);
 }
 
 void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
@@ -65,19 +67,16 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
         paintTitle(upper);
     }
     painter.setFont(nameFont(frame.font));
-    paintBadge(painter, line, qt(nameOf(run.trace.source)),
-               run.trace.source == Source::Measured ? colors.good
-               : run.captureFile()                  ? colors.accent
-                                                    : colors.warning);
+    const std::array colorBySource{colors.good, colors.warning, colors.accent};
+    paintBadge(painter, line, qt(nameOf(run.trace.source)), colorBySource.at(indexOf(run.trace.source)));
     if (run.failedVerification())
         paintBadge(painter, line, "wrong result", colors.bad);
     else if (!section.shown->result->races.empty())
         paintBadge(painter, line, "data race", colors.bad);
     // A long title gives way to the time.
-    const QString time =
-        section.role == Section::Role::Nsys
-            ? ""
-            : qt(formatDuration(run.totalTime()) + (section.shown->result->part ? " in all" : ""));
+    QString time;
+    if (section.role != Section::Role::Nsys)
+        time = qt(formatDuration(run.totalTime()) + (section.shown->result->part ? " in all" : ""));
     QRectF room = line.adjusted(0, 0, -QFontMetricsF(frame.font).horizontalAdvance(time) - spacing - 1, 0);
     if (!geometry.isNarrow)
         paintTitle(room);
@@ -104,7 +103,7 @@ void paintLaneName(QPainter& painter, const Frame& frame, const LaneBox& box)
     paintWords(painter, line, qt(box.lane->name), colors.muted, leftAligned);
 }
 
-/// A held axis can end before the run does.
+/// Draws an arrowhead beside a lane that goes on past the right edge.
 void paintContinuation(QPainter& painter, const Frame& frame, const LaneBox& box)
 {
     const bool continues = std::ranges::any_of(box.lane->rows, [&](const Row& row) {
@@ -118,7 +117,7 @@ void paintContinuation(QPainter& painter, const Frame& frame, const LaneBox& box
     painter.drawPolygon(QPolygonF({tip, tip + QPointF(-6, -4), tip + QPointF(-6, 4)}));
 }
 
-/// Shown while a prediction stands beside a measurement.
+/// The bound is drawn while a prediction stands beside a measurement.
 void paintTextbookBound(QPainter& painter, const Frame& frame, std::size_t prediction)
 {
     const std::optional<Nanoseconds> bound = frame.scene[prediction].shown->result->textbookTime;
@@ -141,7 +140,7 @@ void paintTextbookBound(QPainter& painter, const Frame& frame, std::size_t predi
 int laneNameWidth(const Scene& scene, LaneMode mode, const QFont& font)
 {
     const QFontMetricsF metrics(nameFont(font));
-    // The usual names set the least width, so the axis keeps its place from run to run.
+    // The usual names set the minimum width, so that the axis does not move from run to run.
     double width = metrics.horizontalAdvance("Host → device");
     for (const Section& section : scene) {
         // Measuring text is slow, and a capture can have thousands of lanes.
@@ -152,7 +151,7 @@ int laneNameWidth(const Scene& scene, LaneMode mode, const QFont& font)
             width = std::max(width, metrics.horizontalAdvance(qt(longest->name)) + 4);
     }
     const double share = mode == LaneMode::Engines ? metrics.horizontalAdvance(">99%") + spacing : 0;
-    return std::min(qRound(longestName * metrics.height() / 13), qCeil(inset + width + share + spacing + 2));
+    return std::min(qRound(maxNameWidth * metrics.height() / 13), qCeil(inset + width + share + spacing + 2));
 }
 
 void paintLabels(QPainter& painter, const Frame& frame)

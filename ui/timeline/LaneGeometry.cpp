@@ -2,13 +2,11 @@
 
 #include "ui/Theme.h"
 
-#include <algorithm>
-
 namespace warpline::ui {
 namespace {
 
 constexpr double laneGap = 4;
-constexpr double reach = 4;
+constexpr double pickTolerance = 4;
 
 /// Two rows fit in one lane's height, so lanes keep still when kernels begin to overlap.
 double weightOf(const Lane& lane)
@@ -26,19 +24,17 @@ Nanoseconds distance(const Item& item, Nanoseconds time)
 
 QRectF LaneGeometry::rectOf(const RowBox& box, Nanoseconds start, Nanoseconds end) const
 {
-    const auto clamped = [this](Nanoseconds time) {
-        return std::clamp(scale.xOf(static_cast<double>(time)), area.left() - 5, area.right() + 5);
-    };
-    const double left = clamped(start);
-    return {left, box.top, std::max(clamped(end) - left, 1.0), box.height};
+    const double left = clampedX(static_cast<double>(start), 5);
+    const double right = clampedX(static_cast<double>(end), 5);
+    return {left, box.top, std::max(right - left, 1.0), box.height};
 }
 
 LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& area, double lineHeight)
 {
-    LaneGeometry geometry{
-        area, {view.range, area.left(), std::max(area.width(), 1.0)}, std::round(lineHeight * 1.75)};
+    LaneGeometry geometry{area, {view.range, area.left(), std::max(area.width(), 1.0)}};
     geometry.isNarrow = area.right() < 32 * lineHeight;
-    geometry.headingHeight += geometry.isNarrow ? std::round(lineHeight * 1.1) : 0;
+    geometry.headingHeight =
+        std::round(lineHeight * 1.75) + (geometry.isNarrow ? std::round(lineHeight * 1.1) : 0);
     double fixed = 0;
     double weights = 0;
     for (const Section& section : scene) {
@@ -48,15 +44,16 @@ LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& are
             weights += weightOf(lane);
         }
     }
-    // A capture's ranges and calls keep room for their names, and scroll.
-    const bool hasCapture = scene.size() == 1 && scene.front().shown->run().captureFile();
-    const double unit =
-        std::clamp((area.height() - fixed) / std::max(weights, 1.0), lineHeight * (hasCapture ? 1.9 : 1.1),
-                   lineHeight * lineWidth(view.tallestLane));
+    // Without knobs, a run's ranges and calls have names of their own. Its lanes keep room for those, and
+    // scroll.
+    const bool hasOwnNames = scene.size() == 1 && !scene.front().shown->run().hasKnobs();
+    const double minUnit = lineHeight * (hasOwnNames ? 1.9 : 1.1);
+    const double maxUnit = lineHeight * lineWidth(view.tallestLane);
+    const double unit = std::clamp((area.height() - fixed) / std::max(weights, 1.0), minUnit, maxUnit);
     geometry.contentHeight = fixed + weights * unit;
 
-    double y = area.top() -
-               std::clamp<double>(view.scroll, 0, std::max(0.0, geometry.contentHeight - area.height()));
+    const double maxScroll = std::max(0.0, geometry.contentHeight - area.height());
+    double y = area.top() - std::clamp<double>(view.scroll, 0, maxScroll);
     for (std::size_t section = 0; section < scene.size(); ++section) {
         const double top = y;
         y += geometry.headingHeight;
@@ -95,7 +92,7 @@ std::optional<Located> barAt(const LaneGeometry& geometry, QPointF point)
             continue;
         const Item* item = nearestItem(*box.row, time);
         if (item != nullptr &&
-            static_cast<double>(distance(*item, time)) <= reach * geometry.scale.timePerPixel())
+            static_cast<double>(distance(*item, time)) <= pickTolerance * geometry.scale.timePerPixel())
             return Located{&box, item};
     }
     return std::nullopt;

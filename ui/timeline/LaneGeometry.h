@@ -4,6 +4,8 @@
 
 #include <QRectF>
 
+#include <algorithm>
+
 namespace warpline::ui {
 
 /// Maps time to pixels across the bars' area.
@@ -31,7 +33,7 @@ struct LaneBox {
 };
 
 struct SectionBox {
-    /// Of the heading, which is `headingHeight` high.
+    /// The section begins with its heading, which is `headingHeight` high.
     double top;
     double bottom;
 };
@@ -41,7 +43,7 @@ struct LaneGeometry {
     QRectF area;
     TimeScale scale;
     double headingHeight = 0;
-    /// More than the area's height where the lanes must scroll.
+    /// The lanes scroll if this exceeds the area's height.
     double contentHeight = 0;
     std::vector<SectionBox> sections;
     std::vector<LaneBox> lanes;
@@ -50,14 +52,19 @@ struct LaneGeometry {
     /// A narrow picture gives each heading two lines.
     bool isNarrow = false;
 
-    /// At least a pixel wide, and cut off a little outside the area.
+    /// Maps a time to an x that lies at most `overshoot` pixels outside the area.
+    double clampedX(double time, double overshoot) const
+    {
+        return std::clamp(scale.xOf(time), area.left() - overshoot, area.right() + overshoot);
+    }
+    /// The rectangle is at least a pixel wide, and is cut off a little outside the area.
     QRectF rectOf(const RowBox& box, Nanoseconds start, Nanoseconds end) const;
 };
 
 /// Lanes share the area's height, down to what a line of text needs.
 LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& area, double lineHeight);
 
-/// A bar's place.
+/// A bar and the row that it is drawn in.
 struct Located {
     const RowBox* box;
     const Item* item;
@@ -65,10 +72,10 @@ struct Located {
     Selection selection() const { return {box->section, item->ref}; }
 };
 
-/// The bar under the point, or else a thin one within a few pixels.
+/// Finds the bar under the point, or else a thin one within a few pixels.
 std::optional<Located> barAt(const LaneGeometry& geometry, QPointF point);
 std::optional<Located> locate(const LaneGeometry& geometry, const Scene& scene, const Selection& selection);
-/// Null for an empty row.
+/// Returns null for an empty row.
 const Item* nearestItem(const Row& row, Nanoseconds time);
 
 } // namespace warpline::ui

@@ -1,3 +1,4 @@
+#include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
@@ -9,7 +10,7 @@
 namespace warpline::ui {
 namespace {
 
-/// A dark label centred on `centre`, kept within the area.
+/// Draws a dark label around `centre`, and keeps it within the area.
 void paintCallout(QPainter& painter, const QRectF& area, QPointF centre, const QString& words)
 {
     const QFontMetricsF metrics(painter.font());
@@ -21,13 +22,12 @@ void paintCallout(QPainter& painter, const QRectF& area, QPointF centre, const Q
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme().text);
     painter.drawRoundedRect(box, 4, 4);
-    painter.setPen(theme().card);
-    painter.drawText(box, Qt::AlignCenter, text);
+    paintLabel(painter, box, text, theme().card, Qt::AlignHCenter);
 }
 
 void paintArrow(QPainter& painter, const QRectF& from, const QRectF& to)
 {
-    // From the waiter's start to the middle of its cause, bowed where both lie in one row.
+    // The arrow goes from the waiting bar's start to its cause. It is bowed if both lie in one row.
     const QPointF tail(from.left() - 2, from.center().y());
     const QPointF head(std::max(to.center().x(), std::min(to.right(), tail.x()) - 28), to.center().y());
     const bool level = std::abs(head.y() - tail.y()) < 2;
@@ -55,21 +55,29 @@ void paintOutline(QPainter& painter, const QRectF& rect, Qt::PenStyle style)
     painter.drawRoundedRect(rect.adjusted(-1, -1, 0, 1), 3, 3);
 }
 
+/// Returns nothing for an item that no row holds.
+std::optional<QRectF> barRect(const Frame& frame, const Selection& item)
+{
+    const std::optional<Located> bar = locate(frame.geometry, frame.scene, item);
+    if (!bar)
+        return std::nullopt;
+    return frame.geometry.rectOf(*bar->box, bar->item->start, bar->item->end);
+}
+
+std::optional<QRectF> visibleBarRect(const Frame& frame, const Selection& item)
+{
+    const std::optional<QRectF> rect = barRect(frame, item);
+    return rect && rect->intersects(frame.geometry.area) ? rect : std::nullopt;
+}
+
 void paintSelection(QPainter& painter, const Frame& frame, const Selection& selection)
 {
     const LaneGeometry& geometry = frame.geometry;
-    const auto rectOf = [&](ItemRef item) -> std::optional<QRectF> {
-        const auto place = locate(geometry, frame.scene, {selection.section, item});
-        return place ? std::optional(geometry.rectOf(*place->box, place->item->start, place->item->end))
-                     : std::nullopt;
-    };
-    if (const std::optional<Selection> twin = twinOf(frame.scene, selection)) {
-        if (const auto place = locate(geometry, frame.scene, *twin))
-            paintOutline(painter, geometry.rectOf(*place->box, place->item->start, place->item->end),
-                         Qt::SolidLine);
-    }
-    const std::optional<QRectF> rect = rectOf(selection.item);
-    if (!rect || !rect->intersects(geometry.area))
+    const std::optional<Selection> twin = twinOf(frame.scene, selection);
+    if (const auto twinRect = twin ? barRect(frame, *twin) : std::nullopt)
+        paintOutline(painter, *twinRect, Qt::SolidLine);
+    const std::optional<QRectF> rect = visibleBarRect(frame, selection);
+    if (!rect)
         return;
     paintOutline(painter, *rect, Qt::SolidLine);
     const OpId id = selection.item.operation();
@@ -84,28 +92,17 @@ void paintSelection(QPainter& painter, const Frame& frame, const Selection& sele
         painter.setPen(QPen(theme().text, 1.5, Qt::DotLine));
         painter.drawLine(QPointF(opened, rect->bottom() + 2), QPointF(rect->left(), rect->bottom() + 2));
     }
-    const Wait& wait = shown.result->analysis.waits[id];
     const std::optional<ItemRef> cause = causeOf(shown, id);
-    const std::optional<QRectF> causeRect = cause ? rectOf(*cause) : std::nullopt;
-    if (causeRect) {
+    if (const auto causeRect = cause ? barRect(frame, {selection.section, *cause}) : std::nullopt) {
         paintOutline(painter, *causeRect, Qt::DashLine);
         paintArrow(painter, *rect, *causeRect);
     }
     // The sentence goes in the heading's line, where it hides no bar, and stops short of the source's badge.
     const double badge = QFontMetricsF(painter.font()).horizontalAdvance("simulated") + 24;
     const QRectF room = geometry.area.adjusted(0, 0, -badge, 0);
-    paintCallout(painter, room,
-                 {room.right(), geometry.sections[selection.section].top + geometry.headingHeight / 2},
-                 qt(explain(shown.trace(), id, wait)));
-}
-
-/// Empty out of view.
-std::optional<QRectF> rectOf(const Frame& frame, std::size_t section, OpId operation)
-{
-    const auto place = locate(frame.geometry, frame.scene, {section, ItemRef::of(operation)});
-    const QRectF rect =
-        place ? frame.geometry.rectOf(*place->box, place->item->start, place->item->end) : QRectF();
-    return rect.intersects(frame.geometry.area) ? std::optional(rect) : std::nullopt;
+    const double y = geometry.sections[selection.section].top + geometry.headingHeight / 2;
+    paintCallout(painter, room, {room.right(), y},
+                 qt(explain(shown.trace(), id, shown.result->analysis.waits[id])));
 }
 
 /// One outline goes round a row of racing bars that touch, such as a stencil's many steps.
@@ -118,7 +115,7 @@ void paintRaces(QPainter& painter, const Frame& frame, std::size_t section)
     const std::span<const OpId> racing = result.analysis.findings.front().operations;
     std::vector<QRectF> boxes;
     for (const OpId id : racing.first(std::min(racing.size(), maxMarked))) {
-        const std::optional<QRectF> rect = rectOf(frame, section, id);
+        const std::optional<QRectF> rect = visibleBarRect(frame, {section, ItemRef::of(id)});
         if (rect && !boxes.empty() && rect->width() < 4 && boxes.back().top() == rect->top() &&
             rect->left() < boxes.back().right() + 4)
             boxes.back() |= *rect;
@@ -137,19 +134,19 @@ void paintRaces(QPainter& painter, const Frame& frame, std::size_t section)
 void paintPins(QPainter& painter, const Frame& frame)
 {
     const double size = QFontMetricsF(painter.font()).height() + 2;
+    const double minX = frame.geometry.area.left() + size / 2;
+    const double maxX = std::max(frame.geometry.area.left(), frame.geometry.area.right() - size) + size / 2;
     int number = 0;
     for (std::size_t section = 0; section < frame.scene.size(); ++section) {
         for (const Pin& pin : frame.scene[section].pins) {
             ++number;
-            const std::optional<QRectF> bar = rectOf(frame, section, pin.operation);
+            const std::optional<QRectF> bar = visibleBarRect(frame, {section, ItemRef::of(pin.operation)});
             if (!bar)
                 continue;
             QRectF disc(0, 0, size, size);
+            const QPointF centre = bar->center();
             disc.moveCenter(
-                {std::clamp(bar->center().x(), frame.geometry.area.left() + size / 2,
-                            std::max(frame.geometry.area.left(), frame.geometry.area.right() - size) +
-                                size / 2),
-                 std::min(bar->top() + size / 2, bar->center().y())});
+                {std::clamp(centre.x(), minX, maxX), std::min(bar->top() + size / 2, centre.y())});
             painter.setPen(QPen(theme().card, 1.5));
             painter.setBrush(theme().text);
             painter.drawEllipse(disc);
@@ -158,51 +155,30 @@ void paintPins(QPainter& painter, const Frame& frame)
     }
 }
 
-/// Veils what is yet to come.
-void paintPlayhead(QPainter& painter, const LaneGeometry& geometry, double time)
+QColor withAlpha(QColor color, float alpha)
 {
-    const double x =
-        std::clamp(geometry.scale.xOf(time), geometry.area.left() - 4, geometry.area.right() + 4);
-    const QLineF line(x, geometry.sections.back().top + geometry.headingHeight, x,
-                      geometry.sections.back().bottom);
-    QColor veil = theme().card;
-    veil.setAlphaF(0.55F);
-    painter.fillRect(QRectF(line.p1(), QPointF(geometry.area.right() + 4, line.y2())), veil);
-    painter.setPen(QPen(theme().text, lineWidth(2)));
-    painter.drawLine(line);
+    color.setAlphaF(alpha);
+    return color;
 }
 
-/// Veils what the figures leave out.
-void paintFocus(QPainter& painter, const Frame& frame, const Interval& extent)
+/// Fades the current run's lanes between `time` and `edgeX`, and draws a line at `time` with the current pen.
+void paintVeil(QPainter& painter, const LaneGeometry& geometry, double time, double edgeX, float alpha)
 {
-    const LaneGeometry& geometry = frame.geometry;
-    const QRectF& area = geometry.area;
-    const SectionBox& box = geometry.sections.back();
-    QColor veil = theme().card;
-    veil.setAlphaF(0.7F);
-    for (const auto& [time, edge] :
-         {std::pair{extent.start, area.left() - 2}, {extent.end, area.right() + 2}}) {
-        const double x =
-            std::clamp(geometry.scale.xOf(static_cast<double>(time)), area.left() - 4, area.right() + 4);
-        const QLineF border(x, box.top + geometry.headingHeight, x, box.bottom);
-        painter.fillRect(QRectF(border.p1(), QPointF(edge, box.bottom)).normalized(), veil);
-        painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
-        painter.drawLine(border);
-    }
+    const SectionBox& section = geometry.sections.back();
+    const double x = geometry.clampedX(time, 4);
+    const QLineF line(x, section.top + geometry.headingHeight, x, section.bottom);
+    painter.fillRect(QRectF(line.p1(), QPointF(edgeX, section.bottom)).normalized(),
+                     withAlpha(theme().card, alpha));
+    painter.drawLine(line);
 }
 
 void paintMeasure(QPainter& painter, const LaneGeometry& geometry, const TimeRange& measured)
 {
-    const auto xOf = [&](double time) {
-        return std::clamp(geometry.scale.xOf(time), geometry.area.left() - 2, geometry.area.right() + 2);
-    };
-    const QRectF band(QPointF(xOf(measured.from), geometry.area.top() - 2),
-                      QPointF(xOf(measured.to), geometry.area.bottom() + 2));
+    const QRectF band(QPointF(geometry.clampedX(measured.from, 2), geometry.area.top() - 2),
+                      QPointF(geometry.clampedX(measured.to, 2), geometry.area.bottom() + 2));
     if (band.right() < geometry.area.left() || band.left() > geometry.area.right())
         return;
-    QColor wash = theme().accent;
-    wash.setAlphaF(0.14F);
-    painter.setBrush(wash);
+    painter.setBrush(withAlpha(theme().accent, 0.14F));
     painter.setPen(QPen(theme().accent, 1));
     painter.drawRect(band);
     paintCallout(painter, geometry.area, {band.center().x(), band.top()},
@@ -213,17 +189,24 @@ void paintMeasure(QPainter& painter, const LaneGeometry& geometry, const TimeRan
 
 void paintOverlay(QPainter& painter, const Frame& frame)
 {
+    const LaneGeometry& geometry = frame.geometry;
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(scaledFont(frame.font, 0.92));
-    if (const auto& part = frame.scene.empty() ? std::nullopt : frame.scene.back().shown->result->part)
-        paintFocus(painter, frame, part->extent);
+    if (!frame.scene.empty() && frame.scene.back().shown->result->part) {
+        const Interval focus = frame.scene.back().shown->result->part->extent;
+        painter.setPen(QPen(theme().accent, 1, Qt::DashLine));
+        paintVeil(painter, geometry, static_cast<double>(focus.start), geometry.area.left() - 2, 0.7F);
+        paintVeil(painter, geometry, static_cast<double>(focus.end), geometry.area.right() + 2, 0.7F);
+    }
     for (std::size_t section = 0; section < frame.scene.size(); ++section)
         paintRaces(painter, frame, section);
-    if (frame.view.playhead && !frame.scene.empty())
-        paintPlayhead(painter, frame.geometry, *frame.view.playhead);
+    if (!frame.scene.empty() && frame.view.playhead) {
+        painter.setPen(QPen(theme().text, lineWidth(2)));
+        paintVeil(painter, geometry, *frame.view.playhead, geometry.area.right() + 4, 0.55F);
+    }
     paintPins(painter, frame);
     if (frame.view.measured)
-        paintMeasure(painter, frame.geometry, *frame.view.measured);
+        paintMeasure(painter, geometry, *frame.view.measured);
     if (frame.view.selection)
         paintSelection(painter, frame, *frame.view.selection);
 }

@@ -18,12 +18,12 @@ struct Frame {
 
 /// Its cost follows the pixels, not the operations: bars under 3 pixels fold into blocks.
 void paintBars(QPainter& painter, const Frame& frame);
-/// Headings, lane names and the marks for what lies outside the view.
+/// Draws the headings, the lane names and the marks for what lies outside the view.
 void paintLabels(QPainter& painter, const Frame& frame);
-/// The selection with its cause, the measured interval, races, notes and the playhead.
+/// Draws the selection with its cause, the measured interval, races, notes and the playhead.
 void paintOverlay(QPainter& painter, const Frame& frame);
 
-/// The room that the lane names need left of the bars.
+/// Returns the width that the lane names need left of the bars.
 int laneNameWidth(const Scene& scene, LaneMode mode, const QFont& font);
 
 } // namespace warpline::ui

@@ -19,12 +19,12 @@ SearchBox::SearchBox(TimelineView& view) : m_view(view), m_count(mutedLabel())
     setProperty("boxed", true);
     m_count->setParent(this);
     m_count->setAccessibleName("Matches");
-    m_pause.setSingleShot(true);
-    m_pause.setInterval(120);
-    connect(&m_pause, &QTimer::timeout, this, &SearchBox::find);
+    m_debounce.setSingleShot(true);
+    m_debounce.setInterval(120);
+    connect(&m_debounce, &QTimer::timeout, this, &SearchBox::find);
     connect(this, &QLineEdit::textEdited, this, [this] {
         m_exactName.reset();
-        m_pause.start();
+        m_debounce.start();
     });
 }
 
@@ -51,7 +51,7 @@ void SearchBox::repeat()
 void SearchBox::forget()
 {
     clear();
-    m_pause.stop();
+    m_debounce.stop();
     m_exactName.reset();
     m_matches.clear();
     showCount({});
@@ -59,37 +59,37 @@ void SearchBox::forget()
 
 void SearchBox::find()
 {
-    m_pause.stop();
+    m_debounce.stop();
     if (m_view.scene().empty())
         return;
     emit aboutToHighlight();
-    Matches matches = search(m_view.scene().back().shown->trace(), m_exactName.value_or(text().toStdString()),
-                             m_exactName.has_value());
     const Shown& shown = *m_view.scene().back().shown;
+    Matches matches =
+        search(shown.trace(), m_exactName.value_or(text().toStdString()), m_exactName.has_value());
     if (const auto& part = shown.result->part) {
         std::erase_if(matches.items, [&](ItemRef item) {
-            return timeOf(shown.trace(), item).end < part->extent.start ||
-                   timeOf(shown.trace(), item).start > part->extent.end;
+            const Interval time = timeOf(shown.trace(), item);
+            return time.end < part->extent.start || time.start > part->extent.end;
         });
     }
     m_view.highlight(matches);
     m_matches = std::move(matches.items);
-    m_place.reset();
-    showCount(text().trimmed().isEmpty() ? ""
-              : m_matches.empty()        ? "none"
-                                         : qt(withCommas(std::ssize(m_matches))));
+    m_currentMatch.reset();
+    const QString count = m_matches.empty() ? "none" : qt(withCommas(std::ssize(m_matches)));
+    showCount(text().trimmed().isEmpty() ? "" : count);
 }
 
 void SearchBox::step(int direction)
 {
-    if (m_pause.isActive())
+    if (m_debounce.isActive())
         find();
     if (m_matches.empty())
         return;
     const std::size_t count = m_matches.size();
-    m_place = m_place ? (*m_place + count + direction) % count : direction > 0 ? 0 : count - 1;
-    m_view.select(Selection{m_view.scene().size() - 1, m_matches[*m_place]});
-    showCount(qt(fmt::format("{}/{}", *m_place + 1, withCommas(std::ssize(m_matches)))));
+    const std::size_t firstMatch = direction > 0 ? 0 : count - 1;
+    m_currentMatch = m_currentMatch ? (*m_currentMatch + count + direction) % count : firstMatch;
+    m_view.select(Selection{m_view.scene().size() - 1, m_matches[*m_currentMatch]});
+    showCount(qt(fmt::format("{}/{}", *m_currentMatch + 1, withCommas(std::ssize(m_matches)))));
 }
 
 void SearchBox::showCount(const QString& count)

@@ -11,19 +11,19 @@ namespace warpline::ui {
 
 class TimelineView;
 
-/// Lights the current run's bars that match, and steps through them.
+/// Highlights the current run's bars that match, and steps through them.
 class SearchBox : public QLineEdit {
     Q_OBJECT
 
 public:
     explicit SearchBox(TimelineView& view);
 
-    /// Takes the keyboard.
+    /// Takes the keyboard focus, and selects the text.
     void begin();
     void findExactly(const std::string& name);
-    /// For a new scene.
+    /// Searches again, after the scene has changed.
     void repeat();
-    /// Empties it, and leaves the highlight to whoever took that over.
+    /// Clears the search, but not the timeline's highlight, which another panel may have set.
     void forget();
 
 signals:
@@ -40,10 +40,10 @@ private:
 
     TimelineView& m_view;
     QLabel* m_count;
-    QTimer m_pause;
+    QTimer m_debounce;
     std::optional<std::string> m_exactName;
     std::vector<ItemRef> m_matches;
-    std::optional<std::size_t> m_place;
+    std::optional<std::size_t> m_currentMatch;
 };
 
 } // namespace warpline::ui

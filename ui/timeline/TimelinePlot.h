@@ -14,10 +14,10 @@ public:
     TimelinePlot(const TimelinePlot&) = delete;
     TimelinePlot& operator=(const TimelinePlot&) = delete;
 
-    /// Takes up a change of the scene, the view or the plot's size. Drawing is left to the caller.
+    /// Lays the lanes out again after the scene, the view or the plot's size has changed. It does not replot.
     void update();
     const LaneGeometry& geometry() const { return m_geometry; }
-    /// What the plot adds to the lanes' height.
+    /// Returns the height that the plot needs beside that of the lanes.
     static int verticalMargins();
 
 private:

@@ -7,16 +7,25 @@
 namespace warpline::ui {
 namespace {
 
-constexpr double narrowestRange = 100;
-/// How many times the scene's length can be in view.
-constexpr double widestRange = 4;
+constexpr double minRangeLength = 100;
+/// The view is at most this many times as long as the scene.
+constexpr double maxZoomOut = 4;
+
+TimeRange timeRangeOf(const Item& item)
+{
+    return {static_cast<double>(item.start), static_cast<double>(item.end)};
+}
+
+Interval rounded(const TimeRange& range)
+{
+    return {std::llround(range.from), std::llround(range.to)};
+}
 
 } // namespace
 
 TimelineView::TimelineView() : m_plot(new QCustomPlot(this)), m_timeline(*m_plot, m_scene, m_view)
 {
     m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
-
     m_plot->setFocusPolicy(Qt::NoFocus);
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(300, 130);
@@ -31,7 +40,8 @@ void TimelineView::setScene(Scene scene)
     const bool follows = m_scene.empty() || (!m_held && !m_zoomed);
     const std::size_t lanesBefore = lanes().lanes.size();
     m_scene = std::move(scene);
-    const bool hadSelection = std::exchange(m_view.selection, std::nullopt).has_value();
+    const bool hadSelection = m_view.selection.has_value();
+    m_view.selection.reset();
     if (!sameRun) {
         m_view.highlighted.clear();
         m_view.measured.reset();
@@ -74,21 +84,26 @@ void TimelineView::setMeasuring(bool measuring)
 
 void TimelineView::setScroll(int pixels)
 {
-    if (std::exchange(m_view.scroll, pixels) != pixels)
-        redraw();
+    if (m_view.scroll == pixels)
+        return;
+    m_view.scroll = pixels;
+    redraw();
 }
 
 void TimelineView::setPlayhead(std::optional<double> time)
 {
-    if (std::exchange(m_view.playhead, time) != time)
-        redraw();
+    if (m_view.playhead == time)
+        return;
+    m_view.playhead = time;
+    redraw();
 }
 
 void TimelineView::highlight(const Matches& matches)
 {
-    // One more than the operations, so that a trace with none still dims.
-    m_view.highlighted.assign(matches.items.empty() ? 0 : m_scene.back().shown->trace().operations.size() + 1,
-                              false);
+    m_view.highlighted.clear();
+    // The extra entry makes a trace without operations dim too.
+    if (!matches.items.empty())
+        m_view.highlighted.resize(m_scene.back().shown->trace().operations.size() + 1);
     for (const ItemRef item : matches.items) {
         if (isSet(item.operation()))
             m_view.highlighted[item.index] = true;
@@ -99,12 +114,10 @@ void TimelineView::highlight(const Matches& matches)
 
 void TimelineView::highlight(const std::vector<OpId>& operations)
 {
-    m_view.highlightedNames.clear();
-    m_view.highlighted.assign(operations.empty() ? 0 : m_scene.back().shown->trace().operations.size(),
-                              false);
+    Matches matches;
     for (const OpId id : operations)
-        m_view.highlighted[indexOf(id)] = true;
-    redraw();
+        matches.items.push_back(ItemRef::of(id));
+    highlight(matches);
 }
 
 std::optional<Located> TimelineView::selected() const
@@ -114,17 +127,18 @@ std::optional<Located> TimelineView::selected() const
 
 void TimelineView::select(std::optional<Selection> selection)
 {
-    if (std::exchange(m_view.selection, selection) == selection)
+    if (m_view.selection == selection)
         return;
-    if (const std::optional<Located> place = selected()) {
+    m_view.selection = selection;
+    if (const std::optional<Located> bar = selected()) {
         const QRectF& area = lanes().area;
-        const RowBox& box = *place->box;
+        const RowBox& box = *bar->box;
         m_view.scroll += qRound(std::min(0.0, box.top - lanes().headingHeight - area.top()) +
                                 std::max(0.0, box.top + box.height - area.bottom()));
-        const auto start = static_cast<double>(place->item->start);
+        const TimeRange time = timeRangeOf(*bar->item);
         const double half = m_view.range.length() / 2;
-        if (start > m_view.range.to || static_cast<double>(place->item->end) < m_view.range.from)
-            setRange({start - half, start + half});
+        if (time.from > m_view.range.to || time.to < m_view.range.from)
+            setRange({time.from - half, time.from + half});
     }
     redraw();
     emit selectionChanged();
@@ -139,8 +153,7 @@ void TimelineView::fit()
 
 std::optional<Interval> TimelineView::zoomedTo() const
 {
-    return m_zoomed ? std::optional(Interval{std::llround(m_view.range.from), std::llround(m_view.range.to)})
-                    : std::nullopt;
+    return m_zoomed ? std::optional(rounded(m_view.range)) : std::nullopt;
 }
 
 void TimelineView::zoomTo(const std::optional<Interval>& time)
@@ -148,7 +161,7 @@ void TimelineView::zoomTo(const std::optional<Interval>& time)
     if (!time)
         return fit();
     const auto from = static_cast<double>(time->start);
-    setRange({from, from + std::max(static_cast<double>(time->length()), narrowestRange)});
+    setRange({from, from + std::max(static_cast<double>(time->length()), minRangeLength)});
 }
 
 std::optional<Focus> TimelineView::marked() const
@@ -158,9 +171,7 @@ std::optional<Focus> TimelineView::marked() const
         if (const auto range = rangeOf(trace, m_view.selection->item); range && !m_view.measured)
             return focusOnRange(trace, *range);
     }
-    const std::optional<Interval> time =
-        m_view.measured ? Interval{std::llround(m_view.measured->from), std::llround(m_view.measured->to)}
-                        : zoomedTo();
+    const std::optional<Interval> time = m_view.measured ? rounded(*m_view.measured) : zoomedTo();
     return time && time->length() > 0 ? std::optional(Focus{*time}) : std::nullopt;
 }
 
@@ -170,11 +181,10 @@ void TimelineView::zoom(double factor, std::optional<double> aboutX)
     double anchor = (range.from + range.to) / 2;
     if (aboutX)
         anchor = lanes().scale.timeAt(std::clamp(*aboutX, lanes().area.left(), lanes().area.right()));
-    else if (const std::optional<Located> place = selected())
-        anchor =
-            std::clamp(static_cast<double>(place->item->start + place->item->end) / 2, range.from, range.to);
-    const double widest = std::max(widestRange * static_cast<double>(lengthOf(m_scene)), range.length());
-    const double length = std::clamp(range.length() / factor, narrowestRange, widest);
+    else if (const std::optional<Located> bar = selected())
+        anchor = std::clamp(static_cast<double>(bar->item->start + bar->item->end) / 2, range.from, range.to);
+    const double maxLength = std::max(maxZoomOut * static_cast<double>(lengthOf(m_scene)), range.length());
+    const double length = std::clamp(range.length() / factor, minRangeLength, maxLength);
     const double from = anchor - (anchor - range.from) / range.length() * length;
     setRange({from, from + length});
 }
@@ -238,28 +248,27 @@ void TimelineView::step(int along, int across, bool extend)
         }
     }
     if (extend) {
-        const TimeRange before = m_view.measured.value_or(
-            TimeRange{static_cast<double>(from->item->start), static_cast<double>(from->item->end)});
-        m_view.measured = {std::min(before.from, static_cast<double>(to.item->start)),
-                           std::max(before.to, static_cast<double>(to.item->end))};
+        const TimeRange before = m_view.measured.value_or(timeRangeOf(*from->item));
+        const TimeRange added = timeRangeOf(*to.item);
+        m_view.measured = {std::min(before.from, added.from), std::max(before.to, added.to)};
     }
     select(to.selection());
 }
 
 void TimelineView::measureSelection()
 {
-    if (const std::optional<Located> place = selected())
-        m_view.measured = {static_cast<double>(place->item->start), static_cast<double>(place->item->end)};
+    if (const std::optional<Located> bar = selected())
+        m_view.measured = timeRangeOf(*bar->item);
     redraw();
 }
 
 void TimelineView::zoomToSelection()
 {
     std::optional<TimeRange> target = m_view.measured;
-    if (const std::optional<Located> place = selected(); place && !target)
-        target = {static_cast<double>(place->item->start), static_cast<double>(place->item->end)};
+    if (const std::optional<Located> bar = selected(); bar && !target)
+        target = timeRangeOf(*bar->item);
     if (target) {
-        const double margin = std::max(target->length() / 4, narrowestRange);
+        const double margin = std::max(target->length() / 4, minRangeLength);
         setRange({target->from - margin, target->to + margin});
     }
 }
@@ -268,9 +277,9 @@ void TimelineView::selectCause()
 {
     if (!m_view.selection || !isSet(m_view.selection->item.operation()))
         return;
-    const Selection now = *m_view.selection;
-    if (const std::optional<ItemRef> cause = causeOf(*m_scene[now.section].shown, now.item.operation()))
-        select(Selection{now.section, *cause});
+    const Selection waiter = *m_view.selection;
+    if (const std::optional<ItemRef> cause = causeOf(*m_scene[waiter.section].shown, waiter.item.operation()))
+        select(Selection{waiter.section, *cause});
 }
 
 void TimelineView::clearMarks()

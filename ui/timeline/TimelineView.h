@@ -28,16 +28,16 @@ public:
     void setMeasuring(bool measuring);
     void setScroll(int pixels);
     void setPlayhead(std::optional<double> time);
-    /// Of the current run. None ends the highlight.
+    /// Dims the current run's other bars. An empty list ends the highlight.
     void highlight(const std::vector<OpId>& operations);
     void highlight(const Matches& matches);
-    /// Also brings it into view.
+    /// Also scrolls the bar into view.
     void select(std::optional<Selection> selection);
     void fit();
-    /// Empty where everything is in view.
+    /// Returns nothing while the whole scene is in view.
     std::optional<Interval> zoomedTo() const;
     void zoomTo(const std::optional<Interval>& time);
-    /// The measured interval, else the selected range of the current run, else what is in view when zoomed.
+    /// Returns the measured interval, else the current run's selected range, else the interval zoomed to.
     std::optional<Focus> marked() const;
     void zoom(double factor, std::optional<double> aboutX = {});
     void pan(double pixels);
