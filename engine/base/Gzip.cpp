@@ -1,72 +1,62 @@
 #include "engine/base/Gzip.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-#include <array>
+#include <boost/iostreams/concepts.hpp>
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
 
 namespace warpline {
 namespace {
 
-/// zlib's way to ask for a gzip header and check sum.
-constexpr int gzipWindow = MAX_WBITS + 16;
-/// Small files may expand as they like.
+namespace io = boost::iostreams;
+
+constexpr Bytes maxUnpackedBytes = 64 * gib;
+/// Output up to this size may have any ratio to its input.
 constexpr Bytes harmlessOutput = 32 * mib;
+constexpr Bytes gzipBufferSize = 16 * kib;
 
-class Inflater {
-public:
-    Inflater(Input packed, std::int64_t expansion) : m_packed(std::move(packed)), m_expansion(expansion)
+/// An Input as Boost.Iostreams reads it.
+struct PackedSource : io::source {
+    Input input;
+    Bytes consumed = 0;
+    bool hasEnded = false;
+
+    std::streamsize read(char* buffer, std::streamsize size)
     {
-        if (inflateInit2(&m_stream, gzipWindow) != Z_OK)
-            throw std::bad_alloc();
+        const auto count = static_cast<std::streamsize>(input.peek().copy(buffer, size));
+        input.skip(count);
+        consumed += count;
+        hasEnded = count == 0;
+        return hasEnded ? -1 : count;
     }
-    Inflater(const Inflater&) = delete;
-    Inflater& operator=(const Inflater&) = delete;
-    ~Inflater() { inflateEnd(&m_stream); }
+};
 
-    std::size_t read(std::span<char> buffer)
-    {
-        m_stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
-        m_stream.avail_out = static_cast<uInt>(buffer.size());
-        while (m_stream.avail_out == buffer.size() && !m_ended)
-            step();
-        const std::size_t count = buffer.size() - m_stream.avail_out;
-        m_unpacked += static_cast<Bytes>(count);
-        if (m_unpacked > maxUnpackedBytes)
+struct Unpacker {
+    PackedSource source;
+    std::int64_t expansion;
+    io::gzip_decompressor filter{io::gzip::default_window_bits, gzipBufferSize};
+    Bytes unpacked = 0;
+
+    std::size_t operator()(std::span<char> buffer)
+    try {
+        const Bytes count = std::max<Bytes>(filter.read(source, buffer.data(), std::ssize(buffer)), 0);
+        unpacked += count;
+        if (unpacked > maxUnpackedBytes)
             fail(ErrorKind::File, "It unpacks to more than {}, which is the limit.",
                  formatBytes(maxUnpackedBytes));
-        if (m_unpacked > harmlessOutput && m_unpacked / m_expansion > m_consumed)
+        if (unpacked > harmlessOutput && unpacked / expansion > source.consumed)
             fail(ErrorKind::File,
                  "It unpacks to more than {} times its size, which is the limit. No real trace does.",
-                 m_expansion);
+                 expansion);
         return count;
-    }
-
-private:
-    void step()
-    {
-        const std::string_view bytes = m_packed.peek();
-        m_stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-        m_stream.avail_in = static_cast<uInt>(bytes.size());
-        const int status = inflate(&m_stream, Z_NO_FLUSH);
-        m_packed.skip(bytes.size() - m_stream.avail_in);
-        m_consumed += static_cast<Bytes>(bytes.size() - m_stream.avail_in);
-        if (status == Z_BUF_ERROR)
+    } catch (const io::gzip_error& error) {
+        if (source.hasEnded)
             fail(ErrorKind::File, "It is truncated: its compressed data stops before the end.");
-        if (status != Z_OK && status != Z_STREAM_END)
-            fail(ErrorKind::File, "Its compressed data is damaged ({}).",
-                 m_stream.msg != nullptr ? m_stream.msg : "zlib");
-        // Several members in a row make one file.
-        if (status == Z_STREAM_END)
-            m_ended = !isGzip(m_packed.peek(2)) || inflateReset(&m_stream) != Z_OK;
+        // Like gzip itself, this ignores padding after the last member.
+        if (error.error() == io::gzip::bad_header && unpacked > 0)
+            return 0;
+        fail(ErrorKind::File, "Its compressed data is damaged ({}).",
+             error.error() == io::gzip::bad_crc ? "incorrect data check" : "invalid data");
     }
-
-    Input m_packed;
-    std::int64_t m_expansion;
-    z_stream m_stream{};
-    Bytes m_consumed = 0;
-    Bytes m_unpacked = 0;
-    bool m_ended = false;
 };
 
 } // namespace
@@ -78,53 +68,17 @@ bool isGzip(std::string_view start)
 
 Input gunzipped(Input packed, std::int64_t expansion)
 {
-    return Input([inflater = std::make_shared<Inflater>(std::move(packed), expansion)](
-                     std::span<char> buffer) { return inflater->read(buffer); });
+    return Input(Unpacker{{{}, std::move(packed)}, expansion});
 }
 
-GzipWriter::GzipWriter(Sink sink) : m_sink(std::move(sink)), m_stream(std::make_unique<z_stream>())
+std::string gzipped(const std::function<void(const GzipSink&)>& produce)
 {
-    if (deflateInit2(m_stream.get(), Z_BEST_SPEED, Z_DEFLATED, gzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-        throw std::bad_alloc();
-}
-
-GzipWriter::~GzipWriter()
-{
-    deflateEnd(m_stream.get());
-}
-
-void GzipWriter::write(std::string_view bytes)
-{
-    for (constexpr std::size_t piece = gib; !bytes.empty();
-         bytes.remove_prefix(std::min(bytes.size(), piece)))
-        pump(bytes.substr(0, piece), Z_NO_FLUSH);
-}
-
-void GzipWriter::finish()
-{
-    pump({}, Z_FINISH);
-}
-
-void GzipWriter::pump(std::string_view bytes, int flush)
-{
-    m_stream->next_in = reinterpret_cast<const Bytef*>(bytes.data());
-    m_stream->avail_in = static_cast<uInt>(bytes.size());
-    std::array<char, 32 * kib> block{};
-    do {
-        m_stream->next_out = reinterpret_cast<Bytef*>(block.data());
-        m_stream->avail_out = block.size();
-        deflate(m_stream.get(), flush);
-        m_sink({block.data(), block.size() - m_stream->avail_out});
-    } while (m_stream->avail_out == 0);
-}
-
-std::string gzipped(const std::function<void(const GzipWriter::Sink&)>& produce)
-{
-    std::string bytes;
-    GzipWriter writer([&](std::string_view more) { bytes += more; });
-    produce([&](std::string_view more) { writer.write(more); });
-    writer.finish();
-    return bytes;
+    std::string packed;
+    auto sink = io::back_inserter(packed);
+    io::gzip_compressor filter(io::gzip::best_speed, gzipBufferSize);
+    produce([&](std::string_view bytes) { filter.write(sink, bytes.data(), std::ssize(bytes)); });
+    filter.close(sink, std::ios::out);
+    return packed;
 }
 
 } // namespace warpline
