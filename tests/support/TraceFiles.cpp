@@ -47,11 +47,7 @@ std::string databaseBytes(const std::string& script, const std::string& moreSql)
 
 std::string gzipped(std::string_view bytes)
 {
-    std::string packed;
-    GzipWriter writer([&](std::string_view part) { packed += part; });
-    writer.write(bytes);
-    writer.finish();
-    return packed;
+    return warpline::gzipped([&](const GzipSink& sink) { sink(bytes); });
 }
 
 std::string unzipped(std::string_view bytes)
