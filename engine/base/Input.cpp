@@ -1,13 +1,13 @@
 #include "engine/base/Input.h"
 
 #include "engine/base/Files.h"
-#include "engine/base/Text.h"
+
+#include <rapidjson/encodedstream.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <memory>
-#include <utility>
 
 namespace warpline {
 namespace {
@@ -19,38 +19,37 @@ constexpr std::size_t blockSize = 64 * kib;
     fail(ErrorKind::File, "{}.", std::strerror(errno));
 }
 
-char* encodeUtf8(char32_t character, char* out)
-{
-    if (character < 0x80) {
-        *out++ = static_cast<char>(character);
-        return out;
-    }
-    const unsigned more = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-    *out++ = static_cast<char>((0xFF80U >> more) | (character >> (6 * more)));
-    for (unsigned i = more; i-- > 0;)
-        *out++ = static_cast<char>(0x80U | ((character >> (6 * i)) & 0x3FU));
-    return out;
-}
+/// An Input as RapidJSON reads it, which fixes the names.
+// NOLINTBEGIN(readability-identifier-naming)
+struct ByteStream {
+    using Ch = char;
 
-Input fromUtf16(Input input, bool bigEndian)
-{
-    return Input([inner = std::make_shared<Input>(std::move(input)), bigEndian](std::span<char> buffer) {
-        char* out = buffer.data();
-        while (buffer.data() + buffer.size() - out >= 4 && inner->peek(4).size() >= 2) {
-            const std::string_view bytes = inner->peek(4);
-            const auto unitAt = [&](std::size_t at) {
-                const char32_t first = static_cast<unsigned char>(bytes[at]);
-                const char32_t next = static_cast<unsigned char>(bytes[at + 1]);
-                return bigEndian ? first << 8U | next : next << 8U | first;
-            };
-            const bool isPair = bytes.size() >= 4 && unitAt(0) >> 10U == 0x36 && unitAt(2) >> 10U == 0x37;
-            out = encodeUtf8(
-                isPair ? 0x10000 + ((unitAt(0) & 0x3FFU) << 10U | (unitAt(2) & 0x3FFU)) : unitAt(0), out);
-            inner->skip(isPair ? 4 : 2);
-        }
-        return static_cast<std::size_t>(out - buffer.data());
-    });
-}
+    Input input;
+    /// The first four bytes, padded if the input is shorter.
+    std::string start;
+    bool hasEnded = false;
+
+    const char* Peek4() const { return start.data(); }
+    char Take()
+    {
+        const std::string_view bytes = input.peek();
+        hasEnded = bytes.empty();
+        input.skip(hasEnded ? 0 : 1);
+        return hasEnded ? '\0' : bytes.front();
+    }
+};
+
+struct BufferStream {
+    using Ch = char;
+
+    char* next;
+
+    void Put(char byte) { *next++ = byte; }
+};
+// NOLINTEND(readability-identifier-naming)
+
+template <class Stream>
+using UnicodeStream = rapidjson::AutoUTFInputStream<unsigned, Stream>;
 
 } // namespace
 
@@ -85,11 +84,12 @@ Input Input::ofBytes(std::string_view bytes)
     });
 }
 
-void Input::refill(std::size_t least)
+void Input::refill(std::size_t minBytes)
 {
     std::memmove(m_buffer.data(), m_buffer.data() + m_begin, m_end - m_begin);
-    m_end -= std::exchange(m_begin, 0);
-    while (m_supply && m_end < least) {
+    m_end -= m_begin;
+    m_begin = 0;
+    while (m_supply && m_end < minBytes) {
         if (m_buffer.size() < m_end + blockSize)
             m_buffer.resize(2 * (m_end + blockSize));
         const std::size_t count = m_supply({m_buffer.data() + m_end, blockSize});
@@ -103,7 +103,7 @@ std::optional<std::string_view> Input::readLine(Bytes limit)
 {
     const auto isBreak = [](char letter) { return letter == '\n' || letter == '\r'; };
     for (std::size_t searched = 0;;) {
-        // One byte more than the break itself tells CRLF from CR.
+        // The byte after a CR tells whether it is part of a CRLF.
         const std::string_view bytes = peek(searched + 2);
         const bool atEnd = bytes.size() < searched + 2;
         const std::size_t length =
@@ -114,7 +114,8 @@ std::optional<std::string_view> Input::readLine(Bytes limit)
             return std::nullopt;
         if (length + 1 < bytes.size() || atEnd) {
             m_endedLastLine = length < bytes.size();
-            skip(length + (bytes.substr(length).starts_with("\r\n") ? 2 : m_endedLastLine ? 1 : 0));
+            const std::size_t breakLength = bytes.substr(length).starts_with("\r\n") ? 2 : 1;
+            skip(std::min(length + breakLength, bytes.size()));
             return bytes.substr(0, length);
         }
         searched = length;
@@ -133,13 +134,26 @@ void Input::saveAs(const std::filesystem::path& path)
 
 Input asUtf8(Input input)
 {
-    const std::string_view start = input.peek(3);
-    if (const bool bigEndian = start.starts_with("\xFE\xFF"); bigEndian || start.starts_with("\xFF\xFE")) {
-        input.skip(2);
-        return fromUtf16(std::move(input), bigEndian);
+    std::string start(input.peek(4).substr(0, 4));
+    start.resize(4, ' ');
+    rapidjson::MemoryStream startStream(start.data(), start.size());
+    // UTF-8 is not copied, since a trace can have gigabytes.
+    if (const UnicodeStream<rapidjson::MemoryStream> probe(startStream);
+        probe.GetType() == rapidjson::kUTF8) {
+        input.skip(probe.HasBOM() ? 3 : 0);
+        return input;
     }
-    input.skip(start.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-    return input;
+    const auto bytes = std::make_shared<ByteStream>(ByteStream{std::move(input), start});
+    const auto text = std::make_shared<UnicodeStream<ByteStream>>(*bytes);
+    return Input([bytes, text](std::span<char> buffer) {
+        using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
+        BufferStream out{buffer.data()};
+        while (!bytes->hasEnded && out.next + 4 <= buffer.data() + buffer.size()) {
+            if (!Transcoder::Transcode(*text, out) && !bytes->hasEnded)
+                fail(ErrorKind::File, "It is a binary file, or damaged Unicode text.");
+        }
+        return static_cast<std::size_t>(out.next - buffer.data());
+    });
 }
 
 } // namespace warpline

@@ -15,27 +15,31 @@ namespace warpline {
 /// give a cause and leave naming the file to the caller.
 class Input {
 public:
-    /// Fills some of the buffer, and returns how much. 0 is the end.
+    /// Fills some of the buffer, and returns how much. It returns 0 at the end.
     using Supply = std::function<std::size_t(std::span<char> buffer)>;
 
     explicit Input(Supply supply) : m_supply(std::move(supply)) {}
 
-    /// Reports how far it has come, and throws once it is stopped.
+    /// Reading reports its progress, and throws once a stop is requested.
     static Input ofFile(const std::filesystem::path& path, const std::stop_token& stop,
                         const ProgressCallback& progress);
-    /// The bytes must outlive it.
+    /// The bytes must outlive the Input.
     static Input ofBytes(std::string_view bytes);
 
-    /// What is at hand: `least` bytes or more, unless the input ends first. It lasts until the next peek.
-    std::string_view peek(std::size_t least = 1)
+    /// The buffered bytes: at least `minBytes`, unless the input ends first. They last until the next peek.
+    std::string_view peek(std::size_t minBytes = 1)
     {
-        if (m_end - m_begin < least)
-            refill(least);
+        if (m_end - m_begin < minBytes)
+            refill(minBytes);
         return {m_buffer.data() + m_begin, m_end - m_begin};
     }
     void skip(std::size_t count) { m_begin += count; }
 
-    /// Without its LF, CRLF or CR. Empty at the end. Throws an Error for a line past `limit`.
+    /// All that is left. It lasts as long as this object.
+    std::string_view peekAll() { return peek(std::string::npos); }
+
+    /// The next line without its LF, CRLF or CR, or nothing at the end. Throws an Error if it is over
+    /// `limit`.
     std::optional<std::string_view> readLine(Bytes limit);
     /// False once the input has ended in the middle of a line.
     bool endedLastLine() const { return m_endedLastLine; }
@@ -44,7 +48,7 @@ public:
     void saveAs(const std::filesystem::path& path);
 
 private:
-    void refill(std::size_t least);
+    void refill(std::size_t minBytes);
 
     Supply m_supply;
     std::string m_buffer;
@@ -53,7 +57,8 @@ private:
     bool m_endedLastLine = true;
 };
 
-/// As UTF-8 with no byte order mark, where it began with one for UTF-8 or UTF-16.
+/// The one place where bytes become text: UTF-8, UTF-16 or UTF-32 comes out as UTF-8 with no byte order mark.
+/// Bytes that are not valid UTF-8 pass through, and printable() replaces them.
 Input asUtf8(Input input);
 
 } // namespace warpline

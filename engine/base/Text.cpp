@@ -1,8 +1,8 @@
 #include "engine/base/Text.h"
 
-#include <algorithm>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
 
 namespace warpline {
 
@@ -62,40 +62,29 @@ bool contains(std::string_view text, std::string_view part)
     return text.find(part) != std::string_view::npos;
 }
 
-namespace {
-
-/// Of the valid multi-byte character that the text begins with; 0 where there is none.
-std::size_t characterLength(std::string_view text)
+char32_t takeCodePoint(std::string_view& text)
 {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length ||
-        !std::all_of(text.begin() + 1, text.begin() + length, isContinuation))
-        return 0;
-    const auto next = static_cast<unsigned char>(text[1]);
-    const bool outOfRange = (lead == 0xE0 && next < 0xA0) || (lead == 0xED && next > 0x9F) ||
-                            (lead == 0xF0 && next < 0x90) || (lead == 0xF4 && next > 0x8F);
-    return outOfRange ? 0 : length;
+    rapidjson::MemoryStream stream(text.data(), text.size());
+    unsigned code = 0;
+    const bool isValid = rapidjson::UTF8<>::Decode(stream, &code);
+    // The decoder reads on past an invalid byte, and what follows that may be a line break or a digit.
+    text.remove_prefix(isValid ? stream.Tell() : 1);
+    return isValid ? code : U'\ufffd';
 }
-
-} // namespace
 
 std::string printable(std::string_view text)
 {
     std::string clean;
     clean.reserve(text.size());
     while (!text.empty()) {
-        const auto byte = static_cast<unsigned char>(text.front());
-        const std::size_t length = byte < 0x80 ? 0 : characterLength(text);
-        const bool isControl = length == 0 ? byte < ' ' || (byte >= 0x7F && byte < 0xA0)
-                                           : byte == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-        if (isControl)
+        const char* start = text.data();
+        const char32_t code = takeCodePoint(text);
+        if (code < ' ' || (code >= 0x7F && code < 0xA0))
             clean += ' ';
-        else if (length > 0 || byte < 0x80)
-            clean += text.substr(0, std::max<std::size_t>(length, 1));
+        else if (code >= 0xFFFD && code <= 0xFFFF)
+            clean += replacementCharacter;
         else
-            clean += {static_cast<char>(0xC0U | byte >> 6U), static_cast<char>(0x80U | (byte & 0x3FU))};
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+            clean.append(start, text.data());
     }
     return clean;
 }

@@ -17,17 +17,28 @@ std::string listed(const std::vector<std::string>& parts, std::string_view conju
 
 bool contains(std::string_view text, std::string_view part);
 
-/// Whether the byte is a later one of a character in UTF-8.
+constexpr bool isPrintableAscii(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+/// Whether the byte continues a UTF-8 character.
 constexpr bool isContinuation(char byte)
 {
     return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
 }
 
-/// Valid UTF-8 on one line, for text from a file. Control characters, which could steer a terminal, become
-/// spaces; a byte that is not UTF-8 is read as Latin-1.
+/// U+FFFD, which stands for what could not be read.
+constexpr std::string_view replacementCharacter = "\ufffd";
+
+/// Removes the first character from text that is not empty. A byte that is not UTF-8 gives U+FFFD.
+char32_t takeCodePoint(std::string_view& text);
+
+/// Makes text safe to show, as valid UTF-8 on one line. Control characters, which could steer a terminal,
+/// become spaces. Invalid bytes and the code points that XML forbids become U+FFFD.
 std::string printable(std::string_view text);
 
-/// Cut at a character's boundary, with "…" where anything is left out.
+/// Cuts long text between two characters, and ends it with "…".
 std::string shortened(std::string_view text, std::size_t maxBytes);
 
 } // namespace warpline

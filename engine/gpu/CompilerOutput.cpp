@@ -54,8 +54,8 @@ public:
         };
         if (const std::string_view rest = after(lower, "compiling entry function "); !rest.empty()) {
             const std::string_view quoted = original(rest).substr(0, rest.rfind(" for "));
-            // A word processor may have curled the quotes.
-            const std::size_t mark = quoted.starts_with("‘") ? std::string_view("‘").size() : 1;
+            // A word processor may have curled the quotes, which takes three bytes each.
+            const std::size_t mark = quoted.empty() || isPrintableAscii(quoted.front()) ? 1 : 3;
             begin(quoted.size() > 2 * mark ? quoted.substr(mark, quoted.size() - 2 * mark) : quoted);
             m_pending->capability = parseComputeCapability(
                 leadingDigits(after(rest, "sm_").empty() ? "" : rest.substr(rest.rfind("sm_") + 3)));

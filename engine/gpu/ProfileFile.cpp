@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Files.h"
+#include "engine/base/Input.h"
 #include "engine/base/Resources.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/DeviceQueryText.h"
@@ -30,8 +31,6 @@ Json parseJson(std::string_view text)
 {
     if (trimmed(text).empty())
         fail(ErrorKind::File, "The file is empty.");
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-        fail(ErrorKind::File, "The file is in UTF-16. Save it as UTF-8.");
     // The library would keep the last of two equal keys without a word.
     std::vector<std::set<std::string>> keys;
     const auto watch = [&](int depth, Json::parse_event_t event, const Json& value) {
@@ -105,7 +104,7 @@ Json figureValue(const ProfileFigure& figure, const DeviceProfile& profile)
 
 DeviceProfile parseProfile(std::string_view text)
 {
-    const Json document = parseJson(text);
+    const Json document = parseJson(asUtf8(Input::ofBytes(text)).peekAll());
     if (!document.is_object() || !document.contains("format") || document["format"] != formatName)
         fail(ErrorKind::File, R"(This is not a device profile: "format" must be "{}".)", formatName);
     const auto version = field(document, "version", &Json::is_number, "a number").get<double>();

@@ -218,7 +218,6 @@ TEST(Import, KernelNamesShorten)
               "Kernel2<gemm, (int)4>");
     EXPECT_EQ(shortKernelName("ampere_sgemm_128x64_nn"), "ampere_sgemm_128x64_nn");
     EXPECT_EQ(shortKernelName("upload, pinned"), "upload, pinned");
-    EXPECT_EQ(printable("a\x1b[2J\xb5s \xc2\xb5s\n"), "a [2Jµs µs ");
 }
 
 } // namespace

@@ -49,8 +49,8 @@ void Collector::reserve(std::size_t operations, std::size_t calls)
 
 NameId Collector::intern(std::string_view name)
 {
-    const auto isPlain = [](char letter) { return letter >= ' ' && letter <= '~'; };
-    if (name.size() <= longestName && std::ranges::all_of(name, isPlain))
+
+    if (name.size() <= longestName && std::ranges::all_of(name, isPrintableAscii))
         return m_builder.intern(name);
     return m_builder.intern(shortened(printable(name.substr(0, longestName + 1)), longestName));
 }

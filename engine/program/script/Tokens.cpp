@@ -10,14 +10,14 @@
 namespace warpline::script {
 namespace {
 
-/// It bounds the depth of an expression too.
+/// This bounds the depth of an expression too.
 constexpr std::size_t maxTokensInStatement = 600;
-constexpr std::size_t longestName = 64;
+constexpr std::size_t maxNameLength = 64;
 
-/// Longest first. A word processor's dashes count as a minus.
-constexpr std::array<std::string_view, 27> symbols{
-    "<<<", ">>>", "..", "<=", ">=", "==", "(", ")", "[", "]",      "{",      "}",      ",", "=",
-    "+",   "-",   "*",  "/",  "%",  "<",  ">", "@", ".", "\u2212", "\u2013", "\u2026", ";"};
+/// A symbol comes before any other that it begins with.
+constexpr std::array<std::string_view, 24> symbols{"<<<", ">>>", "..", "<=", ">=", "==", "(", ")",
+                                                   "[",   "]",   "{",  "}",  ",",  "=",  "+", "-",
+                                                   "*",   "/",   "%",  "<",  ">",  "@",  ".", ";"};
 
 bool isDigit(char letter)
 {
@@ -36,7 +36,7 @@ std::size_t endOfRun(std::string_view text, std::size_t from, Test test)
     return std::find_if_not(text.begin() + std::min(from, text.size()), text.end(), test) - text.begin();
 }
 
-/// A unit may stand after a space.
+/// The length of the number that the text begins with. That includes its unit, which may follow a space.
 std::size_t numberLength(std::string_view text)
 {
     std::size_t end = endOfRun(text, 0, isDigit);
@@ -53,7 +53,7 @@ std::size_t numberLength(std::string_view text)
 
 class Scanner {
 public:
-    Scanner(std::string_view text, SourceLocation start) : m_text(text), m_place(start) {}
+    Scanner(std::string_view text, SourceLocation start) : m_text(text), m_location(start) {}
 
     std::vector<Token> run() &&
     {
@@ -74,10 +74,11 @@ private:
             return skip(1);
         if (isDigit(rest.front()))
             return add(Token::Kind::Number, rest.substr(0, numberLength(rest)), numberLength(rest));
-        if (const std::size_t length = endOfRun(rest, 0, isNameLetter); length > longestName)
-            failAt(m_place, "A name can have {} letters.", longestName);
-        else if (length > 0)
-            return add(Token::Kind::Name, rest.substr(0, length), length);
+        const std::size_t nameLength = endOfRun(rest, 0, isNameLetter);
+        if (nameLength > maxNameLength)
+            failAt(m_location, "A name can have {} letters.", maxNameLength);
+        if (nameLength > 0)
+            return add(Token::Kind::Name, rest.substr(0, nameLength), nameLength);
         if (rest.starts_with('"') || rest.starts_with("\u201c"))
             return scanText(rest);
         scanSymbol(rest);
@@ -85,11 +86,12 @@ private:
 
     void scanText(std::string_view rest)
     {
-        const std::size_t quote = rest.front() == '"' ? 1 : 3;
-        const std::size_t end = rest.substr(0, rest.find('\n')).find(quote == 1 ? "\"" : "\u201d", quote);
+        const std::string_view closingQuote = rest.front() == '"' ? "\"" : "\u201d";
+        const std::size_t quote = closingQuote.size();
+        const std::size_t end = rest.substr(0, rest.find('\n')).find(closingQuote, quote);
         if (end == std::string_view::npos)
-            failAt(m_place, "This text has no closing quote.");
-        add(Token::Kind::Text, shortened(printable(rest.substr(quote, end - quote)), longestName),
+            failAt(m_location, "This text has no closing quote.");
+        add(Token::Kind::Text, shortened(printable(rest.substr(quote, end - quote)), maxNameLength),
             end + quote);
     }
 
@@ -98,39 +100,57 @@ private:
         const auto* symbol =
             std::ranges::find_if(symbols, [&](std::string_view each) { return rest.starts_with(each); });
         if (symbol == symbols.end())
-            failAt(m_place, "\"{}\" has no meaning here.",
-                   printable(rest.substr(0, endOfRun(rest, 1, isContinuation))));
-        m_openBrackets += static_cast<int>(*symbol == "(" || *symbol == "[") -
-                          static_cast<int>(*symbol == ")" || *symbol == "]");
-        const std::string_view meaning = *symbol == "\u2026"           ? ".."
-                                         : symbol->starts_with('\xe2') ? "-"
-                                                                       : *symbol;
-        add(*symbol == ";" ? Token::Kind::Break : Token::Kind::Symbol, meaning, symbol->size());
+            return scanOtherCharacter(rest);
+        if (*symbol == "(" || *symbol == "[")
+            ++m_openBrackets;
+        if (*symbol == ")" || *symbol == "]")
+            --m_openBrackets;
+        add(*symbol == ";" ? Token::Kind::Break : Token::Kind::Symbol, *symbol, symbol->size());
+    }
+
+    /// Accepts a word processor's minus, dash and ellipsis, and refuses the rest.
+    void scanOtherCharacter(std::string_view rest)
+    {
+        std::string_view after = rest;
+        const auto code = static_cast<std::uint32_t>(takeCodePoint(after));
+        const std::string_view character = rest.substr(0, rest.size() - after.size());
+        if (character == "\u2212" || character == "\u2013")
+            return add(Token::Kind::Symbol, "-", character.size());
+        if (character == "\u2026")
+            return add(Token::Kind::Symbol, "..", character.size());
+        if (printable(character) == replacementCharacter)
+            failAt(m_location,
+                   "The text is not UTF-8 here, or has a control character. Type this character again, "
+                   "and save the file as UTF-8.");
+        failAt(m_location, "\"{}\" has no meaning here.{}", printable(character),
+               code < 0x80 ? "" : fmt::format(" It is U+{:04X}.", code));
     }
 
     void add(Token::Kind kind, std::string_view text, std::size_t length)
     {
-        m_inStatement = kind == Token::Kind::Break ? 0 : m_inStatement + 1;
-        if (m_inStatement > maxTokensInStatement)
-            failAt(m_place, "This statement is too long, or a bracket before it is never closed.");
-        m_tokens.push_back({kind, std::string(text), m_place, m_offset});
+        m_statementTokens = kind == Token::Kind::Break ? 0 : m_statementTokens + 1;
+        if (m_statementTokens > maxTokensInStatement)
+            failAt(m_location, "This statement is too long, or a bracket before it is never closed.");
+        m_tokens.push_back({kind, std::string(text), m_location, m_offset});
         skip(length);
     }
 
     void skip(std::size_t length)
     {
-        for (const char byte : m_text.substr(m_offset, length))
-            m_place = byte == '\n'
-                          ? SourceLocation{m_place.line + 1, 1}
-                          : SourceLocation{m_place.line, m_place.column + (isContinuation(byte) ? 0 : 1)};
+        for (const char byte : m_text.substr(m_offset, length)) {
+            if (byte == '\n')
+                m_location = {m_location.line + 1, 1};
+            else if (!isContinuation(byte))
+                ++m_location.column;
+        }
         m_offset += length;
     }
 
     std::string_view m_text;
-    SourceLocation m_place;
+    SourceLocation m_location;
     std::size_t m_offset = 0;
     int m_openBrackets = 0;
-    std::size_t m_inStatement = 0;
+    std::size_t m_statementTokens = 0;
     std::vector<Token> m_tokens;
 };
 
@@ -140,9 +160,11 @@ std::size_t editDistance(const std::string& from, const std::string& to)
     std::iota(row.begin(), row.end(), 0);
     for (const char letter : from) {
         std::size_t diagonal = row[0]++;
-        for (std::size_t j = 1; j < row.size(); ++j)
-            diagonal = std::exchange(
-                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == to[j - 1] ? 0 : 1)}));
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            const std::size_t byReplacing = diagonal + (letter == to[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({row[j] + 1, row[j - 1] + 1, byReplacing});
+        }
     }
     return row.back();
 }
@@ -196,9 +218,9 @@ std::string didYouMean(std::string_view word, const std::vector<std::string>& na
         return editDistance(typed, lowerCase(name));
     };
     const auto closest = std::ranges::min_element(names, {}, distance);
-    return closest != names.end() && distance(*closest) * 3 <= word.size()
-               ? fmt::format(" Did you mean {}?", *closest)
-               : "";
+    if (closest == names.end() || distance(*closest) * 3 > word.size())
+        return "";
+    return fmt::format(" Did you mean {}?", *closest);
 }
 
 } // namespace warpline::script

@@ -10,7 +10,7 @@ struct Token {
     /// A Break ends a statement: a semicolon, or a line's end outside brackets.
     enum class Kind : std::uint8_t { Name, Number, Text, Symbol, Break, End };
     Kind kind;
-    /// A number's has its unit, and a text's has no quotes.
+    /// This includes a number's unit, but not a string's quotes.
     std::string text;
     SourceLocation place;
     /// Where it begins, in bytes.
@@ -20,10 +20,10 @@ struct Token {
     bool endsStatement() const { return kind == Kind::Break || kind == Kind::End || is("}"); }
 };
 
-/// The words of a script or of a lesson's formula, from front to back. Every Error names a place.
+/// The words of a script or of a lesson's formula, from front to back. Every Error has a location.
 class Tokens {
 public:
-    /// `start` is the place of the text's first character.
+    /// `start` is the location of the text's first character.
     explicit Tokens(std::string_view text, SourceLocation start = {1, 1});
 
     /// At the end, these give an End token again and again.
