@@ -21,9 +21,10 @@ std::string_view stripped(std::string_view cell)
     return cell;
 }
 
-/// Reads from after an opening quote to after the closing one. False where there is none.
+/// Moves the quoted text that `rest` begins with to `cell`. Returns false if the closing quote is missing.
 bool takeQuoted(std::string_view& rest, std::string& cell)
 {
+    rest.remove_prefix(1);
     for (std::size_t quote = rest.find('"'); quote != nowhere; quote = rest.find('"')) {
         cell += rest.substr(0, quote);
         rest.remove_prefix(quote + 1);
@@ -40,10 +41,10 @@ bool takeQuoted(std::string_view& rest, std::string& cell)
 std::optional<CellCutter> CellCutter::forSeparated(std::string_view header)
 {
     CellCutter cutter;
-    std::ptrdiff_t most = 3;
+    std::ptrdiff_t maxCount = 3;
     for (const char separator : {',', ';', '\t', '|'}) {
-        if (const auto count = std::ranges::count(header, separator); count > most) {
-            most = count;
+        if (const auto count = std::ranges::count(header, separator); count > maxCount) {
+            maxCount = count;
             cutter.m_separator = separator;
         }
     }
@@ -55,33 +56,73 @@ std::optional<CellCutter> CellCutter::forPrinted(std::string_view rule)
     CellCutter cutter;
     for (std::size_t at = rule.find('-'); at != nowhere; at = rule.find('-', rule.find(' ', at)))
         cutter.m_starts.push_back(at);
-    return cutter.m_starts.empty() || rule.find_first_not_of("- ") != nowhere ? std::nullopt
-                                                                              : std::optional(cutter);
+    if (cutter.m_starts.empty() || rule.find_first_not_of("- ") != nowhere)
+        return std::nullopt;
+    cutter.m_firstColumnEnd = std::min(rule.find(' ', cutter.m_starts.front()), rule.size());
+    return cutter;
+}
+
+Cells CellCutter::titlesOf(std::string_view header) const
+{
+    // A selection in a terminal often starts at the first title, which moves the header off its columns.
+    Cells titles;
+    for (std::string_view rest = trimmed(header); !rest.empty();
+         rest = trimmed(rest.substr(titles.back().size())))
+        titles.emplace_back(rest.substr(0, rest.find("  ")));
+    if (!isPrinted() || titles.size() != m_starts.size())
+        cut(header, titles);
+    return titles;
 }
 
 bool CellCutter::cut(std::string_view line, Cells& cells) const
 {
     cells.clear();
-    for (std::size_t i = 0; i < m_starts.size() && m_starts[i] < line.size(); ++i)
-        cells.emplace_back(stripped(
-            line.substr(m_starts[i], i + 1 < m_starts.size() ? m_starts[i + 1] - m_starts[i] : nowhere)));
-    while (!isPrinted()) {
+    return isPrinted() ? cutAtColumns(line, cells) : cutAtSeparators(line, cells);
+}
+
+bool CellCutter::fitsColumns(std::string_view line) const
+{
+    const auto splitsWord = [line](std::size_t start) {
+        return start > 0 && start < line.size() && line[start - 1] != ' ';
+    };
+    return std::ranges::none_of(m_starts, splitsWord);
+}
+
+bool CellCutter::cutAtColumns(std::string_view line, Cells& cells) const
+{
+    // Pasting can change a row's indent. The first column is aligned to the right, which gives it back.
+    std::string indented;
+    if (!fitsColumns(line)) {
+        line = trimmed(line);
+        const std::size_t firstWidth = std::min(line.find("  "), m_firstColumnEnd);
+        indented = std::string(m_firstColumnEnd - firstWidth, ' ').append(line);
+        line = indented;
+    }
+    // Of a row that still does not fit, only the first cell can be trusted.
+    const bool fits = fitsColumns(line);
+    const std::size_t count = fits ? m_starts.size() : 1;
+    for (std::size_t i = 0; i < count && m_starts[i] < line.size(); ++i) {
+        const std::size_t end = i + 1 < m_starts.size() ? m_starts[i + 1] : line.size();
+        cells.emplace_back(trimmed(line.substr(m_starts[i], end - m_starts[i])));
+    }
+    return fits;
+}
+
+bool CellCutter::cutAtSeparators(std::string_view line, Cells& cells) const
+{
+    for (;;) {
         std::string cell;
         line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
         // ="007" is how a spreadsheet is told to keep a number as text.
         line.remove_prefix(line.starts_with("=\"") ? 1 : 0);
-        if (line.starts_with('"')) {
-            line.remove_prefix(1);
-            if (!takeQuoted(line, cell))
-                return false;
-        }
+        if (line.starts_with('"') && !takeQuoted(line, cell))
+            return false;
         const std::size_t end = line.find(m_separator);
         cells.emplace_back(stripped(cell.append(line.substr(0, end))));
         if (end == nowhere)
-            break;
+            return true;
         line.remove_prefix(end + 1);
     }
-    return true;
 }
 
 std::optional<char> decimalMarkIn(std::string_view number)
@@ -90,8 +131,11 @@ std::optional<char> decimalMarkIn(std::string_view number)
     const std::size_t last = number.find_last_of(".,");
     if (first == nowhere || number.find_first_of(digits) != 0)
         return std::nullopt;
+    if (number[first] != number[last])
+        return number[last];
+    // A mark that occurs twice groups the thousands, so the decimal mark is the other one.
     if (first != last)
-        return number[first] != number[last] ? number[last] : number[last] == '.' ? ',' : '.';
+        return number[last] == '.' ? ',' : '.';
     const bool couldGroup = first <= 3 && number.front() != '0' && number.size() == last + 4 &&
                             number.find_first_not_of(digits, last + 1) == nowhere;
     return couldGroup ? std::nullopt : std::optional(number[last]);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,12 +19,19 @@ public:
     static std::optional<CellCutter> forPrinted(std::string_view rule);
 
     bool isPrinted() const { return m_separator == '\0'; }
-    /// False where the line ends within quotes.
+    Cells titlesOf(std::string_view header) const;
+    /// Returns false if the line ends within quotes, or does not fit the columns.
     bool cut(std::string_view line, Cells& cells) const;
 
 private:
+    bool fitsColumns(std::string_view line) const;
+    bool cutAtColumns(std::string_view line, Cells& cells) const;
+    bool cutAtSeparators(std::string_view line, Cells& cells) const;
+
     char m_separator = '\0';
+    /// Where each column of a printed table starts.
     std::vector<std::size_t> m_starts;
+    std::size_t m_firstColumnEnd = 0;
 };
 
 /// '.' or ',' where this number can be read in only one way: "1.234,5", "0,25", "1,234,567".

@@ -1,5 +1,5 @@
+#include "engine/base/Lines.h"
 #include "engine/base/Sorting.h"
-#include "engine/base/Text.h"
 #include "engine/files/import/Cells.h"
 #include "engine/files/import/Readers.h"
 #include "engine/files/import/Vocabulary.h"
@@ -51,13 +51,28 @@ std::string essenceOf(std::string_view title)
     return text;
 }
 
+/// A line of a printed table, without what a terminal, a web page or a quoted mail has added.
+std::string asPrinted(std::string_view line)
+{
+    std::string plain =
+        std::ranges::all_of(line, isPrintableAscii) ? std::string(line) : withPlainCharacters(line);
+    std::fill_n(plain.begin(), std::min(plain.find_first_not_of("> "), plain.size()), ' ');
+    return plain;
+}
+
+/// Whether the line has at most a table's frame or a Markdown fence.
+bool isBlank(std::string_view line)
+{
+    return line.find_first_not_of(" +-|:`") == std::string_view::npos;
+}
+
 bool isHeader(std::string_view line)
 {
     const std::string text = line.size() < 4 * kib ? essenceOf(line) : "";
     // A sentence that mentions the columns is no header.
     return contains(text, "corrid") && contains(text, "grdx") &&
            (contains(text, "start") || contains(text, "duration")) &&
-           (CellCutter::forSeparated(line) || contains(trimmed(line), "  "));
+           (CellCutter::forSeparated(line) || contains(trimmed(asPrinted(line)), "  "));
 }
 
 /// What a column's numbers are multiplied by: 10^digits x 1024^steps.
@@ -66,15 +81,14 @@ struct Scale {
     int steps = 0;
 };
 
-std::optional<Scale> scaleOf(std::string unit)
+std::optional<Scale> scaleOf(std::string_view unit)
 {
     static const std::map<std::string, Scale, std::less<>> scales{
         {"", {}},      {"ns", {}},  {"nsec", {}},    {"us", {3}},     {"usec", {3}},  {"ms", {6}},
         {"msec", {6}}, {"s", {9}},  {"sec", {9}},    {"b", {}},       {"bytes", {}},  {"kb", {3}},
         {"mb", {6}},   {"gb", {9}}, {"kib", {0, 1}}, {"mib", {0, 2}}, {"gib", {0, 3}}};
-    const bool isMicro = std::ranges::any_of(unit, [](char letter) {
-        return contains("\xB5\xBC", {&letter, 1});
-    });
+    // The micro sign ends with the first byte, in UTF-8 and in Windows-1252, and the Greek mu with the other.
+    const bool isMicro = unit.find_first_of("\xB5\xBC") != std::string_view::npos;
     const auto found = scales.find((isMicro ? "u" : "") + essenceOf(unit));
     return found != scales.end() ? std::optional(found->second) : std::nullopt;
 }
@@ -90,23 +104,32 @@ public:
         bool afterGap = false;
         bool inOtherReport = false;
         while (nextLine()) {
-            const bool whole = m_cutter.cut(m_line, m_cells);
-            if (whole && std::ranges::all_of(m_cells, &std::string::empty)) {
+            const bool whole = cut(m_line);
+            if (isBlank(m_line) || (whole && std::ranges::all_of(m_cells, &std::string::empty))) {
                 afterGap = true;
-            } else if ((!number(Start) && isHeader(m_line)) ||
-                       ((!inOtherReport || looksLikeRow()) && takeRow(whole))) {
-                afterGap = inOtherReport = false;
+                continue;
+            }
+            const bool mayBeRow = !inOtherReport || looksLikeRow();
+            if ((!number(Start) && isHeader(m_line)) || (mayBeRow && takeRow(whole))) {
+                afterGap = false;
+                inOtherReport = false;
             } else if (!inOtherReport) {
                 // nsys sets the next report apart with an empty line and a line of words.
                 inOtherReport =
                     m_line.starts_with("Processing [") || (afterGap && !number(Start) && !number(Duration));
-                rejectRow(inOtherReport);
+                if (!inOtherReport)
+                    rejectRow();
             }
         }
         return std::move(*this).finish();
     }
 
 private:
+    bool cut(std::string_view line)
+    {
+        return m_cutter.isPrinted() ? m_cutter.cut(asPrinted(line), m_cells) : m_cutter.cut(line, m_cells);
+    }
+
     bool nextLine()
     {
         ++m_lineNumber;
@@ -136,13 +159,16 @@ private:
         }
         const std::string header = m_line;
         std::optional<CellCutter> cutter = CellCutter::forSeparated(header);
-        if (!cutter && nextLine())
-            cutter = CellCutter::forPrinted(m_line);
+        while (!cutter && nextLine()) {
+            cutter = CellCutter::forPrinted(asPrinted(m_line));
+            if (!trimmed(m_line).empty())
+                break;
+        }
         if (!cutter)
             fail(ErrorKind::File,
                  "Its header is not separated by commas, semicolons or tabs. Use nsys stats --format csv.");
         m_cutter = *cutter;
-        m_cutter.cut(header, m_cells);
+        m_cells = m_cutter.titlesOf(m_cutter.isPrinted() ? asPrinted(header) : header);
         for (std::size_t i = 0; i < m_cells.size(); ++i)
             takeTitle(m_cells[i], i);
         for (const Column column : {Start, Duration, Name, Device, StreamNumber}) {
@@ -158,7 +184,7 @@ private:
         const auto column = static_cast<std::size_t>(found - titles.begin());
         if (found == titles.end() || m_places.at(column))
             return;
-        const std::optional<Scale> scale = scaleOf(std::string(title.substr(bracket)));
+        const std::optional<Scale> scale = scaleOf(title.substr(bracket));
         if (!scale && column != Throughput)
             fail(ErrorKind::File, "Its column \"{}\" has an unknown unit.", shortened(printable(title), 60));
         m_places.at(column) = place;
@@ -174,7 +200,7 @@ private:
             const std::optional<std::string_view> line = m_input.readLine(longestLine);
             if (!line)
                 break;
-            m_cutter.cut(m_ahead.emplace_back(*line), m_cells);
+            cut(m_ahead.emplace_back(*line));
             for (const Column column : {Start, Duration, StaticShared, DynamicShared, Size, Throughput}) {
                 const std::string_view text = cell(column);
                 if (const std::optional<char> mark = decimalMarkIn(text))
@@ -274,10 +300,8 @@ private:
         return true;
     }
 
-    void rejectRow(bool beginsOtherReport)
+    void rejectRow()
     {
-        if (beginsOtherReport)
-            return;
         if (m_ahead.empty() && !m_input.endedLastLine() && number(Start))
             fail(ErrorKind::File, "It is truncated: its last line, {}, stops in the middle of a row.",
                  m_lineNumber);
