@@ -10,9 +10,7 @@
 namespace warpline::import {
 namespace {
 
-constexpr std::size_t longestName = 16 * kib;
-/// The year 2116, as nvprof counts. Sums and differences of such times still fit.
-constexpr Nanoseconds farthestTime = std::numeric_limits<Nanoseconds>::max() / 2;
+constexpr std::size_t maxNameBytes = 16 * kib;
 
 void requireRoom(std::size_t count, std::int64_t limit, const char* what)
 {
@@ -20,7 +18,7 @@ void requireRoom(std::size_t count, std::int64_t limit, const char* what)
         fail(ErrorKind::File, "It has more than {} {}, which is the limit.", withCommas(limit), what);
 }
 
-/// 0 where a side is impossible or the product passes the limit.
+/// Returns 0 if a side is impossible or the product is over the limit.
 std::int64_t volumeOf(const Dimensions& sides, std::int64_t limit)
 {
     std::int64_t volume = 1;
@@ -50,26 +48,21 @@ void Collector::reserve(std::size_t operations, std::size_t calls)
 NameId Collector::intern(std::string_view name)
 {
 
-    if (name.size() <= longestName && std::ranges::all_of(name, isPrintableAscii))
+    if (name.size() <= maxNameBytes && std::ranges::all_of(name, isPrintableAscii))
         return m_builder.intern(name);
-    return m_builder.intern(shortened(printable(name.substr(0, longestName + 1)), longestName));
-}
-
-NameId Collector::internFunction(std::string_view name)
-{
-    return intern(plainFunctionName(name));
+    return m_builder.intern(shortened(printable(name.substr(0, maxNameBytes + 1)), maxNameBytes));
 }
 
 ShapeId Collector::intern(NameId kernel, const Dimensions& grid, const Dimensions& block,
                           std::int64_t registers, Bytes shared)
 {
-    LaunchShape shape{kernel, volumeOf(grid, limits::blocks)};
+    const std::int64_t blocks = volumeOf(grid, limits::blocks);
     const auto threads = static_cast<int>(volumeOf(block, limits::blockFigure));
-    if (shape.grid > 0 && threads > 0 && registers >= 0 && registers <= limits::blockFigure && shared >= 0 &&
-        shared <= gib)
-        shape = {kernel, shape.grid, {threads, static_cast<int>(registers), shared}, grid, block};
-    else
-        shape.grid = 0;
+    const bool hasResources =
+        registers >= 0 && registers <= limits::blockFigure && shared >= 0 && shared <= gib;
+    LaunchShape shape{kernel, 0};
+    if (blocks > 0 && threads > 0 && hasResources)
+        shape = {kernel, blocks, {threads, static_cast<int>(registers), shared}, grid, block};
     const ShapeId id = m_builder.intern(shape);
     if (!m_shortNames.contains(id))
         m_shortNames.add(m_builder.intern(shortKernelName(m_trace.names[kernel])));
@@ -83,7 +76,7 @@ bool Collector::isPossible(const Interval& time, const char* what)
         fault = "with no time";
     else if (time.end < time.start)
         fault = "ending before its start";
-    else if (time.start < -farthestTime || time.end > farthestTime)
+    else if (time.start < -maxFileTime || time.end > maxFileTime)
         fault = "with an impossible time";
     if (fault != nullptr) [[unlikely]]
         skip(fmt::format("{} {}", what, fault));
@@ -114,11 +107,6 @@ Collector::Key Collector::keyOf(FileId process, FileId correlation)
     return Key{processOf(process)} << idBits | (static_cast<Key>(correlation) & ((Key{1} << idBits) - 1));
 }
 
-NameId Collector::labelOf(const GpuRecord& record)
-{
-    return isSet(record.shape) ? m_shortNames[record.shape] : m_kindNames.at(indexOf(record.kind));
-}
-
 void Collector::add(const GpuRecord& record)
 {
     if (!isPossible(record.time, "operation"))
@@ -127,11 +115,13 @@ void Collector::add(const GpuRecord& record)
         return skip("operation on no known GPU");
     requireRoom(m_operationKeys.size(), limits::rows, "operations");
 
+    const bool hasSize = record.bytes > 0 && record.bytes <= limits::operationBytes;
+    const NameId label =
+        isSet(record.shape) ? m_shortNames[record.shape] : m_kindNames.at(indexOf(record.kind));
     Operation operation{.start = record.time.start,
                         .end = record.time.end,
-                        .bytes =
-                            record.bytes > 0 && record.bytes <= limits::operationBytes ? record.bytes : 0,
-                        .name = labelOf(record),
+                        .bytes = hasSize ? record.bytes : 0,
+                        .name = label,
                         .shape = record.shape,
                         .kind = record.kind,
                         .memory = isMigration(record.kind) ? MemoryKind::Managed : record.memory,
@@ -160,8 +150,8 @@ void Collector::add(const CallRecord& record)
 
 void Collector::add(const RangeRecord& record)
 {
-    if (!isPossible({record.time.start, record.time.end == absent ? record.time.start : record.time.end},
-                    "range"))
+    const Nanoseconds end = record.time.end == absent ? record.time.start : record.time.end;
+    if (!isPossible({record.time.start, end}, "range"))
         return;
     requireRoom(m_trace.ranges.size(), limits::rows, "ranges");
     m_builder.add(HostRange{record.time.start, record.time.end, record.name,
@@ -180,7 +170,7 @@ void Collector::describe(FileId device, TraceDevice facts)
 
 Run Collector::finish(std::string format, const std::string& whyEmpty) &&
 {
-    const Nanoseconds clock = settleTimes();
+    const Nanoseconds clock = normalizeTimes();
     nameStreams();
     nameDevices();
     linkCalls();
@@ -188,8 +178,7 @@ Run Collector::finish(std::string format, const std::string& whyEmpty) &&
 
     Run run{.id = newRunId(), .timing = BarTiming::None, .notes = std::move(m_notes)};
     if (m_trace.operations.empty())
-        run.notes = {std::string(
-            trimmed("This trace has no GPU work. " + (whyEmpty.empty() ? explainEmptiness() : whyEmpty)))};
+        run.notes = {"This trace has no GPU work. " + (whyEmpty.empty() ? whyNoGpuWork() : whyEmpty)};
     Interval span{m_trace.operations.empty() ? 0 : limits::length, 0};
     for (const Operation& operation : m_trace.operations)
         span = {std::min(span.start, operation.start), std::max(span.end, operation.end)};

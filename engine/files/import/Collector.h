@@ -12,22 +12,25 @@ namespace warpline::import {
 
 /// A process, thread, device, stream, event or correlation id, as the file has it.
 using FileId = std::int64_t;
-/// For an id or a time that the file does not give.
+/// Stands for an id or a time that the file does not give.
 constexpr std::int64_t absent = std::numeric_limits<std::int64_t>::min();
+
+/// The year 2116, as nvprof counts. Sums and differences of times up to this still fit.
+constexpr Nanoseconds maxFileTime = std::numeric_limits<Nanoseconds>::max() / 2;
 
 struct GpuRecord {
     Interval time;
     FileId process = 0;
     FileId device = 0;
-    /// `absent` for a migration.
+    /// A migration has no stream.
     FileId stream = absent;
     FileId correlation = absent;
     OpKind kind = OpKind::Kernel;
     MemoryKind memory = MemoryKind::Device;
     Bytes bytes = 0;
-    /// Only for a kernel.
+    /// Only a kernel has a shape.
     ShapeId shape = none<ShapeId>;
-    /// A migration that the program asked for.
+    /// Whether the program asked for this migration.
     bool isPrefetch = false;
 };
 
@@ -70,8 +73,7 @@ public:
 
     void reserve(std::size_t operations, std::size_t calls);
     NameId intern(std::string_view name);
-    /// Drops the version from "cudaMemcpy_v3020".
-    NameId internFunction(std::string_view name);
+
     /// Figures that are impossible count as not given.
     ShapeId intern(NameId kernel, const Dimensions& grid, const Dimensions& block, std::int64_t registers,
                    Bytes shared);
@@ -84,7 +86,7 @@ public:
     /// Only devices and streams with an operation reach the Trace. The first description of a device holds.
     void describe(FileId device, TraceDevice facts);
     StreamFacts& stream(FileId process, FileId stream) { return m_streamFacts[{process, stream}]; }
-    /// What a stream is where the file does not say. Without this call, that is judged from the times.
+    /// Sets the kind of the streams that the file does not describe. Otherwise it is inferred from the times.
     void assumeStreams(StreamKind kind) { m_assumedKind = kind; }
 
     /// `what` completes "Skipped 3 …", in the singular: "operation with no time".
@@ -92,7 +94,7 @@ public:
     void note(std::string text) { m_notes.push_back(std::move(text)); }
     bool hasOperations() const { return !m_operationKeys.empty(); }
 
-    /// `whyEmpty` follows "This trace has no GPU work." where that is so.
+    /// `whyEmpty` follows "This trace has no GPU work." if there is none.
     Run finish(std::string format, const std::string& whyEmpty = {}) &&;
 
 private:
@@ -114,15 +116,14 @@ private:
     ProcessIndex processOf(FileId process);
     HostThread threadOf(FileId process, FileId thread);
     Key keyOf(FileId process, FileId correlation);
-    NameId labelOf(const GpuRecord& record);
 
-    // Linking.cpp
-    Nanoseconds settleTimes();
+    // These are in Linking.cpp.
+    Nanoseconds normalizeTimes();
     void nameStreams();
-    void judgeStreams(const std::vector<StreamId>& unknown);
+    void inferStreamKinds(const std::vector<StreamId>& unknown);
     void nameDevices();
     void linkCalls();
-    std::string explainEmptiness() const;
+    std::string whyNoGpuWork() const;
 
     TraceBuilder m_builder;
     Trace& m_trace;

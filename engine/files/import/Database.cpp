@@ -1,22 +1,22 @@
 #include "engine/files/import/Database.h"
 
-#include "engine/base/Text.h"
-#include "engine/base/System.h"
 #include "engine/base/Input.h"
+#include "engine/base/System.h"
+#include "engine/base/Text.h"
+#include "engine/files/import/Vocabulary.h"
 
 #include <sqlite3.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 
 namespace warpline::import {
 namespace {
 
 constexpr std::size_t headerSize = 100;
 constexpr std::int64_t rowsPerReport = 1 << 15;
-/// No row of the tables that are counted takes less.
-constexpr Bytes smallestRow = 16;
+/// No row of the counted tables is smaller.
+constexpr Bytes minRowBytes = 16;
 
 std::int64_t bigEndian(std::string_view header, std::size_t offset, std::size_t length)
 {
@@ -27,28 +27,17 @@ std::int64_t bigEndian(std::string_view header, std::size_t offset, std::size_t 
 }
 
 /// "immutable" keeps SQLite from locking the file, and from making a journal beside it.
-std::string addressOf(const std::filesystem::path& path)
+std::string uriOf(const std::filesystem::path& path)
 {
-    std::string address = "file://";
+    std::string uri = "file://";
     for (const char byte : std::filesystem::absolute(path).string()) {
         const auto code = static_cast<unsigned char>(byte);
-        address +=
-            std::isalnum(code) != 0 || byte == '/' ? std::string(1, byte) : fmt::format("%{:02X}", code);
+        uri += std::isalnum(code) != 0 || byte == '/' ? std::string(1, byte) : fmt::format("%{:02X}", code);
     }
-    return address + "?immutable=1";
+    return uri + "?immutable=1";
 }
 
 } // namespace
-
-void Database::Close::operator()(sqlite3* connection) const
-{
-    sqlite3_close(connection);
-}
-
-void Database::Rows::Finalize::operator()(sqlite3_stmt* statement) const
-{
-    sqlite3_finalize(statement);
-}
 
 Database::Rows::Rows(Database& database, const std::string& sql) : m_database(database)
 {
@@ -56,7 +45,7 @@ Database::Rows::Rows(Database& database, const std::string& sql) : m_database(da
     if (!sql.empty() &&
         sqlite3_prepare_v2(database.m_connection.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
         database.failDamaged();
-    m_statement.reset(statement);
+    m_statement.reset(statement, sqlite3_finalize);
 }
 
 bool Database::Rows::next()
@@ -86,7 +75,7 @@ Database::Database(const std::filesystem::path& path, std::stop_token stop, Prog
     : m_stop(std::move(stop)), m_progress(std::move(progress)),
       m_size(static_cast<Bytes>(std::filesystem::file_size(path)))
 {
-    open(addressOf(path), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+    open(uriOf(path), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
     inspect(Input::ofFile(path, {}, ignoreProgress).peek(headerSize));
 }
 
@@ -100,11 +89,11 @@ Database::Database(std::string_view bytes) : m_size(std::ssize(bytes))
     inspect(bytes);
 }
 
-void Database::open(const std::string& address, int flags)
+void Database::open(const std::string& uri, int flags)
 {
     sqlite3* connection = nullptr;
-    const int status = sqlite3_open_v2(address.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
-    m_connection.reset(connection);
+    const int status = sqlite3_open_v2(uri.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+    m_connection.reset(connection, sqlite3_close);
     if (status != SQLITE_OK)
         fail(ErrorKind::File, "SQLite cannot open it: {}.", sqlite3_errstr(status));
     sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
@@ -137,7 +126,7 @@ std::set<std::string, std::less<>> Database::columnsOf(const std::string& table)
     return columns;
 }
 
-Database::Rows Database::select(const std::string& table, std::initializer_list<std::string_view> columns)
+Database::Rows Database::select(const std::string& table, const std::vector<std::string_view>& columns)
 {
     if (!has(table))
         return {*this, ""};
@@ -167,11 +156,11 @@ std::size_t Database::expectRows(std::initializer_list<std::string> tables)
     for (const std::string& table : tables) {
         try {
             // The last row's number is at hand, where counting would read the table.
-            if (Rows rows(*this, has(table) ? fmt::format("SELECT max(_rowid_) FROM \"{}\"", table) : "");
-                rows.next())
-                count += std::clamp<std::int64_t>(rows.integer(0), 0, m_size / smallestRow);
+            Rows rows(*this, has(table) ? fmt::format("SELECT max(_rowid_) FROM \"{}\"", table) : "");
+            if (rows.next())
+                count += std::clamp<std::int64_t>(rows.integer(0), 0, m_size / minRowBytes);
         } catch (const Error&) {
-            // A table without row numbers. Reading it will show whether it is damaged.
+            // The table has no row numbers. Reading it will show whether it is damaged.
             throwIfStopped(m_stop);
         }
     }
@@ -223,13 +212,9 @@ NameId Strings::function(FileId id)
 {
     Entry& entry = m_entries[id];
     if (!isSet(entry.function))
-        entry.function = m_collector.internFunction(entry.text.empty() ? "unnamed call" : entry.text);
+        entry.function =
+            m_collector.intern(entry.text.empty() ? "unnamed call" : plainFunctionName(entry.text));
     return entry.function;
-}
-
-NameId Strings::plain(FileId id)
-{
-    return m_collector.intern(text(id));
 }
 
 } // namespace warpline::import

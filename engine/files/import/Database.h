@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <memory>
 #include <set>
-#include <span>
+#include <unordered_map>
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -20,46 +20,40 @@ public:
     class Rows {
     public:
         bool next();
-        /// `otherwise` where the cell holds no number.
+        /// Returns `otherwise` if the cell holds no number.
         std::int64_t integer(int column, std::int64_t otherwise = absent) const;
-        /// Also for a blob. It lasts until the next row.
+        /// Reads text or a blob, which lasts until the next row.
         std::string_view text(int column) const;
 
     private:
         friend Database;
-        struct Finalize {
-            void operator()(sqlite3_stmt* statement) const;
-        };
+
         Rows(Database& database, const std::string& sql);
 
         Database& m_database;
-        std::unique_ptr<sqlite3_stmt, Finalize> m_statement;
+        std::shared_ptr<sqlite3_stmt> m_statement;
     };
 
     Database(const std::filesystem::path& path, std::stop_token stop, ProgressCallback progress);
-    /// The bytes must outlive it.
+    /// The bytes must outlive the Database.
     explicit Database(std::string_view bytes);
 
     bool has(const std::string& table) const { return m_tables.contains(table); }
     /// "a|b" takes the first of these columns that the table has.
-    Rows select(const std::string& table, std::initializer_list<std::string_view> columns);
-    /// Throws an Error where the table is there and lacks one of them.
+    Rows select(const std::string& table, const std::vector<std::string_view>& columns);
+    /// Throws an Error if the table exists and lacks one of the columns.
     void require(const std::string& table, std::initializer_list<std::string_view> columns);
-    /// About how many rows these tables have. They also count towards the progress's whole.
+    /// Estimates the rows of these tables, and adds them to the total that progress is measured against.
     std::size_t expectRows(std::initializer_list<std::string> tables);
 
 private:
-    struct Close {
-        void operator()(sqlite3* connection) const;
-    };
-
-    void open(const std::string& address, int flags);
+    void open(const std::string& uri, int flags);
     void inspect(std::string_view header);
     std::set<std::string, std::less<>> columnsOf(const std::string& table);
     void countRow();
     [[noreturn]] void failDamaged() const;
 
-    std::unique_ptr<sqlite3, Close> m_connection;
+    std::shared_ptr<sqlite3> m_connection;
     std::set<std::string> m_tables;
     std::stop_token m_stop;
     ProgressCallback m_progress = ignoreProgress;
@@ -75,10 +69,10 @@ public:
     Strings(Database& database, const std::string& table, std::string_view idColumn, Collector& collector);
 
     std::string_view text(FileId id) const;
-    /// Demangled.
+    /// Demangles the name.
     NameId kernel(FileId id);
     NameId function(FileId id);
-    NameId plain(FileId id);
+    NameId plain(FileId id) { return m_collector.intern(text(id)); }
 
 private:
     struct Entry {

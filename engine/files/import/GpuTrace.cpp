@@ -9,11 +9,11 @@
 namespace warpline::import {
 namespace {
 
-constexpr Bytes longestLine = 16 * mib;
-/// Of a program's own output, before the report.
-constexpr Bytes longestPreamble = 256 * mib;
-/// These are enough to tell a decimal comma from a point.
-constexpr std::size_t linesToJudge = 2000;
+constexpr Bytes maxLineBytes = 16 * mib;
+/// The limit on a program's own output before the report.
+constexpr Bytes maxPreambleBytes = 256 * mib;
+/// This many lines are enough to tell a decimal comma from a point.
+constexpr std::size_t sampleLines = 2000;
 
 enum Column : std::uint8_t {
     Start,
@@ -42,8 +42,8 @@ constexpr std::array<std::string_view, ColumnCount> titles{
     "BlkY",  "BlkZ",     "Reg/Trd",  "StcSMem", "DymSMem", "Bytes", "Throughput",
     "Strm",  "SrcMemKd", "DstMemKd", "Device",  "Name"};
 
-/// Letters and digits only, in lower case.
-std::string essenceOf(std::string_view title)
+/// The result is in lower case.
+std::string lettersAndDigits(std::string_view title)
 {
     std::string text = lowerCase(title);
     std::erase_if(
@@ -68,7 +68,7 @@ bool isBlank(std::string_view line)
 
 bool isHeader(std::string_view line)
 {
-    const std::string text = line.size() < 4 * kib ? essenceOf(line) : "";
+    const std::string text = line.size() < 4 * kib ? lettersAndDigits(line) : "";
     // A sentence that mentions the columns is no header.
     return contains(text, "corrid") && contains(text, "grdx") &&
            (contains(text, "start") || contains(text, "duration")) &&
@@ -89,7 +89,7 @@ std::optional<Scale> scaleOf(std::string_view unit)
         {"mb", {6}},   {"gb", {9}}, {"kib", {0, 1}}, {"mib", {0, 2}}, {"gib", {0, 3}}};
     // The micro sign ends with the first byte, in UTF-8 and in Windows-1252, and the Greek mu with the other.
     const bool isMicro = unit.find_first_of("\xB5\xBC") != std::string_view::npos;
-    const auto found = scales.find((isMicro ? "u" : "") + essenceOf(unit));
+    const auto found = scales.find((isMicro ? "u" : "") + lettersAndDigits(unit));
     return found != scales.end() ? std::optional(found->second) : std::nullopt;
 }
 
@@ -100,17 +100,17 @@ public:
     Run read() &&
     {
         findHeader();
-        judgeDecimalMark();
+        inferDecimalMark();
         bool afterGap = false;
         bool inOtherReport = false;
         while (nextLine()) {
-            const bool whole = cut(m_line);
-            if (isBlank(m_line) || (whole && std::ranges::all_of(m_cells, &std::string::empty))) {
+            const bool isComplete = cut(m_line);
+            if (isBlank(m_line) || (isComplete && std::ranges::all_of(m_cells, &std::string::empty))) {
                 afterGap = true;
                 continue;
             }
             const bool mayBeRow = !inOtherReport || looksLikeRow();
-            if ((!number(Start) && isHeader(m_line)) || (mayBeRow && takeRow(whole))) {
+            if ((!number(Start) && isHeader(m_line)) || (mayBeRow && takeRow())) {
                 afterGap = false;
                 inOtherReport = false;
             } else if (!inOtherReport) {
@@ -133,29 +133,29 @@ private:
     bool nextLine()
     {
         ++m_lineNumber;
-        if (!m_ahead.empty()) {
-            m_line = std::move(m_ahead.front());
-            m_ahead.pop_front();
+        if (!m_readAhead.empty()) {
+            m_line = std::move(m_readAhead.front());
+            m_readAhead.pop_front();
             return true;
         }
-        const std::optional<std::string_view> line = m_input.readLine(longestLine);
+        const std::optional<std::string_view> line = m_input.readLine(maxLineBytes);
         m_line = line.value_or("");
         return line.has_value();
     }
 
     void findHeader()
     {
-        const char* verdict = "It is no trace that Warpline reads: no SQLite export of nsys or nvprof, no "
+        const char* problem = "It is no trace that Warpline reads: no SQLite export of nsys or nvprof, no "
                               ".nsys-rep, no PyTorch JSON, and "
                               "no line has the columns CorrId and GrdX of \"nsys stats -r cuda_gpu_trace\".";
         for (Bytes seen = 0; !isHeader(m_line); seen += std::ssize(m_line) + 1) {
             if (contains(m_line, "Duration") &&
                 (contains(m_line, "Grid Size") || contains(m_line, "\"Grid X\"")))
-                verdict = "It is nvprof's printed trace. Open the database that nvprof -o writes instead.";
+                problem = "It is nvprof's printed trace. Open the database that nvprof -o writes instead.";
             if (contains(m_line, "does not contain GPU trace data"))
-                verdict = "It has no GPU work: nsys stats found none in its capture.";
-            if (seen > longestPreamble || !nextLine())
-                throw Error(ErrorKind::File, verdict);
+                problem = "It has no GPU work: nsys stats found none in its capture.";
+            if (seen > maxPreambleBytes || !nextLine())
+                throw Error(ErrorKind::File, problem);
         }
         const std::string header = m_line;
         std::optional<CellCutter> cutter = CellCutter::forSeparated(header);
@@ -172,35 +172,37 @@ private:
         for (std::size_t i = 0; i < m_cells.size(); ++i)
             takeTitle(m_cells[i], i);
         for (const Column column : {Start, Duration, Name, Device, StreamNumber}) {
-            if (!m_places.at(column))
+            if (!m_positions.at(column))
                 fail(ErrorKind::File, "Its header has no column \"{}\".", titles.at(column));
         }
     }
 
-    void takeTitle(std::string_view title, std::size_t place)
+    void takeTitle(std::string_view title, std::size_t position)
     {
         const std::size_t bracket = std::min(title.find_first_of("(["), title.size());
-        const auto* found = std::ranges::find(titles, essenceOf(title.substr(0, bracket)), essenceOf);
+        const auto* found =
+            std::ranges::find(titles, lettersAndDigits(title.substr(0, bracket)), lettersAndDigits);
         const auto column = static_cast<std::size_t>(found - titles.begin());
-        if (found == titles.end() || m_places.at(column))
+        if (found == titles.end() || m_positions.at(column))
             return;
         const std::optional<Scale> scale = scaleOf(title.substr(bracket));
         if (!scale && column != Throughput)
             fail(ErrorKind::File, "Its column \"{}\" has an unknown unit.", shortened(printable(title), 60));
-        m_places.at(column) = place;
+        m_positions.at(column) = position;
         m_scales.at(column) = scale.value_or(Scale{});
     }
 
-    void judgeDecimalMark()
+    void inferDecimalMark()
     {
         // nsys prints scaled columns with three decimals, so where nothing is certain their mark is the one.
+        // A mark's first count is of the certain cases, and its second of those columns.
         std::map<char, std::pair<int, int>> votes{{',', {}}, {'.', {}}};
-        for (Bytes seen = 0; m_ahead.size() < linesToJudge && seen < longestLine;
-             seen += std::ssize(m_ahead.back())) {
-            const std::optional<std::string_view> line = m_input.readLine(longestLine);
+        for (Bytes seen = 0; m_readAhead.size() < sampleLines && seen < maxLineBytes;
+             seen += std::ssize(m_readAhead.back())) {
+            const std::optional<std::string_view> line = m_input.readLine(maxLineBytes);
             if (!line)
                 break;
-            cut(m_ahead.emplace_back(*line));
+            cut(m_readAhead.emplace_back(*line));
             for (const Column column : {Start, Duration, StaticShared, DynamicShared, Size, Throughput}) {
                 const std::string_view text = cell(column);
                 if (const std::optional<char> mark = decimalMarkIn(text))
@@ -215,8 +217,8 @@ private:
 
     std::string_view cell(Column column) const
     {
-        const std::optional<std::size_t>& place = m_places.at(column);
-        return place && *place < m_cells.size() ? std::string_view(m_cells[*place]) : "";
+        const std::optional<std::size_t>& position = m_positions.at(column);
+        return position && *position < m_cells.size() ? std::string_view(m_cells[*position]) : "";
     }
 
     std::optional<std::int64_t> number(Column column) const
@@ -241,15 +243,15 @@ private:
         }
     }
 
-    /// "NVIDIA H200 (0)"
+    /// Reads a cell such as "NVIDIA H200 (0)".
     FileId deviceIn(std::string_view text)
     {
         const auto [known, isNew] = m_devices.try_emplace(lowerCase(text), std::ssize(m_devices));
         if (isNew) {
-            const std::size_t bracket = text.ends_with(')') ? text.rfind('(') : std::string_view::npos;
-            const auto ordinal = bracket < text.size()
-                                     ? parseInteger(text.substr(bracket + 1, text.size() - bracket - 2))
-                                     : std::nullopt;
+            const std::size_t bracket = text.rfind('(');
+            std::optional<FileId> ordinal;
+            if (text.ends_with(')') && bracket != std::string_view::npos)
+                ordinal = parseInteger(text.substr(bracket + 1, text.size() - bracket - 2));
             known->second = ordinal.value_or(known->second);
             m_collector.describe(known->second, {0, std::string(ordinal ? text.substr(0, bracket) : text)});
         }
@@ -263,33 +265,33 @@ private:
                (m_devices.contains(lowerCase(cell(Device))) || cell(Device).ends_with(')'));
     }
 
-    bool takeRow(bool whole)
+    bool takeRow()
     {
         const std::optional<Nanoseconds> start = number(Start);
         const std::optional<Nanoseconds> duration = number(Duration);
         const std::string name = lowerCase(cell(Name).substr(0, 64));
         const bool isCopy = name.starts_with("[cuda") && contains(name, "mem");
-        constexpr Nanoseconds half = std::numeric_limits<Nanoseconds>::max() / 2;
-        if (!start || !duration || name.empty() || std::max(std::abs(*start), std::abs(*duration)) > half ||
-            (name.starts_with('[') && !contains(cell(Name), "]")) ||
-            (!whole && m_cells.size() <= *m_places[Name]))
+
+        const bool hasTime =
+            start && duration && std::max(std::abs(*start), std::abs(*duration)) <= maxFileTime;
+        const bool isNameCut = name.starts_with('[') && !contains(cell(Name), "]");
+        if (!hasTime || name.empty() || isNameCut)
             return false;
         requireAllDigits(*start);
 
-        GpuRecord record{{*start, *start + *duration},
-                         0,
-                         deviceIn(cell(Device)),
-                         number(StreamNumber).value_or(absent),
-                         number(Correlation).value_or(absent)};
+        GpuRecord record{.time = {*start, *start + *duration},
+                         .device = deviceIn(cell(Device)),
+                         .stream = number(StreamNumber).value_or(absent),
+                         .correlation = number(Correlation).value_or(absent)};
         const auto value = [&](Column column) {
-            return std::clamp<std::int64_t>(number(column).value_or(0), 0, half);
+            return std::clamp<std::int64_t>(number(column).value_or(0), 0, maxFileTime);
         };
         if (isCopy) {
             record.kind = contains(name, "memset") ? OpKind::Memset : copyKindOf(name);
             record.memory =
                 hostEndOf(record.kind, memoryKindOf(cell(SourceMemory)), memoryKindOf(cell(TargetMemory)));
             record.bytes = value(Size);
-            m_unsized += number(Size) ? 0 : 1;
+            m_rowsWithoutSize += number(Size) ? 0 : 1;
         } else {
             record.shape =
                 m_collector.intern(m_collector.intern(cell(Name)), {value(GridX), value(GridY), value(GridZ)},
@@ -302,7 +304,7 @@ private:
 
     void rejectRow()
     {
-        if (m_ahead.empty() && !m_input.endedLastLine() && number(Start))
+        if (m_readAhead.empty() && !m_input.endedLastLine() && number(Start))
             fail(ErrorKind::File, "It is truncated: its last line, {}, stops in the middle of a row.",
                  m_lineNumber);
         m_collector.skip("line that is no complete row");
@@ -324,9 +326,9 @@ private:
             m_collector.add(record);
         m_collector.note(
             "This report has no host calls or NVTX ranges, and takes stream 7 as the default stream.");
-        if (m_unsized > 0)
+        if (m_rowsWithoutSize > 0)
             m_collector.note(fmt::format("In {} the size is no number, so bytes and rates are too low.",
-                                         counted(m_unsized, "row")));
+                                         counted(m_rowsWithoutSize, "row")));
         if (m_scales[Size].digits > 3)
             m_collector.note(
                 "Its sizes are rounded to 1 kB or more, also the shared memory that can limit occupancy.");
@@ -336,14 +338,14 @@ private:
     Input& m_input;
     Collector m_collector;
     CellCutter m_cutter;
-    std::array<std::optional<std::size_t>, ColumnCount> m_places;
+    std::array<std::optional<std::size_t>, ColumnCount> m_positions;
     std::array<Scale, ColumnCount> m_scales;
     char m_decimalMark = '.';
-    std::deque<std::string> m_ahead;
+    std::deque<std::string> m_readAhead;
     std::string m_line;
     std::int64_t m_lineNumber = 0;
     std::optional<std::int64_t> m_firstBadLine;
-    std::int64_t m_unsized = 0;
+    std::int64_t m_rowsWithoutSize = 0;
     Cells m_cells;
     std::map<std::string, FileId> m_devices;
     std::vector<GpuRecord> m_records;

@@ -5,19 +5,21 @@
 #include "engine/base/Text.h"
 #include "engine/files/import/Readers.h"
 
+#include <map>
+
 namespace warpline {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
-constexpr std::size_t sniffed = 4 * kib;
+constexpr std::size_t sniffBytes = 4 * kib;
 constexpr int maxGzipLayers = 2;
 
-/// Files that people take for traces.
+/// Names the files that people mistake for traces.
 void refuseLookalikes(std::string_view start)
 {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> lookalikes{{
+    const std::map<std::string_view, std::string_view> lookalikes{
         {"version https://git-lfs",
          "It is a Git LFS pointer, not the trace itself. Run \"git lfs pull\" where it came from."},
         {"PK\x03\x04",
@@ -27,10 +29,10 @@ void refuseLookalikes(std::string_view start)
         {"\177ELF", "It is a program, not a trace. \"warpline profile -- PROGRAM\" captures one."},
         {"NVR\0"sv, "It is a report of Nsight Compute, which has no timeline. Capture with Nsight Systems."},
         {"WARPLINE SESSION", "It is a session that was compressed again. Unpack it first."},
-    }};
+    };
     for (const auto& [beginning, message] : lookalikes) {
         if (start.starts_with(beginning))
-            throw Error(ErrorKind::File, std::string(message));
+            throw Error(ErrorKind::File, message);
     }
     if (start.empty())
         fail(ErrorKind::File, "It is empty.");
@@ -38,7 +40,7 @@ void refuseLookalikes(std::string_view start)
         fail(
             ErrorKind::File,
             "It is a Visual Profiler session, which holds settings and no trace. Open what nvprof -o wrote.");
-    if (contains(start.substr(0, sniffed), "\0\0"sv))
+    if (contains(start.substr(0, sniffBytes), "\0\0"sv))
         fail(ErrorKind::File,
              "It is a binary file of no format that Warpline reads, or its start is damaged.");
 }
@@ -65,8 +67,8 @@ bool isJson(std::string_view start)
     const std::string_view firstLine = trimmed(text.substr(0, text.find('\n')));
     const bool isLog = firstLine.starts_with('{') && firstLine.ends_with('}') &&
                        firstLine.size() < text.size() && !contains(firstLine, "traceEvents");
-    return !isLog && !contains(text, "GrdX") &&
-           (rest.empty() || contains(text.starts_with('{') ? "\"}" : "{]", rest.substr(0, 1)));
+    const std::string_view mayFollow = text.starts_with('{') ? "\"}" : "{]";
+    return !isLog && !contains(text, "GrdX") && contains(mayFollow, rest.substr(0, 1));
 }
 
 Run readAnything(Input input, const fs::path& path, const std::stop_token& stop,
@@ -77,14 +79,13 @@ Run readAnything(Input input, const fs::path& path, const std::stop_token& stop,
         if (layers == maxGzipLayers)
             fail(ErrorKind::File, "It is compressed more than {} times over, which is the limit.",
                  maxGzipLayers);
-
         input = gunzipped(std::move(input));
     }
 
-    const bool isDatabase = input.peek(sniffed).starts_with("SQLite format 3\0"sv);
+    const bool isDatabase = input.peek(sniffBytes).starts_with("SQLite format 3\0"sv);
     if (isDatabase && layers == 0 && fs::is_regular_file(path))
         return readDatabase(path, stop, progress);
-    if (isDatabase || isNsysReport(input.peek(sniffed))) {
+    if (isDatabase || isNsysReport(input.peek(sniffBytes))) {
         const TemporaryFolder folder;
         if (isDatabase) {
             input.saveAs(folder.file("trace.sqlite"));
@@ -101,8 +102,8 @@ Run readAnything(Input input, const fs::path& path, const std::stop_token& stop,
     }
 
     input = asUtf8(std::move(input));
-    refuseLookalikes(input.peek(sniffed));
-    return isJson(input.peek(sniffed)) ? import::readKineto(input) : import::readGpuTrace(input);
+    refuseLookalikes(input.peek(sniffBytes));
+    return isJson(input.peek(sniffBytes)) ? import::readKineto(input) : import::readGpuTrace(input);
 }
 
 } // namespace

@@ -4,68 +4,72 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace warpline::import {
 namespace {
 
+constexpr int maxJsonDepth = 200;
+constexpr Bytes maxJsonValueBytes = 16 * mib;
+
 // RapidJSON fixes the names of both classes' functions.
 // NOLINTBEGIN(readability-identifier-naming, readability-convert-member-functions-to-static)
 
-class Characters {
+class JsonStream {
 public:
     using Ch = char;
 
-    explicit Characters(Input& input) : m_input(input), m_block(input.peek()) {}
+    explicit JsonStream(Input& input) : m_input(input), m_block(input.peek()) {}
 
-    char Peek() const { return m_at < m_block.size() ? m_block[m_at] : '\0'; }
+    char Peek() const { return m_next < m_block.size() ? m_block[m_next] : '\0'; }
     char Take()
     {
         const char taken = Peek();
-        if (m_at < m_block.size() && ++m_at == m_block.size())
-            advance();
+        if (m_next < m_block.size() && ++m_next == m_block.size())
+            nextBlock();
         return taken;
     }
-    std::size_t Tell() const { return m_before + m_at; }
+    std::size_t Tell() const { return m_blockOffset + m_next; }
     // Only parsing in place writes.
     char* PutBegin() { return nullptr; }
     void Put(char /*letter*/) {}
     std::size_t PutEnd(char* /*begin*/) { return 0; }
 
-    void notePart() { m_lastPart = Tell(); }
+    void markValueEnd() { m_lastValueEnd = Tell(); }
     bool atEnd() const { return m_block.empty(); }
-    std::int64_t line() const { return m_lines + std::count(m_block.begin(), m_block.begin() + m_at, '\n'); }
+    std::int64_t line() const
+    {
+        return m_blockLine + std::count(m_block.begin(), m_block.begin() + m_next, '\n');
+    }
 
 private:
-    void advance()
+    void nextBlock()
     {
-        m_lines = line();
-        m_before += std::exchange(m_at, 0);
+        m_blockLine = line();
+        m_blockOffset += m_next;
+        m_next = 0;
         m_input.skip(m_block.size());
         m_block = m_input.peek();
-        if (m_before - m_lastPart > longestJsonValue)
+        if (m_blockOffset - m_lastValueEnd > maxJsonValueBytes)
             fail(ErrorKind::File, "It has a value or a gap longer than {}, which is the limit.",
-                 formatBytes(longestJsonValue));
+                 formatBytes(maxJsonValueBytes));
     }
 
     Input& m_input;
     std::string_view m_block;
-    std::size_t m_at = 0;
-    std::size_t m_before = 0;
-    std::size_t m_lastPart = 0;
-    std::int64_t m_lines = 1;
+    std::size_t m_next = 0;
+    std::size_t m_blockOffset = 0;
+    std::size_t m_lastValueEnd = 0;
+    std::int64_t m_blockLine = 1;
 };
 
 class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
 public:
-    Handler(Characters& characters, JsonListener& listener) : m_characters(characters), m_listener(listener)
-    {
-    }
+    Handler(JsonStream& stream, JsonListener& listener) : m_stream(stream), m_listener(listener) {}
 
     bool Default()
     {
         m_key.clear();
-        m_characters.notePart();
+        m_stream.markValueEnd();
         return true;
     }
     bool Key(const char* text, rapidjson::SizeType length, bool /*copy*/)
@@ -97,7 +101,7 @@ private:
         return Default();
     }
 
-    Characters& m_characters;
+    JsonStream& m_stream;
     JsonListener& m_listener;
     std::string m_key;
     int m_depth = 0;
@@ -109,18 +113,17 @@ private:
 
 void readJson(Input& input, JsonListener& listener)
 {
-    Characters characters(input);
-    Handler handler(characters, listener);
+    JsonStream stream(input);
+    Handler handler(stream, listener);
     constexpr unsigned flags = rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag |
                                rapidjson::kParseTrailingCommasFlag;
-    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(characters, handler);
+    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, handler);
     if (!result.IsError())
         return;
-    if (characters.atEnd())
-        fail(ErrorKind::File, "It is truncated: its JSON stops before the end, on line {}.",
-             characters.line());
-    fail(ErrorKind::File, "Its JSON is damaged on line {}, at byte {}: {}", characters.line(),
-         result.Offset(), rapidjson::GetParseError_En(result.Code()));
+    if (stream.atEnd())
+        fail(ErrorKind::File, "It is truncated: its JSON stops before the end, on line {}.", stream.line());
+    fail(ErrorKind::File, "Its JSON is damaged on line {}, at byte {}: {}", stream.line(), result.Offset(),
+         rapidjson::GetParseError_En(result.Code()));
 }
 
 } // namespace warpline::import

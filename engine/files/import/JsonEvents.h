@@ -4,21 +4,15 @@
 
 namespace warpline::import {
 
-constexpr int maxJsonDepth = 200;
-constexpr Bytes longestJsonValue = 16 * mib;
-
-/// Hears of a JSON document's parts as they are read. `depth` counts the containers around the part, and
+/// Receives a JSON document's parts as they are read. `depth` counts the containers around the part, and
 /// `key` is empty within an array.
 class JsonListener {
 public:
-    JsonListener() = default;
-    JsonListener(const JsonListener&) = delete;
-    JsonListener& operator=(const JsonListener&) = delete;
     virtual ~JsonListener() = default;
 
     virtual void begin(int depth, std::string_view key, bool isArray) = 0;
     virtual void end(int depth) = 0;
-    /// A string, or a number with its digits as they were written.
+    /// Receives a string, or a number with its digits as they were written.
     virtual void value(int depth, std::string_view key, std::string_view text) = 0;
 };
 

@@ -1,34 +1,13 @@
+#include "engine/base/System.h"
 #include "engine/base/Text.h"
 #include "engine/files/import/JsonEvents.h"
 #include "engine/files/import/Readers.h"
 #include "engine/files/import/Vocabulary.h"
-#include "engine/base/System.h"
 
 #include <unordered_map>
 
 namespace warpline::import {
 namespace {
-
-/// The whole numbers of an event, its arguments, or a device.
-enum class Field : std::uint8_t {
-    Pid,
-    Tid,
-    Device,
-    InDevice,
-    Stream,
-    Correlation,
-    ByteCount,
-    Registers,
-    Shared,
-    WaitStream,
-    WaitRecord,
-    Id,
-    Major,
-    Minor,
-    Sms,
-    WarpSize
-};
-constexpr std::size_t fieldCount = indexOf(Field::WarpSize) + 1;
 
 /// "stream 7" gives 7.
 FileId numberIn(std::string_view text)
@@ -36,39 +15,43 @@ FileId numberIn(std::string_view text)
     return parseDecimal(text.substr(text.rfind(' ') + 1), 0).value_or(absent);
 }
 
+FileId orElse(FileId id, FileId fallback)
+{
+    return id != absent ? id : fallback;
+}
+
+/// An entry of "traceEvents" with its "args", or an entry of "deviceProperties".
 struct Event {
     std::string phase;
     std::string category;
     std::string name;
     Nanoseconds start = absent;
     Nanoseconds duration = absent;
-    std::array<FileId, fieldCount> fields{};
+    FileId pid = absent;
+    FileId tid = absent;
+    FileId device = absent;
+    FileId inDevice = absent;
+    FileId stream = absent;
+    FileId correlation = absent;
+    FileId waitStream = absent;
+    FileId waitRecord = absent;
+    Bytes bytes = absent;
+    Bytes shared = absent;
+    std::int64_t registers = absent;
     Dimensions grid{};
     Dimensions block{};
-
-    void clear()
-    {
-        phase.clear();
-        category.clear();
-        name.clear();
-        start = duration = absent;
-        fields.fill(absent);
-        grid = block = {};
-    }
-
-    FileId operator[](Field field) const { return fields.at(indexOf(field)); }
-    FileId firstOf(std::initializer_list<Field> choices) const
-    {
-        const auto* found =
-            std::ranges::find_if(choices, [this](Field field) { return (*this)[field] != absent; });
-        return found != choices.end() ? (*this)[*found] : absent;
-    }
+    FileId id = absent;
+    std::int64_t major = absent;
+    std::int64_t minor = absent;
+    std::int64_t sms = absent;
+    std::int64_t warpSize = absent;
 
     Interval time() const
     {
-        constexpr Nanoseconds half = std::numeric_limits<Nanoseconds>::max() / 2;
-        const bool known = start > -half && start < half && duration > -half && duration < half;
-        return known ? Interval{start, start + duration} : Interval{absent, absent};
+        const auto isPossible = [](Nanoseconds time) { return time > -maxFileTime && time < maxFileTime; };
+        if (!isPossible(start) || !isPossible(duration))
+            return {absent, absent};
+        return {start, start + duration};
     }
 };
 
@@ -83,13 +66,12 @@ public:
         m_collector.assumeStreams(StreamKind::NonBlocking);
         if (m_simulated)
             m_collector.note("Warpline simulated this trace: nothing in it ran on a GPU.");
-        const char* whyEmpty = m_sawCalls ? ""
-                               : m_sawOperators
-                                   ? "It has only CPU operators: the profiler ran without "
-                                     "ProfilerActivity.CUDA, or the model on the CPU."
-                                   : "None of its events has one of Kineto's categories, such as \"kernel\".";
+        const char* whyEmpty = "None of its events has one of Kineto's categories, such as \"kernel\".";
+        if (m_sawOperators)
+            whyEmpty = "It has only CPU operators: the profiler ran without ProfilerActivity.CUDA, or the "
+                       "model on the CPU.";
         return std::move(m_collector)
-            .finish(m_simulated ? "Chrome trace of a simulation" : "Kineto JSON", whyEmpty);
+            .finish(m_simulated ? "Chrome trace of a simulation" : "Kineto JSON", m_sawCalls ? "" : whyEmpty);
     }
 
 private:
@@ -99,20 +81,19 @@ private:
     {
         // A bare array of events is a Chrome trace too.
         if (isArray && (depth == 0 || (depth == 1 && m_list == List::Other))) {
-            m_list = depth == 0 || key == "traceEvents" ? List::Events
-                     : key == "deviceProperties"        ? List::Devices
-                                                        : List::Other;
+            if (depth == 0 || key == "traceEvents")
+                m_list = List::Events;
+            else if (key == "deviceProperties")
+                m_list = List::Devices;
             m_entryDepth = depth + 1;
             m_sawEvents = m_sawEvents || (depth == 1 && m_list == List::Events);
         } else if (depth == m_entryDepth) {
-            m_event.clear();
+            m_event = {};
         } else if (depth == m_entryDepth + 1) {
             m_inArguments = key == "args";
         } else if (depth == m_entryDepth + 2) {
-            m_sides = !m_inArguments   ? nullptr
-                      : key == "grid"  ? &m_event.grid
-                      : key == "block" ? &m_event.block
-                                       : nullptr;
+            Dimensions* sides = key == "grid" ? &m_event.grid : &m_event.block;
+            m_sides = m_inArguments && (key == "grid" || key == "block") ? sides : nullptr;
             m_side = 0;
         }
     }
@@ -144,10 +125,14 @@ private:
     void takeMember(std::string_view key, std::string_view text)
     {
         // Times are microseconds, whatever displayTimeUnit says.
-        if (key == "ts" || key == "dur")
-            (key == "ts" ? m_event.start : m_event.duration) = parseDecimal(text, 3).value_or(absent);
-        else if (key == "ph" || key == "cat")
-            (key == "ph" ? m_event.phase : m_event.category) = text;
+        if (key == "ts")
+            m_event.start = parseDecimal(text, 3).value_or(absent);
+        else if (key == "dur")
+            m_event.duration = parseDecimal(text, 3).value_or(absent);
+        else if (key == "ph")
+            m_event.phase = text;
+        else if (key == "cat")
+            m_event.category = text;
         else if (key == "name")
             m_event.name = text;
         else
@@ -156,38 +141,35 @@ private:
 
     void takeNumber(std::string_view key, std::string_view text, bool isArgument)
     {
-        static const std::unordered_map<std::string_view, Field> members{{"pid", Field::Pid},
-                                                                         {"tid", Field::Tid},
-                                                                         {"id", Field::Id},
-                                                                         {"computeMajor", Field::Major},
-                                                                         {"computeMinor", Field::Minor},
-                                                                         {"numSms", Field::Sms},
-                                                                         {"warpSize", Field::WarpSize}};
-        static const std::unordered_map<std::string_view, Field> arguments{
-            {"device", Field::Device},
-            {"inDevice", Field::InDevice},
-            {"stream", Field::Stream},
-            {"correlation", Field::Correlation},
-            {"bytes", Field::ByteCount},
-            {"registers per thread", Field::Registers},
-            {"shared memory", Field::Shared},
-            {"wait_on_stream", Field::WaitStream},
-            {"wait_on_cuda_event_record_corr_id", Field::WaitRecord}};
-        const auto& known = isArgument ? arguments : members;
+        using Fields = std::unordered_map<std::string_view, std::int64_t Event::*>;
+        static const Fields members{{"pid", &Event::pid},
+                                    {"tid", &Event::tid},
+                                    {"id", &Event::id},
+                                    {"computeMajor", &Event::major},
+                                    {"computeMinor", &Event::minor},
+                                    {"numSms", &Event::sms},
+                                    {"warpSize", &Event::warpSize}};
+        static const Fields arguments{{"device", &Event::device},
+                                      {"inDevice", &Event::inDevice},
+                                      {"stream", &Event::stream},
+                                      {"correlation", &Event::correlation},
+                                      {"bytes", &Event::bytes},
+                                      {"registers per thread", &Event::registers},
+                                      {"shared memory", &Event::shared},
+                                      {"wait_on_stream", &Event::waitStream},
+                                      {"wait_on_cuda_event_record_corr_id", &Event::waitRecord}};
+        const Fields& known = isArgument ? arguments : members;
         if (const auto found = known.find(key); found != known.end())
-            m_event.fields.at(indexOf(found->second)) = numberIn(text);
+            m_event.*found->second = numberIn(text);
     }
 
     void takeDevice()
     {
-        const auto small = [this](Field field) { return static_cast<int>(m_event[field]); };
+        TraceDevice device{.name = m_event.name, .sms = static_cast<int>(m_event.sms)};
         // AMD's GPUs claim a compute capability too.
-        const bool isNvidia = m_event[Field::WarpSize] == warpSize || m_event[Field::WarpSize] == absent;
-        m_collector.describe(
-            m_event[Field::Id],
-            {0, m_event.name,
-             isNvidia ? ComputeCapability{small(Field::Major), small(Field::Minor)} : ComputeCapability{},
-             small(Field::Sms)});
+        if (orElse(m_event.warpSize, warpSize) == warpSize)
+            device.capability = {static_cast<int>(m_event.major), static_cast<int>(m_event.minor)};
+        m_collector.describe(m_event.id, device);
     }
 
     void takeEvent()
@@ -197,7 +179,7 @@ private:
             return;
         const Event& event = m_event;
         const std::string category = lowerCase(event.category);
-        const FileId thread = event[Field::Tid] == absent ? 0 : event[Field::Tid];
+        const FileId thread = orElse(event.tid, 0);
         if (category == "kernel") {
             takeOperation(OpKind::Kernel);
         } else if (category == "gpu_memcpy" || category == "memcpy") {
@@ -206,8 +188,8 @@ private:
             takeOperation(category == "gpu_graph" ? OpKind::Graph : OpKind::Memset);
         } else if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
             m_sawCalls = true;
-            m_collector.add(CallRecord{event.time(), onlyProcess, thread, event[Field::Correlation],
-                                       m_collector.internFunction(event.name)});
+            m_collector.add(CallRecord{event.time(), onlyProcess, thread, event.correlation,
+                                       m_collector.intern(plainFunctionName(event.name))});
         } else if (category == "user_annotation" || category == "cpu_op" || category == "operator") {
             m_sawOperators = true;
             const bool annotates = category == "user_annotation" || event.name.starts_with("ProfilerStep");
@@ -215,27 +197,23 @@ private:
                                         annotates ? RangeKind::Nvtx : RangeKind::Operator});
         } else if (category == "cuda_sync") {
             // The call that recorded the event stands for it.
-            const FileId record = event[Field::WaitRecord] > 0 ? event[Field::WaitRecord] : absent;
-            m_collector.add(
-                CallArguments{onlyProcess, event[Field::Correlation], event[Field::Stream], record});
-            m_collector.add(CallArguments{onlyProcess, record, event[Field::WaitStream], record});
+            const FileId record = event.waitRecord > 0 ? event.waitRecord : absent;
+            m_collector.add(CallArguments{onlyProcess, event.correlation, event.stream, record});
+            m_collector.add(CallArguments{onlyProcess, record, event.waitStream, record});
         }
     }
 
     void takeOperation(OpKind kind)
     {
         const Event& event = m_event;
-        GpuRecord record{event.time(),
-                         onlyProcess,
-                         event.firstOf({Field::Device, Field::InDevice, Field::Pid}),
-                         event.firstOf({Field::Stream, Field::Tid}),
-                         event[Field::Correlation],
-                         kind};
-        record.bytes = event[Field::ByteCount];
+        const FileId device = orElse(event.device, orElse(event.inDevice, event.pid));
+        const FileId stream = orElse(event.stream, event.tid);
+        GpuRecord record{event.time(), onlyProcess, device, stream, event.correlation, kind};
+        record.bytes = event.bytes;
         if (kind == OpKind::Kernel) {
-            record.shape = m_collector.intern(m_collector.intern(demangled(event.name)), event.grid,
-                                              event.block, std::max<FileId>(event[Field::Registers], 0),
-                                              std::max<Bytes>(event[Field::Shared], 0));
+            record.shape =
+                m_collector.intern(m_collector.intern(demangled(event.name)), event.grid, event.block,
+                                   std::max<FileId>(event.registers, 0), std::max<Bytes>(event.shared, 0));
         } else {
             // "Memcpy HtoD (Pageable -> Device)"
             const std::string_view name = event.name;

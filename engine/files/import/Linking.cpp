@@ -2,9 +2,9 @@
 
 #include "engine/base/Sorting.h"
 #include "engine/base/Text.h"
-#include "engine/gpu/ProfileFile.h"
 #include "engine/files/import/Collector.h"
 #include "engine/files/import/Vocabulary.h"
+#include "engine/gpu/ProfileFile.h"
 #include "engine/run/Validity.h"
 
 #include <fmt/format.h>
@@ -14,18 +14,21 @@
 namespace warpline::import {
 namespace {
 
-/// What CUDA numbers the first context's default stream.
+/// The id that CUDA gives to the first context's default stream.
 constexpr FileId usualDefaultStream = 7;
 
 /// Finds calls by key. Operations come nearly in the order of their keys, so it looks near the last hit
 /// first.
 class CallIndex {
 public:
-    void reserve(std::size_t count) { m_entries.reserve(count); }
-    void add(std::uint64_t key, HostCallId call) { m_entries.emplace_back(key, call); }
-    void prepare() { sortBy(m_entries, &Entry::first); }
+    using Entry = std::pair<std::uint64_t, HostCallId>;
 
-    /// Of several, the first to start, which holds the others.
+    explicit CallIndex(std::vector<Entry> entries) : m_entries(std::move(entries))
+    {
+        sortBy(m_entries, &Entry::first);
+    }
+
+    /// Of several calls with that key, returns the first to start, which contains the others.
     HostCallId find(std::uint64_t key)
     {
         constexpr std::ptrdiff_t near = 32;
@@ -41,33 +44,32 @@ public:
     }
 
 private:
-    using Entry = std::pair<std::uint64_t, HostCallId>;
     std::vector<Entry> m_entries;
     std::ptrdiff_t m_last = 0;
 };
 
-/// A time near the middle of the records, which a few wild ones cannot move.
+/// A time near the middle of the records, which a few outliers cannot move.
 template <class Rows, class Start>
-Nanoseconds typicalStart(const Rows& rows, Start startOf)
+std::optional<Nanoseconds> typicalStart(const Rows& rows, Start startOf)
 {
     constexpr std::size_t samples = 101;
     std::vector<Nanoseconds> starts;
     for (std::size_t i = 0; i < rows.size(); i += rows.size() / samples + 1)
         starts.push_back(std::invoke(startOf, rows.begin()[static_cast<std::ptrdiff_t>(i)]));
     std::ranges::sort(starts);
-    return starts.empty() ? 0 : starts[starts.size() / 2];
+    return starts.empty() ? std::nullopt : std::optional(starts[starts.size() / 2]);
 }
 
 } // namespace
 
-Nanoseconds Collector::settleTimes()
+Nanoseconds Collector::normalizeTimes()
 {
-    const Nanoseconds anchor =
-        !m_trace.operations.empty() ? typicalStart(m_trace.operations, &Operation::start)
-        : !m_calls.empty() ? typicalStart(m_calls, [](const PendingCall& each) { return each.call.start; })
-                           : typicalStart(m_trace.ranges, &HostRange::start);
+    std::optional<Nanoseconds> typical = typicalStart(m_trace.operations, &Operation::start);
+    if (!typical)
+        typical = typicalStart(m_calls, [](const PendingCall& each) { return each.call.start; });
+    const Nanoseconds anchor = typical.value_or(typicalStart(m_trace.ranges, &HostRange::start).value_or(0));
     Interval all{anchor, anchor};
-    const auto isWild = [&](const auto& row, const char* what) {
+    const auto isOutlier = [&](const auto& row, const char* what) {
         if (row.start < anchor - limits::length / 2 || row.end > anchor + limits::length / 2) [[unlikely]] {
             skip(fmt::format("{} months away from the rest", what));
             return true;
@@ -78,26 +80,26 @@ Nanoseconds Collector::settleTimes()
 
     std::size_t kept = 0;
     for (const OpId id : m_trace.operations.ids()) {
-        if (isWild(m_trace.operations[id], "operation"))
+        if (isOutlier(m_trace.operations[id], "operation"))
             continue;
         m_trace.operations[idAt<OpId>(kept)] = m_trace.operations[id];
         m_operationKeys[kept++] = m_operationKeys[indexOf(id)];
     }
     m_trace.operations.shrinkTo(kept);
-    std::erase_if(m_calls, [&](const PendingCall& each) { return isWild(each.call, "host call"); });
+    std::erase_if(m_calls, [&](const PendingCall& each) { return isOutlier(each.call, "host call"); });
     std::erase_if(m_trace.ranges,
-                  [&](const HostRange& each) { return each.end > each.start && isWild(each, "range"); });
+                  [&](const HostRange& each) { return each.end > each.start && isOutlier(each, "range"); });
     std::erase_if(m_trace.ranges, [&](const HostRange& each) {
         return each.start > all.end || (each.end == each.start && each.start < all.start);
     });
 
-    const auto move = [&](auto& row) {
+    const auto shift = [&](auto& row) {
         row.start = std::max(row.start, all.start) - all.start;
         row.end = (row.end == absent ? all.end : row.end) - all.start;
     };
-    std::ranges::for_each(m_trace.operations, move);
-    std::ranges::for_each(m_calls, move, &PendingCall::call);
-    std::ranges::for_each(m_trace.ranges, move);
+    std::ranges::for_each(m_trace.operations, shift);
+    std::ranges::for_each(m_calls, shift, &PendingCall::call);
+    std::ranges::for_each(m_trace.ranges, shift);
     sortBy(m_trace.ranges, &HostRange::start);
     return all.start;
 }
@@ -137,11 +139,11 @@ void Collector::nameStreams()
     for (Operation& operation : m_trace.operations)
         operation.stream = isSet(operation.stream) ? sorted[operation.stream] : operation.stream;
     if (!unknown.empty())
-        judgeStreams(unknown);
+        inferStreamKinds(unknown);
 }
 
 /// A stream that ever runs beside the default stream does not wait for it.
-void Collector::judgeStreams(const std::vector<StreamId>& unknown)
+void Collector::inferStreamKinds(const std::vector<StreamId>& unknown)
 {
     std::map<GpuOrdinal, std::vector<Interval>> legacy;
     for (const Operation& each : m_trace.operations) {
@@ -170,12 +172,10 @@ void Collector::nameDevices()
             continue;
         TraceDevice device = m_devices[static_cast<FileId>(ordinal)];
         device.ordinal = static_cast<GpuOrdinal>(ordinal);
-        for (const std::string_view id :
-             device.sms == 0 ? builtInProfileNames() : std::span<const std::string_view>()) {
-            if (const DeviceProfile& known = builtInProfile(id);
-                lowerCase(known.name) == lowerCase(device.name)) {
-                device.capability = known.capability;
-                device.sms = known.sms;
+        for (const std::string_view id : builtInProfileNames()) {
+            if (device.sms == 0 && lowerCase(builtInProfile(id).name) == lowerCase(device.name)) {
+                device.capability = builtInProfile(id).capability;
+                device.sms = builtInProfile(id).sms;
             }
         }
         // No file names an operation's copy engine. With two or more, each direction is taken to have its
@@ -197,17 +197,18 @@ void Collector::linkCalls()
 {
     sortBy(m_calls, [](const PendingCall& each) { return each.call.start; });
     Table<NameId, std::optional<CallRole>> roles(m_trace.names.size());
-    CallIndex index;
-    index.reserve(m_calls.size());
+    std::vector<CallIndex::Entry> entries;
+    entries.reserve(m_calls.size());
     m_trace.hostCalls.reserve(m_calls.size());
     for (PendingCall& each : m_calls) {
         std::optional<CallRole>& role = roles[each.call.name];
-        role = role ? role : roleOfFunction(m_trace.names[each.call.name]);
+        if (!role)
+            role = roleOfFunction(m_trace.names[each.call.name]);
         each.call.role = *role;
-        index.add(each.key, m_builder.add(each.call));
+        entries.emplace_back(each.key, m_builder.add(each.call));
     }
     m_calls = std::vector<PendingCall>();
-    index.prepare();
+    CallIndex index(std::move(entries));
 
     for (const OpId id : m_trace.operations.ids()) {
         Operation& operation = m_trace.operations[id];
@@ -238,7 +239,7 @@ void Collector::linkCalls()
     }
 }
 
-std::string Collector::explainEmptiness() const
+std::string Collector::whyNoGpuWork() const
 {
     const auto launches = std::ranges::count_if(m_trace.hostCalls, [this](const HostCall& call) {
         return contains(m_trace.names[call.name], "Launch");

@@ -1,90 +1,47 @@
 #include "engine/base/Text.h"
+#include "engine/files/import/CuptiReader.h"
 #include "engine/files/import/Readers.h"
-#include "engine/files/import/Vocabulary.h"
 
 namespace warpline::import {
 namespace {
 
-using Rows = Database::Rows;
-
-/// A global id holds the machine, the process and the thread, with 24 bits for each of the last two.
-FileId processIn(FileId globalId)
-{
-    return globalId < 0 ? 0 : globalId >> 24 & 0xFFFFFF;
-}
-
-FileId threadIn(FileId globalId)
-{
-    return globalId < 0 ? 0 : globalId & 0xFFFFFF;
-}
-
-class NsysReader {
+class NsysReader : CuptiReader {
 public:
-    explicit NsysReader(Database& database)
-        : m_database(database), m_strings(database, "StringIds", "id", m_collector)
-    {
-    }
+    explicit NsysReader(Database& database) : CuptiReader(database, "StringIds", "id") {}
 
     Run read() &&
     {
-        for (const char* kind : {"KERNEL", "MEMCPY", "MEMSET", "GRAPH_TRACE"})
-            m_database.require(activity(kind), {"start", "end", "deviceId", "streamId"});
+        requireOperationColumns({"KERNEL", "MEMCPY", "MEMSET", "GRAPH_TRACE"});
         m_collector.reserve(m_database.expectRows({activity("KERNEL"), activity("MEMCPY"), activity("MEMSET"),
                                                    activity("GRAPH_TRACE")}),
                             m_database.expectRows({activity("RUNTIME")}));
         m_database.expectRows({"NVTX_EVENTS", activity("SYNCHRONIZATION")});
         readDevices();
-        readOperations();
+        readKernels("KERNEL");
+        readCopies("MEMCPY", 0);
+        readMemsets();
+        readGraphs();
         readCalls();
+        readCallArguments();
         readRanges();
-        readStreams();
+        readStreams("TARGET_INFO_CUDA_STREAM");
+        readDefaultStreams("TARGET_INFO_CUDA_NULL_STREAM");
+        readDefaultStreams("TARGET_INFO_CUDA_CONTEXT_INFO");
+        readStreamNames();
         const std::string whyEmpty = m_collector.hasOperations() ? "" : diagnosis();
         return std::move(m_collector).finish(format(), whyEmpty);
     }
 
 private:
-#define WARPLINE_NSYS_COLUMNS "start", "end", "globalPid", "deviceId", "streamId", "correlationId"
+    static FileId threadIn(FileId globalId) { return globalId < 0 ? 0 : globalId & 0xFFFFFF; }
 
-    GpuRecord recordIn(const Rows& row, int first, OpKind kind) const
+    void readGraphs()
     {
-        GpuRecord record{timeIn(row, first),     processIn(row.integer(first + 2)),
-                         row.integer(first + 3), row.integer(first + 4),
-                         row.integer(first + 5), kind};
-        if (const auto found = m_renumbered.find({record.process, record.device});
-            found != m_renumbered.end())
-            record.device = found->second;
-        return record;
-    }
-
-    void readOperations()
-    {
-        for (Rows row = m_database.select(activity("KERNEL"), {WARPLINE_LAUNCH_COLUMNS, WARPLINE_NSYS_COLUMNS,
-                                                               "demangledName|shortName|mangledName"});
-             row.next();) {
-            GpuRecord record = recordIn(row, 9, OpKind::Kernel);
-            record.shape = shapeIn(row, m_strings.kernel(row.integer(15)), m_collector);
-            m_collector.add(record);
-        }
-        for (Rows row = m_database.select(activity("MEMCPY"), {WARPLINE_NSYS_COLUMNS, "bytes", "copyKind",
-                                                               "srcKind", "dstKind", "migrationCause"});
-             row.next();) {
-            GpuRecord record = recordIn(row, 0, copyKindOf(row.integer(7)));
-            record.bytes = row.integer(6);
-            if (record.kind == OpKind::Upload || record.kind == OpKind::Download)
-                record.memory = memoryKindOf(row.integer(record.kind == OpKind::Upload ? 8 : 9));
-            record.isPrefetch = isMigration(record.kind) && row.integer(10) == 1;
-            m_collector.add(record);
-        }
-        for (Rows row = m_database.select(activity("MEMSET"), {WARPLINE_NSYS_COLUMNS, "bytes"});
-             row.next();) {
-            GpuRecord record = recordIn(row, 0, OpKind::Memset);
-            record.bytes = row.integer(6);
-            m_collector.add(record);
-        }
         bool hasGraphs = false;
-        for (Rows row = m_database.select(activity("GRAPH_TRACE"), {WARPLINE_NSYS_COLUMNS}); row.next();
-             hasGraphs = true)
-            m_collector.add(recordIn(row, 0, OpKind::Graph));
+        for (Rows row = selectOperations("GRAPH_TRACE", {}); row.next();) {
+            m_collector.add(recordIn(row, OpKind::Graph));
+            hasGraphs = true;
+        }
         if (hasGraphs)
             m_collector.note(
                 "Each graph launch is one bar. Capture with --cuda-graph-trace=node to see its kernels.");
@@ -99,29 +56,17 @@ private:
             if (row.integer(2) == repeatWithBacktrace)
                 continue;
             const FileId thread = row.integer(3);
-            m_collector.add(CallRecord{timeIn(row, 0), processIn(thread), threadIn(thread), row.integer(4),
+            m_collector.add(CallRecord{timeIn(row), processIn(thread), threadIn(thread), row.integer(4),
                                        m_strings.function(row.integer(5))});
-        }
-        // The call's name says what these are. Their own type column changes meaning between versions.
-        for (const char* kind : {"SYNCHRONIZATION", "CUDA_EVENT"}) {
-            for (Rows row =
-                     m_database.select(activity(kind), {"globalPid", "correlationId", "streamId", "eventId"});
-                 row.next();)
-                m_collector.add(
-                    CallArguments{processIn(row.integer(0)), row.integer(1), idIn(row, 2), idIn(row, 3)});
         }
     }
 
     void readRanges()
     {
-        enum Type : std::int64_t {
-            Mark = 34,
-            PushPop = 59,
-            StartEnd = 60,
-            TextPushPop = 70,
-            TextStartEnd = 71,
-            Domain = 75
-        };
+        // These are the values of eventType. Ranges are pushed or started, by an attribute or by plain text.
+        constexpr std::int64_t mark = 34;
+        constexpr std::int64_t domainCreation = 75;
+        constexpr std::array rangeTypes{59, 60, 70, 71};
         const auto select = [this] {
             return m_database.select(
                 "NVTX_EVENTS", {"start", "end", "eventType", "text", "textId", "globalTid", "domainId"});
@@ -131,16 +76,15 @@ private:
         };
         std::map<std::pair<FileId, FileId>, NameId> domains;
         for (Rows row = select(); row.next();) {
-            if (row.integer(2) == Domain)
+            if (row.integer(2) == domainCreation)
                 domains[{processIn(row.integer(5)), row.integer(6)}] = nameIn(row);
         }
         for (Rows row = select(); row.next();) {
             const std::int64_t type = row.integer(2);
-            if (type != Mark && type != PushPop && type != StartEnd && type != TextPushPop &&
-                type != TextStartEnd)
+            if (type != mark && std::ranges::count(rangeTypes, type) == 0)
                 continue;
             const FileId thread = row.integer(5);
-            Interval time{row.integer(0), row.integer(type == Mark ? 0 : 1)};
+            Interval time{row.integer(0), row.integer(type == mark ? 0 : 1)};
             // A range that was open when the capture began has a negative start.
             if (time.start < 0 && time.start != absent && time.end > 0)
                 time.start = 0;
@@ -151,17 +95,8 @@ private:
         }
     }
 
-    void readStreams()
+    void readStreamNames()
     {
-        for (Rows row =
-                 m_database.select("TARGET_INFO_CUDA_STREAM", {"processId", "streamId", "flag", "priority"});
-             row.next();)
-            describeStream(m_collector.stream(row.integer(0), row.integer(1)), row.integer(2),
-                           row.integer(3, 0));
-        for (const char* table : {"TARGET_INFO_CUDA_NULL_STREAM", "TARGET_INFO_CUDA_CONTEXT_INFO"}) {
-            for (Rows row = m_database.select(table, {"processId", "nullStreamId|streamId"}); row.next();)
-                m_collector.stream(row.integer(0), row.integer(1)).kind = StreamKind::LegacyDefault;
-        }
         for (Rows row = m_database.select("TARGET_INFO_NVTX_CUDA_STREAM", {"processId", "streamId", "name"});
              row.next();)
             m_collector.stream(row.integer(0), row.integer(1)).name = row.text(2);
@@ -169,46 +104,44 @@ private:
 
     void readDevices()
     {
-        const auto deviceIn = [](const Rows& row) {
-            const auto small = [&](int column) { return static_cast<int>(row.integer(column, 0)); };
-            return TraceDevice{0, std::string(row.text(1)), {small(2), small(3)}, small(4), small(5)};
-        };
         for (Rows row =
                  m_database.select("TARGET_INFO_CUDA_GPU",
                                    {"deviceId", "name", "computeCapabilityMajor", "computeCapabilityMinor",
                                     "numMultiprocessors", "numMemcpyEngines"});
              row.next();)
-            m_collector.describe(row.integer(0), deviceIn(row));
+            m_collector.describe(row.integer(0), deviceIn(row, row.text(1)));
 
         // Operations carry CUDA's number for their GPU, which is not nsys's own.
-        std::map<FileId, std::pair<FileId, TraceDevice>> byId;
+        std::map<FileId, TraceDevice> devices;
+        std::map<FileId, FileId> cudaIds;
         for (Rows row =
                  m_database.select("TARGET_INFO_GPU", {"id|deviceId", "name", "computeMajor", "computeMinor",
                                                        "smCount", "asyncEngines", "cuDevice"});
-             row.next();)
-            byId[row.integer(0)] = {row.integer(6), deviceIn(row)};
+             row.next();) {
+            devices[row.integer(0)] = deviceIn(row, row.text(1));
+            cudaIds[row.integer(0)] = row.integer(6);
+        }
         std::map<std::pair<FileId, FileId>, FileId> gpuOf;
         std::map<FileId, FileId> firstGpuOf;
         bool clashes = false;
         for (Rows row = m_database.select("TARGET_INFO_CUDA_DEVICE", {"gpuId", "cudaId", "pid"});
              row.next();) {
             gpuOf[{row.integer(2), row.integer(1)}] = row.integer(0);
-            clashes =
-                firstGpuOf.try_emplace(row.integer(1), row.integer(0)).first->second != row.integer(0) ||
-                clashes;
+            const FileId firstGpu = firstGpuOf.try_emplace(row.integer(1), row.integer(0)).first->second;
+            clashes = clashes || firstGpu != row.integer(0);
         }
         // Where processes give one number to different GPUs, as ranks often do, nsys's own numbers tell them
         // apart.
         if (clashes)
             m_renumbered = gpuOf;
-        for (const auto& each : gpuOf) {
-            if (const auto found = byId.find(each.second); found != byId.end())
-                m_collector.describe(clashes ? each.second : each.first.second, found->second.second);
+        for (const auto& [processAndCudaId, gpu] : gpuOf) {
+            if (devices.contains(gpu))
+                m_collector.describe(clashes ? gpu : processAndCudaId.second, devices[gpu]);
         }
-        for (const auto& each : byId)
-            m_collector.describe(each.second.first, each.second.second);
-        for (const auto& each : byId)
-            m_collector.describe(each.first, each.second.second);
+        for (const auto& [gpu, device] : devices)
+            m_collector.describe(cudaIds[gpu], device);
+        for (const auto& [gpu, device] : devices)
+            m_collector.describe(gpu, device);
     }
 
     std::string format()
@@ -224,7 +157,7 @@ private:
         return "nsys export";
     }
 
-    /// In words of its own: the file's messages can hold paths and command lines.
+    /// Says why there is no GPU work. It quotes none of the file's messages, which can hold command lines.
     std::string diagnosis()
     {
         constexpr std::array<std::pair<std::string_view, std::string_view>, 5> known{{
@@ -236,20 +169,15 @@ private:
             {"no cuda events collected",
              "nsys saw no CUDA calls: the program made none while the capture ran."},
         }};
-        std::size_t best = known.size();
-        for (Rows row = m_database.select("DIAGNOSTIC_EVENT", {"text"}); row.next();) {
-            const std::string text = lowerCase(row.text(0));
-            for (std::size_t i = 0; i < best; ++i)
-                best = contains(text, known.at(i).first) ? i : best;
+        std::string messages;
+        for (Rows row = m_database.select("DIAGNOSTIC_EVENT", {"text"}); row.next();)
+            messages += lowerCase(row.text(0)) + '\n';
+        for (const auto& [words, explanation] : known) {
+            if (contains(messages, words))
+                return std::string(explanation);
         }
-        return best < known.size() ? std::string(known.at(best).second) : "";
+        return "";
     }
-
-    Database& m_database;
-    Collector m_collector;
-    Strings m_strings;
-    /// By process and CUDA's number.
-    std::map<std::pair<FileId, FileId>, FileId> m_renumbered;
 };
 
 } // namespace
