@@ -6,7 +6,7 @@
 
 namespace warpline {
 
-/// For trying out knobs: empty where they do not fit the workload or the device. Any other Error passes on.
+/// Tries out knobs. Returns nothing if they do not fit the workload or the device, and rethrows other Errors.
 template <class Work>
 auto attempt(Work work) -> std::optional<decltype(work())>
 {

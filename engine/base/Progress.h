@@ -21,13 +21,16 @@ using ProgressCallback = std::function<void(const Progress&)>;
 
 inline void ignoreProgress(const Progress& /*progress*/) {}
 
-/// Reports one step of longer work. The step's own progress goes to the result, which lets only a wait show.
+/// Reports one step of longer work. Returns a callback for that step, which passes on only its waiting.
 inline ProgressCallback reportStep(const ProgressCallback& progress, const Progress& step)
 {
     progress(step);
-    return [progress, step, waited = false](const Progress& inner) mutable {
-        if (std::exchange(waited, inner.isWaiting) || inner.isWaiting)
-            progress(inner.isWaiting ? Progress{step.fraction, inner.stage, true} : step);
+    return [progress, step, wasWaiting = false](const Progress& inner) mutable {
+        if (inner.isWaiting)
+            progress({step.fraction, inner.stage, true});
+        else if (wasWaiting)
+            progress(step);
+        wasWaiting = inner.isWaiting;
     };
 }
 

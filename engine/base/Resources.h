@@ -7,7 +7,7 @@
 namespace warpline {
 
 struct EmbeddedFile {
-    /// In the source tree.
+    /// The path within the source tree.
     std::string_view path;
     std::string_view contents;
 };

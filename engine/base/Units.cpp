@@ -25,7 +25,6 @@ constexpr std::array byteUnits{Unit{"TiB", tib}, Unit{"TB", 1'000'000'000'000},
                                Unit{"KiB", kib}, Unit{"kB", 1000},
                                Unit{"B", 1},     Unit{"bytes", 1},
                                Unit{"", 1}};
-constexpr std::array binaryUnits{Unit{"TiB", tib}, Unit{"GiB", gib}, Unit{"MiB", mib}, Unit{"KiB", kib}};
 // The micro sign and the Greek mu look alike, and keyboards give either.
 constexpr std::array timeUnits{Unit{"s", second},
                                Unit{"ms", millisecond},
@@ -77,8 +76,8 @@ std::string formatDuration(Nanoseconds time)
 
 std::string formatBytes(Bytes bytes)
 {
-    for (const Unit& unit : binaryUnits) {
-        if (bytes >= unit.factor)
+    for (const Unit& unit : byteUnits) {
+        if (unit.name.ends_with("iB") && bytes >= unit.factor)
             return fmt::format("{:.4g} {}", std::round(ratio(bytes, unit.factor) * 100) / 100, unit.name);
     }
     return fmt::format("{} B", bytes);
@@ -86,7 +85,8 @@ std::string formatBytes(Bytes bytes)
 
 std::string formatRate(GBps rate)
 {
-    return (rate >= 999.5 && rate < 1e15 ? withCommas(std::llround(rate)) : threeDigits(rate)) + " GB/s";
+    const bool hasThousands = rate >= 999.5 && rate < 1e15;
+    return (hasThousands ? withCommas(std::llround(rate)) : threeDigits(rate)) + " GB/s";
 }
 
 std::string formatPercent(double share)
@@ -162,23 +162,26 @@ std::optional<std::int64_t> parseDecimal(std::string_view text, int shift)
         text = {text.begin(), mark};
     }
     const std::size_t point = std::min(text.find('.'), text.size());
-    if (text.size() == (point < text.size() ? 1U : 0U))
+    if (text.empty() || text == ".")
         return std::nullopt;
 
     constexpr std::int64_t tenthOfLargest = 900'000'000'000'000'000;
     std::int64_t value = 0;
     // How many more digits stand before the shifted point.
-    auto wanted = static_cast<std::int64_t>(point) + shift;
+    auto digitsLeft = static_cast<std::int64_t>(point) + shift;
     for (std::size_t i = 0; i < text.size(); ++i) {
         if (i == point)
             continue;
         const int digit = text[i] - '0';
-        if (digit < 0 || digit > 9 || (wanted > 0 && value > tenthOfLargest))
+        if (digit < 0 || digit > 9 || (digitsLeft > 0 && value > tenthOfLargest))
             return std::nullopt;
-        value = wanted > 0 ? value * 10 + digit : value + (wanted == 0 && digit >= 5 ? 1 : 0);
-        --wanted;
+        if (digitsLeft > 0)
+            value = value * 10 + digit;
+        else if (digitsLeft == 0 && digit >= 5)
+            ++value;
+        --digitsLeft;
     }
-    for (; wanted > 0 && value != 0; --wanted) {
+    for (; digitsLeft > 0 && value != 0; --digitsLeft) {
         if (value > tenthOfLargest)
             return std::nullopt;
         value *= 10;

@@ -62,7 +62,7 @@ std::string formatPercent(double share);
 std::string counted(std::int64_t count, std::string_view noun);
 std::string withCommas(std::int64_t value);
 
-/// Without loss, in the form that the parsers read: "4.31ms", "128MiB".
+/// These lose nothing, and the parsers read them back: "4.31ms", "128MiB".
 std::string exactDuration(Nanoseconds time);
 std::string exactBytes(Bytes bytes);
 

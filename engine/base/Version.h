@@ -5,11 +5,10 @@
 
 namespace warpline {
 
-/// "0.1.0"
+/// The release, such as "0.1.0".
 std::string_view version();
 
-/// What a bug report needs, a fact on each line. `toolkit` is the window's, as "Qt 6.4.2", or empty without
-/// one.
+/// The facts for a bug report. `toolkit` is "Qt 6.4.2" or the like, or empty if there is no window.
 std::string versionReport(std::string_view toolkit);
 
 } // namespace warpline

@@ -79,9 +79,9 @@ std::vector<Bytes> Architecture::carveOuts() const
     if (capability.major == 3)
         return {sharedPerSm - 32 * kib, sharedPerSm - 16 * kib, sharedPerSm};
     std::vector<Bytes> sizes;
-    const Bytes least = capability == ComputeCapability{7, 5} ? 32 : 0;
+    const Bytes minKib = capability == ComputeCapability{7, 5} ? 32 : 0;
     for (const Bytes size : {0, 8, 16, 32, 64, 100, 132, 164, 196}) {
-        if (capability.major >= 7 && size >= least && size * kib < sharedPerSm)
+        if (capability.major >= 7 && size >= minKib && size * kib < sharedPerSm)
             sizes.push_back(size * kib);
     }
     sizes.push_back(sharedPerSm);

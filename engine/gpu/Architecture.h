@@ -2,7 +2,6 @@
 
 #include "engine/base/Units.h"
 
-#include <compare>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,7 +11,7 @@
 namespace warpline {
 
 constexpr int warpSize = 32;
-/// A block that wants more must opt in.
+/// A block that wants more shared memory must opt in.
 constexpr Bytes sharedWithoutOptIn = 48 * kib;
 
 struct ComputeCapability {
@@ -47,7 +46,7 @@ struct Architecture {
     int registerUnit() const;
     /// A warp takes its registers from one partition of the register file.
     int registerPartitions() const;
-    /// Empty where barriers never limit the blocks.
+    /// Returns nothing if barriers never limit the blocks.
     std::optional<int> barriersPerSm() const;
 };
 

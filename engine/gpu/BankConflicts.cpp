@@ -12,13 +12,12 @@ BankAccess bankAccess(const std::vector<Bytes>& addresses, Bytes width)
     bool inPairs = width > bankBytes;
     for (std::size_t lane = 1; lane < addresses.size(); lane += 2)
         inPairs = inPairs && addresses[lane] == addresses[lane - 1];
-    const auto together = static_cast<std::size_t>(bankCount * bankBytes / width * (inPairs ? 2 : 1));
+    const Bytes lanesPerPass = bankCount * bankBytes / width * (inPairs ? 2 : 1);
 
     BankAccess access{.width = width};
-    for (std::size_t first = 0; first < addresses.size(); first += together) {
-        const auto begin = addresses.begin() + static_cast<std::ptrdiff_t>(first);
-        const auto end =
-            addresses.begin() + static_cast<std::ptrdiff_t>(std::min(first + together, addresses.size()));
+    for (std::ptrdiff_t first = 0; first < std::ssize(addresses); first += lanesPerPass) {
+        const auto begin = addresses.begin() + first;
+        const auto end = begin + std::min<std::ptrdiff_t>(lanesPerPass, addresses.end() - begin);
         std::map<Bytes, std::vector<Bytes>> wordsByBank;
         const int before = access.passes;
         for (auto address = begin; address != end; ++address) {

@@ -4,18 +4,22 @@
 #include "engine/base/Text.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace warpline {
 namespace {
 
 constexpr int maxBlockDepth = 64;
 
+std::optional<int> blocksAllowed(const Occupancy& occupancy, Limiter limiter)
+{
+    return occupancy.allowed.at(static_cast<std::size_t>(limiter));
+}
+
 std::string registerStep(const LaunchQuestion& question, const Occupancy& occupancy)
 {
     const Architecture& sm = question.architecture();
     const int registers = question.block.registersPerThread;
-    const std::string blocks = counted(occupancy.allowed[1].value_or(0), "block");
+    const std::string blocks = counted(blocksAllowed(occupancy, Limiter::Registers).value_or(0), "block");
     if (registers == 0)
         return "None are used.";
     if (sm.capability.major == 1) {
@@ -50,22 +54,22 @@ std::string sharedStep(const LaunchQuestion& question, const Occupancy& occupanc
         text += fmt::format(", rounded up to a multiple of {}", sm.sharedUnit());
     return text + fmt::format(", is {0} a block. A carve-out of {1} ÷ {0} = {2}.",
                               withCommas(occupancy.sharedPerBlock), withCommas(occupancy.carveOut),
-                              counted(occupancy.allowed[2].value_or(0), "block"));
+                              counted(blocksAllowed(occupancy, Limiter::Shared).value_or(0), "block"));
 }
 
-/// Lowers one figure until that resource allows `blocks`, and returns by how much. 0 where it does already.
+/// Lowers one figure until that resource allows `blocks`, and returns by how much, which may be 0.
 template <class Value>
 Value lowerUntil(LaunchQuestion& question, Value BlockResources::*figure, Limiter limiter, int blocks)
 {
     const Value before = question.block.*figure;
-    const auto allows = [&](Value value) {
-        question.block.*figure = value;
-        return answer(question).allowed.at(static_cast<std::size_t>(limiter)).value_or(blocks) >= blocks;
-    };
     Value enough = 0;
     for (Value tooMuch = before + 1; tooMuch - enough > 1;) {
         const Value middle = (enough + tooMuch) / 2;
-        (allows(middle) ? enough : tooMuch) = middle;
+        question.block.*figure = middle;
+        if (blocksAllowed(answer(question), limiter).value_or(blocks) >= blocks)
+            enough = middle;
+        else
+            tooMuch = middle;
     }
     question.block.*figure = enough;
     return before - enough;
@@ -88,19 +92,18 @@ LaunchQuestion questionAbout(ComputeCapability capability, const BlockResources&
 
 BlockSides parseBlockSides(std::string_view text)
 {
-    constexpr std::int64_t longestSide = 1024;
+    constexpr std::int64_t maxSide = 1024;
     std::string plain = lowerCase(text);
     std::ranges::replace(plain, ',', 'x');
     const std::vector<std::string_view> parts = split(plain, 'x');
     BlockSides sides{1, 1, 1};
-    for (std::size_t i = 0; i < std::max<std::size_t>(parts.size(), 1); ++i) {
-        const std::int64_t side =
-            i < std::min(parts.size(), sides.size()) ? parseInteger(parts[i]).value_or(0) : 0;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const std::int64_t side = parseInteger(parts[i]).value_or(0);
         // "1,024" is no block of 1 × 24.
-        if (side < 1 || side > longestSide || trimmed(parts[i]).starts_with('0'))
+        if (i == sides.size() || side < 1 || side > maxSide || trimmed(parts[i]).starts_with('0'))
             fail(ErrorKind::Usage,
-                 "--block must be from 1 to {}, or up to three such sides as in 16x16, not \"{}\".",
-                 longestSide, trimmed(text));
+                 "--block must be from 1 to {}, or up to three such sides as in 16x16, not \"{}\".", maxSide,
+                 trimmed(text));
         sides.at(i) = static_cast<int>(side);
     }
     return sides;
@@ -110,15 +113,14 @@ Occupancy answer(const LaunchQuestion& question)
 {
     const Architecture& sm = question.architecture();
     Occupancy occupancy = computeOccupancy(sm, question.block, question.setup);
-    if (occupancy.blocksPerSm > 0 &&
-        (question.sides[2] > maxBlockDepth || question.grid > sm.blocksPerGrid())) {
-        occupancy.blocksPerSm = 0;
-        occupancy.limiters = {Limiter::Blocks};
-        occupancy.refusal =
-            question.sides[2] > maxBlockDepth
-                ? fmt::format("a block's z side can be at most {}", maxBlockDepth)
-                : fmt::format("a grid's x side can be at most {}", withCommas(sm.blocksPerGrid()));
-    }
+    const bool isTooDeep = question.sides[2] > maxBlockDepth;
+    if (occupancy.blocksPerSm == 0 || (!isTooDeep && question.grid <= sm.blocksPerGrid()))
+        return occupancy;
+    occupancy.blocksPerSm = 0;
+    occupancy.limiters = {Limiter::Blocks};
+    occupancy.refusal =
+        isTooDeep ? fmt::format("a block's z side can be at most {}", maxBlockDepth)
+                  : fmt::format("a grid's x side can be at most {}", withCommas(sm.blocksPerGrid()));
     return occupancy;
 }
 
@@ -133,11 +135,11 @@ std::vector<Step> stepsOf(const LaunchQuestion& question)
          fmt::format("{} ÷ 32{} is {}. {} slots ÷ {} = {}.", counted(question.block.threads, "thread"),
                      question.block.threads % warpSize == 0 ? "" : ", rounded up,",
                      counted(occupancy.warpsPerBlock, "warp"), sm.warpsPerSm, occupancy.warpsPerBlock,
-                     counted(occupancy.allowed[0].value_or(0), "block"))},
+                     counted(blocksAllowed(occupancy, Limiter::Warps).value_or(0), "block"))},
         {Limiter::Registers, registerStep(question, occupancy)},
         {Limiter::Shared, sharedStep(question, occupancy)},
         {Limiter::Blocks, fmt::format("An SM takes at most {}.", counted(sm.blocksPerSm, "block"))}};
-    if (const std::optional<int> allowed = occupancy.allowed[4])
+    if (const std::optional<int> allowed = blocksAllowed(occupancy, Limiter::Barriers))
         steps.push_back(
             {Limiter::Barriers, fmt::format("{} ÷ {} = {}.", sm.barriersPerSm().value_or(0),
                                             question.block.barriers, counted(*allowed, "block"))});
@@ -172,7 +174,7 @@ std::vector<std::string> gainsOf(const LaunchQuestion& question)
     other.setup = {};
     offer(question.setup.optsIn || now.blocksPerSm > 0 ? "The largest carve-out" : "Opting in", other);
 
-    // Of the block sizes that gain, the nearest.
+    // This offers the nearest block size that gains.
     for (int distance = 0; distance <= question.architecture().threadsPerBlock() / warpSize; ++distance) {
         for (const int sign : {1, -1}) {
             const int threads = (std::min(now.warpsPerBlock, warpSize + 1) + sign * distance) * warpSize;
@@ -217,13 +219,18 @@ std::optional<GridUse> gridUseOf(const LaunchQuestion& question)
     GridUse use{ratio(question.grid, perWave), question.grid - (waves - 1) * perWave,
                 static_cast<int>(question.sms - usedSms)};
 
-    double left = 1;
-    const auto lose = [&](double kept) { return std::exchange(left, left * kept) * (1 - kept); };
+    // Each loss is a share of what the ones before it have left.
+    use.working = 1;
+    const auto lose = [&use](double kept) {
+        const double lost = use.working * (1 - kept);
+        use.working *= kept;
+        return lost;
+    };
     use.unusedSms = lose(ratio(usedSms, question.sms));
     use.emptySlots = lose(occupancy.share());
     use.tail = lose(ratio(question.grid, waves * usedSms * occupancy.blocksPerSm));
     use.idleLanes = lose(ratio(question.block.threads, std::int64_t{occupancy.warpsPerBlock} * warpSize));
-    use.working = left;
+
     return use;
 }
 

@@ -22,14 +22,14 @@ struct LaunchQuestion {
     bool operator==(const LaunchQuestion&) const = default;
 };
 
-/// Of a block with one side, until setSides() says more.
+/// The block is one-dimensional until setSides() is called.
 LaunchQuestion questionAbout(ComputeCapability capability, const BlockResources& block, std::int64_t grid = 0,
                              int sms = 0);
 
 /// Reads "256", "16x16" and "8,8,4". Throws an Error for anything else.
 BlockSides parseBlockSides(std::string_view text);
 
-/// Also minds the limits on each side of a block, and on the grid.
+/// The occupancy, which is 0 if the block's depth or the grid is over its limit.
 Occupancy answer(const LaunchQuestion& question);
 
 struct Step {
@@ -39,12 +39,12 @@ struct Step {
 };
 std::vector<Step> stepsOf(const LaunchQuestion& question);
 
-/// "8 fewer registers: 50% to 62%", for each least change that raises the occupancy.
+/// "8 fewer registers: 50% to 62%", for each smallest change that raises the occupancy.
 std::vector<std::string> gainsOf(const LaunchQuestion& question);
 
 struct SuggestedLaunch {
     int block = 0;
-    /// The least that fills the GPU.
+    /// The smallest grid that fills the GPU.
     std::int64_t grid = 0;
 };
 /// As cudaOccupancyMaxPotentialBlockSize: the largest of the blocks that put the most threads on an SM.
@@ -58,16 +58,16 @@ struct GridUse {
     int idleSms = 0;
 
     double working = 0;
-    /// In warps that have fewer than 32 threads.
+    /// Unused lanes of warps that have fewer than 32 threads.
     double idleLanes = 0;
-    /// Places for blocks that the last wave leaves empty.
+    /// Block slots that the last wave leaves empty.
     double tail = 0;
     /// Warp slots that the block's resources keep empty.
     double emptySlots = 0;
     /// SMs that get no block at all.
     double unusedSms = 0;
 };
-/// Empty without a grid, and for a launch that cannot happen.
+/// Returns nothing if there is no grid, or the kernel cannot launch.
 std::optional<GridUse> gridUseOf(const LaunchQuestion& question);
 
 std::string describe(const GridUse& use);

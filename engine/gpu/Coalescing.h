@@ -7,7 +7,7 @@
 
 namespace warpline {
 
-/// The least that a request moves between the caches.
+/// The smallest unit that a request moves between the caches.
 constexpr Bytes sectorBytes = 32;
 constexpr Bytes lineBytes = 128;
 /// What a miss fetches from device memory: two sectors.
@@ -15,7 +15,7 @@ constexpr Bytes fetchBytes = 64;
 
 /// One instruction of one warp in device memory.
 struct WarpAccess {
-    /// By lane.
+    /// One address for each lane.
     std::vector<Bytes> addresses;
     Bytes width = 0;
 

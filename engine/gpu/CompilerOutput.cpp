@@ -6,13 +6,10 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 namespace warpline {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-constexpr std::size_t nowhere = std::string_view::npos;
 constexpr std::int64_t maxFigure = 1 << 20;
 
 std::int64_t bounded(std::string_view number)
@@ -20,11 +17,11 @@ std::int64_t bounded(std::string_view number)
     return std::min(parseInteger(number).value_or(0), maxFigure);
 }
 
-/// "Used 32 registers" for " registers". The oldest ptxas writes "8+16 bytes smem", which add up.
+/// Reads 32 from "Used 32 registers". The oldest ptxas writes "8+16 bytes smem", which add up.
 std::int64_t numberBefore(std::string_view line, std::string_view words)
 {
     const std::size_t end = line.find(words);
-    if (end == nowhere)
+    if (end == std::string_view::npos)
         return 0;
     line = line.substr(0, end);
     std::int64_t sum = 0;
@@ -36,12 +33,12 @@ std::int64_t numberBefore(std::string_view line, std::string_view words)
 std::string_view after(std::string_view line, std::string_view words)
 {
     const std::size_t start = line.find(words);
-    return start == nowhere ? "" : line.substr(start + words.size());
+    return start == std::string_view::npos ? "" : line.substr(start + words.size());
 }
 
 std::string_view leadingDigits(std::string_view text)
 {
-    return text.substr(0, text.find_first_not_of(digits));
+    return text.substr(0, text.find_first_not_of("0123456789"));
 }
 
 class KernelReader {
@@ -57,8 +54,9 @@ public:
             // A word processor may have curled the quotes, which takes three bytes each.
             const std::size_t mark = quoted.empty() || isPrintableAscii(quoted.front()) ? 1 : 3;
             begin(quoted.size() > 2 * mark ? quoted.substr(mark, quoted.size() - 2 * mark) : quoted);
-            m_pending->capability = parseComputeCapability(
-                leadingDigits(after(rest, "sm_").empty() ? "" : rest.substr(rest.rfind("sm_") + 3)));
+            if (contains(rest, "sm_"))
+                m_pending->capability =
+                    parseComputeCapability(leadingDigits(rest.substr(rest.rfind("sm_") + 3)));
         } else if (const std::string_view whose = after(lower, "function properties for "); !whose.empty()) {
             m_propertiesAreOwn = original(whose) == m_symbol;
         } else if (m_pending && m_propertiesAreOwn && contains(lower, "spill stores")) {
@@ -72,7 +70,7 @@ public:
         }
     }
 
-    std::vector<CompiledKernel> kernels() && { return std::move(m_kernels); }
+    const std::vector<CompiledKernel>& kernels() const { return m_kernels; }
     bool sawName() const { return !m_symbol.empty(); }
 
 private:
@@ -105,14 +103,12 @@ private:
 
     void finish(std::int64_t registers, Bytes shared, std::int64_t barriers)
     {
-        CompiledKernel kernel = *std::exchange(m_pending, std::nullopt);
-        kernel.resources = {0, static_cast<int>(registers), shared,
-                            static_cast<int>(std::min<std::int64_t>(barriers, 16))};
-        if (m_seen
-                .emplace(kernel.name, toString(kernel.capability.value_or(ComputeCapability{})), registers,
-                         shared)
-                .second)
-            m_kernels.push_back(std::move(kernel));
+        m_pending->resources = {0, static_cast<int>(registers), shared,
+                                static_cast<int>(std::min<std::int64_t>(barriers, 16))};
+        const std::string capability = toString(m_pending->capability.value_or(ComputeCapability{}));
+        if (m_seen.emplace(m_pending->name, capability, registers, shared).second)
+            m_kernels.push_back(*m_pending);
+        m_pending.reset();
     }
 
     std::vector<CompiledKernel> m_kernels;
@@ -133,16 +129,16 @@ ToolOutput parseToolOutput(std::string_view text)
     KernelReader reader;
     for (const std::string& line : tidyLines(text))
         reader.take(line);
-    const bool sawName = reader.sawName();
-    ToolOutput output{std::move(reader).kernels(),
-                      looksLikeDeviceQuery(text) ? parseDeviceQuery(text) : std::vector<DeviceProfile>()};
+    ToolOutput output{reader.kernels()};
+    if (looksLikeDeviceQuery(text))
+        output.devices = parseDeviceQuery(text);
     if (output.kernels.empty() && output.devices.empty()) {
         fail(ErrorKind::File,
              "The text has no {} and no device. Warpline looked for \"Compiling entry function\" and \"Used "
              "N registers\" "
              "(ptxas -v), \"Function NAME:\" and \"REG:N\" (cuobjdump -res-usage), and \"CUDA Capability "
              "Major/Minor version number\" (deviceQuery).",
-             sawName ? "kernel with its registers," : "kernel");
+             reader.sawName() ? "kernel with its registers," : "kernel");
     }
     return output;
 }

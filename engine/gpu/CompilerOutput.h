@@ -10,10 +10,10 @@ namespace warpline {
 
 /// Neither tool knows the block's size or its dynamic shared memory.
 struct CompiledKernel {
-    /// Demangled.
+    /// The demangled name.
     std::string name;
     std::optional<ComputeCapability> capability;
-    /// With no threads.
+    /// Its threads are 0.
     BlockResources resources;
     Bytes spilled = 0;
 

@@ -4,7 +4,6 @@
 #include "engine/gpu/ReportedDevice.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace warpline {
 namespace {
@@ -19,10 +18,10 @@ std::optional<std::int64_t> numberIn(std::string_view text)
     return parseInteger(text.substr(0, std::min<std::size_t>(text.find_first_not_of("0123456789"), 15)));
 }
 
-struct Draft {
+struct DeviceLines {
     ReportedDevice device;
-    std::int64_t memoryMhz = 0;
-    std::int64_t busBits = 0;
+    double memoryMhz = 0;
+    double busBits = 0;
 
     void take(std::string_view label, std::string_view value)
     {
@@ -36,24 +35,26 @@ struct Draft {
         } else if (label.starts_with("gpu") && contains(label, "clock") && number) {
             device.clockMhz =
                 contains(value, "mhz") ? std::optional(static_cast<double>(*number)) : std::nullopt;
-        } else if (label.starts_with("memory clock") || label.starts_with("memory bus")) {
-            (contains(label, "clock") ? memoryMhz : busBits) = number.value_or(0);
-            device.peakMemoryRate = 2e-3 * static_cast<double>(memoryMhz) * static_cast<double>(busBits) / 8;
+        } else if (label.starts_with("memory clock")) {
+            memoryMhz = static_cast<double>(number.value_or(0));
+        } else if (label.starts_with("memory bus")) {
+            busBits = static_cast<double>(number.value_or(0));
         } else if (label.starts_with("concurrent copy and")) {
             device.copyEngines = static_cast<int>(std::min<std::int64_t>(number.value_or(1), 64));
         } else if (label.starts_with("integrated gpu")) {
             device.integrated = value.starts_with("yes");
         }
+        device.peakMemoryRate = 2e-3 * memoryMhz * busBits / 8;
     }
 };
 
-DeviceProfile finish(ReportedDevice device, std::size_t place)
+DeviceProfile finish(ReportedDevice device, std::size_t index)
 {
     if (device.sms < 1)
-        fail(ErrorKind::File, "Device {} has no line such as \"(108) Multiprocessors\".", place);
+        fail(ErrorKind::File, "Device {} has no line such as \"(108) Multiprocessors\".", index);
     const Architecture& nearest = nearestArchitecture(device.capability);
     if (nearest.capability != device.capability && &nearest != &architectures().back())
-        fail(ErrorKind::File, "Device {} has compute capability {}, which Warpline does not know.", place,
+        fail(ErrorKind::File, "Device {} has compute capability {}, which Warpline does not know.", index,
              toString(device.capability));
     if (device.name.empty())
         device.name =
@@ -65,13 +66,12 @@ DeviceProfile finish(ReportedDevice device, std::size_t place)
 
 bool looksLikeDeviceQuery(std::string_view text)
 {
-    return std::ranges::any_of(
-        tidyLines(text), [](const std::string& line) { return contains(lowerCase(line), capabilityLabel); });
+    return contains(lowerCase(joined(tidyLines(text), "\n")), capabilityLabel);
 }
 
 std::vector<DeviceProfile> parseDeviceQuery(std::string_view text)
 {
-    std::vector<Draft> drafts;
+    std::vector<DeviceLines> drafts;
     std::string name;
     for (const std::string& line : tidyLines(text)) {
         const std::string lower = lowerCase(line);
@@ -80,8 +80,8 @@ std::vector<DeviceProfile> parseDeviceQuery(std::string_view text)
         const std::string_view value =
             trimmed(std::string_view(lower).substr(std::min(colon + 1, lower.size())));
         // A paste may lack the line with the name, so it is the capability that begins a device.
-        if (const std::size_t device = lower.find("device ");
-            device < colon && numberIn(lower.substr(device, 8)) && contains(lower, ":")) {
+        const std::size_t device = lower.find("device ");
+        if (device < colon && numberIn(lower.substr(device, 8)) && contains(lower, ":")) {
             name = line.substr(line.find(':', device) + 1);
             std::erase(name, '"');
             name = shortened(trimmed(name), 80);
@@ -90,7 +90,8 @@ std::vector<DeviceProfile> parseDeviceQuery(std::string_view text)
             if (!capability || drafts.size() == maxDevices)
                 fail(ErrorKind::File, "\"{}\" is no compute capability, or there are more than {} devices.",
                      shortened(value, 20), maxDevices);
-            drafts.push_back({{std::exchange(name, {}), *capability}});
+            drafts.push_back({{name, *capability}});
+            name.clear();
         } else if (!drafts.empty()) {
             drafts.back().take(label, value);
         }
@@ -98,8 +99,8 @@ std::vector<DeviceProfile> parseDeviceQuery(std::string_view text)
     if (drafts.empty())
         fail(ErrorKind::File, "No line has deviceQuery's \"CUDA Capability Major/Minor version number\".");
     std::vector<DeviceProfile> profiles;
-    profiles.reserve(drafts.size());
-    for (const Draft& draft : drafts)
+
+    for (const DeviceLines& draft : drafts)
         profiles.push_back(finish(draft.device, profiles.size()));
     return profiles;
 }

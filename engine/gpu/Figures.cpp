@@ -9,9 +9,9 @@ namespace warpline {
 namespace {
 
 using P = DeviceProfile;
-constexpr GBps slowest = 0.01;
-constexpr GBps fastest = 100'000;
-constexpr Microseconds longest = 10'000;
+constexpr GBps minRate = 0.01;
+constexpr GBps maxRate = 100'000;
+constexpr Microseconds maxTime = 10'000;
 
 constexpr auto figureTable = std::to_array<ProfileFigure>({
     {"sms", &P::sms, 1, 4096, "Streaming multiprocessors"},
@@ -27,30 +27,30 @@ constexpr auto figureTable = std::to_array<ProfileFigure>({
     {"delayed_kernel_signals", &P::delayedKernelSignals, 0, 1,
      "Kernels issued back to back signal only when the last one ends"},
 
-    {"upload_gbps", &P::uploadRate, slowest, fastest, "Pinned host-to-device rate"},
-    {"download_gbps", &P::downloadRate, slowest, fastest, "Pinned device-to-host rate"},
+    {"upload_gbps", &P::uploadRate, minRate, maxRate, "Pinned host-to-device rate"},
+    {"download_gbps", &P::downloadRate, minRate, maxRate, "Pinned device-to-host rate"},
     {"upload_slowdown", &P::uploadSlowdown, 1, 10, "Factor on an upload's time while a download runs"},
     {"download_slowdown", &P::downloadSlowdown, 1, 10, "Factor on a download's time while an upload runs"},
-    {"upload_setup_us", &P::uploadSetup, 0, longest, "Engine time of an empty upload"},
-    {"download_setup_us", &P::downloadSetup, 0, longest, "Engine time of an empty download"},
-    {"copy_gap_us", &P::copyGap, 0, longest, "A copy engine's pause between two copies"},
-    {"copy_switch_us", &P::copySwitch, 0, longest, "Its further pause on turning to another stream"},
-    {"mapped_gbps", &P::mappedRate, slowest, fastest, "Rate at which kernels read mapped memory"},
+    {"upload_setup_us", &P::uploadSetup, 0, maxTime, "Engine time of an empty upload"},
+    {"download_setup_us", &P::downloadSetup, 0, maxTime, "Engine time of an empty download"},
+    {"copy_gap_us", &P::copyGap, 0, maxTime, "A copy engine's pause between two copies"},
+    {"copy_switch_us", &P::copySwitch, 0, maxTime, "Its further pause on turning to another stream"},
+    {"mapped_gbps", &P::mappedRate, minRate, maxRate, "Rate at which kernels read mapped memory"},
     {"mapped_request_ns", &P::mappedRequestNs, 0, 10'000, "Least link time of one warp's mapped access"},
-    {"mapped_latency_us", &P::mappedLatency, 0, longest, "What mapped memory adds to a block's life"},
-    {"fault_gbps", &P::faultRate, slowest, fastest, "Rate at which page faults move managed memory"},
+    {"mapped_latency_us", &P::mappedLatency, 0, maxTime, "What mapped memory adds to a block's life"},
+    {"fault_gbps", &P::faultRate, minRate, maxRate, "Rate at which page faults move managed memory"},
 
-    {"stage_up_gbps", &P::stageUpRate, slowest, fastest, "Staging rate of pageable uploads"},
-    {"stage_down_gbps", &P::stageDownRate, slowest, fastest, "Staging rate of pageable downloads"},
-    {"stage_up_cached_gbps", &P::stageUpCachedRate, slowest, fastest, "Upload staging from the CPU's cache"},
-    {"stage_down_cached_gbps", &P::stageDownCachedRate, slowest, fastest,
+    {"stage_up_gbps", &P::stageUpRate, minRate, maxRate, "Staging rate of pageable uploads"},
+    {"stage_down_gbps", &P::stageDownRate, minRate, maxRate, "Staging rate of pageable downloads"},
+    {"stage_up_cached_gbps", &P::stageUpCachedRate, minRate, maxRate, "Upload staging from the CPU's cache"},
+    {"stage_down_cached_gbps", &P::stageDownCachedRate, minRate, maxRate,
      "Download staging into the CPU's cache"},
     {"host_cache_mib", &P::hostCacheMib, 0, 16'384, "Pageable data that the CPU's cache holds"},
     {"staging_kib", &P::stagingKib, 1, 1'048'576, "Size of one staged piece"},
-    {"staging_setup_us", &P::stagingSetup, 0, longest, "Further host time of a pageable copy"},
+    {"staging_setup_us", &P::stagingSetup, 0, maxTime, "Further host time of a pageable copy"},
 
-    {"memory_gbps", &P::memoryRate, slowest, fastest, "Achieved memory bandwidth, read plus written"},
-    {"peak_memory_gbps", &P::peakMemoryRate, slowest, 2 * fastest, "Memory clock × bus width",
+    {"memory_gbps", &P::memoryRate, minRate, maxRate, "Achieved memory bandwidth, read plus written"},
+    {"peak_memory_gbps", &P::peakMemoryRate, minRate, 2 * maxRate, "Memory clock × bus width",
      [](const P& p) { return std::round(p.memoryRate / 0.9 * 100) / 100; }},
     {"memory_latency_ns", &P::memoryLatencyNs, 0, 100'000,
      "One turn of a loop that loads and stores, unloaded", [](const P& p) { return p.blockLatencyNs / 2; }},
@@ -59,26 +59,26 @@ constexpr auto figureTable = std::to_array<ProfileFigure>({
      [](const P&) { return 14.0; }},
     {"shared_pass_cycles", &P::sharedPassCycles, 0, 100, "One pass through the banks of shared memory",
      [](const P&) { return 1.0; }},
-    {"child_latency_us", &P::childLatency, 0, longest, "What a launch from the device adds to its parent",
+    {"child_latency_us", &P::childLatency, 0, maxTime, "What a launch from the device adds to its parent",
      [](const P& p) { return std::max(4 * p.launchCall, 20.0); }},
-    {"child_launch_us", &P::childLaunch, 0, longest, "Time between two launches from the device",
+    {"child_launch_us", &P::childLaunch, 0, maxTime, "Time between two launches from the device",
      [](const P& p) { return p.launchCall / 5; }},
     {"block_latency_ns", &P::blockLatencyNs, 0, 100'000, "Life of a block that loads, then stores"},
     {"warp_launch_ns", &P::warpLaunchNs, 0, 10'000, "What each warp adds to that life"},
     {"block_launch_ns", &P::blockLaunchNs, 0, 100'000, "Time between two block starts on one SM"},
     {"arithmetic_efficiency", &P::arithmeticEfficiency, 0.01, 2, "Achieved share of lanes × clock"},
     {"arithmetic_latency_cycles", &P::arithmeticLatencyCycles, 0, 1000, "Latency of a multiply-add"},
-    {"kernel_setup_us", &P::kernelSetup, 0, longest, "GPU time of an empty kernel"},
+    {"kernel_setup_us", &P::kernelSetup, 0, maxTime, "GPU time of an empty kernel"},
 
-    {"copy_call_us", &P::copyCall, 0, longest, "Host time of a copy or memset call"},
-    {"launch_call_us", &P::launchCall, 0, longest, "Host time of a launch"},
-    {"event_call_us", &P::eventCall, 0, longest, "Host time of a record, wait or query"},
-    {"graph_node_us", &P::graphNodeCall, 0, longest, "Host time of a graph launch, per node"},
-    {"issue_latency_us", &P::issueLatency, 0, longest, "From a call's return to the work's earliest start"},
-    {"signal_latency_us", &P::signalLatency, 0, longest, "From one engine's end to another's start"},
-    {"event_latency_us", &P::eventLatency, 0, longest, "What an event between streams adds to that"},
-    {"sync_latency_us", &P::syncLatency, 0, longest, "From the GPU's end to a waiting host's return"},
-    {"timer_us", &P::timerOverhead, 0, longest, "What the two timing events add to a total"},
+    {"copy_call_us", &P::copyCall, 0, maxTime, "Host time of a copy or memset call"},
+    {"launch_call_us", &P::launchCall, 0, maxTime, "Host time of a launch"},
+    {"event_call_us", &P::eventCall, 0, maxTime, "Host time of a record, wait or query"},
+    {"graph_node_us", &P::graphNodeCall, 0, maxTime, "Host time of a graph launch, per node"},
+    {"issue_latency_us", &P::issueLatency, 0, maxTime, "From a call's return to the work's earliest start"},
+    {"signal_latency_us", &P::signalLatency, 0, maxTime, "From one engine's end to another's start"},
+    {"event_latency_us", &P::eventLatency, 0, maxTime, "What an event between streams adds to that"},
+    {"sync_latency_us", &P::syncLatency, 0, maxTime, "From the GPU's end to a waiting host's return"},
+    {"timer_us", &P::timerOverhead, 0, maxTime, "What the two timing events add to a total"},
 
     {"allocate_us", &P::allocateCall, 0, 1e6, "Host time of an allocation or a free"},
     {"pin_us_per_mib", &P::pinPerMib, 0, 1e6, "Host time of pinning"},

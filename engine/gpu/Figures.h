@@ -17,7 +17,7 @@ struct ProfileFigure {
     double minimum;
     double maximum;
     std::string_view meaning;
-    /// For a figure that a file may leave out: its value, from the others.
+    /// Derives the value from the other figures. If this is set, a file may leave the figure out.
     double (*estimate)(const DeviceProfile& profile) = nullptr;
 
     bool isFlag() const { return std::holds_alternative<bool DeviceProfile::*>(member); }
@@ -30,7 +30,7 @@ struct ProfileFigure {
 
 std::span<const ProfileFigure> figures();
 const ProfileFigure& figureOf(ProfileFigure::Member member);
-/// Null for an unknown name.
+/// Returns null for an unknown name.
 const ProfileFigure* findFigure(std::string_view name);
 
 bool isMeasured(const DeviceProfile& profile, ProfileFigure::Member member);

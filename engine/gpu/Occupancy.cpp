@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 namespace warpline {
@@ -51,10 +50,8 @@ Limit registerLimit(const Architecture& sm, const BlockResources& block, int war
     }
     if (perBlockUnits)
         return {Limiter::Registers, sm.registersPerSm / perBlock, {}, perBlock};
-    return {Limiter::Registers,
-            sm.registersPerSm / partitions / perWarp * partitions / warps,
-            {},
-            perWarp * warps};
+    const std::int64_t warpsPerPartition = sm.registersPerSm / partitions / perWarp;
+    return {Limiter::Registers, warpsPerPartition * partitions / warps, {}, perWarp * warps};
 }
 
 Bytes allocatedShared(const Architecture& sm, const BlockResources& block)
@@ -133,21 +130,16 @@ std::string_view nameOf(Limiter limiter)
     return names.at(static_cast<std::size_t>(limiter));
 }
 
-std::string describeLimiters(const Occupancy& occupancy)
-{
-    std::vector<std::string> names;
-    for (const Limiter limiter : occupancy.limiters)
-        names.emplace_back(limiter == Limiter::Shared ? "shared memory" : nameOf(limiter));
-    return "limited by " + listed(names, "and");
-}
-
 std::string describe(const Occupancy& occupancy)
 {
     if (occupancy.blocksPerSm == 0)
         return "cannot launch: " + occupancy.refusal;
-    return fmt::format("{} × {} = {} of {}, {}", counted(occupancy.blocksPerSm, "block"),
+    std::vector<std::string> names;
+    for (const Limiter limiter : occupancy.limiters)
+        names.emplace_back(limiter == Limiter::Shared ? "shared memory" : nameOf(limiter));
+    return fmt::format("{} × {} = {} of {}, limited by {}", counted(occupancy.blocksPerSm, "block"),
                        counted(occupancy.warpsPerBlock, "warp"), occupancy.warpsPerSm(), occupancy.warpSlots,
-                       describeLimiters(occupancy));
+                       listed(names, "and"));
 }
 
 } // namespace warpline

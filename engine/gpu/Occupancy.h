@@ -24,8 +24,7 @@ constexpr std::size_t limiterCount = 5;
 
 /// What a program can ask for about shared memory.
 struct SharedSetup {
-    /// It is rounded up to a size that the SM has, and raised where one block would not fit. Empty takes the
-    /// largest.
+    /// This is rounded up to a size that the SM has and that fits one block. The default is the largest.
     std::optional<Bytes> carveOut = {};
     bool optsIn = true;
 
@@ -41,7 +40,7 @@ struct Occupancy {
 
     /// The blocks that each resource alone allows, by Limiter. Empty where it allows any number.
     std::array<std::optional<int>, limiterCount> allowed{};
-    /// After rounding, and with the driver's share.
+    /// These include rounding and the driver's share.
     int registersPerBlock = 0;
     Bytes sharedPerBlock = 0;
     Bytes carveOut = 0;
@@ -56,8 +55,6 @@ Occupancy computeOccupancy(const Architecture& architecture, const BlockResource
 
 /// The name in JSON.
 std::string_view nameOf(Limiter limiter);
-/// "limited by warps and registers"
-std::string describeLimiters(const Occupancy& occupancy);
 /// "8 blocks × 8 warps = 64 of 64, limited by warps"
 std::string describe(const Occupancy& occupancy);
 

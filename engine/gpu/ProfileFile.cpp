@@ -23,7 +23,7 @@ constexpr std::string_view formatName = "warpline-profile";
 constexpr int formatVersion = 1;
 constexpr int maxNestingDepth = 16;
 
-constexpr auto names =
+constexpr auto profileNames =
     std::to_array<std::string_view>({"h200", "h100", "a100", "rtx4090", "rtx3060", "t4", "gtx1080ti",
                                      "gtx780", "k20c", "c2050", "c1060", "orin", "textbook"});
 
@@ -95,11 +95,6 @@ void readGroup(const Json& group, DeviceProfile& profile)
     }
 }
 
-Json figureValue(const ProfileFigure& figure, const DeviceProfile& profile)
-{
-    return std::visit([&](auto member) { return Json(profile.*member); }, figure.member);
-}
-
 } // namespace
 
 DeviceProfile parseProfile(std::string_view text)
@@ -150,7 +145,8 @@ std::string serializeProfile(const DeviceProfile& profile)
             groups.push_back({{"basis", provenance.basis == Basis::Measured ? "measured" : "nominal"},
                               {"source", provenance.source}});
         }
-        groups[index]["figures"][std::string(figure.name)] = figureValue(figure, profile);
+        groups[index]["figures"][std::string(figure.name)] =
+            std::visit([&](auto member) { return Json(profile.*member); }, figure.member);
     }
     const Json document{{"format", formatName},
                         {"version", formatVersion},
@@ -162,14 +158,14 @@ std::string serializeProfile(const DeviceProfile& profile)
 
 std::span<const std::string_view> builtInProfileNames()
 {
-    return names;
+    return profileNames;
 }
 
 const DeviceProfile& builtInProfile(std::string_view name)
 {
     static const auto profiles = [] {
         std::map<std::string_view, DeviceProfile> all;
-        for (const std::string_view each : names)
+        for (const std::string_view each : profileNames)
             all[each] = parseProfile(embeddedFile(fmt::format("resources/profiles/{}.json", each)).value());
         return all;
     }();
@@ -181,13 +177,14 @@ const DeviceProfile& builtInProfile(std::string_view name)
 
 DeviceProfile loadProfile(const std::string& nameOrPath)
 {
-    if (const std::string name = lowerCase(nameOrPath); std::ranges::find(names, name) != names.end())
+    if (const std::string name = lowerCase(nameOrPath);
+        std::ranges::find(profileNames, name) != profileNames.end())
         return builtInProfile(name);
     std::error_code ignored;
     if (nameOrPath.find_first_of("./") == std::string::npos &&
         !std::filesystem::exists(nameOrPath, ignored)) {
         fail(ErrorKind::Usage, "There is no device \"{}\". Name a profile file, or {}.", nameOrPath,
-             listed({names.begin(), names.end()}, "or"));
+             listed({profileNames.begin(), profileNames.end()}, "or"));
     }
     const std::string text = readFile(nameOrPath, mib);
     try {

@@ -12,11 +12,11 @@ namespace warpline {
 DeviceProfile parseProfile(std::string_view text);
 std::string serializeProfile(const DeviceProfile& profile);
 
-/// In the order in which to offer them.
+/// The names come in the order in which menus offer them.
 std::span<const std::string_view> builtInProfileNames();
 const DeviceProfile& builtInProfile(std::string_view name);
 
-/// A built-in name, or else a file.
+/// Takes a built-in name, or the path of a profile or of deviceQuery's output.
 DeviceProfile loadProfile(const std::string& nameOrPath);
 
 } // namespace warpline

@@ -15,9 +15,9 @@ const DeviceProfile& closestProfile(const ReportedDevice& device)
         const DeviceProfile& profile = builtInProfile(candidate);
         if (contains(device.name, profile.name))
             return -1;
-        return std::abs((profile.capability.major - device.capability.major) * 10 + profile.capability.minor -
-                        device.capability.minor) +
-               (profile.integrated == device.integrated && candidate != "textbook" ? 0 : 1000);
+        const auto number = [](ComputeCapability each) { return each.major * 10 + each.minor; };
+        const bool isSameKind = profile.integrated == device.integrated && candidate != "textbook";
+        return std::abs(number(profile.capability) - number(device.capability)) + (isSameKind ? 0 : 1000);
     };
     return builtInProfile(*std::ranges::min_element(builtInProfileNames(), {}, distance));
 }

@@ -20,7 +20,7 @@ struct ReportedDevice {
     std::optional<bool> concurrentManagedAccess = {};
 };
 
-/// The rest is borrowed from the built-in profile of the same name, or else of the nearest generation.
+/// Figures that are not reported come from the built-in profile of that name, or of the nearest generation.
 DeviceProfile profileOf(const ReportedDevice& device, const std::string& source);
 
 } // namespace warpline

@@ -1,5 +1,7 @@
 #include "engine/gpu/Scheduler.h"
 
+#include "engine/base/Units.h"
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -12,9 +14,16 @@ struct Warp {
     int issued = 0;
     int readyAt = 0;
     int lastIssue = -1;
+
+    State stateAt(int cycle) const
+    {
+        if (issued == length)
+            return State::Done;
+        return readyAt > cycle ? State::WaitsForMemory : State::Ready;
+    }
 };
 
-/// The least goes first.
+/// The ready warp with the lowest rank issues next.
 int rankOf(const Setup& setup, const Warp& warp, int afterLast)
 {
     switch (setup.policy) {
@@ -33,10 +42,8 @@ double Playback::issuedShare(std::size_t count) const
     const auto issues = [](const std::vector<State>& cycle) {
         return std::ranges::min(cycle) <= State::Computes;
     };
-    const auto end = cycles.begin() + static_cast<std::ptrdiff_t>(count);
-    return count == 0
-               ? 0
-               : static_cast<double>(std::count_if(cycles.begin(), end, issues)) / static_cast<double>(count);
+    const auto total = static_cast<std::ptrdiff_t>(count);
+    return ratio(std::count_if(cycles.begin(), cycles.begin() + total, issues), total);
 }
 
 Playback play(const Setup& setup)
@@ -47,16 +54,14 @@ Playback play(const Setup& setup)
 
     Playback playback;
     int last = -1;
-    for (int cycle = 0;
-         std::ranges::any_of(warps, [](const Warp& warp) { return warp.issued < warp.length; }); ++cycle) {
+    const auto hasWork = [](const Warp& warp) { return warp.issued < warp.length; };
+    for (int cycle = 0; std::ranges::any_of(warps, hasWork); ++cycle) {
         std::vector<State>& states = playback.cycles.emplace_back();
         std::optional<std::pair<int, int>> best;
         for (int i = 0; i < setup.warps; ++i) {
-            const Warp& warp = warps[i];
-            states.push_back(warp.issued == warp.length ? State::Done
-                             : warp.readyAt > cycle     ? State::WaitsForMemory
-                                                        : State::Ready);
-            const std::pair candidate{rankOf(setup, warp, (i - last - 1 + setup.warps) % setup.warps), i};
+            states.push_back(warps[i].stateAt(cycle));
+            const int afterLast = (i - last - 1 + setup.warps) % setup.warps;
+            const std::pair candidate{rankOf(setup, warps[i], afterLast), i};
             if (states.back() == State::Ready)
                 best = std::min(candidate, best.value_or(candidate));
         }

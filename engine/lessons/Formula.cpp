@@ -25,8 +25,10 @@ double rateOf(const Result& result, OpKind kind)
     Bytes bytes = 0;
     Nanoseconds time = 0;
     for (const Operation& operation : result.run->trace.operations) {
-        bytes += operation.kind == kind ? operation.bytes : 0;
-        time += operation.kind == kind ? operation.duration() : 0;
+        if (operation.kind == kind) {
+            bytes += operation.bytes;
+            time += operation.duration();
+        }
     }
     return time > 0 ? ratio(bytes, time) : missing;
 }
@@ -72,9 +74,7 @@ constexpr std::array metrics{
 
 class Evaluator {
 public:
-    Evaluator(const Passage& formula, const Runs& runs) : m_tokens(formula.text, formula.place), m_runs(runs)
-    {
-    }
+    Evaluator(std::string_view formula, const Runs& runs) : m_tokens(formula), m_runs(runs) {}
 
     Value run()
     {
@@ -129,12 +129,14 @@ private:
         while (m_tokens.peek().is("*") || m_tokens.peek().is("/")) {
             const bool divides = m_tokens.take().is("/");
             const Value other = factor();
-            value.number = !divides            ? value.number * other.number
-                           : other.number != 0 ? value.number / other.number
-                                               : missing;
-            value.unit = divides && value.unit == other.unit ? Unit::None
-                         : value.unit == Unit::None          ? other.unit
-                                                             : value.unit;
+            if (divides)
+                value.number = other.number != 0 ? value.number / other.number : missing;
+            else
+                value.number *= other.number;
+            if (divides && value.unit == other.unit)
+                value.unit = Unit::None;
+            else if (value.unit == Unit::None)
+                value.unit = other.unit;
         }
         return value;
     }
@@ -165,8 +167,10 @@ private:
         const Result* result = found->second.get();
         m_tokens.expect(".");
         const Token& name = m_tokens.expect(Token::Kind::Name, "a figure such as total");
-        if (name.is("finds") || name.is("timer"))
-            return named(name.is("timer"), result);
+        if (name.is("finds"))
+            return finds(quotedArgument(), result);
+        if (name.is("timer"))
+            return timer(quotedArgument(), result);
         const auto* metric = std::ranges::find(metrics, name.text, &Metric::name);
         if (metric == metrics.end()) {
             std::vector<std::string> names{"finds", "timer"};
@@ -177,19 +181,28 @@ private:
         return {result != nullptr ? metric->of(*result) : missing, metric->unit};
     }
 
-    Value named(bool isTimer, const Result* result)
+    std::string quotedArgument()
     {
         m_tokens.expect("(");
-        const std::string& name = m_tokens.expect(Token::Kind::Text, "a name in quotes").text;
+        const Token& name = m_tokens.expect(Token::Kind::Text, "a name in quotes");
         m_tokens.expect(")");
-        if (!isTimer && std::ranges::count(findingIds, name) == 0)
-            fail(ErrorKind::Usage, "There is no finding \"{}\".{}", name,
-                 script::didYouMean(name, {findingIds.begin(), findingIds.end()}));
-        if (!isTimer)
-            return truth(result != nullptr &&
-                         std::ranges::count(result->analysis.findings, name, &Finding::id) > 0);
-        for (const TimerReading& reading :
-             result != nullptr ? result->run->readings : std::vector<TimerReading>()) {
+        return name.text;
+    }
+
+    static Value finds(const std::string& id, const Result* result)
+    {
+        if (std::ranges::count(findingIds, id) == 0)
+            fail(ErrorKind::Usage, "There is no finding \"{}\".{}", id,
+                 script::didYouMean(id, {findingIds.begin(), findingIds.end()}));
+        return truth(result != nullptr &&
+                     std::ranges::count(result->analysis.findings, id, &Finding::id) > 0);
+    }
+
+    static Value timer(const std::string& name, const Result* result)
+    {
+        if (result == nullptr)
+            return {missing, Unit::Time};
+        for (const TimerReading& reading : result->run->readings) {
             if (reading.name == name && reading.isReady)
                 return {static_cast<double>(reading.time), Unit::Time};
         }
@@ -212,17 +225,17 @@ std::string formatted(const Value& value)
     case Unit::None: break;
     }
     const bool isWhole = value.number == std::floor(value.number) || std::abs(value.number) >= 100;
-    return isWhole ? withCommas(std::llround(value.number))
-                   : fmt::format("{:.{}f}", value.number, std::abs(value.number) < 10 ? 2 : 1);
+    if (isWhole)
+        return withCommas(std::llround(value.number));
+    return fmt::format("{:.{}f}", value.number, std::abs(value.number) < 10 ? 2 : 1);
 }
 
 /// A passage's lines are joined, so only its first line is known.
-Value evaluate(const std::string& formula, SourceLocation place, const Runs& runs)
+Value evaluate(std::string_view formula, SourceLocation place, const Runs& runs)
 {
     try {
-        return Evaluator({formula, {1, 1}}, runs).run();
+        return Evaluator(formula, runs).run();
     } catch (const Error& error) {
-
         failAt({place.line}, "In \"{}\": {}", shortened(printable(formula), 60), error.message());
     }
 }
@@ -247,8 +260,7 @@ std::string filledIn(const Passage& passage, const Runs& runs)
         if (close == std::string_view::npos)
             failAt(passage.place, "A \"{{\" is never closed.");
         text += rest.substr(0, open);
-        text +=
-            formatted(evaluate(std::string(rest.substr(open + 1, close - open - 1)), passage.place, runs));
+        text += formatted(evaluate(rest.substr(open + 1, close - open - 1), passage.place, runs));
         rest.remove_prefix(close + 1);
     }
     return text.append(rest);

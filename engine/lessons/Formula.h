@@ -8,7 +8,7 @@
 /// The arithmetic by which a lesson takes its figures from its runs. docs/teaching.md lists the figures.
 namespace warpline::lessons {
 
-/// By the lesson's names for them. With null Results, a formula is only checked.
+/// The results by the lesson's names for its runs. With null results, a formula is only checked.
 using Runs = std::map<std::string, ResultPtr, std::less<>>;
 
 /// Some of a lesson's text, and where it begins.
@@ -19,7 +19,7 @@ struct Passage {
 
 /// Both throw an Error with the line of a mistake.
 bool holds(const Passage& condition, const Runs& runs);
-/// With each {formula} replaced by its value and unit.
+/// Replaces each {formula} by its value and unit.
 std::string filledIn(const Passage& passage, const Runs& runs);
 
 } // namespace warpline::lessons

@@ -4,7 +4,6 @@
 #include "engine/base/Lines.h"
 #include "engine/base/Resources.h"
 #include "engine/base/ShellWords.h"
-#include "engine/files/import/Import.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/program/script/Tokens.h"
@@ -108,7 +107,7 @@ public:
         const auto found = keys.find(field.key);
         if (found == keys.end()) {
             std::vector<std::string> known;
-            known.reserve(keys.size());
+
             for (const auto& each : keys)
                 known.push_back(each.first);
             fail(ErrorKind::File, "\"{}\" is no key of a lesson.{}", shortened(field.key, 40),
@@ -133,7 +132,7 @@ public:
             if (!m_seen.contains(key))
                 failAt(end, "The lesson ends here, and has no \"{}:\".", key);
         }
-        m_lesson.challenge.start.device = m_lesson.challenge.start.device.value_or(m_lesson.device);
+        challenge().start.device = challenge().start.device.value_or(m_lesson.device);
         for (const LessonRun& run : m_lesson.runs)
             requireRunnable(run);
         requireRunnable(m_lesson.challenge.start);
@@ -143,7 +142,7 @@ public:
 private:
     struct Script {
         std::string text;
-        /// Of the line before its first.
+        /// The line of its "script NAME:".
         int line;
     };
 
@@ -155,11 +154,10 @@ private:
             if (!run.trace)
                 buildProgram(run.experiment, run.device.value_or(m_lesson.device));
         } catch (const Error& error) {
-
             for (const auto& [name, script] : m_scripts) {
-                if (const auto place = error.location();
-                    place && run.experiment == withKnobs(run.experiment, {{"script", script.text}}))
-                    failAt({script.line + place->line}, "{}", error.message());
+                if (error.location() &&
+                    run.experiment == withKnobs(run.experiment, {{"script", script.text}}))
+                    failAt({script.line + error.location()->line}, "{}", error.message());
             }
             throw errorAt(run.place, error);
         }
@@ -184,9 +182,7 @@ private:
 
     DeviceProfile profile(const std::string& name) const
     {
-        const bool isBuiltIn = std::ranges::count(builtInProfileNames(), lowerCase(name)) > 0;
-        return isBuiltIn || !contains(name, ".") ? builtInProfile(lowerCase(name))
-                                                 : loadProfile(m_folder / name);
+        return contains(name, ".") ? loadProfile(m_folder / name) : builtInProfile(lowerCase(name));
     }
 
     RunPtr trace(const std::string& name) const
@@ -205,7 +201,7 @@ private:
         const std::size_t indent = lines.front().find_first_not_of(" \t");
         std::string text;
         for (const std::string& line : lines)
-            text.append(line, std::min({indent, line.find_first_not_of(" \t"), line.size()})).push_back('\n');
+            text += line.substr(std::min({indent, line.find_first_not_of(" \t"), line.size()})) + '\n';
         m_scripts[field.name] = {text, field.place.line};
     }
 
@@ -296,7 +292,7 @@ private:
     Lesson m_lesson;
     Runs m_names;
     std::map<std::string, Script> m_scripts;
-    /// Of the fields so far.
+    /// The keys that have been read.
     std::set<std::string> m_seen;
     /// What the next pages show.
     Page m_page;
@@ -318,10 +314,9 @@ Lesson parseLesson(std::string_view text, const fs::path& folder, const NsysExpo
 {
     const std::string plain = plainText(text);
     const std::vector<std::string_view> lines = split(plain, '\n');
-    const std::optional<std::int64_t> given =
-        isLesson(plain) ? parseInteger(lines.front().substr(magic.size())) : std::nullopt;
+    const std::int64_t given = isLesson(plain) ? parseInteger(lines[0].substr(magic.size())).value_or(0) : 0;
     if (given > version)
-        failAt({1}, "This lesson has format {}, and this Warpline reads up to {}. Update Warpline.", *given,
+        failAt({1}, "This lesson has format {}, and this Warpline reads up to {}. Update Warpline.", given,
                version);
     if (given != version)
         failAt({1}, "A lesson begins with \"{}{}\".", magic, version);

@@ -17,9 +17,9 @@ struct Assertion {
 struct LessonRun {
     std::string name;
     Experiment experiment;
-    /// With one, it is always simulated. Without, a real GPU runs it where there is one.
+    /// A run with its own device is always simulated. Others run on a real GPU if there is one.
     std::optional<DeviceProfile> device = {};
-    /// In place of the experiment.
+    /// An imported trace, which replaces the experiment.
     RunPtr trace = {};
     SourceLocation place = {};
 };
@@ -42,9 +42,9 @@ struct Challenge {
     LessonRun start;
     /// The knobs that a student may change, and "device" where that is not locked.
     std::vector<std::string> free;
-    /// About the runs "you" and "start".
+    /// These refer to the runs "you" and "start".
     std::vector<Assertion> goals;
-    /// One that passes, by which the lesson is tested.
+    /// An answer that passes, for testing the lesson.
     std::optional<Experiment> solution;
 
     bool isFree(std::string_view knob) const;
@@ -53,7 +53,7 @@ struct Challenge {
 struct Lesson {
     std::string id;
     std::string title;
-    /// For a machine with no GPU, and for the challenge.
+    /// What is simulated on a machine with no GPU, and in the challenge.
     DeviceProfile device;
     std::vector<LessonRun> runs;
     Page question;
@@ -63,7 +63,7 @@ struct Lesson {
     Challenge challenge;
     /// The file's text.
     std::string source;
-    /// Absolute. Empty for a built-in lesson.
+    /// An absolute path. It is empty for a built-in lesson.
     std::filesystem::path file;
 };
 
@@ -74,9 +74,9 @@ bool isLesson(std::string_view text);
 Lesson parseLesson(std::string_view text, const std::filesystem::path& folder = {},
                    const NsysExporter& exporter = {});
 
-/// In the order of a course.
+/// The lessons come in the order of a course.
 const std::vector<LessonPtr>& builtInLessons();
-/// A built-in id, or else a file. Throws an Error that names it.
+/// Takes a built-in id or a path. Throws an Error that names it.
 LessonPtr loadLesson(const std::string& idOrPath, const NsysExporter& exporter = {});
 
 } // namespace warpline::lessons

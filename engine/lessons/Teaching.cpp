@@ -23,7 +23,7 @@ bool needsSimulating(const LessonRun& run, const DeviceProfile& device)
 std::vector<Verdict> verdictsOf(const std::vector<Assertion>& assertions, const Runs& runs)
 {
     std::vector<Verdict> verdicts;
-    verdicts.reserve(assertions.size());
+
     for (const Assertion& each : assertions)
         verdicts.push_back({filledIn(each.words, runs), holds(each.condition, runs)});
     return verdicts;

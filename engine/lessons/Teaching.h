@@ -15,7 +15,7 @@ struct LessonResult {
     Runs runs;
     std::vector<Verdict> choices;
     std::vector<Verdict> claims;
-    /// The real GPU that ran at least one of them. Else empty.
+    /// The name of the real GPU, if any run used one.
     std::string gpu;
 };
 
@@ -31,7 +31,7 @@ std::vector<std::string> describeSurprises(const LessonResult& outcome);
 struct Grade {
     /// The goals, after any rule that was broken.
     std::vector<Verdict> checks;
-    /// Null where it could not be run.
+    /// This is null if the answer could not be run.
     ResultPtr result;
 
     bool passed() const;
@@ -44,7 +44,7 @@ Grade grade(const Challenge& challenge, const Experiment& answer, const std::opt
 struct Submission {
     Experiment experiment;
     std::optional<DeviceProfile> device = {};
-    /// The id of the lesson at whose challenge a session was saved. Else empty.
+    /// The lesson's id, if this is a session that was saved at a challenge.
     std::string lesson = {};
 };
 

@@ -56,12 +56,12 @@ KnobValue Knob::parse(std::string_view text) const
         return inRange(*this, text, parseDuration(text), "a time such as 4.31ms or 50us");
     case KnobType::GpuList: return parseGpus(*this, text);
     case KnobType::Text: {
-        // Cleaning can lengthen it, and what has passed once must pass again.
-        std::string clean = plainText(text);
-        if (std::ssize(clean) > maximum)
+        // The limit applies to the decoded text, because sessions store that and parse it again.
+        std::string plain = plainText(text);
+        if (std::ssize(plain) > maximum)
             fail(ErrorKind::Usage, "A {} can have {}, and this has {}.", name, formatBytes(maximum),
-                 formatBytes(std::ssize(clean)));
-        return clean;
+                 formatBytes(std::ssize(plain)));
+        return plain;
     }
     case KnobType::Choice:
         if (std::ranges::find(choices, word, &Choice::name) != choices.end())

@@ -53,7 +53,7 @@ std::size_t numberLength(std::string_view text)
 
 class Scanner {
 public:
-    Scanner(std::string_view text, SourceLocation start) : m_text(text), m_location(start) {}
+    explicit Scanner(std::string_view text) : m_text(text) {}
 
     std::vector<Token> run() &&
     {
@@ -147,7 +147,7 @@ private:
     }
 
     std::string_view m_text;
-    SourceLocation m_location;
+    SourceLocation m_location{1, 1};
     std::size_t m_offset = 0;
     int m_openBrackets = 0;
     std::size_t m_statementTokens = 0;
@@ -171,7 +171,7 @@ std::size_t editDistance(const std::string& from, const std::string& to)
 
 } // namespace
 
-Tokens::Tokens(std::string_view text, SourceLocation start) : m_tokens(Scanner(text, start).run()) {}
+Tokens::Tokens(std::string_view text) : m_tokens(Scanner(text).run()) {}
 
 const Token& Tokens::peek(std::size_t ahead) const
 {

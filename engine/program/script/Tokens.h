@@ -23,8 +23,7 @@ struct Token {
 /// The words of a script or of a lesson's formula, from front to back. Every Error has a location.
 class Tokens {
 public:
-    /// `start` is the location of the text's first character.
-    explicit Tokens(std::string_view text, SourceLocation start = {1, 1});
+    explicit Tokens(std::string_view text);
 
     /// At the end, these give an End token again and again.
     const Token& peek(std::size_t ahead = 0) const;
