@@ -35,11 +35,18 @@ struct Unpacker {
     std::int64_t expansion;
     io::gzip_decompressor filter{io::gzip::default_window_bits, gzipBufferSize};
     Bytes unpacked = 0;
+    bool hasEnded = false;
 
+    /// Fills the whole buffer if it can, so that a member's checksum is tested along with its last bytes.
     std::size_t operator()(std::span<char> buffer)
-    try {
-        const Bytes count = std::max<Bytes>(filter.read(source, buffer.data(), std::ssize(buffer)), 0);
-        unpacked += count;
+    {
+        std::size_t count = 0;
+        while (count < buffer.size() && !hasEnded) {
+            const Bytes more = readSome(buffer.subspan(count));
+            hasEnded = more == 0;
+            count += more;
+            unpacked += more;
+        }
         if (unpacked > maxUnpackedBytes)
             fail(ErrorKind::File, "It unpacks to more than {}, which is the limit.",
                  formatBytes(maxUnpackedBytes));
@@ -48,6 +55,11 @@ struct Unpacker {
                  "It unpacks to more than {} times its size, which is the limit. No real trace does.",
                  expansion);
         return count;
+    }
+
+    Bytes readSome(std::span<char> buffer)
+    try {
+        return std::max<Bytes>(filter.read(source, buffer.data(), std::ssize(buffer)), 0);
     } catch (const io::gzip_error& error) {
         if (source.hasEnded)
             fail(ErrorKind::File, "It is truncated: its compressed data stops before the end.");
@@ -76,7 +88,7 @@ std::string gzipped(const std::function<void(const GzipSink&)>& produce)
     std::string packed;
     auto sink = io::back_inserter(packed);
     io::gzip_compressor filter(io::gzip::best_speed, gzipBufferSize);
-    produce([&](std::string_view bytes) { filter.write(sink, bytes.data(), std::ssize(bytes)); });
+    produce([&](std::span<const char> bytes) { filter.write(sink, bytes.data(), std::ssize(bytes)); });
     filter.close(sink, std::ios::out);
     return packed;
 }
