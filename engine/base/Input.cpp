@@ -25,11 +25,8 @@ struct ByteStream {
     using Ch = char;
 
     Input input;
-    /// The first four bytes, padded if the input is shorter.
-    std::string start;
     bool hasEnded = false;
 
-    const char* Peek4() const { return start.data(); }
     char Take()
     {
         const std::string_view bytes = input.peek();
@@ -48,8 +45,21 @@ struct BufferStream {
 };
 // NOLINTEND(readability-identifier-naming)
 
-template <class Stream>
-using UnicodeStream = rapidjson::AutoUTFInputStream<unsigned, Stream>;
+template <class Encoding>
+Input transcoded(Input input)
+{
+    const auto bytes = std::make_shared<ByteStream>(ByteStream{std::move(input)});
+    const auto text = std::make_shared<rapidjson::EncodedInputStream<Encoding, ByteStream>>(*bytes);
+    return Input([bytes, text](std::span<char> buffer) {
+        BufferStream out{buffer.data()};
+        while (!bytes->hasEnded && out.next + 4 <= buffer.data() + buffer.size()) {
+            if (!rapidjson::Transcoder<Encoding, rapidjson::UTF8<>>::Transcode(*text, out) &&
+                !bytes->hasEnded)
+                fail(ErrorKind::File, "It is a binary file, or damaged UTF-16 text.");
+        }
+        return static_cast<std::size_t>(out.next - buffer.data());
+    });
+}
 
 } // namespace
 
@@ -134,26 +144,17 @@ void Input::saveAs(const std::filesystem::path& path)
 
 Input asUtf8(Input input)
 {
+    // RapidJSON tells the encoding from exactly four bytes.
     std::string start(input.peek(4).substr(0, 4));
     start.resize(4, ' ');
     rapidjson::MemoryStream startStream(start.data(), start.size());
-    // UTF-8 is not copied, since a trace can have gigabytes.
-    if (const UnicodeStream<rapidjson::MemoryStream> probe(startStream);
-        probe.GetType() == rapidjson::kUTF8) {
-        input.skip(probe.HasBOM() ? 3 : 0);
-        return input;
+    const rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> probe(startStream);
+    switch (probe.GetType()) {
+    case rapidjson::kUTF16LE: return transcoded<rapidjson::UTF16LE<char16_t>>(std::move(input));
+    case rapidjson::kUTF16BE: return transcoded<rapidjson::UTF16BE<char16_t>>(std::move(input));
+    case rapidjson::kUTF8: input.skip(probe.HasBOM() ? 3 : 0); return input;
+    default: return input;
     }
-    const auto bytes = std::make_shared<ByteStream>(ByteStream{std::move(input), start});
-    const auto text = std::make_shared<UnicodeStream<ByteStream>>(*bytes);
-    return Input([bytes, text](std::span<char> buffer) {
-        using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
-        BufferStream out{buffer.data()};
-        while (!bytes->hasEnded && out.next + 4 <= buffer.data() + buffer.size()) {
-            if (!Transcoder::Transcode(*text, out) && !bytes->hasEnded)
-                fail(ErrorKind::File, "It is a binary file, or damaged Unicode text.");
-        }
-        return static_cast<std::size_t>(out.next - buffer.data());
-    });
 }
 
 } // namespace warpline

@@ -57,7 +57,7 @@ private:
     bool m_endedLastLine = true;
 };
 
-/// The one place where bytes become text: UTF-8, UTF-16 or UTF-32 comes out as UTF-8 with no byte order mark.
+/// The one place where bytes become text: UTF-8 or UTF-16 comes out as UTF-8 with no byte order mark.
 /// Bytes that are not valid UTF-8 pass through, and printable() replaces them.
 Input asUtf8(Input input);
 

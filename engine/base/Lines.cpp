@@ -19,7 +19,9 @@ void moveCharacter(std::string_view& text, std::string& plain)
     const std::string_view before = text;
     const char32_t code = takeCodePoint(text);
     const std::string_view character = before.substr(0, before.size() - text.size());
-    const auto isAmong = [code](std::u32string_view codes) { return codes.find(code) != codes.npos; };
+    const auto isAmong = [code](std::u32string_view codes) {
+        return codes.find(code) != std::u32string_view::npos;
+    };
     if (isPrintableAscii(character.front()) || code == '\t') {
         plain += character;
     } else if (isAmong(lineBreaks)) {

@@ -51,7 +51,7 @@ TEST(Text, Utf16OfEitherByteOrderIsDecoded)
         EXPECT_EQ(plainText(bytesOfUtf16(severalBlocks, isBigEndian)).size(), 300'000U);
     }
     EXPECT_THAT([] { plainText(bytesOfUtf16(u"\xfeff// \xd83d\nx = 1", false)); },
-                failsWith("damaged Unicode text"));
+                failsWith("damaged UTF-16 text"));
 }
 
 TEST(Text, AnInvalidByteNeverTakesItsNeighboursWithIt)
@@ -136,6 +136,13 @@ TEST(Gzip, MembersJoinAndPaddingIsIgnored)
     EXPECT_EQ(unzipped(gzipped(large) + std::string(512, '\0')), large);
     // This header has an extra field, as bgzip writes it, and a file name.
     EXPECT_EQ(unzipped("\x1F\x8B\x08\x0C\0\0\0\0\0\x03\x02\0xyname\0"s + gzipped("a").substr(10)), "a");
+}
+
+TEST(Gzip, AWrongChecksumIsFoundWithoutReadingPastTheData)
+{
+    std::string member = gzipped("The quick brown fox");
+    member[member.size() - 6] ^= 1;
+    EXPECT_THAT([&] { gunzipped(Input::ofBytes(member)).peek(); }, failsWith("incorrect data check"));
 }
 
 TEST(Gzip, EveryCutWithinAMemberIsTruncation)
