@@ -34,6 +34,7 @@ endforeach()
 
 target_sources(warpline_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Resources.cpp)
 target_link_libraries(warpline_base PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
+include(base/Libraries.cmake)
 target_link_libraries(warpline_io PRIVATE ${sqliteTarget})
 target_include_directories(warpline_io SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 
