@@ -1,6 +1,6 @@
 #include "engine/analysis/Analysis.h"
 
-#include "engine/analysis/Findings.h"
+#include "engine/analysis/Evidence.h"
 #include "engine/base/Progress.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "engine/analysis/Findings.h"
+#include "engine/analysis/Evidence.h"
 #include "engine/base/Text.h"
 
 #include <fmt/format.h>
