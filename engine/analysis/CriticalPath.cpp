@@ -40,8 +40,7 @@ CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
                             const Prerequisites& prerequisites)
 {
     CriticalPath path;
-    if (prerequisites.issueOrder.empty())
-        return path;
+
     const Table<HostCallId, OpId> awaited = lastAwaited(trace, prerequisites);
     // A capture's path lies within its span, and its migrations lead nowhere.
     const bool isCapture = trace.source == Source::Imported;

@@ -21,6 +21,7 @@ struct CriticalPath {
     double shareOf(CauseKind cause) const { return ratio(byCause.at(indexOf(cause)), length); }
 };
 
+/// The trace must have an operation in a stream.
 CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
                             const Prerequisites& prerequisites);
 

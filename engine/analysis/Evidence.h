@@ -1,25 +1,45 @@
 #pragma once
 
 #include "engine/analysis/Analysis.h"
-#include "engine/analysis/Stretches.h"
 
-/// One function for each finding. Analysis.cpp lists them.
 namespace warpline::findings {
+
+/// When no GPU has work for longer than this, the program is doing something else.
+constexpr Nanoseconds minPause = 2 * millisecond;
+
+/// A capture holds set-up and pauses as well as the work. This tells them apart.
+struct GpuActivity {
+    /// The time within the span in which no operation runs.
+    Nanoseconds idle = 0;
+    std::int64_t pauses = 0;
+    Interval longestPause;
+    /// The span less its pauses.
+    Nanoseconds active = 0;
+    /// The end of the last pause before the first kernel. What lies before it is set-up.
+    Nanoseconds workStart = 0;
+    Nanoseconds activeInSetUp = 0;
+};
+
+/// `startOrder` must not be empty.
+GpuActivity activityOf(const Trace& trace, const std::vector<OpId>& startOrder);
+
+/// The part of a capture that a rule judges. A run of Warpline's own is always judged whole.
+enum class Scope : std::uint8_t { Whole, NoPauses, NoPausesOrSetUp };
 
 /// What a rule looks at. The trace has at least one operation.
 struct Evidence {
     const Trace& trace;
     const Analysis& analysis;
     const Prerequisites& prerequisites;
-    Stretches stretches;
-    /// The analysis's own, less what a capture spends on pauses or set-up.
+    GpuActivity activity;
+    /// The analysis's summary, less what the scope leaves out.
     Summary summary;
     /// Operations that start earlier are left out.
     Nanoseconds from = 0;
 
+    Evidence limitedTo(Scope scope) const;
+    /// A capture also holds set-up, pauses and unrelated work, so the rules ask more of it before they warn.
     bool isCapture() const { return trace.source == Source::Imported; }
-    /// What a share is of, in a sentence.
-    const char* wholeName() const { return isCapture() ? "the GPU's working time" : "the run"; }
 
     template <class Test>
     std::vector<OpId> operationsWhere(Test test) const
@@ -35,36 +55,18 @@ struct Evidence {
     std::vector<OpId> kernels() const;
     /// Uploads, downloads and prefetches.
     std::vector<OpId> linkCopies() const;
+    /// Migrations that no prefetch asked for.
+    std::vector<OpId> faults() const;
     Nanoseconds timeOf(const std::vector<OpId>& operations) const;
     Bytes bytesOf(const std::vector<OpId>& operations) const;
     double shareOf(Nanoseconds time) const { return summary.shareOf(time); }
-    /// On the GPU where that engine is busiest.
-    double busyShare(Engine engine) const;
+    /// The largest busy share of any engine, or of any engine of this kind.
+    double maxBusyShare(std::optional<Engine> engine = {}) const;
+    /// At least this much of the GPU's work ran while the critical path led through the host's own work.
+    Nanoseconds workHiddenByHost() const;
 };
 
-using Rule = std::optional<Finding> (*)(const Evidence& evidence);
-
-// What keeps operations from overlapping.
-std::optional<Finding> coldStart(const Evidence& evidence);
-std::optional<Finding> pageableMemory(const Evidence& evidence);
-std::optional<Finding> defaultStream(const Evidence& evidence);
-std::optional<Finding> hostSync(const Evidence& evidence);
-std::optional<Finding> issueOrder(const Evidence& evidence);
-std::optional<Finding> oneStream(const Evidence& evidence);
-std::optional<Finding> noOverlap(const Evidence& evidence);
-
-std::optional<Finding> idleGpu(const Evidence& evidence);
-/// Whether long pauses also come after the set-up. They then cost more than whatever sets the pace between
-/// them.
-bool idlesAmidWork(const Evidence& evidence);
-
-// What sets the pace of the operations themselves.
-std::optional<Finding> tinyChunks(const Evidence& evidence);
-std::optional<Finding> pageFaults(const Evidence& evidence);
-std::optional<Finding> lowOccupancy(const Evidence& evidence);
-std::optional<Finding> smallGrid(const Evidence& evidence);
-std::optional<Finding> linkBound(const Evidence& evidence);
-std::optional<Finding> kernelBound(const Evidence& evidence);
-std::optional<Finding> oneCopyEngine(const Evidence& evidence);
+/// A sentence that names the range and the call that fill a pause. It is empty if the trace has neither.
+std::string describeHostDuring(const Trace& trace, Interval pause);
 
 } // namespace warpline::findings

@@ -52,7 +52,7 @@ Finding raceFinding(const Run& run, const std::vector<Race>& races)
 {
     const Program& program = run.program;
     const Race& race = races.front();
-    Finding finding{.id = "data-race", .title = "Data race"};
+    Finding finding{.id = std::string(raceFindingId), .title = "Data race"};
     std::set<CallId> racing;
     for (const Race& each : races)
         racing.insert({each.first, each.second});

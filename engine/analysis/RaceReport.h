@@ -6,7 +6,9 @@
 
 namespace warpline {
 
-/// The finding "data-race", about the first of the races. `races` is not empty.
+constexpr std::string_view raceFindingId = "data-race";
+
+/// The one finding that comes from the Program and not from the Trace. It describes the first of the races.
 Finding raceFinding(const Run& run, const std::vector<Race>& races);
 
 } // namespace warpline

@@ -26,7 +26,7 @@ std::optional<Suggestion> bestRemedy(const Finding& finding, const Experiment& n
                                      const DeviceProfile& model, const std::stop_token& stop)
 {
     std::optional<Suggestion> best;
-    for (const Remedy& remedy : finding.remedies) {
+    for (const KnobTexts& remedy : finding.remedies) {
         const auto changed = attempt([&] { return withKnobs(now, remedy); });
         // In spin, chunks and streams are the amount of work, and doing less is no remedy.
         if (!changed || *changed == now || !sameWork(now, *changed))
