@@ -6,17 +6,6 @@
 
 namespace warpline {
 
-Table<OpId, Wait> waitsOf(const Trace& trace, const Prerequisites& prerequisites)
-{
-    if (trace.source != Source::Simulated)
-        return inferWaits(trace, prerequisites);
-    Table<OpId, Wait> waits;
-    waits.reserve(trace.operations.size());
-    for (const Operation& operation : trace.operations)
-        waits.add({operation.cause, operation.blocker});
-    return waits;
-}
-
 std::string explain(const Trace& trace, OpId operation, const Wait& wait)
 {
     const Operation& waiter = trace.operations[operation];

@@ -4,11 +4,9 @@
 
 namespace warpline {
 
-/// What each operation waited for: as the simulator recorded it, or else inferred.
+/// What each operation waited for. The simulator records it. For other traces it is inferred from times,
+/// streams and host calls, and is Unknown where those show no cause.
 Table<OpId, Wait> waitsOf(const Trace& trace, const Prerequisites& prerequisites);
-
-/// Uses times, streams and host calls only. Unknown where those show no cause.
-Table<OpId, Wait> inferWaits(const Trace& trace, const Prerequisites& prerequisites);
 
 /// "K4 waited for upload B4 in its own stream."
 std::string explain(const Trace& trace, OpId operation, const Wait& wait);

@@ -7,12 +7,14 @@
 #include "engine/run/Slice.h"
 
 #include <algorithm>
+#include <array>
 
 namespace warpline {
 namespace {
 
-/// A capture may have begun after the domain was named, so a range with no domain counts too.
-std::string_view ownName(const Trace& trace, const HostRange& range)
+/// The name of a range in Warpline's NVTX domain, or else an empty one. A capture may have begun after the
+/// domain was named, so a range with no domain counts too.
+std::string_view warplineRangeName(const Trace& trace, const HostRange& range)
 {
     const bool isOurs = !isSet(range.domain) || trace.names[range.domain] == "warpline";
     return isOurs ? std::string_view(trace.names[range.name]) : "";
@@ -26,7 +28,7 @@ std::optional<std::uint32_t> lastRepeatOf(const Trace& capture, const Run& run)
     std::optional<std::uint32_t> last;
     for (std::uint32_t i = 0; i < capture.ranges.size(); ++i) {
         const HostRange& range = capture.ranges[i];
-        const std::string_view name = ownName(capture, range);
+        const std::string_view name = warplineRangeName(capture, range);
         if (name == runName)
             outer = &range;
         else if (outer != nullptr && name.starts_with("repeat ") && range.thread == outer->thread &&
@@ -36,7 +38,7 @@ std::optional<std::uint32_t> lastRepeatOf(const Trace& capture, const Run& run)
     return last;
 }
 
-[[noreturn]] void refuse(const Run& run, const Run& capture)
+[[noreturn]] void failForOtherCapture(const Run& run, const Run& capture)
 {
     if (!capture.captureFile())
         fail(ErrorKind::File,
@@ -45,22 +47,24 @@ std::optional<std::uint32_t> lastRepeatOf(const Trace& capture, const Run& run)
         fail(ErrorKind::File, "This run was {}, so no capture can hold it.", nameOf(run.trace.source));
     std::vector<std::string> others;
     for (const HostRange& range : capture.trace.ranges) {
-        const std::string name(ownName(capture.trace, range));
+        const std::string name(warplineRangeName(capture.trace, range));
         if (name.starts_with("run ") && name.size() == 4 + run.id.size() &&
             std::ranges::find(others, name) == others.end() && others.size() < 4)
             others.push_back(name);
     }
+    std::string instead = ", nor that of any run of Warpline";
+    if (!others.empty())
+        instead = ", but " + listed(others, "and");
+    else if (capture.trace.ranges.empty())
+        instead = ", nor any other. Capture with --trace=cuda,nvtx, and give the report or its SQLite export";
     fail(ErrorKind::File, "{} is a trace of some other run: it has no NVTX range \"run {}\"{}.",
-         capture.captureFile()->fileName, run.id,
-         !others.empty() ? ", but " + listed(others, "and")
-         : capture.trace.ranges.empty()
-             ? ", nor any other. Capture with --trace=cuda,nvtx, and give the report or its SQLite export"
-             : ", nor that of any run of Warpline");
+         capture.captureFile()->fileName, run.id, instead);
 }
 
-class Join {
+/// Matches the operations of a run with those of one repeat in a capture.
+class Correlator {
 public:
-    Join(const RunPtr& run, const Run& capture, std::uint32_t repeat)
+    Correlator(const RunPtr& run, const Run& capture, std::uint32_t repeat)
         : m_own(run->trace), m_program(run->program),
           m_slice(sliceOf(capture.trace, focusOnRange(capture.trace, repeat))), m_theirs(m_slice.trace),
           m_operationsOf(m_theirs.hostCalls.size()), m_ownOf(m_program.calls.size(), none<OpId>),
@@ -76,7 +80,7 @@ public:
                 m_ownOf[m_own.operations[id].call] = id;
         }
         for (const HostRange& range : m_theirs.ranges)
-            m_ranges.try_emplace(std::string(ownName(m_theirs, range)), range);
+            m_ranges.try_emplace(std::string(warplineRangeName(m_theirs, range)), range);
     }
 
     Correlation finish(const Run& capture) &&
@@ -88,7 +92,7 @@ public:
             if (indexOf(id) >= graphLength && roleOf(m_program.calls[id]) == CallRole::Work)
                 joinCall(id);
         }
-        m_result.onlyInNsys = std::ssize(m_theirs.operations) - m_claimed;
+        m_result.onlyInNsys = std::ssize(m_theirs.operations) - m_matchedInNsys;
 
         // Both clocks saw each host call begin.
         const Nanoseconds firstCall = m_theirs.hostCalls.empty() ? 0 : m_theirs.hostCalls[HostCallId{}].start;
@@ -111,7 +115,7 @@ public:
     }
 
 private:
-    /// Empty where the capture lacks the range.
+    /// The operations that were issued in a range. Returns nothing if the capture lacks the range.
     std::optional<std::vector<OpId>> issuedIn(const std::string& rangeName) const
     {
         const auto found = m_ranges.find(rangeName);
@@ -129,7 +133,7 @@ private:
         return operations;
     }
 
-    void noteClocks(OpId own, OpId theirs)
+    void addClockSample(OpId own, OpId theirs)
     {
         const Nanoseconds issued = m_theirs.hostCalls[m_theirs.operations[theirs].hostCall].start;
         m_firstIssue = std::min(issued, m_firstIssue.value_or(issued));
@@ -143,48 +147,47 @@ private:
         const std::string label = m_program.labelOf(call);
         const OpKind kind = opKindOf(m_program, call);
         const auto issued = issuedIn(fmt::format("op {} {}", indexOf(id), label));
-        const auto twin = std::ranges::find(issued ? *issued : m_nothing, kind,
-                                            [this](OpId each) { return m_theirs.operations[each].kind; });
         if (!issued) {
             m_result.unmatched.push_back({label, "the capture lacks its NVTX range"});
-        } else if (twin == issued->end()) {
-            m_result.unmatched.push_back({label, isMigration(kind)
-                                                     ? "nsys links no migration to a prefetch"
-                                                     : "nsys has no such GPU record for its call"});
-        } else {
-            ++m_claimed;
-            m_result.twins.push_back({m_ownOf[id], *twin});
-            noteClocks(m_ownOf[id], *twin);
-            Operation& operation = m_theirs.operations[*twin];
-            operation.name = labelled(call.label);
-            operation.chunk = call.chunk;
-            operation.call = id;
+            return;
         }
-    }
-
-    NameId labelled(LabelId label)
-    {
-        const auto [entry, isNew] = m_labels.try_emplace(label);
-        if (isNew)
-            entry->second = m_theirs.names.add(m_program.labels[label]);
-        return entry->second;
+        const auto twin =
+            std::ranges::find(*issued, kind, [this](OpId each) { return m_theirs.operations[each].kind; });
+        if (twin == issued->end()) {
+            const char* reason = isMigration(kind) ? "nsys links no migration to a prefetch"
+                                                   : "nsys has no such GPU record for its call";
+            m_result.unmatched.push_back({label, reason});
+            return;
+        }
+        ++m_matchedInNsys;
+        m_result.twins.push_back({m_ownOf[id], *twin});
+        addClockSample(m_ownOf[id], *twin);
+        if (!m_labels.contains(call.label))
+            m_labels[call.label] = m_theirs.names.add(m_program.labels[call.label]);
+        Operation& operation = m_theirs.operations[*twin];
+        operation.name = m_labels[call.label];
+        operation.chunk = call.chunk;
+        operation.call = id;
     }
 
     static Nanoseconds spanOf(const Trace& trace, const std::vector<OpId>& operations)
     {
         Interval all{std::numeric_limits<Nanoseconds>::max(), 0};
-        for (const OpId id : operations)
-            all = {std::min(all.start, trace.operations[id].start),
-                   std::max(all.end, trace.operations[id].end)};
+        for (const OpId id : operations) {
+            all.start = std::min(all.start, trace.operations[id].start);
+            all.end = std::max(all.end, trace.operations[id].end);
+        }
         return std::max<Nanoseconds>(all.length(), 0);
     }
 
     void joinGraph(std::size_t length)
     {
-        const std::vector<OpId> nodes = issuedIn("graph launch").value_or(m_nothing);
-        std::map<OpKind, std::int64_t> left;
+        const std::vector<OpId> nodes = issuedIn("graph launch").value_or(std::vector<OpId>());
+        std::map<OpKind, std::int64_t> nodesLeft;
         for (const OpId id : nodes)
-            ++left[m_theirs.operations[id].kind];
+            ++nodesLeft[m_theirs.operations[id].kind];
+        // Without node tracing, nsys records the graph as one operation.
+        const std::int64_t wholeGraphs = nodesLeft[OpKind::Graph];
 
         GraphTwin graph;
         std::vector<OpId> own;
@@ -192,7 +195,9 @@ private:
             const Call& call = m_program.calls[id];
             if (roleOf(call) != CallRole::Work)
                 continue;
-            if (left[OpKind::Graph] > 0 || left[opKindOf(m_program, call)]-- > 0)
+            const OpKind kind = opKindOf(m_program, call);
+            --nodesLeft[kind];
+            if (wholeGraphs > 0 || nodesLeft[kind] >= 0)
                 ++graph.operations;
             else
                 m_result.unmatched.push_back(
@@ -202,8 +207,8 @@ private:
         }
         if (nodes.empty())
             return;
-        m_claimed += left[OpKind::Graph] > 0 ? left[OpKind::Graph] : graph.operations;
-        noteClocks(own.empty() ? none<OpId> : own.front(), nodes.front());
+        m_matchedInNsys += wholeGraphs > 0 ? wholeGraphs : graph.operations;
+        addClockSample(own.empty() ? none<OpId> : own.front(), nodes.front());
         graph.ownSpan = spanOf(m_own, own);
         graph.nsysSpan = spanOf(m_theirs, nodes);
         m_result.graph = graph;
@@ -211,29 +216,26 @@ private:
 
     void measureErrors()
     {
-        std::map<OpKind, std::vector<Twin>> byKind;
+        // For each kind, a column of values for each of KindError's medians.
+        std::map<OpKind, std::array<std::vector<double>, 5>> byKind;
         for (const Twin& twin : m_result.twins) {
-            if (isSet(twin.own))
-                byKind[m_own.operations[twin.own].kind].push_back(twin);
+            if (!isSet(twin.own))
+                continue;
+            const Operation& own = m_own.operations[twin.own];
+            const Operation& theirs = m_theirs.operations[twin.theirs];
+            const Nanoseconds bias = own.duration() - theirs.duration();
+            auto& [durations, errors, relativeErrors, biases, startErrors] = byKind[own.kind];
+            durations.push_back(theirs.duration());
+            errors.push_back(std::abs(bias));
+            relativeErrors.push_back(ratio(std::abs(bias), theirs.duration()));
+            biases.push_back(bias);
+            startErrors.push_back(std::abs(own.start - theirs.start));
         }
-        for (const auto& entry : byKind) {
-            const auto medianOf = [&](auto figure) {
-                std::vector<double> values;
-                for (const Twin& twin : entry.second)
-                    values.push_back(static_cast<double>(
-                        figure(m_own.operations[twin.own], m_theirs.operations[twin.theirs])));
-                return median(std::move(values));
-            };
-            using Op = const Operation&;
-            const auto error = [](Op own, Op theirs) { return std::abs(own.duration() - theirs.duration()); };
-            m_result.errors.push_back(
-                {entry.first, std::ssize(entry.second),
-                 std::llround(medianOf([](Op, Op theirs) { return theirs.duration(); })),
-                 std::llround(medianOf(error)),
-                 medianOf([&](Op own, Op theirs) { return ratio(error(own, theirs), theirs.duration()); }),
-                 std::llround(medianOf([](Op own, Op theirs) { return own.duration() - theirs.duration(); })),
-                 std::llround(
-                     medianOf([](Op own, Op theirs) { return std::abs(own.start - theirs.start); }))});
+        for (const auto& [kind, columns] : byKind) {
+            const auto& [durations, errors, relativeErrors, biases, startErrors] = columns;
+            m_result.errors.push_back({kind, std::ssize(durations), std::llround(median(durations)),
+                                       std::llround(median(errors)), median(relativeErrors),
+                                       std::llround(median(biases)), std::llround(median(startErrors))});
         }
     }
 
@@ -245,10 +247,9 @@ private:
     Table<CallId, OpId> m_ownOf;
     std::map<std::string, HostRange> m_ranges;
     std::map<LabelId, NameId> m_labels;
-    const std::vector<OpId> m_nothing;
     std::vector<Nanoseconds> m_shifts;
     std::optional<Nanoseconds> m_firstIssue;
-    std::int64_t m_claimed = 0;
+    std::int64_t m_matchedInNsys = 0;
     Correlation m_result;
 };
 
@@ -258,21 +259,22 @@ bool holdsRun(const Run& capture, const Run& run)
 {
     const std::string name = "run " + run.id;
     return capture.captureFile() && run.trace.source == Source::Measured &&
-           std::ranges::any_of(capture.trace.ranges,
-                               [&](const HostRange& range) { return ownName(capture.trace, range) == name; });
+           std::ranges::any_of(capture.trace.ranges, [&](const HostRange& range) {
+               return warplineRangeName(capture.trace, range) == name;
+           });
 }
 
 Correlation correlate(const RunPtr& run, const Run& capture)
 {
     if (!holdsRun(capture, *run))
-        refuse(*run, capture);
+        failForOtherCapture(*run, capture);
     const std::optional<std::uint32_t> repeat = lastRepeatOf(capture.trace, *run);
     const bool needsTraced = run->timing == BarTiming::Events || run->timing == BarTiming::Cupti;
     if (!repeat ||
         (needsTraced && !capture.trace.names[capture.trace.ranges[*repeat].name].ends_with("traced")))
         fail(ErrorKind::File, "{} has a part of run {}, but not the repeat that gave its bars.",
              capture.captureFile()->fileName, run->id);
-    return Join(run, capture, *repeat).finish(capture);
+    return Correlator(run, capture, *repeat).finish(capture);
 }
 
 RunPtr withBarsFromNsys(const Correlation& correlation)
@@ -282,8 +284,8 @@ RunPtr withBarsFromNsys(const Correlation& correlation)
     run.trace = correlation.aligned->trace;
     run.trace.source = Source::Measured;
     run.trace.ranges.clear();
-
-    run.trace.devices = run.trace.devices.empty() ? correlation.run->trace.devices : run.trace.devices;
+    if (run.trace.devices.empty())
+        run.trace.devices = correlation.run->trace.devices;
     return std::make_shared<const Run>(std::move(run));
 }
 

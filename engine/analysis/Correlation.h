@@ -6,13 +6,13 @@ namespace warpline {
 
 /// One operation, as Warpline timed it and as nsys did.
 struct Twin {
-    /// `none` for a run without bars.
+    /// This is `none` in a run without bars.
     OpId own;
-    /// In the aligned trace.
+    /// An operation of the aligned trace.
     OpId theirs;
 };
 
-/// Medians over the twins of one kind. Errors are sizes, with nsys as the truth.
+/// Medians over the twins of one kind. Errors are absolute values, with nsys as the truth.
 struct KindError {
     OpKind kind;
     std::int64_t count;
@@ -64,7 +64,7 @@ bool holdsRun(const Run& capture, const Run& run);
 /// that says why where the capture is not of this run.
 Correlation correlate(const RunPtr& run, const Run& capture);
 
-/// For a run with --timing none: the same run with nsys's bars.
+/// Gives nsys's bars to a run that was made with --timing none.
 RunPtr withBarsFromNsys(const Correlation& correlation);
 
 } // namespace warpline

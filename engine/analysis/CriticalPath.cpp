@@ -3,8 +3,6 @@
 #include "engine/analysis/Causes.h"
 #include "engine/base/Text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace warpline {
@@ -48,8 +46,8 @@ CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
     OpId current = prerequisites.issueOrder.front();
     for (const OpId id : trace.operations.ids()) {
         const Operation& each = trace.operations[id];
-        current =
-            each.end > trace.operations[current].end && (!isCapture || isSet(each.stream)) ? id : current;
+        if (each.end > trace.operations[current].end && (!isCapture || isSet(each.stream)))
+            current = id;
     }
     path.length = trace.operations[current].end - begin;
     path.lastOperation = trace.operations[current].duration();
@@ -57,7 +55,8 @@ CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
     // From this time on, an operation of the path was ready and only a shared queue held it.
     Nanoseconds queuedSince = trace.operations[current].end;
     std::vector<bool> visited(trace.operations.size());
-    for (Nanoseconds reached = trace.operations[current].start; isSet(current);) {
+    Nanoseconds reached = trace.operations[current].start;
+    while (isSet(current)) {
         path.operations.push_back(current);
         visited[indexOf(current)] = true;
         const Wait& wait = waits[current];
@@ -92,13 +91,12 @@ std::string describe(const CriticalPath& path)
     }
     std::ranges::stable_sort(causes, std::greater<>(), [&](CauseKind cause) { return path.shareOf(cause); });
     std::vector<std::string> parts;
-    parts.reserve(causes.size() + 1);
     for (const CauseKind cause : causes) {
-        parts.push_back(fmt::format("{} {}for {}", formatPercent(path.shareOf(cause)),
-                                    parts.empty() ? "waiting " : "",
-                                    cause == CauseKind::Unknown ? "something unknown"
-                                    : cause == CauseKind::Host  ? "the host (issuing, or blocked in a call)"
-                                                                : describe(cause)));
+        std::string what(cause == CauseKind::Unknown ? "something unknown" : describe(cause));
+        if (cause == CauseKind::Host)
+            what += " (issuing, or blocked in a call)";
+        parts.push_back(formatPercent(path.shareOf(cause)) + (parts.empty() ? " waiting for " : " for ") +
+                        what);
     }
     parts.push_back(formatPercent(ratio(path.lastOperation, path.length)) + " in the last operation");
     return joined(parts, ", ");

@@ -8,7 +8,7 @@ namespace warpline {
 
 /// The chain of waits that leads from the start to the last operation's end.
 struct CriticalPath {
-    /// In the order of time.
+    /// The earliest comes first.
     std::vector<OpId> operations;
     /// Each operation's time counts towards the cause for which the next one on the path waited for it.
     /// All the time for which a ready operation stood in a shared queue counts towards that queue.
@@ -25,7 +25,7 @@ struct CriticalPath {
 CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
                             const Prerequisites& prerequisites);
 
-/// "62% waiting for a busy engine, 33% for stream order, 5% the last operation"
+/// "62% waiting for a busy engine, 33% for stream order, 5% in the last operation"
 std::string describe(const CriticalPath& path);
 
 } // namespace warpline

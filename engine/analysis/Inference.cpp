@@ -11,8 +11,8 @@ namespace warpline {
 namespace {
 
 /// A start that follows every candidate by more than this has some cause that the records lack.
-constexpr Nanoseconds longestHandover = 40 * microsecond;
-constexpr Nanoseconds longestLatency = 15 * microsecond;
+constexpr Nanoseconds maxHandover = 40 * microsecond;
+constexpr Nanoseconds maxLatency = 15 * microsecond;
 /// Kernels that leave one queue together start about this close.
 constexpr Nanoseconds queueStep = 4 * microsecond;
 /// No GPU runs more kernels at once.
@@ -27,6 +27,8 @@ struct Candidate {
     Wait wait;
     Nanoseconds time = longAgo;
     Path path = Path::SameEngine;
+
+    bool isCallInProgress() const { return wait.cause == CauseKind::Host && path != Path::Host; }
 };
 
 class Inference {
@@ -39,11 +41,15 @@ public:
 
     Table<OpId, Wait> run() &&
     {
-        followKernelQueues();
+        // No capture says which queue a stream uses, so its devices have no queues.
+        for (const TraceDevice& device : m_trace.devices) {
+            if (device.kernelQueues > 0)
+                followKernelQueues(device);
+        }
         measureLatencies();
         for (const OpId id : m_prerequisites.startOrder) {
-            const Candidate own = readiness(id);
-            m_waits[id] = engine(id) == Engine::Compute ? forKernel(id, own) : forCopy(id, own);
+            const Candidate ready = readiness(id);
+            m_waits[id] = engine(id) == Engine::Compute ? forKernel(id, ready) : forCopy(id, ready);
         }
         return std::move(m_waits);
     }
@@ -53,36 +59,37 @@ private:
         OpId previous = none<OpId>;
         bool previousFoundItIdle = false;
     };
+    /// How much of the GPU a kernel's whole grid needs, and one block of it. Both are 0 where unknown.
+    struct GpuShare {
+        double grid = 0;
+        double block = 0;
+    };
 
     const Operation& op(OpId id) const { return m_trace.operations[id]; }
     const TraceDevice& deviceOf(OpId id) const { return m_trace.device(op(id).gpu); }
     Engine engine(OpId id) const { return engineOf(op(id).kind, deviceOf(id).copyEngines); }
 
-    void followKernelQueues()
+    void followKernelQueues(const TraceDevice& device)
     {
-        // No capture says which queue a stream uses.
-        if (std::ranges::all_of(m_trace.devices,
-                                [](const TraceDevice& each) { return each.kernelQueues == 0; }))
-            return;
         const std::vector<OpId>& order = m_prerequisites.issueOrder;
-        for (const TraceDevice& device : m_trace.devices) {
-            if (device.kernelQueues == 0)
-                continue;
-            const Table<StreamId, int> queueOf = assignQueues(m_trace.streams, device.kernelQueues);
-            std::vector<OpId> last(device.kernelQueues, none<OpId>);
-            for (const OpId id : order) {
-                if (op(id).gpu == device.ordinal && op(id).kind == OpKind::Kernel)
-                    m_queueAhead[id] = std::exchange(last[queueOf[op(id).stream]], id);
-            }
+        const auto isKernelHere = [&](OpId id) {
+            return op(id).gpu == device.ordinal && op(id).kind == OpKind::Kernel;
+        };
+        const Table<StreamId, int> queueOf = assignQueues(m_trace.streams, device.kernelQueues);
+        std::vector<OpId> last(device.kernelQueues, none<OpId>);
+        for (const OpId id : order) {
+            if (isKernelHere(id))
+                m_queueAhead[id] = std::exchange(last[queueOf[op(id).stream]], id);
         }
+        if (!device.delayedKernelSignals)
+            return;
         for (std::size_t i = order.size(); i-- > 0;) {
             const OpId id = order[i];
-            if (op(id).kind != OpKind::Kernel || !deviceOf(id).delayedKernelSignals)
-                continue;
-            const OpId next = i + 1 < order.size() ? order[i + 1] : id;
-            const bool backToBack = isSet(m_signaller[next]) && op(next).gpu == op(id).gpu &&
-                                    indexOf(op(next).hostCall) <= indexOf(op(id).hostCall) + 1;
-            m_signaller[id] = backToBack ? m_signaller[next] : id;
+            const OpId next = order[std::min(i + 1, order.size() - 1)];
+            const bool backToBack =
+                isKernelHere(next) && indexOf(op(next).hostCall) <= indexOf(op(id).hostCall) + 1;
+            if (isKernelHere(id))
+                m_signaller[id] = next != id && backToBack ? m_signaller[next] : id;
         }
     }
 
@@ -113,7 +120,7 @@ private:
     /// Each path's latency is the shortest that this trace shows for it.
     void measureLatencies()
     {
-        m_latencies.fill(longestLatency);
+        m_latencies.fill(maxLatency);
         m_latencies[indexOf(Path::SameEngine)] = 0;
         for (const OpId id : m_prerequisites.issueOrder) {
             for (const Candidate& each : {fromHost(id), fromPrerequisite(id)}) {
@@ -132,43 +139,40 @@ private:
     {
         Candidate host = fromHost(id);
         Candidate prerequisite = fromPrerequisite(id);
-        const bool callInProgress = host.wait.cause == CauseKind::Host && host.path != Path::Host;
         host.time += m_latencies[indexOf(Path::Host)];
         prerequisite.time += m_latencies.at(indexOf(prerequisite.path));
-        if (prerequisite.time >= host.time && (!callInProgress || followsClosely(id, prerequisite.time)))
+        if (prerequisite.time >= host.time &&
+            (!host.isCallInProgress() || followsClosely(id, prerequisite.time)))
             return prerequisite;
         return host;
     }
 
-    bool followsClosely(OpId id, Nanoseconds time) const { return op(id).start - time <= longestHandover; }
+    bool followsClosely(OpId id, Nanoseconds time) const { return op(id).start - time <= maxHandover; }
 
-    Wait unlessLongAgo(OpId id, const Candidate& own) const
+    /// The cause for an operation that no engine held up. It is unknown if the start came much later.
+    Wait waitIfPlausible(OpId id, const Candidate& ready) const
     {
-        const bool hostStillAtIt = own.wait.cause == CauseKind::Host && own.path != Path::Host;
-        return hostStillAtIt || followsClosely(id, own.time) ? own.wait : Wait{};
+        return ready.isCallInProgress() || followsClosely(id, ready.time) ? ready.wait : Wait{};
     }
 
-    Wait forCopy(OpId id, const Candidate& own)
+    Wait forCopy(OpId id, const Candidate& ready)
     {
         CopyHistory& history = m_copyEngines[{op(id).gpu, engine(id)}];
-        const OpId previous = std::exchange(history.previous, id);
-        const bool held =
-            isSet(previous) && own.time < op(previous).end && followsClosely(id, op(previous).end);
-        const bool afterIdle =
-            std::exchange(history.previousFoundItIdle, !isSet(previous) || own.time > op(previous).end);
-        if (!held)
-            return unlessLongAgo(id, own);
+        const auto [previous, afterIdle] = history;
+        history = {id, !isSet(previous) || ready.time > op(previous).end};
+        if (!isSet(previous) || ready.time >= op(previous).end || !followsClosely(id, op(previous).end))
+            return waitIfPlausible(id, ready);
         const bool blockedByHead =
-            deviceOf(id).copiesInIssueOrder && afterIdle && own.time < op(previous).start;
+            deviceOf(id).copiesInIssueOrder && afterIdle && ready.time < op(previous).start;
         return {blockedByHead ? CauseKind::QueueHead : CauseKind::Engine, previous};
     }
 
-    Wait forKernel(OpId id, Candidate own)
+    Wait forKernel(OpId id, Candidate ready)
     {
         const Nanoseconds start = op(id).start;
-        if (const OpId ahead = m_queueAhead[id];
-            isSet(ahead) && op(ahead).start > own.time && op(ahead).start <= start)
-            own = {{CauseKind::QueueHead, ahead}, op(ahead).start};
+        const OpId ahead = m_queueAhead[id];
+        if (isSet(ahead) && op(ahead).start > ready.time && op(ahead).start <= start)
+            ready = {{CauseKind::QueueHead, ahead}, op(ahead).start};
 
         // The kernels that held the SMs just before this one started.
         std::vector<OpId>& recent = m_recentKernels[op(id).gpu];
@@ -177,10 +181,10 @@ private:
         double filled = 0;
         int present = 0;
         for (const OpId other : recent) {
-            if (op(other).end <= own.time || op(other).start >= start)
+            if (op(other).end <= ready.time || op(other).start >= start)
                 continue;
             ++present;
-            filled += wavesOf(other);
+            filled += shareOf(other).grid;
             if (!isSet(nearest) || std::abs(op(other).end - start) < std::abs(op(nearest).end - start))
                 nearest = other;
         }
@@ -189,49 +193,45 @@ private:
         recent.push_back(id);
 
         const int limit = deviceOf(id).concurrentKernels;
-        if (start > own.time && limit > 0 && present >= limit)
+        if (start > ready.time && limit > 0 && present >= limit)
             return {CauseKind::Engine, nearest};
-        if (start > own.time && present > 0 && filled + smallestStep(id) > 1)
+        if (start > ready.time && present > 0 && filled + shareOf(id).block > 1)
             return {CauseKind::SmResources, nearest};
-        return unlessLongAgo(id, own);
+        return waitIfPlausible(id, ready);
     }
 
-    const KernelOccupancy* occupancy(OpId id)
+    GpuShare shareOf(OpId id)
     {
-        if (!isSet(op(id).shape))
-            return nullptr;
-        const std::pair key{op(id).shape, op(id).gpu};
-        if (!m_occupancies.contains(key))
-            m_occupancies.emplace(key, occupancyOf(m_trace, key.first, key.second));
-        const std::optional<KernelOccupancy>& known = m_occupancies.at(key);
-        return known ? &*known : nullptr;
-    }
-
-    double wavesOf(OpId id) { return occupancy(id) != nullptr ? occupancy(id)->waves() : 0; }
-
-    /// The share of the GPU that one block of this kernel needs.
-    double smallestStep(OpId id)
-    {
-        return occupancy(id) != nullptr ? wavesOf(id) / static_cast<double>(occupancy(id)->shape.grid) : 0;
+        const auto [entry, isNew] = m_shares.try_emplace({op(id).shape, op(id).gpu});
+        const auto kernel = isNew ? occupancyOf(m_trace, op(id).shape, op(id).gpu) : std::nullopt;
+        if (kernel)
+            entry->second = {kernel->waves(), kernel->waves() / static_cast<double>(kernel->shape.grid)};
+        return entry->second;
     }
 
     const Trace& m_trace;
     const Prerequisites& m_prerequisites;
     Table<OpId, Wait> m_waits;
     Table<OpId, OpId> m_queueAhead;
-    /// Where signals are delayed: the kernel whose end tells of this one's.
+    /// On a GPU that delays signals, the kernel at whose end this one's end is signalled.
     Table<OpId, OpId> m_signaller;
     std::array<Nanoseconds, pathCount> m_latencies{};
     std::map<std::pair<GpuOrdinal, Engine>, CopyHistory> m_copyEngines;
     std::map<GpuOrdinal, std::vector<OpId>> m_recentKernels;
-    std::map<std::pair<ShapeId, GpuOrdinal>, std::optional<KernelOccupancy>> m_occupancies;
+    std::map<std::pair<ShapeId, GpuOrdinal>, GpuShare> m_shares;
 };
 
 } // namespace
 
-Table<OpId, Wait> inferWaits(const Trace& trace, const Prerequisites& prerequisites)
+Table<OpId, Wait> waitsOf(const Trace& trace, const Prerequisites& prerequisites)
 {
-    return Inference(trace, prerequisites).run();
+    if (trace.source != Source::Simulated)
+        return Inference(trace, prerequisites).run();
+    Table<OpId, Wait> waits;
+    waits.reserve(trace.operations.size());
+    for (const Operation& operation : trace.operations)
+        waits.add({operation.cause, operation.blocker});
+    return waits;
 }
 
 } // namespace warpline

@@ -19,9 +19,9 @@ Journeys journeysOf(const Trace& trace)
         const Operation& operation = trace.operations[id];
         const OpId blocker = prerequisites.latest[id].blocker;
         // A capture's two clocks can disagree, and its host calls can be missing.
-        const Nanoseconds issued = isSet(operation.hostCall)
-                                       ? std::min(trace.hostCalls[operation.hostCall].start, operation.start)
-                                       : operation.start;
+        Nanoseconds issued = operation.start;
+        if (isSet(operation.hostCall))
+            issued = std::min(issued, trace.hostCalls[operation.hostCall].start);
         const Nanoseconds ready =
             isSet(blocker) ? std::clamp(trace.operations[blocker].end, issued, operation.start) : issued;
         const Journey journey{{issued, ready, operation.start, operation.end}};

@@ -9,7 +9,7 @@ enum class Station : std::uint8_t { Host, StreamQueue, EngineQueue, Running, Don
 
 /// When an operation passed from each station to the next.
 struct Journey {
-    /// Issued; first in its stream with nothing left to wait for; started; ended.
+    /// When it was issued, had nothing left to wait for but its engine, started, and ended.
     std::array<Nanoseconds, 4> steps{};
 
     Station stationAt(Nanoseconds time) const;

@@ -7,32 +7,32 @@
 
 #include <algorithm>
 #include <queue>
-#include <utility>
 
 namespace warpline {
 namespace {
 
 /// Puts each item in the topmost row that is free when it starts.
-std::vector<Row> stack(std::vector<Item> items)
+std::vector<Row> intoRows(std::vector<Item> items)
 {
     // Of two that start together the longer goes first, so that a range lies under the call that holds it.
     sortNearlySorted(items.begin(), items.end(), [](const Item& a, const Item& b) {
         return a.start != b.start ? a.start < b.start : a.end > b.end;
     });
     // Most lanes have one row, which is then the items themselves.
-    if (std::ranges::adjacent_find(items, [](const Item& a, const Item& b) { return a.end > b.start; }) ==
-        items.end()) {
-        Nanoseconds before = 0;
-        for (Item& item : items)
-            item.busyBefore = std::exchange(before, before + item.end - item.start);
-        std::vector<Row> rows;
-        rows.push_back(std::move(items));
+    std::vector<Row> rows(1);
+    const auto overlap = [](const Item& a, const Item& b) { return a.end > b.start; };
+    if (std::ranges::adjacent_find(items, overlap) == items.end()) {
+        Nanoseconds busyTime = 0;
+        for (Item& item : items) {
+            item.busyBefore = busyTime;
+            busyTime += item.end - item.start;
+        }
+        rows.front() = std::move(items);
         return rows;
     }
     using Busy = std::pair<Nanoseconds, std::size_t>;
     std::priority_queue<Busy, std::vector<Busy>, std::greater<>> busy;
     std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> free;
-    std::vector<Row> rows(1);
     free.push(0);
     for (Item& item : items) {
         for (; !busy.empty() && busy.top().first <= item.start; busy.pop())
@@ -50,11 +50,6 @@ std::vector<Row> stack(std::vector<Item> items)
     return rows;
 }
 
-Item itemOf(const Trace& trace, OpId id)
-{
-    return {trace.operations[id].start, trace.operations[id].end, 0, ItemRef::of(id)};
-}
-
 std::vector<Lane> hostLanes(const Trace& trace)
 {
     // A thread's annotations stand above its calls.
@@ -68,16 +63,17 @@ std::vector<Lane> hostLanes(const Trace& trace)
         threads[{range.thread, range.kind == RangeKind::Staging}].push_back(
             {range.start, range.end, 0, {ItemRef::Table::Ranges, i}});
     }
-    const bool several = !threads.empty() && threads.begin()->first.first != threads.rbegin()->first.first;
+    const bool hasSeveralThreads =
+        !threads.empty() && threads.begin()->first.first != threads.rbegin()->first.first;
     std::vector<Lane> lanes;
     for (auto& [key, items] : threads) {
         const auto [thread, holdsCalls] = key;
         std::string name = holdsCalls ? "Host calls" : "Host ranges";
-        if (several && trace.threads.empty())
+        if (hasSeveralThreads && trace.threads.empty())
             name = fmt::format("Host thread {}", thread);
-        else if (several)
+        else if (hasSeveralThreads)
             name = fmt::format("{} {}", holdsCalls ? "Calls" : "Ranges", trace.threads[thread].name);
-        lanes.push_back({std::move(name), true, stack(std::move(items))});
+        lanes.push_back({std::move(name), true, intoRows(std::move(items))});
     }
     return lanes;
 }
@@ -91,34 +87,37 @@ void addProjectionLanes(const Trace& trace, std::vector<Lane>& lanes)
     }
     for (auto& [gpu, items] : gpus)
         lanes.push_back({trace.devices.size() > 1 ? fmt::format("GPU {} ranges", gpu) : "Ranges on GPU", true,
-                         stack(std::move(items))});
+                         intoRows(std::move(items))});
 }
 
 void addEngineLanes(const Trace& trace, const Summary& summary, std::vector<Lane>& lanes)
 {
     std::map<std::pair<GpuOrdinal, Engine>, std::vector<Item>> engines;
     for (const OpId id : trace.operations.ids()) {
-        const Operation& operation = trace.operations[id];
-        engines[{operation.gpu, engineOf(operation.kind, trace.device(operation.gpu).copyEngines)}].push_back(
-            itemOf(trace, id));
+        const Operation& each = trace.operations[id];
+        const Engine engine = engineOf(each.kind, trace.device(each.gpu).copyEngines);
+        engines[{each.gpu, engine}].push_back({each.start, each.end, 0, ItemRef::of(id)});
     }
     for (const EngineUse& use : summary.engines) {
         lanes.push_back({engineLabel(trace, use.gpu, use.engine), false,
-                         stack(std::move(engines[{use.gpu, use.engine}])),
-                         trace.operations.empty() ? std::nullopt : std::optional(summary.shareOf(use.busy))});
+                         intoRows(std::move(engines[{use.gpu, use.engine}]))});
+        if (!trace.operations.empty())
+            lanes.back().busyShare = summary.shareOf(use.busy);
     }
 }
 
 void addStreamLanes(const Trace& trace, std::vector<Lane>& lanes)
 {
     std::map<std::pair<GpuOrdinal, StreamId>, std::vector<Item>> streams;
-    for (const OpId id : trace.operations.ids())
-        streams[{trace.operations[id].gpu, trace.operations[id].stream}].push_back(itemOf(trace, id));
+    for (const OpId id : trace.operations.ids()) {
+        const Operation& each = trace.operations[id];
+        streams[{each.gpu, each.stream}].push_back({each.start, each.end, 0, ItemRef::of(id)});
+    }
     for (auto& [key, items] : streams) {
-        const std::string name = isSet(key.second) ? trace.streams[key.second].name : "page faults";
-        lanes.push_back(
-            {trace.devices.size() > 1 ? fmt::format("GPU {} {}", key.first, name) : capitalized(name), false,
-             stack(std::move(items))});
+        const auto [gpu, stream] = key;
+        std::string name = isSet(stream) ? trace.streams[stream].name : "page faults";
+        name = trace.devices.size() > 1 ? fmt::format("GPU {} {}", gpu, name) : capitalized(name);
+        lanes.push_back({name, false, intoRows(std::move(items))});
     }
 }
 
@@ -139,8 +138,8 @@ std::vector<Lane> lanesOf(const Trace& trace, const Summary& summary, LaneMode m
     std::size_t rows = 0;
     for (const Lane& lane : host)
         rows += lane.rows.size();
-    lanes.insert(trace.source == Source::Imported && rows > maxRowsAbove ? lanes.end() : lanes.begin(),
-                 std::make_move_iterator(host.begin()), std::make_move_iterator(host.end()));
+    const bool goBelow = trace.source == Source::Imported && rows > maxRowsAbove;
+    std::ranges::move(host, std::inserter(lanes, goBelow ? lanes.end() : lanes.begin()));
     return lanes;
 }
 

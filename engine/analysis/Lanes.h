@@ -28,16 +28,16 @@ struct Item {
     ItemRef ref;
 };
 
-/// Sorted and disjoint, so a view finds what it shows by bisection.
+/// Its items are sorted and disjoint, so a view finds what it shows by binary search.
 using Row = std::vector<Item>;
 
 struct Lane {
     std::string name;
     /// Host calls and ranges take less height than GPU work.
     bool isThin = false;
-    /// At least one. Items that overlap in time stand in different rows.
+    /// There is at least one. Items that overlap in time go in different rows.
     std::vector<Row> rows;
-    /// Only for an engine.
+    /// Only an engine's lane has one.
     std::optional<double> busyShare = {};
 };
 

@@ -1,6 +1,7 @@
 #include "engine/analysis/Prerequisites.h"
 
 #include "engine/base/Sorting.h"
+#include "engine/base/Text.h"
 #include "engine/program/Ordering.h"
 
 #include <algorithm>
@@ -11,19 +12,20 @@ namespace {
 
 void keepLater(const Trace& trace, Wait& latest, const Wait& other)
 {
-    if (isSet(other.blocker) && (!isSet(latest.blocker) ||
-                                 trace.operations[other.blocker].end > trace.operations[latest.blocker].end))
+    if (!isSet(other.blocker))
+        return;
+    if (!isSet(latest.blocker) || trace.operations[other.blocker].end > trace.operations[latest.blocker].end)
         latest = other;
 }
 
-/// Whether the call was still in progress for a reason that its own operation gave it.
+/// Whether a copy blocked the call that issued it.
 bool blocksOnOwnWork(const Trace& trace, const HostCall& call, const Operation& operation)
 {
     if (operation.kind != OpKind::Upload && operation.kind != OpKind::Download)
         return false;
     if (operation.memory == MemoryKind::Pageable)
         return call.end > operation.start;
-    return call.end >= operation.end && trace.names[call.name].find("Async") == std::string::npos;
+    return call.end >= operation.end && !contains(trace.names[call.name], "Async");
 }
 
 template <class Key>
@@ -34,12 +36,13 @@ std::vector<OpId> sortedBy(const Trace& trace, std::vector<OpId> ids, Key key)
 }
 
 /// The operation that ended last of those that the edges lead to.
-Wait latestThrough(const Trace& trace, std::span<const Edge> edges, const Table<CallId, Wait>& standsFor)
+Wait latestThrough(const Trace& trace, std::span<const Edge> edges, const Table<CallId, Wait>& workBehind)
 {
     Wait latest;
     for (const Edge& edge : edges) {
-        Wait through = standsFor[edge.from];
-        through.cause = edge.kind == CauseKind::Stream ? through.cause : edge.kind;
+        Wait through = workBehind[edge.from];
+        if (edge.kind != CauseKind::Stream)
+            through.cause = edge.kind;
         keepLater(trace, latest, through);
     }
     return latest;
@@ -54,15 +57,15 @@ void keepIfObeyed(const Trace& trace, OpId id, Wait& latest, const Wait& other)
         keepLater(trace, latest, other);
 }
 
-/// For a file with no host calls, whose operations stand in issue order.
+/// Orders a trace that has no host calls. Its operations are listed in issue order.
 void followOperations(const Trace& trace, Prerequisites& result)
 {
     Ordering ordering(trace.streams);
-    Table<CallId, Wait> standsFor;
+    Table<CallId, Wait> workBehind;
     for (const OpId id : result.issueOrder) {
         const auto edges = ordering.addAndForget(CallRole::Work, trace.operations[id].stream, none<EventId>);
-        keepIfObeyed(trace, id, result.latest[id], latestThrough(trace, edges, standsFor));
-        standsFor.add({CauseKind::Stream, id});
+        keepIfObeyed(trace, id, result.latest[id], latestThrough(trace, edges, workBehind));
+        workBehind.add({CauseKind::Stream, id});
     }
 }
 
@@ -71,13 +74,13 @@ void followOperations(const Trace& trace, Prerequisites& result)
 void guessAwaited(const Trace& trace, Prerequisites& result)
 {
     std::vector<OpId> byEnd;
-    std::set<EventId> placed;
+    std::set<EventId> recorded;
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
         if (call.role == CallRole::Record && isSet(call.event) && isSet(call.stream))
-            placed.insert(call.event);
+            recorded.insert(call.event);
         const bool knowsEvent =
-            isSet(call.event) && (trace.source != Source::Imported || placed.contains(call.event));
+            isSet(call.event) && (trace.source != Source::Imported || recorded.contains(call.event));
         if (!isSync(call.role) || isSet(call.stream) || knowsEvent)
             continue;
         if (byEnd.empty())
@@ -93,23 +96,23 @@ void followCalls(const Trace& trace, Prerequisites& result)
 {
     Table<HostCallId, OpId> ownOperation(trace.hostCalls.size(), none<OpId>);
     for (const OpId id : result.startOrder) {
-        if (const HostCallId call = trace.operations[id].hostCall;
-            isSet(call) && trace.hostCalls[call].role == CallRole::Work)
+        const HostCallId call = trace.operations[id].hostCall;
+        if (isSet(call) && trace.hostCalls[call].role == CallRole::Work)
             ownOperation[call] = id;
     }
     Ordering ordering(trace.streams);
-    Table<CallId, Wait> standsFor(trace.hostCalls.size());
+    Table<CallId, Wait> workBehind(trace.hostCalls.size());
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
         const Wait latest =
-            latestThrough(trace, ordering.addAndForget(call.role, call.stream, call.event), standsFor);
-        Wait& stands = standsFor[idAt<CallId>(indexOf(id))];
+            latestThrough(trace, ordering.addAndForget(call.role, call.stream, call.event), workBehind);
+        Wait& behind = workBehind[idAt<CallId>(indexOf(id))];
         if (const OpId own = ownOperation[id]; isSet(own)) {
             keepIfObeyed(trace, own, result.latest[own], latest);
-            stands = {CauseKind::Stream, own};
+            behind = {CauseKind::Stream, own};
             result.awaitedByHost[id] = blocksOnOwnWork(trace, call, trace.operations[own]) ? own : none<OpId>;
         } else if (!isSync(call.role)) {
-            stands = latest;
+            behind = latest;
         } else if (isSet(latest.blocker) && trace.operations[latest.blocker].end > call.start) {
             result.awaitedByHost[id] = latest.blocker;
         }
@@ -133,7 +136,8 @@ Prerequisites prerequisitesOf(const Trace& trace)
 
     // A graph's operations have no calls of their own, but a stream's order shows in any case.
     Table<StreamId, OpId> lastInStream(trace.streams.size(), none<OpId>);
-    for (const OpId id : trace.source == Source::Imported ? result.startOrder : result.issueOrder) {
+    const std::vector<OpId>& order = trace.source == Source::Imported ? result.startOrder : result.issueOrder;
+    for (const OpId id : order) {
         const OpId before = std::exchange(lastInStream[trace.operations[id].stream], id);
         if (isSet(before) && trace.operations[before].start <= trace.operations[id].start)
             result.latest[id] = {CauseKind::Stream, before};

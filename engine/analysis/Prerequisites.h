@@ -2,8 +2,6 @@
 
 #include "engine/run/Trace.h"
 
-#include <functional>
-
 namespace warpline {
 
 /// Why an operation did not start sooner, and the operation behind that where there is one.
@@ -13,7 +11,7 @@ struct Wait {
     bool operator==(const Wait&) const = default;
 };
 
-/// The order that a Trace's host calls demand of its operations. Records and waits are seen through.
+/// The order that a Trace's host calls demand of its operations. An event stands for the work before it.
 struct Prerequisites {
     /// For each operation, the one that ended last of those that it had to follow.
     Table<OpId, Wait> latest;
@@ -21,7 +19,7 @@ struct Prerequisites {
     Table<HostCallId, OpId> awaitedByHost;
     /// The operations in the order in which the host issued them.
     std::vector<OpId> issueOrder;
-    /// The same by their starts.
+    /// The same operations, sorted by their starts.
     std::vector<OpId> startOrder;
 };
 

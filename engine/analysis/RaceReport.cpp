@@ -4,32 +4,28 @@
 #include "engine/program/script/Script.h"
 #include "engine/run/RunRecorder.h"
 
-#include <algorithm>
 #include <set>
 
 namespace warpline {
 namespace {
 
-bool isOnHost(const Call& call)
-{
-    return roleOf(call) != CallRole::Work;
-}
-
 std::string streamOf(const Program& program, const Call& call)
 {
-    const std::string& name = program.streams[call.stream].name;
-    return isDefault(program.streams[call.stream].kind) ? "the default stream"
-                                                        : "stream " + script::asWritten(name);
+    const Stream& stream = program.streams[call.stream];
+    return isDefault(stream.kind) ? "the default stream" : "stream " + script::asWritten(stream.name);
 }
 
-std::string describe(const Program& program, CallId id)
+/// "upload A3 in stream s (line 7) writes"
+std::string describeAccess(const Program& program, CallId id, bool writes)
 {
     const Call& call = program.calls[id];
-    const int line = program.locations[call.statement].line;
-    return fmt::format("{} {} {}{}", isOnHost(call) ? "the host's" : nameOf(opKindOf(program, call)),
-                       trimmed(program.labelOf(call)),
-                       isOnHost(call) ? "work" : "in " + streamOf(program, call),
-                       line > 0 ? fmt::format(" (line {})", line) : "");
+    const std::string label(trimmed(program.labelOf(call)));
+    std::string text = fmt::format("the host's {} work", label);
+    if (roleOf(call) == CallRole::Work)
+        text = fmt::format("{} {} in {}", nameOf(opKindOf(program, call)), label, streamOf(program, call));
+    if (const int line = program.locations[call.statement].line; line > 0)
+        text += fmt::format(" (line {})", line);
+    return text + (writes ? " writes" : " reads");
 }
 
 std::string missingWait(const Program& program, const Race& race)
@@ -38,7 +34,7 @@ std::string missingWait(const Program& program, const Race& race)
     const Call& later = program.calls[race.second];
     if (first.thread != later.thread)
         return "Two host threads issue them, in no fixed order.";
-    if (isOnHost(later))
+    if (roleOf(later) != CallRole::Work)
         return fmt::format("The host must first wait, with cudaStreamSynchronize on {}.",
                            streamOf(program, first));
     return fmt::format("A wait is missing: record an event in {} after the first, and make {} wait for it "
@@ -64,16 +60,17 @@ Finding raceFinding(const Run& run, const std::vector<Race>& races)
             times[operation.call] = {operation.start, operation.end};
         }
     }
-    const bool wasHidden = times.contains(race.first) && times.contains(race.second) &&
-                           times[race.first].end <= times[race.second].start;
-    finding.text = fmt::format(
-        "{} {} {}, and {} {} it, in no fixed order. {}{}{}", capitalized(describe(program, race.first)),
-        race.firstWrites ? "writes" : "reads", script::asWritten(program.buffers[race.buffer].name),
-        describe(program, race.second), race.secondWrites ? "writes" : "reads", missingWait(program, race),
-        wasHidden ? " This run's timing happened to hide it." : "",
-        races.size() > 1
-            ? fmt::format(" In all, {} race with an earlier one.", counted(std::ssize(races), "call"))
-            : "");
+    finding.text =
+        fmt::format("{} {}, and {} it, in no fixed order. {}",
+                    capitalized(describeAccess(program, race.first, race.firstWrites)),
+                    script::asWritten(program.buffers[race.buffer].name),
+                    describeAccess(program, race.second, race.secondWrites), missingWait(program, race));
+    if (times.contains(race.first) && times.contains(race.second) &&
+        times[race.first].end <= times[race.second].start)
+        finding.text += " This run's timing happened to hide it.";
+    if (races.size() > 1)
+        finding.text +=
+            fmt::format(" In all, {} race with an earlier one.", counted(std::ssize(races), "call"));
     return finding;
 }
 

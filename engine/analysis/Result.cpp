@@ -2,7 +2,6 @@
 
 #include "engine/analysis/RaceReport.h"
 #include "engine/base/Attempt.h"
-#include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/BankConflicts.h"
 #include "engine/gpu/Figures.h"
@@ -18,9 +17,29 @@
 namespace warpline {
 namespace {
 
-constexpr double worthTrying = 1.03;
+/// A remedy must gain this much, and this much again to replace an earlier one.
+constexpr double minSpeedUp = 1.03;
 /// Beyond this, trying each remedy would hold up the picture.
 constexpr std::size_t maxCallsToAdviseOn = 100'000;
+
+/// "chunks 16, layout per-engine": the knobs in which `to` differs.
+std::string describeChange(const Experiment& from, const Experiment& to)
+{
+    std::vector<std::string> changes;
+    for (const auto& [knob, value] : to.settings()) {
+        if ((!from.has(*knob) || from.value(*knob) != value) && whyIgnored(to, *knob).empty())
+            changes.push_back(fmt::format("{} {}", knob->name,
+                                          knob->type == KnobType::Text ? "edited" : knob->format(value)));
+    }
+    return joined(changes, ", ");
+}
+
+/// Returns nothing where the knobs cannot run on the device.
+std::optional<Nanoseconds> tryPredict(const Experiment& experiment, const DeviceProfile& device,
+                                      const std::stop_token& stop)
+{
+    return attempt([&] { return predictTotal(experiment, device, stop); });
+}
 
 std::optional<Suggestion> bestRemedy(const Finding& finding, const Experiment& now, Nanoseconds timeNow,
                                      const DeviceProfile& model, const std::stop_token& stop)
@@ -28,12 +47,11 @@ std::optional<Suggestion> bestRemedy(const Finding& finding, const Experiment& n
     std::optional<Suggestion> best;
     for (const KnobTexts& remedy : finding.remedies) {
         const auto changed = attempt([&] { return withKnobs(now, remedy); });
-        // In spin, chunks and streams are the amount of work, and doing less is no remedy.
+        // Some knobs set the amount of work, and doing less is no remedy.
         if (!changed || *changed == now || !sameWork(now, *changed))
             continue;
-        const auto time = attempt([&] { return predictTotal(*changed, model, stop); });
-        const double speedUp = time ? ratio(timeNow, *time) : 0;
-        if (speedUp >= (best ? best->speedUp * worthTrying : worthTrying))
+        const double speedUp = ratio(timeNow, tryPredict(*changed, model, stop).value_or(0));
+        if (speedUp >= (best ? best->speedUp * minSpeedUp : minSpeedUp))
             best = Suggestion{*changed, describeChange(now, *changed), speedUp};
     }
     return best;
@@ -50,17 +68,18 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
         result.races = findRaces(run.program, stop);
     if (result.races.empty())
         return;
-    std::optional<Suggestion> suggestion;
-    const auto predict = [&](const Experiment& changed) {
-        return attempt([&] { return predictTotal(changed, run.device, stop); }).value_or(0);
-    };
-    const bool canFix = isShort && fixRace != nullptr;
-    if (const auto fix = canFix ? fixRace(run, result.races, predict, stop) : std::nullopt) {
-        const auto time = attempt([&] { return predictTotal(fix->experiment, model, stop); });
-        suggestion = {fix->experiment, fix->change, time && timeNow ? ratio(*timeNow, *time) : 1, true};
-    }
     result.analysis.findings.insert(result.analysis.findings.begin(), raceFinding(run, result.races));
-    result.suggestions.insert(result.suggestions.begin(), std::move(suggestion));
+    result.suggestions.emplace(result.suggestions.begin());
+    if (!isShort || fixRace == nullptr)
+        return;
+    const auto predict = [&](const Experiment& fixed) {
+        return tryPredict(fixed, run.device, stop).value_or(0);
+    };
+    if (const auto fix = fixRace(run, result.races, predict, stop)) {
+        const auto time = tryPredict(fix->experiment, model, stop);
+        result.suggestions.front() = {fix->experiment, fix->change,
+                                      time && timeNow ? ratio(*timeNow, *time) : 1, true};
+    }
 }
 
 } // namespace
@@ -74,10 +93,10 @@ std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary)
     // children.
     const Nanoseconds time = summary.span > 0 && !lab->launchesAreFamily ? summary.span : run.totalTime();
     const DeviceProfile& device = run.device;
-    const auto listed = std::ssize(run.experiment().gpus(knobs::gpus));
+    const auto gpuCount = std::ssize(run.experiment().gpus(knobs::gpus));
     const GBps peak = lab->isOfSharedMemory ? device.sms * device.clockMhz / 1000 * bankCount * bankBytes
                                             : device.peakMemoryRate;
-    return Bandwidth{ratio(lab->usefulBytes(run.experiment()) * listed, time),
+    return Bandwidth{ratio(lab->usefulBytes(run.experiment()) * gpuCount, time),
                      peak * static_cast<double>(run.program.gpus().size()), lab->isOfSharedMemory};
 }
 
@@ -112,10 +131,10 @@ ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_tok
     // The formula is for a pipeline of chunks.
     if (!done.program.options.cold && done.experiment().has(knobs::chunks))
         result.textbookTime = attempt([&] { return textbookBound(done.program, profile); });
-    std::optional<Nanoseconds> simulated = done.totalTime();
-    if (done.trace.source == Source::Measured)
-        simulated = result.predictedTime =
-            attempt([&] { return predictTotal(done.experiment(), profile, stop); });
+    const bool isOnGpu = done.trace.source == Source::Measured;
+    if (isOnGpu)
+        result.predictedTime = tryPredict(done.experiment(), profile, stop);
+    const std::optional<Nanoseconds> simulated = isOnGpu ? result.predictedTime : done.totalTime();
     if (simulated && done.program.calls.size() <= maxCallsToAdviseOn) {
         std::set<std::string> offered;
         for (std::size_t i = 0; i < result.suggestions.size(); ++i) {
@@ -163,17 +182,6 @@ RunPtr partAsRun(const Result& result)
             .notes = whole.notes,
             .trace = sliceOf(whole.trace, part.focus).trace};
     return std::make_shared<const Run>(std::move(run));
-}
-
-std::string describeChange(const Experiment& from, const Experiment& to)
-{
-    std::vector<std::string> changes;
-    for (const auto& [knob, value] : to.settings()) {
-        if ((!from.has(*knob) || from.value(*knob) != value) && whyIgnored(to, *knob).empty())
-            changes.push_back(fmt::format("{} {}", knob->name,
-                                          knob->type == KnobType::Text ? "edited" : knob->format(value)));
-    }
-    return joined(changes, ", ");
 }
 
 } // namespace warpline

@@ -33,25 +33,25 @@ struct Bandwidth {
 struct Result {
     RunPtr run;
     Analysis analysis;
-    /// One for each finding.
+    /// There is one entry for each finding.
     std::vector<std::optional<Suggestion>> suggestions;
-    /// For a measured run: what the simulator expected.
+    /// What the simulator expected of a measured run.
     std::optional<Nanoseconds> predictedTime;
     std::optional<Nanoseconds> textbookTime;
-    /// Whether the profile behind those has measured link speeds.
+    /// Whether the profile behind those two times has measured link speeds.
     bool calibrated = false;
-    /// Without the records, which blocksOf() gives.
+    /// It lacks each block's record, which blocksOf() gives.
     std::optional<BlockTrace> blocks;
-    /// Only in the kernel lab.
+    /// Only a workload of the kernel lab has one.
     std::optional<Bandwidth> bandwidth;
-    /// Of the whole trace, also under a focus.
+    /// The summary of the whole trace, even when a part is in focus.
     Summary whole;
 
     struct Part {
         Focus focus;
         Interval extent;
     };
-    /// With one, all of `analysis` but the waits is of that part alone.
+    /// If a part is in focus, `analysis` covers only that part, except for its waits.
     std::optional<Part> part;
     std::vector<Race> races;
 };
@@ -61,7 +61,7 @@ using ResultPtr = std::shared_ptr<const Result>;
 /// `model` is the profile to predict with. Null takes the Run's own.
 ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model = nullptr, const std::stop_token& stop = {});
 
-/// Empty outside the kernel lab.
+/// Returns nothing for a workload outside the kernel lab.
 std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary);
 
 /// A measured run's instrumented launch, or the simulator's picture of a simulated one.
@@ -70,10 +70,7 @@ std::optional<BlockTrace> blocksOf(const Run& run, bool withRecords = true);
 /// The same run, with its figures and findings limited to a part.
 ResultPtr focused(const Result& result, const Focus& focus, const std::stop_token& stop = {});
 
-/// The part in focus of an imported trace as a trace of its own, which begins at 0.
+/// Makes a capture's part in focus into a run of its own, which begins at 0.
 RunPtr partAsRun(const Result& result);
-
-/// "chunks 16, layout per-engine": the knobs in which `to` differs.
-std::string describeChange(const Experiment& from, const Experiment& to);
 
 } // namespace warpline

@@ -12,17 +12,18 @@ Matches search(const Trace& trace, std::string_view text, bool whole)
     Matches matches;
     if (wanted.empty())
         return matches;
-    const auto fits = [&](std::string_view name) {
+    const auto isMatch = [&](std::string_view name) {
         return whole ? name == text : contains(lowerCase(name), wanted);
     };
     for (const std::string& name : trace.names)
-        matches.names.push_back(fits(name));
+        matches.names.push_back(isMatch(name));
 
     std::map<std::pair<OpKind, MemoryKind>, bool> groups;
     for (const OpId id : trace.operations.ids()) {
         const Operation& each = trace.operations[id];
         const auto [group, isNew] = groups.try_emplace({each.kind, each.memory});
-        group->second = isNew ? fits(copyGroupOf(each)) : group->second;
+        if (isNew)
+            group->second = isMatch(copyGroupOf(each));
         if (group->second || matches.names[indexOf(kernelNameOf(trace, each))] ||
             (each.chunk != noChunk && lowerCase(trace.labelOf(each)) == wanted))
             matches.items.push_back(ItemRef::of(id));

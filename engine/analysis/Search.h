@@ -5,7 +5,7 @@
 namespace warpline {
 
 struct Matches {
-    /// By their starts.
+    /// They are sorted by their starts.
     std::vector<ItemRef> items;
     /// For each of the trace's names, whether it matched.
     std::vector<bool> names;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 namespace warpline {
 namespace {
@@ -37,15 +36,14 @@ struct DeviceSpans {
     int copyEngines = 0;
     std::array<Spans, engineCount> byEngine;
     Spans copies;
-    /// These occupy the compute engine too, and are no kernels.
+    /// Whole graph launches keep the compute engine busy, but do not count as kernels.
     Spans graphs;
 
     void add(const Operation& operation)
     {
         const Interval time{operation.start, operation.end};
-        addSpan(operation.kind == OpKind::Graph ? graphs
-                                                : byEngine.at(indexOf(engineOf(operation.kind, copyEngines))),
-                time);
+        Spans& onEngine = byEngine.at(indexOf(engineOf(operation.kind, copyEngines)));
+        addSpan(operation.kind == OpKind::Graph ? graphs : onEngine, time);
         if (isExplicitCopy(operation.kind))
             addSpan(copies, time);
     }
@@ -63,10 +61,10 @@ void addDevice(DeviceSpans spans, GpuOrdinal gpu, Summary& summary)
     summary.devices += std::ranges::all_of(spans.byEngine, &Spans::empty) ? 0 : 1;
     for (const Engine engine : IdRange<Engine>{engineCount}) {
         Spans& own = spans.byEngine.at(indexOf(engine));
-        const bool always = engine == Engine::Compute ||
-                            engine == engineOf(OpKind::Upload, spans.copyEngines) ||
-                            engine == engineOf(OpKind::Download, spans.copyEngines);
-        if (always || !own.empty())
+        const bool isAlwaysShown = engine == Engine::Compute ||
+                                   engine == engineOf(OpKind::Upload, spans.copyEngines) ||
+                                   engine == engineOf(OpKind::Download, spans.copyEngines);
+        if (isAlwaysShown || !own.empty())
             summary.engines.push_back({gpu, engine, unionLength(own)});
     }
 }
@@ -152,6 +150,7 @@ std::optional<KernelOccupancy> mainOccupancy(const Trace& trace)
 {
     if (trace.shapes.empty())
         return std::nullopt;
+    // Each shape's time and GPU. A launch adds 1 ns more, so that one of no length counts too.
     Table<ShapeId, std::pair<Nanoseconds, GpuOrdinal>> uses(trace.shapes.size(),
                                                             {0, trace.devices.front().ordinal});
     for (const Operation& operation : trace.operations) {

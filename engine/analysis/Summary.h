@@ -30,7 +30,7 @@ struct Summary {
     Nanoseconds copyKernelOverlap = 0;
     /// From the first record to the end of everything.
     Nanoseconds length = 0;
-    /// What busy shares are shares of: a run's length, and a capture's span.
+    /// The time that counts as 100% busy: a run's length, or a capture's span.
     Nanoseconds basis = 0;
     /// Every engine that the GPUs have, in lane order. On-device work appears only where there is some.
     std::vector<EngineUse> engines;
@@ -41,7 +41,7 @@ struct Summary {
     std::optional<EngineUse> busiest() const;
 };
 
-/// Of the operations that start before `until`.
+/// Counts only the operations that start before `until`.
 Summary summarize(const Trace& trace, Nanoseconds until = std::numeric_limits<Nanoseconds>::max());
 
 /// "Host → device", with the GPU's number in front where there are several.
@@ -54,13 +54,13 @@ struct KernelOccupancy {
     int sms = 0;
     Occupancy occupancy;
 
-    /// The share of the GPU's block places that the grid can fill. Above 1 it runs in waves.
+    /// The grid over the most blocks that can be resident on the GPU at once.
     double waves() const { return ratio(shape.grid, std::int64_t{sms} * occupancy.blocksPerSm); }
 };
 
-/// Empty where the trace does not say enough about the launch or the GPU.
+/// Returns nothing where the trace does not say enough about the launch or the GPU.
 std::optional<KernelOccupancy> occupancyOf(const Trace& trace, ShapeId shape, GpuOrdinal gpu);
-/// Of the launch shape that takes the most time.
+/// The occupancy of the launch shape that takes the most time.
 std::optional<KernelOccupancy> mainOccupancy(const Trace& trace);
 
 } // namespace warpline

@@ -11,29 +11,21 @@ namespace {
 
 constexpr std::size_t memoryKindCount = indexOf(MemoryKind::Unknown) + 1;
 
-/// Totals under small whole keys, made as they are first needed.
+/// Totals by a small index. Each is made, and named, when it is first needed.
 class Groups {
 public:
-    explicit Groups(std::size_t keys) : m_places(keys) {}
+    explicit Groups(std::size_t keys) : m_positions(keys) {}
 
-    template <class Name>
-    Total& add(std::size_t key, Nanoseconds duration, Name name)
+    template <class MakeName>
+    Total& at(std::size_t key, MakeName makeName)
     {
-        if (m_places[key] == 0) {
-            m_totals.push_back({.name = name(), .shortest = duration, .longest = -1});
-            m_places[key] = static_cast<std::uint32_t>(m_totals.size());
+        if (m_positions[key] == 0) {
+            m_totals.push_back(
+                {.name = makeName(), .shortest = std::numeric_limits<Nanoseconds>::max(), .longest = -1});
+            m_positions[key] = static_cast<std::uint32_t>(m_totals.size());
         }
-        Total& total = m_totals[m_places[key] - 1];
-        ++total.count;
-        total.time += duration;
-        total.shortest = std::min(total.shortest, duration);
-        m_sawLongest = duration > total.longest;
-        total.longest = std::max(total.longest, duration);
-        return total;
+        return m_totals[m_positions[key] - 1];
     }
-
-    /// Whether the last one added is its group's longest so far.
-    bool sawLongest() const { return m_sawLongest; }
 
     std::vector<Total> sorted() &&
     {
@@ -42,11 +34,19 @@ public:
     }
 
 private:
-    /// Counted from 1.
-    std::vector<std::uint32_t> m_places;
+    /// Positions in `m_totals`, counted from 1.
+    std::vector<std::uint32_t> m_positions;
     std::vector<Total> m_totals;
-    bool m_sawLongest = false;
 };
+
+void addTo(Total& total, Nanoseconds duration, Bytes bytes = 0)
+{
+    ++total.count;
+    total.time += duration;
+    total.bytes += bytes;
+    total.shortest = std::min(total.shortest, duration);
+    total.longest = std::max(total.longest, duration);
+}
 
 bool hasHostEnd(OpKind kind)
 {
@@ -73,26 +73,28 @@ Totals totalsOf(const Trace& trace)
     Groups copies(opKindCount * memoryKindCount);
     Groups calls(trace.names.size());
     Groups ranges(trace.names.size());
-    const auto addNamed = [&](Groups& groups, NameId name, Nanoseconds duration) -> Total& {
-        return groups.add(indexOf(name), duration, [&] { return trace.names[name]; });
+    const auto named = [&](Groups& groups, NameId name) -> Total& {
+        return groups.at(indexOf(name), [&] { return trace.names[name]; });
     };
     for (const Operation& each : trace.operations) {
         if (engineOf(each.kind, 1) != Engine::Compute) {
-            const std::size_t key =
-                indexOf(each.kind) * memoryKindCount + (hasHostEnd(each.kind) ? indexOf(each.memory) : 0);
-            copies.add(key, each.duration(), [&] { return copyGroupOf(each); }).bytes += each.bytes;
+            const std::size_t memory = hasHostEnd(each.kind) ? indexOf(each.memory) : 0;
+            const std::size_t key = indexOf(each.kind) * memoryKindCount + memory;
+            addTo(copies.at(key, [&] { return copyGroupOf(each); }), each.duration(), each.bytes);
             continue;
         }
-        Total& total = addNamed(kernels, kernelNameOf(trace, each), each.duration());
-        if (const auto kernel =
-                kernels.sawLongest() ? occupancyOf(trace, each.shape, each.gpu) : std::nullopt)
-            total.occupancy = kernel->occupancy.share();
+        Total& total = named(kernels, kernelNameOf(trace, each));
+        if (each.duration() > total.longest) {
+            if (const auto kernel = occupancyOf(trace, each.shape, each.gpu))
+                total.occupancy = kernel->occupancy.share();
+        }
+        addTo(total, each.duration());
     }
     for (const HostCall& call : trace.hostCalls)
-        addNamed(calls, call.name, call.duration());
+        addTo(named(calls, call.name), call.duration());
     for (const HostRange& range : trace.ranges) {
         if (range.kind != RangeKind::Staging)
-            addNamed(ranges, range.name, range.end - range.start);
+            addTo(named(ranges, range.name), range.end - range.start);
     }
     return {std::move(kernels).sorted(), std::move(copies).sorted(), std::move(calls).sorted(),
             std::move(ranges).sorted()};

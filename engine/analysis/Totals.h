@@ -17,13 +17,13 @@ struct Total {
     Nanoseconds shortest = 0;
     Nanoseconds longest = 0;
     Bytes bytes = 0;
-    /// Theoretical, of a kernel's longest launch.
+    /// The theoretical occupancy of a kernel's longest launch.
     std::optional<double> occupancy;
 
     Nanoseconds mean() const { return time / count; }
 };
 
-/// By Grouping, each with the most time first.
+/// A list for each Grouping, with the most time first.
 using Totals = std::array<std::vector<Total>, groupingCount>;
 
 Totals totalsOf(const Trace& trace);
