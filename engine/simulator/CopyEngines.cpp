@@ -24,7 +24,8 @@ void CopyEngines::enqueue(CallId call, Nanoseconds now)
 
 void CopyEngines::advance(Nanoseconds now, EngineEvents& events)
 {
-    const auto elapsed = static_cast<double>(now - std::exchange(m_now, now));
+    const auto elapsed = static_cast<double>(now - m_now);
+    m_now = now;
     for (Lane& lane : m_lanes) {
         if (!isSet(lane.running))
             continue;
@@ -59,10 +60,10 @@ void CopyEngines::tryStart(Lane& lane, Nanoseconds now, EngineEvents& events)
         return;
     if (isSet(lane.previous)) {
         const bool switches = m_program.calls[lane.previous].stream != m_program.calls[call].stream;
-        const Nanoseconds rested =
+        const Nanoseconds freeAt =
             lane.previousEnd + fromMicroseconds(m_device.copyGap + (switches ? m_device.copySwitch : 0));
-        if (now < rested) {
-            lane.due = rested;
+        if (now < freeAt) {
+            lane.due = freeAt;
             return;
         }
     }

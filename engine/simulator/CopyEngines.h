@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/simulator/EngineEvents.h"
-#include "engine/simulator/Tasks.h"
+#include "engine/simulator/Simulation.h"
 
 namespace warpline::simulator {
 
@@ -20,7 +19,7 @@ private:
     struct Lane {
         /// The earliest issued goes first, which keeps an engine with one stream while that has work.
         LeastFirst<std::pair<CallId, Nanoseconds>> ready;
-        /// Filled only where copies keep to issue order.
+        /// It is filled only on a GPU whose copies run in issue order.
         std::queue<CallId> issueOrder;
 
         CallId running = none<CallId>;
@@ -41,7 +40,9 @@ private:
     void shareLink(Nanoseconds now);
     Lane& laneOf(Engine engine)
     {
-        return m_lanes.at(engine == Engine::OnDevice ? 2 : engine == Engine::Download ? 1 : 0);
+        if (engine == Engine::OnDevice)
+            return m_lanes[2];
+        return m_lanes.at(engine == Engine::Download ? 1 : 0);
     }
 
     const Program& m_program;

@@ -13,6 +13,7 @@ bool isKernel(const Task& task)
     return task.role == CallRole::Work && task.engine == Engine::Compute;
 }
 
+/// Visits all the work that was issued to the call's GPU before it.
 template <class Visit>
 void forEarlierWork(const Tasks& tasks, CallId call, Visit visit)
 {

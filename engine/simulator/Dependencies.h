@@ -6,7 +6,7 @@
 
 namespace warpline::simulator {
 
-/// CUDA's ordering edges and the hardware's false ones, turned round: for each call, those that wait for it.
+/// For each call, the calls that wait for it, by CUDA's rules or through a false dependency in the hardware.
 class Dependencies {
 public:
     struct Follower {
@@ -19,6 +19,7 @@ public:
     std::span<const Follower> afterEndOf(CallId call) const;
     /// The next kernel in this one's hardware queue, which cannot pass it. May be `none`.
     CallId afterStartOf(CallId call) const { return m_nextInQueue[call]; }
+    /// How many calls this one waits for.
     std::uint32_t countFor(CallId call) const { return m_counts[call]; }
 
 private:

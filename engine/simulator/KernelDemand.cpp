@@ -1,7 +1,6 @@
 #include "engine/simulator/KernelDemand.h"
 
 #include "engine/base/Error.h"
-#include "engine/run/RunRecorder.h"
 
 #include <algorithm>
 
@@ -50,21 +49,22 @@ double linkTime(const Traffic& traffic, double bytesPerAccess, const DeviceProfi
 
 } // namespace
 
-double KernelDemand::stay(std::int64_t resident) const
+double KernelDemand::residentTime(std::int64_t resident) const
 {
     // Blocks do not split: the SM with the most of them sets the pace of what each SM has for itself.
     const auto fullest = static_cast<double>(roundUp(resident, sms));
-    const double moving = static_cast<double>(resident) * use[indexOf(Shared::Memory)];
-    const double waiting =
-        queues ? std::pow(std::pow(life, kneeSharpness) + std::pow(moving, kneeSharpness), 1 / kneeSharpness)
-               : life;
-    return std::max({waiting, moving, static_cast<double>(resident) * use[indexOf(Shared::Link)],
-                     fullest * use[indexOf(Shared::Arithmetic)], fullest * use[indexOf(Shared::LoadStore)]});
+    const double moving = static_cast<double>(resident) * useOf(Resource::Memory);
+    double waiting = blockTime;
+    if (keepsLoading)
+        waiting =
+            std::pow(std::pow(blockTime, kneeSharpness) + std::pow(moving, kneeSharpness), 1 / kneeSharpness);
+    return std::max({waiting, moving, static_cast<double>(resident) * useOf(Resource::Link),
+                     fullest * useOf(Resource::Arithmetic), fullest * useOf(Resource::LoadStore)});
 }
 
 double KernelDemand::waveTime(std::int64_t resident) const
 {
-    return std::max(stay(resident), static_cast<double>(resident) * use[indexOf(Shared::Launch)]);
+    return std::max(residentTime(resident), static_cast<double>(resident) * useOf(Resource::Launch));
 }
 
 KernelDemand demandOf(const Program& program, const program::Launch& launch, const DeviceProfile& device,
@@ -83,7 +83,7 @@ KernelDemand demandOf(const Program& program, const program::Launch& launch, con
         // Whole waves, so that no other kernel runs beside it and the chunks' times add up to the stated one.
         const std::int64_t waves = divideRoundingUp(launch.grid.count(), demand.capacity);
         demand.blocks = waves * demand.capacity;
-        demand.life =
+        demand.blockTime =
             ratio(std::max<Nanoseconds>(launch.statedTime - fromMicroseconds(device.kernelSetup), 0), waves);
         return demand;
     }
@@ -95,17 +95,16 @@ KernelDemand demandOf(const Program& program, const program::Launch& launch, con
     // A warp takes its turn on the lanes however few of its threads are active.
     const double arithmetic = cost.instructions * occupancy.warpsPerBlock * warpSize * cycle /
                               (device.architecture().arithmeticLanes * device.arithmeticEfficiency);
-    demand.life = static_cast<double>(cost.fixedTime) +
-                  std::max(arithmetic, cost.dependentSteps * device.arithmeticLatencyCycles * cycle);
-    demand.use[indexOf(Shared::Arithmetic)] = arithmetic / device.sms;
-    demand.use[indexOf(Shared::Launch)] = device.blockLaunchNs / device.sms;
-    demand.use[indexOf(Shared::LoadStore)] =
+    demand.blockTime = static_cast<double>(cost.fixedTime) +
+                       std::max(arithmetic, cost.dependentSteps * device.arithmeticLatencyCycles * cycle);
+    demand.useOf(Resource::Arithmetic) = arithmetic / device.sms;
+    demand.useOf(Resource::Launch) = device.blockLaunchNs / device.sms;
+    demand.useOf(Resource::LoadStore) =
         occupancy.warpsPerBlock * cycle / device.sms * cost.sharedPasses * device.sharedPassCycles;
     if (cost.childBlocks > 0) {
         // Each child grid starts a little after the one before, and runs beside it.
-        demand.use[indexOf(Shared::Launch)] =
-            std::max(demand.use[indexOf(Shared::Launch)],
-                     device.childLaunch * microsecond / static_cast<double>(cost.childBlocks));
+        const double perBlock = device.childLaunch * microsecond / static_cast<double>(cost.childBlocks);
+        demand.useOf(Resource::Launch) = std::max(demand.useOf(Resource::Launch), perBlock);
         demand.drain += device.childLatency * microsecond;
     }
     if (cost.accessWidth == 0)
@@ -114,24 +113,25 @@ KernelDemand demandOf(const Program& program, const program::Launch& launch, con
     Traffic traffic = trafficOf(program, launch, device);
     if (cost.memoryBytes)
         traffic.device = *cost.memoryBytes * blocks * static_cast<double>(launch.block.count());
+    const std::int64_t wave = std::min(demand.blocks, demand.capacity);
     // The more threads hold a line each, the sooner the caches lose them. The square root is a fit.
-    const double fill = occupancy.share() * ratio(std::min(demand.blocks, demand.capacity), demand.capacity);
+    const double fill = occupancy.share() * ratio(wave, demand.capacity);
     traffic.device *= std::max(1.0, cost.scattering * device.scatteredTraffic * std::sqrt(fill));
-    demand.queues = cost.memoryRounds > 1;
-    demand.life += (cost.memoryRounds - 1) * device.memoryLatencyNs;
+    demand.keepsLoading = cost.memoryRounds > 1;
+    demand.blockTime += (cost.memoryRounds - 1) * device.memoryLatencyNs;
     const double bytesPerAccess = ratio(launch.block.count() * cost.accessWidth, occupancy.warpsPerBlock);
-    demand.life += device.blockLatencyNs + occupancy.warpsPerBlock * device.warpLaunchNs;
+    demand.blockTime += device.blockLatencyNs + occupancy.warpsPerBlock * device.warpLaunchNs;
     if (traffic.linkReads > 0)
-        demand.life += device.mappedLatency * microsecond;
-    demand.use[indexOf(Shared::Memory)] = traffic.device / device.memoryRate / blocks;
-    demand.use[indexOf(Shared::Link)] = (linkTime(traffic, bytesPerAccess, device) + faultTime) / blocks;
+        demand.blockTime += device.mappedLatency * microsecond;
+    demand.useOf(Resource::Memory) = traffic.device / device.memoryRate / blocks;
+    demand.useOf(Resource::Link) = (linkTime(traffic, bytesPerAccess, device) + faultTime) / blocks;
 
     // Later waves hide one stage behind another, but one wave's loads, arithmetic and stores come in turn.
-    const std::int64_t wave = std::min(demand.blocks, demand.capacity);
+
     const double computing =
-        std::max(demand.life, static_cast<double>(divideRoundingUp(wave, device.sms)) * arithmetic);
-    const double moving = static_cast<double>(wave) *
-                          std::max(demand.use[indexOf(Shared::Memory)], demand.use[indexOf(Shared::Link)]);
+        std::max(demand.blockTime, static_cast<double>(divideRoundingUp(wave, device.sms)) * arithmetic);
+    const double moving =
+        static_cast<double>(wave) * std::max(demand.useOf(Resource::Memory), demand.useOf(Resource::Link));
     const double lateWrites = traffic.linkWrites * ratio(wave, demand.blocks) / device.mappedRate;
     demand.drain += std::min(computing, moving) / cost.memoryRounds +
                     lateWrites * std::max(0.0, 2 - device.uploadSlowdown);

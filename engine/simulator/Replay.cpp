@@ -14,10 +14,10 @@ using Tiles = Table<BufferId, std::vector<float>>;
 struct Moment {
     Nanoseconds time;
     CallId call;
-    /// Of a copy.
+    /// The row that a copy moves at this moment.
     int row = 0;
 
-    auto order() const { return std::tuple(time, call, row); }
+    auto operator<=>(const Moment&) const = default;
 };
 
 void perform(const Call& call, const KernelDefinitions& definitions, int row, Tiles& tiles)
@@ -51,12 +51,14 @@ std::vector<Snapshot> replaySnapshots(const Run& run, const std::stop_token& sto
     for (const Operation& operation : run.trace.operations) {
         if (!program.calls.contains(operation.call))
             continue;
-        if (operation.kind == OpKind::Kernel)
+        if (operation.kind == OpKind::Kernel) {
             moments.push_back({operation.end, operation.call});
-        for (int row = 0; row < side && operation.kind != OpKind::Kernel; ++row)
+            continue;
+        }
+        for (int row = 0; row < side; ++row)
             moments.push_back({operation.start + operation.duration() / side * row, operation.call, row});
     }
-    std::ranges::sort(moments, {}, &Moment::order);
+    std::ranges::sort(moments);
 
     Tiles tiles(program.buffers.size(), std::vector<float>(Snapshot().cells.size()));
     for (const Moment& moment : moments) {

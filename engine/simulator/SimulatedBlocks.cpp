@@ -5,15 +5,12 @@
 namespace warpline {
 namespace {
 
-using simulator::KernelDemand;
-
-/// Blocks go to the SMs in turn, and each wave takes the places of the one before.
+/// Blocks go to the SMs in turn, and each wave takes the slots of the one before.
 struct Waves {
-    KernelDemand demand;
+    simulator::KernelDemand demand;
     double begin;
     double launchStep;
 
-    std::int64_t count() const { return divideRoundingUp(demand.blocks, demand.capacity); }
     std::int64_t residentIn(std::int64_t wave) const
     {
         return std::min(demand.capacity, demand.blocks - wave * demand.capacity);
@@ -25,19 +22,10 @@ struct Waves {
         const std::int64_t slot = block % demand.capacity / demand.sms;
         const double start = begin + static_cast<double>(wave) * demand.waveTime(demand.capacity) +
                              static_cast<double>(slot) * launchStep;
-        // Rounding each end the same way keeps a place's blocks from overlapping.
-        return {std::llround(start), std::llround(start + demand.stay(residentIn(wave)))};
+        // Rounding each end the same way keeps a slot's blocks from overlapping.
+        return {std::llround(start), std::llround(start + demand.residentTime(residentIn(wave)))};
     }
 };
-
-/// A family's first blocks only plan, and launch or leave.
-double addParents(const program::Launch& launch, double stay, BlockTrace& trace, bool withRecords)
-{
-    for (std::int64_t i = 0; i < launch.grid.count() && withRecords; i += trace.every)
-        trace.records.push_back({0, std::llround(stay), static_cast<std::uint16_t>(i % trace.sms)});
-    trace.blockTime += std::llround(stay) * launch.grid.count();
-    return stay;
-}
 
 } // namespace
 
@@ -50,13 +38,14 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
     const auto& first = std::get<program::Launch>(program.calls[calls.front()].action);
     const auto& launch = std::get<program::Launch>(program.calls[calls.back()].action);
     Waves waves{simulator::demandOf(program, launch, device, 0), 0, 0};
-    KernelDemand& demand = waves.demand;
+    simulator::KernelDemand& demand = waves.demand;
 
     const bool isFamily = program.options.launchesAreFamily;
+    const bool hostLaunchesChildren = isFamily && calls.size() > 1;
     const std::int64_t perParent =
-        isFamily && calls.size() > 1 ? launch.grid.count() : demand.blocks / launch.grid.count();
-    double& launching = demand.use[indexOf(simulator::Shared::Launch)];
-    if (isFamily && calls.size() > 1) {
+        hostLaunchesChildren ? launch.grid.count() : demand.blocks / launch.grid.count();
+    double& launching = demand.useOf(simulator::Resource::Launch);
+    if (hostLaunchesChildren) {
         demand.blocks *= first.grid.count();
         launching = std::max(launching, device.launchCall * microsecond / static_cast<double>(perParent));
     } else if (launch.statedTime > 0) {
@@ -68,15 +57,20 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
                      .blocks = demand.blocks + (isFamily ? first.grid.count() : 0),
                      .sms = device.sms};
     trace.every = samplingStep(trace.blocks, trace.sms);
-    if (isFamily)
-        waves.begin =
-            addParents(first, (calls.size() > 1 ? device.kernelSetup : device.childLatency / 2) * microsecond,
-                       trace, withRecords);
+    if (isFamily) {
+        // The parents' blocks come first. They only plan, and launch or leave.
+        waves.begin = (hostLaunchesChildren ? device.kernelSetup : device.childLatency / 2) * microsecond;
+        for (std::int64_t i = 0; i < first.grid.count() && withRecords; i += trace.every)
+            trace.records.push_back(
+                {0, std::llround(waves.begin), static_cast<std::uint16_t>(i % trace.sms)});
+        trace.blockTime += std::llround(waves.begin) * first.grid.count();
+    }
 
-    const std::int64_t inLast = waves.residentIn(waves.count() - 1);
-    const double stays = static_cast<double>(demand.blocks - inLast) * demand.stay(demand.capacity) +
-                         static_cast<double>(inLast) * demand.stay(inLast);
-    trace.blockTime += std::llround(std::min(stays, 4e18));
+    const std::int64_t inLast = waves.residentIn(divideRoundingUp(demand.blocks, demand.capacity) - 1);
+    const double blockTime =
+        static_cast<double>(demand.blocks - inLast) * demand.residentTime(demand.capacity) +
+        static_cast<double>(inLast) * demand.residentTime(inLast);
+    trace.blockTime += std::llround(std::min(blockTime, 4e18));
     // Each SM's latest end is among the last two waves.
     std::vector<Nanoseconds> ends(device.sms);
     for (const std::int64_t limit : {demand.blocks, demand.blocks - inLast}) {
@@ -90,11 +84,12 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
         trace.activeSmTime += sm < first.grid.count() ? end : end - begin;
         trace.length = std::max(trace.length, end);
     }
-    const std::int64_t places = divideRoundingUp(waves.residentIn(0), device.sms);
-    const double started = waves.launchStep > 0
-                               ? std::ceil(demand.stay(waves.residentIn(0)) / waves.launchStep)
-                               : static_cast<double>(places);
-    trace.maxResident = static_cast<int>(std::clamp(started, 1.0, static_cast<double>(places)));
+    // Blocks that end before the SM is full keep it from ever filling.
+    auto resident = static_cast<double>(divideRoundingUp(waves.residentIn(0), device.sms));
+    if (waves.launchStep > 0)
+        resident =
+            std::clamp(std::ceil(demand.residentTime(waves.residentIn(0)) / waves.launchStep), 1.0, resident);
+    trace.maxResident = static_cast<int>(resident);
 
     for (std::int64_t block = 0; block < demand.blocks && withRecords; block += trace.every) {
         const Interval time = waves.timeOf(block);

@@ -16,10 +16,9 @@ class Simulation {
 public:
     Simulation(const Program& program, const Tasks& tasks, const DeviceProfile& device)
         : m_program(program), m_tasks(tasks), m_device(device), m_dependencies(program, tasks, device),
-          m_threads(program.threadCount()),
-          m_graphLength(program.graphLength()), m_times{Table<CallId, Interval>(program.calls.size()),
-                                                        Table<CallId, Interval>(program.calls.size()),
-                                                        Table<CallId, Cause>(program.calls.size())}
+          m_threads(program.threadCount()), m_times{Table<CallId, Interval>(program.calls.size()),
+                                                    Table<CallId, Interval>(program.calls.size()),
+                                                    Table<CallId, Cause>(program.calls.size())}
     {
         m_nodes.reserve(program.calls.size());
         for (const CallId call : program.calls.ids()) {
@@ -128,12 +127,6 @@ private:
             resumeHost(call, now + fromMicroseconds(m_device.syncLatency));
     }
 
-    void pass(CallId call, Nanoseconds time)
-    {
-        m_times.gpu[call] = {time, time};
-        signal(call, time, m_times.causes[call]);
-    }
-
     /// Tells the followers of `call`. Behind a record or a wait, `origin` names the work that it stood for.
     void signal(CallId call, Nanoseconds time, const Cause& origin)
     {
@@ -150,6 +143,7 @@ private:
         }
     }
 
+    /// Marks one of the call's dependencies as met at `time`.
     void satisfy(CallId call, Nanoseconds time, const Cause& cause)
     {
         Node& node = m_nodes[call];
@@ -171,13 +165,15 @@ private:
                 const CallId call = m_unblocked.back();
                 m_unblocked.pop_back();
                 const Nanoseconds time = m_nodes[call].readyAt;
-                if (task(call).role == CallRole::Work)
+                if (task(call).role == CallRole::Work) {
                     m_ready.emplace(time, call);
-                else if (isSync(task(call).role))
-                    resumeHost(call,
-                               std::max(threadOf(call).clock, time + fromMicroseconds(m_device.syncLatency)));
-                else
-                    pass(call, time);
+                } else if (isSync(task(call).role)) {
+                    const Nanoseconds wokenAt = time + fromMicroseconds(m_device.syncLatency);
+                    resumeHost(call, std::max(threadOf(call).clock, wokenAt));
+                } else {
+                    m_times.gpu[call] = {time, time};
+                    signal(call, time, m_times.causes[call]);
+                }
             }
             for (Thread& thread : m_threads) {
                 while (!thread.blocked && thread.next < thread.calls.size())
@@ -193,18 +189,19 @@ private:
         thread.clock += issued.callTime + issued.stageBefore;
         m_times.host[call] = {start, thread.clock};
         thread.blocked = issued.hostWait != HostWait::Nothing || isSync(issued.role);
-        satisfy(call, isSync(issued.role) ? start : thread.clock + fromMicroseconds(m_device.issueLatency),
-                {});
+        const Nanoseconds reachesGpu = thread.clock + fromMicroseconds(m_device.issueLatency);
+        satisfy(call, isSync(issued.role) ? start : reachesGpu, {});
     }
 
     void issueGraph()
     {
-        if (m_graphLength == 0)
+        const std::size_t graphLength = m_program.graphLength();
+        if (graphLength == 0)
             return;
         Thread& thread = m_threads.front();
         // The GPU starts on the first nodes while the host still submits the rest.
         double clock = m_device.launchCall;
-        for (; thread.next < m_graphLength; ++thread.next) {
+        for (; thread.next < graphLength; ++thread.next) {
             const CallId call = thread.calls[thread.next];
             clock += task(call).role == CallRole::Work ? m_device.graphNodeCall : 0;
             satisfy(call, fromMicroseconds(clock + m_device.issueLatency), {});
@@ -227,7 +224,7 @@ private:
     Dependencies m_dependencies;
     Table<CallId, Node> m_nodes;
     std::vector<Thread> m_threads;
-    std::size_t m_graphLength;
+
     std::vector<Engines> m_gpus;
     std::array<std::uint8_t, std::numeric_limits<GpuOrdinal>::max() + 1> m_gpuSlots{};
     /// Calls whose last dependency has just been met.

@@ -1,10 +1,9 @@
 #include "engine/simulator/Simulator.h"
 
 #include "engine/base/Error.h"
+#include "engine/run/RunRecorder.h"
 #include "engine/simulator/Simulation.h"
 #include "engine/workloads/Workloads.h"
-
-#include <algorithm>
 
 namespace warpline {
 namespace {
@@ -13,7 +12,7 @@ using namespace simulator;
 
 constexpr GpuOrdinal simulatedGpus = 8;
 
-void requireRoom(const Program& program, const DeviceProfile& device)
+void checkFits(const Program& program, const DeviceProfile& device)
 {
     for (const GpuOrdinal gpu : program.gpus()) {
         if (gpu >= simulatedGpus)
@@ -51,8 +50,8 @@ Nanoseconds totalOf(const CallTimes& times, const std::vector<SetupStep>& setup,
     return total;
 }
 
-/// When the GPU passed the last call before `asking` that `matches`. Empty where it has yet to as the host
-/// asks.
+/// When the GPU passed the last call before `asking` that `matches`. Returns nothing if the GPU has not
+/// passed it by the time that the host asks.
 template <class Test>
 std::optional<Nanoseconds> passedAt(const Program& program, const CallTimes& times, CallId asking,
                                     Test matches)
@@ -67,7 +66,7 @@ std::optional<Nanoseconds> passedAt(const Program& program, const CallTimes& tim
     return 0;
 }
 
-std::optional<Nanoseconds> answerTo(CallId id, const Program& program, const CallTimes& times)
+std::optional<Nanoseconds> readingOf(CallId id, const Program& program, const CallTimes& times)
 {
     const Call& asking = program.calls[id];
     if (std::holds_alternative<program::Timer>(asking.action))
@@ -89,7 +88,7 @@ std::optional<Nanoseconds> answerTo(CallId id, const Program& program, const Cal
 void recordStaging(CallId call, const Task& task, const CallTimes& times, RunRecorder& recorder)
 {
     const Interval host = times.host[call];
-    if (!task.upward) {
+    if (!task.toDevice) {
         recorder.addStaging(call, {times.gpu[call].start, host.end});
         return;
     }
@@ -125,7 +124,7 @@ Simulated simulate(const Program& program, const DeviceProfile& device, const st
             recorder.setCause(call, times.causes[call].kind, times.causes[call].blocker);
     }
     return {std::move(recorder).finish(), totalOf(times, setup, device),
-            readingsOf(program, [&](CallId id) { return answerTo(id, program, times); })};
+            readingsOf(program, [&](CallId id) { return readingOf(id, program, times); })};
 }
 
 RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const std::stop_token& stop)
@@ -140,7 +139,7 @@ RunPtr simulate(const Request& request, const std::stop_token& stop)
             .origin = request.experiment,
             .program = programOf(request, device),
             .device = device};
-    requireRoom(run.program, device);
+    checkFits(run.program, device);
     Simulated result = simulate(run.program, device, stop);
     run.repeatTimes = {result.total};
     run.trace = std::move(result.trace);
@@ -152,7 +151,7 @@ Nanoseconds predictTotal(const Experiment& experiment, const DeviceProfile& devi
                          const std::stop_token& stop)
 {
     const Program program = buildProgram(experiment, device);
-    requireRoom(program, device);
+    checkFits(program, device);
     return totalOf(runEvents(program, planTasks(program, device), device, stop), coldSteps(program, device),
                    device);
 }

@@ -12,7 +12,7 @@ struct Simulated {
     std::vector<TimerReading> readings = {};
 };
 
-/// Deterministic: the same Program and profile give the same Trace.
+/// The same Program and profile give the same Trace.
 Simulated simulate(const Program& program, const DeviceProfile& device, const std::stop_token& stop = {});
 
 /// Throws an Error where such a device could not run the experiment.
@@ -21,7 +21,7 @@ RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const
 /// The same, for a request that names a device to simulate.
 RunPtr simulate(const Request& request, const std::stop_token& stop = {});
 
-/// The total alone, without the cost of a Trace.
+/// Gives only the total time, which saves building a Trace.
 Nanoseconds predictTotal(const Experiment& experiment, const DeviceProfile& device,
                          const std::stop_token& stop = {});
 

@@ -6,11 +6,11 @@ namespace warpline::simulator {
 namespace {
 
 /// Absorbs rounding where a fraction should be a whole number of blocks.
-constexpr double slack = 1e-6;
+constexpr double epsilon = 1e-6;
 
 std::int64_t wholeBlocks(double blocks)
 {
-    return std::max<std::int64_t>(1, static_cast<std::int64_t>(std::ceil(blocks - slack)));
+    return std::max<std::int64_t>(1, static_cast<std::int64_t>(std::ceil(blocks - epsilon)));
 }
 
 } // namespace
@@ -51,7 +51,7 @@ void SmArray::advance(Nanoseconds now, EngineEvents& events)
     }
     std::erase_if(m_running, [](const Grid& grid) { return grid.remaining <= 0; });
     for (; !m_draining.empty() && m_draining.top().first <= now; m_draining.pop()) {
-        if (std::ssize(m_running) + std::ssize(m_draining) >= m_device.concurrentKernels)
+        if (isAtKernelLimit())
             m_release = {CauseKind::Engine, m_draining.top().second};
         events.finished.push_back(m_draining.top().second);
     }
@@ -59,11 +59,13 @@ void SmArray::advance(Nanoseconds now, EngineEvents& events)
 
 void SmArray::start(Nanoseconds now, EngineEvents& events)
 {
-    if (!std::exchange(m_changed, false))
+    if (!m_changed)
         return;
-    const auto elapsed = static_cast<double>(now - std::exchange(m_now, now));
+    m_changed = false;
+    const auto elapsed = static_cast<double>(now - m_now);
+    m_now = now;
     for (Grid& grid : m_running)
-        grid.remaining = std::max(grid.remaining - grid.blocksPerNs * elapsed, grid.stepEnd + slack);
+        grid.remaining = std::max(grid.remaining - grid.blocksPerNs * elapsed, grid.stepEnd + epsilon);
 
     while (true) {
         Grid* head = headOfQueue();
@@ -77,7 +79,7 @@ void SmArray::start(Nanoseconds now, EngineEvents& events)
         if (head == nullptr || !place(*head))
             break;
     }
-    share(now);
+    shareResources(now);
 }
 
 /// The running kernel that is next to get blocks placed, if any still has some.
@@ -97,7 +99,7 @@ bool SmArray::place(Grid& grid)
     double free = 1;
     for (const Grid& other : m_running)
         free -= ratio(other.resident, other.demand->capacity);
-    const auto room = static_cast<std::int64_t>(free * static_cast<double>(grid.demand->capacity) + slack);
+    const auto room = static_cast<std::int64_t>(free * static_cast<double>(grid.demand->capacity) + epsilon);
     const std::int64_t granted = std::min(room, grid.unplaced());
     if (granted <= 0)
         return false;
@@ -109,7 +111,7 @@ bool SmArray::place(Grid& grid)
 bool SmArray::admit(Nanoseconds now, EngineEvents& events)
 {
     Grid grid = m_waiting.top();
-    if (std::ssize(m_running) + std::ssize(m_draining) >= m_device.concurrentKernels || !place(grid))
+    if (isAtKernelLimit() || !place(grid))
         return false;
     m_waiting.pop();
     m_running.push_back(grid);
@@ -126,26 +128,27 @@ void SmArray::makeWayFor(int priority)
         if (grid.priority <= priority || grid.unplaced() == 0 || grid.waveTime == 0 || grid.yields)
             continue;
         const auto wave = static_cast<double>(grid.resident);
-        grid.stepEnd += wave * std::max(0.0, std::ceil((grid.remaining - grid.stepEnd) / wave - slack) - 1);
+        grid.stepEnd += wave * std::max(0.0, std::ceil((grid.remaining - grid.stepEnd) / wave - epsilon) - 1);
         grid.yields = true;
     }
 }
 
-void SmArray::share(Nanoseconds now)
+/// Sets each kernel's pace. The most overloaded of the resources that it uses slows it down.
+void SmArray::shareResources(Nanoseconds now)
 {
-    std::array<double, sharedCount> load{};
+    std::array<double, resourceCount> load{};
     for (Grid& grid : m_running) {
         if (grid.resident == 0)
             continue;
         const auto resident = static_cast<double>(grid.resident);
         if (grid.waveTime == 0) {
             // A new step: every full wave, up to the point where only the last is left.
-            grid.waveTime = std::max(grid.demand->waveTime(grid.resident), slack);
-            const double waves = std::ceil(grid.remaining / resident - slack);
+            grid.waveTime = std::max(grid.demand->waveTime(grid.resident), epsilon);
+            const double waves = std::ceil(grid.remaining / resident - epsilon);
             grid.stepEnd = grid.unplaced() == 0 || waves < 2 ? 0 : grid.remaining - resident * (waves - 1);
             grid.yields = false;
         }
-        for (std::size_t i = 0; i < sharedCount; ++i)
+        for (std::size_t i = 0; i < resourceCount; ++i)
             load.at(i) += resident * grid.demand->use.at(i) / grid.waveTime;
     }
 
@@ -155,8 +158,10 @@ void SmArray::share(Nanoseconds now)
         if (grid.resident == 0)
             continue;
         double slowdown = 1;
-        for (std::size_t i = 0; i < sharedCount; ++i)
-            slowdown = grid.demand->use.at(i) > 0 ? std::max(slowdown, load.at(i)) : slowdown;
+        for (std::size_t i = 0; i < resourceCount; ++i) {
+            if (grid.demand->use.at(i) > 0)
+                slowdown = std::max(slowdown, load.at(i));
+        }
         grid.blocksPerNs = static_cast<double>(grid.resident) / (grid.waveTime * slowdown);
         grid.due = now + std::max(1LL, std::llround((grid.remaining - grid.stepEnd) / grid.blocksPerNs));
         m_nextDue = std::min(m_nextDue, grid.due);

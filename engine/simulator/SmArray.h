@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/simulator/EngineEvents.h"
-#include "engine/simulator/KernelDemand.h"
+#include "engine/simulator/Simulation.h"
 
 namespace warpline::simulator {
 
@@ -42,7 +41,11 @@ private:
     bool place(Grid& grid);
     bool admit(Nanoseconds now, EngineEvents& events);
     void makeWayFor(int priority);
-    void share(Nanoseconds now);
+    void shareResources(Nanoseconds now);
+    bool isAtKernelLimit() const
+    {
+        return std::ssize(m_running) + std::ssize(m_draining) >= m_device.concurrentKernels;
+    }
 
     const DeviceProfile& m_device;
     LeastFirst<Grid> m_waiting;

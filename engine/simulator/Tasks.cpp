@@ -1,13 +1,41 @@
 #include "engine/simulator/Tasks.h"
 
 #include "engine/run/RunRecorder.h"
-#include "engine/simulator/Residency.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace warpline::simulator {
 namespace {
+
+/// Which bytes of one managed buffer are on the device. All start on the host.
+class Residency {
+public:
+    /// Returns how many of the bytes had to move.
+    Bytes move(Bytes offset, Bytes bytes, bool toDevice)
+    {
+        const auto last = cutAt(offset + bytes);
+        const auto first = cutAt(offset);
+        Bytes moved = 0;
+        for (auto part = first; part != last; ++part)
+            moved += part->second == toDevice ? 0 : std::next(part)->first - part->first;
+        first->second = toDevice;
+        m_onDeviceFrom.erase(std::next(first), last);
+        return moved;
+    }
+
+private:
+    using Parts = std::map<Bytes, bool>;
+
+    Parts::iterator cutAt(Bytes offset)
+    {
+        const bool isOnDevice = std::prev(m_onDeviceFrom.upper_bound(offset))->second;
+        return m_onDeviceFrom.try_emplace(offset, isOnDevice).first;
+    }
+
+    Parts m_onDeviceFrom{{0, false}};
+};
 
 class Planner {
 public:
@@ -29,7 +57,7 @@ public:
             if (task.role == CallRole::Work) {
                 const OpKind kind = opKindOf(m_program, call);
                 task.engine = engineOf(kind, m_device.copyEngines);
-                task.upward = kind == OpKind::Upload || kind == OpKind::MigrationUp;
+                task.toDevice = kind == OpKind::Upload || kind == OpKind::MigrationUp;
                 task.callTime =
                     fromMicroseconds(kind == OpKind::Kernel ? m_device.launchCall : m_device.copyCall);
             }
@@ -43,12 +71,12 @@ private:
     MemoryKind memoryOf(const program::Range& range) const { return m_program.buffers[range.buffer].memory; }
     GBps linkRate(const Task& task) const
     {
-        return task.upward ? m_device.uploadRate : m_device.downloadRate;
+        return task.toDevice ? m_device.uploadRate : m_device.downloadRate;
     }
 
     void crossLink(Bytes bytes, Task& task) const
     {
-        task.setupTime = (task.upward ? m_device.uploadSetup : m_device.downloadSetup) * microsecond;
+        task.setupTime = (task.toDevice ? m_device.uploadSetup : m_device.downloadSetup) * microsecond;
         task.moveTime = static_cast<double>(bytes) / linkRate(task);
     }
 
@@ -59,11 +87,11 @@ private:
     }
 
     /// The host copies pageable data through a pinned buffer, piece by piece, while the engine moves the
-    /// piece before. Only the first piece of an upload and the last of a download have no such company.
+    /// piece before. Only an upload's first piece and a download's last do not overlap like that.
     void stage(const program::Copy& copy, Task& task) const
     {
-        const GBps cached = task.upward ? m_device.stageUpCachedRate : m_device.stageDownCachedRate;
-        const GBps uncached = task.upward ? m_device.stageUpRate : m_device.stageDownRate;
+        const GBps cached = task.toDevice ? m_device.stageUpCachedRate : m_device.stageDownCachedRate;
+        const GBps uncached = task.toDevice ? m_device.stageUpRate : m_device.stageDownRate;
         const double perByte = m_cachedShare / cached + (1 - m_cachedShare) / uncached;
         const auto bytes = static_cast<double>(copy.source.bytes);
         const double piece = std::min(bytes, m_device.stagingKib * kib);
@@ -72,7 +100,7 @@ private:
 
         task.staged = true;
         task.moveTime = rest + piece / linkRate(task);
-        if (task.upward) {
+        if (task.toDevice) {
             task.stageBefore = lonePiece;
             task.stageAfter = std::llround(rest);
             task.hostWait = rest > 0 || !copy.async ? HostWait::Start : HostWait::Nothing;
@@ -95,7 +123,7 @@ private:
             return;
         }
         crossLink(copy.source.bytes, task);
-        if (memoryOf(task.upward ? copy.source : copy.target) == MemoryKind::Pageable)
+        if (memoryOf(task.toDevice ? copy.source : copy.target) == MemoryKind::Pageable)
             stage(copy, task);
         else if (!copy.async)
             task.hostWait = HostWait::End;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/simulator/KernelDemand.h"
 #include "engine/run/Trace.h"
+#include "engine/simulator/KernelDemand.h"
 
 namespace warpline::simulator {
 
@@ -12,14 +12,14 @@ enum class HostWait : std::uint8_t { Nothing, Start, End };
 struct Task {
     CallRole role = CallRole::HostOnly;
     Engine engine = Engine::Compute;
-    bool upward = false;
+    bool toDevice = false;
     /// The host's staging sets the pace, so a copy in the other direction does not slow it.
     bool staged = false;
     /// A kernel's first launch in a fresh process, which waits for an idle GPU to load its code.
     bool loadsCode = false;
     HostWait hostWait = HostWait::Nothing;
     GpuOrdinal gpu = 0;
-    /// Into Tasks::kernels.
+    /// An index into Tasks::kernels.
     std::uint32_t kernel = 0;
 
     Nanoseconds callTime = 0;

@@ -10,21 +10,6 @@ namespace {
 
 using namespace simulator;
 
-double aloneTime(const KernelDemand& kernel)
-{
-    const std::int64_t resident = std::min(kernel.blocks, kernel.capacity);
-    return ratio(kernel.blocks, resident) * kernel.waveTime(resident);
-}
-
-/// How much of the GPU the kernel takes up. Smaller kernels can run side by side.
-double shareOfGpu(const KernelDemand& kernel)
-{
-    const std::int64_t resident = std::min(kernel.blocks, kernel.capacity);
-    const double busiest = static_cast<double>(resident) * std::ranges::max(kernel.use) /
-                           std::max(kernel.waveTime(resident), 1.0);
-    return std::max(ratio(resident, kernel.capacity), busiest);
-}
-
 double boundOn(GpuOrdinal gpu, const Program& program, const Tasks& tasks)
 {
     std::array<double, engineCount> stages{};
@@ -34,17 +19,28 @@ double boundOn(GpuOrdinal gpu, const Program& program, const Tasks& tasks)
         const Task& task = tasks.byCall[id];
         if (task.role != CallRole::Work || task.gpu != gpu)
             continue;
-        const bool isKernel = task.engine == Engine::Compute;
-        const double time = isKernel ? aloneTime(tasks.kernels[task.kernel]) : task.moveTime;
-        stages.at(indexOf(task.engine)) += isKernel ? time * shareOfGpu(tasks.kernels[task.kernel]) : time;
+        double time = task.moveTime;
+        double shareOfEngine = 1;
+        if (task.engine == Engine::Compute) {
+            // A kernel that takes up only a part of the GPU can run beside others.
+            const KernelDemand& kernel = tasks.kernels[task.kernel];
+            const std::int64_t resident = std::min(kernel.blocks, kernel.capacity);
+            const double waveTime = kernel.waveTime(resident);
+            const double busiest =
+                static_cast<double>(resident) * std::ranges::max(kernel.use) / std::max(waveTime, 1.0);
+            time = ratio(kernel.blocks, resident) * waveTime;
+            shareOfEngine = std::max(ratio(resident, kernel.capacity), busiest);
+            chunks += program.calls[id].chunk != noChunk ? 1 : 0;
+        }
+        stages.at(indexOf(task.engine)) += time * shareOfEngine;
         streams[program.calls[id].stream] += time;
-        chunks += isKernel && program.calls[id].chunk != noChunk ? 1 : 0;
     }
     const double sum = std::accumulate(stages.begin(), stages.end(), 0.0);
     const double longest = std::ranges::max(stages);
     // With one copy engine the longest stage already holds both ends of the pipeline.
-    double bound =
-        longest + (longest == stages[indexOf(Engine::Copy)] ? 0 : (sum - longest) / std::max(chunks, 1.0));
+    double bound = longest;
+    if (longest != stages[indexOf(Engine::Copy)])
+        bound += (sum - longest) / std::max(chunks, 1.0);
     for (const auto& [stream, time] : streams)
         bound = std::max(bound, time);
     return bound;
