@@ -18,9 +18,9 @@ using Json = nlohmann::json;
 /// GPUs take the process numbers below this.
 constexpr int hostProcess = 1000;
 
-std::string jsonString(const std::string& text)
+std::string compactJson(const Json& value)
 {
-    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 std::string microseconds(Nanoseconds time)
@@ -28,21 +28,19 @@ std::string microseconds(Nanoseconds time)
     return fmt::format("{}.{:03}", time / microsecond, time % microsecond);
 }
 
-/// Kineto tells a copy's direction and memory in its name.
-std::string copyName(const Operation& operation)
-{
-    constexpr std::array<const char*, opKindCount> names{"Memcpy HtoD ({} -> device)",
-                                                         "",
-                                                         "Memcpy DtoH (device -> {})",
-                                                         "Memcpy DtoD",
-                                                         "Memset",
-                                                         "Memcpy unified HtoD",
-                                                         "Memcpy unified DtoH",
-                                                         "Memcpy unified DtoD",
-                                                         "Memcpy",
-                                                         "Graph"};
-    return fmt::format(fmt::runtime(names.at(indexOf(operation.kind))), nameOf(operation.memory));
-}
+/// Kineto's category and name for each OpKind but the kernel. The name tells a copy's direction and memory.
+constexpr std::array<std::pair<const char*, const char*>, opKindCount> kinetoNames{{
+    {"gpu_memcpy", "Memcpy HtoD ({} -> device)"},
+    {},
+    {"gpu_memcpy", "Memcpy DtoH (device -> {})"},
+    {"gpu_memcpy", "Memcpy DtoD"},
+    {"gpu_memset", "Memset"},
+    {"gpu_memcpy", "Memcpy unified HtoD"},
+    {"gpu_memcpy", "Memcpy unified DtoH"},
+    {"gpu_memcpy", "Memcpy unified DtoD"},
+    {"gpu_memcpy", "Memcpy"},
+    {"gpu_graph", "Graph"},
+}};
 
 class ChromeWriter {
 public:
@@ -50,7 +48,7 @@ public:
         : m_run(run), m_trace(run.trace), m_file(path), m_stop(std::move(stop))
     {
         for (const std::string& name : m_trace.names)
-            m_quoted.add(jsonString(name));
+            m_quoted.add(compactJson(name));
     }
 
     void write()
@@ -66,7 +64,7 @@ public:
         const std::string source(nameOf(m_trace.source));
         m_file.write(fmt::format(
             R"({{"displayTimeUnit":"ns","warplineSource":"{}","deviceProperties":{},"traceEvents":[)", source,
-            devices.dump(-1, ' ', false, Json::error_handler_t::replace)));
+            compactJson(devices)));
         nameTrack("process", hostProcess, 0, fmt::format("Host ({}): {}", source, titleOf(m_run)));
         for (const TraceDevice& each : m_trace.devices)
             nameTrack("process", each.ordinal, 0,
@@ -93,7 +91,7 @@ private:
     void nameTrack(const char* kind, int process, int track, const std::string& name)
     {
         put(fmt::format(R"({{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}}}})", kind,
-                        process, track, jsonString(name)));
+                        process, track, compactJson(name)));
     }
 
     int processOf(ItemRef item) const
@@ -110,19 +108,18 @@ private:
         const int process = processOf(row.front().ref);
         nameTrack("thread", process, track, name);
         for (const Item& item : row) {
-            const std::string place =
+            const std::string position =
                 fmt::format(R"("pid":{},"tid":{},"ts":{})", process, track, microseconds(item.start));
-            put(fmt::format(R"({{"ph":"X",{},"dur":{},{}}})", place, microseconds(item.end - item.start),
+            put(fmt::format(R"({{"ph":"X",{},"dur":{},{}}})", position, microseconds(item.end - item.start),
                             describe(item.ref)));
             // An arrow leads from each call to its operation.
             const bool isCall = item.ref.table == ItemRef::Table::HostCalls;
-            const HostCallId call = isCall ? idAt<HostCallId>(item.ref.index)
-                                    : isSet(item.ref.operation())
-                                        ? m_trace.operations[item.ref.operation()].hostCall
-                                        : none<HostCallId>;
+            HostCallId call = isCall ? idAt<HostCallId>(item.ref.index) : none<HostCallId>;
+            if (isSet(item.ref.operation()))
+                call = m_trace.operations[item.ref.operation()].hostCall;
             if (isSet(call) && m_trace.hostCalls[call].role == CallRole::Work)
                 put(fmt::format(R"({{"ph":{},{},"cat":"ac2g","name":"ac2g","id":{}}})",
-                                isCall ? R"("s")" : R"("f","bp":"e")", place, indexOf(call) + 1));
+                                isCall ? R"("s")" : R"("f","bp":"e")", position, indexOf(call) + 1));
         }
     }
 
@@ -133,10 +130,9 @@ private:
         if (const auto index = rangeOf(m_trace, item)) {
             constexpr std::array categories{"staging", "user_annotation", "cpu_op"};
             const HostRange& range = m_trace.ranges[*index];
-            return fmt::format(R"("cat":"{}","name":{})",
-                               item.table == ItemRef::Table::Projections ? "gpu_user_annotation"
-                                                                         : categories.at(indexOf(range.kind)),
-                               m_quoted[range.name]);
+            const bool isOnGpu = item.table == ItemRef::Table::Projections;
+            const char* category = isOnGpu ? "gpu_user_annotation" : categories.at(indexOf(range.kind));
+            return fmt::format(R"("cat":"{}","name":{})", category, m_quoted[range.name]);
         }
         return fmt::format(R"("cat":"cuda_runtime","name":{},"args":{{"correlation":{}}})",
                            m_quoted[m_trace.hostCalls[idAt<HostCallId>(item.index)].name], item.index + 1);
@@ -145,17 +141,16 @@ private:
     std::string describe(const Operation& operation) const
     {
         std::string arguments =
-            fmt::format(R"("device":{},"label":{})", operation.gpu, jsonString(m_trace.labelOf(operation)));
+            fmt::format(R"("device":{},"label":{})", operation.gpu, compactJson(m_trace.labelOf(operation)));
         if (isSet(operation.stream))
             arguments += fmt::format(R"(,"stream":{})", streamNumber(operation.stream));
         if (isSet(operation.hostCall))
             arguments += fmt::format(R"(,"correlation":{})", indexOf(operation.hostCall) + 1);
         if (operation.kind != OpKind::Kernel) {
-            const char* category = operation.kind == OpKind::Memset  ? "memset"
-                                   : operation.kind == OpKind::Graph ? "graph"
-                                                                     : "memcpy";
-            return fmt::format(R"("cat":"gpu_{}","name":"{}","args":{{{},"bytes":{}}})", category,
-                               copyName(operation), arguments, operation.bytes);
+            const auto [category, name] = kinetoNames.at(indexOf(operation.kind));
+            return fmt::format(R"("cat":"{}","name":"{}","args":{{{},"bytes":{}}})", category,
+                               fmt::format(fmt::runtime(name), nameOf(operation.memory)), arguments,
+                               operation.bytes);
         }
         if (isSet(operation.shape) && m_trace.shapes[operation.shape].grid > 0) {
             const LaunchShape& shape = m_trace.shapes[operation.shape];
@@ -167,7 +162,7 @@ private:
                            m_quoted[kernelNameOf(m_trace, operation)], arguments);
     }
 
-    /// As CUDA numbers them, with the default stream at 7.
+    /// Streams get the numbers that CUDA would give them, with each GPU's default stream at 7.
     std::size_t streamNumber(StreamId id) const
     {
         const Stream& stream = m_trace.streams[id];

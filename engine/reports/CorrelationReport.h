@@ -2,8 +2,6 @@
 
 #include "engine/analysis/Correlation.h"
 
-#include <string>
-
 namespace warpline {
 
 /// A sentence on how many operations matched nsys's record.

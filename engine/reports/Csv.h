@@ -5,8 +5,8 @@
 
 namespace warpline {
 
-/// Quoted where it must be. An apostrophe goes before anything that a spreadsheet could take for a formula,
-/// also where it would cut the cell at a semicolon or a tab.
+/// Quotes the text if it must. An apostrophe goes before anything that a spreadsheet could take for a
+/// formula, also after a semicolon or a tab, where some spreadsheets start a new cell.
 std::string csvCell(std::string_view text);
 
 } // namespace warpline

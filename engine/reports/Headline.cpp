@@ -18,14 +18,12 @@ HeadlineFigure totalTime(const Result& result)
 {
     const Run& run = *result.run;
     const std::string value = formatDuration(headlineTime(result));
-    if (result.part) {
-        return {
-            "Length", value,
-            fmt::format("{}, {}", nameOf(run.trace.source),
-                        result.part->focus.range ? "the span of the range's GPU work" : "the part in focus"),
-            result.part->focus.range ? "From the first start to the last end of what the range issued."
-                                     : "The chosen interval."};
-    }
+    const std::string source(nameOf(run.trace.source));
+    if (result.part && result.part->focus.range)
+        return {"Length", value, source + ", the span of the range's GPU work",
+                "From the first start to the last end of what the range issued."};
+    if (result.part)
+        return {"Length", value, source + ", the part in focus", "The chosen interval."};
     if (run.captureFile())
         return {"Span", value, "imported span of GPU work",
                 "From the first operation's start to the last one's end."};
@@ -33,10 +31,10 @@ HeadlineFigure totalTime(const Result& result)
         return {"Total time", value, "simulated total", "A model's prediction, not a measurement."};
     if (run.repeatTimes.size() == 1)
         return {"Total time", value, "measured once", "One repeat, timed from end to end."};
-    const auto [least, most] = std::ranges::minmax(run.repeatTimes);
+    const auto [min, max] = std::ranges::minmax(run.repeatTimes);
     return {
         "Total time", value,
-        fmt::format("measured total, {} to {}", formatDuration(least), formatDuration(most)),
+        fmt::format("measured total, {} to {}", formatDuration(min), formatDuration(max)),
         fmt::format("The median and range of {} clean repeats, with no tracing.", run.repeatTimes.size())};
 }
 
@@ -51,34 +49,29 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     const std::optional<double> gain = speedUpOf(result, *baseline);
     if (!gain)
         return {"Speed-up", noValue, "speed-up: nothing to compare", "Keep the part in focus to compare it."};
-    const double factor = *gain;
     std::string against = "baseline";
     if (before.trace.source != now.trace.source)
         against = fmt::format("{} baseline", nameOf(before.trace.source));
+    const bool areScripts = hasSourceText(before.experiment()) && hasSourceText(now.experiment());
     if (before.captureFile() || now.captureFile())
         against += result.part ? "" : ", by span, pauses included";
     else if (!sameWork(before.experiment(), now.experiment()))
-        against += hasSourceText(before.experiment()) && hasSourceText(now.experiment())
-                       ? " script"
-                       : ", with other work";
-    const bool slower = factor < 0.995;
-    return {"Speed-up", fmt::format("{:.2f}×", slower ? 1 / factor : factor),
-            fmt::format("{} {}",
-                        slower           ? "slower than"
-                        : factor < 1.005 ? "the same as"
-                                         : "faster than",
-                        against),
-            fmt::format("The baseline took {} ({} on {}).", formatDuration(headlineTime(*baseline)),
-                        nameOf(before.trace.source), before.device.name)};
+        against += areScripts ? " script" : ", with other work";
+    const std::string explanation =
+        fmt::format("The baseline took {} ({} on {}).", formatDuration(headlineTime(*baseline)),
+                    nameOf(before.trace.source), before.device.name);
+    if (*gain < 0.995)
+        return {"Speed-up", fmt::format("{:.2f}×", 1 / *gain), "slower than " + against, explanation};
+    const char* verdict = *gain < 1.005 ? "the same as " : "faster than ";
+    return {"Speed-up", fmt::format("{:.2f}×", *gain), verdict + against, explanation};
 }
 
-HeadlineFigure overlap(const Result& result)
+HeadlineFigure overlapOrBandwidth(const Result& result)
 {
     if (const auto& bandwidth = result.bandwidth) {
         const char* memory = bandwidth->isOfSharedMemory ? "shared" : "device";
-        return {"Bandwidth",
-                bandwidth->rate < 1e4 ? formatRate(bandwidth->rate)
-                                      : fmt::format("{:.1f} TB/s", bandwidth->rate / 1e3),
+        const GBps rate = bandwidth->rate;
+        return {"Bandwidth", rate < 1e4 ? formatRate(rate) : fmt::format("{:.1f} TB/s", rate / 1e3),
                 fmt::format("{} of {} memory's peak", formatPercent(bandwidth->share()), memory),
                 fmt::format("The bytes that the threads ask for, over the kernels' time. The peak is {}. "
                             "Caches and broadcasts can beat it.",
@@ -110,23 +103,21 @@ HeadlineFigure busiestEngine(const Result& result)
                 fmt::format("{} {}", nameOf(use.engine), formatPercent(summary.shareOf(use.busy))));
     }
     const std::string gpu = summary.devices > 1 ? fmt::format(" on GPU {}", busiest->gpu) : "";
+    const char* whole = result.run->captureFile() ? "span" : "run";
     return {"Busy", formatPercent(summary.shareOf(busiest->busy)),
             fmt::format("{} engine busy{} ({})", nameOf(busiest->engine), gpu, joined(others, ", ")),
-            fmt::format("The share of the {} in which an engine had work.", result.part ? "part"
-                                                                            : result.run->captureFile()
-                                                                                ? "span"
-                                                                                : "run")};
+            fmt::format("The share of the {} in which an engine had work.", result.part ? "part" : whole)};
 }
 
 HeadlineFigure occupancy(const Result& result)
 {
     const Analysis& analysis = result.analysis;
-    if (!analysis.occupancy)
-        return {"Occupancy", noValue, "theoretical occupancy",
-                analysis.summary.kernels == 0 ? "No kernel ran."
-                                              : "The file does not say enough to work it out."};
-    const Occupancy& computed = analysis.occupancy->occupancy;
     std::string caption = "theoretical occupancy";
+    if (!analysis.occupancy && analysis.summary.kernels == 0)
+        return {"Occupancy", noValue, caption, "No kernel ran."};
+    if (!analysis.occupancy)
+        return {"Occupancy", noValue, caption, "The file does not say enough to work it out."};
+    const Occupancy& computed = analysis.occupancy->occupancy;
     if (result.blocks)
         caption += fmt::format(
             ", {} {}", formatPercent(result.blocks->achievedOccupancy(result.run->device.architecture())),
@@ -184,10 +175,10 @@ std::string describeRepeats(const Run& run)
     }
     if (run.verification->checked == 0)
         text += " There is no result to verify.";
+    else if (hasSourceText(run.experiment()) && run.verification->passed())
+        text += " The result is that of the same calls made one at a time.";
     else if (hasSourceText(run.experiment()))
-        text += run.verification->passed()
-                    ? " The result is that of the same calls made one at a time."
-                    : " The right result is taken from the same calls made one at a time.";
+        text += " The right result is taken from the same calls made one at a time.";
     else if (run.verification->passed())
         text += " Result verified.";
     for (const std::string& note : run.notes)
@@ -199,13 +190,14 @@ std::string describeRepeats(const Run& run)
 
 std::string titleOf(const Run& run)
 {
-    return run.captureFile() ? run.captureFile()->fileName : titleOf(run.experiment());
+    return run.hasKnobs() ? titleOf(run.experiment()) : run.captureFile()->fileName;
 }
 
 std::string describeSubject(const Run& run)
 {
-    return run.captureFile() ? fmt::format("{} ({})", run.captureFile()->fileName, run.captureFile()->format)
-                             : describeKnobs(run.experiment());
+    const CaptureFile* file = run.captureFile();
+    return file != nullptr ? fmt::format("{} ({})", file->fileName, file->format)
+                           : describeKnobs(run.experiment());
 }
 
 Nanoseconds headlineTime(const Result& result)
@@ -223,17 +215,18 @@ std::optional<double> speedUpOf(const Result& result, const Result& baseline)
 
 std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline)
 {
-    return {totalTime(result), speedUp(result, baseline), overlap(result), busiestEngine(result),
+    return {totalTime(result), speedUp(result, baseline), overlapOrBandwidth(result), busiestEngine(result),
             occupancy(result)};
 }
 
 std::string describeTiming(const Result& result, FileName fileName)
 {
     const Run& run = *result.run;
-    const std::string source = run.captureFile() ? describeOrigin(run, fileName) : describeRepeats(run);
-    return result.part ? fmt::format("Figures and findings are limited to {}. {}",
-                                     describe(run.trace, result.part->focus), source)
-                       : source;
+    std::string text;
+    if (result.part)
+        text =
+            fmt::format("Figures and findings are limited to {}. ", describe(run.trace, result.part->focus));
+    return text + (run.captureFile() ? describeOrigin(run, fileName) : describeRepeats(run));
 }
 
 std::string describePrediction(const Result& result)
@@ -257,15 +250,14 @@ std::string describeBlocks(const BlockTrace& blocks, const Run& run)
     const Architecture& architecture = run.device.architecture();
     const Occupancy limit = computeOccupancy(architecture, blocks.resources);
     const bool isMeasured = run.trace.source == Source::Measured;
+    const std::string registers = " with its " + counted(blocks.resources.registersPerThread, "register");
     std::string text = fmt::format(
         "{} of {} in {}: {} achieved occupancy, of {} theoretical. At most {} at once on an SM, where {} "
         "fit{}. The SMs had work for {} of the time.",
         isMeasured ? "An instrumented launch" : "A simulated launch", counted(blocks.blocks, "block"),
         formatDuration(blocks.length), formatPercent(blocks.achievedOccupancy(architecture)),
         formatPercent(limit.share()), counted(blocks.maxResident, "block"), limit.blocksPerSm,
-        isMeasured ? fmt::format(" with its {}", counted(blocks.resources.registersPerThread, "register"))
-                   : "",
-        formatPercent(blocks.activeShare()));
+        isMeasured ? registers : "", formatPercent(blocks.activeShare()));
     if (blocks.every > 1)
         text += fmt::format(" The picture samples one block in {}; the figures are for all.",
                             withCommas(blocks.every));
@@ -282,12 +274,12 @@ std::string describeReadings(const Run& run)
 
 std::string describeMemory(const Run& run)
 {
-    if (run.program.calls.empty())
+    if (!run.hasProgram())
         return {};
-    Bytes most = 0;
+    Bytes maxBytes = 0;
     for (const GpuOrdinal gpu : run.program.gpus())
-        most = std::max(most, run.program.deviceBytes(gpu));
-    return fmt::format("{} of device memory{}", formatBytes(most),
+        maxBytes = std::max(maxBytes, run.program.deviceBytes(gpu));
+    return fmt::format("{} of device memory{}", formatBytes(maxBytes),
                        run.program.gpus().size() > 1 ? " on each GPU" : "");
 }
 

@@ -23,14 +23,14 @@ std::string describeSubject(const Run& run);
 /// The run's total, or the span of a capture, or the length of the part in focus.
 Nanoseconds headlineTime(const Result& result);
 
-/// Empty where only one of them is limited to a part, or either took no time.
+/// Returns nothing if only one of them is limited to a part, or either took no time.
 std::optional<double> speedUpOf(const Result& result, const Result& baseline);
 
 /// Total time, speed-up, overlap, busiest engine and occupancy. `baseline` may be null.
 std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline);
 
 enum class FileName : std::uint8_t { Given, LeftOut };
-/// How the total relates to the bars, and whether the result was right. For an import, where it comes from
+/// How the total relates to the bars, and whether the result was right. For a capture, where it comes from
 /// and what was skipped.
 std::string describeTiming(const Result& result, FileName fileName = FileName::Given);
 /// The prediction's error and the textbook bound. Empty where there is neither.

@@ -73,22 +73,22 @@ Json runOf(const Result& result)
     Json object{{"source", nameOf(run.trace.source)}, {"device", run.device.name}};
     if (!run.host.empty())
         object["host"] = run.host;
-    if (const auto& origin = run.captureFile()) {
+    if (const CaptureFile* file = run.captureFile()) {
         std::int64_t skipped = 0;
-        for (const auto& each : origin->skipped)
+        for (const auto& each : file->skipped)
             skipped += each.second;
-        object.update({{"file", origin->fileName},
-                       {"format", origin->format},
-                       {"clock_ns", origin->clock},
+        object.update({{"file", file->fileName},
+                       {"format", file->format},
+                       {"clock_ns", file->clock},
                        {"skipped", skipped},
-                       {"skipped_by_reason", origin->skipped}});
+                       {"skipped_by_reason", file->skipped}});
     } else {
         object.update({{"knobs", knobsOf(run.experiment())},
                        {"total_ns", run.totalTime()},
                        {"repeats_ns", run.repeatTimes},
                        {"timing", nameOf(run.timing)}});
     }
-    if (!run.program.calls.empty())
+    if (run.hasProgram())
         object["device_bytes"] = run.program.deviceBytes(run.program.gpus().front());
     object["notes"] = run.notes;
     if (run.trace.source == Source::Measured)
@@ -134,12 +134,12 @@ Json runOf(const Result& result)
         object["verified"] = run.verification->checked > 0 ? Json(run.verification->passed()) : Json();
     if (run.failedVerification())
         object["mismatch"] = run.verification->firstMismatch;
-    for (const auto& [name, time] : {std::pair{"traced_ns", run.tracedTime},
-                                     {"predicted_ns", result.predictedTime},
-                                     {"textbook_ns", result.textbookTime}}) {
-        if (time)
-            object[name] = *time;
-    }
+    if (run.tracedTime)
+        object["traced_ns"] = *run.tracedTime;
+    if (result.predictedTime)
+        object["predicted_ns"] = *result.predictedTime;
+    if (result.textbookTime)
+        object["textbook_ns"] = *result.textbookTime;
     addAnalysis(result, object);
     return object;
 }
@@ -159,7 +159,8 @@ void addTotals(const Totals& totals, Json& object)
 {
     constexpr std::array<const char*, groupingCount> names{"by_kernel", "by_copy", "by_call", "by_range"};
     for (const Grouping grouping : IdRange<Grouping>{groupingCount}) {
-        Json list = Json::array();
+        Json& list = object[names.at(indexOf(grouping))];
+        list = Json::array();
         for (const Total& total : totals.at(indexOf(grouping))) {
             Json& entry = list.emplace_back(Json{{"name", total.name},
                                                  {"count", total.count},
@@ -172,7 +173,6 @@ void addTotals(const Totals& totals, Json& object)
             if (total.occupancy)
                 entry["occupancy"] = *total.occupancy;
         }
-        object[names.at(indexOf(grouping))] = std::move(list);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/run/Backend.h"
 #include "engine/analysis/Correlation.h"
+#include "engine/run/Backend.h"
 #include "engine/sweeps/Sweep.h"
 
 /// What --json prints: one object and a newline. Scripts depend on these field names.
@@ -16,10 +16,10 @@ struct FileFacts {
 
 /// `baseline` may be null.
 std::string runReport(const Result& result, const Result* baseline);
-/// The same with the summaries by name, and the run's place in its file.
+/// Adds the totals by name, and the run's position in its file.
 std::string fileReport(const Result& result, const Result* baseline, const FileFacts& file);
 std::string correlationReport(const std::vector<Correlation>& correlations);
-/// Of a run under nsys.
+/// The report of a run that was made under nsys. `correlation` may be null.
 std::string profileReport(const Result& result, const Correlation* correlation,
                           const std::string& reportPath);
 std::string deviceReport(const DeviceList& devices);

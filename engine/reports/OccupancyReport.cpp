@@ -11,7 +11,7 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-OrderedJson inFull(const NamedQuestion& named)
+OrderedJson fullJsonOf(const NamedQuestion& named)
 {
     const LaunchQuestion& question = named.question;
     const Occupancy occupancy = answer(question);
@@ -92,10 +92,10 @@ OrderedJson json::occupancyOf(const LaunchQuestion& question)
 
 std::string json::occupancyReport(const std::vector<NamedQuestion>& questions)
 {
-    OrderedJson object = inFull(questions.front());
+    OrderedJson object = fullJsonOf(questions.front());
     for (const NamedQuestion& each : questions) {
         if (!each.kernel.empty())
-            object["kernels"].push_back(inFull(each));
+            object["kernels"].push_back(fullJsonOf(each));
     }
     return object.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }

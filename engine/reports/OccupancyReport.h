@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/gpu/CompilerOutput.h"
 #include "engine/gpu/Calculator.h"
+#include "engine/gpu/CompilerOutput.h"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -12,7 +12,7 @@ struct NamedQuestion {
     std::string kernel;
     LaunchQuestion question;
     Bytes spilled = 0;
-    /// Its place among all the kernels that the text had, from 1.
+    /// Its position among the kernels in the compiler's output, from 1.
     std::int64_t number = 1;
 };
 

@@ -18,7 +18,6 @@
 namespace warpline::text {
 namespace {
 
-constexpr int timelineColumns = 72;
 constexpr std::size_t lineWidth = 96;
 
 std::string wrapped(std::string_view text, std::size_t indent, std::string_view lead = {})
@@ -46,38 +45,35 @@ std::string findingsReport(const Result& result)
         const Finding& finding = result.analysis.findings[i];
         text += fmt::format("\n{}: {} [{}]\n{}", finding.isWarning ? "Warning" : "Note", finding.title,
                             finding.id, wrapped(finding.text, 2));
-        if (const std::optional<Suggestion>& suggestion = result.suggestions[i])
-            text += wrapped(suggestion->isFix ? fmt::format("To fix it: {}.", suggestion->change)
-                                              : fmt::format("Try {}: predicted {:.2f}× faster.",
-                                                            suggestion->change, suggestion->speedUp),
-                            2);
+        const std::optional<Suggestion>& suggestion = result.suggestions[i];
+        if (suggestion && suggestion->isFix)
+            text += wrapped(fmt::format("To fix it: {}.", suggestion->change), 2);
+        else if (suggestion)
+            text += wrapped(
+                fmt::format("Try {}: predicted {:.2f}× faster.", suggestion->change, suggestion->speedUp), 2);
     }
     return text;
 }
 
-/// A capture's set-up would crowd its GPU work into a corner.
-Interval worthShowing(const Result& result)
+/// The interval that the timeline shows. A capture's set-up would crowd its GPU work into a corner.
+Interval shownInterval(const Result& result)
 {
-    const Summary& whole = result.whole;
-    if (const Summary& part = result.analysis.summary;
-        result.part && result.part->focus.range && part.span > 0)
-        return {result.part->extent.start + part.spanStart,
-                result.part->extent.start + part.spanStart + part.span};
-    if (result.part)
+    const Summary& summary = result.analysis.summary;
+    const Nanoseconds start = summary.spanStart + (result.part ? result.part->extent.start : 0);
+    if (result.part && (!result.part->focus.range || summary.span == 0))
         return result.part->extent;
-    return result.run->captureFile() ? Interval{whole.spanStart, whole.spanStart + whole.span}
-                                     : Interval{0, whole.length};
+    if (result.part || result.run->captureFile())
+        return {start, start + summary.span};
+    return {0, summary.length};
 }
 
 std::string totalsTable(Grouping grouping, const std::vector<Total>& totals)
 {
     constexpr std::size_t maxRows = 8;
     constexpr std::array<const char*, groupingCount> titles{"Kernels", "Copies", "API calls", "Ranges"};
+    constexpr std::array<const char*, groupingCount> lastColumns{"occupancy", "moved", "", ""};
     std::string text = fmt::format("\n{:<52} {:>9} {:>9} {:>9} {:>9}  {}\n", titles.at(indexOf(grouping)),
-                                   "count", "total", "mean", "longest",
-                                   grouping == Grouping::Kernels  ? "occupancy"
-                                   : grouping == Grouping::Copies ? "moved"
-                                                                  : "");
+                                   "count", "total", "mean", "longest", lastColumns.at(indexOf(grouping)));
     for (const Total& total : std::span(totals).first(std::min(totals.size(), maxRows))) {
         std::string last = total.occupancy ? formatPercent(*total.occupancy) : "";
         if (total.bytes > 0)
@@ -125,11 +121,11 @@ std::string runReport(const Result& result, const Result* baseline)
     const Run& run = *result.run;
     std::string text =
         fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(),
-                    run.captureFile() ? "" : wrapped(describeKnobs(run.experiment()), 0));
+                    run.hasKnobs() ? wrapped(describeKnobs(run.experiment()), 0) : "");
     if (run.captureFile() && run.trace.operations.empty())
         return text + wrapped(describeTiming(result), 0);
     if (!run.trace.operations.empty())
-        text += timeline(run.trace, result.analysis.summary, worthShowing(result), timelineColumns) + '\n';
+        text += timeline(run.trace, result.analysis.summary, shownInterval(result)) + '\n';
     if (const Summary& summary = result.analysis.summary; run.captureFile()) {
         text += entry("GPU work",
                       fmt::format("{} ({}), {} {} ({}) and {}, in {} on {}.",
@@ -139,7 +135,7 @@ std::string runReport(const Result& result, const Result* baseline)
                                   counted(summary.streams, "stream"), counted(summary.devices, "GPU")));
     }
     for (const HeadlineFigure& figure : headlineOf(result, baseline)) {
-        if (!run.captureFile() || baseline != nullptr || figure.name != "Speed-up")
+        if (run.hasKnobs() || baseline != nullptr || figure.name != "Speed-up")
             text += entry(figure.name,
                           fmt::format("{} {}. {}", figure.value, figure.caption, figure.explanation));
     }
@@ -149,8 +145,8 @@ std::string runReport(const Result& result, const Result* baseline)
         text += entry("Timers", describeReadings(run));
     if (result.blocks)
         text += entry("Blocks", describeBlocks(*result.blocks, run));
-    if (const std::string memory = describeMemory(run); !memory.empty())
-        text += entry("Memory", memory + '.');
+    if (run.hasProgram())
+        text += entry("Memory", describeMemory(run) + '.');
     text += entry(run.captureFile() ? "Source" : "Timing", describeTiming(result));
     if (const std::string prediction = describePrediction(result); !prediction.empty())
         text += entry("Models", prediction);
@@ -176,9 +172,8 @@ std::string correlationReport(const Correlation& correlation)
     const Interval both{0, std::max(run.trace.end(), theirs.end())};
     std::string text = fmt::format("{}: run {} on {}\n", titleOf(run), run.id, run.device.name);
     if (run.timing == BarTiming::Events || run.timing == BarTiming::Cupti)
-        text += "\nMeasured by Warpline\n" + timeline(run.trace, summarize(run.trace), both, timelineColumns);
-    text += "\nImported from nsys, on the same clock\n" +
-            timeline(theirs, summarize(theirs), both, timelineColumns) + '\n';
+        text += "\nMeasured by Warpline\n" + timeline(run.trace, summarize(run.trace), both);
+    text += "\nImported from nsys, on the same clock\n" + timeline(theirs, summarize(theirs), both) + '\n';
     text += entry("Twins", describeMatches(correlation));
     text += entry("Clocks", fmt::format("Aligned on the host calls. The run's 0 is {:.6f} s in the capture.",
                                         ratio(correlation.clock, second)));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/run/Backend.h"
 #include "engine/analysis/Correlation.h"
+#include "engine/run/Backend.h"
 #include "engine/sweeps/Sweep.h"
 
 /// What the command line prints for people.
@@ -15,8 +15,8 @@ std::string runReport(const Result& result, const Result* baseline);
 /// The summaries by kernel, copy kind and API call, and for a baseline both runs' figures side by side.
 std::string totalsReport(const Result& result, const Result* baseline);
 std::string correlationReport(const Correlation& correlation);
-/// One line for each row of each lane, with `shown` spread over `columns` characters.
-std::string timeline(const Trace& trace, const Summary& summary, Interval shown, int columns);
+/// One line for each row of each lane, over the interval `shown`.
+std::string timeline(const Trace& trace, const Summary& summary, Interval shown);
 std::string deviceReport(const DeviceList& devices);
 
 std::string sweepReport(const std::vector<const Knob*>& varied, const std::vector<SweepPoint>& points);

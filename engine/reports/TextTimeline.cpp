@@ -9,7 +9,10 @@
 namespace warpline::text {
 namespace {
 
+constexpr int nameWidth = 15;
+constexpr int columns = 72;
 constexpr int maxThinLanes = 6;
+constexpr std::ptrdiff_t maxLaneRows = 8;
 
 /// A chunk's last digit, so that one chunk can be followed from lane to lane.
 char markOf(const Trace& trace, ItemRef item)
@@ -25,7 +28,7 @@ char markOf(const Trace& trace, ItemRef item)
     return name.size() == 1 ? name.front() : '#';
 }
 
-std::string draw(const Trace& trace, const Row& row, Interval shown, int columns)
+std::string draw(const Trace& trace, const Row& row, Interval shown)
 {
     std::string line(columns, ' ');
     for (int column = 0; column < columns; ++column) {
@@ -49,39 +52,34 @@ std::string draw(const Trace& trace, const Row& row, Interval shown, int columns
 
 } // namespace
 
-std::string timeline(const Trace& trace, const Summary& summary, Interval shown, int columns)
+std::string timeline(const Trace& trace, const Summary& summary, Interval shown)
 {
-    const std::vector<Lane> lanes = lanesOf(trace, summary, LaneMode::Engines);
-    constexpr int nameWidth = 15;
     std::string text;
+    const auto addLine = [&](std::string_view name, std::string_view rest) {
+        text += fmt::format("{:<{}} {}\n", name, nameWidth, rest);
+    };
     const bool isCapture = trace.source == Source::Imported;
     int thinLanes = 0;
-    for (const Lane& lane : lanes) {
+    for (const Lane& lane : lanesOf(trace, summary, LaneMode::Engines)) {
         // A capture can have hundreds of threads, and ranges nested deeply.
-        if (isCapture && lane.isThin && ++thinLanes > maxThinLanes)
+        const bool showsOneRow = isCapture && lane.isThin;
+        if (showsOneRow && ++thinLanes > maxThinLanes)
             continue;
-        const std::size_t maxRows = isCapture && lane.isThin ? 1 : 8;
-        for (std::size_t row = 0; row < std::min(lane.rows.size(), maxRows); ++row) {
-            const std::string share =
-                row == 0 && lane.busyShare ? fmt::format(" {:>4}", formatPercent(*lane.busyShare)) : "";
-            text += fmt::format("{:<{}} |{}|{}\n",
-                                row == 0 && isCapture ? shortened(lane.name, nameWidth + 1)
-                                : row == 0            ? lane.name
-                                                      : "",
-                                nameWidth, draw(trace, lane.rows[row], shown, columns), share);
-        }
-        if (lane.rows.size() > maxRows && !(isCapture && lane.isThin))
-            text += fmt::format("{:<{}}  and {} more\n", "", nameWidth,
-                                counted(std::ssize(lane.rows) - static_cast<std::int64_t>(maxRows), "row"));
+        const std::string name = isCapture ? shortened(lane.name, nameWidth + 1) : lane.name;
+        const std::string share = lane.busyShare ? fmt::format(" {:>4}", formatPercent(*lane.busyShare)) : "";
+        addLine(name, '|' + draw(trace, lane.rows.front(), shown) + '|' + share);
+        if (showsOneRow)
+            continue;
+        for (std::int64_t row = 1; row < std::min(std::ssize(lane.rows), maxLaneRows); ++row)
+            addLine("", '|' + draw(trace, lane.rows[row], shown) + '|');
+        if (std::ssize(lane.rows) > maxLaneRows)
+            addLine("", fmt::format(" and {} more", counted(std::ssize(lane.rows) - maxLaneRows, "row")));
     }
-    text += fmt::format("{:<{}} {:<10}{:>{}}\n", "", nameWidth,
-                        shown.start == 0 ? "0" : formatDuration(shown.start), formatDuration(shown.end),
-                        columns - 8);
-    return text +
-           fmt::format("{:<{}} {}\n", "", nameWidth,
-                       isCapture
-                           ? "#: work or a call   .: partly busy   -: the host waits   =: a range"
-                           : "digit: chunk   .: partly busy   #: a call   -: the host waits   =: staging");
+    const std::string start = shown.start == 0 ? "0" : formatDuration(shown.start);
+    addLine("", fmt::format("{:<10}{:>{}}", start, formatDuration(shown.end), columns - 8));
+    addLine("", isCapture ? "#: work or a call   .: partly busy   -: the host waits   =: a range"
+                          : "digit: chunk   .: partly busy   #: a call   -: the host waits   =: staging");
+    return text;
 }
 
 } // namespace warpline::text

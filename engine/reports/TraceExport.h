@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/run/Run.h"
 #include "engine/analysis/Result.h"
 
 #include <filesystem>
@@ -17,7 +16,7 @@ void exportCsv(const Run& run, const std::filesystem::path& path, const std::sto
 
 enum class TraceFormat : std::uint8_t { Chrome, Csv };
 
-/// Under a focus, that part alone.
+/// If a part is in focus, only that part is written.
 void exportTrace(const Result& result, const std::filesystem::path& path, TraceFormat format,
                  const std::stop_token& stop = {});
 
