@@ -40,7 +40,7 @@ std::optional<std::uint32_t> lastRepeatOf(const Trace& capture, const Run& run)
 
 [[noreturn]] void failForOtherCapture(const Run& run, const Run& capture)
 {
-    if (!capture.captureFile())
+    if (capture.captureFile() == nullptr)
         fail(ErrorKind::File,
              "The second file must be a trace of nsys, and it is a session of Warpline's own runs.");
     if (run.trace.source != Source::Measured)
@@ -258,7 +258,7 @@ private:
 bool holdsRun(const Run& capture, const Run& run)
 {
     const std::string name = "run " + run.id;
-    return capture.captureFile() && run.trace.source == Source::Measured &&
+    return capture.captureFile() != nullptr && run.trace.source == Source::Measured &&
            std::ranges::any_of(capture.trace.ranges, [&](const HostRange& range) {
                return warplineRangeName(capture.trace, range) == name;
            });

@@ -24,7 +24,7 @@ HeadlineFigure totalTime(const Result& result)
                 "From the first start to the last end of what the range issued."};
     if (result.part)
         return {"Length", value, source + ", the part in focus", "The chosen interval."};
-    if (run.captureFile())
+    if (run.captureFile() != nullptr)
         return {"Span", value, "imported span of GPU work",
                 "From the first operation's start to the last one's end."};
     if (run.trace.source != Source::Measured)
@@ -53,7 +53,7 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     if (before.trace.source != now.trace.source)
         against = fmt::format("{} baseline", nameOf(before.trace.source));
     const bool areScripts = hasSourceText(before.experiment()) && hasSourceText(now.experiment());
-    if (before.captureFile() || now.captureFile())
+    if (before.captureFile() != nullptr || now.captureFile() != nullptr)
         against += result.part ? "" : ", by span, pauses included";
     else if (!sameWork(before.experiment(), now.experiment()))
         against += areScripts ? " script" : ", with other work";
@@ -103,7 +103,7 @@ HeadlineFigure busiestEngine(const Result& result)
                 fmt::format("{} {}", nameOf(use.engine), formatPercent(summary.shareOf(use.busy))));
     }
     const std::string gpu = summary.devices > 1 ? fmt::format(" on GPU {}", busiest->gpu) : "";
-    const char* whole = result.run->captureFile() ? "span" : "run";
+    const char* whole = result.run->captureFile() != nullptr ? "span" : "run";
     return {"Busy", formatPercent(summary.shareOf(busiest->busy)),
             fmt::format("{} engine busy{} ({})", nameOf(busiest->engine), gpu, joined(others, ", ")),
             fmt::format("The share of the {} in which an engine had work.", result.part ? "part" : whole)};
@@ -190,7 +190,7 @@ std::string describeRepeats(const Run& run)
 
 std::string titleOf(const Run& run)
 {
-    return run.hasKnobs() ? titleOf(run.experiment()) : run.captureFile()->fileName;
+    return run.captureFile() != nullptr ? run.captureFile()->fileName : titleOf(run.experiment());
 }
 
 std::string describeSubject(const Run& run)
@@ -226,7 +226,7 @@ std::string describeTiming(const Result& result, FileName fileName)
     if (result.part)
         text =
             fmt::format("Figures and findings are limited to {}. ", describe(run.trace, result.part->focus));
-    return text + (run.captureFile() ? describeOrigin(run, fileName) : describeRepeats(run));
+    return text + (run.captureFile() != nullptr ? describeOrigin(run, fileName) : describeRepeats(run));
 }
 
 std::string describePrediction(const Result& result)

@@ -62,7 +62,7 @@ Interval shownInterval(const Result& result)
     const Nanoseconds start = summary.spanStart + (result.part ? result.part->extent.start : 0);
     if (result.part && (!result.part->focus.range || summary.span == 0))
         return result.part->extent;
-    if (result.part || result.run->captureFile())
+    if (result.part || result.run->captureFile() != nullptr)
         return {start, start + summary.span};
     return {0, summary.length};
 }
@@ -122,11 +122,11 @@ std::string runReport(const Result& result, const Result* baseline)
     std::string text =
         fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(),
                     run.hasKnobs() ? wrapped(describeKnobs(run.experiment()), 0) : "");
-    if (run.captureFile() && run.trace.operations.empty())
+    if (run.captureFile() != nullptr && run.trace.operations.empty())
         return text + wrapped(describeTiming(result), 0);
     if (!run.trace.operations.empty())
         text += timeline(run.trace, result.analysis.summary, shownInterval(result)) + '\n';
-    if (const Summary& summary = result.analysis.summary; run.captureFile()) {
+    if (const Summary& summary = result.analysis.summary; run.captureFile() != nullptr) {
         text += entry("GPU work",
                       fmt::format("{} ({}), {} {} ({}) and {}, in {} on {}.",
                                   counted(summary.kernels, "kernel"), formatDuration(summary.kernelTime),
@@ -147,7 +147,7 @@ std::string runReport(const Result& result, const Result* baseline)
         text += entry("Blocks", describeBlocks(*result.blocks, run));
     if (run.hasProgram())
         text += entry("Memory", describeMemory(run) + '.');
-    text += entry(run.captureFile() ? "Source" : "Timing", describeTiming(result));
+    text += entry(run.captureFile() != nullptr ? "Source" : "Timing", describeTiming(result));
     if (const std::string prediction = describePrediction(result); !prediction.empty())
         text += entry("Models", prediction);
     if (!result.analysis.criticalPath.operations.empty())
