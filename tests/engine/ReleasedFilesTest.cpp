@@ -75,6 +75,17 @@ TEST_F(ReleasedFiles, ARunThatCannotBeRebuiltSaysSoOnce)
     }
 }
 
+TEST_F(ReleasedFiles, ALineSeparatorStaysPartOfItsComment)
+{
+    const std::string file = readFile(released("script.warpline"), mib);
+    const std::size_t header = file.find('\n') + 1;
+    std::string body = unzipped(file.substr(header));
+    body.insert(body.find("streams race"), "\u2028");
+    const RunPtr run = openedBytes(file.substr(0, header) + gzipped(body));
+    EXPECT_EQ(titleOf(run->experiment()), "Two  streams race");
+    EXPECT_TRUE(hasRaceFinding(run));
+}
+
 TEST_F(ReleasedFiles, AStoredProgramKeepsTheRaceOfAScriptThatNoLongerParses)
 {
     warpline::Run run = *opened(released("script.warpline"));

@@ -106,8 +106,9 @@ TEST_F(Sessions, ANewerOrDamagedFileIsRefusedWithThatReason)
     for (std::size_t length = 1; length < good.size(); length += 97)
         EXPECT_THAT([&] { openedBytes(good.substr(0, length)); }, failsWith("It is truncated")) << length;
     for (std::size_t at = 40; at < good.size(); at += 53) {
-        // A gzip header's time and system mean nothing, and have no checksum.
-        if (at - good.rfind("\x1F\x8B\x08\x04", at) < 10)
+        // A gzip member's time, system and closing length are not covered by its checksum.
+        const std::size_t nextMember = std::min(good.find("\x1F\x8B\x08\x04", at + 1), good.size());
+        if (at - good.rfind("\x1F\x8B\x08\x04", at) < 10 || nextMember - at <= 4)
             continue;
         std::string damaged = good;
         damaged[at] ^= 4;

@@ -4,6 +4,7 @@
 #include "engine/base/Gzip.h"
 #include "engine/base/System.h"
 #include "engine/files/session/SessionFile.h"
+#include "engine/process/Nsys.h"
 
 #include <sqlite3.h>
 
@@ -18,7 +19,7 @@ std::string dataFile(const std::string& name)
 
 RunPtr opened(const std::filesystem::path& path)
 {
-    return openFile(path).session.numbered({}).run.load();
+    return openFile(path, {}, ignoreProgress, nsys::exportReport).session.numbered({}).run.load();
 }
 
 RunPtr openedBytes(std::string_view bytes)

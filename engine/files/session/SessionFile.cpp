@@ -10,6 +10,7 @@
 #include "engine/run/Validity.h"
 
 #include <nlohmann/json.hpp>
+#include <regex>
 
 namespace warpline {
 namespace {
@@ -115,21 +116,24 @@ Json manifestOf(const Session& session, const fs::path& folder)
     return manifest;
 }
 
-/// Someone else may have written the file. Only a profile has fractions, and only notes and scripts have line
-/// breaks.
-void sanitize(Json& value, int depth, bool inProfile, bool inKnobs = false)
+/// Someone else may have written the file, so its text is made safe to show. `key` is the value's own. Only a
+/// profile has fractions, and only notes and scripts have line breaks.
+void sanitize(Json& value, std::string_view key, std::string_view parentKey, int depth, bool inProfile)
 {
     if (depth > maxManifestDepth || (value.is_number_float() && !inProfile))
         failDamaged("its list of runs has an impossible shape");
-    if (value.is_string())
+    if (printable(key) != key)
+        failDamaged("it has a field with an impossible name");
+    if (value.is_structured()) {
+        for (const auto& entry : value.items())
+            sanitize(entry.value(), entry.key(), key, depth + 1,
+                     inProfile || (key == "profile" && depth <= 3));
+    } else if (value.is_string() && parentKey == "knobs" && key == "script") {
+        // Reading the knob cleans it. Format 1 took these two separators for part of a comment.
+        static const std::regex separator("\u2028|\u2029");
+        value = std::regex_replace(value.get<std::string>(), separator, " ");
+    } else if (value.is_string() && (depth != 1 || key != "notes")) {
         value = printable(value.get_ref<const std::string&>());
-    for (auto entry = value.begin(); value.is_structured() && entry != value.end(); ++entry) {
-        const std::string_view key = value.is_object() ? std::string_view(entry.key()) : "";
-        if (value.is_object() && printable(key) != key)
-            failDamaged("it has a field with an impossible name");
-        // Reading a knob cleans its text.
-        if (!entry->is_string() || !((depth == 0 && key == "notes") || (inKnobs && key == "script")))
-            sanitize(*entry, depth + 1, inProfile || (key == "profile" && depth <= 2), key == "knobs");
     }
 }
 
@@ -148,7 +152,7 @@ std::optional<std::size_t> runIndexIn(const Json& manifest, const char* field)
 
 Session decodeSession(Json manifest, const RowReader& readRows)
 {
-    sanitize(manifest, 0, false);
+    sanitize(manifest, "", "", 0, false);
     Session session{.current = runIndexIn(manifest, "current"),
                     .baseline = runIndexIn(manifest, "baseline"),
                     .baselineMode = choiceIn<BaselineMode>(manifest.at("baseline_mode"), baselineNames),
