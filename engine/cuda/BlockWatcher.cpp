@@ -2,7 +2,7 @@
 
 #include "engine/cuda/Check.h"
 #include "engine/cuda/Nvtx.h"
-#include "engine/run/BlockPlaces.h"
+#include "engine/run/BlockSlots.h"
 
 #include <limits>
 
@@ -37,14 +37,14 @@ void summarize(const std::vector<SmTally>& tallies, const std::vector<LoggedBloc
 {
     unsigned long long first = std::numeric_limits<unsigned long long>::max();
     unsigned long long last = 0;
-    std::vector<std::uint16_t> places(tallies.size());
+    std::vector<std::uint16_t> smNumbers(tallies.size());
     std::uint16_t used = 0;
     bool hasGaps = false;
     for (std::size_t id = 0; id < tallies.size(); ++id) {
         const SmTally& sm = tallies[id];
         if (sm.lastEnd == 0)
             continue;
-        places[id] = used++;
+        smNumbers[id] = used++;
         hasGaps = hasGaps || static_cast<int>(id) >= trace.sms;
         first = std::min(first, ~sm.invertedFirstStart);
         last = std::max(last, sm.lastEnd);
@@ -58,7 +58,7 @@ void summarize(const std::vector<SmTally>& tallies, const std::vector<LoggedBloc
         if (block.end != 0) {
             trace.records.push_back({static_cast<Nanoseconds>(block.start - first),
                                      static_cast<Nanoseconds>(block.end - first),
-                                     hasGaps ? places.at(block.sm) : static_cast<std::uint16_t>(block.sm),
+                                     hasGaps ? smNumbers.at(block.sm) : static_cast<std::uint16_t>(block.sm),
                                      static_cast<std::uint16_t>(block.parent)});
         }
     }

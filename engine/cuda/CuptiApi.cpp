@@ -1,8 +1,8 @@
 #include "engine/cuda/CuptiApi.h"
 
 #include "engine/base/Error.h"
-#include "engine/cuda/Nvtx.h"
 #include "engine/base/System.h"
+#include "engine/cuda/Nvtx.h"
 
 namespace warpline::cuda {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "engine/cuda/Check.h"
 
-#include "engine/gpu/ReportedDevice.h"
 #include "engine/base/System.h"
+#include "engine/gpu/ReportedDevice.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ struct Attribute {
     bool isFlag = false;
 };
 
-constexpr auto attributes = std::to_array<Attribute>({
+constexpr auto deviceAttributes = std::to_array<Attribute>({
     {"sms", "Multiprocessors", cudaDevAttrMultiProcessorCount},
     {"clock_khz", "Largest clock rate (kHz)", cudaDevAttrClockRate},
     {"memory_clock_khz", "Memory clock rate (kHz)", cudaDevAttrMemoryClockRate},
@@ -93,7 +93,7 @@ Gpu describe(int ordinal, int driver, int runtime)
         {"largest_block", "Largest block", triple(properties.maxThreadsDim)},
         {"largest_grid", "Largest grid", triple(properties.maxGridSize)},
     };
-    for (const Attribute& each : attributes) {
+    for (const Attribute& each : deviceAttributes) {
         const std::int64_t value = attributeOf(each.attribute, ordinal);
         gpu.properties.push_back({each.key, each.label, value});
         if (each.isFlag)

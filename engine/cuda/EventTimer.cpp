@@ -38,8 +38,8 @@ void EventTimer::begin()
 void EventTimer::after(CallId call, cudaStream_t stream)
 {
     record(m_events[call].closing, stream);
-    if (m_events[call].echo != nullptr)
-        record(m_events[call].echo, stream);
+    if (m_events[call].costProbe != nullptr)
+        record(m_events[call].costProbe, stream);
 }
 
 void EventTimer::record(cudaEvent_t event, cudaStream_t stream) const
@@ -67,7 +67,7 @@ std::vector<Bar> EventTimer::collect()
     std::vector<Bar> bars;
     std::vector<EventPair> pairs;
     for (const CallId id : m_program.calls.ids()) {
-        auto [opening, closing, echo] = m_events[id];
+        auto [opening, closing, costProbe] = m_events[id];
         if (opening == nullptr)
             continue;
         const Call& call = m_program.calls[id];
@@ -76,7 +76,7 @@ std::vector<Bar> EventTimer::collect()
         const Nanoseconds start = origin.hostTime + elapsed(origin.event, opening);
         pairs.push_back({{start, start + elapsed(opening, closing)},
                          exclusiveEngine(call),
-                         echo != nullptr ? elapsed(closing, echo) : 0});
+                         costProbe != nullptr ? elapsed(closing, costProbe) : 0});
         bars.push_back({id});
     }
     const std::vector<Interval> worked = workedParts(pairs);

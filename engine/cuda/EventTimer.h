@@ -20,7 +20,7 @@ private:
         cudaEvent_t opening = nullptr;
         cudaEvent_t closing = nullptr;
         /// After a kernel's pair, to measure what an event costs there.
-        cudaEvent_t echo = nullptr;
+        cudaEvent_t costProbe = nullptr;
     };
     struct Origin {
         cudaEvent_t event;

@@ -112,17 +112,17 @@ void measure(Run& run, const BufferDataTable& data, Workspace& workspace, std::v
     const bool cold = run.program.options.cold;
     const std::int64_t repeats = cold ? 0 : run.experiment().number(knobs::repeats);
     std::int64_t step = 0;
-    const auto announce = [&](const std::string& stage) {
+    const auto reportProgress = [&](const std::string& stage) {
         throwIfStopped(stop);
         progress({ratio(step++, repeats + 4), stage});
     };
 
     std::optional<CaptureRange> capture;
     std::optional<NvtxRange> range(std::in_place, "run " + run.id);
-    announce("Preparing memory");
+    reportProgress("Preparing memory");
     Executor executor(run.program, data, workspace);
     if (!cold) {
-        announce("Warming up");
+        reportProgress("Warming up");
         executor.repeat("warm-up", {}, stop);
     }
     // A capture lacks any range that began before it, so the run's begins again.
@@ -130,7 +130,7 @@ void measure(Run& run, const BufferDataTable& data, Workspace& workspace, std::v
     capture.emplace();
     range.emplace("run " + run.id);
     for (std::int64_t i = 0; i < repeats; ++i) {
-        announce(fmt::format("Repeat {} of {}", i + 1, repeats));
+        reportProgress(fmt::format("Repeat {} of {}", i + 1, repeats));
         run.repeatTimes.push_back(executor.repeat(fmt::format("repeat {} clean", i), {}, stop).total);
     }
 
@@ -139,7 +139,7 @@ void measure(Run& run, const BufferDataTable& data, Workspace& workspace, std::v
     };
     takeReadings();
 
-    announce("Tracing");
+    reportProgress("Tracing");
     Repeat traced;
     std::vector<Bar> bars;
     if (const std::unique_ptr<BarTimer> timer = chooseTimer(run, workspace)) {
@@ -166,7 +166,7 @@ void measure(Run& run, const BufferDataTable& data, Workspace& workspace, std::v
 
     range.reset();
     capture.reset();
-    announce("Verifying");
+    reportProgress("Verifying");
     verifyOutputs(run, data, executor, stop);
     // After the check, so that only the timed kernels' results count.
     if (run.timing != BarTiming::None && !cold && run.verification->passed()) {

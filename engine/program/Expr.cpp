@@ -112,17 +112,17 @@ std::optional<Expr> Expr::dividedExactly(std::int64_t divisor) const
 
 int Expr::precedence() const
 {
-    constexpr std::array ranks{0, 0, 1, 1, 1, 2};
-    return m_binary ? ranks.at(indexOf(m_binary->operation)) : 2;
+    constexpr std::array precedences{0, 0, 1, 1, 1, 2};
+    return m_binary ? precedences.at(indexOf(m_binary->operation)) : 2;
 }
 
 std::string Expr::text(std::string_view minimumFunction) const
 {
     if (!m_binary)
         return m_name.empty() ? std::to_string(m_value) : m_name;
-    const auto side = [&](const Expr& operand, int leastRank) {
+    const auto side = [&](const Expr& operand, int minPrecedence) {
         const std::string inner = operand.text(minimumFunction);
-        return operand.precedence() < leastRank ? "(" + inner + ")" : inner;
+        return operand.precedence() < minPrecedence ? "(" + inner + ")" : inner;
     };
     const auto& [operation, left, right] = *m_binary;
     if (operation == Operator::Minimum)

@@ -17,8 +17,8 @@ struct Parameter {
     std::string_view name;
     ParameterType type;
     /// What a script may pass for an integer.
-    std::int64_t least = 0;
-    std::int64_t most = std::numeric_limits<int>::max();
+    std::int64_t min = 0;
+    std::int64_t max = std::numeric_limits<int>::max();
 };
 
 constexpr Parameter elementCount{"n", ParameterType::LongLong, 1, std::int64_t{1} << 40};

@@ -42,15 +42,15 @@ public:
     std::optional<Use> add(const program::Range& range, const Use& use, const Clock& clock,
                            std::int64_t& effort)
     {
-        std::optional<Use> rival;
+        std::optional<Use> conflict;
         const auto end = splitAt(range.offset + range.bytes);
         for (auto piece = splitAt(range.offset); piece != end;) {
             std::vector<Use>& uses = piece->second;
             effort += std::ssize(uses);
             for (const Use& old : uses) {
                 if ((old.writes || use.writes) && old.call != use.call && !old.isBefore(clock) &&
-                    (!rival || old.call > rival->call))
-                    rival = old;
+                    (!conflict || old.call > conflict->call))
+                    conflict = old;
             }
             // Whatever races with a use that this one follows and covers races with this one too.
             std::erase_if(uses,
@@ -59,7 +59,7 @@ public:
             piece = piece != m_pieces.begin() && std::prev(piece)->second == uses ? m_pieces.erase(piece)
                                                                                   : std::next(piece);
         }
-        return rival;
+        return conflict;
     }
 
 private:
@@ -84,7 +84,7 @@ public:
         m_clocks.assign(tracks, Clock(tracks));
     }
 
-    void take(CallId id)
+    void check(CallId id)
     {
         const Call& call = m_program.calls[id];
         const CallRole role = roleOf(call);
@@ -104,14 +104,15 @@ public:
 
         // A free waits only for its own GPU.
         if (const auto* freed = std::get_if<program::Free>(&call.action))
-            note({{freed->buffer, 0, m_program.buffers[freed->buffer].bytes}, true}, {id, own, true}, clock);
+            addUse({{freed->buffer, 0, m_program.buffers[freed->buffer].bytes}, true}, {id, own, true},
+                   clock);
         const auto* copy = std::get_if<program::Copy>(&call.action);
         const bool blocks = copy != nullptr && !copy->async;
         // cudaMemcpy from pageable memory returns once it has read its source, which can be before it has
         // written.
         const bool isStaged = blocks && memoryOf(copy->source) == MemoryKind::Pageable;
         for (const program::Touch& touch : touchesOf(m_program, call))
-            note(touch, {id, isStaged && !touch.writes ? host : own, touch.writes}, clock);
+            addUse(touch, {id, isStaged && !touch.writes ? host : own, touch.writes}, clock);
         if (blocks && !isStaged &&
             (memoryOf(copy->source) != MemoryKind::Device || memoryOf(copy->target) != MemoryKind::Device))
             join(m_clocks[host], clock);
@@ -122,20 +123,20 @@ public:
 private:
     MemoryKind memoryOf(const program::Range& range) const { return m_program.buffers[range.buffer].memory; }
 
-    void note(const program::Touch& touch, const Use& use, const Clock& clock)
+    void addUse(const program::Touch& touch, const Use& use, const Clock& clock)
     {
         program::Range range = touch.range;
         for (std::int64_t i = 0; i < touch.count; ++i) {
             range.offset = touch.range.offset + i * touch.stride;
-            const std::optional<Use> rival = m_uses[range.buffer].add(range, use, clock, m_effort);
+            const std::optional<Use> conflict = m_uses[range.buffer].add(range, use, clock, m_effort);
             // Each further piece of a strided touch takes memory, and not only time.
             m_effort += i > 0 ? effortOfPiece : 0;
             if (m_effort > maxEffort)
                 fail(ErrorKind::Limit,
                      "So many of these calls' ranges overlap that they cannot be checked for "
                      "races. Use shorter loops.");
-            if (rival && (m_races.empty() || m_races.back().second != use.call))
-                m_races.push_back({rival->call, use.call, rival->writes, use.writes, range.buffer});
+            if (conflict && (m_races.empty() || m_races.back().second != use.call))
+                m_races.push_back({conflict->call, use.call, conflict->writes, use.writes, range.buffer});
         }
     }
 
@@ -156,7 +157,7 @@ std::vector<Race> findRaces(const Program& program, const std::stop_token& stop)
     Checker checker(program);
     for (const CallId id : program.calls.ids()) {
         throwIfStopped(stop);
-        checker.take(id);
+        checker.check(id);
     }
     return std::move(checker).races();
 }

@@ -155,7 +155,7 @@ struct SetGpu {
 
 struct Statement {
     std::variant<Issue, Let, For, ForEachGpu, SetGpu> form;
-    SourceLocation place = {};
+    SourceLocation location = {};
 };
 
 /// In the order in which they are written, each loop before its body.

@@ -33,10 +33,10 @@ public:
     {
         for (const auto& [declared, count] : m_schedule.buffers) {
             const Buffer buffer{declared.name, declared.memory, declared.bytes};
-            m_buffers.push_back(place(buffer, count, isOnEachGpu(declared), m_program.buffers));
+            m_buffers.push_back(addElements(buffer, count, isOnEachGpu(declared), m_program.buffers));
         }
         for (const auto& [stream, count] : m_schedule.streams)
-            m_streams.push_back(place(stream, count, true, m_program.streams));
+            m_streams.push_back(addElements(stream, count, true, m_program.streams));
         for (const auto& declared : m_schedule.events) {
             m_events.push_back({declared.item.name, m_program.events.size(), declared.count, true});
             for (const GpuOrdinal gpu : m_schedule.gpus) {
@@ -46,7 +46,7 @@ public:
         }
         forEachStatement(m_schedule.body, [this](const Statement& statement) {
             if (const auto* call = std::get_if<Issue>(&statement.form))
-                m_statements[call] = m_program.locations.add(statement.place);
+                m_statements[call] = m_program.locations.add(statement.location);
         });
         m_program.options = m_schedule.options;
         labelId("");
@@ -56,7 +56,7 @@ public:
 
 private:
     template <class Item, class Id>
-    Placement place(const Item& declared, std::int64_t count, bool perGpu, Table<Id, Item>& table)
+    Placement addElements(const Item& declared, std::int64_t count, bool perGpu, Table<Id, Item>& table)
     {
         Placement placement{declared.name, table.size(), count, perGpu};
         for (std::size_t slot = 0; slot < (perGpu ? m_schedule.gpus.size() : 1); ++slot) {
@@ -214,9 +214,9 @@ private:
                 spendSteps(8);
                 std::visit([this](const auto& form) { visit(form); }, statement.form);
             } catch (const Error& error) {
-                if (statement.place.line == 0 || error.location())
+                if (statement.location.line == 0 || error.location())
                     throw;
-                throw errorAt(statement.place, Error(error.kind(), error.what() + describeTurn()));
+                throw errorAt(statement.location, Error(error.kind(), error.what() + describeIteration()));
             }
         }
         m_bindings.resize(scope);
@@ -232,7 +232,7 @@ private:
                  withCommas(maxSteps));
     }
 
-    std::string describeTurn() const
+    std::string describeIteration() const
     {
         std::vector<std::string> values;
         for (const std::size_t binding : m_loops)
@@ -273,12 +273,12 @@ private:
         if (step <= 0)
             fail(ErrorKind::Usage, "The loop over {} must step forward.", loop.index.name());
         const std::int64_t begin = resolve(loop.begin);
-        const std::int64_t turns = end <= begin ? 0 : (resolve(Expr(end) - begin) - 1) / step + 1;
-        if (turns > maxCalls)
-            fail(ErrorKind::Usage, "This loop has {} turns, and the limit is {}.", withCommas(turns),
+        const std::int64_t iterations = end <= begin ? 0 : (resolve(Expr(end) - begin) - 1) / step + 1;
+        if (iterations > maxCalls)
+            fail(ErrorKind::Usage, "This loop has {} turns, and the limit is {}.", withCommas(iterations),
                  withCommas(maxCalls));
-        for (std::int64_t turn = 0; turn < turns; ++turn)
-            iterate(loop.index, begin + turn * step, loop.body);
+        for (std::int64_t iteration = 0; iteration < iterations; ++iteration)
+            iterate(loop.index, begin + iteration * step, loop.body);
     }
 
     void visit(const ForEachGpu& loop)

@@ -7,15 +7,14 @@ namespace warpline {
 namespace {
 
 /// A longer gap between two events means that the host was late with the second.
-constexpr Nanoseconds longestEventCost = 15 * microsecond;
-constexpr Nanoseconds shortestKernel = microsecond;
+constexpr Nanoseconds maxEventCost = 15 * microsecond;
+constexpr Nanoseconds minKernelTime = microsecond;
 
 Interval withoutEventCost(const EventPair& pair)
 {
     const Nanoseconds start = std::min(pair.raw.start, pair.raw.end);
-    const Nanoseconds spare = std::max<Nanoseconds>(pair.raw.end - start - shortestKernel, 0);
-    const Nanoseconds cost =
-        std::clamp<Nanoseconds>(pair.eventCost, 0, std::min(longestEventCost, spare / 2));
+    const Nanoseconds spare = std::max<Nanoseconds>(pair.raw.end - start - minKernelTime, 0);
+    const Nanoseconds cost = std::clamp<Nanoseconds>(pair.eventCost, 0, std::min(maxEventCost, spare / 2));
     return {start + cost, pair.raw.end - cost};
 }
 

@@ -17,7 +17,7 @@ constexpr std::size_t elementsWorthAThread = 1 << 20;
 
 /// Calls `work(first, count)` for consecutive pieces of at most `piece` elements that start at its multiples.
 template <class Work>
-void inPieces(std::size_t size, std::size_t piece, Work work)
+void forEachPiece(std::size_t size, std::size_t piece, Work work)
 {
     const std::size_t pieces = (size + piece - 1) / piece;
     const std::size_t threads = std::clamp<std::size_t>(
@@ -27,9 +27,9 @@ void inPieces(std::size_t size, std::size_t piece, Work work)
         for (std::size_t i = thread * pieces / threads; i < (thread + 1) * pieces / threads; ++i)
             work(i * piece, std::min(piece, size - i * piece));
     };
-    std::vector<std::jthread> helpers;
+    std::vector<std::jthread> workers;
     for (std::size_t thread = 1; thread < threads; ++thread)
-        helpers.emplace_back(share, thread);
+        workers.emplace_back(share, thread);
     share(0);
 }
 
@@ -42,13 +42,14 @@ std::uint32_t bitsOf(float value)
 
 void fillWithPattern(std::span<float> data, std::span<const float> period)
 {
-    inPieces(data.size(), period.size(),
-             [&](std::size_t first, std::size_t count) { std::copy_n(period.data(), count, &data[first]); });
+    forEachPiece(data.size(), period.size(), [&](std::size_t first, std::size_t count) {
+        std::copy_n(period.data(), count, &data[first]);
+    });
 }
 
 void poison(std::span<float> data)
 {
-    inPieces(data.size(), elementsWorthAThread, [&](std::size_t first, std::size_t count) {
+    forEachPiece(data.size(), elementsWorthAThread, [&](std::size_t first, std::size_t count) {
         std::memset(&data[first], poisonByte, count * sizeof(float));
     });
 }
@@ -59,7 +60,7 @@ void verify(std::string_view name, std::span<const float> data, std::span<const 
     const std::size_t width = holdsDoubles ? 2 : 1;
     std::mutex mutex;
     std::size_t firstWrong = data.size();
-    inPieces(data.size(), period.size(), [&](std::size_t first, std::size_t count) {
+    forEachPiece(data.size(), period.size(), [&](std::size_t first, std::size_t count) {
         if (std::memcmp(std::as_bytes(data.subspan(first)).data(), std::as_bytes(period).data(),
                         count * sizeof(float)) == 0)
             return;

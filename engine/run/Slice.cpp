@@ -35,7 +35,7 @@ Operation clippedAtItsRate(const Operation& whole, const Interval& time)
 
 std::string someRangeNames(const Trace& trace)
 {
-    constexpr std::size_t most = 8;
+    constexpr std::size_t maxNames = 8;
     // A framework's operators are many, and would crowd out the user's own names.
     const RangeKind listedKind = std::ranges::count(trace.ranges, RangeKind::Nvtx, &HostRange::kind) > 0
                                      ? RangeKind::Nvtx
@@ -45,7 +45,7 @@ std::string someRangeNames(const Trace& trace)
         std::string name = '"' + shortened(trace.names[range.name], 40) + '"';
         if (range.kind == listedKind && std::ranges::find(names, name) == names.end())
             names.push_back(std::move(name));
-        if (names.size() == most)
+        if (names.size() == maxNames)
             return "Its first are " + listed(names, "and");
     }
     return names.empty() ? "It has no NVTX ranges" : "It has " + listed(names, "and");

@@ -114,7 +114,7 @@ std::string_view nameOf(Engine engine)
 
 std::string shortKernelName(std::string_view name)
 {
-    constexpr std::size_t longest = 80;
+    constexpr std::size_t maxLength = 80;
     std::string_view last;
     std::size_t start = 0;
     int depth = 0;
@@ -131,7 +131,7 @@ std::string shortKernelName(std::string_view name)
     }
     // A name with no brackets or scopes is no declaration, whatever spaces it has.
     return shortened(last.empty() || name.find_first_of("<(:") == std::string_view::npos ? name : last,
-                     longest);
+                     maxLength);
 }
 
 std::string plainKernelName(std::string_view name)

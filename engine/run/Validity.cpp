@@ -16,9 +16,9 @@ void require(bool holds, const char* what)
         fail(ErrorKind::File, "It is damaged: it holds an impossible {}.", what);
 }
 
-bool within(std::int64_t value, std::int64_t most)
+bool within(std::int64_t value, std::int64_t max)
 {
-    return value >= 0 && value <= most;
+    return value >= 0 && value <= max;
 }
 
 template <class Id, class Row>

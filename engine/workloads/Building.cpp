@@ -50,15 +50,15 @@ void requireCapturable(const Experiment& experiment, const Program& program)
     const std::size_t length = program.graphLength();
     for (const CallId id : program.calls.ids()) {
         const Call& call = program.calls[id];
-        const SourceLocation place = program.locations[call.statement];
+        const SourceLocation location = program.locations[call.statement];
         const bool isInGraph = indexOf(id) < length;
         const bool isLastWait = std::holds_alternative<program::SyncDevice>(call.action) &&
-                                (place.line == 0 || call.loopIndices.front() < 0);
+                                (location.line == 0 || call.loopIndices.front() < 0);
         if (isInGraph ? roleOf(call) == CallRole::HostOnly : !isLastWait)
-            failAt(place, "--graph needs asynchronous calls in streams, and last cudaDeviceSynchronize, "
-                          "outside any loop.");
+            failAt(location, "--graph needs asynchronous calls in streams, and last cudaDeviceSynchronize, "
+                             "outside any loop.");
         if (isInGraph && isDefault(program.streams[call.stream].kind))
-            failAt(place, "A graph cannot capture the default stream. {}",
+            failAt(location, "A graph cannot capture the default stream. {}",
                    hasSourceText(experiment) ? "Give this call a stream." : "Choose another --layout.");
     }
 }
@@ -71,39 +71,40 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
     const Workload& workload = workloadOf(experiment);
     const GpuList& gpus = experiment.gpus(knobs::gpus);
 
-    Schedule plan;
-    plan.gpus.assign(gpus.begin(), gpus.end());
+    Schedule schedule;
+    schedule.gpus.assign(gpus.begin(), gpus.end());
     if (experiment.choice(knobs::defaultStream) == "per-thread")
-        plan.streams.front().item.kind = StreamKind::PerThreadDefault;
-    plan.options = {static_cast<int>(experiment.number(knobs::connections)), experiment.flag(knobs::graph),
-                    experiment.flag(knobs::cold), workload.lab && workload.lab->launchesAreFamily};
+        schedule.streams.front().item.kind = StreamKind::PerThreadDefault;
+    schedule.options = {static_cast<int>(experiment.number(knobs::connections)),
+                        experiment.flag(knobs::graph), experiment.flag(knobs::cold),
+                        workload.lab && workload.lab->launchesAreFamily};
     if (workload.parse != nullptr) {
-        workload.parse(experiment, device, plan);
-        return plan;
+        workload.parse(experiment, device, schedule);
+        return schedule;
     }
-    plan.constant("gpus", std::ssize(gpus));
-    Block work = workload.build(experiment, device, plan);
+    schedule.constant("gpus", std::ssize(gpus));
+    Block work = workload.build(experiment, device, schedule);
     Block finish{{Issue{schedule::SyncDevice{}}}};
     if (workload.finish != nullptr)
-        append(finish, workload.finish(experiment, device, plan));
+        append(finish, workload.finish(experiment, device, schedule));
     const Expr gpu = Expr::named("gpu");
     const bool ownThreads = experiment.choice(knobs::hostThreads) == "per-gpu";
-    plan.body = {{ForEachGpu{gpu, ownThreads, std::move(work)}},
-                 {ForEachGpu{gpu, ownThreads, std::move(finish)}}};
+    schedule.body = {{ForEachGpu{gpu, ownThreads, std::move(work)}},
+                     {ForEachGpu{gpu, ownThreads, std::move(finish)}}};
 
-    return plan;
+    return schedule;
 }
 
 Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
 {
     if (hasSourceText(experiment))
         return experiment;
-    const Schedule plan = buildSchedule(experiment, device);
-    const bool isLegacy = plan.streams.front().item.kind == StreamKind::LegacyDefault;
+    const Schedule schedule = buildSchedule(experiment, device);
+    const bool isLegacy = schedule.streams.front().item.kind == StreamKind::LegacyDefault;
     // The title of a run adds these two again.
     const std::string heading = titleOf(withKnobs(experiment, {{"graph", "off"}, {"cold", "off"}}));
     return withKnobs(experiment, {{"workload", "script"},
-                                  {"script", script::write(plan, heading)},
+                                  {"script", script::write(schedule, heading)},
                                   {"hazard", "none"},
                                   {"default-stream", isLegacy ? "legacy" : "per-thread"}});
 }

@@ -16,18 +16,18 @@ constexpr Bytes scratchBytes = 4 * kib;
 constexpr std::int64_t maxAllocations = 32'768;
 
 struct Site {
-    Schedule& declarations;
-    Expr turn;
+    Schedule& schedule;
+    Expr occurrence;
     std::int64_t count;
 
     schedule::Range scratch(const std::string& name, MemoryKind memory) const
     {
-        return {declarations.declare(DeclaredBuffer{name, memory, scratchBytes}), 0, scratchBytes};
+        return {schedule.declare(DeclaredBuffer{name, memory, scratchBytes}), 0, scratchBytes};
     }
 
-    Label label(const std::string& letter) const { return {{letter}, turn}; }
+    Label label(const std::string& letter) const { return {{letter}, occurrence}; }
 
-    BufferRef oneEachTurn(MemoryKind memory) const
+    BufferRef bufferPerOccurrence(MemoryKind memory) const
     {
         if (count > maxAllocations) {
             fail(ErrorKind::Usage, "This --hazard would make {} allocations, and the limit is {}.",
@@ -35,10 +35,9 @@ struct Site {
         }
         // Host buffers are not repeated for each GPU, so each GPU takes its own part of one array.
         const bool shared = memory != MemoryKind::Device;
-        const BufferRef buffers =
-            declarations.declare(DeclaredBuffer{"spare", memory, scratchBytes},
-                                 shared ? count * std::ssize(declarations.gpus) : count);
-        return buffers[shared ? Expr::named("gpu") * count + turn : turn];
+        const BufferRef buffers = schedule.declare(DeclaredBuffer{"spare", memory, scratchBytes},
+                                                   shared ? count * std::ssize(schedule.gpus) : count);
+        return buffers[shared ? Expr::named("gpu") * count + occurrence : occurrence];
     }
 };
 
@@ -78,12 +77,17 @@ constexpr std::array hazards{
            }},
     Hazard{{"device-sync", "cudaDeviceSynchronize", "The host waits for the whole GPU"},
            [](const Site&) { return one(schedule::SyncDevice{}); }},
-    Hazard{{"free", "cudaFree", "Frees a small device buffer"},
-           [](const Site& site) { return one(schedule::Free{site.oneEachTurn(MemoryKind::Device)}); }},
+    Hazard{
+        {"free", "cudaFree", "Frees a small device buffer"},
+        [](const Site& site) { return one(schedule::Free{site.bufferPerOccurrence(MemoryKind::Device)}); }},
     Hazard{{"malloc", "cudaMalloc", "Allocates a small device buffer"},
-           [](const Site& site) { return one(schedule::Allocate{site.oneEachTurn(MemoryKind::Device)}); }},
+           [](const Site& site) {
+               return one(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Device)});
+           }},
     Hazard{{"malloc-host", "cudaMallocHost", "Pins a small host buffer"},
-           [](const Site& site) { return one(schedule::Allocate{site.oneEachTurn(MemoryKind::Pinned)}); }},
+           [](const Site& site) {
+               return one(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Pinned)});
+           }},
 };
 constexpr auto hazardChoices = knobs::choicesOf(hazards);
 
@@ -98,11 +102,12 @@ constinit const Knob knobs::hazard{
     .defaultText = "none",
     .choices = hazardChoices};
 
-Block hazardCalls(const Experiment& experiment, Schedule& declarations, const Expr& turn, std::int64_t count)
+Block hazardCalls(const Experiment& experiment, Schedule& schedule, const Expr& occurrence,
+                  std::int64_t count)
 {
     const auto* hazard = std::ranges::find(hazards, experiment.choice(knobs::hazard),
                                            [](const Hazard& each) { return each.choice.name; });
-    return hazard->calls({declarations, turn, count});
+    return hazard->calls({schedule, occurrence, count});
 }
 
 } // namespace warpline

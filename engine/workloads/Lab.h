@@ -21,10 +21,9 @@ constexpr Knob sizeKnob(std::string_view help, std::string_view usual)
 }
 
 constexpr Knob countKnob(std::string_view name, std::string_view label, std::string_view help,
-                         std::string_view usual, std::int64_t least, std::int64_t most,
-                         std::string_view stops)
+                         std::string_view usual, std::int64_t min, std::int64_t max, std::string_view stops)
 {
-    return {name, label, help, KnobGroup::Work, KnobType::Count, usual, least, most, stops};
+    return {name, label, help, KnobGroup::Work, KnobType::Count, usual, min, max, stops};
 }
 
 constexpr Knob choiceKnob(std::string_view name, std::string_view label, std::string_view help,
@@ -46,7 +45,7 @@ struct Values {
     Expr period = patterns::period;
 };
 
-inline Values usualInput()
+inline Values defaultInput()
 {
     using namespace patterns;
     return {[] { return patternOf(period, inputAt); }, fmt::format("return {};", inputCode("i"))};
@@ -55,25 +54,25 @@ inline Values usualInput()
 enum class Role : std::uint8_t { Input, Output };
 
 /// All of a new buffer on the device.
-inline schedule::Range declareArray(Schedule& plan, std::string name, Bytes bytes, Role role, Values values,
-                                    bool holdsDoubles = false)
+inline schedule::Range declareArray(Schedule& schedule, std::string name, Bytes bytes, Role role,
+                                    Values values, bool holdsDoubles = false)
 {
     DeclaredBuffer buffer{.name = std::move(name), .bytes = bytes, .data = {.holdsDoubles = holdsDoubles}};
     if (role == Role::Input)
         buffer.data.contents = std::move(values.pattern);
     else
         buffer.data.expected = std::move(values.pattern);
-    const schedule::BufferRef declared = plan.declare(std::move(buffer));
-    plan.recipes.push_back({declared, role == Role::Output, values.period, std::move(values.code)});
+    const schedule::BufferRef declared = schedule.declare(std::move(buffer));
+    schedule.recipes.push_back({declared, role == Role::Output, values.period, std::move(values.code)});
     return {declared, 0, bytes};
 }
 
 /// The one launch, in a stream of its own, with what --shared and --registers add.
-inline schedule::Block launchAlone(const schedule::Launch& launch, const Experiment& experiment,
-                                   Schedule& plan)
+inline schedule::Block singleLaunch(const schedule::Launch& launch, const Experiment& experiment,
+                                    Schedule& schedule)
 {
     return {{schedule::Issue{withResourceKnobs(launch, experiment),
-                             plan.declare(Stream{"stream"}),
+                             schedule.declare(Stream{"stream"}),
                              {{std::string(launch.kernel->name)}}}}};
 }
 

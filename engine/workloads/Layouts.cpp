@@ -30,24 +30,24 @@ Block join(const StreamRef& from, const EventRef& event, const StreamRef& to)
     return {{Issue{schedule::Record{event}, from}}, {Issue{schedule::Wait{event}, to}}};
 }
 
-Block serial(const Stages& s, Schedule& /*declarations*/)
+Block serial(const Stages& s, Schedule& /*schedule*/)
 {
     return forAllChunks(s, 0,
                         {s.upload({}, false), s.compute({}, true), s.download({}, false), s.afterChunk});
 }
 
-Block depthFirst(const Stages& s, Schedule& declarations)
+Block depthFirst(const Stages& s, Schedule& schedule)
 {
-    const StreamRef stream = declarations.declare(Stream{"stream"}, s.streams)[s.slot];
+    const StreamRef stream = schedule.declare(Stream{"stream"}, s.streams)[s.slot];
     return forAllChunks(
-        s, (s.chunk - s.firstChunk) % declarations.constant("streams", s.streams),
+        s, (s.chunk - s.firstChunk) % schedule.constant("streams", s.streams),
         {s.upload(stream, true), s.compute(stream, true), s.download(stream, true), s.afterChunk});
 }
 
-Block breadthFirst(const Stages& s, Schedule& declarations)
+Block breadthFirst(const Stages& s, Schedule& schedule)
 {
-    const StreamRef stream = declarations.declare(Stream{"stream"}, s.streams)[s.slot];
-    const Expr streams = declarations.constant("streams", s.streams);
+    const StreamRef stream = schedule.declare(Stream{"stream"}, s.streams)[s.slot];
+    const Expr streams = schedule.constant("streams", s.streams);
     const Expr round = Expr::named("round");
     const auto pass = [&](std::initializer_list<Block> parts) {
         return forChunks(s, round, minimum(round + streams, s.endChunk), s.chunk - round, parts);
@@ -57,23 +57,23 @@ Block breadthFirst(const Stages& s, Schedule& declarations)
     return {{For{round, s.firstChunk, s.endChunk, std::move(passes), streams}}};
 }
 
-Block split(const Stages& s, Schedule& declarations)
+Block split(const Stages& s, Schedule& schedule)
 {
-    const StreamRef up = declarations.declare(Stream{"upload stream"});
-    const StreamRef rest = declarations.declare(Stream{"work stream"});
-    const EventRef uploaded = declarations.declare(Event{"uploaded"});
+    const StreamRef up = schedule.declare(Stream{"upload stream"});
+    const StreamRef rest = schedule.declare(Stream{"work stream"});
+    const EventRef uploaded = schedule.declare(Event{"uploaded"});
     return forAllChunks(s, s.chunk - s.firstChunk,
                         {s.upload(up, true), join(up, uploaded, rest), s.compute(rest, true),
                          s.download(rest, true), s.afterChunk});
 }
 
-Block perEngine(const Stages& s, Schedule& declarations)
+Block perEngine(const Stages& s, Schedule& schedule)
 {
-    const StreamRef up = declarations.declare(Stream{"upload stream"});
-    const StreamRef compute = declarations.declare(Stream{"kernel stream"});
-    const StreamRef down = declarations.declare(Stream{"download stream"});
-    const EventRef uploaded = declarations.declare(Event{"uploaded"});
-    const EventRef computed = declarations.declare(Event{"computed"});
+    const StreamRef up = schedule.declare(Stream{"upload stream"});
+    const StreamRef compute = schedule.declare(Stream{"kernel stream"});
+    const StreamRef down = schedule.declare(Stream{"download stream"});
+    const EventRef uploaded = schedule.declare(Event{"uploaded"});
+    const EventRef computed = schedule.declare(Event{"computed"});
     return forAllChunks(s, s.chunk - s.firstChunk,
                         {s.upload(up, true), join(up, uploaded, compute), s.compute(compute, true),
                          join(compute, computed, down), s.download(down, true), s.afterChunk});

@@ -12,7 +12,7 @@ extern const Knob layout;
 /// A chunked workload's share of one GPU, for a layout to arrange. The blocks use the names `chunk` and
 /// `slot`, which the layout binds.
 struct Stages {
-    using VisibleRuns = std::function<schedule::Block(const schedule::StreamRef& stream, bool async)>;
+    using Stage = std::function<schedule::Block(const schedule::StreamRef& stream, bool async)>;
 
     Expr chunk = Expr::named("chunk");
     /// Which set of device buffers the chunk uses.
@@ -24,9 +24,9 @@ struct Stages {
 
     /// Binds the names that the stages need.
     schedule::Block locate;
-    VisibleRuns upload;
-    VisibleRuns compute;
-    VisibleRuns download;
+    Stage upload;
+    Stage compute;
+    Stage download;
     schedule::Block afterChunk;
 };
 
@@ -36,7 +36,7 @@ struct Layout {
     Choice choice;
     BufferReuse reuse;
     /// Declares the streams and events that it needs.
-    schedule::Block (*arrange)(const Stages& stages, Schedule& declarations);
+    schedule::Block (*arrange)(const Stages& stages, Schedule& schedule);
 
     bool usesStreamsKnob() const { return reuse == BufferReuse::SetPerStream; }
     std::int64_t slotCount(const Stages& stages) const;

@@ -42,15 +42,14 @@ struct Workload {
     /// Its own knobs and the common ones that it wants among them, in the window's order.
     std::vector<const Knob*> knobs;
     /// Those that set how much is computed, rather than how.
-    std::vector<const Knob*> amountKnobs;
+    std::vector<const Knob*> workSizeKnobs;
 
     /// Declares what it needs and returns one GPU's calls, in which the name `gpu` counts the listed GPUs.
     /// `gpus` is their number. Throws an Error for knobs that do not go together. Null with a `parse`.
-    schedule::Block (*build)(const Experiment& experiment, const DeviceProfile& device,
-                             Schedule& declarations);
+    schedule::Block (*build)(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule);
     /// What the host does once it has waited for that GPU. May be null.
     schedule::Block (*finish)(const Experiment& experiment, const DeviceProfile& device,
-                              const Schedule& built);
+                              const Schedule& schedule);
 
     /// The heading over its timeline.
     std::string (*title)(const Experiment& experiment);
@@ -64,7 +63,7 @@ struct Workload {
     /// For a workload that a person writes: the knob with the text, and what reads it into a Schedule whose
     /// GPUs and default stream are set.
     const Knob* sourceKnob = nullptr;
-    void (*parse)(const Experiment& experiment, const DeviceProfile& device, Schedule& plan) = nullptr;
+    void (*parse)(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule) = nullptr;
     /// A change that removes the first of the races. Null where the workload cannot race.
     std::optional<RaceFix> (*fixRace)(const Run& run, const std::vector<Race>& races,
                                       const PredictTotal& predict, const std::stop_token& stop) = nullptr;

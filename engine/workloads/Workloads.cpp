@@ -226,7 +226,7 @@ std::string describeKnobs(const Experiment& experiment)
 bool sameWork(const Experiment& first, const Experiment& other)
 {
     return first.value(knobs::workload) == other.value(knobs::workload) &&
-           std::ranges::all_of(workloadOf(first).amountKnobs,
+           std::ranges::all_of(workloadOf(first).workSizeKnobs,
                                [&](const Knob* knob) { return first.value(*knob) == other.value(*knob); });
 }
 
@@ -257,7 +257,7 @@ Experiment serialTwinOf(const Experiment& experiment, const DeviceProfile& devic
             {{"workload", experiment.choice(knobs::workload)}, {"layout", "serial"}, {"chunks", "1"}})
             .with(knobs::gpus, GpuList{experiment.gpus(knobs::gpus).front()})
             .with(knobs::cold, experiment.value(knobs::cold));
-    for (const Knob* knob : workloadOf(experiment).amountKnobs)
+    for (const Knob* knob : workloadOf(experiment).workSizeKnobs)
         twin = twin.with(*knob, experiment.value(*knob));
     if (!sameWork(twin, twin.with(knobs::chunks, twin.number(knobs::chunks) == 1 ? 2 : 1)))
         return twin;

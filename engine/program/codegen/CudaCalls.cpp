@@ -57,14 +57,14 @@ Bytes widthOf(const DeclaredBuffer& buffer)
 
 } // namespace
 
-CudaCalls::CudaCalls(const Schedule& plan) : ScheduleWriter(plan, isReserved, "std::min<long long>")
+CudaCalls::CudaCalls(const Schedule& schedule) : ScheduleWriter(schedule, isReserved, "std::min<long long>")
 {
-    forEachStatement(plan.body, [this](const Statement& statement) {
+    forEachStatement(schedule.body, [this](const Statement& statement) {
         const auto* call = std::get_if<Issue>(&statement.form);
         if (const auto* launch = call != nullptr ? std::get_if<schedule::Launch>(&call->action) : nullptr)
             m_launches.push_back(launch);
     });
-    m_tracksCurrentGpu = hasSeveralGpus() && !std::ranges::all_of(plan.body, [](const Statement& each) {
+    m_tracksCurrentGpu = hasSeveralGpus() && !std::ranges::all_of(schedule.body, [](const Statement& each) {
                              return std::holds_alternative<ForEachGpu>(each.form);
                          });
 }
@@ -107,7 +107,7 @@ std::string CudaCalls::element(const Ref<Item>& ref, const std::vector<Declarati
 
 std::string CudaCalls::pointer(const schedule::Range& range)
 {
-    const std::string array = element(range.buffer, plan().buffers);
+    const std::string array = element(range.buffer, m_schedule.buffers);
     const Expr offset = printable(range.offset);
     if (const std::optional<Expr> elements = offset.dividedExactly(widthOf(bufferOf(range.buffer))))
         return (Expr::named(array) + *elements).text(minimumFunction());
@@ -129,11 +129,11 @@ std::string CudaCalls::bytes(const schedule::Range& range)
 std::string CudaCalls::stream(const StreamRef& ref)
 {
     if (ref.declaration > 0)
-        return element(ref, plan().streams);
-    return plan().streams.front().item.kind == StreamKind::LegacyDefault ? "0" : "cudaStreamPerThread";
+        return element(ref, m_schedule.streams);
+    return m_schedule.streams.front().item.kind == StreamKind::LegacyDefault ? "0" : "cudaStreamPerThread";
 }
 
-std::string CudaCalls::lastStream(const StreamRef& ref)
+std::string CudaCalls::streamArgument(const StreamRef& ref)
 {
     return stream(ref) == "0" ? "" : ", " + stream(ref);
 }
@@ -146,10 +146,10 @@ std::string CudaCalls::copy(const schedule::Copy& copy, const StreamRef& in)
     const std::string arguments =
         fmt::format("{}, {}, {}, cudaMemcpy{}To{}", pointer(copy.target), pointer(copy.source),
                     bytes(copy.source), side(copy.source), side(copy.target));
-    if (!copy.async && lastStream(in).empty())
+    if (!copy.async && streamArgument(in).empty())
         return checked(fmt::format("cudaMemcpy({})", arguments));
     const bool waits = !copy.async && !arguments.ends_with("DeviceToDevice");
-    return checked(fmt::format("cudaMemcpyAsync({}{})", arguments, lastStream(in))) +
+    return checked(fmt::format("cudaMemcpyAsync({}{})", arguments, streamArgument(in))) +
            (waits ? "\nCHECK(cudaStreamSynchronize(cudaStreamPerThread));" : "");
 }
 
@@ -163,25 +163,25 @@ std::string CudaCalls::launch(const schedule::Launch& launch, const StreamRef& i
         else
             arguments.push_back(range != nullptr ? pointer(*range) : text(std::get<Expr>(argument)));
     }
-    const bool isPlain = lastStream(in).empty() && launch.shared.number() == 0;
+    const bool isPlain = streamArgument(in).empty() && launch.shared.number() == 0;
     return fmt::format("{}<<<{}, {}{}>>>({});\nCHECK(cudaGetLastError());",
                        exportedName(launch.kernel->name, launch.registers), text(launch.grid),
-                       text(launch.block), isPlain ? "" : ", " + text(launch.shared) + lastStream(in),
+                       text(launch.block), isPlain ? "" : ", " + text(launch.shared) + streamArgument(in),
                        joined(arguments, ", "));
 }
 
 SourceLines CudaCalls::call(const Issue& call)
 {
     const StreamRef& in = call.stream;
-    const auto event = [this](const EventRef& ref) { return element(ref, plan().events); };
+    const auto event = [this](const EventRef& ref) { return element(ref, m_schedule.events); };
     const auto name = [&] { return stringLiteral(call.label.names.at(0)); };
     return linesOf(std::visit(
         Overloaded{
             [&](const schedule::Copy& a) { return copy(a, in); },
             [&](const schedule::Memset& a) {
                 return checked(fmt::format("cudaMemset{}({}, 0, {}{})",
-                                           a.async || !lastStream(in).empty() ? "Async" : "",
-                                           pointer(a.target), bytes(a.target), lastStream(in)));
+                                           a.async || !streamArgument(in).empty() ? "Async" : "",
+                                           pointer(a.target), bytes(a.target), streamArgument(in)));
             },
             [&](const schedule::Launch& a) { return launch(a, in); },
             [&](const schedule::Prefetch& a) {
@@ -189,7 +189,7 @@ SourceLines CudaCalls::call(const Issue& call)
                                            a.toDevice, stream(in)));
             },
             [&](const schedule::Record& a) {
-                return checked(fmt::format("cudaEventRecord({}{})", event(a.event), lastStream(in)));
+                return checked(fmt::format("cudaEventRecord({}{})", event(a.event), streamArgument(in)));
             },
             [&](const schedule::Wait& a) {
                 return checked(fmt::format("cudaStreamWaitEvent({}, {})", stream(in), event(a.event)));
@@ -203,11 +203,11 @@ SourceLines CudaCalls::call(const Issue& call)
             },
             [&](const schedule::SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
             [&](const schedule::Allocate& a) {
-                return allocation(bufferOf(a.buffer), element(a.buffer, plan().buffers),
+                return allocation(bufferOf(a.buffer), element(a.buffer, m_schedule.buffers),
                                   sizeText(bufferOf(a.buffer).bytes));
             },
             [&](const schedule::Free& a) {
-                return release(bufferOf(a.buffer), element(a.buffer, plan().buffers));
+                return release(bufferOf(a.buffer), element(a.buffer, m_schedule.buffers));
             },
             [&](const schedule::HostRead& a) {
                 return fmt::format("hostRead({}, {});", pointer(a.range), bytes(a.range));

@@ -7,7 +7,7 @@ namespace warpline {
 /// Prints a Schedule's statements as CUDA C++.
 class CudaCalls : public ScheduleWriter {
 protected:
-    explicit CudaCalls(const Schedule& plan);
+    explicit CudaCalls(const Schedule& schedule);
 
     const std::vector<const schedule::Launch*>& launches() const { return m_launches; }
     /// Whether a call stands outside the loops over GPUs, where the variable `current` must say which GPU it
@@ -42,13 +42,13 @@ private:
                         const std::vector<schedule::Declaration<Item>>& declared);
     const DeclaredBuffer& bufferOf(const schedule::BufferRef& ref) const
     {
-        return plan().buffers[ref.declaration].item;
+        return m_schedule.buffers[ref.declaration].item;
     }
     std::string pointer(const schedule::Range& range);
     std::string bytes(const schedule::Range& range);
     std::string stream(const schedule::StreamRef& ref);
     /// Nothing for the legacy default stream.
-    std::string lastStream(const schedule::StreamRef& ref);
+    std::string streamArgument(const schedule::StreamRef& ref);
     std::string copy(const schedule::Copy& copy, const schedule::StreamRef& in);
     std::string launch(const schedule::Launch& launch, const schedule::StreamRef& in);
 

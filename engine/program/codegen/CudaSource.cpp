@@ -24,7 +24,7 @@ std::string_view resource(std::string_view name)
 /// Everything around the timed calls: declarations, set-up and the check.
 class ProgramWriter final : public CudaCalls {
 public:
-    ProgramWriter(const Schedule& plan, const Program& program) : CudaCalls(plan), m_program(program)
+    ProgramWriter(const Schedule& schedule, const Program& program) : CudaCalls(schedule), m_program(program)
     {
         const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
         Table<BufferId, Use> uses(program.buffers.size());
@@ -35,9 +35,10 @@ public:
             }
         }
         std::size_t next = 0;
-        for (const Declaration<DeclaredBuffer>& declared : plan.buffers) {
+        for (const Declaration<DeclaredBuffer>& declared : schedule.buffers) {
             Use& use = m_uses.emplace_back();
-            for (std::int64_t left = declared.count * (isPerGpu(declared.item) ? std::ssize(plan.gpus) : 1);
+            for (std::int64_t left =
+                     declared.count * (isPerGpu(declared.item) ? std::ssize(schedule.gpus) : 1);
                  left > 0; --left) {
                 const auto id = idAt<BufferId>(next++);
                 use.isTransient |= lifetimes[id] != Lifetime::Kept;
@@ -56,7 +57,7 @@ public:
         const SourceLines filling = fill();
         const SourceLines making = setUp();
         const SourceLines resetting = reset();
-        const SourceLines checking = plan().checksItself ? verifyAgainstItself() : verifyAgainstRecipes();
+        const SourceLines checking = m_schedule.checksItself ? verifyAgainstItself() : verifyAgainstRecipes();
 
         CudaSource source;
         const auto add = [&](const SourceLines& part) {
@@ -104,16 +105,16 @@ private:
         const bool isRelocatable = std::ranges::any_of(
             launches(), [](const schedule::Launch* each) { return each->kernel->isRelocatable; });
         // The full stop keeps a title's last backslash from joining two lines.
-        return linesOf(
-            fmt::format("// {}.\n// Written by Warpline. Save it as example.cu, and then:\n"
-                        "//   nvcc -O2 -std=c++17 -arch=native{} example.cu -o example && ./example{}",
-                        title, isRelocatable ? " -rdc=true" : "",
-                        plan().options.cold ? "\n// It times warm repeats, and not the cold start." : ""));
+        return linesOf(fmt::format(
+            "// {}.\n// Written by Warpline. Save it as example.cu, and then:\n"
+            "//   nvcc -O2 -std=c++17 -arch=native{} example.cu -o example && ./example{}",
+            title, isRelocatable ? " -rdc=true" : "",
+            m_schedule.options.cold ? "\n// It times warm repeats, and not the cold start." : ""));
     }
 
     SourceLines timedCalls()
     {
-        const Block& body = plan().body;
+        const Block& body = m_schedule.body;
         // A graph's calls are followed only by waits for the device.
         const auto isWait = [](const Statement& statement) {
             bool waits = false;
@@ -146,7 +147,7 @@ private:
     std::string variable(std::string_view type, const Declaration<Item>& declared)
     {
         return fmt::format("{} {}{}{};", type, identifier(declared.item.name),
-                           isPerGpu(declared.item) ? fmt::format("[{}]", plan().gpus.size()) : "",
+                           isPerGpu(declared.item) ? fmt::format("[{}]", m_schedule.gpus.size()) : "",
                            declared.count > 1 ? fmt::format("[{}]", declared.count) : "");
     }
 
@@ -157,14 +158,15 @@ private:
             lines.push_back({fmt::format("constexpr long long {} = {};{}", identifier(name), value,
                                          name.ends_with("Time") ? " // ns" : "")});
         if (hasSeveralGpus())
-            lines.push_back({fmt::format("constexpr int devices[] = {{{}}};", fmt::join(plan().gpus, ", "))});
+            lines.push_back(
+                {fmt::format("constexpr int devices[] = {{{}}};", fmt::join(m_schedule.gpus, ", "))});
         if (tracksCurrentGpu())
             lines.push_back({"long long current = 0;"});
-        for (const Declaration<DeclaredBuffer>& each : plan().buffers)
+        for (const Declaration<DeclaredBuffer>& each : m_schedule.buffers)
             lines.push_back({variable(each.item.data.holdsDoubles ? "double*" : "float*", each)});
-        for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1))
+        for (const Declaration<Stream>& each : std::span(m_schedule.streams).subspan(1))
             lines.push_back({variable("cudaStream_t", each)});
-        for (const Declaration<Event>& each : plan().events)
+        for (const Declaration<Event>& each : m_schedule.events)
             lines.push_back({variable("cudaEvent_t", each)});
         if (isGraph())
             append(lines, linesOf("std::vector<cudaStream_t> captured;\ncudaGraphExec_t graph;"));
@@ -177,7 +179,7 @@ private:
             return body;
         body.insert(body.begin(), {"CHECK(cudaSetDevice(devices[g]));"});
         // Backwards, so that it ends on the first GPU.
-        return nested(fmt::format("for (int g = {}; g >= 0; --g) {{", plan().gpus.size() - 1),
+        return nested(fmt::format("for (int g = {}; g >= 0; --g) {{", m_schedule.gpus.size() - 1),
                       std::move(body));
     }
 
@@ -196,11 +198,11 @@ private:
     /// A call of `function` with the array, its size, and the Recipe as a lambda.
     SourceLines withRecipe(std::string_view function, const Recipe& recipe)
     {
-        for (const auto& constant : plan().constants) {
-            if (mentions(recipe.code, constant.first) && !plan().checksItself)
+        for (const auto& constant : m_schedule.constants) {
+            if (mentions(recipe.code, constant.first) && !m_schedule.checksItself)
                 markUsed(constant.first);
         }
-        const Declaration<DeclaredBuffer>& declared = plan().buffers[recipe.buffer.declaration];
+        const Declaration<DeclaredBuffer>& declared = m_schedule.buffers[recipe.buffer.declaration];
         return forEach(declared, [&](const std::string& array) {
             const std::string head = fmt::format("{}({}, {}, {}, [&](long long{}) {{", function, array,
                                                  sizeText(declared.item.bytes), text(recipe.period),
@@ -214,7 +216,7 @@ private:
     SourceLines fill()
     {
         SourceLines lines;
-        for (const Recipe& recipe : plan().recipes) {
+        for (const Recipe& recipe : m_schedule.recipes) {
             if (m_uses[recipe.buffer.declaration].isTransient)
                 continue;
             append(lines,
@@ -244,16 +246,17 @@ private:
     /// A kernel must opt in to more than 48 KiB of dynamic shared memory.
     SourceLines optIns() const
     {
-        std::map<std::string, Bytes> most;
+        std::map<std::string, Bytes> maxShared;
         for (const Call& call : m_program.calls) {
             if (const auto* launch = std::get_if<program::Launch>(&call.action);
                 launch != nullptr && launch->shared > sharedWithoutOptIn) {
-                Bytes& bytes = most[exportedName(m_program.kernels[launch->kernel].name, launch->registers)];
+                Bytes& bytes =
+                    maxShared[exportedName(m_program.kernels[launch->kernel].name, launch->registers)];
                 bytes = std::max(bytes, launch->shared);
             }
         }
         SourceLines lines;
-        for (const auto& [name, bytes] : most)
+        for (const auto& [name, bytes] : maxShared)
             append(lines,
                    onEachGpu({{fmt::format(
                        "CHECK(cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {}));",
@@ -264,14 +267,15 @@ private:
     SourceLines setUp()
     {
         SourceLines lines;
-        if (const int connections = plan().options.connections; connections != LaunchOptions().connections)
+        if (const int connections = m_schedule.options.connections;
+            connections != LaunchOptions().connections)
             lines.push_back(
                 {fmt::format("setenv(\"CUDA_DEVICE_MAX_CONNECTIONS\", \"{}\", 1);", connections)});
-        if (plan().gpus.front() != 0)
-            lines.push_back({fmt::format("CHECK(cudaSetDevice({}));", plan().gpus.front())});
+        if (m_schedule.gpus.front() != 0)
+            lines.push_back({fmt::format("CHECK(cudaSetDevice({}));", m_schedule.gpus.front())});
         for (std::size_t i = 0; i < m_uses.size(); ++i)
-            append(lines, m_uses[i].isTransient ? SourceLines() : allocations(plan().buffers[i]));
-        for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1)) {
+            append(lines, m_uses[i].isTransient ? SourceLines() : allocations(m_schedule.buffers[i]));
+        for (const Declaration<Stream>& each : std::span(m_schedule.streams).subspan(1)) {
             append(lines, forEach(each, [&](const std::string& name) {
                        return creation(each.item, name) +
                               (isGraph() ? fmt::format("\ncaptured.push_back({});", name) : "");
@@ -280,7 +284,7 @@ private:
         const bool isTimed = std::ranges::any_of(m_program.calls, [](const Call& call) {
             return std::holds_alternative<program::Elapsed>(call.action);
         });
-        for (const Declaration<Event>& each : plan().events) {
+        for (const Declaration<Event>& each : m_schedule.events) {
             append(lines, forEach(each, [&](const std::string& name) {
                        return isTimed ? fmt::format("CHECK(cudaEventCreate(&{}));", name)
                                       : fmt::format(
@@ -299,7 +303,7 @@ private:
     {
         SourceLines lines;
         for (std::size_t i = 0; i < m_uses.size(); ++i) {
-            const Declaration<DeclaredBuffer>& declared = plan().buffers[i];
+            const Declaration<DeclaredBuffer>& declared = m_schedule.buffers[i];
             if (m_uses[i].isTransient) {
                 append(lines, forEach(declared, [&](const std::string& array) {
                            return release(declared.item, array);
@@ -317,7 +321,7 @@ private:
     SourceLines verifyAgainstRecipes()
     {
         SourceLines lines = linesOf("fill();\nreset();\nrun();\nVerdict verdict;");
-        for (const Recipe& recipe : plan().recipes)
+        for (const Recipe& recipe : m_schedule.recipes)
             append(lines, recipe.isExpected ? withRecipe("verdict.compare", recipe) : SourceLines());
         lines.push_back({"return verdict;"});
         return lines;
@@ -329,7 +333,7 @@ private:
         SourceLines keeping;
         SourceLines comparing;
         for (std::size_t i = 0; i < m_uses.size() && m_isRepeatable; ++i) {
-            const Declaration<DeclaredBuffer>& declared = plan().buffers[i];
+            const Declaration<DeclaredBuffer>& declared = m_schedule.buffers[i];
             if (!m_uses[i].isWritten || m_uses[i].isTransient)
                 continue;
             const std::string bytes = sizeText(declared.item.bytes);
@@ -360,9 +364,9 @@ private:
 
 } // namespace
 
-CudaSource writeCudaSource(const Schedule& plan, const Program& program, const std::string& title)
+CudaSource writeCudaSource(const Schedule& schedule, const Program& program, const std::string& title)
 {
-    return ProgramWriter(plan, program).run(title);
+    return ProgramWriter(schedule, program).run(title);
 }
 
 } // namespace warpline

@@ -11,7 +11,7 @@ struct CudaSource {
     std::size_t firstTimedLine = 0;
 };
 
-/// `program` is `plan` unrolled.
-CudaSource writeCudaSource(const Schedule& plan, const Program& program, const std::string& title);
+/// `program` is `schedule` unrolled.
+CudaSource writeCudaSource(const Schedule& schedule, const Program& program, const std::string& title);
 
 } // namespace warpline

@@ -17,7 +17,7 @@ void addOnce(std::vector<std::string>& parts, std::string part)
 }
 
 /// Without what is there only for Warpline's own build.
-std::string tidied(std::string_view source)
+std::string withoutBuildMarkers(std::string_view source)
 {
     std::string text;
     for (const std::string_view line : split(source, '\n')) {
@@ -35,7 +35,7 @@ std::string asDeviceFunctions(std::string source)
     return source;
 }
 
-std::string twinOf(const schedule::Launch& launch)
+std::string highRegisterVariantOf(const schedule::Launch& launch)
 {
     const KernelDefinition& kernel = *launch.kernel;
     std::vector<std::string> parameters;
@@ -81,21 +81,21 @@ std::string exportedName(std::string_view kernel, int registers)
 std::string kernelText(const std::vector<const schedule::Launch*>& launches)
 {
     std::vector<std::string> parts;
-    std::vector<std::string> twins;
+    std::vector<std::string> variants;
     for (const schedule::Launch* launch : launches) {
-        const std::string source = tidied(launch->kernel->source);
+        const std::string source = withoutBuildMarkers(launch->kernel->source);
         if (launch->registers == 0) {
             addOnce(parts, source);
             continue;
         }
-        addOnce(parts, tidied(embeddedFile("kernels/Registers.cu").value()));
+        addOnce(parts, withoutBuildMarkers(embeddedFile("kernels/Registers.cu").value()));
         addOnce(parts, source);
         addOnce(parts, fmt::format("// The same as functions, for the kernels that hold more "
                                    "registers.\nnamespace body {{\n{}\n}} // namespace body",
                                    asDeviceFunctions(source)));
-        addOnce(twins, twinOf(*launch));
+        addOnce(variants, highRegisterVariantOf(*launch));
     }
-    parts.insert(parts.end(), twins.begin(), twins.end());
+    parts.insert(parts.end(), variants.begin(), variants.end());
     const std::string code = joined(parts, "\n\n");
     return constantsFor(code) + code;
 }

@@ -14,9 +14,10 @@ constexpr std::size_t maxTouches = 16;
 
 class CallReader {
 public:
-    CallReader(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
-               std::optional<Expr> turn)
-        : m_tokens(tokens), m_terms(terms), m_context(context), m_plan(plan), m_chunk(std::move(turn))
+    CallReader(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& schedule,
+               std::optional<Expr> loopIndex)
+        : m_tokens(tokens), m_terms(terms), m_context(context), m_schedule(schedule),
+          m_chunk(std::move(loopIndex))
     {
     }
 
@@ -58,11 +59,11 @@ private:
 
     const DeclaredBuffer& bufferOf(const BufferRef& ref) const
     {
-        return m_plan.buffers[ref.declaration].item;
+        return m_schedule.buffers[ref.declaration].item;
     }
     schedule::Range range() { return m_terms.range(&m_chunk); }
-    StreamRef lastStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
-    Label labelled(const std::string& name) const { return {{name}, m_chunk}; }
+    StreamRef optionalStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
+    Label chunkLabel(const std::string& name) const { return {{name}, m_chunk}; }
 
     Issue copy(bool async)
     {
@@ -76,15 +77,15 @@ private:
                    "cudaMemcpyAsync(target, source, stream).");
         }
         const bool isUpload = bufferOf(source.buffer).memory != MemoryKind::Device;
-        return {schedule::Copy{target, source, async}, lastStream(),
-                labelled(bufferOf((isUpload ? source : target).buffer).name)};
+        return {schedule::Copy{target, source, async}, optionalStream(),
+                chunkLabel(bufferOf((isUpload ? source : target).buffer).name)};
     }
 
     Issue memset(bool async)
     {
         const schedule::Range target = range();
-        return {schedule::Memset{target, async}, async ? lastStream() : StreamRef{},
-                labelled("zero " + bufferOf(target.buffer).name)};
+        return {schedule::Memset{target, async}, async ? optionalStream() : StreamRef{},
+                chunkLabel("zero " + bufferOf(target.buffer).name)};
     }
 
     Issue prefetch()
@@ -94,7 +95,8 @@ private:
         const bool toDevice = m_tokens.accept("device");
         if (!toDevice && !m_tokens.accept("host"))
             m_tokens.failExpecting("\"device\" or \"host\"");
-        return {schedule::Prefetch{pages, toDevice}, lastStream(), labelled(bufferOf(pages.buffer).name)};
+        return {schedule::Prefetch{pages, toDevice}, optionalStream(),
+                chunkLabel(bufferOf(pages.buffer).name)};
     }
 
     Issue wait()
@@ -109,16 +111,16 @@ private:
         const EventRef from = m_terms.event();
         m_tokens.expect(",");
         const EventRef to = m_terms.event();
-        return {
-            schedule::Elapsed{from, to},
-            {},
-            {{m_plan.events[from.declaration].item.name + " to " + m_plan.events[to.declaration].item.name}}};
+        return {schedule::Elapsed{from, to},
+                {},
+                {{m_schedule.events[from.declaration].item.name + " to " +
+                  m_schedule.events[to.declaration].item.name}}};
     }
 
     Issue query()
     {
         const StreamRef stream = m_terms.stream();
-        return {schedule::Query{}, stream, {{m_plan.streams[stream.declaration].item.name}}};
+        return {schedule::Query{}, stream, {{m_schedule.streams[stream.declaration].item.name}}};
     }
 
     Issue timer(bool stops)
@@ -218,35 +220,36 @@ private:
             m_tokens.expect(">");
         }
         const auto builtIn = std::ranges::find(m_context.kernels, name, &KernelDefinition::name);
-        const bool isOwn = builtIn == m_context.kernels.end();
-        schedule::Launch launch{isOwn ? &busyKernel() : *builtIn};
+        const bool isUserKernel = builtIn == m_context.kernels.end();
+        schedule::Launch launch{isUserKernel ? &busyKernel() : *builtIn};
 
         m_tokens.expect("<<<");
         launch.grid = m_terms.grid();
         m_tokens.expect(",");
         launch.block = m_terms.number();
         launch.shared = m_tokens.accept(",") ? m_terms.number() : 0;
-        const StreamRef stream = lastStream();
+        const StreamRef stream = optionalStream();
         m_tokens.expect(">>>");
         m_tokens.expect("(");
-        if (!isOwn)
+        if (!isUserKernel)
             readArguments(launch);
         if (!m_tokens.accept(")"))
             failUnknownKernel(token, name);
         const std::optional<Expr> time = readClauses(launch);
-        if (isOwn && !time)
+        if (isUserKernel && !time)
             failUnknownKernel(token, name);
 
-        launch.grid = launch.grid.substituted(
-            [&](const std::string& word) { return word == "full" ? placesOf(launch) : Expr::named(word); });
-        if (isOwn)
-            launch.arguments = {*time, placesOf(launch)};
+        launch.grid = launch.grid.substituted([&](const std::string& word) {
+            return word == "full" ? residentBlocksOf(launch) : Expr::named(word);
+        });
+        if (isUserKernel)
+            launch.arguments = {*time, residentBlocksOf(launch)};
         else
             launch.statedTime = time.value_or(0);
-        return {launch, stream, labelled(name)};
+        return {launch, stream, chunkLabel(name)};
     }
 
-    std::int64_t placesOf(const schedule::Launch& launch) const
+    std::int64_t residentBlocksOf(const schedule::Launch& launch) const
     {
         const std::optional<std::int64_t> block = m_terms.constantValue(launch.block);
         const std::optional<Bytes> shared = m_terms.constantValue(launch.shared);
@@ -260,7 +263,7 @@ private:
     Tokens& m_tokens;
     TermReader& m_terms;
     const Context& m_context;
-    const Schedule& m_plan;
+    const Schedule& m_schedule;
     /// The number that ends a bar's label, and picks its colour.
     std::optional<Expr> m_chunk;
 };
@@ -276,7 +279,7 @@ std::span<const CallReader::Function> CallReader::functions()
         Function{"cudaMemPrefetchAsync", [](R& r) { return r.prefetch(); }},
         Function{"cudaEventRecord",
                  [](R& r) {
-                     return Issue{schedule::Record{r.m_terms.event()}, r.lastStream()};
+                     return Issue{schedule::Record{r.m_terms.event()}, r.optionalStream()};
                  }},
         Function{"cudaStreamWaitEvent", [](R& r) { return r.wait(); }},
         Function{"cudaStreamQuery", [](R& r) { return r.query(); }},
@@ -304,10 +307,10 @@ std::span<const CallReader::Function> CallReader::functions()
 
 } // namespace
 
-Issue readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
-               const std::optional<Expr>& turn)
+Issue readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& schedule,
+               const std::optional<Expr>& loopIndex)
 {
-    return CallReader(tokens, terms, context, plan, turn).read();
+    return CallReader(tokens, terms, context, schedule, loopIndex).read();
 }
 
 std::vector<std::string> functionNames()

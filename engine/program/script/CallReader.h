@@ -4,8 +4,8 @@
 
 namespace warpline::script {
 
-/// Reads one CUDA call or launch, with the clauses after it. `turn` is the innermost loop's index.
-schedule::Issue readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& plan,
-                         const std::optional<Expr>& turn);
+/// Reads one CUDA call or launch, with the clauses after it. `loopIndex` is the innermost loop's index.
+schedule::Issue readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& schedule,
+                         const std::optional<Expr>& loopIndex);
 
 } // namespace warpline::script

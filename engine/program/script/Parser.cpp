@@ -19,8 +19,8 @@ constexpr std::int64_t maxGpus = 8;
 /// Reads declarations and loops, and leaves calls to readCall().
 class Parser {
 public:
-    Parser(std::string_view text, const Context& context, Schedule& plan)
-        : m_tokens(text), m_context(context), m_plan(plan), m_terms(m_tokens, context, plan)
+    Parser(std::string_view text, const Context& context, Schedule& schedule)
+        : m_tokens(text), m_context(context), m_schedule(schedule), m_terms(m_tokens, context, schedule)
     {
     }
 
@@ -28,7 +28,7 @@ public:
     {
         skipBreaks();
         useDevices(m_tokens.accept("devices") ? m_terms.constant("The number of devices", 1, maxGpus) : 1);
-        m_plan.body = statements();
+        m_schedule.body = statements();
         if (m_tokens.peek().kind != Token::Kind::End)
             failAt(m_tokens.peek().place, "This \"}}\" closes no loop.");
         requireThreadsThroughout();
@@ -49,22 +49,23 @@ private:
             return loop != nullptr && loop->ownThreads;
         };
         bool usesThreads = false;
-        forEachStatement(m_plan.body, [&](const Statement& statement) {
+        forEachStatement(m_schedule.body, [&](const Statement& statement) {
             usesThreads = usesThreads || hasThreads(statement);
         });
-        if (const auto other = std::ranges::find_if_not(m_plan.body, hasThreads);
-            usesThreads && other != m_plan.body.end())
-            failAt(other->place, "A script with threads has all its calls in loops over \"devices threads\", "
-                                 "and this stands outside them.");
+        if (const auto other = std::ranges::find_if_not(m_schedule.body, hasThreads);
+            usesThreads && other != m_schedule.body.end())
+            failAt(other->location,
+                   "A script with threads has all its calls in loops over \"devices threads\", "
+                   "and this stands outside them.");
     }
 
     /// Where too few are listed, those after the last are taken.
     void useDevices(std::int64_t count)
     {
-        while (std::ssize(m_plan.gpus) < count)
-            m_plan.gpus.push_back(m_plan.gpus.back() + 1);
-        m_plan.gpus.resize(count);
-        m_plan.constant("gpus", count);
+        while (std::ssize(m_schedule.gpus) < count)
+            m_schedule.gpus.push_back(m_schedule.gpus.back() + 1);
+        m_schedule.gpus.resize(count);
+        m_schedule.constant("gpus", count);
         m_terms.define({Token::Kind::Name, "gpus"}, Kind::Number);
     }
 
@@ -81,33 +82,33 @@ private:
 
     void statement(Block& block)
     {
-        const SourceLocation place = m_tokens.peek().place;
+        const SourceLocation location = m_tokens.peek().place;
         if (m_tokens.peek().is("devices"))
-            failAt(place, "\"devices\" must be the script's first statement.");
+            failAt(location, "\"devices\" must be the script's first statement.");
         if (m_tokens.accept("let") || m_tokens.accept("const"))
-            let(block, place);
+            let(block, location);
         else if (m_tokens.accept("for"))
-            block.push_back({loop(), place});
+            block.push_back({loop(), location});
         else if (m_tokens.accept("cudaSetDevice"))
-            block.push_back({setDevice(), place});
+            block.push_back({setDevice(), location});
         else if (!declaration())
-            block.push_back({readCall(m_tokens, m_terms, m_context, m_plan,
-                                      m_turns.empty() ? std::nullopt : m_turns.back()),
-                             place});
+            block.push_back({readCall(m_tokens, m_terms, m_context, m_schedule,
+                                      m_loopIndices.empty() ? std::nullopt : m_loopIndices.back()),
+                             location});
     }
 
     const Token& newName() { return m_tokens.expect(Token::Kind::Name, "a name"); }
 
-    void let(Block& block, SourceLocation place)
+    void let(Block& block, SourceLocation location)
     {
         const Token& name = newName();
         m_tokens.expect("=");
         const Expr value = m_terms.number();
         m_terms.define(name, Kind::Number);
-        if (m_turns.empty())
-            m_plan.constant(name.text, m_terms.constantValue(value).value());
+        if (m_loopIndices.empty())
+            m_schedule.constant(name.text, m_terms.constantValue(value).value());
         else
-            block.push_back({Let{Expr::named(name.text), value}, place});
+            block.push_back({Let{Expr::named(name.text), value}, location});
     }
 
     SetGpu setDevice()
@@ -121,7 +122,7 @@ private:
 
     void requireNoDeviceLoop() const
     {
-        if (std::ranges::any_of(m_turns, [](const auto& turn) { return !turn; }))
+        if (std::ranges::any_of(m_loopIndices, [](const auto& loopIndex) { return !loopIndex; }))
             fail(ErrorKind::Usage, "The loop over devices around this chooses the device already.");
     }
 
@@ -145,20 +146,20 @@ private:
         return counted;
     }
 
-    Block body(const Token& index, std::optional<Expr> turn)
+    Block body(const Token& index, std::optional<Expr> loopIndex)
     {
-        if (m_turns.size() == maxLoopDepth)
+        if (m_loopIndices.size() == maxLoopDepth)
             fail(ErrorKind::Usage, "Loops can nest {} deep at most.", maxLoopDepth);
         const std::size_t scope = m_terms.scope();
         m_terms.define(index, Kind::Number);
-        m_turns.push_back(std::move(turn));
+        m_loopIndices.push_back(std::move(loopIndex));
         skipBreaks();
         const SourceLocation opening = m_tokens.peek().place;
         m_tokens.expect("{");
         Block block = statements();
         if (!m_tokens.accept("}"))
             failAt(opening, "This \"{{\" is never closed.");
-        m_turns.pop_back();
+        m_loopIndices.pop_back();
         m_terms.leave(scope);
         return block;
     }
@@ -170,34 +171,34 @@ private:
             std::ranges::find_if(memories, [&](MemoryKind each) { return word.is(nameOf(each)); });
         if (memory == memories.end() && !word.is("stream") && !word.is("event"))
             return false;
-        if (!m_turns.empty())
+        if (!m_loopIndices.empty())
             failAt(word.place, "Declare this outside the loops: it is made before the timing. For one in "
                                "each turn, declare an array such as s[4].");
         m_tokens.take();
         do {
             if (word.is("stream"))
-                declare(m_plan.streams, Kind::Stream, maxStreams + 1,
+                declare(m_schedule.streams, Kind::Stream, maxStreams + 1,
                         [this](std::string name) { return stream(std::move(name)); });
             else if (word.is("event"))
-                declare(m_plan.events, Kind::Event, maxEvents,
+                declare(m_schedule.events, Kind::Event, maxEvents,
                         [](std::string name) { return Event{std::move(name)}; });
             else
-                declare(m_plan.buffers, Kind::Buffer, maxBuffers,
+                declare(m_schedule.buffers, Kind::Buffer, maxBuffers,
                         [&](std::string name) { return buffer(std::move(name), *memory); });
         } while (m_tokens.accept(","));
         return true;
     }
 
     template <class Item, class Read>
-    void declare(std::vector<Declaration<Item>>& declared, Kind kind, std::int64_t most, Read read)
+    void declare(std::vector<Declaration<Item>>& declared, Kind kind, std::int64_t remaining, Read read)
     {
         const Token& name = newName();
         for (const Declaration<Item>& each : declared)
-            most -= each.count;
-        if (most == 0)
+            remaining -= each.count;
+        if (remaining == 0)
             failAt(name.place, "The script has as many of these as it can have.");
         const bool isArray = m_tokens.accept("[");
-        const std::int64_t count = isArray ? m_terms.constant("The array's length", 1, most) : 1;
+        const std::int64_t count = isArray ? m_terms.constant("The array's length", 1, remaining) : 1;
         if (isArray)
             m_tokens.expect("]");
         declared.push_back({read(name.text), count});
@@ -227,17 +228,17 @@ private:
 
     Tokens m_tokens;
     const Context& m_context;
-    Schedule& m_plan;
+    Schedule& m_schedule;
     TermReader m_terms;
     /// The index of each open loop. Empty for one over devices.
-    std::vector<std::optional<Expr>> m_turns;
+    std::vector<std::optional<Expr>> m_loopIndices;
 };
 
 } // namespace
 
-void parse(std::string_view text, const Context& context, Schedule& plan)
+void parse(std::string_view text, const Context& context, Schedule& schedule)
 {
-    Parser(text, context, plan).run();
+    Parser(text, context, schedule).run();
 }
 
 std::vector<std::string> keywords()

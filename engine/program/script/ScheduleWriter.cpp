@@ -40,11 +40,11 @@ SourceLines nested(std::string_view head, SourceLines body, std::string tail)
     return lines;
 }
 
-ScheduleWriter::ScheduleWriter(const Schedule& plan, std::function<bool(const std::string&)> isReserved,
+ScheduleWriter::ScheduleWriter(const Schedule& schedule, std::function<bool(const std::string&)> isReserved,
                                std::string_view minimumFunction)
-    : m_plan(plan), m_isReserved(std::move(isReserved)), m_minimumFunction(minimumFunction)
+    : m_schedule(schedule), m_isReserved(std::move(isReserved)), m_minimumFunction(minimumFunction)
 {
-    forEachStatement(plan.body, [this](const Statement& statement) {
+    forEachStatement(schedule.body, [this](const Statement& statement) {
         if (const auto* call = std::get_if<Issue>(&statement.form))
             m_statements.emplace(call, idAt<StatementId>(m_statements.size()));
     });
@@ -78,7 +78,7 @@ Expr ScheduleWriter::printable(const Expr& value)
 
 Bindings ScheduleWriter::usedConstants() const
 {
-    Bindings used = m_plan.constants;
+    Bindings used = m_schedule.constants;
     std::erase_if(used, [this](const auto& constant) { return !m_used.contains(constant.first); });
     return used;
 }
@@ -108,7 +108,7 @@ SourceLines ScheduleWriter::write(const Statement& statement)
                 const std::string& name = let.name.name();
                 // A script can define a constant of the same name further down.
                 const bool isConstantToo =
-                    std::ranges::count(m_plan.constants, name, &Bindings::value_type::first) > 0;
+                    std::ranges::count(m_schedule.constants, name, &Bindings::value_type::first) > 0;
                 const bool isUsed = isConstantToo ? m_used.contains(name) : m_used.erase(name) > 0;
                 return isUsed ? SourceLines{{definition(identifier(name), text(let.value))}} : SourceLines{};
             },

@@ -29,11 +29,10 @@ public:
     virtual ~ScheduleWriter() = default;
 
 protected:
-    ScheduleWriter(const Schedule& plan, std::function<bool(const std::string&)> isReserved,
+    ScheduleWriter(const Schedule& schedule, std::function<bool(const std::string&)> isReserved,
                    std::string_view minimumFunction);
 
-    const Schedule& plan() const { return m_plan; }
-    bool hasSeveralGpus() const { return m_plan.gpus.size() > 1; }
+    bool hasSeveralGpus() const { return m_schedule.gpus.size() > 1; }
     /// The index of the loop over GPUs that is being printed, if any.
     const std::optional<Expr>& gpuIndex() const { return m_gpuIndex; }
 
@@ -56,10 +55,11 @@ protected:
     virtual SourceLines gpuLoop(const schedule::ForEachGpu& loop, SourceLines body) = 0;
     virtual std::string setGpu(const std::string& index) = 0;
 
+    const Schedule& m_schedule;
+
 private:
     SourceLines write(const schedule::Statement& statement);
 
-    const Schedule& m_plan;
     std::function<bool(const std::string&)> m_isReserved;
     std::string_view m_minimumFunction;
     std::map<const schedule::Issue*, StatementId> m_statements;

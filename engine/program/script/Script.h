@@ -15,16 +15,16 @@ struct Context {
     std::vector<const KernelDefinition*> kernels;
 };
 
-/// Adds to `plan`, whose GPUs and default stream are set. Throws an Error with the line and column of a
+/// Adds to `schedule`, whose GPUs and default stream are set. Throws an Error with the line and column of a
 /// mistake.
-void parse(std::string_view text, const Context& context, Schedule& plan);
+void parse(std::string_view text, const Context& context, Schedule& schedule);
 
 /// Throws an Error, with its place, for what shows only once the loops are unrolled: anything that would make
 /// a GPU fail, overrun its memory or never end.
 void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device);
 
 /// A script that parses to the same Program.
-std::string write(const Schedule& plan, std::string_view heading);
+std::string write(const Schedule& schedule, std::string_view heading);
 
 /// The name of an array's element as a script writes it: "d[0]" for "d 0".
 std::string asWritten(const std::string& name);

@@ -12,19 +12,19 @@ using namespace schedule;
 
 class ScriptWriter final : public ScheduleWriter {
 public:
-    explicit ScriptWriter(const Schedule& plan)
+    explicit ScriptWriter(const Schedule& schedule)
         : ScheduleWriter(
-              plan, [](const std::string& name) { return name == "full"; }, "min")
+              schedule, [](const std::string& name) { return name == "full"; }, "min")
     {
     }
 
     std::string run(std::string_view heading)
     {
-        const SourceLines body = write(plan().body);
+        const SourceLines body = write(m_schedule.body);
         const SourceLines declared = declarations();
         SourceLines lines{{fmt::format("// {}", heading)}};
         if (hasSeveralGpus())
-            lines.push_back({fmt::format("devices {}", plan().gpus.size())});
+            lines.push_back({fmt::format("devices {}", m_schedule.gpus.size())});
         for (const auto& [name, value] : usedConstants()) {
             if (name != "gpus")
                 lines.push_back(
@@ -46,23 +46,23 @@ private:
         if (each.count == 1)
             return name;
         const bool isNamed =
-            std::ranges::count(plan().constants, Bindings::value_type{name + "s", each.count}) > 0;
+            std::ranges::count(m_schedule.constants, Bindings::value_type{name + "s", each.count}) > 0;
         return fmt::format("{}[{}]", name, text(isNamed ? Expr::named(name + "s") : each.count));
     }
 
     SourceLines declarations()
     {
         SourceLines lines;
-        for (const Declaration<DeclaredBuffer>& each : plan().buffers)
+        for (const Declaration<DeclaredBuffer>& each : m_schedule.buffers)
             lines.push_back({fmt::format("{} {} = {}", nameOf(each.item.memory), declared(each),
                                          exactBytes(each.item.bytes))});
-        for (const Declaration<Stream>& each : std::span(plan().streams).subspan(1)) {
+        for (const Declaration<Stream>& each : std::span(m_schedule.streams).subspan(1)) {
             lines.push_back({fmt::format(
                 "stream {}{}{}", declared(each),
                 each.item.kind == StreamKind::NonBlocking ? " nonblocking" : "",
                 each.item.priority != 0 ? fmt::format(" priority {}", each.item.priority) : "")});
         }
-        for (const Declaration<Event>& each : plan().events)
+        for (const Declaration<Event>& each : m_schedule.events)
             lines.push_back({"event " + declared(each)});
         return lines;
     }
@@ -76,11 +76,11 @@ private:
                            ref.gpu ? "@(" + text(*ref.gpu) + ")" : "");
     }
 
-    std::string term(const BufferRef& ref) { return element(ref, plan().buffers); }
-    std::string term(const EventRef& ref) { return element(ref, plan().events); }
+    std::string term(const BufferRef& ref) { return element(ref, m_schedule.buffers); }
+    std::string term(const EventRef& ref) { return element(ref, m_schedule.events); }
     std::string term(const StreamRef& ref)
     {
-        return ref.declaration == 0 ? "0" : element(ref, plan().streams);
+        return ref.declaration == 0 ? "0" : element(ref, m_schedule.streams);
     }
     std::string term(const Expr& value) { return text(value); }
     std::string time(const Expr& value)
@@ -91,17 +91,17 @@ private:
     std::string term(const schedule::Range& range)
     {
         const auto constantIn = [this](const std::string& name) {
-            const auto found = std::ranges::find(plan().constants, name, &Bindings::value_type::first);
-            return found == plan().constants.end() ? Expr::named(name) : found->second;
+            const auto found = std::ranges::find(m_schedule.constants, name, &Bindings::value_type::first);
+            return found == m_schedule.constants.end() ? Expr::named(name) : found->second;
         };
         const bool isWhole =
             range.offset.number() == 0 && range.bytes.substituted(constantIn).number() ==
-                                              plan().buffers[range.buffer.declaration].item.bytes;
+                                              m_schedule.buffers[range.buffer.declaration].item.bytes;
         return isWhole ? term(range.buffer)
                        : fmt::format("{}[{}, {}]", term(range.buffer), text(range.offset), text(range.bytes));
     }
 
-    std::string touched(const std::vector<schedule::Touch>& touches)
+    std::string touchClauses(const std::vector<schedule::Touch>& touches)
     {
         std::string clauses;
         for (const schedule::Touch& touch : touches)
@@ -109,7 +109,7 @@ private:
         return clauses;
     }
 
-    std::string labelled(const Label& label)
+    std::string labelClause(const Label& label)
     {
         if (label.names.empty())
             return "";
@@ -119,26 +119,26 @@ private:
                            label.chunk ? " " + text(*label.chunk) : "");
     }
 
-    std::string launched(const schedule::Launch& launch, const StreamRef& stream)
+    std::string launchText(const schedule::Launch& launch, const StreamRef& stream)
     {
-        const bool isOwn = launch.kernel == &busyKernel();
+        const bool isUserKernel = launch.kernel == &busyKernel();
         std::vector<std::string> arguments;
         for (const schedule::Argument& argument :
-             isOwn ? std::span<const schedule::Argument>() : launch.arguments)
+             isUserKernel ? std::span<const schedule::Argument>() : launch.arguments)
             arguments.push_back(std::visit([this](const auto& value) { return term(value); }, argument));
-        const Expr length = isOwn ? std::get<Expr>(launch.arguments.front()) : launch.statedTime;
+        const Expr length = isUserKernel ? std::get<Expr>(launch.arguments.front()) : launch.statedTime;
         const bool isPlain = stream.declaration == 0 && launch.shared.number() == 0;
         return fmt::format(
             "{}<<<{}, {}{}>>>({}){}{}{}", launch.kernel->name, text(launch.grid), text(launch.block),
             isPlain ? "" : fmt::format(", {}, {}", text(launch.shared), term(stream)),
-            joined(arguments, ", "), isOwn || length.number() != 0 ? " time " + time(length) : "",
+            joined(arguments, ", "), isUserKernel || length.number() != 0 ? " time " + time(length) : "",
             launch.registers > 0 ? fmt::format(" registers {}", launch.registers) : "",
-            touched(launch.touches));
+            touchClauses(launch.touches));
     }
 
     std::string allocator(std::string_view function, const BufferRef& buffer)
     {
-        const MemoryKind memory = plan().buffers[buffer.declaration].item.memory;
+        const MemoryKind memory = m_schedule.buffers[buffer.declaration].item.memory;
         return fmt::format("{}{}({})", function,
                            memory == MemoryKind::Pinned || memory == MemoryKind::Mapped ? "Host" : "",
                            term(buffer));
@@ -156,7 +156,7 @@ private:
                 [&](const schedule::Memset& a) {
                     return fmt::format("cudaMemset{}({}{})", a.async ? "Async" : "", term(a.target), in());
                 },
-                [&](const schedule::Launch& a) { return launched(a, call.stream); },
+                [&](const schedule::Launch& a) { return launchText(a, call.stream); },
                 [&](const schedule::Prefetch& a) {
                     return fmt::format("cudaMemPrefetchAsync({}, {}{})", term(a.range),
                                        a.toDevice ? "device" : "host", in());
@@ -179,7 +179,7 @@ private:
                 [&](const schedule::Free& a) { return allocator("cudaFree", a.buffer); },
                 [&](const schedule::HostRead& a) { return fmt::format("hostRead({})", term(a.range)); },
                 [&](const schedule::HostWork& a) {
-                    return fmt::format("hostWork({}){}", time(a.time), touched(a.touches));
+                    return fmt::format("hostWork({}){}", time(a.time), touchClauses(a.touches));
                 },
                 [&](const schedule::Timer& a) {
                     return fmt::format("{}Timer(timer)", a.stops ? "stop" : "start");
@@ -189,7 +189,7 @@ private:
                 },
             },
             call.action);
-        return {{line + labelled(call.label)}};
+        return {{line + labelClause(call.label)}};
     }
 
     std::string definition(const std::string& name, const std::string& value) override
@@ -216,9 +216,9 @@ private:
 
 } // namespace
 
-std::string write(const Schedule& plan, std::string_view heading)
+std::string write(const Schedule& schedule, std::string_view heading)
 {
-    return ScriptWriter(plan).run(heading);
+    return ScriptWriter(schedule).run(heading);
 }
 
 std::string asWritten(const std::string& name)

@@ -19,10 +19,10 @@ bool isTime(const Token& token)
 
 } // namespace
 
-TermReader::TermReader(Tokens& tokens, const Context& context, const Schedule& plan)
-    : m_tokens(tokens), m_context(context), m_plan(plan)
+TermReader::TermReader(Tokens& tokens, const Context& context, const Schedule& schedule)
+    : m_tokens(tokens), m_context(context), m_schedule(schedule)
 {
-    for (const auto& constant : plan.constants)
+    for (const auto& constant : schedule.constants)
         m_names.push_back({constant.first});
 }
 
@@ -157,11 +157,11 @@ Expr TermReader::function(const Token& name)
 
 Expr TermReader::time()
 {
-    const SourceLocation place = m_tokens.peek().place;
+    const SourceLocation location = m_tokens.peek().place;
     m_mayBeTime = false;
     Expr value = number();
     if (!m_mayBeTime && value.number() != 0)
-        failAt(place, "A time needs a unit, as in 3ms or 50us.");
+        failAt(location, "A time needs a unit, as in 3ms or 50us.");
     return value;
 }
 
@@ -169,23 +169,23 @@ std::optional<std::int64_t> TermReader::constantValue(const Expr& value) const
 {
     return value
         .substituted([this](const std::string& name) {
-            const auto found = std::ranges::find(m_plan.constants, name, &Bindings::value_type::first);
-            return found == m_plan.constants.end() ? Expr::named(name) : found->second;
+            const auto found = std::ranges::find(m_schedule.constants, name, &Bindings::value_type::first);
+            return found == m_schedule.constants.end() ? Expr::named(name) : found->second;
         })
         .number();
 }
 
-std::int64_t TermReader::constant(std::string_view what, std::int64_t least, std::int64_t most)
+std::int64_t TermReader::constant(std::string_view what, std::int64_t min, std::int64_t max)
 {
-    const SourceLocation place = m_tokens.peek().place;
+    const SourceLocation location = m_tokens.peek().place;
     if (const Token& first = m_tokens.peek(); isTime(first) && !m_tokens.peek(1).is("/"))
-        failAt(place, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.", what,
-               first.text);
-    const std::optional<std::int64_t> value = at(place, [this] { return constantValue(number()); });
+        failAt(location, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.",
+               what, first.text);
+    const std::optional<std::int64_t> value = at(location, [this] { return constantValue(number()); });
     if (!value)
-        failAt(place, "{} must not depend on a loop.", what);
-    if (*value < least || *value > most)
-        failAt(place, "{} must be from {} to {}, not {}.", what, withCommas(least), withCommas(most),
+        failAt(location, "{} must not depend on a loop.", what);
+    if (*value < min || *value > max)
+        failAt(location, "{} must be from {} to {}, not {}.", what, withCommas(min), withCommas(max),
                withCommas(*value));
     return *value;
 }
@@ -213,7 +213,7 @@ BufferRef TermReader::buffer()
 schedule::Range TermReader::range(std::optional<Expr>* part)
 {
     const BufferRef whole = buffer();
-    const Bytes bytes = m_plan.buffers[whole.declaration].item.bytes;
+    const Bytes bytes = m_schedule.buffers[whole.declaration].item.bytes;
     if (!m_tokens.accept("["))
         return {whole, 0, bytes};
     const Expr first = number();

@@ -10,7 +10,7 @@ class TermReader {
 public:
     enum class Kind : std::uint8_t { Number, Buffer, Stream, Event };
 
-    TermReader(Tokens& tokens, const Context& context, const Schedule& plan);
+    TermReader(Tokens& tokens, const Context& context, const Schedule& schedule);
 
     /// `declaration` is its place among the Schedule's of that kind.
     void define(const Token& name, Kind kind, std::size_t declaration = 0, bool isArray = false);
@@ -24,7 +24,7 @@ public:
     Expr time();
     /// Empty where it depends on a loop.
     std::optional<std::int64_t> constantValue(const Expr& value) const;
-    std::int64_t constant(std::string_view what, std::int64_t least, std::int64_t most);
+    std::int64_t constant(std::string_view what, std::int64_t min, std::int64_t max);
 
     schedule::BufferRef buffer();
     /// Sets `part` where the range is written as [PART of PARTS].
@@ -50,7 +50,7 @@ private:
 
     Tokens& m_tokens;
     const Context& m_context;
-    const Schedule& m_plan;
+    const Schedule& m_schedule;
     std::vector<Name> m_names;
     bool m_mayBeTime = false;
 };

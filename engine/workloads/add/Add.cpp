@@ -95,19 +95,19 @@ struct Array {
     schedule::Range onDevice;
 };
 
-void addRecipes(const std::vector<Array>& sources, const Array& result, Schedule& plan)
+void addRecipes(const std::vector<Array>& sources, const Array& result, Schedule& schedule)
 {
     const std::array inputs{std::string("1 + 0.25F * i"),
                             fmt::format("1 + 0.25F * ((i * i + 7) % {})", period)};
     for (std::size_t i = 0; i < sources.size(); ++i)
-        plan.recipes.push_back(
+        schedule.recipes.push_back(
             {sources[i].onHost.buffer, false, period, fmt::format("return {};", inputs.at(i))});
-    plan.recipes.push_back(
+    schedule.recipes.push_back(
         {result.onHost.buffer, true, period,
          fmt::format("float x = ({}) + ({});\n{}", inputs[0], inputs.at(sources.size() - 1), extraWorkCode)});
 }
 
-Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
 {
     requireUsable(experiment, device);
     const std::int64_t elements = experiment.number(knobs::size) / floatBytes;
@@ -122,33 +122,33 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const bool copies = isCopied(memory);
     const Layout& layout = layoutOf(experiment);
 
-    plan.constant("n", elements);
-    plan.constant("chunks", chunks);
-    plan.constant("unit", unit);
-    plan.constant("units", units);
+    schedule.constant("n", elements);
+    schedule.constant("chunks", chunks);
+    schedule.constant("unit", unit);
+    schedule.constant("units", units);
 
-    const Expr block = plan.constant("block", experiment.number(knobs::block));
-    const Expr work = plan.constant("work", experiment.number(knobs::work));
-    const Expr slotSize = plan.constant("slotSize", longestChunk);
+    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    const Expr work = schedule.constant("work", experiment.number(knobs::work));
+    const Expr slotSize = schedule.constant("slotSize", longestChunk);
     const Expr first = Expr::named("first");
     const Expr count = Expr::named("count");
 
     Stages stages;
     stages.firstChunk = firstChunkOfGpu(Expr::named("gpu"));
     stages.endChunk = firstChunkOfGpu(Expr::named("gpu") + 1);
-    stages.maxChunks = divideRoundingUp(chunks, std::ssize(plan.gpus));
+    stages.maxChunks = divideRoundingUp(chunks, std::ssize(schedule.gpus));
     stages.streams = std::min(experiment.number(knobs::streams), stages.maxChunks);
     stages.locate = {{Let{first, startOfChunk(stages.chunk)}},
                      {Let{count, startOfChunk(stages.chunk + 1) - first}}};
 
     const auto declareArray = [&](const std::string& name, Pattern contents, Pattern expected) {
         const schedule::Range onHost{
-            plan.declare(DeclaredBuffer{
+            schedule.declare(DeclaredBuffer{
                 name, memory, elements * floatBytes, {std::move(contents), std::move(expected)}}),
             first * floatBytes, count * floatBytes};
         if (!copies)
             return Array{name, onHost, onHost};
-        const BufferRef slots = plan.declare(DeclaredBuffer{
+        const BufferRef slots = schedule.declare(DeclaredBuffer{
             "device " + name, MemoryKind::Device, layout.slotCount(stages) * longestChunk * floatBytes});
         return Array{name, onHost, {slots, stages.slot * slotSize * floatBytes, count * floatBytes}};
     };
@@ -158,7 +158,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const Array result =
         declareArray("C", {}, expectedPattern(kernel, inputs, experiment.number(knobs::work)));
 
-    addRecipes(sources, result, plan);
+    addRecipes(sources, result, schedule);
 
     const auto move = [&](const Array& array, bool up, const StreamRef& stream, bool async) -> Block {
         const Label label{{array.name}, stages.chunk};
@@ -192,20 +192,20 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         return {{Issue{withResourceKnobs(launch, experiment), stream, {{"K"}, stages.chunk}}}};
     };
     stages.download = [&](const StreamRef& stream, bool async) { return move(result, false, stream, async); };
-    stages.afterChunk = hazardCalls(experiment, plan, stages.chunk - stages.firstChunk, stages.maxChunks);
-    return layout.arrange(stages, plan);
+    stages.afterChunk = hazardCalls(experiment, schedule, stages.chunk - stages.firstChunk, stages.maxChunks);
+    return layout.arrange(stages, schedule);
 }
 
 /// A managed result is back on the host only once the host has touched it.
-Block finish(const Experiment& experiment, const DeviceProfile& device, const Schedule& built)
+Block finish(const Experiment& experiment, const DeviceProfile& device, const Schedule& schedule)
 {
     if (hostMemory(experiment) != MemoryKind::Managed || prefetches(experiment, device))
         return {};
     const auto result =
-        std::ranges::find(built.buffers, "C", [](const auto& each) { return each.item.name; });
+        std::ranges::find(schedule.buffers, "C", [](const auto& each) { return each.item.name; });
     const Expr begin = startOfChunk(firstChunkOfGpu(Expr::named("gpu")));
     const Expr end = startOfChunk(firstChunkOfGpu(Expr::named("gpu") + 1));
-    const BufferRef buffer{static_cast<std::size_t>(result - built.buffers.begin())};
+    const BufferRef buffer{static_cast<std::size_t>(result - schedule.buffers.begin())};
     return {{Issue{schedule::HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
 }
 
@@ -239,7 +239,7 @@ const Workload& addWorkload()
         .knobs = {&knobs::size, &knobs::work, &knobs::block, &knobs::kernel, &knobs::layout, &knobs::chunks,
                   &knobs::streams, &knobs::memory, &knobs::shared, &knobs::registers, &knobs::inputs,
                   &knobs::statedKernelTime},
-        .amountKnobs = {&knobs::size, &knobs::work, &knobs::inputs, &knobs::statedKernelTime},
+        .workSizeKnobs = {&knobs::size, &knobs::work, &knobs::inputs, &knobs::statedKernelTime},
         .build = build,
         .finish = finish,
         .title = title,

@@ -11,7 +11,7 @@ namespace {
 
 using namespace schedule;
 
-std::int64_t placeOf(std::int64_t lane, std::int64_t stride, std::int64_t padding, Bytes width)
+std::int64_t wordIndexOf(std::int64_t lane, std::int64_t stride, std::int64_t padding, Bytes width)
 {
     return lane * stride + lane * stride / (kernels::bankRowBytes / width) * padding;
 }
@@ -20,7 +20,7 @@ BankAccess accessOf(std::int64_t lanes, std::int64_t stride, std::int64_t paddin
 {
     std::vector<Bytes> addresses;
     for (std::int64_t lane = 0; lane < std::min<std::int64_t>(lanes, warpSize); ++lane)
-        addresses.push_back(placeOf(lane, stride, padding, width) * width);
+        addresses.push_back(wordIndexOf(lane, stride, padding, width) * width);
     return bankAccess(addresses, width);
 }
 
@@ -41,7 +41,7 @@ std::string validate(const CostInputs& inputs, Bytes shared)
 {
     const std::int64_t words = inputs.integers[3];
     const std::int64_t needed =
-        placeOf(warpSize - 1, inputs.integers[1], inputs.integers[2], Floats * floatBytes) +
+        wordIndexOf(warpSize - 1, inputs.integers[1], inputs.integers[2], Floats * floatBytes) +
         kernels::bankWindow;
     if (words < needed)
         return fmt::format("This stride and padding need {} words", needed);
@@ -77,12 +77,12 @@ Bytes widthOf(const Experiment& experiment)
 }
 
 /// Adds in the kernel's order, so that it rounds alike.
-float sumFrom(std::int64_t place, std::int64_t floats)
+float sumFrom(std::int64_t firstWord, std::int64_t floats)
 {
     float sum = 0;
     for (int read = 0; read < kernels::bankReads; ++read) {
         for (std::int64_t part = 0; part < floats; ++part)
-            sum += static_cast<float>((place + read % kernels::bankWindow) * floats + part);
+            sum += static_cast<float>((firstWord + read % kernels::bankWindow) * floats + part);
     }
     return sum;
 }
@@ -94,7 +94,7 @@ for (int read = 0; read < bankReads * floats; ++read)
     sum += place * floats + read % (bankWindow * floats);
 return sum;)";
 
-Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& schedule)
 {
     const std::int64_t count = experiment.number(knobs::banksSize) / floatBytes;
     const std::int64_t threads = experiment.number(knobs::block);
@@ -103,25 +103,25 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Bytes width = widthOf(experiment);
     const auto expected = [=] {
         return patterns::patternOf(threads, [&](std::int64_t thread) {
-            return sumFrom(placeOf(thread % warpSize, stride, padding, width), width / floatBytes);
+            return sumFrom(wordIndexOf(thread % warpSize, stride, padding, width), width / floatBytes);
         });
     };
-    const Expr n = plan.constant("n", count);
-    const Expr block = plan.constant("block", threads);
+    const Expr n = schedule.constant("n", count);
+    const Expr block = schedule.constant("block", threads);
     const Expr words =
-        plan.constant("words", placeOf(warpSize - 1, stride, padding, width) + kernels::bankWindow);
+        schedule.constant("words", wordIndexOf(warpSize - 1, stride, padding, width) + kernels::bankWindow);
     const KernelDefinition& kernel = width == 4   ? banksKernel<1>()
                                      : width == 8 ? banksKernel<2>()
                                                   : banksKernel<4>();
-    return lab::launchAlone(
+    return lab::singleLaunch(
         {.kernel = &kernel,
          .grid = (n + block - 1) / block,
          .block = block,
-         .arguments = {lab::declareArray(plan, "out", count * floatBytes, lab::Role::Output,
+         .arguments = {lab::declareArray(schedule, "out", count * floatBytes, lab::Role::Output,
                                          {expected, fmt::format(sumCode, width / floatBytes), block}),
-                       n, plan.constant("stride", stride), plan.constant("padding", padding), words},
+                       n, schedule.constant("stride", stride), schedule.constant("padding", padding), words},
          .shared = words * width},
-        experiment, plan);
+        experiment, schedule);
 }
 
 Mechanism mechanism(const Run& run)
@@ -152,7 +152,7 @@ const Workload& banksWorkload()
     static const Workload workload{
         .knobs = {&knobs::banksSize, &knobs::block, &knobs::bankStride, &knobs::padding, &knobs::width,
                   &knobs::shared, &knobs::registers},
-        .amountKnobs = {&knobs::banksSize, &knobs::width, &knobs::gpus},
+        .workSizeKnobs = {&knobs::banksSize, &knobs::width, &knobs::gpus},
         .build = build,
         .title =
             [](const Experiment& experiment) {

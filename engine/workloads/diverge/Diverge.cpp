@@ -46,7 +46,7 @@ for (int step = 0; step < work; ++step)
     x = fmaf(x, addScale, addStep * (i / group % paths + 1));
 return x;)";
 
-Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& schedule)
 {
     const std::int64_t count = experiment.number(knobs::divergeSize) / floatBytes;
     const auto expected = [experiment] {
@@ -59,42 +59,42 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
             return x;
         });
     };
-    const Expr n = plan.constant("n", count);
-    const Expr block = plan.constant("block", experiment.number(knobs::block));
-    return lab::launchAlone(
-        {&divergeKernel(),
-         (n + block - 1) / block,
-         block,
-         {lab::declareArray(plan, "out", count * floatBytes, lab::Role::Output, {expected, pathCode, block}),
-          n, plan.constant("paths", experiment.number(knobs::paths)),
-          plan.constant("group", groupOf(experiment)),
-          plan.constant("work", experiment.number(knobs::pathWork))}},
-        experiment, plan);
+    const Expr n = schedule.constant("n", count);
+    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    return lab::singleLaunch({&divergeKernel(),
+                              (n + block - 1) / block,
+                              block,
+                              {lab::declareArray(schedule, "out", count * floatBytes, lab::Role::Output,
+                                                 {expected, pathCode, block}),
+                               n, schedule.constant("paths", experiment.number(knobs::paths)),
+                               schedule.constant("group", groupOf(experiment)),
+                               schedule.constant("work", experiment.number(knobs::pathWork))}},
+                             experiment, schedule);
 }
 
 Mechanism mechanism(const Run& run)
 {
     const Experiment& experiment = run.experiment();
-    constexpr std::size_t maxTurns = 8;
+    constexpr std::size_t maxPasses = 8;
     const auto threads = static_cast<int>(experiment.number(knobs::block));
-    std::vector<PathTurn> turns;
-    for (int warp = 0; warp * warpSize < threads && turns.size() < maxTurns; ++warp) {
+    std::vector<PathTurn> passes;
+    for (int warp = 0; warp * warpSize < threads && passes.size() < maxPasses; ++warp) {
         for (int path = 0; path < experiment.number(knobs::paths); ++path) {
-            PathTurn turn{warp, path};
+            PathTurn pass{warp, path};
             for (int lane = 0; lane < warpSize && warp * warpSize + lane < threads; ++lane)
-                turn.active.at(lane) = pathOf(experiment, warp * warpSize + lane) == path;
-            if (std::ranges::count(turn.active, true) > 0)
-                turns.push_back(turn);
+                pass.active.at(lane) = pathOf(experiment, warp * warpSize + lane) == path;
+            if (std::ranges::count(pass.active, true) > 0)
+                passes.push_back(pass);
         }
     }
-    const auto inFirst = std::ranges::count(turns, 0, &PathTurn::warp);
+    const auto pathsInFirstWarp = std::ranges::count(passes, 0, &PathTurn::warp);
     const std::string lanes =
-        formatPercent(ratio(threads, divideRoundingUp(threads, warpSize) * inFirst * warpSize));
-    return {turns,
-            inFirst == 1
+        formatPercent(ratio(threads, divideRoundingUp(threads, warpSize) * pathsInFirstWarp * warpSize));
+    return {passes,
+            pathsInFirstWarp == 1
                 ? fmt::format("Each warp takes one path, with {} of its lanes active.", lanes)
                 : fmt::format("Each warp runs its {} paths one after another, with {} of its lanes active.",
-                              inFirst, lanes)};
+                              pathsInFirstWarp, lanes)};
 }
 
 } // namespace
@@ -109,7 +109,7 @@ const Workload& divergeWorkload()
     static const Workload workload{
         .knobs = {&knobs::divergeSize, &knobs::pathWork, &knobs::block, &knobs::paths, &knobs::splitBy,
                   &knobs::shared, &knobs::registers},
-        .amountKnobs = {&knobs::divergeSize, &knobs::pathWork, &knobs::gpus},
+        .workSizeKnobs = {&knobs::divergeSize, &knobs::pathWork, &knobs::gpus},
         .build = build,
         .title =
             [](const Experiment& experiment) {

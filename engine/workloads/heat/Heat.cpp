@@ -63,19 +63,19 @@ void requireUsable(const Experiment& experiment)
 /// The pieces that every variant is made of. Each takes the number of a snapshot.
 class Parts {
 public:
-    Parts(const Experiment& experiment, Schedule& plan)
-        : m_experiment(experiment), m_width(plan.constant("width", experiment.number(knobs::columns))),
-          m_height(plan.constant("height", experiment.number(knobs::rows))),
-          m_steps(plan.constant("steps", experiment.number(knobs::steps))),
-          m_block(plan.constant("block", experiment.number(knobs::block))),
-          m_storeTime(plan.constant("storeTime", experiment.number(knobs::store))),
+    Parts(const Experiment& experiment, Schedule& schedule)
+        : m_experiment(experiment), m_width(schedule.constant("width", experiment.number(knobs::columns))),
+          m_height(schedule.constant("height", experiment.number(knobs::rows))),
+          m_steps(schedule.constant("steps", experiment.number(knobs::steps))),
+          m_block(schedule.constant("block", experiment.number(knobs::block))),
+          m_storeTime(schedule.constant("storeTime", experiment.number(knobs::store))),
           m_bytes(experiment.number(knobs::columns) * experiment.number(knobs::rows) * floatBytes),
-          m_fields(plan.declare(DeclaredBuffer{"field", MemoryKind::Device, m_bytes}, 2))
+          m_fields(schedule.declare(DeclaredBuffer{"field", MemoryKind::Device, m_bytes}, 2))
     {
         const auto reference =
             std::make_shared<Reference>(experiment.number(knobs::columns), experiment.number(knobs::steps));
         // Each snapshot has host memory of its own, so that all can be checked after the timing.
-        m_snapshots = plan.declare(
+        m_snapshots = schedule.declare(
             DeclaredBuffer{
                 .name = "snapshot",
                 .memory = experiment.choice(knobs::snapshotMemory) == "pinned" ? MemoryKind::Pinned
@@ -84,7 +84,7 @@ public:
                 .data = {.pictureWidth = experiment.number(knobs::columns)},
                 .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); }},
             experiment.number(knobs::snapshots));
-        plan.recipes.push_back({m_snapshots, true, m_width * side, heatRecipe});
+        schedule.recipes.push_back({m_snapshots, true, m_width * side, heatRecipe});
     }
 
     Bytes bytes() const { return m_bytes; }
@@ -132,12 +132,12 @@ private:
     BufferRef m_snapshots;
 };
 
-Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& schedule)
 {
     requireUsable(experiment);
-    const Parts parts(experiment, plan);
+    const Parts parts(experiment, schedule);
     const std::string& variant = experiment.choice(knobs::variant);
-    const Expr count = plan.constant("snapshots", experiment.number(knobs::snapshots));
+    const Expr count = schedule.constant("snapshots", experiment.number(knobs::snapshots));
     const Expr shot = Expr::named("shot");
     if (variant == "sync")
         return {{For{shot,
@@ -147,13 +147,14 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
                       parts.store(shot)}}}};
 
     const bool hasTwoStreams = variant != "store-overlap";
-    const StreamRef compute = hasTwoStreams ? plan.declare(Stream{"compute"}) : StreamRef{};
-    const StreamRef copy = hasTwoStreams ? plan.declare(Stream{"copy"}) : StreamRef{};
-    const EventRef ready = hasTwoStreams ? plan.declare(Event{"ready"}) : EventRef{};
+    const StreamRef compute = hasTwoStreams ? schedule.declare(Stream{"compute"}) : StreamRef{};
+    const StreamRef copy = hasTwoStreams ? schedule.declare(Stream{"copy"}) : StreamRef{};
+    const EventRef ready = hasTwoStreams ? schedule.declare(Event{"ready"}) : EventRef{};
     const std::optional<schedule::Range> spare =
-        variant == "buffered" ? std::optional(parts.all(
-                                    plan.declare(DeclaredBuffer{"spare", MemoryKind::Device, parts.bytes()})))
-                              : std::nullopt;
+        variant == "buffered"
+            ? std::optional(
+                  parts.all(schedule.declare(DeclaredBuffer{"spare", MemoryKind::Device, parts.bytes()})))
+            : std::nullopt;
     const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
         Block calls;
         if (spare)
@@ -180,7 +181,7 @@ const Workload& heatWorkload()
     static const Workload workload{
         .knobs = {&knobs::steps, &knobs::snapshots, &knobs::store, &knobs::block, &knobs::variant,
                   &knobs::snapshotMemory, &knobs::columns, &knobs::rows, &knobs::shared, &knobs::registers},
-        .amountKnobs = {&knobs::steps, &knobs::snapshots, &knobs::store, &knobs::columns, &knobs::rows},
+        .workSizeKnobs = {&knobs::steps, &knobs::snapshots, &knobs::store, &knobs::columns, &knobs::rows},
         .build = build,
         .title =
             [](const Experiment& experiment) {

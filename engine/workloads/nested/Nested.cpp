@@ -89,7 +89,7 @@ void requireUsable(const Experiment& experiment, const DeviceProfile& device)
              device.name);
 }
 
-Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
 {
     requireUsable(experiment, device);
 
@@ -105,23 +105,24 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         }
         return values;
     };
-    const schedule::Range in = lab::declareArray(plan, "in", bytes, lab::Role::Input, lab::usualInput());
+    const schedule::Range in =
+        lab::declareArray(schedule, "in", bytes, lab::Role::Input, lab::defaultInput());
     const schedule::Range out = lab::declareArray(
-        plan, "out", bytes, lab::Role::Output,
+        schedule, "out", bytes, lab::Role::Output,
         {expected, fmt::format("float x = {} * {};\n{}", patterns::inputCode("i"), gain, extraWorkCode)});
     const schedule::Range gains =
-        lab::declareArray(plan, "gains", count * floatBytes, lab::Role::Output,
+        lab::declareArray(schedule, "gains", count * floatBytes, lab::Role::Output,
                           {[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1});
-    const Expr parents = plan.constant("parents", count);
-    const Expr n = plan.constant("n", regionOf(experiment));
-    const Expr block = plan.constant("block", experiment.number(knobs::block));
-    const Expr work = plan.constant("work", experiment.number(knobs::childWork));
+    const Expr parents = schedule.constant("parents", count);
+    const Expr n = schedule.constant("n", regionOf(experiment));
+    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    const Expr work = schedule.constant("work", experiment.number(knobs::childWork));
     if (experiment.choice(knobs::launchFrom) == "device")
         return {{Issue{
             schedule::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
 
     // The legacy default stream keeps the children behind the plan.
-    plan.streams.front().item.kind = StreamKind::LegacyDefault;
+    schedule.streams.front().item.kind = StreamKind::LegacyDefault;
     const Expr region = Expr::named("region");
     const auto partOf = [&](const schedule::Range& whole, const Expr& elements) {
         return schedule::Range{whole.buffer, region * elements * floatBytes, elements * floatBytes};
@@ -135,7 +136,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
                  0,
                  parents,
                  {{Issue{child,
-                         plan.declare(Stream{"stream"}, hostStreams)[region % hostStreams],
+                         schedule.declare(Stream{"stream"}, hostStreams)[region % hostStreams],
                          {{"child "}, region}}}}}}};
 }
 
@@ -155,7 +156,7 @@ const Workload& nestedWorkload()
 {
     static const Workload workload{
         .knobs = {&knobs::nestedSize, &knobs::childWork, &knobs::block, &knobs::parents, &knobs::launchFrom},
-        .amountKnobs = {&knobs::nestedSize, &knobs::childWork, &knobs::gpus},
+        .workSizeKnobs = {&knobs::nestedSize, &knobs::childWork, &knobs::gpus},
         .build = build,
         .title =
             [](const Experiment& experiment) {

@@ -20,11 +20,11 @@ ThreadCost cost(const CostInputs& inputs)
     const auto rounds = static_cast<double>(divideRoundingUp(inputs.integers[0], threads));
     const double elements = ratio(inputs.integers[0], threads);
     // Within a slice, some turns find their sector in the cache. Slices of two lines or more share nothing.
-    constexpr double slicedTurnsThatWait = 0.88;
+    constexpr double slicedLoadsThatMiss = 0.88;
     constexpr double elementsInTwoLines = 32;
     return {.instructions = 16 + 10 * elements,
             .accessWidth = sizeof(double),
-            .memoryRounds = Sliced ? 1 + (rounds - 1) * slicedTurnsThatWait : rounds,
+            .memoryRounds = Sliced ? 1 + (rounds - 1) * slicedLoadsThatMiss : rounds,
             .scattering = Sliced && rounds > 1 ? std::min(rounds / elementsInTwoLines, 1.0) : 0};
 }
 
@@ -57,19 +57,20 @@ std::int64_t elementsOf(const Experiment& experiment)
     return experiment.number(knobs::scaleSize) / Bytes{sizeof(double)};
 }
 
-Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
 {
     const Bytes bytes = elementsOf(experiment) * Bytes{sizeof(double)};
     const KernelDefinition& kernel =
         experiment.choice(knobs::access) == "interleaved" ? scaleKernel<false>() : scaleKernel<true>();
-    return lab::launchAlone(
+    return lab::singleLaunch(
         {&kernel,
-         plan.constant("grid", scaleGrid(experiment, device)),
-         plan.constant("block", experiment.number(knobs::block)),
-         {lab::declareArray(plan, "x", bytes, lab::Role::Input, doublesTimes(1), true),
-          lab::declareArray(plan, "y", bytes, lab::Role::Output, doublesTimes(kernels::scaleFactor), true),
-          plan.constant("n", elementsOf(experiment))}},
-        experiment, plan);
+         schedule.constant("grid", scaleGrid(experiment, device)),
+         schedule.constant("block", experiment.number(knobs::block)),
+         {lab::declareArray(schedule, "x", bytes, lab::Role::Input, doublesTimes(1), true),
+          lab::declareArray(schedule, "y", bytes, lab::Role::Output, doublesTimes(kernels::scaleFactor),
+                            true),
+          schedule.constant("n", elementsOf(experiment))}},
+        experiment, schedule);
 }
 
 std::string title(const Experiment& experiment)
@@ -87,9 +88,10 @@ Mechanism mechanism(const Run& run)
     const Experiment& experiment = run.experiment();
     const std::int64_t grid = scaleGrid(experiment, run.device);
     const std::int64_t block = experiment.number(knobs::block);
-    const std::int64_t turns = divideRoundingUp(experiment.number(knobs::scaleSize) / width, grid * block);
+    const std::int64_t iterations =
+        divideRoundingUp(experiment.number(knobs::scaleSize) / width, grid * block);
     const WarpAccess access = stridedAccess(
-        experiment, 0, experiment.choice(knobs::access) == "interleaved" ? width : turns * width, width);
+        experiment, 0, experiment.choice(knobs::access) == "interleaved" ? width : iterations * width, width);
     const std::int64_t fit =
         run.trace.shapes.empty() || run.trace.shapes[ShapeId{}].block.threads < 1
             ? 1
@@ -97,8 +99,8 @@ Mechanism mechanism(const Run& run)
     const Bytes inFlight =
         std::min(std::min(grid, fit * run.device.sms) * block * width, experiment.number(knobs::scaleSize));
     return {access, fmt::format("{} {} on {} take {} each, with {} of loads in flight.", describe(access),
-                                counted(grid, "block"), counted(run.device.sms, "SM"), counted(turns, "turn"),
-                                formatBytes(inFlight))};
+                                counted(grid, "block"), counted(run.device.sms, "SM"),
+                                counted(iterations, "turn"), formatBytes(inFlight))};
 }
 
 } // namespace
@@ -114,7 +116,7 @@ const Workload& scaleWorkload()
     static const Workload workload{
         .knobs = {&knobs::scaleSize, &knobs::block, &knobs::blocksPerSm, &knobs::grid, &knobs::access,
                   &knobs::shared, &knobs::registers},
-        .amountKnobs = {&knobs::scaleSize, &knobs::gpus},
+        .workSizeKnobs = {&knobs::scaleSize, &knobs::gpus},
         .build = build,
         .title = title,
         .whyIgnored =

@@ -12,13 +12,13 @@ namespace warpline {
 namespace {
 
 /// Tries changes to a script's text, events before waits on the host.
-class ScriptMender {
+class RaceFixer {
 public:
-    ScriptMender(const Run& run, const Race& race)
+    RaceFixer(const Run& run, const Race& race)
         : m_run(run), m_race(race), m_text(run.experiment().choice(knobs::script)),
-          m_plan(buildSchedule(run.experiment(), run.device))
+          m_schedule(buildSchedule(run.experiment(), run.device))
     {
-        schedule::forEachStatement(m_plan.body, [this](const schedule::Statement& statement) {
+        schedule::forEachStatement(m_schedule.body, [this](const schedule::Statement& statement) {
             if (const auto* call = std::get_if<schedule::Issue>(&statement.form))
                 m_calls.add(call);
         });
@@ -41,13 +41,13 @@ public:
                                                    other == "0" ? "the default stream" : "stream " + other);
             const auto withEvents = [&](const std::string& length, const std::string& recorded,
                                         const std::string& awaited) {
-                add(edited(
-                        {{endOf(first.statement),
-                          fmt::format("{}cudaEventRecord({}{}, {})", breakAt(first.statement), m_event,
-                                      recorded, own)},
-                         {startOf(later.statement), fmt::format("cudaStreamWaitEvent({}, {}{}){}", other,
-                                                                m_event, awaited, breakAt(later.statement))}},
-                        length),
+                add(edited({{endOf(first.statement),
+                             fmt::format("{}cudaEventRecord({}{}, {})", newlineFor(first.statement), m_event,
+                                         recorded, own)},
+                            {startOf(later.statement),
+                             fmt::format("cudaStreamWaitEvent({}, {}{}){}", other, m_event, awaited,
+                                         newlineFor(later.statement))}},
+                           length),
                     change);
             };
             const std::optional<Expr>& chunk = m_calls[first.statement]->label.chunk;
@@ -63,21 +63,21 @@ public:
                 chunk && laterChunk && ring > 1)
                 withEvents(fmt::format("[{}]", ring), "[" + (*chunk % ring).text() + "]",
                            "[" + ((*laterChunk + 1) % ring).text() + "]");
-            for (const std::string& stream : {own, elementText(first)}) {
+            for (const std::string& stream : {own, concreteStreamText(first)}) {
                 add(edited({{startOf(later.statement),
                              fmt::format("cudaEventRecord({0}, {1}){2}cudaStreamWaitEvent({3}, {0}){2}",
-                                         m_event, stream, breakAt(later.statement), other)}},
+                                         m_event, stream, newlineFor(later.statement), other)}},
                            ""),
                     change);
             }
         }
         for (const std::string& wait : {fmt::format("cudaStreamSynchronize({})", own),
-                                        fmt::format("cudaStreamSynchronize({})", elementText(first)),
+                                        fmt::format("cudaStreamSynchronize({})", concreteStreamText(first)),
                                         std::string("cudaDeviceSynchronize()")})
-            add(edited({{startOf(later.statement), wait + breakAt(later.statement)}}, std::nullopt),
+            add(edited({{startOf(later.statement), wait + newlineFor(later.statement)}}, std::nullopt),
                 "add " + wait);
         add(edited({{endOf(first.statement),
-                     fmt::format("{}cudaStreamSynchronize({})", breakAt(first.statement), own)}},
+                     fmt::format("{}cudaStreamSynchronize({})", newlineFor(first.statement), own)}},
                    std::nullopt),
             fmt::format("add cudaStreamSynchronize({})", own));
         return all;
@@ -105,23 +105,23 @@ private:
     std::string streamText(StatementId statement) const
     {
         const schedule::StreamRef& ref = m_calls[statement]->stream;
-        const auto& [stream, count] = m_plan.streams[ref.declaration];
+        const auto& [stream, count] = m_schedule.streams[ref.declaration];
         return ref.declaration == 0               ? "0"
                : count > 1 || !ref.index.number() ? fmt::format("{}[{}]", stream.name, ref.index.text())
                                                   : stream.name;
     }
 
     /// The very stream of that one call, for where its loop's index is out of scope.
-    std::string elementText(const Call& call) const
+    std::string concreteStreamText(const Call& call) const
     {
         const Stream& stream = m_run.program.streams[call.stream];
         return isDefault(stream.kind) ? "0" : script::asWritten(stream.name);
     }
 
-    script::Tokens tokensFrom(SourceLocation place) const
+    script::Tokens tokensFrom(SourceLocation location) const
     {
         script::Tokens tokens(m_text);
-        while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().place != place)
+        while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().place != location)
             tokens.take();
         return tokens;
     }
@@ -138,7 +138,7 @@ private:
     std::size_t endOf(StatementId statement) const { return extentOf(statement).second; }
 
     /// A new line with the statement's indent.
-    std::string breakAt(StatementId statement) const
+    std::string newlineFor(StatementId statement) const
     {
         const std::size_t line = m_text.rfind('\n', startOf(statement)) + 1;
         return '\n' + m_text.substr(line, m_text.find_first_not_of(" \t", line) - line);
@@ -148,7 +148,7 @@ private:
     std::string edited(Insertions insertions, const std::optional<std::string>& eventLength) const
     {
         if (eventLength)
-            insertions.insert(insertions.begin(), {tokensFrom(m_plan.body.front().place).peek().offset,
+            insertions.insert(insertions.begin(), {tokensFrom(m_schedule.body.front().location).peek().offset,
                                                    fmt::format("event {}{}\n", m_event, *eventLength)});
         std::ranges::stable_sort(insertions, {}, &Insertions::value_type::first);
         std::string text;
@@ -163,7 +163,7 @@ private:
     const Run& m_run;
     Race m_race;
     const std::string& m_text;
-    Schedule m_plan;
+    Schedule m_schedule;
     Table<StatementId, const schedule::Issue*> m_calls;
     std::string m_event = "done";
 };
@@ -198,16 +198,16 @@ std::optional<RaceFix> fixScriptRace(const Run& run, const std::vector<Race>& ra
     if (!rebuilt || !std::ranges::equal(rebuilt->locations, run.program.locations))
         return std::nullopt;
 
-    const StatementPair culprits = pairsOf(run.program, races).front();
-    const ScriptMender mender(run, races.front());
+    const StatementPair racingPair = pairsOf(run.program, races).front();
+    const RaceFixer fixer(run, races.front());
     std::optional<RaceFix> best;
     double bestTime = std::numeric_limits<double>::infinity();
-    for (const auto& candidate : mender.candidates()) {
+    for (const auto& candidate : fixer.candidates()) {
         const std::optional<Experiment> changed =
             attempt([&] { return run.experiment().with(knobs::script, candidate.first); });
         const std::optional<Program> program =
             changed ? attempt([&] { return buildProgram(*changed, run.device); }) : std::nullopt;
-        if (!program || std::ranges::count(pairsOf(*program, findRaces(*program, stop)), culprits) > 0)
+        if (!program || std::ranges::count(pairsOf(*program, findRaces(*program, stop)), racingPair) > 0)
             continue;
         const auto time = static_cast<double>(predict(*changed));
         // A heavier wait must be clearly faster.

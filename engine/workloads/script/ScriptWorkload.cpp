@@ -15,23 +15,24 @@ namespace {
 using namespace schedule;
 
 /// Each buffer starts with values of its own, so that a copy which came too early shows.
-void giveContents(Schedule& plan)
+void setInitialContents(Schedule& schedule)
 {
-    for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
-        BufferData& buffer = plan.buffers[i].item.data;
+    for (std::size_t i = 0; i < schedule.buffers.size(); ++i) {
+        BufferData& buffer = schedule.buffers[i].item.data;
         buffer.contents = [i] {
             return patterns::patternOf(patterns::period, [i](std::int64_t at) {
                 return patterns::inputAt(at) + static_cast<float>(i);
             });
         };
         buffer.isRewritten = true;
-        plan.recipes.push_back({{i}, false, patterns::period, fmt::format("return {} + 0.25F * i;", i + 1)});
+        schedule.recipes.push_back(
+            {{i}, false, patterns::period, fmt::format("return {} + 0.25F * i;", i + 1)});
     }
 }
 
-void waitAtTheEnd(Schedule& plan)
+void addFinalSync(Schedule& schedule)
 {
-    const Program program = unroll(plan);
+    const Program program = unroll(schedule);
     std::set<GpuOrdinal> busy;
     for (const Call& call : program.calls) {
         if (roleOf(call) == CallRole::SyncDevice)
@@ -40,7 +41,7 @@ void waitAtTheEnd(Schedule& plan)
             busy.insert(program.gpuOf(call));
     }
     if (!busy.empty() || program.calls.empty())
-        plan.body.push_back({ForEachGpu{
+        schedule.body.push_back({ForEachGpu{
             Expr::named("each gpu"), program.threadCount() > 1, {{Issue{schedule::SyncDevice{}}}}}});
 }
 
@@ -55,21 +56,21 @@ std::string title(const Experiment& experiment)
            (experiment.flag(knobs::oneStream) ? ", in one stream" : "");
 }
 
-void buildScript(const Experiment& experiment, const DeviceProfile& device, Schedule& plan)
+void buildScript(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
 {
-    script::parse(experiment.choice(knobs::script), {device, builtInKernels()}, plan);
+    script::parse(experiment.choice(knobs::script), {device, builtInKernels()}, schedule);
     if (experiment.flag(knobs::oneStream)) {
-        forEachStatement(plan.body, [](Statement& statement) {
+        forEachStatement(schedule.body, [](Statement& statement) {
             if (auto* call = std::get_if<Issue>(&statement.form))
                 call->stream = {};
         });
     }
     const auto isManaged = [](const auto& each) { return each.item.memory == MemoryKind::Managed; };
-    if (device.capability.major < 3 && std::ranges::any_of(plan.buffers, isManaged))
+    if (device.capability.major < 3 && std::ranges::any_of(schedule.buffers, isManaged))
         fail(ErrorKind::Limit, "{} has no managed memory, which needs compute capability 3.0.", device.name);
-    giveContents(plan);
-    waitAtTheEnd(plan);
-    plan.checksItself = true;
+    setInitialContents(schedule);
+    addFinalSync(schedule);
+    schedule.checksItself = true;
 }
 
 } // namespace
@@ -77,7 +78,7 @@ void buildScript(const Experiment& experiment, const DeviceProfile& device, Sche
 const Workload& scriptWorkload()
 {
     static const Workload workload{.knobs = {&knobs::script, &knobs::oneStream},
-                                   .amountKnobs = {&knobs::script},
+                                   .workSizeKnobs = {&knobs::script},
                                    .title = title,
                                    .whyIgnored =
                                        [](const Experiment&, const Knob& knob) {

@@ -32,37 +32,38 @@ Label labelFor(std::int64_t chains, std::int64_t length, const Expr& chain, cons
     return label;
 }
 
-Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& schedule)
 {
     const std::int64_t chainCount = experiment.number(knobs::streams);
     const std::int64_t chainLength = experiment.number(knobs::chunks);
-    if (const std::int64_t kernels = chainCount * chainLength * std::ssize(plan.gpus); kernels > maxKernels) {
+    if (const std::int64_t kernels = chainCount * chainLength * std::ssize(schedule.gpus);
+        kernels > maxKernels) {
         fail(ErrorKind::Usage, "These knobs make {} kernels, and the limit is {}.", withCommas(kernels),
              withCommas(maxKernels));
     }
     const std::string& layout = experiment.choice(knobs::spinLayout);
-    const Expr chains = plan.constant("streams", chainCount);
-    const Expr length = plan.constant("chunks", chainLength);
+    const Expr chains = schedule.constant("streams", chainCount);
+    const Expr length = schedule.constant("chunks", chainLength);
     const Expr chain = Expr::named("chain");
     const Expr position = Expr::named("position");
 
-    const BufferRef counts = plan.declare(DeclaredBuffer{"counts",
-                                                         MemoryKind::Device,
-                                                         chainCount * chainLength * floatBytes,
-                                                         {.expected = expectedChain(chainLength)}});
-    plan.recipes.push_back({counts, true, length, "return i + 1;"});
+    const BufferRef counts = schedule.declare(DeclaredBuffer{"counts",
+                                                             MemoryKind::Device,
+                                                             chainCount * chainLength * floatBytes,
+                                                             {.expected = expectedChain(chainLength)}});
+    schedule.recipes.push_back({counts, true, length, "return i + 1;"});
     const StreamRef stream =
-        layout == "serial" ? StreamRef{} : plan.declare(Stream{"stream"}, chainCount)[chain];
+        layout == "serial" ? StreamRef{} : schedule.declare(Stream{"stream"}, chainCount)[chain];
     const schedule::Launch launch{
         &spinKernel(),
         1,
-        plan.constant("block", experiment.number(knobs::block)),
+        schedule.constant("block", experiment.number(knobs::block)),
         {schedule::Range{counts, chain * length * floatBytes, (position + 1) * floatBytes}, position,
-         plan.constant("kernelTime", experiment.number(knobs::spinTime))}};
+         schedule.constant("kernelTime", experiment.number(knobs::spinTime))}};
 
     Block body{{Issue{withResourceKnobs(launch, experiment), stream,
                       labelFor(chainCount, chainLength, chain, position)}}};
-    append(body, hazardCalls(experiment, plan, chain * length + position, chainCount * chainLength));
+    append(body, hazardCalls(experiment, schedule, chain * length + position, chainCount * chainLength));
     if (layout == "breadth-first")
         return {{For{position, 0, length, {{For{chain, 0, chains, std::move(body)}}}}}};
     return {{For{chain, 0, chains, {{For{position, 0, length, std::move(body)}}}}}};
@@ -82,7 +83,7 @@ const Workload& spinWorkload()
     static const Workload workload{
         .knobs = {&knobs::spinTime, &knobs::block, &knobs::spinLayout, &knobs::chunks, &knobs::streams,
                   &knobs::shared, &knobs::registers},
-        .amountKnobs = {&knobs::spinTime, &knobs::chunks, &knobs::streams, &knobs::gpus},
+        .workSizeKnobs = {&knobs::spinTime, &knobs::chunks, &knobs::streams, &knobs::gpus},
         .build = build,
         .finish = nullptr,
         .title = title,

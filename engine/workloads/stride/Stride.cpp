@@ -42,7 +42,7 @@ const KernelDefinition& gatherKernel()
     return kernel;
 }
 
-Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& plan)
+Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& schedule)
 {
     const std::int64_t count = experiment.number(knobs::strideSize) / floatBytes;
     const std::int64_t stride = experiment.number(knobs::stride);
@@ -51,19 +51,19 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
         return patterns::patternOf(
             patterns::period, [&](std::int64_t i) { return 2 * patterns::inputAt(i * stride + offset); });
     };
-    const Expr n = plan.constant("n", count);
-    const Expr block = plan.constant("block", experiment.number(knobs::block));
-    return lab::launchAlone(
+    const Expr n = schedule.constant("n", count);
+    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    return lab::singleLaunch(
         {&gatherKernel(),
          (n + block - 1) / block,
          block,
-         {lab::declareArray(plan, "in", (count * stride + offset) * floatBytes, lab::Role::Input,
-                            lab::usualInput()),
+         {lab::declareArray(schedule, "in", (count * stride + offset) * floatBytes, lab::Role::Input,
+                            lab::defaultInput()),
           lab::declareArray(
-              plan, "out", count * floatBytes, lab::Role::Output,
+              schedule, "out", count * floatBytes, lab::Role::Output,
               {expected, fmt::format("return 2 * {};", patterns::inputCode("(i * stride + offset)"))}),
-          n, plan.constant("stride", stride), plan.constant("offset", offset)}},
-        experiment, plan);
+          n, schedule.constant("stride", stride), schedule.constant("offset", offset)}},
+        experiment, schedule);
 }
 
 Mechanism mechanism(const Run& run)
@@ -87,7 +87,7 @@ const Workload& strideWorkload()
     static const Workload workload{
         .knobs = {&knobs::strideSize, &knobs::block, &knobs::stride, &knobs::offset, &knobs::shared,
                   &knobs::registers},
-        .amountKnobs = {&knobs::strideSize, &knobs::gpus},
+        .workSizeKnobs = {&knobs::strideSize, &knobs::gpus},
         .build = build,
         .title =
             [](const Experiment& experiment) {

@@ -8,14 +8,14 @@
 namespace warpline::script {
 namespace {
 
-constexpr Nanoseconds longestStated = 3600 * second;
+constexpr Nanoseconds maxStatedTime = 3600 * second;
 /// Instructions and bytes together: about a day's work for a large GPU, and within what a simulation can
 /// count.
 constexpr double maxEffort = 1e17;
 
-class Inspector {
+class CallChecker {
 public:
-    Inspector(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device)
+    CallChecker(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device)
         : m_program(program), m_definitions(definitions), m_device(device), m_lifetimes(lifetimesOf(program)),
           m_isRecorded(program.events.size())
     {
@@ -23,15 +23,15 @@ public:
             m_exists.push_back(lifetime != Lifetime::Allocated);
     }
 
-    void inspect(const Call& call)
+    void check(const Call& call)
     {
         for (const program::Touch& touch : touchesOf(m_program, call)) {
             requireExisting(touch.range.buffer);
             requireOwnBuffer(touch.range.buffer, call);
             m_effort += static_cast<double>(touch.range.bytes);
         }
-        std::visit([&](const auto& action) { inspect(action, call); }, call.action);
-        if (m_effort > maxEffort || m_statedTime > longestStated)
+        std::visit([&](const auto& action) { check(action, call); }, call.action);
+        if (m_effort > maxEffort || m_statedTime > maxStatedTime)
             fail(ErrorKind::Usage, "Up to here the script would run for more than the limit of an hour.");
         requireOneThread(call);
     }
@@ -107,7 +107,7 @@ private:
             fail(ErrorKind::Usage, "This event belongs to another device. Only a wait can cross devices.");
     }
 
-    void inspect(const program::Copy& copy, const Call& /*call*/) const
+    void check(const program::Copy& copy, const Call& /*call*/) const
     {
         const program::Range& target = copy.target;
         const program::Range& source = copy.source;
@@ -123,12 +123,12 @@ private:
             fail(ErrorKind::Usage, "The target and the source overlap.");
     }
 
-    void inspect(const program::Memset& set, const Call& /*call*/) const
+    void check(const program::Memset& set, const Call& /*call*/) const
     {
         requireMemory(set.target, {MemoryKind::Device}, "A memset needs device memory");
     }
 
-    void inspect(const program::Prefetch& prefetch, const Call& /*call*/) const
+    void check(const program::Prefetch& prefetch, const Call& /*call*/) const
     {
         requireMemory(prefetch.range, {MemoryKind::Managed}, "A prefetch needs managed memory");
         requireExisting(prefetch.range.buffer);
@@ -141,9 +141,9 @@ private:
         for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
             const Parameter& parameter = kernel.parameters[i];
             if (const auto* value = std::get_if<std::int64_t>(&launch.arguments[i]);
-                value != nullptr && (*value < parameter.least || *value > parameter.most))
+                value != nullptr && (*value < parameter.min || *value > parameter.max))
                 fail(ErrorKind::Usage, "{} must be from {} to {}, not {}.", parameter.name,
-                     withCommas(parameter.least), withCommas(parameter.most), withCommas(*value));
+                     withCommas(parameter.min), withCommas(parameter.max), withCommas(*value));
         }
         const std::vector<std::int64_t> integers = integersOf(launch);
         const CostInputs inputs{integers, launch.grid.count(), launch.block.count()};
@@ -164,17 +164,17 @@ private:
             fail(ErrorKind::Usage, "{}.", problem);
     }
 
-    void inspect(const program::Launch& launch, const Call& call)
+    void check(const program::Launch& launch, const Call& call)
     {
         const KernelDefinition& kernel = *m_definitions[launch.kernel];
         const BlockResources block =
             checkedResources(kernel, launch.block.count(), launch.shared, launch.registers);
-        if (std::exchange(m_launchable, block) != block)
-            m_places = maxResidentBlocks(block, m_device);
+        if (std::exchange(m_checkedBlock, block) != block)
+            m_residentBlocks = maxResidentBlocks(block, m_device);
         m_kernelMayRun = true;
-        if (const std::int64_t most = m_device.architecture().blocksPerGrid();
-            launch.grid.count() < 1 || launch.grid.count() > most)
-            fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name, counted(most, "block"),
+        if (const std::int64_t max = m_device.architecture().blocksPerGrid();
+            launch.grid.count() < 1 || launch.grid.count() > max)
+            fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name, counted(max, "block"),
                  withCommas(launch.grid.count()));
         if (&kernel != &busyKernel() &&
             (kernel.isRelocatable ? 0 : registerClassFor(launch.registers)) != launch.registers)
@@ -191,36 +191,36 @@ private:
             static_cast<double>(launch.grid.count()) * static_cast<double>(1 + cost.childBlocks);
         m_effort += blocks * 1024 * (cost.instructions + 100 * cost.memoryRounds + 32 * cost.sharedPasses);
         addTime(launch.statedTime);
-        addTime(std::llround(
-            std::min(static_cast<double>(cost.fixedTime) * std::ceil(blocks / static_cast<double>(m_places)),
-                     2.0 * longestStated)));
+        addTime(std::llround(std::min(static_cast<double>(cost.fixedTime) *
+                                          std::ceil(blocks / static_cast<double>(m_residentBlocks)),
+                                      2.0 * maxStatedTime)));
     }
 
     void addTime(Nanoseconds time)
     {
         if (time < 0)
             fail(ErrorKind::Usage, "A time cannot be negative.");
-        m_statedTime += std::min(time, 2 * longestStated);
+        m_statedTime += std::min(time, 2 * maxStatedTime);
     }
 
-    void inspect(const program::HostWork& work, const Call& /*call*/)
+    void check(const program::HostWork& work, const Call& /*call*/)
     {
-        if (work.time > spinLength.most)
-            fail(ErrorKind::Usage, "One piece of host work can take {}.", formatDuration(spinLength.most));
+        if (work.time > spinLength.max)
+            fail(ErrorKind::Usage, "One piece of host work can take {}.", formatDuration(spinLength.max));
         addTime(work.time);
         for (const program::Touch& touch : work.touches)
             requireOnHost(touch.range);
     }
 
-    void inspect(const program::HostRead& read, const Call& /*call*/) const { requireOnHost(read.range); }
+    void check(const program::HostRead& read, const Call& /*call*/) const { requireOnHost(read.range); }
 
-    void inspect(const program::Record& record, const Call& call)
+    void check(const program::Record& record, const Call& call)
     {
         requireOwnEvent(record.event, call);
         m_isRecorded[indexOf(record.event)] = true;
     }
 
-    void inspect(const program::Elapsed& pair, const Call& call) const
+    void check(const program::Elapsed& pair, const Call& call) const
     {
         for (const EventId event : {pair.from, pair.to}) {
             requireOwnEvent(event, call);
@@ -229,7 +229,7 @@ private:
         }
     }
 
-    void inspect(const program::Timer& timer, const Call& call)
+    void check(const program::Timer& timer, const Call& call)
     {
         if (!timer.stops)
             m_timers.emplace(call.thread, call.label);
@@ -237,7 +237,7 @@ private:
             fail(ErrorKind::Usage, "The timer {} has not been started.", m_program.labels[call.label]);
     }
 
-    void inspect(const program::Allocate& made, const Call& call)
+    void check(const program::Allocate& made, const Call& call)
     {
         requireOwnBuffer(made.buffer, call);
         if (m_exists[indexOf(made.buffer)])
@@ -245,18 +245,18 @@ private:
         m_exists[indexOf(made.buffer)] = true;
     }
 
-    void inspect(const program::Free& freed, const Call& call)
+    void check(const program::Free& freed, const Call& call)
     {
         requireOwnBuffer(freed.buffer, call);
         requireExisting(freed.buffer);
         m_exists[indexOf(freed.buffer)] = false;
     }
 
-    void inspect(const program::Wait& /*wait*/, const Call& call) { noteWait(call); }
-    void inspect(const program::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
-    static void inspect(const program::Query& /*query*/, const Call& /*call*/) {}
-    static void inspect(const program::SyncStream& /*wait*/, const Call& /*call*/) {}
-    void inspect(const program::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
+    void check(const program::Wait& /*wait*/, const Call& call) { noteWait(call); }
+    void check(const program::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
+    static void check(const program::Query& /*query*/, const Call& /*call*/) {}
+    static void check(const program::SyncStream& /*wait*/, const Call& /*call*/) {}
+    void check(const program::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
 
     void noteWait(const Call& call)
     {
@@ -278,8 +278,8 @@ private:
     std::map<StreamId, HostThread> m_streamUsers;
     std::map<EventId, HostThread> m_eventUsers;
     std::map<BufferId, HostThread> m_bufferUsers;
-    std::optional<BlockResources> m_launchable;
-    std::int64_t m_places = 1;
+    std::optional<BlockResources> m_checkedBlock;
+    std::int64_t m_residentBlocks = 1;
     bool m_kernelMayRun = false;
     Nanoseconds m_statedTime = 0;
     double m_effort = 0;
@@ -289,10 +289,10 @@ private:
 
 void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device)
 {
-    Inspector inspector(program, definitions, device);
+    CallChecker checker(program, definitions, device);
     for (const Call& call : program.calls)
-        at(program.locations[call.statement], [&] { inspector.inspect(call); });
-    inspector.requireRecordsForWaits();
+        at(program.locations[call.statement], [&] { checker.check(call); });
+    checker.requireRecordsForWaits();
 }
 
 } // namespace warpline::script
