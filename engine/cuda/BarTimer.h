@@ -8,7 +8,7 @@ namespace warpline::cuda {
 
 struct Bar {
     CallId call;
-    /// On the host's clock.
+    /// The times are on the host's clock.
     Interval time;
     Nanoseconds waited = 0;
 };
@@ -22,11 +22,11 @@ public:
     BarTimer& operator=(const BarTimer&) = delete;
     virtual ~BarTimer() = default;
 
-    /// Just before the repeat, with the GPUs idle.
+    /// It is called just before the repeat, with the GPUs idle.
     virtual void begin() = 0;
     virtual void before(CallId call, cudaStream_t stream) = 0;
     virtual void after(CallId call, cudaStream_t stream) = 0;
-    /// After the repeat, in the Program's order. It leaves out an operation that it has no record of.
+    /// Returns the bars after the repeat, in the Program's order. Operations without a record are left out.
     virtual std::vector<Bar> collect() = 0;
 };
 

@@ -92,9 +92,9 @@ std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& 
     Mirrored<SmTally> tallies(kernels::maxSmIds);
     allowSharedMemory(program, launchOf(calls.back()), true);
     // A family's first launches load code, which would stand between them as pauses.
-    for (int pass = calls.size() > 1 || blocksOf(calls.front()) > launchOf(calls.front()).grid.count() ? 2
-                                                                                                       : 1;
-         pass > 0; --pass) {
+    const bool isFamily = calls.size() > 1 || blocksOf(calls.front()) > launchOf(calls.front()).grid.count();
+    const int passes = isFamily ? 2 : 1;
+    for (int pass = 0; pass < passes; ++pass) {
         blocks.clear();
         tallies.clear();
         check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");

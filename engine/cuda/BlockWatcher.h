@@ -6,8 +6,8 @@
 
 namespace warpline::cuda {
 
-/// Runs the Program's watched launches again on an idle GPU, as their instrumented twins. Empty where there
-/// are none, or where a twin's few more registers keep it from launching.
+/// Runs the Program's watched launches again on an idle GPU, with instrumented kernels. Returns nothing
+/// where there are none, or where the instrumented kernel needs too many registers to launch.
 std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& issuer,
                                       const DeviceProfile& device);
 

@@ -137,8 +137,8 @@ cudaError_t CallIssuer::perform(const program::Copy& copy, const Call& call) con
     // With --default-stream per-thread, nvcc gives cudaMemcpy this meaning at compile time.
     const cudaError_t status =
         cudaMemcpyAsync(addressOf(copy.target), addressOf(copy.source), copy.source.bytes, direction, stream);
-    return status != cudaSuccess || copy.async || kind == OpKind::DeviceCopy ? status
-                                                                             : cudaStreamSynchronize(stream);
+    const bool blocks = !copy.async && kind != OpKind::DeviceCopy;
+    return status == cudaSuccess && blocks ? cudaStreamSynchronize(stream) : status;
 }
 
 cudaError_t CallIssuer::perform(const program::Launch& launch, const Call& call, kernels::BlockLog* log) const

@@ -14,10 +14,10 @@ public:
     void reset();
     /// The call's GPU must be current.
     void issue(CallId id);
-    /// The instrumented twin of the call's launch.
+    /// Launches the instrumented variant of the call's kernel.
     void issueWatched(const Call& call, kernels::BlockLog log) const;
 
-    /// What a timer or a query was last told.
+    /// Returns a timer's or a query's last result.
     std::optional<Nanoseconds> answerTo(CallId call) const { return m_answers[call]; }
 
     cudaStream_t streamOf(StreamId stream) const { return m_handles.streams[stream]; }

@@ -84,8 +84,8 @@ void CUPTIAPI onRuntimeCall(void* /*context*/, CUpti_CallbackDomain /*domain*/, 
                             const void* data)
 {
     if (awaitedCorrelation != nullptr)
-        *std::exchange(awaitedCorrelation, nullptr) =
-            static_cast<const CUpti_CallbackData*>(data)->correlationId;
+        *awaitedCorrelation = static_cast<const CUpti_CallbackData*>(data)->correlationId;
+    awaitedCorrelation = nullptr;
 }
 
 /// Ends the recording however far its start got.

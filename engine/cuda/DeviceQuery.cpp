@@ -1,11 +1,8 @@
 #include "engine/cuda/DeviceQuery.h"
 
-#include "engine/cuda/Check.h"
-
 #include "engine/base/System.h"
+#include "engine/cuda/Check.h"
 #include "engine/gpu/ReportedDevice.h"
-
-#include <algorithm>
 
 namespace warpline::cuda {
 namespace {

@@ -4,10 +4,10 @@
 
 namespace warpline::cuda {
 
-/// Creates no context.
+/// It creates no CUDA context.
 DeviceList queryDevices();
 
-/// Versions as CUDA gives them: 13000 for 13.0, and 0 with no driver. `status` is cudaGetDeviceCount's.
+/// Versions are as CUDA gives them: 13000 for 13.0, and 0 with no driver. `status` is cudaGetDeviceCount's.
 std::string explainNoGpu(int status, int driverVersion, int runtimeVersion);
 
 } // namespace warpline::cuda

@@ -19,7 +19,7 @@ private:
     struct Events {
         cudaEvent_t opening = nullptr;
         cudaEvent_t closing = nullptr;
-        /// After a kernel's pair, to measure what an event costs there.
+        /// It follows a kernel's pair, to measure what an event costs there.
         cudaEvent_t costProbe = nullptr;
     };
     struct Origin {

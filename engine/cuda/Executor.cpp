@@ -52,7 +52,10 @@ Executor::Executor(const Program& program, const BufferDataTable& data, Workspac
     for (const CallId id : program.calls.ids()) {
         const Call& call = program.calls[id];
         m_rangeNames.add(fmt::format("op {} {}", indexOf(id), program.labelOf(call)));
-        (indexOf(id) < graphLength ? m_graphCalls : m_threadCalls[call.thread]).push_back(id);
+        if (indexOf(id) < graphLength)
+            m_graphCalls.push_back(id);
+        else
+            m_threadCalls[call.thread].push_back(id);
     }
 }
 
@@ -112,8 +115,10 @@ void Executor::issueCalls(std::span<const CallId> calls, Timers timers, Repeat& 
     for (const CallId id : calls) {
         throwIfStopped(stop);
         const Call& call = m_program.calls[id];
-        if (const GpuOrdinal gpu = m_program.gpuOf(call); std::exchange(current, gpu) != gpu)
-            check(cudaSetDevice(gpu), "cudaSetDevice");
+        if (m_program.gpuOf(call) != current) {
+            current = m_program.gpuOf(call);
+            check(cudaSetDevice(current), "cudaSetDevice");
+        }
         const Timers watching = roleOf(call) == CallRole::Work ? timers : Timers();
         cudaStream_t stream = m_issuer.streamOf(call.stream);
         for (BarTimer* timer : watching)

@@ -11,9 +11,9 @@ namespace warpline::cuda {
 using Timers = std::span<BarTimer* const>;
 
 struct Repeat {
-    /// Between one event at each end.
+    /// One event at each end measures it.
     Nanoseconds total = 0;
-    /// On the host's clock. Empty for a clean repeat.
+    /// These are on the host's clock. A clean repeat has none.
     Table<CallId, Interval> hostCalls;
 };
 
@@ -55,7 +55,7 @@ private:
     /// For each host thread, the calls outside the graph.
     std::vector<std::vector<CallId>> m_threadCalls;
     OwnedGraphExec m_graph;
-    /// Those whose calls are part of `m_graph`.
+    /// The timers whose calls are part of `m_graph`.
     std::vector<BarTimer*> m_graphTimers;
 };
 

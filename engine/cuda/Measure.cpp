@@ -29,7 +29,7 @@ bool launchesFromDevice(const Program& program)
                                [](const Kernel& kernel) { return kernel.cost.childBlocks > 0; });
 }
 
-/// Sets `run.timing`. Null for --timing none.
+/// Sets `run.timing`. Returns null for --timing none.
 std::unique_ptr<BarTimer> chooseTimer(Run& run, Workspace& workspace)
 {
     const std::string& asked = run.experiment().choice(knobs::timing);
@@ -39,8 +39,9 @@ std::unique_ptr<BarTimer> chooseTimer(Run& run, Workspace& workspace)
     if (asked == "cupti" && launchesFromDevice(run.program))
         run.notes.emplace_back("CUPTI's bar ends with the parent's own blocks, and leaves out the children.");
     // CUPTI has no record for a prefetch or a child grid, and would slow the one repeat of a cold start.
-    if (asked == "cupti" || (asked == "auto" && !run.program.options.cold &&
-                             !launchesFromDevice(run.program) && !usesManagedMemory(run.program))) {
+    const bool suitsCupti =
+        !run.program.options.cold && !launchesFromDevice(run.program) && !usesManagedMemory(run.program);
+    if (asked == "cupti" || (asked == "auto" && suitsCupti)) {
         try {
             run.timing = BarTiming::Cupti;
             return makeCuptiTimer(run.program);

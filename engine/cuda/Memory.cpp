@@ -13,7 +13,7 @@ namespace {
 constexpr std::align_val_t pageAlignment{4096};
 /// Buffers that the present run does not need stay until they add up to this.
 constexpr Bytes maxSpare = 2 * gib;
-/// Left for the context's own growth and for the rest of the machine.
+/// This much is left for the context's own growth and for the rest of the machine.
 constexpr Bytes margin = 256 * mib;
 
 /// Pinned buffers are all mapped too, so one serves both.
@@ -25,18 +25,6 @@ MemoryKind poolKind(MemoryKind memory)
 std::span<float> floatsOf(const Buffer& buffer, std::byte* data)
 {
     return {reinterpret_cast<float*>(data), buffer.bytes / sizeof(float)};
-}
-
-/// Uploads one period, and doubles it on the device.
-void fillOnDevice(const Buffer& buffer, std::byte* data, std::span<const float> pattern)
-{
-    Bytes filled = std::min<Bytes>(buffer.bytes, static_cast<Bytes>(pattern.size_bytes()));
-    check(cudaMemcpy(data, pattern.data(), filled, cudaMemcpyHostToDevice), "cudaMemcpy");
-    for (; filled < buffer.bytes; filled *= 2)
-        check(cudaMemcpy(data + filled, data, std::min(filled, buffer.bytes - filled),
-                         cudaMemcpyDeviceToDevice),
-              "cudaMemcpy");
-    check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
 }
 
 Bytes freeOnDevice(GpuOrdinal gpu)
@@ -54,7 +42,7 @@ void FreeMemory::operator()(std::byte* data) const
 {
     if (memory == MemoryKind::Pageable)
         ::operator delete(data, pageAlignment);
-    else if (poolKind(memory) == MemoryKind::Pinned)
+    else if (isPageLocked(memory))
         static_cast<void>(cudaFreeHost(data));
     else
         static_cast<void>(cudaFree(data));
@@ -90,7 +78,14 @@ void fillBuffer(const Buffer& buffer, std::byte* data, std::span<const float> pa
         return fillWithPattern(floatsOf(buffer, data), pattern);
     }
     check(cudaSetDevice(buffer.gpu), "cudaSetDevice");
-    fillOnDevice(buffer, data, pattern);
+    // It uploads one period, and doubles that on the device.
+    Bytes filled = std::min<Bytes>(buffer.bytes, static_cast<Bytes>(pattern.size_bytes()));
+    check(cudaMemcpy(data, pattern.data(), filled, cudaMemcpyHostToDevice), "cudaMemcpy");
+    for (; filled < buffer.bytes; filled *= 2)
+        check(cudaMemcpy(data + filled, data, std::min(filled, buffer.bytes - filled),
+                         cudaMemcpyDeviceToDevice),
+              "cudaMemcpy");
+    check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
 }
 
 void poisonBuffer(const Buffer& buffer, std::byte* data)
@@ -124,8 +119,10 @@ void BufferPool::requireRoom(const Program& program)
     Bytes heldOnHost = 0;
     std::map<GpuOrdinal, Bytes> heldOnDevice;
     for (const auto& [key, entry] : m_entries) {
-        const bool onDevice = std::get<MemoryKind>(key) == MemoryKind::Device;
-        (onDevice ? heldOnDevice[std::get<GpuOrdinal>(key)] : heldOnHost) += entry.capacity;
+        if (std::get<MemoryKind>(key) == MemoryKind::Device)
+            heldOnDevice[std::get<GpuOrdinal>(key)] += entry.capacity;
+        else
+            heldOnHost += entry.capacity;
     }
     bool tight = false;
     const auto require = [&](Bytes needed, Bytes free, Bytes held, std::string_view where) {

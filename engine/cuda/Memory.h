@@ -27,7 +27,7 @@ class BufferPool {
 public:
     /// Throws an Error, with nothing allocated, where the GPU or the host cannot hold the Program.
     void requireRoom(const Program& program);
-    /// The address of each buffer of lifetime Kept, with inputs filled and all else poisoned.
+    /// Returns the address of each buffer of lifetime Kept, with inputs filled and all else poisoned.
     Table<BufferId, std::byte*> prepare(const Program& program, const BufferDataTable& data,
                                         std::vector<SetupStep>& log);
 

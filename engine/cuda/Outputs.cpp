@@ -30,8 +30,10 @@ void verifyAgainstPatterns(Run& run, const BufferDataTable& patterns, const Exec
         std::span<const float> data(reinterpret_cast<const float*>(addressOf(executor, id)),
                                     buffer.bytes / sizeof(float));
         std::vector<float> downloaded;
-        if (buffer.memory == MemoryKind::Device)
-            data = downloaded = copyOf(buffer, addressOf(executor, id));
+        if (buffer.memory == MemoryKind::Device) {
+            downloaded = copyOf(buffer, addressOf(executor, id));
+            data = downloaded;
+        }
         const std::vector<float> expected = patterns[id].expected();
         verify(buffer.name, data, expected, result, patterns[id].holdsDoubles);
         if (patterns[id].pictureWidth > 0)
@@ -39,7 +41,7 @@ void verifyAgainstPatterns(Run& run, const BufferDataTable& patterns, const Exec
     }
 }
 
-/// None where the Program reads memory that it allocates or frees, whose first contents are anything.
+/// Returns none where the Program touches memory that it allocates or frees, whose contents are arbitrary.
 std::set<BufferId> writtenBuffers(const Program& program)
 {
     const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);

@@ -4,7 +4,7 @@
 
 namespace warpline::cuda {
 
-/// So that what verifyOutputs() finds is the next repeat's own work.
+/// Makes sure that what verifyOutputs() finds is the next repeat's own work.
 void poisonOutputs(const Program& program, const BufferDataTable& data, const Executor& executor);
 
 /// Sets the run's verification, and its snapshots. Where no buffer has expected contents, the Program runs

@@ -1,7 +1,6 @@
 #include "engine/program/BusyKernel.h"
 
 #include "engine/base/Error.h"
-#include "engine/base/Resources.h"
 #include "kernels/Entries.h"
 
 #include <algorithm>
@@ -10,16 +9,16 @@ namespace warpline {
 
 const KernelDefinition& busyKernel()
 {
-    static const KernelDefinition kernel{
-        .name = "busy",
-        .parameters = {spinLength, {"places", ParameterType::Int, 1}},
-        .cost =
-            [](const CostInputs& inputs) {
-                return ThreadCost{.fixedTime =
-                                      inputs.integers[0] / divideRoundingUp(inputs.grid, inputs.integers[1])};
-            },
-        .source = embeddedFile("kernels/Spin.cu").value(),
-        .nominalRegisters = 16};
+    static const KernelDefinition kernel{.name = "busy",
+                                         .parameters = {spinLength, {"places", ParameterType::Int, 1}},
+                                         .cost =
+                                             [](const CostInputs& inputs) {
+                                                 const std::int64_t waves =
+                                                     divideRoundingUp(inputs.grid, inputs.integers[1]);
+                                                 return ThreadCost{.fixedTime = inputs.integers[0] / waves};
+                                             },
+                                         .sourceFile = "kernels/Spin.cu",
+                                         .nominalRegisters = 16};
     return kernel;
 }
 

@@ -27,7 +27,7 @@ std::int64_t apply(Operator operation, std::int64_t left, std::int64_t right)
             fail(ErrorKind::Usage, "This divides by zero.");
         return operation == Operator::Divide ? left / right : left % right;
     }
-    // Without the least number, no division can overflow.
+    // Refusing the smallest int64 too means that no division can overflow.
     if (overflows || result == std::numeric_limits<std::int64_t>::min())
         fail(ErrorKind::Usage, "A number here is too large for 64 bits.");
     return result;
@@ -54,8 +54,9 @@ Expr Expr::of(Operator operation, Expr left, Expr right)
     if ((a == 0 && operation == Add) || ((a == 1 || b == 0) && operation == Multiply))
         return right;
     const auto isSum = [](Operator each) { return each == Add || each == Subtract; };
-    if (const Binary* inner = left.m_binary.get();
-        b && isSum(operation) && inner != nullptr && isSum(inner->operation) && inner->right.number()) {
+    // (x + 1) - 3 becomes x - 2.
+    const Binary* inner = left.m_binary.get();
+    if (b && isSum(operation) && inner != nullptr && isSum(inner->operation) && inner->right.number()) {
         const std::int64_t sum = apply(operation, apply(inner->operation, 0, inner->right.m_value), *b);
         return of(sum < 0 ? Subtract : Add, inner->left, std::abs(sum));
     }
@@ -129,36 +130,6 @@ std::string Expr::text(std::string_view minimumFunction) const
         return fmt::format("{}({}, {})", minimumFunction, side(left, 0), side(right, 0));
     return fmt::format("{} {} {}", side(left, precedence()), "+-*/%"[indexOf(operation)],
                        side(right, precedence() + 1));
-}
-
-Expr operator+(const Expr& left, const Expr& right)
-{
-    return Expr::of(Operator::Add, left, right);
-}
-
-Expr operator-(const Expr& left, const Expr& right)
-{
-    return Expr::of(Operator::Subtract, left, right);
-}
-
-Expr operator*(const Expr& left, const Expr& right)
-{
-    return Expr::of(Operator::Multiply, left, right);
-}
-
-Expr operator/(const Expr& left, const Expr& right)
-{
-    return Expr::of(Operator::Divide, left, right);
-}
-
-Expr operator%(const Expr& left, const Expr& right)
-{
-    return Expr::of(Operator::Remainder, left, right);
-}
-
-Expr minimum(const Expr& left, const Expr& right)
-{
-    return Expr::of(Operator::Minimum, left, right);
 }
 
 } // namespace warpline

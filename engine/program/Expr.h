@@ -4,7 +4,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,21 +23,28 @@ public:
     static Expr of(Operator operation, Expr left, Expr right);
     static Expr named(std::string name);
 
-    /// Empty unless the expression is a plain name.
+    /// It is empty unless the expression is a plain name.
     const std::string& name() const { return m_name; }
-    /// Its numbers, names and operators.
+    /// Counts its numbers, names and operators.
     std::int64_t size() const { return m_size; }
-    /// Empty unless the expression is a plain number.
+    /// It is empty unless the expression is a plain number.
     std::optional<std::int64_t> number() const;
     /// Throws an Error for an overflow, a division by zero or an unknown name.
     std::int64_t evaluate(const Bindings& bindings) const;
 
-    /// With each name replaced by what `meaning` gives for it.
+    /// Replaces each name with what `meaning` gives for it.
     Expr substituted(const std::function<Expr(const std::string& name)>& meaning) const;
-    /// Empty unless the divisor can be taken out of a number in it.
+    /// Returns nothing unless the divisor can be taken out of a constant factor.
     std::optional<Expr> dividedExactly(std::int64_t divisor) const;
-    /// In C's notation, with the brackets that it needs.
+    /// Prints it in C's notation, with only the brackets that it needs.
     std::string text(std::string_view minimumFunction = "min") const;
+
+    friend Expr operator+(const Expr& a, const Expr& b) { return of(Operator::Add, a, b); }
+    friend Expr operator-(const Expr& a, const Expr& b) { return of(Operator::Subtract, a, b); }
+    friend Expr operator*(const Expr& a, const Expr& b) { return of(Operator::Multiply, a, b); }
+    friend Expr operator/(const Expr& a, const Expr& b) { return of(Operator::Divide, a, b); }
+    friend Expr operator%(const Expr& a, const Expr& b) { return of(Operator::Remainder, a, b); }
+    friend Expr minimum(const Expr& a, const Expr& b) { return of(Operator::Minimum, a, b); }
 
 private:
     struct Binary;
@@ -48,12 +54,5 @@ private:
     std::string m_name;
     std::shared_ptr<const Binary> m_binary;
 };
-
-Expr operator+(const Expr& left, const Expr& right);
-Expr operator-(const Expr& left, const Expr& right);
-Expr operator*(const Expr& left, const Expr& right);
-Expr operator/(const Expr& left, const Expr& right);
-Expr operator%(const Expr& left, const Expr& right);
-Expr minimum(const Expr& left, const Expr& right);
 
 } // namespace warpline

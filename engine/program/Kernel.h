@@ -25,13 +25,13 @@ struct ThreadCost {
     Bytes accessWidth = 0;
     /// Time that passes whatever else the GPU does.
     Nanoseconds fixedTime = 0;
-    /// Loads that each wait for the one before, as the turns of a loop do.
+    /// Counts the loads that each wait for the one before, as in the iterations of a loop.
     double memoryRounds = 1;
     /// Bytes that device memory moves for each thread, where that is not its share of the ranges.
     std::optional<double> memoryBytes = {};
     /// From 0 to 1: how far each lane works in cache lines of its own, which push one another out half used.
     double scattering = 0;
-    /// Per warp: passes through the banks of shared memory.
+    /// Counts a warp's passes through the banks of shared memory.
     double sharedPasses = 0;
     /// Above 0, each block launches a grid of this many such blocks, and the other figures are of their
     /// threads.

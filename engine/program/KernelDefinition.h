@@ -4,7 +4,6 @@
 #include "engine/program/Kernel.h"
 
 #include <limits>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +15,7 @@ namespace warpline {
 struct Parameter {
     std::string_view name;
     ParameterType type;
-    /// What a script may pass for an integer.
+    /// A script may pass an integer within these bounds.
     std::int64_t min = 0;
     std::int64_t max = std::numeric_limits<int>::max();
 };
@@ -38,19 +37,20 @@ struct KernelDefinition {
     std::string_view name;
     std::vector<Parameter> parameters;
     ThreadCost (*cost)(const CostInputs& inputs);
-    /// Does on the CPU, bit for bit, what one launch does. Null where the workload works out the result
-    /// itself.
+    /// Does on the CPU, bit for bit, what one launch does. It is null where the workload checks the result in
+    /// its own way.
     void (*reference)(std::span<const ReferenceArgument> arguments);
-    std::string_view source;
-    /// As compiled for compute capability 9.0. A real run asks the driver instead.
+    /// Names an embedded file.
+    std::string_view sourceFile;
+    /// The registers of a thread, as compiled for compute capability 9.0. A real run asks the driver instead.
     int nominalRegisters;
 
     /// It calls __syncthreads.
     bool usesBarrier = false;
-    /// How many elements the launch reaches through a pointer parameter. Usually that is its first integer.
+    /// Counts the elements accessed through a pointer parameter. Usually that is the first integer argument.
     std::int64_t (*elementsAccessed)(const CostInputs& inputs, std::size_t parameter) =
         [](const CostInputs& inputs, std::size_t) { return inputs.integers[0]; };
-    /// Why these arguments would make it fail or overrun its memory; else empty. May be null.
+    /// Says why these arguments would make it fail or overrun its memory, or returns "". It may be null.
     std::string (*validate)(const CostInputs& inputs, Bytes shared) = nullptr;
     bool worksOnDoubles = false;
     /// It is compiled for dynamic parallelism, and in no other register class.

@@ -33,7 +33,7 @@ void Ordering::add(CallRole role, StreamId stream, EventId event)
         link(lastRecord(event), CauseKind::Event);
 
     if (isSet(stream)) {
-        if (role == CallRole::Work || role == CallRole::Record || role == CallRole::Wait) {
+        if (isQueued(role)) {
             enqueue(stream, call);
         } else if (role == CallRole::SyncStream) {
             link(m_streams[stream].last, CauseKind::Stream);

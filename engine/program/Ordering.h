@@ -23,7 +23,7 @@ public:
     void add(CallRole role, StreamId stream, EventId event);
 
     std::span<const Edge> edgesOf(CallId call) const;
-    /// Like add(), for a reader that needs each call's edges only once: they last until the next call.
+    /// Like add(), for a reader that needs each call's edges only once. They are valid until the next call.
     std::span<const Edge> addAndForget(CallRole role, StreamId stream, EventId event);
 
 private:
@@ -52,7 +52,7 @@ private:
     std::vector<std::uint32_t> m_firstEdge{0};
 };
 
-/// The hardware queue that each stream's kernels pass through. Created streams take the queues in turn.
+/// Picks the hardware queue for each stream's kernels. Created streams take the queues round-robin.
 Table<StreamId, int> assignQueues(const Table<StreamId, Stream>& streams, int queues);
 
 } // namespace warpline

@@ -47,25 +47,24 @@ std::string Program::labelOf(const Call& call) const
 
 std::string_view Program::functionOf(const Call& call) const
 {
-    using Name = std::string_view;
-    return std::visit(
+    return std::visit<std::string_view>(
         Overloaded{
-            [](const program::Copy& copy) -> Name { return copy.async ? "cudaMemcpyAsync" : "cudaMemcpy"; },
-            [](const program::Memset& set) -> Name { return set.async ? "cudaMemsetAsync" : "cudaMemset"; },
-            [](const program::Launch&) -> Name { return "cudaLaunchKernel"; },
-            [](const program::Prefetch&) -> Name { return "cudaMemPrefetchAsync"; },
-            [](const program::Record&) -> Name { return "cudaEventRecord"; },
-            [](const program::Wait&) -> Name { return "cudaStreamWaitEvent"; },
-            [](const program::Query&) -> Name { return "cudaStreamQuery"; },
-            [](const program::SyncStream&) -> Name { return "cudaStreamSynchronize"; },
-            [](const program::SyncEvent&) -> Name { return "cudaEventSynchronize"; },
-            [](const program::SyncDevice&) -> Name { return "cudaDeviceSynchronize"; },
+            [](const program::Copy& copy) { return copy.async ? "cudaMemcpyAsync" : "cudaMemcpy"; },
+            [](const program::Memset& set) { return set.async ? "cudaMemsetAsync" : "cudaMemset"; },
+            [](const program::Launch&) { return "cudaLaunchKernel"; },
+            [](const program::Prefetch&) { return "cudaMemPrefetchAsync"; },
+            [](const program::Record&) { return "cudaEventRecord"; },
+            [](const program::Wait&) { return "cudaStreamWaitEvent"; },
+            [](const program::Query&) { return "cudaStreamQuery"; },
+            [](const program::SyncStream&) { return "cudaStreamSynchronize"; },
+            [](const program::SyncEvent&) { return "cudaEventSynchronize"; },
+            [](const program::SyncDevice&) { return "cudaDeviceSynchronize"; },
             [this](const program::Allocate& made) { return allocator(buffers[made.buffer].memory, false); },
             [this](const program::Free& freed) { return allocator(buffers[freed.buffer].memory, true); },
-            [](const program::HostRead&) -> Name { return "host reads the result"; },
-            [](const program::HostWork&) -> Name { return "host work"; },
-            [](const program::Timer& timer) -> Name { return timer.stops ? "stop timer" : "start timer"; },
-            [](const program::Elapsed&) -> Name { return "cudaEventElapsedTime"; },
+            [](const program::HostRead&) { return "host reads the result"; },
+            [](const program::HostWork&) { return "host work"; },
+            [](const program::Timer& timer) { return timer.stops ? "stop timer" : "start timer"; },
+            [](const program::Elapsed&) { return "cudaEventElapsedTime"; },
         },
         call.action);
 }
@@ -128,32 +127,29 @@ std::string allocationLabel(const Buffer& buffer)
 
 CallRole roleOf(const Call& call)
 {
-    return std::visit(
-        Overloaded{
-            [](const program::Record&) { return CallRole::Record; },
-            [](const program::Wait&) { return CallRole::Wait; },
-            [](const program::SyncStream&) { return CallRole::SyncStream; },
-            [](const program::SyncEvent&) { return CallRole::SyncEvent; },
-            [](const program::SyncDevice&) { return CallRole::SyncDevice; },
-            [](const program::Free&) { return CallRole::SyncDevice; },
-            [](const program::Copy&) { return CallRole::Work; },
-            [](const program::Memset&) { return CallRole::Work; },
-            [](const program::Launch&) { return CallRole::Work; },
-            [](const program::Prefetch&) { return CallRole::Work; },
-            [](const program::OneOf<program::Query, program::Allocate, program::HostRead, program::HostWork,
-                                    program::Timer, program::Elapsed> auto&) { return CallRole::HostOnly; },
-        },
-        call.action);
+    using namespace program;
+    return std::visit(Overloaded{
+                          [](const OneOf<Copy, Memset, Launch, Prefetch> auto&) { return CallRole::Work; },
+                          [](const Record&) { return CallRole::Record; },
+                          [](const program::Wait&) { return CallRole::Wait; },
+                          [](const SyncStream&) { return CallRole::SyncStream; },
+                          [](const SyncEvent&) { return CallRole::SyncEvent; },
+                          [](const OneOf<SyncDevice, Free> auto&) { return CallRole::SyncDevice; },
+                          [](const OneOf<Query, Allocate, HostRead, HostWork, Timer, Elapsed> auto&) {
+                              return CallRole::HostOnly;
+                          },
+                      },
+                      call.action);
 }
 
 EventId eventOf(const Call& call)
 {
+    using namespace program;
     return std::visit(
-        [](const auto& action) {
-            if constexpr (requires { action.event; })
-                return action.event;
-            else
-                return none<EventId>;
+        Overloaded{
+            [](const OneOf<Record, program::Wait, SyncEvent> auto& action) { return action.event; },
+            [](const OneOf<Copy, Memset, Launch, Prefetch, Query, SyncStream, SyncDevice, Allocate, Free,
+                           HostRead, HostWork, Timer, Elapsed> auto&) { return none<EventId>; },
         },
         call.action);
 }

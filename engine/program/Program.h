@@ -45,7 +45,7 @@ struct Call {
     ChunkIndex chunk = noChunk;
     HostThread thread = 0;
     StatementId statement{};
-    /// Outermost first; -1 beyond the call's depth.
+    /// The outermost loop comes first. Entries beyond the call's depth are -1.
     std::array<std::int32_t, maxLoopDepth> loopIndices{-1, -1, -1, -1};
 };
 
@@ -59,23 +59,23 @@ struct Program {
     Table<LabelId, std::string> labels;
     Table<CallId, Call> calls;
     LaunchOptions options;
-    /// Line 0 where the Program has no source text.
+    /// Every line is 0 where the Program has no source text.
     Table<StatementId, SourceLocation> locations;
 
     GpuOrdinal gpuOf(const Call& call) const { return streams[call.stream].gpu; }
-    /// Ascending, each once.
+    /// Lists its GPUs in ascending order, each once.
     std::vector<GpuOrdinal> gpus() const;
     int threadCount() const;
-    /// "A3" for work, else the CUDA function's name.
+    /// Returns a label such as "A3", or the CUDA function's name for a call without one.
     std::string labelOf(const Call& call) const;
-    /// The CUDA function that the call stands for.
+    /// Names the CUDA function that the call stands for.
     std::string_view functionOf(const Call& call) const;
-    /// What `gpu` must hold, managed memory included.
+    /// Counts what `gpu` must hold, managed memory included.
     Bytes deviceBytes(GpuOrdinal gpu) const;
     Bytes hostBytes() const;
-    /// Every buffer once, for a GPU that shares the host's memory.
+    /// Counts every buffer once, for a GPU that shares the host's memory.
     Bytes allBytes() const;
-    /// How many calls at the front go into the graph; 0 without one.
+    /// Counts the leading calls that go into the graph. It is 0 without a graph.
     std::size_t graphLength() const;
 };
 
@@ -89,18 +89,18 @@ Table<BufferId, Lifetime> lifetimesOf(const Program& program);
 /// "cudaMallocHost A"
 std::string allocationLabel(const Buffer& buffer);
 
-/// Every range that the call reads or writes, apart from those of placeholders.
+/// Lists every range that the call reads or writes, apart from those of placeholders.
 std::vector<program::Touch> touchesOf(const Program& program, const Call& call);
 
 std::vector<std::int64_t> integersOf(const program::Launch& launch);
-/// As compiled for compute capability 9.0.
+/// The registers are those compiled for compute capability 9.0.
 BlockResources nominalResources(const Program& program, const program::Launch& launch);
 
-/// The launches whose blocks are watched: the first of the largest, or all of a Program that asks for that.
+/// Picks the launches whose blocks are traced: the first of the largest, or all with `launchesAreFamily`.
 std::vector<CallId> watchedLaunches(const Program& program);
 
 CallRole roleOf(const Call& call);
-/// `none` for a call without an event.
+/// Returns `none` for a call without an event.
 EventId eventOf(const Call& call);
 
 } // namespace warpline

@@ -9,15 +9,14 @@
 namespace warpline {
 namespace {
 
-/// Uses compared: a few seconds' worth.
+/// This many comparisons of two uses take a few seconds.
 constexpr std::int64_t maxEffort = 50'000'000;
 constexpr std::int64_t effortOfPiece = 25;
 
 /// A stream or a host thread: something whose own calls happen in order.
 using Track = std::size_t;
 
-/// For each track, how many of the Program's calls lie at or before the last one known to have finished
-/// there.
+/// A vector clock. For each track, it holds one more than the index of the last call known to be finished.
 using Clock = std::vector<std::uint32_t>;
 
 void join(Clock& clock, const Clock& other)
@@ -56,8 +55,8 @@ public:
             std::erase_if(uses,
                           [&](const Use& old) { return (use.writes || !old.writes) && old.isBefore(clock); });
             uses.push_back(use);
-            piece = piece != m_pieces.begin() && std::prev(piece)->second == uses ? m_pieces.erase(piece)
-                                                                                  : std::next(piece);
+            const bool repeatsPrevious = piece != m_pieces.begin() && std::prev(piece)->second == uses;
+            piece = repeatsPrevious ? m_pieces.erase(piece) : std::next(piece);
         }
         return conflict;
     }
@@ -89,15 +88,15 @@ public:
         const Call& call = m_program.calls[id];
         const CallRole role = roleOf(call);
         const Track host = m_program.streams.size() + call.thread;
-        const bool isQueued = role == CallRole::Work || role == CallRole::Record || role == CallRole::Wait;
-        const Track own = isQueued ? indexOf(call.stream) : host;
+        const Track own = isQueued(role) ? indexOf(call.stream) : host;
         Clock& clock = m_clocks[own];
         m_clocks[host][host] = static_cast<std::uint32_t>(indexOf(id) + 1);
         join(clock, m_clocks[host]);
         // An edge comes from its event's last record, or else from the last call of a stream.
-        for (const Edge& edge : m_ordering.addAndForget(role, call.stream, eventOf(call)))
-            join(clock, edge.kind == CauseKind::Event ? m_events[eventOf(call)]
-                                                      : m_clocks[indexOf(m_program.calls[edge.from].stream)]);
+        for (const Edge& edge : m_ordering.addAndForget(role, call.stream, eventOf(call))) {
+            const Track source = indexOf(m_program.calls[edge.from].stream);
+            join(clock, edge.kind == CauseKind::Event ? m_events[eventOf(call)] : m_clocks[source]);
+        }
         clock[own] = m_clocks[host][host];
         if (role == CallRole::Record)
             m_events[eventOf(call)] = clock;

@@ -16,7 +16,7 @@ struct Race {
     BufferId buffer;
 };
 
-/// By happens-before, so timing plays no part. It gives one race for every call that races with an earlier
+/// Uses happens-before, so timing plays no part. It gives one race for every call that races with an earlier
 /// one, in issue order. Only what CUDA promises counts as order: that an asynchronous copy of pageable memory
 /// usually blocks does not. Throws an Error where so many ranges overlap that it would take minutes.
 std::vector<Race> findRaces(const Program& program, const std::stop_token& stop = {});

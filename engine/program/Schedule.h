@@ -5,6 +5,7 @@
 #include "engine/program/KernelDefinition.h"
 #include "engine/program/Program.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace warpline {
@@ -15,7 +16,7 @@ struct DeclaredBuffer {
     MemoryKind memory = MemoryKind::Device;
     Bytes bytes = 0;
     BufferData data = {};
-    /// For an array whose elements each expect something else. It takes the place of `data.expected`.
+    /// Replaces `data.expected` in an array whose elements each expect something else.
     std::function<std::vector<float>(std::int64_t element)> expectedOfElement = {};
 };
 
@@ -27,7 +28,7 @@ template <class Declared>
 struct Ref {
     std::size_t declaration = 0;
     Expr index = 0;
-    /// Which of the listed GPUs has it, where that is not the current one.
+    /// Picks one of the listed GPUs, where that is not the current one.
     std::optional<Expr> gpu = {};
 
     Ref operator[](Expr element) const { return {declaration, std::move(element)}; }
@@ -122,12 +123,12 @@ using Block = std::vector<Statement>;
 /// Issues a Call each time that it is reached.
 struct Issue {
     schedule::Action action;
-    /// The default stream unless given.
+    /// It is the default stream unless given.
     StreamRef stream = {};
     Label label = {};
 };
 
-/// Holds until the end of its block.
+/// Binds a name until the end of its block.
 struct Let {
     Expr name;
     Expr value;
@@ -158,7 +159,7 @@ struct Statement {
     SourceLocation location = {};
 };
 
-/// In the order in which they are written, each loop before its body.
+/// Visits the statements in the order in which they are written, each loop before its body.
 template <class Statements, class Visit>
 void forEachStatement(Statements& block, const Visit& visit)
 {
@@ -171,10 +172,20 @@ void forEachStatement(Statements& block, const Visit& visit)
     }
 }
 
+inline Table<StatementId, const Issue*> callsIn(std::span<const Statement> block)
+{
+    Table<StatementId, const Issue*> calls;
+    forEachStatement(block, [&](const Statement& statement) {
+        if (const auto* call = std::get_if<Issue>(&statement.form))
+            calls.add(call);
+    });
+    return calls;
+}
+
 /// A buffer's Pattern in C++, for exported code.
 struct Recipe {
     BufferRef buffer;
-    /// Rather than its contents at the start.
+    /// It gives the expected result, rather than the contents at the start.
     bool isExpected;
     Expr period;
     /// The body of a function that returns value `i` of the array's element `k`. It may use the constants.
@@ -207,6 +218,21 @@ struct Schedule {
     LaunchOptions options;
     /// No buffer has expected contents. The right result is that of the same calls, made one at a time.
     bool checksItself = false;
+
+    const auto& declarationOf(const schedule::BufferRef& ref) const { return buffers[ref.declaration]; }
+    const auto& declarationOf(const schedule::StreamRef& ref) const { return streams[ref.declaration]; }
+    const auto& declarationOf(const schedule::EventRef& ref) const { return events[ref.declaration]; }
+    const DeclaredBuffer& bufferOf(const schedule::BufferRef& ref) const { return declarationOf(ref).item; }
+
+    /// Returns nothing where the value depends on a loop.
+    std::optional<std::int64_t> constantValue(const Expr& value) const
+    {
+        const auto meaning = [this](const std::string& name) {
+            const auto found = std::ranges::find(constants, name, &Bindings::value_type::first);
+            return found == constants.end() ? Expr::named(name) : found->second;
+        };
+        return value.substituted(meaning).number();
+    }
 
     Expr constant(const std::string& name, std::int64_t value)
     {

@@ -65,6 +65,17 @@ enum class CauseKind : std::uint8_t {
 };
 constexpr unsigned causeKindCount = 8;
 
+constexpr bool isPageLocked(MemoryKind memory)
+{
+    return memory == MemoryKind::Pinned || memory == MemoryKind::Mapped;
+}
+
+/// Whether such a call goes into a stream, rather than acting on the host.
+constexpr bool isQueued(CallRole role)
+{
+    return role == CallRole::Work || role == CallRole::Record || role == CallRole::Wait;
+}
+
 constexpr bool isDefault(StreamKind kind)
 {
     return kind == StreamKind::LegacyDefault || kind == StreamKind::PerThreadDefault;

@@ -37,10 +37,10 @@ public:
         }
         for (const auto& [stream, count] : m_schedule.streams)
             m_streams.push_back(addElements(stream, count, true, m_program.streams));
-        for (const auto& declared : m_schedule.events) {
-            m_events.push_back({declared.item.name, m_program.events.size(), declared.count, true});
+        for (const auto& [event, count] : m_schedule.events) {
+            m_events.push_back({event.name, m_program.events.size(), count, true});
             for (const GpuOrdinal gpu : m_schedule.gpus) {
-                for (std::int64_t i = 0; i < declared.count; ++i)
+                for (std::int64_t i = 0; i < count; ++i)
                     m_program.events.add(gpu);
             }
         }
@@ -166,32 +166,29 @@ private:
 
     program::Action resolve(const schedule::Action& action)
     {
-        using Result = program::Action;
-        return std::visit(
+        return std::visit<program::Action>(
             Overloaded{
-                [&](const schedule::Copy& a) -> Result {
+                [&](const schedule::Copy& a) {
                     return program::Copy{resolve(a.target), resolve(a.source), a.async};
                 },
-                [&](const schedule::Memset& a) -> Result {
+                [&](const schedule::Memset& a) {
                     return program::Memset{resolve(a.target), a.async};
                 },
-                [&](const schedule::Launch& a) -> Result { return resolve(a); },
-                [&](const schedule::Prefetch& a) -> Result {
+                [&](const schedule::Launch& a) { return resolve(a); },
+                [&](const schedule::Prefetch& a) {
                     return program::Prefetch{resolve(a.range), a.toDevice};
                 },
-                [&](const schedule::Record& a) -> Result { return program::Record{resolve(a.event)}; },
-                [&](const schedule::Wait& a) -> Result { return program::Wait{resolve(a.event)}; },
-                [&](const schedule::SyncEvent& a) -> Result { return program::SyncEvent{resolve(a.event)}; },
-                [&](const schedule::Allocate& a) -> Result { return program::Allocate{resolve(a.buffer)}; },
-                [&](const schedule::Free& a) -> Result { return program::Free{resolve(a.buffer)}; },
-                [&](const schedule::HostRead& a) -> Result { return program::HostRead{resolve(a.range)}; },
-                [&](const schedule::HostWork& a) -> Result {
+                [&](const schedule::Record& a) { return program::Record{resolve(a.event)}; },
+                [&](const schedule::Wait& a) { return program::Wait{resolve(a.event)}; },
+                [&](const schedule::SyncEvent& a) { return program::SyncEvent{resolve(a.event)}; },
+                [&](const schedule::Allocate& a) { return program::Allocate{resolve(a.buffer)}; },
+                [&](const schedule::Free& a) { return program::Free{resolve(a.buffer)}; },
+                [&](const schedule::HostRead& a) { return program::HostRead{resolve(a.range)}; },
+                [&](const schedule::HostWork& a) {
                     return program::HostWork{resolve(a.time), resolve(a.touches)};
                 },
-                [](const program::OneOf<Query, SyncStream, SyncDevice, Timer> auto& same) -> Result {
-                    return same;
-                },
-                [&](const schedule::Elapsed& a) -> Result {
+                [](const program::OneOf<Query, SyncStream, SyncDevice, Timer> auto& same) { return same; },
+                [&](const schedule::Elapsed& a) {
                     return program::Elapsed{resolve(a.from), resolve(a.to)};
                 },
             },
@@ -222,7 +219,7 @@ private:
         m_bindings.resize(scope);
     }
 
-    /// Loops that make few calls must end soon too.
+    /// Bounds the arithmetic, so that loops which make few calls end soon too.
     void spendSteps(std::int64_t steps) const
     {
         constexpr std::int64_t maxSteps = 100'000'000;
@@ -240,6 +237,12 @@ private:
         return values.empty() ? "" : fmt::format(" Here {}.", listed(values, "and"));
     }
 
+    ChunkIndex resolveChunk(const Expr& chunk) const
+    {
+        constexpr std::int64_t maxChunk = std::numeric_limits<ChunkIndex>::max();
+        return static_cast<ChunkIndex>(std::clamp<std::int64_t>(resolve(chunk), noChunk, maxChunk));
+    }
+
     void visit(const SetGpu& set) { m_gpuSlot = gpuSlot(set.index); }
 
     void visit(const Issue& written)
@@ -254,10 +257,7 @@ private:
             .action = resolve(written.action),
             .stream = resolve(written.stream),
             .label = label.names.empty() ? LabelId{} : labelId(label.names[pick]),
-            .chunk = label.chunk
-                         ? static_cast<ChunkIndex>(std::clamp<std::int64_t>(
-                               resolve(*label.chunk), noChunk, std::numeric_limits<ChunkIndex>::max()))
-                         : noChunk,
+            .chunk = label.chunk ? resolveChunk(*label.chunk) : noChunk,
             .thread = m_thread,
             .statement = m_statements.at(&written),
             .loopIndices = m_loopIndices,

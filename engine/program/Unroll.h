@@ -12,7 +12,7 @@ Program unroll(const Schedule& schedule);
 /// Gives each launch a row of the kernels with the cost that its arguments make.
 void addCosts(Program& program, const KernelDefinitions& definitions);
 
-/// For the buffers of the Program that unroll() gives.
+/// The rows match the buffers of the Program that unroll() gives.
 BufferDataTable bufferDataOf(const Schedule& schedule);
 
 } // namespace warpline

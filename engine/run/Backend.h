@@ -17,14 +17,14 @@ struct DeviceProperty {
 
 struct Gpu {
     GpuOrdinal ordinal = 0;
-    /// Limits as the driver reports them; speeds nominal until calibrated.
+    /// The limits are those that the driver reports. The speeds are nominal until calibrated.
     DeviceProfile profile;
     std::vector<DeviceProperty> properties;
 };
 
 struct DeviceList {
     std::vector<Gpu> gpus;
-    /// Set where `gpus` is empty.
+    /// It is set where `gpus` is empty.
     std::string whyNoGpu;
 };
 

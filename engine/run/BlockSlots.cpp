@@ -32,7 +32,7 @@ Nanoseconds handOverSlots(std::vector<BlockRecord*>& blocks, double slots)
 
 void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& device)
 {
-    // A sample holds no SM's whole sequence, so its blocks share the places of all SMs.
+    // A sample holds no SM's whole sequence, so its blocks share the slots of all SMs.
     const bool isSample = trace.every > 1;
     const double slots = ratio(std::int64_t{trace.maxResident} * (isSample ? trace.sms : 1), trace.every);
     if (slots <= 0 || ratio(trace.activeSmTime, trace.blocks) < 2 * device.blockLaunchNs)

@@ -5,12 +5,12 @@
 
 namespace warpline {
 
-/// From a block's end until the next one has its place, as seen on an H200.
+/// The time from a block's end until the next block has its slot, as measured on an H200.
 constexpr Nanoseconds blockSlotHandover = 300;
 
 /// A block can note the time only once it runs, and a busy SM keeps new warps waiting behind older ones. This
-/// moves each start back to when the block got its place, for one launch that ran alone. It leaves a launch
-/// whose blocks end about as fast as the GPU can start them, since its places do stand empty.
+/// moves each start back to when the block got its slot, for one launch that ran alone. It leaves a launch
+/// whose blocks end about as fast as the GPU can start them, since its slots do stand empty.
 void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& device);
 
 } // namespace warpline

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 #include <vector>
 
 namespace warpline {
@@ -12,7 +11,7 @@ namespace warpline {
 /// More blocks than this are sampled.
 constexpr std::int64_t maxBlockRecords = 16'384;
 
-/// One block's stay on an SM, from the first block's start.
+/// When one block was resident on an SM. Times count from the first block's start.
 struct BlockRecord {
     Nanoseconds start = 0;
     Nanoseconds end = 0;
@@ -25,19 +24,19 @@ struct BlockRecord {
 
 /// Where and when a launch's blocks ran. Only `records` is ever sampled.
 struct BlockTrace {
-    /// Of the kernel that was watched, which can need a few more registers than the plain one.
+    /// These are of the instrumented kernel, which can need a few more registers than the plain one.
     BlockResources resources;
     std::int64_t blocks = 0;
     /// One block in this many has a record.
     std::int64_t every = 1;
     int sms = 0;
-    /// From the first start to the last end.
+    /// The time from the first start to the last end.
     Nanoseconds length = 0;
-    /// The sum of all blocks' stays.
+    /// The sum of all blocks' durations.
     Nanoseconds blockTime = 0;
     /// The sum over the SMs of the time from each one's first start to its last end.
     Nanoseconds activeSmTime = 0;
-    /// On any one SM at once.
+    /// The largest number of blocks on any one SM at once.
     int maxResident = 0;
     std::vector<BlockRecord> records = {};
 
@@ -53,7 +52,7 @@ struct BlockTrace {
     bool operator==(const BlockTrace&) const = default;
 };
 
-/// It shares no factor with the number of SMs, since blocks go to them in turn and the sample must reach all.
+/// The step shares no factor with the number of SMs. Blocks go to them round-robin, and all must be sampled.
 inline std::int64_t samplingStep(std::int64_t blocks, int sms)
 {
     std::int64_t every = std::max<std::int64_t>(divideRoundingUp(blocks, maxBlockRecords), 1);

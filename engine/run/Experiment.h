@@ -33,10 +33,10 @@ public:
     const GpuList& gpus(const Knob& knob) const { return std::get<GpuList>(value(knob)); }
     bool isDefault(const Knob& knob) const { return value(knob) == knob.parse(knob.defaultText); }
 
-    /// A copy with one knob changed. Throws an Error where the value is out of range.
+    /// Returns a copy with one knob changed. Throws an Error where the value is out of range.
     Experiment with(const Knob& knob, const KnobValue& value) const;
 
-    /// The knobs that differ from their defaults, as flags on one line.
+    /// Lists the knobs that differ from their defaults, as flags on one line.
     std::string commandLine() const;
 
     bool operator==(const Experiment&) const = default;

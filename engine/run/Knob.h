@@ -41,13 +41,13 @@ struct Knob {
 
     /// Throws an Error that names the knob and its limit.
     KnobValue parse(std::string_view text) const;
-    /// In the form that parse() reads.
+    /// Writes the form that parse() reads.
     std::string format(const KnobValue& value) const;
-    /// For reading: "128 MiB", "Depth-first".
+    /// Writes the form for people: "128 MiB", "Depth-first".
     std::string display(const KnobValue& value) const;
     /// "1 to 4096", "plain or tuned".
     std::string describeRange() const;
-    /// The stops, the choices, or off and on.
+    /// Lists the stops, the choices, or off and on.
     std::vector<KnobValue> suggestedValues() const;
 };
 

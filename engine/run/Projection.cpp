@@ -70,8 +70,10 @@ private:
 std::vector<Projection> projectRanges(const Trace& trace)
 {
     Interval annotated = nothing;
-    for (const HostRange& range : trace.ranges)
-        annotated = range.kind == RangeKind::Nvtx ? hull(annotated, {range.start, range.end}) : annotated;
+    for (const HostRange& range : trace.ranges) {
+        if (range.kind == RangeKind::Nvtx)
+            annotated = hull(annotated, {range.start, range.end});
+    }
     if (annotated == nothing)
         return {};
 
@@ -90,9 +92,10 @@ std::vector<Projection> projectRanges(const Trace& trace)
     std::vector<Projection> projections;
     for (std::uint32_t i = 0; i < trace.ranges.size(); ++i) {
         const HostRange& range = trace.ranges[i];
+        if (range.kind != RangeKind::Nvtx)
+            continue;
         for (auto each = work.lower_bound({range.thread, 0});
-             range.kind == RangeKind::Nvtx && each != work.end() && each->first.first == range.thread;
-             ++each) {
+             each != work.end() && each->first.first == range.thread; ++each) {
             if (const Interval time = each->second.issuedIn(range); time != nothing)
                 projections.push_back({time, i, each->first.second});
         }

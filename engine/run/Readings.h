@@ -12,14 +12,14 @@ struct TimerReading {
     enum class Kind : std::uint8_t { CpuTimer, EventTimer, Query };
     Kind kind = Kind::CpuTimer;
     std::string name;
-    /// Otherwise the call returned cudaErrorNotReady.
+    /// It is false where the call returned cudaErrorNotReady.
     bool isReady = true;
     Nanoseconds time = 0;
 
     bool operator==(const TimerReading&) const = default;
 };
 
-/// A run keeps no more.
+/// A run drops the readings beyond these.
 constexpr std::size_t maxReadings = 64;
 
 /// `answerTo` gives the host's clock for a Timer, the time for an Elapsed and 0 for a Query; or nothing,

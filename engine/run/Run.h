@@ -29,7 +29,7 @@ struct Verification {
 
 /// The file that an imported trace came from.
 struct CaptureFile {
-    /// Without its folder.
+    /// The name has no folder.
     std::string fileName;
     /// "nsys 2025.3.1 export"
     std::string format;
@@ -48,7 +48,7 @@ using Origin = std::variant<Experiment, CaptureFile>;
 struct Run {
     std::string id;
     Origin origin;
-    /// Empty for a capture.
+    /// It is empty for a capture.
     Program program;
     /// A capture gives only the name.
     DeviceProfile device;
@@ -63,23 +63,23 @@ struct Run {
     std::vector<std::string> notes;
     Trace trace;
 
-    /// From a real GPU's instrumented launch.
+    /// These come from a real GPU's instrumented launch.
     std::optional<BlockTrace> blocks;
-    /// Of the last clean repeat.
+    /// These come from the last clean repeat.
     std::vector<TimerReading> readings;
     /// What a real GPU left in the buffers that are pictures.
     std::vector<Snapshot> snapshots;
-    /// Empty for this machine.
+    /// It is empty for this machine.
     std::string host;
 
     bool hasKnobs() const { return std::holds_alternative<Experiment>(origin); }
     bool hasProgram() const { return !program.calls.empty(); }
     /// It has no settings where the run has no knobs.
     const Experiment& experiment() const;
-    /// Null unless the run came from one.
+    /// Returns null unless the run was imported.
     const CaptureFile* captureFile() const { return std::get_if<CaptureFile>(&origin); }
 
-    /// The headline: the median of the clean repeats.
+    /// Returns the median of the clean repeats.
     Nanoseconds totalTime() const;
     /// "NVIDIA H100 at cluster"
     std::string whereItRan() const
@@ -91,7 +91,7 @@ struct Run {
 
 using RunPtr = std::shared_ptr<const Run>;
 
-/// The Program's call behind a host call of the Trace. `none` for a step of the set-up.
+/// Finds the Program's call behind a host call of the Trace. It is `none` for a step of the set-up.
 CallId callBehind(const Run& run, HostCallId hostCall);
 
 std::string newRunId();

@@ -8,32 +8,49 @@ namespace warpline {
 
 namespace {
 
-/// The range whose memory kind the operation shows: a copy's end on the host, or a kernel's first argument.
-const program::Range* mainRangeOf(const Call& call, OpKind kind)
+struct GpuWork {
+    OpKind kind;
+    /// The operation shows this range's memory kind: a copy's end on the host, or a kernel's first argument.
+    const program::Range* range;
+};
+
+GpuWork gpuWorkOf(const Program& program, const Call& call)
 {
-    if (const auto* copy = std::get_if<program::Copy>(&call.action))
-        return kind == OpKind::Upload ? &copy->source : &copy->target;
-    if (const auto* memset = std::get_if<program::Memset>(&call.action))
-        return &memset->target;
-    if (const auto* prefetch = std::get_if<program::Prefetch>(&call.action))
-        return &prefetch->range;
-    const std::vector<program::Argument>& arguments = std::get<program::Launch>(call.action).arguments;
-    return arguments.empty() ? nullptr : std::get_if<program::Range>(arguments.data());
+    using namespace program;
+    const auto isOnDevice = [&](const Range& range) {
+        return program.buffers[range.buffer].memory == MemoryKind::Device;
+    };
+    return std::visit(
+        Overloaded{
+            [&](const Copy& copy) -> GpuWork {
+                if (!isOnDevice(copy.source))
+                    return {OpKind::Upload, &copy.source};
+                return {isOnDevice(copy.target) ? OpKind::DeviceCopy : OpKind::Download, &copy.target};
+            },
+            [](const Memset& set) -> GpuWork {
+                return {OpKind::Memset, &set.target};
+            },
+            [](const Prefetch& prefetch) -> GpuWork {
+                return {prefetch.toDevice ? OpKind::MigrationUp : OpKind::MigrationDown, &prefetch.range};
+            },
+            [](const Launch& launch) -> GpuWork {
+                const Argument* first = launch.arguments.empty() ? nullptr : launch.arguments.data();
+                return {OpKind::Kernel, std::get_if<Range>(first)};
+            },
+            // These put nothing on the GPU.
+            [](const OneOf<Record, program::Wait, Query, SyncStream, SyncEvent, SyncDevice, Allocate, Free,
+                           HostRead, HostWork, Timer, Elapsed> auto&) {
+                return GpuWork{OpKind::Kernel, nullptr};
+            },
+        },
+        call.action);
 }
 
 } // namespace
 
 OpKind opKindOf(const Program& program, const Call& call)
 {
-    if (const auto* copy = std::get_if<program::Copy>(&call.action)) {
-        if (program.buffers[copy->source.buffer].memory != MemoryKind::Device)
-            return OpKind::Upload;
-        return program.buffers[copy->target.buffer].memory == MemoryKind::Device ? OpKind::DeviceCopy
-                                                                                 : OpKind::Download;
-    }
-    if (const auto* prefetch = std::get_if<program::Prefetch>(&call.action))
-        return prefetch->toDevice ? OpKind::MigrationUp : OpKind::MigrationDown;
-    return std::holds_alternative<program::Memset>(call.action) ? OpKind::Memset : OpKind::Kernel;
+    return gpuWorkOf(program, call).kind;
 }
 
 std::vector<TraceDevice> traceDevices(const Program& program, const DeviceProfile& device)
@@ -54,7 +71,8 @@ RunRecorder::RunRecorder(const Program& program, Source source, std::vector<Trac
       m_builder(source, std::move(devices), program.streams),
       m_hostCalls(program.calls.size(), none<HostCallId>), m_operations(program.calls.size(), none<OpId>)
 {
-    m_builder.reserve(program.calls.size(), program.calls.size() + setup.size());
+    m_builder.draft().operations.reserve(program.calls.size());
+    m_builder.draft().hostCalls.reserve(program.calls.size() + setup.size());
     for (const std::string& label : program.labels)
         m_labels.add(m_builder.intern(label));
     for (const SetupStep& step : setup) {
@@ -128,8 +146,9 @@ void RunRecorder::addOperation(CallId id, Interval time, Nanoseconds waited)
     const Call& call = m_program.calls[id];
     Operation operation = operationFor(id, time);
     operation.waited = waited;
-    operation.kind = opKindOf(m_program, call);
-    if (const program::Range* range = mainRangeOf(call, operation.kind)) {
+    const auto [kind, range] = gpuWorkOf(m_program, call);
+    operation.kind = kind;
+    if (range != nullptr) {
         operation.memory = m_program.buffers[range->buffer].memory;
         operation.bytes = operation.kind == OpKind::Kernel ? 0 : range->bytes;
     }
@@ -158,7 +177,9 @@ void RunRecorder::addStaging(CallId call, Interval time)
 
 void RunRecorder::setCause(CallId call, CauseKind cause, CallId blocker)
 {
-    m_builder.setCause(m_operations[call], cause, isSet(blocker) ? m_operations[blocker] : none<OpId>);
+    Operation& operation = m_builder.draft().operations[m_operations[call]];
+    operation.cause = cause;
+    operation.blocker = isSet(blocker) ? m_operations[blocker] : none<OpId>;
 }
 
 } // namespace warpline

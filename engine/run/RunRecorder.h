@@ -17,10 +17,10 @@ struct SetupStep {
 
 using ResourceLookup = std::function<BlockResources(const Program&, const program::Launch&)>;
 
-/// The operation that a call of role Work puts on the GPU.
+/// Says which operation a call of role Work puts on the GPU.
 OpKind opKindOf(const Program& program, const Call& call);
 
-/// The GPUs of a Program, for a machine whose GPUs are all like `device`.
+/// Lists a Program's GPUs, for a machine whose GPUs are all like `device`.
 std::vector<TraceDevice> traceDevices(const Program& program, const DeviceProfile& device);
 
 /// Turns the times of a Program's calls into a Trace, in the same way for both back ends. Times count from
@@ -33,10 +33,10 @@ public:
     /// A graph's calls share one host call, which the first of them times.
     void addHostCalls(const Table<CallId, Interval>& times);
     void addOperation(CallId id, Interval time, Nanoseconds waited = 0);
-    /// Managed pages that a kernel's or the host's faults moved.
+    /// Adds managed pages that a kernel's or the host's faults moved.
     void addMigration(CallId call, OpKind kind, Interval time, Bytes bytes);
     void addStaging(CallId call, Interval time);
-    /// After both operations were added.
+    /// Both operations must have been added.
     void setCause(CallId call, CauseKind cause, CallId blocker);
 
     Trace finish() && { return std::move(m_builder).finish(); }

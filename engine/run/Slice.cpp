@@ -116,8 +116,9 @@ Slice sliceOf(const Trace& whole, const Focus& focus)
     Table<OpId, OpId> operations(whole.operations.size(), none<OpId>);
     for (const OpId id : whole.operations.ids()) {
         const Operation& each = whole.operations[id];
-        // Migrations have no call, so only their time can place them.
-        if (focus.range && isSet(each.hostCall) ? wasIssuedHere(each) : touches(each, slice.extent)) {
+        // Migrations have no call, so they go by their time.
+        const bool goesByCall = focus.range && isSet(each.hostCall);
+        if (goesByCall ? wasIssuedHere(each) : touches(each, slice.extent)) {
             operations[id] = part.operations.add(clippedAtItsRate(each, slice.extent));
             slice.originals.add(id);
         }

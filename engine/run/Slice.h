@@ -18,7 +18,7 @@ struct Focus {
 
 Focus focusOnRange(const Trace& trace, std::uint32_t range);
 
-/// The `nth` range of this name, counted from 1. Throws an Error that says what the trace has instead.
+/// Finds the `nth` range of this name, counted from 1. Throws an Error that says what the trace has instead.
 Focus focusOnRange(const Trace& trace, std::string_view name, std::int64_t nth);
 
 /// "the range “step 3”", "the 1.50 ms from 1.00 ms"

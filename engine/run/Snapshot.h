@@ -14,7 +14,8 @@ struct Snapshot {
     static constexpr int side = kernels::tileSide;
     static constexpr std::uint8_t wrongMark = 0x80;
 
-    /// Row by row: the value, held to 0 to 127, with `wrongMark` where it is not the expected one.
+    /// The cells go row by row. Each is the value clamped to 0 to 127, plus `wrongMark` where it is not the
+    /// expected one.
     std::array<std::uint8_t, std::size_t{side} * side> cells{};
 
     void setRow(int row, std::span<const float> values, std::span<const float> expected);

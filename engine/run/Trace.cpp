@@ -3,7 +3,6 @@
 #include "engine/run/Projection.h"
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 
 namespace warpline {
@@ -56,18 +55,6 @@ ShapeId TraceBuilder::intern(const LaunchShape& shape)
     if (isNew)
         entry->second = m_trace.shapes.add(shape);
     return entry->second;
-}
-
-void TraceBuilder::reserve(std::size_t operations, std::size_t hostCalls)
-{
-    m_trace.operations.reserve(operations);
-    m_trace.hostCalls.reserve(hostCalls);
-}
-
-void TraceBuilder::setCause(OpId operation, CauseKind cause, OpId blocker)
-{
-    m_trace.operations[operation].cause = cause;
-    m_trace.operations[operation].blocker = blocker;
 }
 
 Trace TraceBuilder::finish() &&
@@ -127,11 +114,14 @@ std::string shortKernelName(std::string_view name)
         start = i + 1;
         if (depth == 0 && letter == '(' && !name.substr(i).starts_with("(anonymous"))
             break;
-        depth += letter == '<' || letter == '(' ? 1 : letter == '>' || letter == ')' ? -1 : 0;
+        if (letter == '<' || letter == '(')
+            ++depth;
+        else if (letter == '>' || letter == ')')
+            --depth;
     }
     // A name with no brackets or scopes is no declaration, whatever spaces it has.
-    return shortened(last.empty() || name.find_first_of("<(:") == std::string_view::npos ? name : last,
-                     maxLength);
+    const bool isDeclaration = !last.empty() && name.find_first_of("<(:") != std::string_view::npos;
+    return shortened(isDeclaration ? last : name, maxLength);
 }
 
 std::string plainKernelName(std::string_view name)
@@ -139,7 +129,9 @@ std::string plainKernelName(std::string_view name)
     constexpr std::string_view anonymous = "(anonymous namespace)::";
     std::string plain;
     int depth = 0;
-    for (name.remove_prefix(name.starts_with("void ") ? 5 : 0); !name.empty();) {
+    if (name.starts_with("void "))
+        name.remove_prefix(5);
+    while (!name.empty()) {
         const char letter = name.front();
         if (name.starts_with(anonymous) || name.starts_with("::")) {
             plain.erase(plain.find_last_of("<>(), ") + 1);
@@ -148,7 +140,10 @@ std::string plainKernelName(std::string_view name)
         }
         if (letter == '(' && depth == 0 && !plain.empty())
             break;
-        depth += letter == '<' ? 1 : letter == '>' ? -1 : 0;
+        if (letter == '<')
+            ++depth;
+        else if (letter == '>')
+            --depth;
         plain += letter;
         name.remove_prefix(1);
     }

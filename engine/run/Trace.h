@@ -7,7 +7,6 @@
 
 #include <array>
 #include <map>
-#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -48,11 +47,11 @@ struct Operation {
     HostCallId hostCall = none<HostCallId>;
     CallId call = none<CallId>;
     ShapeId shape = none<ShapeId>;
-    /// With `cause`, known only to a simulation.
+    /// Only a simulation knows this and `cause`.
     OpId blocker = none<OpId>;
     CauseKind cause = CauseKind::Unknown;
     OpKind kind = OpKind::Kernel;
-    /// Of the host's end of a copy, or of a kernel's first array.
+    /// The memory at the host's end of a copy, or of a kernel's first array.
     MemoryKind memory = MemoryKind::Device;
     GpuOrdinal gpu = 0;
 
@@ -114,7 +113,7 @@ struct LaunchShape {
     /// This and the block's threads are 0 where a file does not give them.
     std::int64_t grid = 0;
     BlockResources block;
-    /// All 0 unless a file gives them.
+    /// These are all 0 where the source gives only the totals.
     Dimensions gridSides{};
     Dimensions blockSides{};
 
@@ -134,7 +133,7 @@ struct TraceDevice {
     int sms = 0;
     int copyEngines = 0;
     int concurrentKernels = 0;
-    /// In use, which the number of connections may limit.
+    /// Counts the queues in use, which the number of connections may limit.
     int kernelQueues = 0;
     bool copiesInIssueOrder = false;
     bool delayedKernelSignals = false;
@@ -152,9 +151,9 @@ struct Trace {
     std::vector<HostRange> ranges;
     Table<NameId, std::string> names;
     Table<ShapeId, LaunchShape> shapes;
-    /// By HostThread. Only a capture names its threads.
+    /// A HostThread indexes this. Only a capture names its threads.
     std::vector<Thread> threads;
-    /// Follows from the rest.
+    /// These are computed from the other tables.
     std::vector<Projection> projections;
 
     ProcessIndex processOf(HostThread thread) const { return threads.empty() ? 0 : threads[thread].process; }
@@ -162,7 +161,7 @@ struct Trace {
     const TraceDevice& device(GpuOrdinal ordinal) const;
     /// "K3"
     std::string labelOf(const Operation& operation) const;
-    /// The latest end of anything.
+    /// Returns the latest end of any row.
     Nanoseconds end() const;
 };
 
@@ -176,10 +175,8 @@ public:
     OpId add(const Operation& operation) { return m_trace.operations.add(operation); }
     HostCallId add(const HostCall& call) { return m_trace.hostCalls.add(call); }
     void add(const HostRange& range) { m_trace.ranges.push_back(range); }
-    void reserve(std::size_t operations, std::size_t hostCalls);
-    void setCause(OpId operation, CauseKind cause, OpId blocker);
 
-    /// For a reader that learns of devices and streams as it goes, and links its rows last.
+    /// Gives the unfinished Trace, for a caller that adds devices and streams as it goes or links rows last.
     Trace& draft() { return m_trace; }
     Trace finish() &&;
 

@@ -17,7 +17,8 @@ constexpr int blockFigure = 1 << 20;
 
 } // namespace limits
 
-/// For a Trace from outside: throws an Error unless every id, enumeration and time is possible.
+/// Checks a Trace from a file or another process. Throws an Error unless every id, enumeration and time is
+/// possible.
 void requireValid(const Trace& trace);
 
 } // namespace warpline

@@ -1,6 +1,7 @@
-// From an Experiment to its Schedule and Program, with the checks that every workload shares.
+// Builds an Experiment's Schedule and Program, with the checks that every workload shares.
 
 #include "engine/base/Error.h"
+#include "engine/base/Text.h"
 #include "engine/gpu/Occupancy.h"
 #include "engine/program/Unroll.h"
 #include "engine/program/script/Script.h"
@@ -39,7 +40,7 @@ void requireLaunchable(const Program& program, const DeviceProfile& device)
 /// Stream capture takes only asynchronous calls in created streams.
 void requireCapturable(const Experiment& experiment, const Program& program)
 {
-    if (!experiment.isDefault(knobs::hazard) && takesHazard(experiment))
+    if (usesHazard(experiment))
         fail(ErrorKind::Usage, "A graph cannot hold the --hazard call. Turn one of them off.");
     if (program.gpus().size() > 1 || (!hasSourceText(experiment) && experiment.gpus(knobs::gpus).size() > 1))
         fail(ErrorKind::Usage, "--graph runs on one GPU, and this uses several.");
@@ -54,7 +55,8 @@ void requireCapturable(const Experiment& experiment, const Program& program)
         const bool isInGraph = indexOf(id) < length;
         const bool isLastWait = std::holds_alternative<program::SyncDevice>(call.action) &&
                                 (location.line == 0 || call.loopIndices.front() < 0);
-        if (isInGraph ? roleOf(call) == CallRole::HostOnly : !isLastWait)
+        const bool isAllowed = isInGraph ? roleOf(call) != CallRole::HostOnly : isLastWait;
+        if (!isAllowed)
             failAt(location, "--graph needs asynchronous calls in streams, and last cudaDeviceSynchronize, "
                              "outside any loop.");
         if (isInGraph && isDefault(program.streams[call.stream].kind))
@@ -95,18 +97,17 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
     return schedule;
 }
 
-Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
+schedule::Launch withResourceKnobs(schedule::Launch launch, const Experiment& experiment)
 {
-    if (hasSourceText(experiment))
-        return experiment;
-    const Schedule schedule = buildSchedule(experiment, device);
-    const bool isLegacy = schedule.streams.front().item.kind == StreamKind::LegacyDefault;
-    // The title of a run adds these two again.
-    const std::string heading = titleOf(withKnobs(experiment, {{"graph", "off"}, {"cold", "off"}}));
-    return withKnobs(experiment, {{"workload", "script"},
-                                  {"script", script::write(schedule, heading)},
-                                  {"hazard", "none"},
-                                  {"default-stream", isLegacy ? "legacy" : "per-thread"}});
+    launch.shared = launch.shared + experiment.number(knobs::shared);
+    launch.registers = std::stoi(experiment.choice(knobs::registers));
+    return launch;
+}
+
+void requireManagedMemory(const DeviceProfile& device)
+{
+    if (device.capability.major < 3)
+        fail(ErrorKind::Limit, "{} has no managed memory, which needs compute capability 3.0.", device.name);
 }
 
 Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
@@ -131,7 +132,7 @@ BufferDataTable buildBufferData(const Experiment& experiment, const DeviceProfil
 CudaSource cudaSourceOf(const Experiment& experiment, const DeviceProfile& device)
 {
     const Program program = buildProgram(experiment, device);
-    return writeCudaSource(buildSchedule(experiment, device), program, titleOf(experiment));
+    return writeCudaSource(buildSchedule(experiment, device), program, titleOf(experiment), builtInKernels());
 }
 
 DeviceProfile deviceToRunOn(Backend& backend, const Experiment& experiment)
@@ -139,8 +140,8 @@ DeviceProfile deviceToRunOn(Backend& backend, const Experiment& experiment)
     const GpuList& wanted = experiment.gpus(knobs::gpus);
     DeviceProfile profile = profileOfGpu(backend, wanted.front());
     for (const int gpu : wanted) {
-        if (const std::string name = profileOfGpu(backend, gpu).name;
-            profile.name.find(name) == std::string::npos)
+        const std::string name = profileOfGpu(backend, gpu).name;
+        if (!contains(profile.name, name))
             profile.name += " and " + name;
     }
     return profile;

@@ -4,17 +4,16 @@
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/spin/SpinKernel.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace {
 
 using namespace schedule;
 
-// Small, so that any loss of overlap comes from the call's ordering and not from its work.
+// It is small, so that any loss of overlap comes from the call's ordering and not from its work.
 constexpr Bytes scratchBytes = 4 * kib;
 constexpr std::int64_t maxAllocations = 32'768;
 
+/// Where the call is issued.
 struct Site {
     Schedule& schedule;
     Expr occurrence;
@@ -34,14 +33,15 @@ struct Site {
                  withCommas(count), withCommas(maxAllocations));
         }
         // Host buffers are not repeated for each GPU, so each GPU takes its own part of one array.
-        const bool shared = memory != MemoryKind::Device;
-        const BufferRef buffers = schedule.declare(DeclaredBuffer{"spare", memory, scratchBytes},
-                                                   shared ? count * std::ssize(schedule.gpus) : count);
-        return buffers[shared ? Expr::named("gpu") * count + occurrence : occurrence];
+        const DeclaredBuffer spare{"spare", memory, scratchBytes};
+        if (memory == MemoryKind::Device)
+            return schedule.declare(spare, count)[occurrence];
+        return schedule.declare(spare,
+                                count * std::ssize(schedule.gpus))[Expr::named("gpu") * count + occurrence];
     }
 };
 
-Block one(schedule::Action action, Label label = {})
+Block blockOf(schedule::Action action, Label label = {})
 {
     return {{Issue{std::move(action), {}, std::move(label)}}};
 }
@@ -53,61 +53,57 @@ struct Hazard {
 
 constexpr std::array hazards{
     Hazard{{"none", "None", "No extra call"}, [](const Site&) { return Block{}; }},
-    Hazard{{"default-stream", "Default-stream kernel", "An empty kernel in the default stream"},
-           [](const Site& site) {
-               const schedule::Range chain = site.scratch("scratch", MemoryKind::Device);
-               return one(schedule::Launch{&spinKernel(), 1, 1, {chain, Expr(0), Expr(0)}}, site.label("X"));
-           }},
+    Hazard{
+        {"default-stream", "Default-stream kernel", "An empty kernel in the default stream"},
+        [](const Site& site) {
+            const schedule::Range chain = site.scratch("scratch", MemoryKind::Device);
+            return blockOf(schedule::Launch{&spinKernel(), 1, 1, {chain, Expr(0), Expr(0)}}, site.label("X"));
+        }},
     Hazard{{"sync-copy", "cudaMemcpy to the GPU", "A small blocking upload"},
            [](const Site& site) {
-               return one(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
-                                         site.scratch("host scratch", MemoryKind::Pinned), false},
-                          site.label("X"));
+               return blockOf(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
+                                             site.scratch("host scratch", MemoryKind::Pinned), false},
+                              site.label("X"));
            }},
-    Hazard{
-        {"sync-memset", "cudaMemset", "A small memset in the default stream"},
-        [](const Site& site) {
-            return one(schedule::Memset{site.scratch("scratch", MemoryKind::Device), false}, site.label("M"));
-        }},
+    Hazard{{"sync-memset", "cudaMemset", "A small memset in the default stream"},
+           [](const Site& site) {
+               return blockOf(schedule::Memset{site.scratch("scratch", MemoryKind::Device), false},
+                              site.label("M"));
+           }},
     Hazard{{"device-copy", "cudaMemcpy on the GPU", "A small device-to-device copy in the default stream"},
            [](const Site& site) {
-               return one(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
-                                         site.scratch("second scratch", MemoryKind::Device), false},
-                          site.label("D"));
+               return blockOf(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
+                                             site.scratch("second scratch", MemoryKind::Device), false},
+                              site.label("D"));
            }},
     Hazard{{"device-sync", "cudaDeviceSynchronize", "The host waits for the whole GPU"},
-           [](const Site&) { return one(schedule::SyncDevice{}); }},
-    Hazard{
-        {"free", "cudaFree", "Frees a small device buffer"},
-        [](const Site& site) { return one(schedule::Free{site.bufferPerOccurrence(MemoryKind::Device)}); }},
+           [](const Site&) { return blockOf(schedule::SyncDevice{}); }},
+    Hazard{{"free", "cudaFree", "Frees a small device buffer"},
+           [](const Site& site) {
+               return blockOf(schedule::Free{site.bufferPerOccurrence(MemoryKind::Device)});
+           }},
     Hazard{{"malloc", "cudaMalloc", "Allocates a small device buffer"},
            [](const Site& site) {
-               return one(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Device)});
+               return blockOf(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Device)});
            }},
     Hazard{{"malloc-host", "cudaMallocHost", "Pins a small host buffer"},
            [](const Site& site) {
-               return one(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Pinned)});
+               return blockOf(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Pinned)});
            }},
 };
 constexpr auto hazardChoices = knobs::choicesOf(hazards);
 
 } // namespace
 
-constinit const Knob knobs::hazard{
-    .name = "hazard",
-    .label = "Call after each chunk",
-    .help = "A suspect call after each chunk, to see whether it serializes the streams",
-    .group = KnobGroup::More,
-    .type = KnobType::Choice,
-    .defaultText = "none",
-    .choices = hazardChoices};
+constinit const Knob knobs::hazard =
+    choiceKnob({"hazard", "Call after each chunk",
+                "A suspect call after each chunk, to see whether it serializes the streams", KnobGroup::More},
+               hazardChoices, "none");
 
 Block hazardCalls(const Experiment& experiment, Schedule& schedule, const Expr& occurrence,
                   std::int64_t count)
 {
-    const auto* hazard = std::ranges::find(hazards, experiment.choice(knobs::hazard),
-                                           [](const Hazard& each) { return each.choice.name; });
-    return hazard->calls({schedule, occurrence, count});
+    return knobs::rowNamed(hazards, experiment.choice(knobs::hazard)).calls({schedule, occurrence, count});
 }
 
 } // namespace warpline

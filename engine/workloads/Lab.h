@@ -1,41 +1,15 @@
 #pragma once
 
-#include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Patterns.h"
 #include "engine/workloads/Workload.h"
 
 /// What the workloads of the kernel lab share. Their arrays live on the device, so only kernels are timed.
 namespace warpline::lab {
 
-constexpr Knob sizeKnob(std::string_view help, std::string_view usual)
+constexpr Knob arraySizeKnob(std::string_view help, std::string_view initial)
 {
-    return {.name = "size",
-            .label = "Size",
-            .help = help,
-            .group = KnobGroup::Work,
-            .type = KnobType::Size,
-            .defaultText = usual,
-            .minimum = sizeof(double),
-            .maximum = 64 * gib,
-            .stops = "64KiB 256KiB 1MiB 4MiB 8MiB 16MiB 32MiB 64MiB 128MiB 256MiB 512MiB"};
-}
-
-constexpr Knob countKnob(std::string_view name, std::string_view label, std::string_view help,
-                         std::string_view usual, std::int64_t min, std::int64_t max, std::string_view stops)
-{
-    return {name, label, help, KnobGroup::Work, KnobType::Count, usual, min, max, stops};
-}
-
-constexpr Knob choiceKnob(std::string_view name, std::string_view label, std::string_view help,
-                          std::span<const Choice> choices)
-{
-    return {.name = name,
-            .label = label,
-            .help = help,
-            .group = KnobGroup::Work,
-            .type = KnobType::Choice,
-            .defaultText = choices.front().name,
-            .choices = choices};
+    return knobs::numberKnob(KnobType::Size, {"size", "Size", help}, {initial, sizeof(double), 64 * gib},
+                             "64KiB 256KiB 1MiB 4MiB 8MiB 16MiB 32MiB 64MiB 128MiB 256MiB 512MiB");
 }
 
 /// What an array holds before the run or after it, for Warpline and for exported code.
@@ -43,6 +17,7 @@ struct Values {
     Pattern pattern;
     std::string code;
     Expr period = patterns::period;
+    bool holdsDoubles = false;
 };
 
 inline Values defaultInput()
@@ -51,29 +26,34 @@ inline Values defaultInput()
     return {[] { return patternOf(period, inputAt); }, fmt::format("return {};", inputCode("i"))};
 }
 
-enum class Role : std::uint8_t { Input, Output };
-
-/// All of a new buffer on the device.
-inline schedule::Range declareArray(Schedule& schedule, std::string name, Bytes bytes, Role role,
-                                    Values values, bool holdsDoubles = false)
+// These declare a buffer on the device, and return all of it.
+inline schedule::Range declareInput(Schedule& schedule, const std::string& name, Bytes bytes,
+                                    const Values& values)
 {
-    DeclaredBuffer buffer{.name = std::move(name), .bytes = bytes, .data = {.holdsDoubles = holdsDoubles}};
-    if (role == Role::Input)
-        buffer.data.contents = std::move(values.pattern);
-    else
-        buffer.data.expected = std::move(values.pattern);
-    const schedule::BufferRef declared = schedule.declare(std::move(buffer));
-    schedule.recipes.push_back({declared, role == Role::Output, values.period, std::move(values.code)});
-    return {declared, 0, bytes};
+    const BufferData data{.contents = values.pattern, .holdsDoubles = values.holdsDoubles};
+    const schedule::BufferRef buffer =
+        schedule.declare(DeclaredBuffer{name, MemoryKind::Device, bytes, data});
+    schedule.recipes.push_back({buffer, false, values.period, values.code});
+    return {buffer, 0, bytes};
 }
 
-/// The one launch, in a stream of its own, with what --shared and --registers add.
+inline schedule::Range declareOutput(Schedule& schedule, const std::string& name, Bytes bytes,
+                                     const Values& values)
+{
+    const BufferData data{.expected = values.pattern, .holdsDoubles = values.holdsDoubles};
+    const schedule::BufferRef buffer =
+        schedule.declare(DeclaredBuffer{name, MemoryKind::Device, bytes, data});
+    schedule.recipes.push_back({buffer, true, values.period, values.code});
+    return {buffer, 0, bytes};
+}
+
+/// Issues the launch in a stream of its own, with what --shared and --registers add.
 inline schedule::Block singleLaunch(const schedule::Launch& launch, const Experiment& experiment,
                                     Schedule& schedule)
 {
-    return {{schedule::Issue{withResourceKnobs(launch, experiment),
-                             schedule.declare(Stream{"stream"}),
-                             {{std::string(launch.kernel->name)}}}}};
+    const schedule::StreamRef stream = schedule.declare(Stream{"stream"});
+    const schedule::Label label{{std::string(launch.kernel->name)}};
+    return {{schedule::Issue{withResourceKnobs(launch, experiment), stream, label}}};
 }
 
 } // namespace warpline::lab

@@ -2,8 +2,6 @@
 
 #include "engine/workloads/CommonKnobs.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace {
 
@@ -100,13 +98,9 @@ constexpr auto layoutChoices = knobs::choicesOf(layouts);
 
 } // namespace
 
-constinit const Knob knobs::layout{.name = "layout",
-                                   .label = "Layout",
-                                   .help = "How the calls are ordered and shared among streams",
-                                   .group = KnobGroup::Streams,
-                                   .type = KnobType::Choice,
-                                   .defaultText = "depth-first",
-                                   .choices = layoutChoices};
+constinit const Knob knobs::layout =
+    choiceKnob({"layout", "Layout", "How the calls are ordered and shared among streams", KnobGroup::Streams},
+               layoutChoices, "depth-first");
 
 std::int64_t Layout::slotCount(const Stages& stages) const
 {
@@ -117,8 +111,7 @@ std::int64_t Layout::slotCount(const Stages& stages) const
 
 const Layout& layoutOf(const Experiment& experiment)
 {
-    return *std::ranges::find(layouts, experiment.choice(knobs::layout),
-                              [](const Layout& layout) { return layout.choice.name; });
+    return knobs::rowNamed(layouts, experiment.choice(knobs::layout));
 }
 
 } // namespace warpline

@@ -15,7 +15,7 @@ struct Stages {
     using Stage = std::function<schedule::Block(const schedule::StreamRef& stream, bool async)>;
 
     Expr chunk = Expr::named("chunk");
-    /// Which set of device buffers the chunk uses.
+    /// Picks the set of device buffers that the chunk uses.
     Expr slot = Expr::named("slot");
     Expr firstChunk;
     Expr endChunk;

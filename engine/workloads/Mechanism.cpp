@@ -9,8 +9,8 @@ namespace warpline {
 WarpAccess stridedAccess(const Experiment& experiment, Bytes first, Bytes step, Bytes width)
 {
     WarpAccess access{.width = width};
-    for (std::int64_t lane = 0; lane < std::min<std::int64_t>(warpSize, experiment.number(knobs::block));
-         ++lane)
+    const std::int64_t lanes = std::min<std::int64_t>(warpSize, experiment.number(knobs::block));
+    for (std::int64_t lane = 0; lane < lanes; ++lane)
         access.addresses.push_back(first + lane * step);
     return access;
 }

@@ -15,7 +15,7 @@ struct PathTurn {
     std::array<bool, warpSize> active{};
 };
 
-/// What a kernel of the lab makes the hardware do. For nested, that is the run's blocks.
+/// What a kernel of the lab makes the hardware do. Without a subject, the picture shows the run's blocks.
 struct Mechanism {
     std::variant<std::monostate, WarpAccess, BankAccess, std::vector<PathTurn>> subject;
     std::string text;
@@ -25,7 +25,7 @@ struct Mechanism {
 WarpAccess stridedAccess(const Experiment& experiment, Bytes first, Bytes step, Bytes width);
 std::string describe(const WarpAccess& access);
 
-/// Empty outside the lab.
+/// Returns nothing for a run outside the kernel lab.
 std::optional<Mechanism> mechanismOf(const Run& run);
 
 } // namespace warpline

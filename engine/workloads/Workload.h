@@ -3,6 +3,7 @@
 #include "engine/program/Races.h"
 #include "engine/program/Schedule.h"
 #include "engine/run/Run.h"
+#include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Mechanism.h"
 
 #include <string>
@@ -12,19 +13,19 @@ namespace warpline {
 
 constexpr Bytes floatBytes = sizeof(float);
 
-/// What a workload of the kernel lab adds.
+/// Describes a workload of the kernel lab, which shows one effect inside a kernel.
 struct LabFacts {
-    /// What its kernel makes the hardware do, for the picture.
+    /// Describes what the kernel makes the hardware do, for the picture.
     Mechanism (*mechanism)(const Run& run);
-    /// The knob to sweep, and its values.
+    /// The default sweep varies this knob over these values.
     const Knob* sweptKnob;
     std::string_view sweptValues;
-    /// The settings that take the effect away, which make its baseline.
+    /// These settings remove the effect.
     KnobTexts baseline;
-    /// What the threads ask for, as against what the hardware moves for them.
+    /// Counts the bytes that the threads request. The hardware may move more.
     Bytes (*usefulBytes)(const Experiment& experiment);
     bool isOfSharedMemory = false;
-    /// Its curve is of time, beside its baseline's, rather than of bandwidth.
+    /// The sweep plots time beside the baseline's time, rather than bandwidth.
     bool comparesTime = false;
     bool launchesAreFamily = false;
 };
@@ -35,47 +36,49 @@ struct RaceFix {
     std::string change;
 };
 
-/// The simulator's total for other knobs, or 0 where they cannot run.
+/// Simulates other knobs and returns the total time, or 0 where they cannot run.
 using PredictTotal = std::function<Nanoseconds(const Experiment&)>;
 
 struct Workload {
-    /// Its own knobs and the common ones that it wants among them, in the window's order.
+    /// The window shows these knobs, its own and common ones, in this order.
     std::vector<const Knob*> knobs;
-    /// Those that set how much is computed, rather than how.
+    /// These knobs set how much is computed, rather than how.
     std::vector<const Knob*> workSizeKnobs;
 
-    /// Declares what it needs and returns one GPU's calls, in which the name `gpu` counts the listed GPUs.
-    /// `gpus` is their number. Throws an Error for knobs that do not go together. Null with a `parse`.
+    /// Declares what it needs and returns one GPU's calls, in which `gpu` is the GPU's index and `gpus` their
+    /// number. Throws an Error for knobs that do not go together. A workload has either this or `parse`.
     schedule::Block (*build)(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule);
-    /// What the host does once it has waited for that GPU. May be null.
+    /// Returns what the host does once it has waited for that GPU. It may be null.
     schedule::Block (*finish)(const Experiment& experiment, const DeviceProfile& device,
                               const Schedule& schedule);
 
-    /// The heading over its timeline.
+    /// Returns the heading over the timeline.
     std::string (*title)(const Experiment& experiment);
-    /// Why a knob has no effect with these settings; empty where it has one. May be null.
-    std::string (*whyIgnored)(const Experiment& experiment, const Knob& knob);
+    /// Says why a knob has no effect with these settings, or returns "" where it has one.
+    const char* (*whyIgnored)(const Experiment&, const Knob&) = [](const Experiment&, const Knob&) {
+        return "";
+    };
     std::optional<LabFacts> lab = {};
-    /// Those that a script may launch by name.
+    /// A script may launch these by name.
     std::vector<const KernelDefinition*> kernels = {};
-    /// The settings that take its overlap away, where those are not a serial layout's.
-    KnobTexts serial = {};
-    /// For a workload that a person writes: the knob with the text, and what reads it into a Schedule whose
+    /// Returns the same work with nothing overlapping. Every workload outside the kernel lab needs it.
+    Experiment (*serialBaseline)(const Experiment& experiment, const DeviceProfile& device) = nullptr;
+    /// For a workload that a person writes, this knob holds the text. `parse` reads it into a Schedule whose
     /// GPUs and default stream are set.
     const Knob* sourceKnob = nullptr;
     void (*parse)(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule) = nullptr;
-    /// A change that removes the first of the races. Null where the workload cannot race.
+    /// Finds a change that removes the first of the races. It is null where the workload cannot race.
     std::optional<RaceFix> (*fixRace)(const Run& run, const std::vector<Race>& races,
                                       const PredictTotal& predict, const std::stop_token& stop) = nullptr;
     /// Some of its buffers are pictures.
     bool hasSnapshots = false;
+    /// `build` issues hazardCalls().
+    bool takesHazard = false;
 };
-
-/// Ends a Recipe whose `x` goes through the steps of the constant `work`.
-constexpr std::string_view extraWorkCode =
-    "for (int step = 0; step < work; ++step)\n    x = fmaf(x, addScale, addStep);\nreturn x;";
 
 /// Adds what --shared and --registers ask for.
 schedule::Launch withResourceKnobs(schedule::Launch launch, const Experiment& experiment);
+/// Throws an Error for a GPU that is too old for managed memory.
+void requireManagedMemory(const DeviceProfile& device);
 
 } // namespace warpline

@@ -1,54 +1,20 @@
 #include "engine/workloads/Workloads.h"
 
-#include "engine/base/Attempt.h"
 #include "engine/base/Text.h"
 #include "engine/program/BusyKernel.h"
-#include "engine/workloads/add/Add.h"
-#include "engine/workloads/banks/Banks.h"
-#include "engine/workloads/diverge/Diverge.h"
-#include "engine/workloads/heat/Heat.h"
-#include "engine/workloads/nested/Nested.h"
-#include "engine/workloads/scale/Scale.h"
-#include "engine/workloads/script/ScriptWorkload.h"
-#include "engine/workloads/spin/Spin.h"
-#include "engine/workloads/stride/Stride.h"
+#include "engine/workloads/WorkloadList.h"
 
 #include <algorithm>
 
 namespace warpline {
 namespace {
 
-struct Entry {
-    Choice choice;
-    const Workload& (*workload)();
-};
-
-constexpr std::array entries{
-    Entry{{"add", "Vector add", "C = A + B, as a pipeline of uploads, kernels and downloads"}, addWorkload},
-    Entry{{"spin", "Kernel chains", "Chains of small kernels in several streams"}, spinWorkload},
-    Entry{{"heat", "Heat stencil", "A simulation whose snapshots the host stores"}, heatWorkload},
-    Entry{{"script", "Your script", "Calls that you write yourself"}, scriptWorkload},
-    Entry{{"scale", "Lab: grid size",
-           "y = a·x on doubles in a grid-stride loop: how many warps hide the latency"},
-          scaleWorkload},
-    Entry{{"stride", "Lab: coalescing", "Strided reads: how many sectors a warp touches"}, strideWorkload},
-    Entry{{"banks", "Lab: banks", "Strided reads of shared memory: bank conflicts"}, banksWorkload},
-    Entry{{"diverge", "Lab: divergence", "Branches that split a warp, against the same split between warps"},
-          divergeWorkload},
-    Entry{{"nested", "Lab: nested", "Kernels that launch kernels, against the same launches from the host"},
-          nestedWorkload},
-};
-constexpr auto workloadChoices = knobs::choicesOf(entries);
-
-const Workload& workloadNamed(std::string_view name)
-{
-    return std::ranges::find(entries, name, [](const Entry& entry) { return entry.choice.name; })->workload();
-}
+constexpr auto workloadChoices = knobs::choicesOf(workloadList);
 
 Experiment defaultsOf(std::string_view workload)
 {
     std::vector<const Knob*> all{&knobs::workload};
-    const std::vector<const Knob*>& own = workloadNamed(workload).knobs;
+    const std::vector<const Knob*>& own = knobs::rowNamed(workloadList, workload).workload().knobs;
     all.insert(all.end(), own.begin(), own.end());
     all.insert(all.end(),
                {&knobs::hazard, &knobs::defaultStream, &knobs::connections, &knobs::gpus, &knobs::hostThreads,
@@ -67,13 +33,8 @@ const Knob* findKnob(const Experiment& experiment, std::string_view name)
 
 } // namespace
 
-constinit const Knob knobs::workload{.name = "workload",
-                                     .label = "Workload",
-                                     .help = "What the GPU computes",
-                                     .group = KnobGroup::Work,
-                                     .type = KnobType::Choice,
-                                     .defaultText = "add",
-                                     .choices = workloadChoices};
+constinit const Knob knobs::workload =
+    choiceKnob({"workload", "Workload", "What the GPU computes"}, workloadChoices, "add");
 
 Experiment makeExperiment(const KnobTexts& texts)
 {
@@ -107,9 +68,13 @@ Experiment withKnobs(Experiment experiment, const KnobTexts& texts)
     KnobTexts ordered = texts;
     std::stable_partition(ordered.begin(), ordered.end(),
                           [](const auto& text) { return text.first == knobs::workload.name; });
-    if (std::ranges::count(texts, knobs::script.name, &KnobTexts::value_type::first) > 0 &&
-        !hasSourceText(experiment))
-        ordered.insert(ordered.begin(), {"workload", "script"});
+    // Giving a workload's source text also chooses that workload.
+    for (const ListedWorkload& entry : workloadList) {
+        const Knob* source = entry.workload().sourceKnob;
+        if (source != nullptr && !experiment.has(*source) &&
+            std::ranges::count(texts, source->name, &KnobTexts::value_type::first) > 0)
+            ordered.emplace(ordered.begin(), knobs::workload.name, entry.choice.name);
+    }
     for (const auto& [name, text] : ordered) {
         const Knob& knob = knobNamed(experiment, name);
         experiment = withKnob(experiment, knob, knob.parse(text));
@@ -121,7 +86,7 @@ const Knob& knobNamed(const Experiment& experiment, std::string_view name)
 {
     if (const Knob* knob = findKnob(experiment, name))
         return *knob;
-    for (const Entry& entry : entries) {
+    for (const ListedWorkload& entry : workloadList) {
         if (findKnob(defaultsOf(entry.choice.name), name) != nullptr) {
             fail(ErrorKind::Usage, "--{} belongs to the {} workload, not to {}.", name, entry.choice.name,
                  experiment.choice(knobs::workload));
@@ -133,7 +98,7 @@ const Knob& knobNamed(const Experiment& experiment, std::string_view name)
 std::vector<const Knob*> allKnobs()
 {
     std::vector<const Knob*> all;
-    for (const Entry& entry : entries) {
+    for (const ListedWorkload& entry : workloadList) {
         const Experiment defaults = defaultsOf(entry.choice.name);
         for (const Experiment::Setting& setting : defaults.settings()) {
             if (std::ranges::find(all, setting.knob) == all.end())
@@ -145,20 +110,20 @@ std::vector<const Knob*> allKnobs()
 
 const Workload& workloadOf(const Experiment& experiment)
 {
-    return workloadNamed(experiment.choice(knobs::workload));
+    return knobs::rowNamed(workloadList, experiment.choice(knobs::workload)).workload();
 }
 
 std::vector<const KernelDefinition*> builtInKernels()
 {
     std::vector<const KernelDefinition*> all;
-    for (const Entry& entry : entries)
+    for (const ListedWorkload& entry : workloadList)
         all.insert(all.end(), entry.workload().kernels.begin(), entry.workload().kernels.end());
     return all;
 }
 
-bool takesHazard(const Experiment& experiment)
+bool usesHazard(const Experiment& experiment)
 {
-    return experiment.has(knobs::chunks);
+    return workloadOf(experiment).takesHazard && !experiment.isDefault(knobs::hazard);
 }
 
 bool hasSourceText(const Experiment& experiment)
@@ -204,7 +169,7 @@ std::string titleOf(const Experiment& experiment)
         title += ", " + experiment.choice(knobs::registers) + " registers";
     if (experiment.has(knobs::shared) && !experiment.isDefault(knobs::shared))
         title += ", " + formatBytes(experiment.number(knobs::shared)) + " shared";
-    if (!experiment.isDefault(knobs::hazard) && takesHazard(experiment))
+    if (usesHazard(experiment))
         title += ", " + experiment.choice(knobs::hazard) + " hazard";
     return title;
 }
@@ -213,12 +178,12 @@ std::string describeKnobs(const Experiment& experiment)
 {
     std::vector<std::string> parts;
     for (const auto& [knob, value] : experiment.settings()) {
-        if (knob->group == KnobGroup::More && experiment.isDefault(*knob))
+        const bool isUntouchedExtra = knob->group == KnobGroup::More && experiment.isDefault(*knob);
+        if (isUntouchedExtra || !whyIgnored(experiment, *knob).empty())
             continue;
-        if (whyIgnored(experiment, *knob).empty())
-            parts.push_back(fmt::format("{} {}", knob->name,
-                                        knob->type == KnobType::Text ? "of " + knob->display(value)
-                                                                     : knob->format(value)));
+        const std::string text =
+            knob->type == KnobType::Text ? "of " + knob->display(value) : knob->format(value);
+        parts.push_back(fmt::format("{} {}", knob->name, text));
     }
     return joined(parts, ", ");
 }
@@ -238,38 +203,21 @@ const LabFacts* labOf(const Experiment& experiment)
     return lab ? &*lab : nullptr;
 }
 
-schedule::Launch withResourceKnobs(schedule::Launch launch, const Experiment& experiment)
-{
-    if (const Bytes extra = experiment.number(knobs::shared); extra > 0)
-        launch.shared = launch.shared + extra;
-    launch.registers = std::stoi(experiment.choice(knobs::registers));
-    return launch;
-}
-
 Experiment serialTwinOf(const Experiment& experiment, const DeviceProfile& device)
 {
     if (const LabFacts* lab = labOf(experiment))
         return withKnobs(experiment, lab->baseline);
-    if (const KnobTexts& serial = workloadOf(experiment).serial; !serial.empty())
-        return withKnobs(experiment, serial);
-    Experiment twin =
-        makeExperiment(
-            {{"workload", experiment.choice(knobs::workload)}, {"layout", "serial"}, {"chunks", "1"}})
-            .with(knobs::gpus, GpuList{experiment.gpus(knobs::gpus).front()})
-            .with(knobs::cold, experiment.value(knobs::cold));
+    return workloadOf(experiment).serialBaseline(experiment, device);
+}
+
+Experiment sameWorkWith(const Experiment& experiment, const KnobTexts& texts)
+{
+    Experiment result = withKnobs(defaultsOf(experiment.choice(knobs::workload)), texts)
+                            .with(knobs::gpus, GpuList{experiment.gpus(knobs::gpus).front()})
+                            .with(knobs::cold, experiment.value(knobs::cold));
     for (const Knob* knob : workloadOf(experiment).workSizeKnobs)
-        twin = twin.with(*knob, experiment.value(*knob));
-    if (!sameWork(twin, twin.with(knobs::chunks, twin.number(knobs::chunks) == 1 ? 2 : 1)))
-        return twin;
-    // As few chunks as the device's grid and memory allow.
-    for (const std::int64_t chunks : {1, 4, 16, 64, 256}) {
-        Experiment cut = twin.with(knobs::chunks, chunks);
-        const auto needed =
-            attempt([&] { return buildProgram(cut, device).deviceBytes(cut.gpus(knobs::gpus).front()); });
-        if (needed && *needed < device.memoryBytes() / 2)
-            return cut;
-    }
-    return twin;
+        result = result.with(*knob, experiment.value(*knob));
+    return result;
 }
 
 std::string whyIgnored(const Experiment& experiment, const Knob& knob)
@@ -278,10 +226,9 @@ std::string whyIgnored(const Experiment& experiment, const Knob& knob)
         return "There is only one GPU.";
     if (&knob == &knobs::repeats && experiment.flag(knobs::cold))
         return "A cold start happens once.";
-    if (&knob == &knobs::hazard && !takesHazard(experiment))
+    if (&knob == &knobs::hazard && !workloadOf(experiment).takesHazard)
         return "This workload has no chunks.";
-    const auto ownReason = workloadOf(experiment).whyIgnored;
-    return ownReason != nullptr ? ownReason(experiment, knob) : "";
+    return workloadOf(experiment).whyIgnored(experiment, knob);
 }
 
 } // namespace warpline

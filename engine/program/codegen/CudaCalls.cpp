@@ -23,15 +23,15 @@ constexpr std::string_view reservedWords =
     "check oneAtATime printsTimers NvtxRange atByte mallocPageable hostRead hostWork fillArray contentsOf "
     "Verdict startTimer stopTimer queryStream readElapsed prefetchAsync captureGraph "
     "setUp reset run verify calls fill graph captured devices current threads thread range verdict expected "
-    "next g k "
-    "addPlain addTuned spin busy heatStep scaleInterleaved scaleSliced gather banks diverge parent child "
-    "plan";
+    "next g k busy";
 
-bool isReserved(const std::string& name)
+bool isReserved(const std::vector<const KernelDefinition*>& kernels, const std::string& name)
 {
     const bool looksLikeMacro = name.size() > 2 && name[0] >= 'A' && name[0] <= 'Z' &&
                                 (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
-    return mentions(reservedWords, name) || looksLikeMacro || name.starts_with('_') ||
+    const bool isKernel =
+        std::ranges::any_of(kernels, [&](const auto* kernel) { return mentions(kernel->name, name); });
+    return mentions(reservedWords, name) || isKernel || looksLikeMacro || name.starts_with('_') ||
            name.starts_with("cuda") || name.starts_with("nvtx") ||
            (name.ends_with("Registers") && !name.starts_with("my"));
 }
@@ -44,9 +44,11 @@ std::string checked(const std::string& call)
 std::string stringLiteral(std::string_view text)
 {
     std::string literal = "\"";
-    for (const char letter : text)
-        literal += letter == '"' || letter == '\\' || letter == '?' ? std::string{'\\', letter}
-                                                                    : std::string(1, letter);
+    for (const char letter : text) {
+        if (letter == '"' || letter == '\\' || letter == '?')
+            literal += '\\';
+        literal += letter;
+    }
     return literal + '"';
 }
 
@@ -57,16 +59,17 @@ Bytes widthOf(const DeclaredBuffer& buffer)
 
 } // namespace
 
-CudaCalls::CudaCalls(const Schedule& schedule) : ScheduleWriter(schedule, isReserved, "std::min<long long>")
+CudaCalls::CudaCalls(const Schedule& schedule, const std::vector<const KernelDefinition*>& kernels)
+    : ScheduleWriter(schedule, std::bind_front(isReserved, kernels), "std::min<long long>")
 {
-    forEachStatement(schedule.body, [this](const Statement& statement) {
-        const auto* call = std::get_if<Issue>(&statement.form);
-        if (const auto* launch = call != nullptr ? std::get_if<schedule::Launch>(&call->action) : nullptr)
-            m_launches.push_back(launch);
-    });
-    m_tracksCurrentGpu = hasSeveralGpus() && !std::ranges::all_of(schedule.body, [](const Statement& each) {
-                             return std::holds_alternative<ForEachGpu>(each.form);
-                         });
+    for (const Issue* issue : callsIn(schedule.body)) {
+        if (const auto* each = std::get_if<schedule::Launch>(&issue->action))
+            m_launches.push_back(each);
+    }
+    const auto isGpuLoop = [](const Statement& each) {
+        return std::holds_alternative<ForEachGpu>(each.form);
+    };
+    m_tracksCurrentGpu = hasSeveralGpus() && !std::ranges::all_of(schedule.body, isGpuLoop);
 }
 
 std::string CudaCalls::sizeText(Bytes bytes)
@@ -91,45 +94,46 @@ std::string CudaCalls::allocation(const DeclaredBuffer& buffer, const std::strin
 
 std::string CudaCalls::release(const DeclaredBuffer& buffer, const std::string& pointer)
 {
-    const bool isOnHost = buffer.memory == MemoryKind::Pinned || buffer.memory == MemoryKind::Mapped;
+    const bool isOnHost = isPageLocked(buffer.memory);
     return fmt::format("CHECK(cudaFree{0}({1}));\n{1} = nullptr;", isOnHost ? "Host" : "", pointer);
 }
 
 template <class Item>
-std::string CudaCalls::element(const Ref<Item>& ref, const std::vector<Declaration<Item>>& declared)
+std::string CudaCalls::element(const Ref<Item>& ref)
 {
-    const Declaration<Item>& array = declared[ref.declaration];
+    const Declaration<Item>& array = m_schedule.declarationOf(ref);
     std::string name = identifier(array.item.name);
+    const std::optional<Expr>& gpu = ref.gpu ? ref.gpu : gpuIndex();
     if (isPerGpu(array.item))
-        name += fmt::format("[{}]", ref.gpu ? text(*ref.gpu) : gpuIndex() ? text(*gpuIndex()) : "current");
+        name += fmt::format("[{}]", gpu ? text(*gpu) : "current");
     return array.count > 1 ? fmt::format("{}[{}]", name, text(ref.index)) : name;
 }
 
 std::string CudaCalls::pointer(const schedule::Range& range)
 {
-    const std::string array = element(range.buffer, m_schedule.buffers);
+    const std::string array = element(range.buffer);
     const Expr offset = printable(range.offset);
-    if (const std::optional<Expr> elements = offset.dividedExactly(widthOf(bufferOf(range.buffer))))
+    if (const std::optional<Expr> elements =
+            offset.dividedExactly(widthOf(m_schedule.bufferOf(range.buffer))))
         return (Expr::named(array) + *elements).text(minimumFunction());
     return fmt::format("atByte({}, {})", array, offset.text(minimumFunction()));
 }
 
 std::string CudaCalls::bytes(const schedule::Range& range)
 {
-    const DeclaredBuffer& buffer = bufferOf(range.buffer);
+    const DeclaredBuffer& buffer = m_schedule.bufferOf(range.buffer);
     const Expr length = printable(range.bytes);
     if (length.number())
         return sizeText(*length.number());
     const std::optional<Expr> elements = length.dividedExactly(widthOf(buffer));
-    return (elements ? *elements * Expr::named(buffer.data.holdsDoubles ? "sizeof(double)" : "sizeof(float)")
-                     : length)
-        .text(minimumFunction());
+    const Expr width = Expr::named(buffer.data.holdsDoubles ? "sizeof(double)" : "sizeof(float)");
+    return (elements ? *elements * width : length).text(minimumFunction());
 }
 
 std::string CudaCalls::stream(const StreamRef& ref)
 {
     if (ref.declaration > 0)
-        return element(ref, m_schedule.streams);
+        return element(ref);
     return m_schedule.streams.front().item.kind == StreamKind::LegacyDefault ? "0" : "cudaStreamPerThread";
 }
 
@@ -141,7 +145,7 @@ std::string CudaCalls::streamArgument(const StreamRef& ref)
 std::string CudaCalls::copy(const schedule::Copy& copy, const StreamRef& in)
 {
     const auto side = [this](const schedule::Range& range) {
-        return bufferOf(range.buffer).memory == MemoryKind::Device ? "Device" : "Host";
+        return m_schedule.bufferOf(range.buffer).memory == MemoryKind::Device ? "Device" : "Host";
     };
     const std::string arguments =
         fmt::format("{}, {}, {}, cudaMemcpy{}To{}", pointer(copy.target), pointer(copy.source),
@@ -158,10 +162,12 @@ std::string CudaCalls::launch(const schedule::Launch& launch, const StreamRef& i
     std::vector<std::string> arguments;
     for (const schedule::Argument& argument : launch.arguments) {
         const auto* range = std::get_if<schedule::Range>(&argument);
-        if (range != nullptr && launch.kernel->worksOnDoubles && !bufferOf(range->buffer).data.holdsDoubles)
+        if (range == nullptr)
+            arguments.push_back(text(std::get<Expr>(argument)));
+        else if (launch.kernel->worksOnDoubles && !m_schedule.bufferOf(range->buffer).data.holdsDoubles)
             arguments.push_back(fmt::format("reinterpret_cast<double*>({})", pointer(*range)));
         else
-            arguments.push_back(range != nullptr ? pointer(*range) : text(std::get<Expr>(argument)));
+            arguments.push_back(pointer(*range));
     }
     const bool isPlain = streamArgument(in).empty() && launch.shared.number() == 0;
     return fmt::format("{}<<<{}, {}{}>>>({});\nCHECK(cudaGetLastError());",
@@ -173,7 +179,6 @@ std::string CudaCalls::launch(const schedule::Launch& launch, const StreamRef& i
 SourceLines CudaCalls::call(const Issue& call)
 {
     const StreamRef& in = call.stream;
-    const auto event = [this](const EventRef& ref) { return element(ref, m_schedule.events); };
     const auto name = [&] { return stringLiteral(call.label.names.at(0)); };
     return linesOf(std::visit(
         Overloaded{
@@ -189,25 +194,25 @@ SourceLines CudaCalls::call(const Issue& call)
                                            a.toDevice, stream(in)));
             },
             [&](const schedule::Record& a) {
-                return checked(fmt::format("cudaEventRecord({}{})", event(a.event), streamArgument(in)));
+                return checked(fmt::format("cudaEventRecord({}{})", element(a.event), streamArgument(in)));
             },
             [&](const schedule::Wait& a) {
-                return checked(fmt::format("cudaStreamWaitEvent({}, {})", stream(in), event(a.event)));
+                return checked(fmt::format("cudaStreamWaitEvent({}, {})", stream(in), element(a.event)));
             },
             [&](const schedule::Query&) { return fmt::format("queryStream({}, {});", name(), stream(in)); },
             [&](const schedule::SyncStream&) {
                 return checked(fmt::format("cudaStreamSynchronize({})", stream(in)));
             },
             [&](const schedule::SyncEvent& a) {
-                return checked(fmt::format("cudaEventSynchronize({})", event(a.event)));
+                return checked(fmt::format("cudaEventSynchronize({})", element(a.event)));
             },
             [&](const schedule::SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
             [&](const schedule::Allocate& a) {
-                return allocation(bufferOf(a.buffer), element(a.buffer, m_schedule.buffers),
-                                  sizeText(bufferOf(a.buffer).bytes));
+                return allocation(m_schedule.bufferOf(a.buffer), element(a.buffer),
+                                  sizeText(m_schedule.bufferOf(a.buffer).bytes));
             },
             [&](const schedule::Free& a) {
-                return release(bufferOf(a.buffer), element(a.buffer, m_schedule.buffers));
+                return release(m_schedule.bufferOf(a.buffer), element(a.buffer));
             },
             [&](const schedule::HostRead& a) {
                 return fmt::format("hostRead({}, {});", pointer(a.range), bytes(a.range));
@@ -217,7 +222,7 @@ SourceLines CudaCalls::call(const Issue& call)
                 return fmt::format("{}Timer({});", a.stops ? "stop" : "start", name());
             },
             [&](const schedule::Elapsed& a) {
-                return fmt::format("readElapsed({}, {}, {});", name(), event(a.from), event(a.to));
+                return fmt::format("readElapsed({}, {}, {});", name(), element(a.from), element(a.to));
             },
         },
         call.action));

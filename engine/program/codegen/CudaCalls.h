@@ -7,7 +7,8 @@ namespace warpline {
 /// Prints a Schedule's statements as CUDA C++.
 class CudaCalls : public ScheduleWriter {
 protected:
-    explicit CudaCalls(const Schedule& schedule);
+    /// The names of `kernels` are kept free.
+    CudaCalls(const Schedule& schedule, const std::vector<const KernelDefinition*>& kernels);
 
     const std::vector<const schedule::Launch*>& launches() const { return m_launches; }
     /// Whether a call stands outside the loops over GPUs, where the variable `current` must say which GPU it
@@ -38,16 +39,11 @@ private:
     std::string setGpu(const std::string& index) override;
 
     template <class Item>
-    std::string element(const schedule::Ref<Item>& ref,
-                        const std::vector<schedule::Declaration<Item>>& declared);
-    const DeclaredBuffer& bufferOf(const schedule::BufferRef& ref) const
-    {
-        return m_schedule.buffers[ref.declaration].item;
-    }
+    std::string element(const schedule::Ref<Item>& ref);
     std::string pointer(const schedule::Range& range);
     std::string bytes(const schedule::Range& range);
     std::string stream(const schedule::StreamRef& ref);
-    /// Nothing for the legacy default stream.
+    /// Returns ", stream", or nothing for the legacy default stream.
     std::string streamArgument(const schedule::StreamRef& ref);
     std::string copy(const schedule::Copy& copy, const schedule::StreamRef& in);
     std::string launch(const schedule::Launch& launch, const schedule::StreamRef& in);

@@ -16,15 +16,17 @@ namespace {
 using namespace schedule;
 using Code = std::function<std::string(const std::string& element)>;
 
-std::string_view resource(std::string_view name)
+SourceLines resource(std::string_view name)
 {
-    return trimmed(embeddedFile(fmt::format("resources/export/{}.cu", name)).value());
+    return linesOf(trimmed(embeddedFile(fmt::format("resources/export/{}.cu", name)).value()));
 }
 
-/// Everything around the timed calls: declarations, set-up and the check.
+/// Adds everything around the timed calls: declarations, set-up and the check.
 class ProgramWriter final : public CudaCalls {
 public:
-    ProgramWriter(const Schedule& schedule, const Program& program) : CudaCalls(schedule), m_program(program)
+    ProgramWriter(const Schedule& schedule, const Program& program,
+                  const std::vector<const KernelDefinition*>& kernels)
+        : CudaCalls(schedule, kernels), m_program(program)
     {
         const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
         Table<BufferId, Use> uses(program.buffers.size());
@@ -37,16 +39,15 @@ public:
         std::size_t next = 0;
         for (const Declaration<DeclaredBuffer>& declared : schedule.buffers) {
             Use& use = m_uses.emplace_back();
-            for (std::int64_t left =
-                     declared.count * (isPerGpu(declared.item) ? std::ssize(schedule.gpus) : 1);
-                 left > 0; --left) {
+            const std::int64_t gpus = isPerGpu(declared.item) ? std::ssize(schedule.gpus) : 1;
+            for (std::int64_t i = 0; i < gpus * declared.count; ++i) {
                 const auto id = idAt<BufferId>(next++);
                 use.isTransient |= lifetimes[id] != Lifetime::Kept;
                 use.isNeededFirst |= lifetimes[id] == Lifetime::Freed ||
                                      (lifetimes[id] == Lifetime::Kept && uses[id].isNeededFirst);
                 use.isWritten |= uses[id].isWritten;
-                m_isRepeatable =
-                    m_isRepeatable && (lifetimes[id] == Lifetime::Kept || !uses[id].isNeededFirst);
+                if (lifetimes[id] != Lifetime::Kept && uses[id].isNeededFirst)
+                    m_isRepeatable = false;
             }
         }
     }
@@ -65,16 +66,14 @@ public:
             source.lines.emplace_back();
         };
         add(heading(title));
-        add(linesOf(resource("Helpers")));
+        add(resource("Helpers"));
         const std::string calls = textOf(timed);
-        for (const auto& [name, isNeeded] :
-             {std::pair{"Timers", contains(calls, "Timer(") || contains(calls, "queryStream(") ||
-                                      contains(calls, "readElapsed(")},
-              {"Prefetch", contains(calls, "prefetchAsync(")},
-              {"Graph", isGraph()}}) {
-            if (isNeeded)
-                add(linesOf(resource(name)));
-        }
+        if (contains(calls, "Timer(") || contains(calls, "queryStream(") || contains(calls, "readElapsed("))
+            add(resource("Timers"));
+        if (contains(calls, "prefetchAsync("))
+            add(resource("Prefetch"));
+        if (isGraph())
+            add(resource("Graph"));
         add(linesOf(kernelText(launches())));
         add(linesOf("namespace experiment {"));
         add(declarations());
@@ -85,12 +84,12 @@ public:
         add(nested("// Before each repeat.\nvoid reset()\n{", resetting));
         add(nested("Verdict verify()\n{", checking));
         add(linesOf("} // namespace experiment"));
-        append(source.lines, linesOf(resource("Main")));
+        append(source.lines, resource("Main"));
         return source;
     }
 
 private:
-    /// Of a declared array's elements together.
+    /// How the Program uses a declared array's elements, taken together.
     struct Use {
         /// The timed calls allocate or free it.
         bool isTransient = false;
@@ -117,14 +116,9 @@ private:
         const Block& body = m_schedule.body;
         // A graph's calls are followed only by waits for the device.
         const auto isWait = [](const Statement& statement) {
-            bool waits = false;
-            const std::span one(&statement, 1);
-            forEachStatement(one, [&](const Statement& inner) {
-                const auto* call = std::get_if<Issue>(&inner.form);
-                waits =
-                    waits || (call != nullptr && std::holds_alternative<schedule::SyncDevice>(call->action));
+            return std::ranges::any_of(callsIn({&statement, 1}), [](const Issue* call) {
+                return std::holds_alternative<schedule::SyncDevice>(call->action);
             });
-            return waits;
         };
         const std::size_t captured = isGraph() ? std::ranges::find_if(body, isWait) - body.begin() : 0;
         SourceLines rest = write(body, captured);
@@ -178,12 +172,12 @@ private:
         if (!hasSeveralGpus())
             return body;
         body.insert(body.begin(), {"CHECK(cudaSetDevice(devices[g]));"});
-        // Backwards, so that it ends on the first GPU.
+        // It counts down, so that it ends on the first GPU.
         return nested(fmt::format("for (int g = {}; g >= 0; --g) {{", m_schedule.gpus.size() - 1),
                       std::move(body));
     }
 
-    /// The code for each element, whose index is `k`.
+    /// Repeats the code for each element, whose index is `k`.
     template <class Item>
     SourceLines forEach(const Declaration<Item>& declared, const Code& code)
     {
@@ -195,7 +189,7 @@ private:
         return perGpu ? onEachGpu(std::move(lines)) : lines;
     }
 
-    /// A call of `function` with the array, its size, and the Recipe as a lambda.
+    /// Calls `function` with the array, its size, and the Recipe as a lambda.
     SourceLines withRecipe(std::string_view function, const Recipe& recipe)
     {
         for (const auto& constant : m_schedule.constants) {
@@ -219,10 +213,8 @@ private:
         for (const Recipe& recipe : m_schedule.recipes) {
             if (m_uses[recipe.buffer.declaration].isTransient)
                 continue;
-            append(lines,
-                   withRecipe("fillArray", recipe.isExpected ? Recipe{recipe.buffer, false, 1,
-                                                                      "return NAN; // Until it is written"}
-                                                             : recipe));
+            const Recipe poison{recipe.buffer, false, 1, "return NAN; // Until it is written"};
+            append(lines, withRecipe("fillArray", recipe.isExpected ? poison : recipe));
         }
         append(lines, onEachGpu({{"CHECK(cudaDeviceSynchronize());"}}));
         return lines;
@@ -273,8 +265,10 @@ private:
                 {fmt::format("setenv(\"CUDA_DEVICE_MAX_CONNECTIONS\", \"{}\", 1);", connections)});
         if (m_schedule.gpus.front() != 0)
             lines.push_back({fmt::format("CHECK(cudaSetDevice({}));", m_schedule.gpus.front())});
-        for (std::size_t i = 0; i < m_uses.size(); ++i)
-            append(lines, m_uses[i].isTransient ? SourceLines() : allocations(m_schedule.buffers[i]));
+        for (std::size_t i = 0; i < m_uses.size(); ++i) {
+            if (!m_uses[i].isTransient)
+                append(lines, allocations(m_schedule.buffers[i]));
+        }
         for (const Declaration<Stream>& each : std::span(m_schedule.streams).subspan(1)) {
             append(lines, forEach(each, [&](const std::string& name) {
                        return creation(each.item, name) +
@@ -284,14 +278,13 @@ private:
         const bool isTimed = std::ranges::any_of(m_program.calls, [](const Call& call) {
             return std::holds_alternative<program::Elapsed>(call.action);
         });
-        for (const Declaration<Event>& each : m_schedule.events) {
-            append(lines, forEach(each, [&](const std::string& name) {
-                       return isTimed ? fmt::format("CHECK(cudaEventCreate(&{}));", name)
-                                      : fmt::format(
-                                            "CHECK(cudaEventCreateWithFlags(&{}, cudaEventDisableTiming));",
-                                            name);
-                   }));
-        }
+        const auto createEvent = [&](const std::string& name) {
+            if (isTimed)
+                return fmt::format("CHECK(cudaEventCreate(&{}));", name);
+            return fmt::format("CHECK(cudaEventCreateWithFlags(&{}, cudaEventDisableTiming));", name);
+        };
+        for (const Declaration<Event>& each : m_schedule.events)
+            append(lines, forEach(each, createEvent));
         append(lines, optIns());
         lines.push_back({"fill();"});
         if (isGraph())
@@ -308,7 +301,8 @@ private:
                 append(lines, forEach(declared, [&](const std::string& array) {
                            return release(declared.item, array);
                        }));
-                append(lines, m_uses[i].isNeededFirst ? allocations(declared) : SourceLines());
+                if (m_uses[i].isNeededFirst)
+                    append(lines, allocations(declared));
             } else if (declared.item.memory == MemoryKind::Managed) {
                 append(lines, forEach(declared, [&](const std::string& array) {
                            return fmt::format("hostRead({}, {});", array, sizeText(declared.item.bytes));
@@ -321,15 +315,16 @@ private:
     SourceLines verifyAgainstRecipes()
     {
         SourceLines lines = linesOf("fill();\nreset();\nrun();\nVerdict verdict;");
-        for (const Recipe& recipe : m_schedule.recipes)
-            append(lines, recipe.isExpected ? withRecipe("verdict.compare", recipe) : SourceLines());
+        for (const Recipe& recipe : m_schedule.recipes) {
+            if (recipe.isExpected)
+                append(lines, withRecipe("verdict.compare", recipe));
+        }
         lines.push_back({"return verdict;"});
         return lines;
     }
 
     SourceLines verifyAgainstItself()
     {
-
         SourceLines keeping;
         SourceLines comparing;
         for (std::size_t i = 0; i < m_uses.size() && m_isRepeatable; ++i) {
@@ -358,15 +353,17 @@ private:
 
     const Program& m_program;
     std::vector<Use> m_uses;
-    /// Not where the calls touch memory that they allocate or free, which can start with anything in it.
+    /// It is false where the calls touch memory that they allocate or free, whose first contents are
+    /// arbitrary.
     bool m_isRepeatable = true;
 };
 
 } // namespace
 
-CudaSource writeCudaSource(const Schedule& schedule, const Program& program, const std::string& title)
+CudaSource writeCudaSource(const Schedule& schedule, const Program& program, const std::string& title,
+                           const std::vector<const KernelDefinition*>& builtInKernels)
 {
-    return ProgramWriter(schedule, program).run(title);
+    return ProgramWriter(schedule, program, builtInKernels).run(title);
 }
 
 } // namespace warpline

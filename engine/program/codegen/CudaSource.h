@@ -11,7 +11,8 @@ struct CudaSource {
     std::size_t firstTimedLine = 0;
 };
 
-/// `program` is `schedule` unrolled.
-CudaSource writeCudaSource(const Schedule& schedule, const Program& program, const std::string& title);
+/// `program` is `schedule` unrolled. No variable takes the name of one of `builtInKernels`.
+CudaSource writeCudaSource(const Schedule& schedule, const Program& program, const std::string& title,
+                           const std::vector<const KernelDefinition*>& builtInKernels);
 
 } // namespace warpline

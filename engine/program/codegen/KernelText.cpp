@@ -16,11 +16,11 @@ void addOnce(std::vector<std::string>& parts, std::string part)
         parts.push_back(std::move(part));
 }
 
-/// Without what is there only for Warpline's own build.
-std::string withoutBuildMarkers(std::string_view source)
+/// Reads a kernel's file, without the lines that only Warpline's own build needs.
+std::string exportedSource(std::string_view file)
 {
     std::string text;
-    for (const std::string_view line : split(source, '\n')) {
+    for (const std::string_view line : split(embeddedFile(file).value(), '\n')) {
         if (line != "#ifdef __CUDACC__" && line != "#endif")
             text.append(line.substr(0, line.find(" // NOLINT"))).push_back('\n');
     }
@@ -41,13 +41,11 @@ std::string highRegisterVariantOf(const schedule::Launch& launch)
     std::vector<std::string> parameters;
     std::vector<std::string> arguments;
     for (const Parameter& each : kernel.parameters) {
-        const std::string pointer = fmt::format("{}{}*", each.type == ParameterType::Read ? "const " : "",
-                                                kernel.worksOnDoubles ? "double" : "float");
-        parameters.push_back(fmt::format("{} {}",
-                                         isPointer(each.type)              ? pointer
-                                         : each.type == ParameterType::Int ? "int"
-                                                                           : "long long",
-                                         each.name));
+        std::string type = each.type == ParameterType::Int ? "int" : "long long";
+        if (isPointer(each.type))
+            type = kernel.worksOnDoubles ? "double*" : "float*";
+        parameters.push_back(
+            fmt::format("{}{} {}", each.type == ParameterType::Read ? "const " : "", type, each.name));
         arguments.emplace_back(each.name);
     }
     return fmt::format(
@@ -56,7 +54,7 @@ std::string highRegisterVariantOf(const schedule::Launch& launch)
         registerClassFor(launch.registers), kernel.name, joined(arguments, ", "));
 }
 
-/// The compiler warns of any constant that is not used.
+/// Returns only the constants that the code mentions, since nvcc warns of unused ones.
 std::string constantsFor(std::string_view code)
 {
     std::vector<std::string> used;
@@ -83,12 +81,12 @@ std::string kernelText(const std::vector<const schedule::Launch*>& launches)
     std::vector<std::string> parts;
     std::vector<std::string> variants;
     for (const schedule::Launch* launch : launches) {
-        const std::string source = withoutBuildMarkers(launch->kernel->source);
+        const std::string source = exportedSource(launch->kernel->sourceFile);
         if (launch->registers == 0) {
             addOnce(parts, source);
             continue;
         }
-        addOnce(parts, withoutBuildMarkers(embeddedFile("kernels/Registers.cu").value()));
+        addOnce(parts, exportedSource("kernels/Registers.cu"));
         addOnce(parts, source);
         addOnce(parts, fmt::format("// The same as functions, for the kernels that hold more "
                                    "registers.\nnamespace body {{\n{}\n}} // namespace body",

@@ -4,10 +4,11 @@
 
 namespace warpline {
 
-/// The name by which exported code launches it: the kernel's own, or that of its twin with more registers.
+/// Returns the name that exported code launches: the kernel's own, or that of its variant with more
+/// registers.
 std::string exportedName(std::string_view kernel, int registers);
 
-/// The source of every kernel that these launch, after the constants that it needs.
+/// Returns the source of every kernel that these launch, after the constants that it needs.
 std::string kernelText(const std::vector<const schedule::Launch*>& launches);
 
 /// Whether `word` stands in the code as a whole name.

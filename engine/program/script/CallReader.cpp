@@ -57,10 +57,7 @@ private:
         return call;
     }
 
-    const DeclaredBuffer& bufferOf(const BufferRef& ref) const
-    {
-        return m_schedule.buffers[ref.declaration].item;
-    }
+    const DeclaredBuffer& bufferOf(const BufferRef& ref) const { return m_schedule.bufferOf(ref); }
     schedule::Range range() { return m_terms.range(&m_chunk); }
     StreamRef optionalStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
     Label chunkLabel(const std::string& name) const { return {{name}, m_chunk}; }
@@ -70,8 +67,8 @@ private:
         const schedule::Range target = range();
         m_tokens.expect(",");
         const schedule::Range source = range();
-        if (m_tokens.peek().is(",") &&
-            (!async || (m_tokens.peek(1).kind == Token::Kind::Number && !m_tokens.peek(1).is("0")))) {
+        const bool hasSize = m_tokens.peek(1).kind == Token::Kind::Number && !m_tokens.peek(1).is("0");
+        if (m_tokens.peek().is(",") && (!async || hasSize)) {
             failAt(m_tokens.peek().place,
                    "The ranges give a copy's size and direction. Write cudaMemcpy(target, source) or "
                    "cudaMemcpyAsync(target, source, stream).");
@@ -111,16 +108,15 @@ private:
         const EventRef from = m_terms.event();
         m_tokens.expect(",");
         const EventRef to = m_terms.event();
-        return {schedule::Elapsed{from, to},
-                {},
-                {{m_schedule.events[from.declaration].item.name + " to " +
-                  m_schedule.events[to.declaration].item.name}}};
+        const std::string name =
+            m_schedule.declarationOf(from).item.name + " to " + m_schedule.declarationOf(to).item.name;
+        return {schedule::Elapsed{from, to}, {}, {{name}}};
     }
 
     Issue query()
     {
         const StreamRef stream = m_terms.stream();
-        return {schedule::Query{}, stream, {{m_schedule.streams[stream.declaration].item.name}}};
+        return {schedule::Query{}, stream, {{m_schedule.declarationOf(stream).item.name}}};
     }
 
     Issue timer(bool stops)
@@ -132,8 +128,7 @@ private:
     {
         BufferRef ref = m_terms.buffer();
         const MemoryKind memory = bufferOf(ref).memory;
-        if (memory == MemoryKind::Pageable ||
-            onHost != (memory == MemoryKind::Pinned || memory == MemoryKind::Mapped))
+        if (memory == MemoryKind::Pageable || onHost != isPageLocked(memory))
             fail(ErrorKind::Usage, "This call takes {} memory, and {} is not.",
                  onHost ? "pinned or mapped" : "device or managed", bufferOf(ref).name);
         return ref;
@@ -251,8 +246,8 @@ private:
 
     std::int64_t residentBlocksOf(const schedule::Launch& launch) const
     {
-        const std::optional<std::int64_t> block = m_terms.constantValue(launch.block);
-        const std::optional<Bytes> shared = m_terms.constantValue(launch.shared);
+        const std::optional<std::int64_t> block = m_schedule.constantValue(launch.block);
+        const std::optional<Bytes> shared = m_schedule.constantValue(launch.shared);
         if (!block || !shared)
             fail(ErrorKind::Usage, "With \"full\" or a stated length, the block and its shared memory must "
                                    "not depend on a loop.");

@@ -59,7 +59,7 @@ private:
                    "and this stands outside them.");
     }
 
-    /// Where too few are listed, those after the last are taken.
+    /// Where --gpus lists too few, this adds the GPUs that follow its last.
     void useDevices(std::int64_t count)
     {
         while (std::ssize(m_schedule.gpus) < count)
@@ -92,9 +92,12 @@ private:
         else if (m_tokens.accept("cudaSetDevice"))
             block.push_back({setDevice(), location});
         else if (!declaration())
-            block.push_back({readCall(m_tokens, m_terms, m_context, m_schedule,
-                                      m_loopIndices.empty() ? std::nullopt : m_loopIndices.back()),
-                             location});
+            block.push_back({readCall(m_tokens, m_terms, m_context, m_schedule, innermostIndex()), location});
+    }
+
+    std::optional<Expr> innermostIndex() const
+    {
+        return m_loopIndices.empty() ? std::nullopt : m_loopIndices.back();
     }
 
     const Token& newName() { return m_tokens.expect(Token::Kind::Name, "a name"); }
@@ -106,7 +109,7 @@ private:
         const Expr value = m_terms.number();
         m_terms.define(name, Kind::Number);
         if (m_loopIndices.empty())
-            m_schedule.constant(name.text, m_terms.constantValue(value).value());
+            m_schedule.constant(name.text, m_schedule.constantValue(value).value());
         else
             block.push_back({Let{Expr::named(name.text), value}, location});
     }
@@ -230,7 +233,7 @@ private:
     const Context& m_context;
     Schedule& m_schedule;
     TermReader m_terms;
-    /// The index of each open loop. Empty for one over devices.
+    /// Holds the index of each open loop, or nothing for a loop over devices.
     std::vector<std::optional<Expr>> m_loopIndices;
 };
 

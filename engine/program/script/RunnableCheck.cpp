@@ -13,6 +13,13 @@ constexpr Nanoseconds maxStatedTime = 3600 * second;
 /// count.
 constexpr double maxEffort = 1e17;
 
+/// Notes the first thread that uses `id`, and says whether this call comes from another.
+template <class Id>
+bool isUsedByOtherThread(std::map<Id, HostThread>& firstUsers, Id id, const Call& call)
+{
+    return firstUsers.try_emplace(id, call.thread).first->second != call.thread;
+}
+
 class CallChecker {
 public:
     CallChecker(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device)
@@ -36,7 +43,7 @@ public:
         requireOneThread(call);
     }
 
-    /// A wait in a loop's first turn may come before the record, as in double buffering. CUDA passes over it.
+    /// A wait in a loop's first iteration may come before the record, as in double buffering. CUDA skips it.
     void requireRecordsForWaits() const
     {
         for (const Call* wait : m_earlyWaits) {
@@ -83,11 +90,10 @@ private:
     /// Threads run side by side, so issue order means nothing between them.
     void requireOneThread(const Call& call)
     {
-        bool isShared = !isDefault(m_program.streams[call.stream].kind) &&
-                        m_streamUsers.try_emplace(call.stream, call.thread).first->second != call.thread;
-        if (isSet(eventOf(call)))
-            isShared =
-                isShared || m_eventUsers.try_emplace(eventOf(call), call.thread).first->second != call.thread;
+        const bool isShared =
+            (!isDefault(m_program.streams[call.stream].kind) &&
+             isUsedByOtherThread(m_streamUsers, call.stream, call)) ||
+            (isSet(eventOf(call)) && isUsedByOtherThread(m_eventUsers, eventOf(call), call));
         if (isShared)
             fail(ErrorKind::Usage, "Two host threads use this stream or event, in no fixed order.");
     }
@@ -95,8 +101,7 @@ private:
     /// One thread could free what another still uses.
     void requireOwnBuffer(BufferId buffer, const Call& call)
     {
-        if (m_lifetimes[buffer] != Lifetime::Kept &&
-            m_bufferUsers.try_emplace(buffer, call.thread).first->second != call.thread)
+        if (m_lifetimes[buffer] != Lifetime::Kept && isUsedByOtherThread(m_bufferUsers, buffer, call))
             fail(ErrorKind::Usage, "Two host threads use {}, which the script allocates or frees.",
                  m_program.buffers[buffer].name);
     }
@@ -169,18 +174,19 @@ private:
         const KernelDefinition& kernel = *m_definitions[launch.kernel];
         const BlockResources block =
             checkedResources(kernel, launch.block.count(), launch.shared, launch.registers);
-        if (std::exchange(m_checkedBlock, block) != block)
+        if (m_checkedBlock != block)
             m_residentBlocks = maxResidentBlocks(block, m_device);
+        m_checkedBlock = block;
         m_kernelMayRun = true;
-        if (const std::int64_t max = m_device.architecture().blocksPerGrid();
-            launch.grid.count() < 1 || launch.grid.count() > max)
-            fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name, counted(max, "block"),
-                 withCommas(launch.grid.count()));
-        if (&kernel != &busyKernel() &&
-            (kernel.isRelocatable ? 0 : registerClassFor(launch.registers)) != launch.registers)
-            fail(ErrorKind::Usage, "{} is compiled with {}.", kernel.name,
-                 kernel.isRelocatable ? "its own registers only"
-                                      : "its own registers, or with 32, 64 or 128");
+        const std::int64_t maxGrid = m_device.architecture().blocksPerGrid();
+        if (launch.grid.count() < 1 || launch.grid.count() > maxGrid)
+            fail(ErrorKind::Limit, "A grid on {} has 1 to {}, not {}.", m_device.name,
+                 counted(maxGrid, "block"), withCommas(launch.grid.count()));
+        if (kernel.isRelocatable && launch.registers != 0)
+            fail(ErrorKind::Usage, "{} is compiled with its own registers only.", kernel.name);
+        if (&kernel != &busyKernel() && registerClassFor(launch.registers) != launch.registers)
+            fail(ErrorKind::Usage, "{} is compiled with its own registers, or with 32, 64 or 128.",
+                 kernel.name);
         requireArguments(kernel, launch);
         for (const program::Touch& touch : touchesOf(m_program, call))
             requireMemory(touch.range, {MemoryKind::Device, MemoryKind::Mapped, MemoryKind::Managed},
@@ -191,9 +197,8 @@ private:
             static_cast<double>(launch.grid.count()) * static_cast<double>(1 + cost.childBlocks);
         m_effort += blocks * 1024 * (cost.instructions + 100 * cost.memoryRounds + 32 * cost.sharedPasses);
         addTime(launch.statedTime);
-        addTime(std::llround(std::min(static_cast<double>(cost.fixedTime) *
-                                          std::ceil(blocks / static_cast<double>(m_residentBlocks)),
-                                      2.0 * maxStatedTime)));
+        const double waves = std::ceil(blocks / static_cast<double>(m_residentBlocks));
+        addTime(std::llround(std::min(static_cast<double>(cost.fixedTime) * waves, 2.0 * maxStatedTime)));
     }
 
     void addTime(Nanoseconds time)
@@ -252,19 +257,16 @@ private:
         m_exists[indexOf(freed.buffer)] = false;
     }
 
-    void check(const program::Wait& /*wait*/, const Call& call) { noteWait(call); }
-    void check(const program::SyncEvent& /*wait*/, const Call& call) { noteWait(call); }
-    static void check(const program::Query& /*query*/, const Call& /*call*/) {}
-    static void check(const program::SyncStream& /*wait*/, const Call& /*call*/) {}
-    void check(const program::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
-
-    void noteWait(const Call& call)
+    void check(const program::OneOf<program::Wait, program::SyncEvent> auto& wait, const Call& call)
     {
-        if (m_isRecorded[indexOf(eventOf(call))])
+        if (m_isRecorded[indexOf(wait.event)])
             m_effectiveWaits.insert(call.statement);
         else
             m_earlyWaits.push_back(&call);
     }
+
+    static void check(const program::OneOf<program::Query, program::SyncStream> auto&, const Call&) {}
+    void check(const program::SyncDevice& /*wait*/, const Call& /*call*/) { m_kernelMayRun = false; }
 
     const Program& m_program;
     const KernelDefinitions& m_definitions;

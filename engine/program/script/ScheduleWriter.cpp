@@ -44,10 +44,8 @@ ScheduleWriter::ScheduleWriter(const Schedule& schedule, std::function<bool(cons
                                std::string_view minimumFunction)
     : m_schedule(schedule), m_isReserved(std::move(isReserved)), m_minimumFunction(minimumFunction)
 {
-    forEachStatement(schedule.body, [this](const Statement& statement) {
-        if (const auto* call = std::get_if<Issue>(&statement.form))
-            m_statements.emplace(call, idAt<StatementId>(m_statements.size()));
-    });
+    for (const Issue* issue : callsIn(schedule.body))
+        m_statements.emplace(issue, idAt<StatementId>(m_statements.size()));
 }
 
 const std::string& ScheduleWriter::identifier(const std::string& name)
@@ -85,7 +83,7 @@ Bindings ScheduleWriter::usedConstants() const
 
 SourceLines ScheduleWriter::write(const Block& block, std::size_t begin, std::size_t end)
 {
-    // From the last, so that a definition's uses are known when it is reached.
+    // It goes backwards, so that a definition's uses are known when it is reached.
     SourceLines reversed;
     for (std::size_t i = std::min(end, block.size()); i-- > begin;) {
         const SourceLines lines = write(block[i]);
@@ -115,7 +113,8 @@ SourceLines ScheduleWriter::write(const Statement& statement)
             [this](const For& each) {
                 ++m_depth;
                 SourceLines body = write(each.body);
-                return loop(each, std::move(body), --m_depth == 0);
+                --m_depth;
+                return loop(each, std::move(body), m_depth == 0);
             },
             [this](const ForEachGpu& each) {
                 m_gpuIndex = each.index;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/program/Program.h"
 #include "engine/program/Schedule.h"
 
 #include <map>
@@ -17,11 +16,11 @@ using SourceLines = std::vector<SourceLine>;
 SourceLines linesOf(std::string_view text);
 std::string textOf(const SourceLines& lines);
 void append(SourceLines& lines, const SourceLines& more);
-/// The head, the body indented, and the tail.
+/// Returns the head, the indented body and the tail.
 SourceLines nested(std::string_view head, SourceLines body, std::string tail = "}");
 
-/// What printing a Schedule in any language needs: names that are valid and distinct, and statements without
-/// the definitions that nothing uses. With one GPU, the loops over GPUs fall away.
+/// The base of both printers. It makes names valid and distinct, and leaves out the definitions that nothing
+/// uses. With one GPU, the loops over GPUs fall away.
 class ScheduleWriter {
 public:
     ScheduleWriter(const ScheduleWriter&) = delete;
@@ -38,12 +37,12 @@ protected:
 
     /// "upload stream" gives "uploadStream".
     const std::string& identifier(const std::string& name);
-    /// With identifiers for names, which then count as used.
+    /// Replaces names with identifiers, and marks them as used.
     Expr printable(const Expr& value);
     std::string text(const Expr& value) { return printable(value).text(m_minimumFunction); }
     std::string_view minimumFunction() const { return m_minimumFunction; }
     void markUsed(const std::string& name) { m_used.insert(name); }
-    /// Of what has been printed so far.
+    /// Lists the constants that the lines printed so far use.
     Bindings usedConstants() const;
 
     SourceLines write(const schedule::Block& block, std::size_t begin = 0,

@@ -11,7 +11,7 @@ constexpr std::string_view fileSuffix = ".wls";
 
 struct Context {
     const DeviceProfile& device;
-    /// Those that a script can launch by name.
+    /// A script can launch these by name.
     std::vector<const KernelDefinition*> kernels;
 };
 
@@ -19,17 +19,17 @@ struct Context {
 /// mistake.
 void parse(std::string_view text, const Context& context, Schedule& schedule);
 
-/// Throws an Error, with its place, for what shows only once the loops are unrolled: anything that would make
-/// a GPU fail, overrun its memory or never end.
+/// Throws an Error, with its location, for what shows only once the loops are unrolled: anything that would
+/// make a GPU fail, overrun its memory or never end.
 void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device);
 
-/// A script that parses to the same Program.
+/// Prints a script that parses to the same Program.
 std::string write(const Schedule& schedule, std::string_view heading);
 
-/// The name of an array's element as a script writes it: "d[0]" for "d 0".
+/// Names an array's element as a script does: "d[0]" for "d 0".
 std::string asWritten(const std::string& name);
 
-/// For highlighting.
+// The editor highlights these.
 std::vector<std::string> keywords();
 std::vector<std::string> functionNames();
 

@@ -38,7 +38,7 @@ public:
     }
 
 private:
-    /// An array whose length is a constant follows that constant.
+    /// The length of an array `stream` is written as the constant `streams`, where the two are equal.
     template <class Item>
     std::string declared(const Declaration<Item>& each)
     {
@@ -68,20 +68,16 @@ private:
     }
 
     template <class Item>
-    std::string element(const Ref<Item>& ref, const std::vector<Declaration<Item>>& declared)
+    std::string term(const Ref<Item>& ref)
     {
-        const Declaration<Item>& array = declared[ref.declaration];
+        if (std::is_same_v<Item, Stream> && ref.declaration == 0)
+            return "0";
+        const Declaration<Item>& array = m_schedule.declarationOf(ref);
         return fmt::format("{}{}{}", identifier(array.item.name),
                            array.count > 1 ? "[" + text(ref.index) + "]" : "",
                            ref.gpu ? "@(" + text(*ref.gpu) + ")" : "");
     }
 
-    std::string term(const BufferRef& ref) { return element(ref, m_schedule.buffers); }
-    std::string term(const EventRef& ref) { return element(ref, m_schedule.events); }
-    std::string term(const StreamRef& ref)
-    {
-        return ref.declaration == 0 ? "0" : element(ref, m_schedule.streams);
-    }
     std::string term(const Expr& value) { return text(value); }
     std::string time(const Expr& value)
     {
@@ -90,13 +86,8 @@ private:
 
     std::string term(const schedule::Range& range)
     {
-        const auto constantIn = [this](const std::string& name) {
-            const auto found = std::ranges::find(m_schedule.constants, name, &Bindings::value_type::first);
-            return found == m_schedule.constants.end() ? Expr::named(name) : found->second;
-        };
-        const bool isWhole =
-            range.offset.number() == 0 && range.bytes.substituted(constantIn).number() ==
-                                              m_schedule.buffers[range.buffer.declaration].item.bytes;
+        const bool isWhole = range.offset.number() == 0 &&
+                             m_schedule.constantValue(range.bytes) == m_schedule.bufferOf(range.buffer).bytes;
         return isWhole ? term(range.buffer)
                        : fmt::format("{}[{}, {}]", term(range.buffer), text(range.offset), text(range.bytes));
     }
@@ -121,27 +112,29 @@ private:
 
     std::string launchText(const schedule::Launch& launch, const StreamRef& stream)
     {
-        const bool isUserKernel = launch.kernel == &busyKernel();
         std::vector<std::string> arguments;
-        for (const schedule::Argument& argument :
-             isUserKernel ? std::span<const schedule::Argument>() : launch.arguments)
-            arguments.push_back(std::visit([this](const auto& value) { return term(value); }, argument));
-        const Expr length = isUserKernel ? std::get<Expr>(launch.arguments.front()) : launch.statedTime;
+        std::string timeClause;
+        if (launch.kernel == &busyKernel()) {
+            timeClause = " time " + time(std::get<Expr>(launch.arguments.front()));
+        } else {
+            for (const schedule::Argument& argument : launch.arguments)
+                arguments.push_back(std::visit([this](const auto& value) { return term(value); }, argument));
+            if (launch.statedTime.number() != 0)
+                timeClause = " time " + time(launch.statedTime);
+        }
         const bool isPlain = stream.declaration == 0 && launch.shared.number() == 0;
-        return fmt::format(
-            "{}<<<{}, {}{}>>>({}){}{}{}", launch.kernel->name, text(launch.grid), text(launch.block),
-            isPlain ? "" : fmt::format(", {}, {}", text(launch.shared), term(stream)),
-            joined(arguments, ", "), isUserKernel || length.number() != 0 ? " time " + time(length) : "",
-            launch.registers > 0 ? fmt::format(" registers {}", launch.registers) : "",
-            touchClauses(launch.touches));
+        return fmt::format("{}<<<{}, {}{}>>>({}){}{}{}", launch.kernel->name, text(launch.grid),
+                           text(launch.block),
+                           isPlain ? "" : fmt::format(", {}, {}", text(launch.shared), term(stream)),
+                           joined(arguments, ", "), timeClause,
+                           launch.registers > 0 ? fmt::format(" registers {}", launch.registers) : "",
+                           touchClauses(launch.touches));
     }
 
     std::string allocator(std::string_view function, const BufferRef& buffer)
     {
-        const MemoryKind memory = m_schedule.buffers[buffer.declaration].item.memory;
-        return fmt::format("{}{}({})", function,
-                           memory == MemoryKind::Pinned || memory == MemoryKind::Mapped ? "Host" : "",
-                           term(buffer));
+        const bool isOnHost = isPageLocked(m_schedule.bufferOf(buffer).memory);
+        return fmt::format("{}{}({})", function, isOnHost ? "Host" : "", term(buffer));
     }
 
     SourceLines call(const Issue& call) override

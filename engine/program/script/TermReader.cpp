@@ -1,7 +1,5 @@
 #include "engine/program/script/TermReader.h"
 
-#include "engine/base/Attempt.h"
-
 #include <algorithm>
 
 namespace warpline::script {
@@ -50,11 +48,11 @@ const TermReader::Name& TermReader::lookUp(Kind kind)
                 known.push_back(name.text);
         }
         constexpr std::array examples{"let {} = 4", "device {} = 16MiB", "stream {}", "event {}"};
-        const std::string guess = didYouMean(token.text, known);
-        failAt(token.place, "{} is not declared.{}", token.text,
-               guess.empty() ? " Declare it above, as in: " +
-                                   fmt::format(fmt::runtime(examples.at(indexOf(kind))), token.text)
-                             : guess);
+        std::string hint = didYouMean(token.text, known);
+        if (hint.empty())
+            hint = " Declare it above, as in: " +
+                   fmt::format(fmt::runtime(examples.at(indexOf(kind))), token.text);
+        failAt(token.place, "{} is not declared.{}", token.text, hint);
     }
     if (found->kind != kind)
         failAt(token.place, "{} is {}, where {} is needed.", token.text, kindNames.at(indexOf(found->kind)),
@@ -87,7 +85,9 @@ Expr TermReader::product()
         const Token& sign = m_tokens.take();
         const Expr right = factor();
         value = at(sign.place, [&] {
-            return sign.is("*") ? value * right : sign.is("/") ? value / right : value % right;
+            if (sign.is("*"))
+                return value * right;
+            return sign.is("/") ? value / right : value % right;
         });
     }
     return value;
@@ -147,7 +147,7 @@ Expr TermReader::function(const Token& name)
     if (!name.is("bytesUp") && !name.is("bytesDown"))
         failAt(name.place, "There is no function {}. There are min, sizeof, bytesUp and bytesDown.",
                name.text);
-    const std::optional<std::int64_t> length = constantValue(time());
+    const std::optional<std::int64_t> length = m_schedule.constantValue(time());
     if (!length || *length < 0 || *length > 100 * second)
         failAt(name.place, "{} needs a time of up to 100 s that does not depend on a loop.", name.text);
     // In whole floats, so that any kernel can take it.
@@ -165,23 +165,14 @@ Expr TermReader::time()
     return value;
 }
 
-std::optional<std::int64_t> TermReader::constantValue(const Expr& value) const
-{
-    return value
-        .substituted([this](const std::string& name) {
-            const auto found = std::ranges::find(m_schedule.constants, name, &Bindings::value_type::first);
-            return found == m_schedule.constants.end() ? Expr::named(name) : found->second;
-        })
-        .number();
-}
-
 std::int64_t TermReader::constant(std::string_view what, std::int64_t min, std::int64_t max)
 {
     const SourceLocation location = m_tokens.peek().place;
     if (const Token& first = m_tokens.peek(); isTime(first) && !m_tokens.peek(1).is("/"))
         failAt(location, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.",
                what, first.text);
-    const std::optional<std::int64_t> value = at(location, [this] { return constantValue(number()); });
+    const std::optional<std::int64_t> value =
+        at(location, [this] { return m_schedule.constantValue(number()); });
     if (!value)
         failAt(location, "{} must not depend on a loop.", what);
     if (*value < min || *value > max)
@@ -228,7 +219,8 @@ schedule::Range TermReader::range(std::optional<Expr>* part)
     if (part != nullptr)
         *part = first;
     const Bytes unit = bytes % sizeof(float) == 0 ? sizeof(float) : 1;
-    if (const std::int64_t parts = constantValue(other).value_or(0); parts > 0 && bytes / unit % parts == 0)
+    if (const std::int64_t parts = m_schedule.constantValue(other).value_or(0);
+        parts > 0 && bytes / unit % parts == 0)
         return {whole, first * (bytes / parts), bytes / parts};
     const auto startOf = [&](const Expr& index) { return index * (bytes / unit) / other; };
     return {whole, startOf(first) * unit, (startOf(first + 1) - startOf(first)) * unit};

@@ -12,18 +12,16 @@ public:
 
     TermReader(Tokens& tokens, const Context& context, const Schedule& schedule);
 
-    /// `declaration` is its place among the Schedule's of that kind.
+    /// `declaration` is its index among the Schedule's declarations of that kind.
     void define(const Token& name, Kind kind, std::size_t declaration = 0, bool isArray = false);
     std::size_t scope() const { return m_names.size(); }
     void leave(std::size_t scope) { m_names.resize(scope); }
 
     Expr number();
-    /// It may use the name `full`, which the caller then replaces.
+    /// Reads a number that may use the name `full`, which the caller then replaces.
     Expr grid();
     /// A bare number is refused, since few would mean nanoseconds.
     Expr time();
-    /// Empty where it depends on a loop.
-    std::optional<std::int64_t> constantValue(const Expr& value) const;
     std::int64_t constant(std::string_view what, std::int64_t min, std::int64_t max);
 
     schedule::BufferRef buffer();

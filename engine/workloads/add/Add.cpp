@@ -1,8 +1,10 @@
 #include "engine/workloads/add/Add.h"
 
+#include "engine/base/Attempt.h"
 #include "engine/base/Error.h"
 #include "engine/workloads/Hazards.h"
 #include "engine/workloads/Patterns.h"
+#include "engine/workloads/WorkloadList.h"
 #include "engine/workloads/add/AddKernels.h"
 #include "kernels/Constants.h"
 
@@ -82,13 +84,13 @@ void requireUsable(const Experiment& experiment, const DeviceProfile& device)
     if (experiment.number(knobs::statedKernelTime) > 0 && !isCopied(hostMemory(experiment)))
         fail(ErrorKind::Usage, "--kernel-time needs pageable or pinned memory: with the others, the link "
                                "sets the kernel's time.");
-    if (hostMemory(experiment) == MemoryKind::Managed && device.capability.major < 3)
-        fail(ErrorKind::Limit, "{} has no managed memory, which needs compute capability 3.0.", device.name);
+    if (hostMemory(experiment) == MemoryKind::Managed)
+        requireManagedMemory(device);
     if (gpus > 1 && hostMemory(experiment) == MemoryKind::Managed && !device.concurrentManagedAccess)
         fail(ErrorKind::Limit, "{} cannot share managed memory among several GPUs at once.", device.name);
 }
 
-/// One array: the host's, and the chunk's place where the kernel sees it.
+/// One chunk of an array, on the host and where the kernel sees it.
 struct Array {
     std::string name;
     schedule::Range onHost;
@@ -102,9 +104,9 @@ void addRecipes(const std::vector<Array>& sources, const Array& result, Schedule
     for (std::size_t i = 0; i < sources.size(); ++i)
         schedule.recipes.push_back(
             {sources[i].onHost.buffer, false, period, fmt::format("return {};", inputs.at(i))});
-    schedule.recipes.push_back(
-        {result.onHost.buffer, true, period,
-         fmt::format("float x = ({}) + ({});\n{}", inputs[0], inputs.at(sources.size() - 1), extraWorkCode)});
+    schedule.recipes.push_back({result.onHost.buffer, true, period,
+                                fmt::format("float x = ({}) + ({});\n{}", inputs[0],
+                                            inputs.at(sources.size() - 1), patterns::extraWorkCode)});
 }
 
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
@@ -160,23 +162,24 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
 
     addRecipes(sources, result, schedule);
 
-    const auto move = [&](const Array& array, bool up, const StreamRef& stream, bool async) -> Block {
+    const auto transfer = [&](const Array& array, bool toDevice, const StreamRef& stream,
+                              bool async) -> Block {
         const Label label{{array.name}, stages.chunk};
         if (prefetches(experiment, device))
-            return {{Issue{schedule::Prefetch{array.onHost, up}, stream, label}}};
+            return {{Issue{schedule::Prefetch{array.onHost, toDevice}, stream, label}}};
         if (!copies)
             return {};
-        const schedule::Copy copy{up ? array.onDevice : array.onHost, up ? array.onHost : array.onDevice,
-                                  async};
+        const auto copy = toDevice ? schedule::Copy{array.onDevice, array.onHost, async}
+                                   : schedule::Copy{array.onHost, array.onDevice, async};
         return {{Issue{copy, stream, label}}};
     };
     stages.upload = [&](const StreamRef& stream, bool async) {
         Block calls;
         for (const Array& source : sources)
-            append(calls, move(source, true, stream, async));
+            append(calls, transfer(source, true, stream, async));
         // Managed pages of the result start on the host too, and the kernel's stores would fault.
         if (memory == MemoryKind::Managed)
-            append(calls, move(result, true, stream, async));
+            append(calls, transfer(result, true, stream, async));
         return calls;
     };
     stages.compute = [&](const StreamRef& stream, bool /*async*/) -> Block {
@@ -191,7 +194,9 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
             divideRoundingUp(stated, chunks)};
         return {{Issue{withResourceKnobs(launch, experiment), stream, {{"K"}, stages.chunk}}}};
     };
-    stages.download = [&](const StreamRef& stream, bool async) { return move(result, false, stream, async); };
+    stages.download = [&](const StreamRef& stream, bool async) {
+        return transfer(result, false, stream, async);
+    };
     stages.afterChunk = hazardCalls(experiment, schedule, stages.chunk - stages.firstChunk, stages.maxChunks);
     return layout.arrange(stages, schedule);
 }
@@ -222,13 +227,27 @@ std::string title(const Experiment& experiment)
     return text + ", " + experiment.choice(knobs::memory);
 }
 
-std::string whyIgnored(const Experiment& experiment, const Knob& knob)
+const char* whyIgnored(const Experiment& experiment, const Knob& knob)
 {
     if (&knob == &knobs::streams && !layoutOf(experiment).usesStreamsKnob())
         return "This layout has its own fixed streams.";
     if (&knob == &knobs::work && experiment.number(knobs::statedKernelTime) > 0)
         return "The kernel's time is stated.";
-    return {};
+    return "";
+}
+
+/// Uses as few chunks as the device's grid and memory allow.
+Experiment serialBaseline(const Experiment& experiment, const DeviceProfile& device)
+{
+    Experiment serial = sameWorkWith(experiment, {{"layout", "serial"}, {"chunks", "1"}});
+    const int gpu = serial.gpus(knobs::gpus).front();
+    for (const std::int64_t chunks : {1, 4, 16, 64, 256}) {
+        Experiment chunked = serial.with(knobs::chunks, chunks);
+        const auto needed = attempt([&] { return buildProgram(chunked, device).deviceBytes(gpu); });
+        if (needed && *needed < device.memoryBytes() / 2)
+            return chunked;
+    }
+    return serial;
 }
 
 } // namespace
@@ -244,7 +263,9 @@ const Workload& addWorkload()
         .finish = finish,
         .title = title,
         .whyIgnored = whyIgnored,
-        .kernels = {&plainAddKernel(), &tunedAddKernel()}};
+        .kernels = {&plainAddKernel(), &tunedAddKernel()},
+        .serialBaseline = serialBaseline,
+        .takesHazard = true};
     return workload;
 }
 

@@ -2,45 +2,24 @@
 
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Layouts.h"
-#include "engine/workloads/Workload.h"
 
-namespace warpline {
+namespace warpline::knobs {
 
-const Workload& addWorkload();
+inline constexpr Knob size = numberKnob(
+    KnobType::Size, {"size", "Size per array", "Bytes in each array, rounded down to whole floats"},
+    {.initial = "128MiB", .min = sizeof(float), .max = 1024 * gib},
+    "64KiB 256KiB 1MiB 2MiB 4MiB 8MiB 16MiB 32MiB 64MiB 128MiB 256MiB 512MiB 1GiB");
 
-namespace knobs {
-
-inline constexpr Knob size{
-    .name = "size",
-    .label = "Size per array",
-    .help = "Bytes in each array, rounded down to whole floats",
-    .group = KnobGroup::Work,
-    .type = KnobType::Size,
-    .defaultText = "128MiB",
-    .minimum = sizeof(float),
-    .maximum = 1024 * gib,
-    .stops = "64KiB 256KiB 1MiB 2MiB 4MiB 8MiB 16MiB 32MiB 64MiB 128MiB 256MiB 512MiB 1GiB"};
-
-inline constexpr Knob work{.name = "work",
-                           .label = "Work per element",
-                           .help = "Extra dependent multiply-adds for each element",
-                           .group = KnobGroup::Work,
-                           .type = KnobType::Count,
-                           .defaultText = "0",
-                           .minimum = 0,
-                           .maximum = 100'000,
-                           .stops = "0 50 100 250 500 750 1000 1500 2000 3000 4000 5000 7500 10000 20000"};
+inline constexpr Knob work =
+    countKnob({"work", "Work per element", "Extra dependent multiply-adds for each element"},
+              {.initial = "0", .min = 0, .max = 100'000},
+              "0 50 100 250 500 750 1000 1500 2000 3000 4000 5000 7500 10000 20000");
 
 inline constexpr std::array kernelChoices{
     Choice{"plain", "Plain", "One element a thread"},
     Choice{"tuned", "Tuned", "Four elements a thread, in 16-byte loads"}};
-inline constexpr Knob kernel{.name = "kernel",
-                             .label = "Kernel",
-                             .help = "Which add kernel runs",
-                             .group = KnobGroup::Work,
-                             .type = KnobType::Choice,
-                             .defaultText = "plain",
-                             .choices = kernelChoices};
+inline constexpr Knob kernel =
+    choiceKnob({"kernel", "Kernel", "Which add kernel runs"}, kernelChoices, "plain");
 
 inline constexpr std::array memoryChoices{
     Choice{"pageable", "Pageable", "malloc: the driver stages each copy, and the host waits"},
@@ -48,34 +27,17 @@ inline constexpr std::array memoryChoices{
     Choice{"mapped", "Mapped", "No copies: the kernel reads and writes host memory over the link"},
     Choice{"managed", "Managed", "cudaMallocManaged: pages move when they are touched"},
     Choice{"managed-prefetch", "Managed, prefetched", "Managed pages are moved ahead of each kernel"}};
-inline constexpr Knob memory{.name = "memory",
-                             .label = "Host memory",
-                             .help = "Where the host keeps the arrays",
-                             .group = KnobGroup::Memory,
-                             .type = KnobType::Choice,
-                             .defaultText = "pinned",
-                             .choices = memoryChoices};
+inline constexpr Knob memory = choiceKnob(
+    {"memory", "Host memory", "Where the host keeps the arrays", KnobGroup::Memory}, memoryChoices, "pinned");
 
-inline constexpr Knob inputs{.name = "inputs",
-                             .label = "Input arrays",
-                             .help = "Arrays uploaded. With one, C = A + A",
-                             .group = KnobGroup::More,
-                             .type = KnobType::Count,
-                             .defaultText = "2",
-                             .minimum = 1,
-                             .maximum = 2,
-                             .stops = "1 2"};
+inline constexpr Knob inputs =
+    countKnob({"inputs", "Input arrays", "Arrays uploaded. With one, C = A + A", KnobGroup::More},
+              {.initial = "2", .min = 1, .max = 2}, "1 2");
 
-inline constexpr Knob statedKernelTime{
-    .name = "kernel-time",
-    .label = "Stated kernel time",
-    .help = "Simulated add only: the kernel's time for the whole array, run alone. 0 computes it",
-    .group = KnobGroup::More,
-    .type = KnobType::Duration,
-    .defaultText = "0",
-    .minimum = 0,
-    .maximum = 100 * second,
-    .stops = "0 100us 500us 1ms 2ms 3ms 5ms 10ms 20ms 50ms"};
+inline constexpr Knob statedKernelTime = numberKnob(
+    KnobType::Duration,
+    {"kernel-time", "Stated kernel time",
+     "Simulated add only: the kernel's time for the whole array, run alone. 0 computes it", KnobGroup::More},
+    {.initial = "0", .min = 0, .max = 100 * second}, "0 100us 500us 1ms 2ms 3ms 5ms 10ms 20ms 50ms");
 
-} // namespace knobs
-} // namespace warpline
+} // namespace warpline::knobs

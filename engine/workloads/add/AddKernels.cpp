@@ -1,6 +1,6 @@
 #include "engine/workloads/add/AddKernels.h"
 
-#include "engine/base/Resources.h"
+#include "engine/workloads/Patterns.h"
 #include "kernels/Constants.h"
 
 namespace warpline {
@@ -25,11 +25,7 @@ void reference(std::span<const ReferenceArgument> arguments)
     const auto c = std::get<std::span<float>>(arguments[2]).first(std::get<std::int64_t>(arguments[3]));
     for (std::size_t i = 0; i < c.size(); ++i)
         c[i] = a[i] + b[i];
-    // For x of 1 or more the double is exact, so this rounds once, as fmaf does, and it vectorizes.
-    for (std::int64_t step = std::get<std::int64_t>(arguments[4]); step > 0; --step) {
-        for (float& x : c)
-            x = static_cast<float>(double{x} * double{kernels::addScale} + double{kernels::addStep});
-    }
+    patterns::applyExtraWork(c, std::get<std::int64_t>(arguments[4]));
 }
 
 KernelDefinition describe(std::string_view name, decltype(KernelDefinition::cost) threadCost, int registers)
@@ -39,7 +35,7 @@ KernelDefinition describe(std::string_view name, decltype(KernelDefinition::cost
             .parameters = {{"a", Read}, {"b", Read}, {"c", Written}, elementCount, extraWork},
             .cost = threadCost,
             .reference = reference,
-            .source = embeddedFile("kernels/Add.cu").value(),
+            .sourceFile = "kernels/Add.cu",
             .nominalRegisters = registers};
 }
 

@@ -1,12 +1,26 @@
-#include "engine/workloads/banks/Banks.h"
-
-#include "engine/base/Resources.h"
+#include "engine/workloads/Lab.h"
+#include "engine/workloads/WorkloadList.h"
 #include "kernels/Constants.h"
 
 #include <algorithm>
-#include <fmt/format.h>
+#include <map>
 
 namespace warpline {
+namespace knobs {
+
+constexpr Knob banksSize = lab::arraySizeKnob("In banks: bytes of results, four for each thread", "4MiB");
+constexpr Knob bankStride =
+    countKnob({"stride", "Stride", "In banks: words from one lane's read to the next. 0 is a broadcast"},
+              {.initial = "8", .min = 0, .max = 64}, "0 1 2 3 4 5 8 12 16 17 24 32 33");
+constexpr Knob padding =
+    countKnob({"padding", "Padding", "In banks: unused words after each row of 32 banks"},
+              {.initial = "0", .min = 0, .max = 4}, "0 1 2 3 4");
+constexpr std::array widthChoices{Choice{"4", "4 bytes", "float"}, Choice{"8", "8 bytes", "float2 or double"},
+                                  Choice{"16", "16 bytes", "float4"}};
+constexpr Knob width = choiceKnob({"width", "Word", "In banks: bytes in one read"}, widthChoices, "4");
+
+} // namespace knobs
+
 namespace {
 
 using namespace schedule;
@@ -16,6 +30,7 @@ std::int64_t wordIndexOf(std::int64_t lane, std::int64_t stride, std::int64_t pa
     return lane * stride + lane * stride / (kernels::bankRowBytes / width) * padding;
 }
 
+/// Describes the first read of a warp.
 BankAccess accessOf(std::int64_t lanes, std::int64_t stride, std::int64_t padding, Bytes width)
 {
     std::vector<Bytes> addresses;
@@ -45,30 +60,33 @@ std::string validate(const CostInputs& inputs, Bytes shared)
         kernels::bankWindow;
     if (words < needed)
         return fmt::format("This stride and padding need {} words", needed);
-    return shared < words * Floats * floatBytes
-               ? fmt::format("Its words need {} bytes of shared memory", words * Floats * floatBytes)
-               : "";
+    const Bytes bytes = words * Floats * floatBytes;
+    return shared < bytes ? fmt::format("Its words need {} bytes of shared memory", bytes) : "";
 }
 
 template <int Floats>
-const KernelDefinition& banksKernel()
+KernelDefinition defineKernel(std::string_view name, int registers)
 {
     using enum ParameterType;
-    constexpr const char* name = Floats == 1 ? "banks<1>" : Floats == 2 ? "banks<2>" : "banks<4>";
-    static const KernelDefinition kernel{.name = name,
-                                         .parameters = {{"out", Written},
-                                                        elementCount,
-                                                        {"stride", Int, 0, 4096},
-                                                        {"padding", Int, 0, 4096},
-                                                        {"words", Int}},
-                                         .cost = cost<Floats>,
-                                         .source = embeddedFile("kernels/Banks.cu").value(),
-                                         .nominalRegisters = Floats == 1   ? 25
-                                                             : Floats == 2 ? 20
-                                                                           : 24,
-                                         .usesBarrier = true,
-                                         .validate = validate<Floats>};
-    return kernel;
+    return {.name = name,
+            .parameters = {{"out", Written},
+                           elementCount,
+                           {"stride", Int, 0, 4096},
+                           {"padding", Int, 0, 4096},
+                           {"words", Int}},
+            .cost = cost<Floats>,
+            .sourceFile = "kernels/Banks.cu",
+            .nominalRegisters = registers,
+            .usesBarrier = true,
+            .validate = validate<Floats>};
+}
+
+const KernelDefinition& kernelFor(Bytes width)
+{
+    static const std::map<Bytes, KernelDefinition> byWidth{{4, defineKernel<1>("banks<1>", 25)},
+                                                           {8, defineKernel<2>("banks<2>", 20)},
+                                                           {16, defineKernel<4>("banks<4>", 24)}};
+    return byWidth.at(width);
 }
 
 Bytes widthOf(const Experiment& experiment)
@@ -110,24 +128,20 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr block = schedule.constant("block", threads);
     const Expr words =
         schedule.constant("words", wordIndexOf(warpSize - 1, stride, padding, width) + kernels::bankWindow);
-    const KernelDefinition& kernel = width == 4   ? banksKernel<1>()
-                                     : width == 8 ? banksKernel<2>()
-                                                  : banksKernel<4>();
-    return lab::singleLaunch(
-        {.kernel = &kernel,
-         .grid = (n + block - 1) / block,
-         .block = block,
-         .arguments = {lab::declareArray(schedule, "out", count * floatBytes, lab::Role::Output,
-                                         {expected, fmt::format(sumCode, width / floatBytes), block}),
-                       n, schedule.constant("stride", stride), schedule.constant("padding", padding), words},
-         .shared = words * width},
-        experiment, schedule);
+    const schedule::Range out = lab::declareOutput(
+        schedule, "out", count * floatBytes, {expected, fmt::format(sumCode, width / floatBytes), block});
+    schedule::Launch launch{&kernelFor(width), (n + block - 1) / block, block};
+    launch.arguments = {out, n, schedule.constant("stride", stride), schedule.constant("padding", padding),
+                        words};
+    launch.shared = words * width;
+    return lab::singleLaunch(launch, experiment, schedule);
 }
 
 Mechanism mechanism(const Run& run)
 {
     const Experiment& experiment = run.experiment();
-    const BankAccess access = bankAccessOf(experiment);
+    const BankAccess access = accessOf(experiment.number(knobs::block), experiment.number(knobs::bankStride),
+                                       experiment.number(knobs::padding), widthOf(experiment));
     std::string text = fmt::format("One read of a warp takes {} {} through the banks", access.passes,
                                    access.passes == 1 ? "pass" : "passes");
     text += access.passes == access.leastPasses
@@ -140,12 +154,6 @@ Mechanism mechanism(const Run& run)
 }
 
 } // namespace
-
-BankAccess bankAccessOf(const Experiment& experiment)
-{
-    return accessOf(experiment.number(knobs::block), experiment.number(knobs::bankStride),
-                    experiment.number(knobs::padding), widthOf(experiment));
-}
 
 const Workload& banksWorkload()
 {
@@ -160,16 +168,17 @@ const Workload& banksWorkload()
                                    experiment.number(knobs::bankStride), experiment.number(knobs::padding),
                                    widthOf(experiment));
             },
-        .lab = LabFacts{mechanism,
-                        &knobs::bankStride,
-                        "0,1,2,3,4,5,8,12,16,17,24,32,33",
-                        {{"stride", "1"}, {"padding", "0"}, {"shared", "0"}, {"registers", "0"}},
-                        [](const Experiment& experiment) {
-                            return experiment.number(knobs::banksSize) / floatBytes * kernels::bankReads *
-                                   widthOf(experiment);
-                        },
-                        true},
-        .kernels = {&banksKernel<1>(), &banksKernel<2>(), &banksKernel<4>()}};
+        .lab = LabFacts{.mechanism = mechanism,
+                        .sweptKnob = &knobs::bankStride,
+                        .sweptValues = "0,1,2,3,4,5,8,12,16,17,24,32,33",
+                        .baseline = {{"stride", "1"}, {"padding", "0"}, {"shared", "0"}, {"registers", "0"}},
+                        .usefulBytes =
+                            [](const Experiment& experiment) {
+                                return experiment.number(knobs::banksSize) / floatBytes * kernels::bankReads *
+                                       widthOf(experiment);
+                            },
+                        .isOfSharedMemory = true},
+        .kernels = {&kernelFor(4), &kernelFor(8), &kernelFor(16)}};
     return workload;
 }
 

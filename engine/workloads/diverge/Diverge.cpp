@@ -1,13 +1,27 @@
-#include "engine/workloads/diverge/Diverge.h"
-
-#include "engine/base/Resources.h"
-
-#include <fmt/format.h>
+#include "engine/workloads/Lab.h"
+#include "engine/workloads/WorkloadList.h"
+#include "kernels/Constants.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace warpline {
+namespace knobs {
+
+constexpr Knob divergeSize =
+    lab::arraySizeKnob("In diverge: bytes of results, four for each thread", "16MiB");
+constexpr Knob paths = countKnob({"paths", "Paths", "In diverge: the ways that the branch can go"},
+                                 {.initial = "4", .min = 1, .max = kernels::mostPaths}, "1 2 3 4 5 6 7 8");
+constexpr Knob pathWork =
+    countKnob({"work", "Work on a path", "In diverge: dependent multiply-adds on each path"},
+              {.initial = "1000", .min = 0, .max = 100'000}, "0 10 50 100 250 500 1000 2000 5000");
+constexpr std::array splitChoices{Choice{"lanes", "Within warps", "Neighbouring lanes take different paths"},
+                                  Choice{"warps", "Between warps", "All lanes of a warp take the same path"}};
+constexpr Knob splitBy =
+    choiceKnob({"split", "Split", "In diverge: where the branch divides the threads"}, splitChoices, "lanes");
+
+} // namespace knobs
+
 namespace {
 
 using namespace schedule;
@@ -31,7 +45,7 @@ const KernelDefinition& divergeKernel()
                                                         {"group", Int, 1},
                                                         extraWork},
                                          .cost = cost,
-                                         .source = embeddedFile("kernels/Diverge.cu").value(),
+                                         .sourceFile = "kernels/Diverge.cu",
                                          .nominalRegisters = 10};
     return kernel;
 }
@@ -39,6 +53,12 @@ const KernelDefinition& divergeKernel()
 int groupOf(const Experiment& experiment)
 {
     return experiment.choice(knobs::splitBy) == "lanes" ? 1 : warpSize;
+}
+
+/// Returns the path that a thread of a block takes.
+int pathOf(const Experiment& experiment, int thread)
+{
+    return static_cast<int>(thread / groupOf(experiment) % experiment.number(knobs::paths));
 }
 
 constexpr const char* pathCode = R"(float x = 1 + i;
@@ -61,14 +81,12 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     };
     const Expr n = schedule.constant("n", count);
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
-    return lab::singleLaunch({&divergeKernel(),
-                              (n + block - 1) / block,
-                              block,
-                              {lab::declareArray(schedule, "out", count * floatBytes, lab::Role::Output,
-                                                 {expected, pathCode, block}),
-                               n, schedule.constant("paths", experiment.number(knobs::paths)),
-                               schedule.constant("group", groupOf(experiment)),
-                               schedule.constant("work", experiment.number(knobs::pathWork))}},
+    const Expr paths = schedule.constant("paths", experiment.number(knobs::paths));
+    const Expr group = schedule.constant("group", groupOf(experiment));
+    const Expr work = schedule.constant("work", experiment.number(knobs::pathWork));
+    const schedule::Range out =
+        lab::declareOutput(schedule, "out", count * floatBytes, {expected, pathCode, block});
+    return lab::singleLaunch({&divergeKernel(), (n + block - 1) / block, block, {out, n, paths, group, work}},
                              experiment, schedule);
 }
 
@@ -90,19 +108,13 @@ Mechanism mechanism(const Run& run)
     const auto pathsInFirstWarp = std::ranges::count(passes, 0, &PathTurn::warp);
     const std::string lanes =
         formatPercent(ratio(threads, divideRoundingUp(threads, warpSize) * pathsInFirstWarp * warpSize));
-    return {passes,
-            pathsInFirstWarp == 1
-                ? fmt::format("Each warp takes one path, with {} of its lanes active.", lanes)
-                : fmt::format("Each warp runs its {} paths one after another, with {} of its lanes active.",
-                              pathsInFirstWarp, lanes)};
+    if (pathsInFirstWarp == 1)
+        return {passes, fmt::format("Each warp takes one path, with {} of its lanes active.", lanes)};
+    return {passes, fmt::format("Each warp runs its {} paths one after another, with {} of its lanes active.",
+                                pathsInFirstWarp, lanes)};
 }
 
 } // namespace
-
-int pathOf(const Experiment& experiment, int thread)
-{
-    return static_cast<int>(thread / groupOf(experiment) % experiment.number(knobs::paths));
-}
 
 const Workload& divergeWorkload()
 {
@@ -116,15 +128,15 @@ const Workload& divergeWorkload()
                 return fmt::format("Diverge, {} {} warps", counted(experiment.number(knobs::paths), "path"),
                                    groupOf(experiment) == 1 ? "within" : "between");
             },
-        .lab = LabFacts{mechanism,
-                        &knobs::paths,
-                        "1,2,3,4,5,6,7,8",
-                        {{"split", "warps"}, {"shared", "0"}, {"registers", "0"}},
-                        [](const Experiment& experiment) {
-                            return experiment.number(knobs::divergeSize) / floatBytes * floatBytes;
-                        },
-                        false,
-                        true},
+        .lab = LabFacts{.mechanism = mechanism,
+                        .sweptKnob = &knobs::paths,
+                        .sweptValues = "1,2,3,4,5,6,7,8",
+                        .baseline = {{"split", "warps"}, {"shared", "0"}, {"registers", "0"}},
+                        .usefulBytes =
+                            [](const Experiment& experiment) {
+                                return experiment.number(knobs::divergeSize) / floatBytes * floatBytes;
+                            },
+                        .comparesTime = true},
         .kernels = {&divergeKernel()}};
     return workload;
 }

@@ -1,6 +1,7 @@
 #include "engine/workloads/heat/Heat.h"
 
 #include "engine/base/Error.h"
+#include "engine/workloads/WorkloadList.h"
 #include "engine/workloads/heat/HeatKernel.h"
 #include "kernels/Constants.h"
 
@@ -12,12 +13,12 @@ namespace {
 using namespace schedule;
 constexpr std::int64_t side = kernels::tileSide;
 
-/// The tile at each snapshot, worked out when it is first asked for.
+/// Computes the tile at each snapshot on the CPU, when it is first asked for.
 class Reference {
 public:
     Reference(std::int64_t width, std::int64_t steps) : m_width(width), m_steps(steps) {}
 
-    /// One row of tiles.
+    /// Returns one row of tiles.
     std::vector<float> patternOf(std::int64_t snapshot)
     {
         const std::scoped_lock lock(m_mutex);
@@ -34,9 +35,11 @@ private:
     {
         std::vector<float> next(side * side);
         std::vector<float> tile = m_tiles.empty() ? next : m_tiles.back();
-        for (std::int64_t step = 0; step < m_steps; ++step, tile.swap(next)) {
-            heatKernel().reference(std::array<ReferenceArgument, 5>{
-                std::span(tile), std::span(next), side, side, std::ssize(m_tiles) * m_steps + step});
+        const std::int64_t firstStep = std::ssize(m_tiles) * m_steps;
+        for (std::int64_t step = firstStep; step < firstStep + m_steps; ++step) {
+            heatKernel().reference(
+                std::array<ReferenceArgument, 5>{std::span(tile), std::span(next), side, side, step});
+            tile.swap(next);
         }
         m_tiles.push_back(std::move(tile));
     }
@@ -75,15 +78,14 @@ public:
         const auto reference =
             std::make_shared<Reference>(experiment.number(knobs::columns), experiment.number(knobs::steps));
         // Each snapshot has host memory of its own, so that all can be checked after the timing.
-        m_snapshots = schedule.declare(
-            DeclaredBuffer{
-                .name = "snapshot",
-                .memory = experiment.choice(knobs::snapshotMemory) == "pinned" ? MemoryKind::Pinned
-                                                                               : MemoryKind::Pageable,
-                .bytes = m_bytes,
-                .data = {.pictureWidth = experiment.number(knobs::columns)},
-                .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); }},
-            experiment.number(knobs::snapshots));
+        const bool isPinned = experiment.choice(knobs::snapshotMemory) == "pinned";
+        const DeclaredBuffer snapshot{
+            .name = "snapshot",
+            .memory = isPinned ? MemoryKind::Pinned : MemoryKind::Pageable,
+            .bytes = m_bytes,
+            .data = {.pictureWidth = experiment.number(knobs::columns)},
+            .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); }};
+        m_snapshots = schedule.declare(snapshot, experiment.number(knobs::snapshots));
         schedule.recipes.push_back({m_snapshots, true, m_width * side, heatRecipe});
     }
 
@@ -102,11 +104,8 @@ public:
             (m_width * m_height + m_block - 1) / m_block,
             m_block,
             {all(m_fields[step % 2]), all(m_fields[(step + 1) % 2]), m_width, m_height, step}};
-        return {
-            For{step,
-                k * m_steps,
-                (k + 1) * m_steps,
-                {{Issue{withResourceKnobs(launch, m_experiment), stream, {{"steps "}, step / m_steps}}}}}};
+        const Issue issue{withResourceKnobs(launch, m_experiment), stream, {{"steps "}, step / m_steps}};
+        return {For{step, k * m_steps, (k + 1) * m_steps, {{issue}}}};
     }
 
     Statement download(const Expr& k, const schedule::Range& source, const StreamRef& stream,
@@ -139,22 +138,18 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const std::string& variant = experiment.choice(knobs::variant);
     const Expr count = schedule.constant("snapshots", experiment.number(knobs::snapshots));
     const Expr shot = Expr::named("shot");
-    if (variant == "sync")
-        return {{For{shot,
-                     0,
-                     count,
-                     {parts.stepsUpTo(shot, {}), parts.download(shot, parts.liveField(shot), {}, false),
-                      parts.store(shot)}}}};
+    if (variant == "sync") {
+        const Statement download = parts.download(shot, parts.liveField(shot), {}, false);
+        return {{For{shot, 0, count, {parts.stepsUpTo(shot, {}), download, parts.store(shot)}}}};
+    }
 
     const bool hasTwoStreams = variant != "store-overlap";
     const StreamRef compute = hasTwoStreams ? schedule.declare(Stream{"compute"}) : StreamRef{};
     const StreamRef copy = hasTwoStreams ? schedule.declare(Stream{"copy"}) : StreamRef{};
     const EventRef ready = hasTwoStreams ? schedule.declare(Event{"ready"}) : EventRef{};
-    const std::optional<schedule::Range> spare =
-        variant == "buffered"
-            ? std::optional(
-                  parts.all(schedule.declare(DeclaredBuffer{"spare", MemoryKind::Device, parts.bytes()})))
-            : std::nullopt;
+    std::optional<schedule::Range> spare;
+    if (variant == "buffered")
+        spare = parts.all(schedule.declare(DeclaredBuffer{"spare", MemoryKind::Device, parts.bytes()}));
     const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
         Block calls;
         if (spare)
@@ -191,7 +186,8 @@ const Workload& heatWorkload()
                                    experiment.choice(knobs::snapshotMemory));
             },
         .kernels = {&heatKernel()},
-        .serial = {{"variant", "sync"}},
+        .serialBaseline = [](const Experiment& experiment,
+                             const DeviceProfile&) { return experiment.with(knobs::variant, "sync"); },
         .fixRace =
             [](const Run& run, const std::vector<Race>&, const PredictTotal&, const std::stop_token&) {
                 return std::optional(

@@ -1,6 +1,5 @@
 #include "engine/workloads/heat/HeatKernel.h"
 
-#include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
 // The CPU compiles the rule for one cell from the kernel's own file.
@@ -38,9 +37,10 @@ void reference(std::span<const ReferenceArgument> arguments)
 
 std::string validate(const CostInputs& inputs, Bytes /*shared*/)
 {
-    return inputs.integers[0] * inputs.integers[1] > maxCells || inputs.grid * inputs.block >= 2 * maxCells
-               ? "It counts cells and threads in 32 bits, so the plate and the grid must be smaller"
-               : "";
+    const std::int64_t cells = inputs.integers[0] * inputs.integers[1];
+    if (cells > maxCells || inputs.grid * inputs.block >= 2 * maxCells)
+        return "It counts cells and threads in 32 bits, so the plate and the grid must be smaller";
+    return "";
 }
 
 } // namespace
@@ -67,7 +67,7 @@ const KernelDefinition& heatKernel()
         .cost =
             [](const CostInputs&) { return ThreadCost{.instructions = 81, .accessWidth = sizeof(float)}; },
         .reference = reference,
-        .source = embeddedFile("kernels/Heat.cu").value(),
+        .sourceFile = "kernels/Heat.cu",
         .nominalRegisters = 16,
         .elementsAccessed = [](const CostInputs& inputs,
                                std::size_t) { return inputs.integers[0] * inputs.integers[1]; },

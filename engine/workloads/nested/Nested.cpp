@@ -1,13 +1,26 @@
-#include "engine/workloads/nested/Nested.h"
-
 #include "engine/base/Error.h"
-#include "engine/base/Resources.h"
-#include "kernels/Constants.h"
-
-#include <algorithm>
-#include <cmath>
+#include "engine/workloads/Lab.h"
+#include "engine/workloads/WorkloadList.h"
 
 namespace warpline {
+namespace knobs {
+
+constexpr Knob nestedSize =
+    lab::arraySizeKnob("In nested: bytes in each array, rounded down to equal regions", "4MiB");
+constexpr Knob childWork =
+    countKnob({"work", "Work per element", "In nested: dependent multiply-adds for each element"},
+              {.initial = "500", .min = 0, .max = 100'000}, "0 50 100 250 500 1000 2000 5000");
+constexpr Knob parents =
+    countKnob({"parents", "Parent blocks", "In nested: regions, each with a parent block and a child grid"},
+              {.initial = "16", .min = 1, .max = 1024}, "1 2 4 8 16 32 64 128 256 512 1024");
+constexpr std::array launcherChoices{
+    Choice{"device", "The device", "Each parent block launches its child grid"},
+    Choice{"host", "The host", "The host launches each child grid, in four streams in turn"}};
+constexpr Knob launchFrom = choiceKnob(
+    {"launch-from", "Launch on", "In nested: who launches the child grids"}, launcherChoices, "device");
+
+} // namespace knobs
+
 namespace {
 
 using namespace schedule;
@@ -35,7 +48,7 @@ KernelDefinition describe(const char* name, std::vector<Parameter> parameters,
     return {.name = name,
             .parameters = std::move(parameters),
             .cost = cost,
-            .source = embeddedFile("kernels/Nested.cu").value(),
+            .sourceFile = "kernels/Nested.cu",
             .nominalRegisters = registers,
             .elementsAccessed = elementsAccessed,
             .isRelocatable = true};
@@ -98,21 +111,15 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const auto expected = [steps = experiment.number(knobs::childWork)] {
         std::vector<float> values =
             patterns::patternOf(patterns::period, [](std::int64_t i) { return patterns::inputAt(i) * gain; });
-        // For x of 1 or more the double is exact, so this rounds once, as fmaf does.
-        for (std::int64_t step = 0; step < steps; ++step) {
-            for (float& x : values)
-                x = static_cast<float>(double{x} * double{kernels::addScale} + double{kernels::addStep});
-        }
+        patterns::applyExtraWork(values, steps);
         return values;
     };
-    const schedule::Range in =
-        lab::declareArray(schedule, "in", bytes, lab::Role::Input, lab::defaultInput());
-    const schedule::Range out = lab::declareArray(
-        schedule, "out", bytes, lab::Role::Output,
-        {expected, fmt::format("float x = {} * {};\n{}", patterns::inputCode("i"), gain, extraWorkCode)});
-    const schedule::Range gains =
-        lab::declareArray(schedule, "gains", count * floatBytes, lab::Role::Output,
-                          {[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1});
+    const std::string code =
+        fmt::format("float x = {} * {};\n{}", patterns::inputCode("i"), gain, patterns::extraWorkCode);
+    const lab::Values gainValues{[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1};
+    const schedule::Range in = lab::declareInput(schedule, "in", bytes, lab::defaultInput());
+    const schedule::Range out = lab::declareOutput(schedule, "out", bytes, {expected, code});
+    const schedule::Range gains = lab::declareOutput(schedule, "gains", count * floatBytes, gainValues);
     const Expr parents = schedule.constant("parents", count);
     const Expr n = schedule.constant("n", regionOf(experiment));
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
@@ -121,7 +128,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         return {{Issue{
             schedule::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
 
-    // The legacy default stream keeps the children behind the plan.
+    // The legacy default stream keeps the children behind the kernel `plan`.
     schedule.streams.front().item.kind = StreamKind::LegacyDefault;
     const Expr region = Expr::named("region");
     const auto partOf = [&](const schedule::Range& whole, const Expr& elements) {
@@ -131,13 +138,9 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
                                  (n + block - 1) / block,
                                  block,
                                  {partOf(in, n), partOf(out, n), partOf(gains, 1), n, work}};
+    const StreamRef stream = schedule.declare(Stream{"stream"}, hostStreams)[region % hostStreams];
     return {{Issue{schedule::Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
-            {For{region,
-                 0,
-                 parents,
-                 {{Issue{child,
-                         schedule.declare(Stream{"stream"}, hostStreams)[region % hostStreams],
-                         {{"child "}, region}}}}}}};
+            {For{region, 0, parents, {{Issue{child, stream, {{"child "}, region}}}}}}};
 }
 
 Mechanism mechanism(const Run& run)
@@ -166,8 +169,7 @@ const Workload& nestedWorkload()
             },
         .whyIgnored =
             [](const Experiment&, const Knob& knob) {
-                return std::string(
-                    &knob == &knobs::defaultStream ? "nested relies on the legacy default stream." : "");
+                return &knob == &knobs::defaultStream ? "nested relies on the legacy default stream." : "";
             },
         .lab = LabFacts{.mechanism = mechanism,
                         .sweptKnob = &knobs::parents,

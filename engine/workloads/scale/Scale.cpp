@@ -1,9 +1,7 @@
 #include "engine/workloads/scale/Scale.h"
 
-#include "engine/base/Resources.h"
+#include "engine/workloads/WorkloadList.h"
 #include "kernels/Constants.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +17,7 @@ ThreadCost cost(const CostInputs& inputs)
     const std::int64_t threads = inputs.grid * inputs.block;
     const auto rounds = static_cast<double>(divideRoundingUp(inputs.integers[0], threads));
     const double elements = ratio(inputs.integers[0], threads);
-    // Within a slice, some turns find their sector in the cache. Slices of two lines or more share nothing.
+    // Within a slice, some loads find their sector in the cache. Slices of two lines or more share nothing.
     constexpr double slicedLoadsThatMiss = 0.88;
     constexpr double elementsInTwoLines = 32;
     return {.instructions = 16 + 10 * elements,
@@ -36,7 +34,7 @@ const KernelDefinition& scaleKernel()
     static const KernelDefinition kernel{.name = name,
                                          .parameters = {{"x", Read}, {"y", Written}, elementCount},
                                          .cost = cost<Sliced>,
-                                         .source = embeddedFile("kernels/Scale.cu").value(),
+                                         .sourceFile = "kernels/Scale.cu",
                                          .nominalRegisters = Sliced ? 22 : 14,
                                          .worksOnDoubles = true};
     return kernel;
@@ -49,7 +47,8 @@ lab::Values doublesTimes(double factor)
             return std::bit_cast<std::array<float, 2>>(factor * patterns::inputAt(half / 2)).at(half % 2);
         });
     };
-    return {pattern, fmt::format("return {:.1f} * {};", factor, patterns::inputCode("i"))};
+    return {pattern, fmt::format("return {:.1f} * {};", factor, patterns::inputCode("i")), patterns::period,
+            true};
 }
 
 std::int64_t elementsOf(const Experiment& experiment)
@@ -57,20 +56,23 @@ std::int64_t elementsOf(const Experiment& experiment)
     return experiment.number(knobs::scaleSize) / Bytes{sizeof(double)};
 }
 
+std::int64_t scaleGrid(const Experiment& experiment, const DeviceProfile& device)
+{
+    const std::int64_t grid = experiment.number(knobs::grid);
+    return grid > 0 ? grid : experiment.number(knobs::blocksPerSm) * device.sms;
+}
+
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
 {
     const Bytes bytes = elementsOf(experiment) * Bytes{sizeof(double)};
     const KernelDefinition& kernel =
         experiment.choice(knobs::access) == "interleaved" ? scaleKernel<false>() : scaleKernel<true>();
-    return lab::singleLaunch(
-        {&kernel,
-         schedule.constant("grid", scaleGrid(experiment, device)),
-         schedule.constant("block", experiment.number(knobs::block)),
-         {lab::declareArray(schedule, "x", bytes, lab::Role::Input, doublesTimes(1), true),
-          lab::declareArray(schedule, "y", bytes, lab::Role::Output, doublesTimes(kernels::scaleFactor),
-                            true),
-          schedule.constant("n", elementsOf(experiment))}},
-        experiment, schedule);
+    const Expr grid = schedule.constant("grid", scaleGrid(experiment, device));
+    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    const Expr n = schedule.constant("n", elementsOf(experiment));
+    const schedule::Range x = lab::declareInput(schedule, "x", bytes, doublesTimes(1));
+    const schedule::Range y = lab::declareOutput(schedule, "y", bytes, doublesTimes(kernels::scaleFactor));
+    return lab::singleLaunch({&kernel, grid, block, {x, y, n}}, experiment, schedule);
 }
 
 std::string title(const Experiment& experiment)
@@ -90,26 +92,20 @@ Mechanism mechanism(const Run& run)
     const std::int64_t block = experiment.number(knobs::block);
     const std::int64_t iterations =
         divideRoundingUp(experiment.number(knobs::scaleSize) / width, grid * block);
-    const WarpAccess access = stridedAccess(
-        experiment, 0, experiment.choice(knobs::access) == "interleaved" ? width : iterations * width, width);
-    const std::int64_t fit =
-        run.trace.shapes.empty() || run.trace.shapes[ShapeId{}].block.threads < 1
-            ? 1
-            : computeOccupancy(run.device.architecture(), run.trace.shapes[ShapeId{}].block).blocksPerSm;
-    const Bytes inFlight =
-        std::min(std::min(grid, fit * run.device.sms) * block * width, experiment.number(knobs::scaleSize));
+    const Bytes laneStep = experiment.choice(knobs::access) == "interleaved" ? width : iterations * width;
+    const WarpAccess access = stridedAccess(experiment, 0, laneStep, width);
+    const Table<ShapeId, LaunchShape>& shapes = run.trace.shapes;
+    std::int64_t blocksPerSm = 1;
+    if (!shapes.empty() && shapes[ShapeId{}].block.threads > 0)
+        blocksPerSm = computeOccupancy(run.device.architecture(), shapes[ShapeId{}].block).blocksPerSm;
+    const std::int64_t resident = std::min(grid, blocksPerSm * run.device.sms);
+    const Bytes inFlight = std::min(resident * block * width, experiment.number(knobs::scaleSize));
     return {access, fmt::format("{} {} on {} take {} each, with {} of loads in flight.", describe(access),
                                 counted(grid, "block"), counted(run.device.sms, "SM"),
                                 counted(iterations, "turn"), formatBytes(inFlight))};
 }
 
 } // namespace
-
-std::int64_t scaleGrid(const Experiment& experiment, const DeviceProfile& device)
-{
-    const std::int64_t grid = experiment.number(knobs::grid);
-    return grid > 0 ? grid : experiment.number(knobs::blocksPerSm) * device.sms;
-}
 
 const Workload& scaleWorkload()
 {
@@ -121,22 +117,22 @@ const Workload& scaleWorkload()
         .title = title,
         .whyIgnored =
             [](const Experiment& experiment, const Knob& knob) {
-                return std::string(&knob == &knobs::blocksPerSm && !experiment.isDefault(knobs::grid)
-                                       ? "The grid's size is given in all."
-                                       : "");
+                const bool isOverridden = &knob == &knobs::blocksPerSm && !experiment.isDefault(knobs::grid);
+                return isOverridden ? "The grid's size is given in all." : "";
             },
-        .lab = LabFacts{mechanism,
-                        &knobs::grid,
-                        "8,16,32,64,128,256,512,1024,2048,4096",
-                        {{"grid", "0"},
-                         {"blocks-per-sm", "8"},
-                         {"block", "256"},
-                         {"access", "interleaved"},
-                         {"shared", "0"},
-                         {"registers", "0"}},
-                        [](const Experiment& experiment) {
-                            return 2 * elementsOf(experiment) * Bytes{sizeof(double)};
-                        }},
+        .lab = LabFacts{.mechanism = mechanism,
+                        .sweptKnob = &knobs::grid,
+                        .sweptValues = "8,16,32,64,128,256,512,1024,2048,4096",
+                        .baseline = {{"grid", "0"},
+                                     {"blocks-per-sm", "8"},
+                                     {"block", "256"},
+                                     {"access", "interleaved"},
+                                     {"shared", "0"},
+                                     {"registers", "0"}},
+                        .usefulBytes =
+                            [](const Experiment& experiment) {
+                                return 2 * elementsOf(experiment) * Bytes{sizeof(double)};
+                            }},
         .kernels = {&scaleKernel<false>(), &scaleKernel<true>()}};
     return workload;
 }

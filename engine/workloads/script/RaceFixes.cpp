@@ -11,107 +11,111 @@
 namespace warpline {
 namespace {
 
-/// Tries changes to a script's text, events before waits on the host.
+struct Candidate {
+    std::string script;
+    std::string change;
+};
+
+/// Proposes edits of a script's text that may remove one race.
 class RaceFixer {
 public:
     RaceFixer(const Run& run, const Race& race)
-        : m_run(run), m_race(race), m_text(run.experiment().choice(knobs::script)),
-          m_schedule(buildSchedule(run.experiment(), run.device))
+        : m_run(run), m_race(race), m_first(run.program.calls[race.first]),
+          m_later(run.program.calls[race.second]), m_text(run.experiment().choice(knobs::script)),
+          m_schedule(buildSchedule(run.experiment(), run.device)), m_calls(schedule::callsIn(m_schedule.body))
     {
-        schedule::forEachStatement(m_schedule.body, [this](const schedule::Statement& statement) {
-            if (const auto* call = std::get_if<schedule::Issue>(&statement.form))
-                m_calls.add(call);
-        });
         for (int number = 2; contains(m_text, m_event); ++number)
             m_event = fmt::format("done{}", number);
     }
 
-    std::vector<std::pair<std::string, std::string>> candidates() const
+    /// Events come before waits on the host, which are heavier.
+    std::vector<Candidate> candidates() const
     {
-        const Call& first = m_run.program.calls[m_race.first];
-        const Call& later = m_run.program.calls[m_race.second];
-        const std::string own = streamText(first.statement);
-        const std::string other = streamText(later.statement);
-        std::vector<std::pair<std::string, std::string>> all;
-        const auto add = [&](const std::string& text, const std::string& change) {
-            all.emplace_back(text, change);
-        };
-        if (roleOf(later) == CallRole::Work) {
-            const std::string change = fmt::format("make {} wait for an event",
-                                                   other == "0" ? "the default stream" : "stream " + other);
-            const auto withEvents = [&](const std::string& length, const std::string& recorded,
-                                        const std::string& awaited) {
-                add(edited({{endOf(first.statement),
-                             fmt::format("{}cudaEventRecord({}{}, {})", newlineFor(first.statement), m_event,
-                                         recorded, own)},
-                            {startOf(later.statement),
-                             fmt::format("cudaStreamWaitEvent({}, {}{}){}", other, m_event, awaited,
-                                         newlineFor(later.statement))}},
-                           length),
-                    change);
-            };
-            const std::optional<Expr>& chunk = m_calls[first.statement]->label.chunk;
-            const std::optional<Expr>& laterChunk = m_calls[later.statement]->label.chunk;
-            // One event holds only its last record, which in separate loops is the last chunk's.
-            if (chunk && laterChunk && first.chunk == later.chunk && isRecordedAgainBefore(m_race.second))
-                withEvents(fmt::format("[{}]", maxChunks(first.statement)), "[" + chunk->text() + "]",
-                           "[" + laterChunk->text() + "]");
-            withEvents("", "", "");
-            // Where a buffer is used again some turns later, a ring of events keeps each record for that
-            // long.
-            if (const std::int64_t ring = std::int64_t{later.chunk} - first.chunk + 1;
-                chunk && laterChunk && ring > 1)
-                withEvents(fmt::format("[{}]", ring), "[" + (*chunk % ring).text() + "]",
-                           "[" + ((*laterChunk + 1) % ring).text() + "]");
-            for (const std::string& stream : {own, concreteStreamText(first)}) {
-                add(edited({{startOf(later.statement),
-                             fmt::format("cudaEventRecord({0}, {1}){2}cudaStreamWaitEvent({3}, {0}){2}",
-                                         m_event, stream, newlineFor(later.statement), other)}},
-                           ""),
-                    change);
-            }
+        std::vector<Candidate> all;
+        if (roleOf(m_later) == CallRole::Work) {
+            const std::string waiting = streamText(m_later);
+            const std::string stream = waiting == "0" ? "the default stream" : "stream " + waiting;
+            for (const std::string& script : scriptsWithEvents())
+                all.push_back({script, fmt::format("make {} wait for an event", stream)});
         }
-        for (const std::string& wait : {fmt::format("cudaStreamSynchronize({})", own),
-                                        fmt::format("cudaStreamSynchronize({})", concreteStreamText(first)),
-                                        std::string("cudaDeviceSynchronize()")})
-            add(edited({{startOf(later.statement), wait + newlineFor(later.statement)}}, std::nullopt),
-                "add " + wait);
-        add(edited({{endOf(first.statement),
-                     fmt::format("{}cudaStreamSynchronize({})", newlineFor(first.statement), own)}},
-                   std::nullopt),
-            fmt::format("add cudaStreamSynchronize({})", own));
+        const std::string streamSync = fmt::format("cudaStreamSynchronize({})", streamText(m_first));
+        const std::string concreteSync =
+            fmt::format("cudaStreamSynchronize({})", concreteStreamText(m_first));
+        for (const std::string& sync : {streamSync, concreteSync, std::string("cudaDeviceSynchronize()")})
+            all.push_back({edited({before(m_later, sync)}), "add " + sync});
+        all.push_back({edited({after(m_first, streamSync)}), "add " + streamSync});
         return all;
     }
 
 private:
-    using Insertions = std::vector<std::pair<std::size_t, std::string>>;
+    struct Insertion {
+        std::size_t offset;
+        std::string text;
+    };
 
-    bool isRecordedAgainBefore(CallId later) const
+    std::vector<std::string> scriptsWithEvents() const
     {
-        const auto& calls = m_run.program.calls;
-        return std::count_if(
-                   calls.begin() + indexOf(m_race.first), calls.begin() + indexOf(later),
-                   [&](const Call& call) { return call.statement == calls[m_race.first].statement; }) > 1;
+        const auto record = [&](const std::string& index, const std::string& stream) {
+            return fmt::format("cudaEventRecord({}{}, {})", m_event, index, stream);
+        };
+        const auto wait = [&](const std::string& index) {
+            return before(m_later,
+                          fmt::format("cudaStreamWaitEvent({}, {}{})", streamText(m_later), m_event, index));
+        };
+        const auto subscript = [](const Expr& index) { return "[" + index.text() + "]"; };
+        const auto withArray = [&](std::int64_t length, const Expr& recorded, const Expr& awaited) {
+            return edited({eventDeclaration(subscript(length)),
+                           after(m_first, record(subscript(recorded), streamText(m_first))),
+                           wait(subscript(awaited))});
+        };
+
+        std::vector<std::string> scripts;
+        const std::optional<Expr>& chunk = m_calls[m_first.statement]->label.chunk;
+        const std::optional<Expr>& laterChunk = m_calls[m_later.statement]->label.chunk;
+        // One event holds only its last record, which in separate loops is the last chunk's.
+        if (chunk && laterChunk && m_first.chunk == m_later.chunk && isRecordedAgainTooEarly())
+            scripts.push_back(withArray(chunkCount(m_first.statement), *chunk, *laterChunk));
+        scripts.push_back(
+            edited({eventDeclaration(""), after(m_first, record("", streamText(m_first))), wait("")}));
+        // Where a buffer is reused some iterations later, a ring of events keeps each record for that long.
+        const std::int64_t ring = std::int64_t{m_later.chunk} - m_first.chunk + 1;
+        if (chunk && laterChunk && ring > 1)
+            scripts.push_back(withArray(ring, *chunk % ring, (*laterChunk + 1) % ring));
+        for (const std::string& stream : {streamText(m_first), concreteStreamText(m_first)})
+            scripts.push_back(edited({eventDeclaration(""), before(m_later, record("", stream)), wait("")}));
+        return scripts;
     }
 
-    std::int64_t maxChunks(StatementId statement) const
+    /// Whether the first call's statement runs again before the later call.
+    bool isRecordedAgainTooEarly() const
+    {
+        const auto begin = m_run.program.calls.begin();
+        return std::ranges::count(begin + indexOf(m_race.first), begin + indexOf(m_race.second),
+                                  m_first.statement, &Call::statement) > 1;
+    }
+
+    std::int64_t chunkCount(StatementId statement) const
     {
         std::int64_t count = 1;
-        for (const Call& call : m_run.program.calls)
-            count = std::max(count, call.statement == statement ? std::int64_t{call.chunk} + 1 : 0);
+        for (const Call& call : m_run.program.calls) {
+            if (call.statement == statement)
+                count = std::max(count, std::int64_t{call.chunk} + 1);
+        }
         return count;
     }
 
-    std::string streamText(StatementId statement) const
+    /// Returns the call's stream as its statement names it: "s[i]".
+    std::string streamText(const Call& call) const
     {
-        const schedule::StreamRef& ref = m_calls[statement]->stream;
+        const schedule::StreamRef& ref = m_calls[call.statement]->stream;
         const auto& [stream, count] = m_schedule.streams[ref.declaration];
-        return ref.declaration == 0               ? "0"
-               : count > 1 || !ref.index.number() ? fmt::format("{}[{}]", stream.name, ref.index.text())
-                                                  : stream.name;
+        if (ref.declaration == 0)
+            return "0";
+        const bool isArray = count > 1 || !ref.index.number();
+        return isArray ? fmt::format("{}[{}]", stream.name, ref.index.text()) : stream.name;
     }
 
-    /// The very stream of that one call, for where its loop's index is out of scope.
+    /// Returns the stream of this one call, "s[2]", for use where its loop's index is out of scope.
     std::string concreteStreamText(const Call& call) const
     {
         const Stream& stream = m_run.program.streams[call.stream];
@@ -126,42 +130,49 @@ private:
         return tokens;
     }
 
-    std::pair<std::size_t, std::size_t> extentOf(StatementId statement) const
+    /// Returns a line break with the indent of the line that holds `offset`.
+    std::string newlineAt(std::size_t offset) const
     {
-        script::Tokens tokens = tokensFrom(m_run.program.locations[statement]);
-        const std::size_t start = tokens.peek().offset;
-        while (!tokens.peek().endsStatement())
-            tokens.take();
-        return {start, tokens.peek().offset};
-    }
-    std::size_t startOf(StatementId statement) const { return extentOf(statement).first; }
-    std::size_t endOf(StatementId statement) const { return extentOf(statement).second; }
-
-    /// A new line with the statement's indent.
-    std::string newlineFor(StatementId statement) const
-    {
-        const std::size_t line = m_text.rfind('\n', startOf(statement)) + 1;
+        const std::size_t line = m_text.rfind('\n', offset) + 1;
         return '\n' + m_text.substr(line, m_text.find_first_not_of(" \t", line) - line);
     }
 
-    /// With `eventLength`, it also declares the event, before the first statement that is not a declaration.
-    std::string edited(Insertions insertions, const std::optional<std::string>& eventLength) const
+    Insertion before(const Call& call, const std::string& statement) const
     {
-        if (eventLength)
-            insertions.insert(insertions.begin(), {tokensFrom(m_schedule.body.front().location).peek().offset,
-                                                   fmt::format("event {}{}\n", m_event, *eventLength)});
-        std::ranges::stable_sort(insertions, {}, &Insertions::value_type::first);
-        std::string text;
-        std::size_t copied = 0;
-        for (const auto& [offset, words] : insertions) {
-            text.append(m_text, copied, offset - copied).append(words);
-            copied = offset;
-        }
-        return text.append(m_text, copied);
+        const std::size_t start = tokensFrom(m_run.program.locations[call.statement]).peek().offset;
+        return {start, statement + newlineAt(start)};
+    }
+
+    Insertion after(const Call& call, const std::string& statement) const
+    {
+        script::Tokens tokens = tokensFrom(m_run.program.locations[call.statement]);
+        const std::string newline = newlineAt(tokens.peek().offset);
+        while (!tokens.peek().endsStatement())
+            tokens.take();
+        return {tokens.peek().offset, newline + statement};
+    }
+
+    /// It goes before the first statement that is not a declaration.
+    Insertion eventDeclaration(const std::string& length) const
+    {
+        return {tokensFrom(m_schedule.body.front().location).peek().offset,
+                fmt::format("event {}{}\n", m_event, length)};
+    }
+
+    std::string edited(std::vector<Insertion> insertions) const
+    {
+        std::ranges::stable_sort(insertions, {}, &Insertion::offset);
+        std::string text = m_text;
+        // It goes backwards, so that the offsets stay valid.
+        for (auto each = insertions.rbegin(); each != insertions.rend(); ++each)
+            text.insert(each->offset, each->text);
+        return text;
     }
 
     const Run& m_run;
     Race m_race;
+    const Call& m_first;
+    const Call& m_later;
     const std::string& m_text;
     Schedule m_schedule;
     Table<StatementId, const schedule::Issue*> m_calls;
@@ -170,7 +181,7 @@ private:
 
 using StatementPair = std::pair<std::size_t, std::size_t>;
 
-/// Each race's two statements, counted among those that touch memory, to which a fix adds none.
+/// Numbers each race's two statements among those that touch memory. A fix adds none, so the numbers last.
 std::vector<StatementPair> pairsOf(const Program& program, const std::vector<Race>& races)
 {
     std::map<StatementId, std::size_t> ranks;
@@ -202,9 +213,9 @@ std::optional<RaceFix> fixScriptRace(const Run& run, const std::vector<Race>& ra
     const RaceFixer fixer(run, races.front());
     std::optional<RaceFix> best;
     double bestTime = std::numeric_limits<double>::infinity();
-    for (const auto& candidate : fixer.candidates()) {
+    for (const Candidate& candidate : fixer.candidates()) {
         const std::optional<Experiment> changed =
-            attempt([&] { return run.experiment().with(knobs::script, candidate.first); });
+            attempt([&] { return run.experiment().with(knobs::script, candidate.script); });
         const std::optional<Program> program =
             changed ? attempt([&] { return buildProgram(*changed, run.device); }) : std::nullopt;
         if (!program || std::ranges::count(pairsOf(*program, findRaces(*program, stop)), racingPair) > 0)
@@ -212,7 +223,7 @@ std::optional<RaceFix> fixScriptRace(const Run& run, const std::vector<Race>& ra
         const auto time = static_cast<double>(predict(*changed));
         // A heavier wait must be clearly faster.
         if (time < 0.98 * bestTime) {
-            best = RaceFix{*changed, candidate.second};
+            best = RaceFix{*changed, candidate.change};
             bestTime = time;
         }
         if (time < 1.02 * static_cast<double>(run.totalTime()))

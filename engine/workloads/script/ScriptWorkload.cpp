@@ -4,7 +4,7 @@
 #include "engine/program/Unroll.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Patterns.h"
-#include "engine/workloads/Workloads.h"
+#include "engine/workloads/WorkloadList.h"
 
 #include <algorithm>
 #include <set>
@@ -30,6 +30,7 @@ void setInitialContents(Schedule& schedule)
     }
 }
 
+/// Adds a wait for every GPU, unless the script leaves no work running.
 void addFinalSync(Schedule& schedule)
 {
     const Program program = unroll(schedule);
@@ -45,7 +46,7 @@ void addFinalSync(Schedule& schedule)
             Expr::named("each gpu"), program.threadCount() > 1, {{Issue{schedule::SyncDevice{}}}}}});
 }
 
-/// The first line, where that is a comment.
+/// The title is the first line, where that is a comment.
 std::string title(const Experiment& experiment)
 {
     const std::string_view line = split(experiment.choice(knobs::script), '\n').front();
@@ -66,27 +67,46 @@ void buildScript(const Experiment& experiment, const DeviceProfile& device, Sche
         });
     }
     const auto isManaged = [](const auto& each) { return each.item.memory == MemoryKind::Managed; };
-    if (device.capability.major < 3 && std::ranges::any_of(schedule.buffers, isManaged))
-        fail(ErrorKind::Limit, "{} has no managed memory, which needs compute capability 3.0.", device.name);
+    if (std::ranges::any_of(schedule.buffers, isManaged))
+        requireManagedMemory(device);
     setInitialContents(schedule);
     addFinalSync(schedule);
     schedule.checksItself = true;
 }
 
+const char* whyIgnored(const Experiment& /*experiment*/, const Knob& knob)
+{
+    return &knob == &knobs::hostThreads ? "The script says who issues its calls." : "";
+}
+
+Experiment inOneStream(const Experiment& experiment, const DeviceProfile& /*device*/)
+{
+    return experiment.with(knobs::oneStream, true).with(knobs::graph, false);
+}
+
 } // namespace
+
+Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
+{
+    if (hasSourceText(experiment))
+        return experiment;
+    const Schedule schedule = buildSchedule(experiment, device);
+    const bool isLegacy = schedule.streams.front().item.kind == StreamKind::LegacyDefault;
+    // The title of a run adds these two again.
+    const std::string heading = titleOf(withKnobs(experiment, {{"graph", "off"}, {"cold", "off"}}));
+    return withKnobs(experiment, {{"workload", "script"},
+                                  {"script", script::write(schedule, heading)},
+                                  {"hazard", "none"},
+                                  {"default-stream", isLegacy ? "legacy" : "per-thread"}});
+}
 
 const Workload& scriptWorkload()
 {
     static const Workload workload{.knobs = {&knobs::script, &knobs::oneStream},
                                    .workSizeKnobs = {&knobs::script},
                                    .title = title,
-                                   .whyIgnored =
-                                       [](const Experiment&, const Knob& knob) {
-                                           return std::string(&knob == &knobs::hostThreads
-                                                                  ? "The script says who issues its calls."
-                                                                  : "");
-                                       },
-                                   .serial = {{"one-stream", "on"}, {"graph", "off"}},
+                                   .whyIgnored = whyIgnored,
+                                   .serialBaseline = inOneStream,
                                    .sourceKnob = &knobs::script,
                                    .parse = buildScript,
                                    .fixRace = fixScriptRace};

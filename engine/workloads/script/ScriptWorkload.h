@@ -1,13 +1,10 @@
 #pragma once
 
-#include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workload.h"
 
 namespace warpline {
 
-const Workload& scriptWorkload();
-
-/// Of some usual edits that remove the first race, the one that the simulator finds fastest.
+/// Tries some common edits that remove the first race, and returns the one that simulates fastest.
 std::optional<RaceFix> fixScriptRace(const Run& run, const std::vector<Race>& races,
                                      const PredictTotal& predict, const std::stop_token& stop);
 
@@ -32,13 +29,9 @@ for i in 0..chunks {
 cudaDeviceSynchronize())",
                              .maximum = 256 * kib};
 
-inline constexpr Knob oneStream{
-    .name = "one-stream",
-    .label = "All in one stream",
-    .help = "In a script: put every call in the default stream, which makes its baseline",
-    .group = KnobGroup::More,
-    .type = KnobType::Flag,
-    .defaultText = "off"};
+inline constexpr Knob oneStream = flagKnob(
+    {"one-stream", "All in one stream",
+     "In a script: put every call in the default stream, which makes its baseline", KnobGroup::More});
 
 } // namespace knobs
 } // namespace warpline

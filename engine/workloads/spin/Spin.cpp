@@ -1,10 +1,25 @@
-#include "engine/workloads/spin/Spin.h"
-
 #include "engine/base/Error.h"
 #include "engine/workloads/Hazards.h"
+#include "engine/workloads/WorkloadList.h"
 #include "engine/workloads/spin/SpinKernel.h"
 
 namespace warpline {
+namespace knobs {
+
+constexpr Knob spinTime = numberKnob(
+    KnobType::Duration, {"kernel-time", "Kernel time", "In spin: each kernel's length"},
+    {.initial = "2ms", .min = 0, .max = second}, "0 5us 10us 50us 100us 250us 500us 1ms 2ms 5ms 10ms 20ms");
+
+constexpr std::array spinLayoutChoices{
+    Choice{"serial", "Serial", "Every chain in the default stream"},
+    Choice{"depth-first", "Depth-first", "One whole chain, then the next: A B C, P Q R, X Y Z"},
+    Choice{"breadth-first", "Breadth-first", "One kernel of each chain in turn: A P X, B Q Y, C R Z"}};
+constexpr Knob spinLayout =
+    choiceKnob({"layout", "Layout", "In spin: the order in which the kernels are issued", KnobGroup::Streams},
+               spinLayoutChoices, "depth-first");
+
+} // namespace knobs
+
 namespace {
 
 using namespace schedule;
@@ -21,7 +36,7 @@ Pattern expectedChain(std::int64_t length)
     };
 }
 
-/// The textbooks' letters where they suffice.
+/// Uses the textbooks' letters where there are enough of them.
 Label labelFor(std::int64_t chains, std::int64_t length, const Expr& chain, const Expr& position)
 {
     if (chains <= 3 && length <= 3)
@@ -47,19 +62,16 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr chain = Expr::named("chain");
     const Expr position = Expr::named("position");
 
-    const BufferRef counts = schedule.declare(DeclaredBuffer{"counts",
-                                                             MemoryKind::Device,
-                                                             chainCount * chainLength * floatBytes,
-                                                             {.expected = expectedChain(chainLength)}});
+    const Bytes bytes = chainCount * chainLength * floatBytes;
+    const BufferRef counts = schedule.declare(
+        DeclaredBuffer{"counts", MemoryKind::Device, bytes, {.expected = expectedChain(chainLength)}});
     schedule.recipes.push_back({counts, true, length, "return i + 1;"});
     const StreamRef stream =
         layout == "serial" ? StreamRef{} : schedule.declare(Stream{"stream"}, chainCount)[chain];
-    const schedule::Launch launch{
-        &spinKernel(),
-        1,
-        schedule.constant("block", experiment.number(knobs::block)),
-        {schedule::Range{counts, chain * length * floatBytes, (position + 1) * floatBytes}, position,
-         schedule.constant("kernelTime", experiment.number(knobs::spinTime))}};
+    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    const Expr time = schedule.constant("kernelTime", experiment.number(knobs::spinTime));
+    const schedule::Range soFar{counts, chain * length * floatBytes, (position + 1) * floatBytes};
+    const schedule::Launch launch{&spinKernel(), 1, block, {soFar, position, time}};
 
     Block body{{Issue{withResourceKnobs(launch, experiment), stream,
                       labelFor(chainCount, chainLength, chain, position)}}};
@@ -85,10 +97,13 @@ const Workload& spinWorkload()
                   &knobs::shared, &knobs::registers},
         .workSizeKnobs = {&knobs::spinTime, &knobs::chunks, &knobs::streams, &knobs::gpus},
         .build = build,
-        .finish = nullptr,
         .title = title,
-        .whyIgnored = nullptr,
-        .kernels = {&spinKernel()}};
+        .kernels = {&spinKernel()},
+        .serialBaseline =
+            [](const Experiment& experiment, const DeviceProfile&) {
+                return sameWorkWith(experiment, {{"layout", "serial"}});
+            },
+        .takesHazard = true};
     return workload;
 }
 

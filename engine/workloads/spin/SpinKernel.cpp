@@ -1,6 +1,5 @@
 #include "engine/workloads/spin/SpinKernel.h"
 
-#include "engine/base/Resources.h"
 #include "engine/program/BusyKernel.h"
 
 namespace warpline {
@@ -28,7 +27,7 @@ const KernelDefinition& spinKernel()
         .parameters = {{"chain", ReadWritten}, {"position", Int}, spinLength},
         .cost = cost,
         .reference = reference,
-        .source = embeddedFile("kernels/Spin.cu").value(),
+        .sourceFile = "kernels/Spin.cu",
         .nominalRegisters = 12,
         .elementsAccessed = [](const CostInputs& inputs, std::size_t) { return inputs.integers[0] + 1; }};
     return kernel;

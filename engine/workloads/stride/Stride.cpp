@@ -1,12 +1,20 @@
-#include "engine/workloads/stride/Stride.h"
-
-#include "engine/base/Resources.h"
-#include "engine/gpu/Coalescing.h"
+#include "engine/workloads/Lab.h"
+#include "engine/workloads/WorkloadList.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace warpline {
+namespace knobs {
+
+constexpr Knob strideSize = lab::arraySizeKnob("In stride: bytes that the threads ask for", "64MiB");
+constexpr Knob stride =
+    countKnob({"stride", "Stride", "In stride: floats from one thread's read to the next"},
+              {.initial = "4", .min = 1, .max = 128}, "1 2 3 4 6 8 12 16 24 32");
+constexpr Knob offset = countKnob({"offset", "Offset", "In stride: floats before the first read"},
+                                  {.initial = "0", .min = 0, .max = 1024}, "0 1 2 4 7 8 16 31 32");
+
+} // namespace knobs
+
 namespace {
 
 using namespace schedule;
@@ -36,7 +44,7 @@ const KernelDefinition& gatherKernel()
                                                         {"stride", Int, 1, 4096},
                                                         {"offset", Int}},
                                          .cost = cost,
-                                         .source = embeddedFile("kernels/Stride.cu").value(),
+                                         .sourceFile = "kernels/Stride.cu",
                                          .nominalRegisters = 10,
                                          .elementsAccessed = elementsAccessed};
     return kernel;
@@ -53,26 +61,22 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     };
     const Expr n = schedule.constant("n", count);
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
-    return lab::singleLaunch(
-        {&gatherKernel(),
-         (n + block - 1) / block,
-         block,
-         {lab::declareArray(schedule, "in", (count * stride + offset) * floatBytes, lab::Role::Input,
-                            lab::defaultInput()),
-          lab::declareArray(
-              schedule, "out", count * floatBytes, lab::Role::Output,
-              {expected, fmt::format("return 2 * {};", patterns::inputCode("(i * stride + offset)"))}),
-          n, schedule.constant("stride", stride), schedule.constant("offset", offset)}},
-        experiment, schedule);
+    const std::string code = fmt::format("return 2 * {};", patterns::inputCode("(i * stride + offset)"));
+    const schedule::Range in =
+        lab::declareInput(schedule, "in", (count * stride + offset) * floatBytes, lab::defaultInput());
+    const schedule::Range out = lab::declareOutput(schedule, "out", count * floatBytes, {expected, code});
+    schedule::Launch launch{&gatherKernel(), (n + block - 1) / block, block};
+    launch.arguments = {in, out, n, schedule.constant("stride", stride), schedule.constant("offset", offset)};
+    return lab::singleLaunch(launch, experiment, schedule);
 }
 
 Mechanism mechanism(const Run& run)
 {
     const Experiment& experiment = run.experiment();
-    constexpr Bytes width = sizeof(float);
-    const WarpAccess access = stridedAccess(experiment, experiment.number(knobs::offset) * width,
-                                            experiment.number(knobs::stride) * width, width);
-    const bool isShifted = experiment.number(knobs::offset) * width % sectorBytes != 0;
+    const Bytes offset = experiment.number(knobs::offset) * floatBytes;
+    const WarpAccess access =
+        stridedAccess(experiment, offset, experiment.number(knobs::stride) * floatBytes, floatBytes);
+    const bool isShifted = offset % sectorBytes != 0;
     return {access,
             describe(access) +
                 (isShifted ? " The next warp finds the last sector in the cache, so an offset costs little."
@@ -94,13 +98,14 @@ const Workload& strideWorkload()
                 return fmt::format("Stride {}, offset {}", experiment.number(knobs::stride),
                                    experiment.number(knobs::offset));
             },
-        .lab = LabFacts{mechanism,
-                        &knobs::stride,
-                        "1,2,3,4,6,8,12,16,24,32",
-                        {{"stride", "1"}, {"offset", "0"}, {"shared", "0"}, {"registers", "0"}},
-                        [](const Experiment& experiment) {
-                            return experiment.number(knobs::strideSize) / floatBytes * 2 * floatBytes;
-                        }},
+        .lab = LabFacts{.mechanism = mechanism,
+                        .sweptKnob = &knobs::stride,
+                        .sweptValues = "1,2,3,4,6,8,12,16,24,32",
+                        .baseline = {{"stride", "1"}, {"offset", "0"}, {"shared", "0"}, {"registers", "0"}},
+                        .usefulBytes =
+                            [](const Experiment& experiment) {
+                                return experiment.number(knobs::strideSize) / floatBytes * 2 * floatBytes;
+                            }},
         .kernels = {&gatherKernel()}};
     return workload;
 }
