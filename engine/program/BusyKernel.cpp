@@ -1,6 +1,7 @@
 #include "engine/program/BusyKernel.h"
 
 #include "engine/base/Error.h"
+#include "engine/base/Resources.h"
 #include "kernels/Entries.h"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ const KernelDefinition& busyKernel()
                                                      divideRoundingUp(inputs.grid, inputs.integers[1]);
                                                  return ThreadCost{.fixedTime = inputs.integers[0] / waves};
                                              },
-                                         .sourceFile = "kernels/Spin.cu",
+                                         .source = embeddedFile("kernels/Spin.cu").value(),
                                          .nominalRegisters = 16};
     return kernel;
 }

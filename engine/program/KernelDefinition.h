@@ -40,8 +40,7 @@ struct KernelDefinition {
     /// Does on the CPU, bit for bit, what one launch does. It is null where the workload checks the result in
     /// its own way.
     void (*reference)(std::span<const ReferenceArgument> arguments);
-    /// Names an embedded file.
-    std::string_view sourceFile;
+    std::string_view source;
     /// The registers of a thread, as compiled for compute capability 9.0. A real run asks the driver instead.
     int nominalRegisters;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/program/Program.h"
 #include "engine/program/Schedule.h"
 
 namespace warpline {

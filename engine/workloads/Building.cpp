@@ -86,7 +86,7 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
     }
     schedule.constant("gpus", std::ssize(gpus));
     Block work = workload.build(experiment, device, schedule);
-    Block finish{{Issue{schedule::SyncDevice{}}}};
+    Block finish{{Issue{SyncDevice{}}}};
     if (workload.finish != nullptr)
         append(finish, workload.finish(experiment, device, schedule));
     const Expr gpu = Expr::named("gpu");

@@ -1,7 +1,5 @@
-#include "engine/workloads/Hazards.h"
-
 #include "engine/base/Error.h"
-#include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Workload.h"
 #include "engine/workloads/spin/SpinKernel.h"
 
 namespace warpline {
@@ -19,29 +17,30 @@ struct Site {
     Expr occurrence;
     std::int64_t count;
 
-    schedule::Range scratch(const std::string& name, MemoryKind memory) const
+    Range scratch(const std::string& name = "scratch", MemoryKind memory = MemoryKind::Device) const
     {
         return {schedule.declare(DeclaredBuffer{name, memory, scratchBytes}), 0, scratchBytes};
     }
 
     Label label(const std::string& letter) const { return {{letter}, occurrence}; }
 
-    BufferRef bufferPerOccurrence(MemoryKind memory) const
+    /// Declares one buffer for each occurrence, and returns the current one.
+    BufferRef spareBuffer(MemoryKind memory) const
     {
         if (count > maxAllocations) {
             fail(ErrorKind::Usage, "This --hazard would make {} allocations, and the limit is {}.",
                  withCommas(count), withCommas(maxAllocations));
         }
-        // Host buffers are not repeated for each GPU, so each GPU takes its own part of one array.
         const DeclaredBuffer spare{"spare", memory, scratchBytes};
         if (memory == MemoryKind::Device)
             return schedule.declare(spare, count)[occurrence];
-        return schedule.declare(spare,
-                                count * std::ssize(schedule.gpus))[Expr::named("gpu") * count + occurrence];
+        // Host buffers are not repeated for each GPU, so each GPU takes its own part of one array.
+        const BufferRef all = schedule.declare(spare, count * std::ssize(schedule.gpus));
+        return all[Expr::named("gpu") * count + occurrence];
     }
 };
 
-Block blockOf(schedule::Action action, Label label = {})
+Block blockOf(Action action, Label label = {})
 {
     return {{Issue{std::move(action), {}, std::move(label)}}};
 }
@@ -56,40 +55,29 @@ constexpr std::array hazards{
     Hazard{
         {"default-stream", "Default-stream kernel", "An empty kernel in the default stream"},
         [](const Site& site) {
-            const schedule::Range chain = site.scratch("scratch", MemoryKind::Device);
-            return blockOf(schedule::Launch{&spinKernel(), 1, 1, {chain, Expr(0), Expr(0)}}, site.label("X"));
+            return blockOf(Launch{&spinKernel(), 1, 1, {site.scratch(), Expr(0), Expr(0)}}, site.label("X"));
         }},
     Hazard{{"sync-copy", "cudaMemcpy to the GPU", "A small blocking upload"},
            [](const Site& site) {
-               return blockOf(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
-                                             site.scratch("host scratch", MemoryKind::Pinned), false},
+               return blockOf(Copy{site.scratch(), site.scratch("host scratch", MemoryKind::Pinned), false},
                               site.label("X"));
            }},
     Hazard{{"sync-memset", "cudaMemset", "A small memset in the default stream"},
            [](const Site& site) {
-               return blockOf(schedule::Memset{site.scratch("scratch", MemoryKind::Device), false},
-                              site.label("M"));
+               return blockOf(Memset{site.scratch(), false}, site.label("M"));
            }},
     Hazard{{"device-copy", "cudaMemcpy on the GPU", "A small device-to-device copy in the default stream"},
            [](const Site& site) {
-               return blockOf(schedule::Copy{site.scratch("scratch", MemoryKind::Device),
-                                             site.scratch("second scratch", MemoryKind::Device), false},
-                              site.label("D"));
+               return blockOf(Copy{site.scratch(), site.scratch("second scratch"), false}, site.label("D"));
            }},
     Hazard{{"device-sync", "cudaDeviceSynchronize", "The host waits for the whole GPU"},
-           [](const Site&) { return blockOf(schedule::SyncDevice{}); }},
+           [](const Site&) { return blockOf(SyncDevice{}); }},
     Hazard{{"free", "cudaFree", "Frees a small device buffer"},
-           [](const Site& site) {
-               return blockOf(schedule::Free{site.bufferPerOccurrence(MemoryKind::Device)});
-           }},
+           [](const Site& site) { return blockOf(Free{site.spareBuffer(MemoryKind::Device)}); }},
     Hazard{{"malloc", "cudaMalloc", "Allocates a small device buffer"},
-           [](const Site& site) {
-               return blockOf(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Device)});
-           }},
+           [](const Site& site) { return blockOf(Allocate{site.spareBuffer(MemoryKind::Device)}); }},
     Hazard{{"malloc-host", "cudaMallocHost", "Pins a small host buffer"},
-           [](const Site& site) {
-               return blockOf(schedule::Allocate{site.bufferPerOccurrence(MemoryKind::Pinned)});
-           }},
+           [](const Site& site) { return blockOf(Allocate{site.spareBuffer(MemoryKind::Pinned)}); }},
 };
 constexpr auto hazardChoices = knobs::choicesOf(hazards);
 

@@ -25,7 +25,7 @@ Block forAllChunks(const Stages& stages, const Expr& slot, std::initializer_list
 /// Makes `to` wait for what `from` has been given so far.
 Block join(const StreamRef& from, const EventRef& event, const StreamRef& to)
 {
-    return {{Issue{schedule::Record{event}, from}}, {Issue{schedule::Wait{event}, to}}};
+    return {{Issue{Record{event}, from}}, {Issue{Wait{event}, to}}};
 }
 
 Block serial(const Stages& s, Schedule& /*schedule*/)

@@ -63,7 +63,7 @@ CudaCalls::CudaCalls(const Schedule& schedule, const std::vector<const KernelDef
     : ScheduleWriter(schedule, std::bind_front(isReserved, kernels), "std::min<long long>")
 {
     for (const Issue* issue : callsIn(schedule.body)) {
-        if (const auto* each = std::get_if<schedule::Launch>(&issue->action))
+        if (const auto* each = std::get_if<Launch>(&issue->action))
             m_launches.push_back(each);
     }
     const auto isGpuLoop = [](const Statement& each) {
@@ -109,7 +109,7 @@ std::string CudaCalls::element(const Ref<Item>& ref)
     return array.count > 1 ? fmt::format("{}[{}]", name, text(ref.index)) : name;
 }
 
-std::string CudaCalls::pointer(const schedule::Range& range)
+std::string CudaCalls::pointer(const Range& range)
 {
     const std::string array = element(range.buffer);
     const Expr offset = printable(range.offset);
@@ -119,7 +119,7 @@ std::string CudaCalls::pointer(const schedule::Range& range)
     return fmt::format("atByte({}, {})", array, offset.text(minimumFunction()));
 }
 
-std::string CudaCalls::bytes(const schedule::Range& range)
+std::string CudaCalls::bytes(const Range& range)
 {
     const DeclaredBuffer& buffer = m_schedule.bufferOf(range.buffer);
     const Expr length = printable(range.bytes);
@@ -142,9 +142,9 @@ std::string CudaCalls::streamArgument(const StreamRef& ref)
     return stream(ref) == "0" ? "" : ", " + stream(ref);
 }
 
-std::string CudaCalls::copy(const schedule::Copy& copy, const StreamRef& in)
+std::string CudaCalls::copy(const Copy& copy, const StreamRef& in)
 {
-    const auto side = [this](const schedule::Range& range) {
+    const auto side = [this](const Range& range) {
         return m_schedule.bufferOf(range.buffer).memory == MemoryKind::Device ? "Device" : "Host";
     };
     const std::string arguments =
@@ -157,11 +157,11 @@ std::string CudaCalls::copy(const schedule::Copy& copy, const StreamRef& in)
            (waits ? "\nCHECK(cudaStreamSynchronize(cudaStreamPerThread));" : "");
 }
 
-std::string CudaCalls::launch(const schedule::Launch& launch, const StreamRef& in)
+std::string CudaCalls::launch(const Launch& launch, const StreamRef& in)
 {
     std::vector<std::string> arguments;
-    for (const schedule::Argument& argument : launch.arguments) {
-        const auto* range = std::get_if<schedule::Range>(&argument);
+    for (const Argument& argument : launch.arguments) {
+        const auto* range = std::get_if<Range>(&argument);
         if (range == nullptr)
             arguments.push_back(text(std::get<Expr>(argument)));
         else if (launch.kernel->worksOnDoubles && !m_schedule.bufferOf(range->buffer).data.holdsDoubles)
@@ -182,46 +182,40 @@ SourceLines CudaCalls::call(const Issue& call)
     const auto name = [&] { return stringLiteral(call.label.names.at(0)); };
     return linesOf(std::visit(
         Overloaded{
-            [&](const schedule::Copy& a) { return copy(a, in); },
-            [&](const schedule::Memset& a) {
+            [&](const Copy& a) { return copy(a, in); },
+            [&](const Memset& a) {
                 return checked(fmt::format("cudaMemset{}({}, 0, {}{})",
                                            a.async || !streamArgument(in).empty() ? "Async" : "",
                                            pointer(a.target), bytes(a.target), streamArgument(in)));
             },
-            [&](const schedule::Launch& a) { return launch(a, in); },
-            [&](const schedule::Prefetch& a) {
+            [&](const Launch& a) { return launch(a, in); },
+            [&](const Prefetch& a) {
                 return checked(fmt::format("prefetchAsync({}, {}, {}, {})", pointer(a.range), bytes(a.range),
                                            a.toDevice, stream(in)));
             },
-            [&](const schedule::Record& a) {
+            [&](const Record& a) {
                 return checked(fmt::format("cudaEventRecord({}{})", element(a.event), streamArgument(in)));
             },
-            [&](const schedule::Wait& a) {
+            [&](const Wait& a) {
                 return checked(fmt::format("cudaStreamWaitEvent({}, {})", stream(in), element(a.event)));
             },
-            [&](const schedule::Query&) { return fmt::format("queryStream({}, {});", name(), stream(in)); },
-            [&](const schedule::SyncStream&) {
-                return checked(fmt::format("cudaStreamSynchronize({})", stream(in)));
-            },
-            [&](const schedule::SyncEvent& a) {
+            [&](const Query&) { return fmt::format("queryStream({}, {});", name(), stream(in)); },
+            [&](const SyncStream&) { return checked(fmt::format("cudaStreamSynchronize({})", stream(in))); },
+            [&](const SyncEvent& a) {
                 return checked(fmt::format("cudaEventSynchronize({})", element(a.event)));
             },
-            [&](const schedule::SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
-            [&](const schedule::Allocate& a) {
+            [&](const SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
+            [&](const Allocate& a) {
                 return allocation(m_schedule.bufferOf(a.buffer), element(a.buffer),
                                   sizeText(m_schedule.bufferOf(a.buffer).bytes));
             },
-            [&](const schedule::Free& a) {
-                return release(m_schedule.bufferOf(a.buffer), element(a.buffer));
-            },
-            [&](const schedule::HostRead& a) {
+            [&](const Free& a) { return release(m_schedule.bufferOf(a.buffer), element(a.buffer)); },
+            [&](const HostRead& a) {
                 return fmt::format("hostRead({}, {});", pointer(a.range), bytes(a.range));
             },
-            [&](const schedule::HostWork& a) { return fmt::format("hostWork({});", text(a.time)); },
-            [&](const schedule::Timer& a) {
-                return fmt::format("{}Timer({});", a.stops ? "stop" : "start", name());
-            },
-            [&](const schedule::Elapsed& a) {
+            [&](const HostWork& a) { return fmt::format("hostWork({});", text(a.time)); },
+            [&](const Timer& a) { return fmt::format("{}Timer({});", a.stops ? "stop" : "start", name()); },
+            [&](const Elapsed& a) {
                 return fmt::format("readElapsed({}, {}, {});", name(), element(a.from), element(a.to));
             },
         },

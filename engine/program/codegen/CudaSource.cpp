@@ -101,8 +101,8 @@ private:
 
     SourceLines heading(const std::string& title) const
     {
-        const bool isRelocatable = std::ranges::any_of(
-            launches(), [](const schedule::Launch* each) { return each->kernel->isRelocatable; });
+        const bool isRelocatable =
+            std::ranges::any_of(launches(), [](const Launch* each) { return each->kernel->isRelocatable; });
         // The full stop keeps a title's last backslash from joining two lines.
         return linesOf(fmt::format(
             "// {}.\n// Written by Warpline. Save it as example.cu, and then:\n"
@@ -117,7 +117,7 @@ private:
         // A graph's calls are followed only by waits for the device.
         const auto isWait = [](const Statement& statement) {
             return std::ranges::any_of(callsIn({&statement, 1}), [](const Issue* call) {
-                return std::holds_alternative<schedule::SyncDevice>(call->action);
+                return std::holds_alternative<SyncDevice>(call->action);
             });
         };
         const std::size_t captured = isGraph() ? std::ranges::find_if(body, isWait) - body.begin() : 0;

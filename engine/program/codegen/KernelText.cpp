@@ -16,11 +16,11 @@ void addOnce(std::vector<std::string>& parts, std::string part)
         parts.push_back(std::move(part));
 }
 
-/// Reads a kernel's file, without the lines that only Warpline's own build needs.
-std::string exportedSource(std::string_view file)
+/// Leaves out the lines that only Warpline's own build needs.
+std::string exportedSource(std::string_view source)
 {
     std::string text;
-    for (const std::string_view line : split(embeddedFile(file).value(), '\n')) {
+    for (const std::string_view line : split(source, '\n')) {
         if (line != "#ifdef __CUDACC__" && line != "#endif")
             text.append(line.substr(0, line.find(" // NOLINT"))).push_back('\n');
     }
@@ -81,12 +81,12 @@ std::string kernelText(const std::vector<const schedule::Launch*>& launches)
     std::vector<std::string> parts;
     std::vector<std::string> variants;
     for (const schedule::Launch* launch : launches) {
-        const std::string source = exportedSource(launch->kernel->sourceFile);
+        const std::string source = exportedSource(launch->kernel->source);
         if (launch->registers == 0) {
             addOnce(parts, source);
             continue;
         }
-        addOnce(parts, exportedSource("kernels/Registers.cu"));
+        addOnce(parts, exportedSource(embeddedFile("kernels/Registers.cu").value()));
         addOnce(parts, source);
         addOnce(parts, fmt::format("// The same as functions, for the kernels that hold more "
                                    "registers.\nnamespace body {{\n{}\n}} // namespace body",

@@ -49,7 +49,7 @@ private:
         m_tokens.expect("(");
         Issue call = at(name.place, [&] { return found->read(*this); });
         m_tokens.expect(")");
-        if (auto* work = std::get_if<schedule::HostWork>(&call.action)) {
+        if (auto* work = std::get_if<HostWork>(&call.action)) {
             while (readTouches(work->touches)) {
             }
             call.label.chunk = m_chunk;
@@ -58,15 +58,15 @@ private:
     }
 
     const DeclaredBuffer& bufferOf(const BufferRef& ref) const { return m_schedule.bufferOf(ref); }
-    schedule::Range range() { return m_terms.range(&m_chunk); }
+    Range range() { return m_terms.range(&m_chunk); }
     StreamRef optionalStream() { return m_tokens.accept(",") ? m_terms.stream() : StreamRef{}; }
     Label chunkLabel(const std::string& name) const { return {{name}, m_chunk}; }
 
     Issue copy(bool async)
     {
-        const schedule::Range target = range();
+        const Range target = range();
         m_tokens.expect(",");
-        const schedule::Range source = range();
+        const Range source = range();
         const bool hasSize = m_tokens.peek(1).kind == Token::Kind::Number && !m_tokens.peek(1).is("0");
         if (m_tokens.peek().is(",") && (!async || hasSize)) {
             failAt(m_tokens.peek().place,
@@ -74,33 +74,32 @@ private:
                    "cudaMemcpyAsync(target, source, stream).");
         }
         const bool isUpload = bufferOf(source.buffer).memory != MemoryKind::Device;
-        return {schedule::Copy{target, source, async}, optionalStream(),
+        return {Copy{target, source, async}, optionalStream(),
                 chunkLabel(bufferOf((isUpload ? source : target).buffer).name)};
     }
 
     Issue memset(bool async)
     {
-        const schedule::Range target = range();
-        return {schedule::Memset{target, async}, async ? optionalStream() : StreamRef{},
+        const Range target = range();
+        return {Memset{target, async}, async ? optionalStream() : StreamRef{},
                 chunkLabel("zero " + bufferOf(target.buffer).name)};
     }
 
     Issue prefetch()
     {
-        const schedule::Range pages = range();
+        const Range pages = range();
         m_tokens.expect(",");
         const bool toDevice = m_tokens.accept("device");
         if (!toDevice && !m_tokens.accept("host"))
             m_tokens.failExpecting("\"device\" or \"host\"");
-        return {schedule::Prefetch{pages, toDevice}, optionalStream(),
-                chunkLabel(bufferOf(pages.buffer).name)};
+        return {Prefetch{pages, toDevice}, optionalStream(), chunkLabel(bufferOf(pages.buffer).name)};
     }
 
     Issue wait()
     {
         const StreamRef stream = m_terms.stream();
         m_tokens.expect(",");
-        return {schedule::Wait{m_terms.event()}, stream};
+        return {Wait{m_terms.event()}, stream};
     }
 
     Issue elapsed()
@@ -110,18 +109,18 @@ private:
         const EventRef to = m_terms.event();
         const std::string name =
             m_schedule.declarationOf(from).item.name + " to " + m_schedule.declarationOf(to).item.name;
-        return {schedule::Elapsed{from, to}, {}, {{name}}};
+        return {Elapsed{from, to}, {}, {{name}}};
     }
 
     Issue query()
     {
         const StreamRef stream = m_terms.stream();
-        return {schedule::Query{}, stream, {{m_schedule.declarationOf(stream).item.name}}};
+        return {Query{}, stream, {{m_schedule.declarationOf(stream).item.name}}};
     }
 
     Issue timer(bool stops)
     {
-        return {schedule::Timer{stops}, {}, {{m_tokens.expect(Token::Kind::Name, "a timer's name").text}}};
+        return {Timer{stops}, {}, {{m_tokens.expect(Token::Kind::Name, "a timer's name").text}}};
     }
 
     BufferRef allocated(bool onHost)
@@ -134,7 +133,7 @@ private:
         return ref;
     }
 
-    bool readTouches(std::vector<schedule::Touch>& touches)
+    bool readTouches(std::vector<Touch>& touches)
     {
         const bool writes = m_tokens.accept("writes");
         if (!writes && !m_tokens.accept("reads"))
@@ -165,7 +164,7 @@ private:
         return label;
     }
 
-    void readArguments(schedule::Launch& launch)
+    void readArguments(Launch& launch)
     {
         std::vector<std::string> names;
         for (const Parameter& parameter : launch.kernel->parameters)
@@ -176,14 +175,13 @@ private:
         };
         for (const Parameter& parameter : launch.kernel->parameters) {
             require(!m_tokens.peek().is(")") && (launch.arguments.empty() || m_tokens.accept(",")));
-            launch.arguments.push_back(isPointer(parameter.type) ? schedule::Argument(range())
-                                                                 : m_terms.number());
+            launch.arguments.push_back(isPointer(parameter.type) ? Argument(range()) : m_terms.number());
         }
         require(m_tokens.peek().is(")"));
     }
 
     /// Returns the stated time, if any.
-    std::optional<Expr> readClauses(schedule::Launch& launch)
+    std::optional<Expr> readClauses(Launch& launch)
     {
         std::optional<Expr> time;
         while (true) {
@@ -216,7 +214,7 @@ private:
         }
         const auto builtIn = std::ranges::find(m_context.kernels, name, &KernelDefinition::name);
         const bool isUserKernel = builtIn == m_context.kernels.end();
-        schedule::Launch launch{isUserKernel ? &busyKernel() : *builtIn};
+        Launch launch{isUserKernel ? &busyKernel() : *builtIn};
 
         m_tokens.expect("<<<");
         launch.grid = m_terms.grid();
@@ -244,7 +242,7 @@ private:
         return {launch, stream, chunkLabel(name)};
     }
 
-    std::int64_t residentBlocksOf(const schedule::Launch& launch) const
+    std::int64_t residentBlocksOf(const Launch& launch) const
     {
         const std::optional<std::int64_t> block = m_schedule.constantValue(launch.block);
         const std::optional<Bytes> shared = m_schedule.constantValue(launch.shared);
@@ -274,26 +272,26 @@ std::span<const CallReader::Function> CallReader::functions()
         Function{"cudaMemPrefetchAsync", [](R& r) { return r.prefetch(); }},
         Function{"cudaEventRecord",
                  [](R& r) {
-                     return Issue{schedule::Record{r.m_terms.event()}, r.optionalStream()};
+                     return Issue{Record{r.m_terms.event()}, r.optionalStream()};
                  }},
         Function{"cudaStreamWaitEvent", [](R& r) { return r.wait(); }},
         Function{"cudaStreamQuery", [](R& r) { return r.query(); }},
         Function{"cudaStreamSynchronize",
                  [](R& r) {
-                     return Issue{schedule::SyncStream{}, r.m_terms.stream()};
+                     return Issue{SyncStream{}, r.m_terms.stream()};
                  }},
-        Function{"cudaEventSynchronize", [](R& r) { return Issue{schedule::SyncEvent{r.m_terms.event()}}; }},
-        Function{"cudaDeviceSynchronize", [](R&) { return Issue{schedule::SyncDevice{}}; }},
+        Function{"cudaEventSynchronize", [](R& r) { return Issue{SyncEvent{r.m_terms.event()}}; }},
+        Function{"cudaDeviceSynchronize", [](R&) { return Issue{SyncDevice{}}; }},
         Function{"cudaEventElapsedTime", [](R& r) { return r.elapsed(); }},
-        Function{"cudaMalloc", [](R& r) { return Issue{schedule::Allocate{r.allocated(false)}}; }},
-        Function{"cudaMallocHost", [](R& r) { return Issue{schedule::Allocate{r.allocated(true)}}; }},
-        Function{"cudaFree", [](R& r) { return Issue{schedule::Free{r.allocated(false)}}; }},
-        Function{"cudaFreeHost", [](R& r) { return Issue{schedule::Free{r.allocated(true)}}; }},
+        Function{"cudaMalloc", [](R& r) { return Issue{Allocate{r.allocated(false)}}; }},
+        Function{"cudaMallocHost", [](R& r) { return Issue{Allocate{r.allocated(true)}}; }},
+        Function{"cudaFree", [](R& r) { return Issue{Free{r.allocated(false)}}; }},
+        Function{"cudaFreeHost", [](R& r) { return Issue{Free{r.allocated(true)}}; }},
         Function{"hostWork",
                  [](R& r) {
-                     return Issue{schedule::HostWork{r.m_terms.time()}, {}, {{"host"}}};
+                     return Issue{HostWork{r.m_terms.time()}, {}, {{"host"}}};
                  }},
-        Function{"hostRead", [](R& r) { return Issue{schedule::HostRead{r.range()}}; }},
+        Function{"hostRead", [](R& r) { return Issue{HostRead{r.range()}}; }},
         Function{"startTimer", [](R& r) { return r.timer(false); }},
         Function{"stopTimer", [](R& r) { return r.timer(true); }},
     };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/gpu/DeviceProfile.h"
-#include "engine/program/Program.h"
 #include "engine/program/Schedule.h"
 
 /// The text form of a Schedule. docs/scripts.md describes the language.

@@ -84,7 +84,7 @@ private:
         return value.number() ? exactDuration(*value.number()) : text(value);
     }
 
-    std::string term(const schedule::Range& range)
+    std::string term(const Range& range)
     {
         const bool isWhole = range.offset.number() == 0 &&
                              m_schedule.constantValue(range.bytes) == m_schedule.bufferOf(range.buffer).bytes;
@@ -92,10 +92,10 @@ private:
                        : fmt::format("{}[{}, {}]", term(range.buffer), text(range.offset), text(range.bytes));
     }
 
-    std::string touchClauses(const std::vector<schedule::Touch>& touches)
+    std::string touchClauses(const std::vector<Touch>& touches)
     {
         std::string clauses;
-        for (const schedule::Touch& touch : touches)
+        for (const Touch& touch : touches)
             clauses += fmt::format(" {} {}", touch.writes ? "writes" : "reads", term(touch.range));
         return clauses;
     }
@@ -110,14 +110,14 @@ private:
                            label.chunk ? " " + text(*label.chunk) : "");
     }
 
-    std::string launchText(const schedule::Launch& launch, const StreamRef& stream)
+    std::string launchText(const Launch& launch, const StreamRef& stream)
     {
         std::vector<std::string> arguments;
         std::string timeClause;
         if (launch.kernel == &busyKernel()) {
             timeClause = " time " + time(std::get<Expr>(launch.arguments.front()));
         } else {
-            for (const schedule::Argument& argument : launch.arguments)
+            for (const Argument& argument : launch.arguments)
                 arguments.push_back(std::visit([this](const auto& value) { return term(value); }, argument));
             if (launch.statedTime.number() != 0)
                 timeClause = " time " + time(launch.statedTime);
@@ -142,42 +142,36 @@ private:
         const auto in = [&] { return call.stream.declaration == 0 ? "" : ", " + term(call.stream); };
         const std::string line = std::visit(
             Overloaded{
-                [&](const schedule::Copy& a) {
+                [&](const Copy& a) {
                     return fmt::format("cudaMemcpy{}({}, {}{})", a.async ? "Async" : "", term(a.target),
                                        term(a.source), in());
                 },
-                [&](const schedule::Memset& a) {
+                [&](const Memset& a) {
                     return fmt::format("cudaMemset{}({}{})", a.async ? "Async" : "", term(a.target), in());
                 },
-                [&](const schedule::Launch& a) { return launchText(a, call.stream); },
-                [&](const schedule::Prefetch& a) {
+                [&](const Launch& a) { return launchText(a, call.stream); },
+                [&](const Prefetch& a) {
                     return fmt::format("cudaMemPrefetchAsync({}, {}{})", term(a.range),
                                        a.toDevice ? "device" : "host", in());
                 },
-                [&](const schedule::Record& a) {
-                    return fmt::format("cudaEventRecord({}{})", term(a.event), in());
-                },
-                [&](const schedule::Wait& a) {
+                [&](const Record& a) { return fmt::format("cudaEventRecord({}{})", term(a.event), in()); },
+                [&](const Wait& a) {
                     return fmt::format("cudaStreamWaitEvent({}, {})", term(call.stream), term(a.event));
                 },
-                [&](const schedule::Query&) { return fmt::format("cudaStreamQuery({})", term(call.stream)); },
-                [&](const schedule::SyncStream&) {
+                [&](const Query&) { return fmt::format("cudaStreamQuery({})", term(call.stream)); },
+                [&](const SyncStream&) {
                     return fmt::format("cudaStreamSynchronize({})", term(call.stream));
                 },
-                [&](const schedule::SyncEvent& a) {
-                    return fmt::format("cudaEventSynchronize({})", term(a.event));
-                },
-                [&](const schedule::SyncDevice&) { return std::string("cudaDeviceSynchronize()"); },
-                [&](const schedule::Allocate& a) { return allocator("cudaMalloc", a.buffer); },
-                [&](const schedule::Free& a) { return allocator("cudaFree", a.buffer); },
-                [&](const schedule::HostRead& a) { return fmt::format("hostRead({})", term(a.range)); },
-                [&](const schedule::HostWork& a) {
+                [&](const SyncEvent& a) { return fmt::format("cudaEventSynchronize({})", term(a.event)); },
+                [&](const SyncDevice&) { return std::string("cudaDeviceSynchronize()"); },
+                [&](const Allocate& a) { return allocator("cudaMalloc", a.buffer); },
+                [&](const Free& a) { return allocator("cudaFree", a.buffer); },
+                [&](const HostRead& a) { return fmt::format("hostRead({})", term(a.range)); },
+                [&](const HostWork& a) {
                     return fmt::format("hostWork({}){}", time(a.time), touchClauses(a.touches));
                 },
-                [&](const schedule::Timer& a) {
-                    return fmt::format("{}Timer(timer)", a.stops ? "stop" : "start");
-                },
-                [&](const schedule::Elapsed& a) {
+                [&](const Timer& a) { return fmt::format("{}Timer(timer)", a.stops ? "stop" : "start"); },
+                [&](const Elapsed& a) {
                     return fmt::format("cudaEventElapsedTime({}, {})", term(a.from), term(a.to));
                 },
             },

@@ -201,7 +201,7 @@ BufferRef TermReader::buffer()
     return element<BufferRef>(Kind::Buffer);
 }
 
-schedule::Range TermReader::range(std::optional<Expr>* part)
+Range TermReader::range(std::optional<Expr>* part)
 {
     const BufferRef whole = buffer();
     const Bytes bytes = m_schedule.buffers[whole.declaration].item.bytes;

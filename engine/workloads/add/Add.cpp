@@ -2,7 +2,6 @@
 
 #include "engine/base/Attempt.h"
 #include "engine/base/Error.h"
-#include "engine/workloads/Hazards.h"
 #include "engine/workloads/Patterns.h"
 #include "engine/workloads/WorkloadList.h"
 #include "engine/workloads/add/AddKernels.h"
@@ -93,8 +92,8 @@ void requireUsable(const Experiment& experiment, const DeviceProfile& device)
 /// One chunk of an array, on the host and where the kernel sees it.
 struct Array {
     std::string name;
-    schedule::Range onHost;
-    schedule::Range onDevice;
+    Range onHost;
+    Range onDevice;
 };
 
 void addRecipes(const std::vector<Array>& sources, const Array& result, Schedule& schedule)
@@ -144,7 +143,7 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
                      {Let{count, startOfChunk(stages.chunk + 1) - first}}};
 
     const auto declareArray = [&](const std::string& name, Pattern contents, Pattern expected) {
-        const schedule::Range onHost{
+        const Range onHost{
             schedule.declare(DeclaredBuffer{
                 name, memory, elements * floatBytes, {std::move(contents), std::move(expected)}}),
             first * floatBytes, count * floatBytes};
@@ -166,11 +165,11 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
                               bool async) -> Block {
         const Label label{{array.name}, stages.chunk};
         if (prefetches(experiment, device))
-            return {{Issue{schedule::Prefetch{array.onHost, toDevice}, stream, label}}};
+            return {{Issue{Prefetch{array.onHost, toDevice}, stream, label}}};
         if (!copies)
             return {};
-        const auto copy = toDevice ? schedule::Copy{array.onDevice, array.onHost, async}
-                                   : schedule::Copy{array.onHost, array.onDevice, async};
+        const auto copy =
+            toDevice ? Copy{array.onDevice, array.onHost, async} : Copy{array.onHost, array.onDevice, async};
         return {{Issue{copy, stream, label}}};
     };
     stages.upload = [&](const StreamRef& stream, bool async) {
@@ -186,12 +185,11 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
         const Expr perBlock = tuned ? block * kernels::tunedElementsPerThread : block;
         // The stated time is shared out by chunk count: chunks are equal to within one unit.
         const Nanoseconds stated = experiment.number(knobs::statedKernelTime);
-        const schedule::Launch launch{
-            &kernel,
-            (count + perBlock - 1) / perBlock,
-            block,
-            {sources.front().onDevice, sources.back().onDevice, result.onDevice, count, work},
-            divideRoundingUp(stated, chunks)};
+        const Launch launch{&kernel,
+                            (count + perBlock - 1) / perBlock,
+                            block,
+                            {sources.front().onDevice, sources.back().onDevice, result.onDevice, count, work},
+                            divideRoundingUp(stated, chunks)};
         return {{Issue{withResourceKnobs(launch, experiment), stream, {{"K"}, stages.chunk}}}};
     };
     stages.download = [&](const StreamRef& stream, bool async) {
@@ -211,7 +209,7 @@ Block finish(const Experiment& experiment, const DeviceProfile& device, const Sc
     const Expr begin = startOfChunk(firstChunkOfGpu(Expr::named("gpu")));
     const Expr end = startOfChunk(firstChunkOfGpu(Expr::named("gpu") + 1));
     const BufferRef buffer{static_cast<std::size_t>(result - schedule.buffers.begin())};
-    return {{Issue{schedule::HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
+    return {{Issue{HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
 }
 
 std::string title(const Experiment& experiment)

@@ -1,5 +1,6 @@
 #include "engine/workloads/add/AddKernels.h"
 
+#include "engine/base/Resources.h"
 #include "engine/workloads/Patterns.h"
 #include "kernels/Constants.h"
 
@@ -35,7 +36,7 @@ KernelDefinition describe(std::string_view name, decltype(KernelDefinition::cost
             .parameters = {{"a", Read}, {"b", Read}, {"c", Written}, elementCount, extraWork},
             .cost = threadCost,
             .reference = reference,
-            .sourceFile = "kernels/Add.cu",
+            .source = embeddedFile("kernels/Add.cu").value(),
             .nominalRegisters = registers};
 }
 

@@ -1,3 +1,4 @@
+#include "engine/base/Resources.h"
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"
 #include "kernels/Constants.h"
@@ -75,7 +76,7 @@ KernelDefinition defineKernel(std::string_view name, int registers)
                            {"padding", Int, 0, 4096},
                            {"words", Int}},
             .cost = cost<Floats>,
-            .sourceFile = "kernels/Banks.cu",
+            .source = embeddedFile("kernels/Banks.cu").value(),
             .nominalRegisters = registers,
             .usesBarrier = true,
             .validate = validate<Floats>};
@@ -128,9 +129,9 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr block = schedule.constant("block", threads);
     const Expr words =
         schedule.constant("words", wordIndexOf(warpSize - 1, stride, padding, width) + kernels::bankWindow);
-    const schedule::Range out = lab::declareOutput(
-        schedule, "out", count * floatBytes, {expected, fmt::format(sumCode, width / floatBytes), block});
-    schedule::Launch launch{&kernelFor(width), (n + block - 1) / block, block};
+    const Range out = lab::declareOutput(schedule, "out", count * floatBytes,
+                                         {expected, fmt::format(sumCode, width / floatBytes), block});
+    Launch launch{&kernelFor(width), (n + block - 1) / block, block};
     launch.arguments = {out, n, schedule.constant("stride", stride), schedule.constant("padding", padding),
                         words};
     launch.shared = words * width;

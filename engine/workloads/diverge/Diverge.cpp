@@ -1,3 +1,4 @@
+#include "engine/base/Resources.h"
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"
 #include "kernels/Constants.h"
@@ -45,7 +46,7 @@ const KernelDefinition& divergeKernel()
                                                         {"group", Int, 1},
                                                         extraWork},
                                          .cost = cost,
-                                         .sourceFile = "kernels/Diverge.cu",
+                                         .source = embeddedFile("kernels/Diverge.cu").value(),
                                          .nominalRegisters = 10};
     return kernel;
 }
@@ -84,8 +85,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr paths = schedule.constant("paths", experiment.number(knobs::paths));
     const Expr group = schedule.constant("group", groupOf(experiment));
     const Expr work = schedule.constant("work", experiment.number(knobs::pathWork));
-    const schedule::Range out =
-        lab::declareOutput(schedule, "out", count * floatBytes, {expected, pathCode, block});
+    const Range out = lab::declareOutput(schedule, "out", count * floatBytes, {expected, pathCode, block});
     return lab::singleLaunch({&divergeKernel(), (n + block - 1) / block, block, {out, n, paths, group, work}},
                              experiment, schedule);
 }

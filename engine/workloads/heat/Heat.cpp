@@ -66,14 +66,7 @@ void requireUsable(const Experiment& experiment)
 /// The pieces that every variant is made of. Each takes the number of a snapshot.
 class Parts {
 public:
-    Parts(const Experiment& experiment, Schedule& schedule)
-        : m_experiment(experiment), m_width(schedule.constant("width", experiment.number(knobs::columns))),
-          m_height(schedule.constant("height", experiment.number(knobs::rows))),
-          m_steps(schedule.constant("steps", experiment.number(knobs::steps))),
-          m_block(schedule.constant("block", experiment.number(knobs::block))),
-          m_storeTime(schedule.constant("storeTime", experiment.number(knobs::store))),
-          m_bytes(experiment.number(knobs::columns) * experiment.number(knobs::rows) * floatBytes),
-          m_fields(schedule.declare(DeclaredBuffer{"field", MemoryKind::Device, m_bytes}, 2))
+    Parts(const Experiment& experiment, Schedule& schedule) : m_experiment(experiment), m_schedule(schedule)
     {
         const auto reference =
             std::make_shared<Reference>(experiment.number(knobs::columns), experiment.number(knobs::steps));
@@ -90,16 +83,13 @@ public:
     }
 
     Bytes bytes() const { return m_bytes; }
-    schedule::Range all(const BufferRef& buffer) const
-    {
-        return {buffer, 0, m_width * m_height * floatBytes};
-    }
-    schedule::Range liveField(const Expr& k) const { return all(m_fields[(k + 1) * m_steps % 2]); }
+    Range all(const BufferRef& buffer) const { return {buffer, 0, m_width * m_height * floatBytes}; }
+    Range liveField(const Expr& k) const { return all(m_fields[(k + 1) * m_steps % 2]); }
 
     Statement stepsUpTo(const Expr& k, const StreamRef& stream) const
     {
         const Expr step = Expr::named("step");
-        const schedule::Launch launch{
+        const Launch launch{
             &heatKernel(),
             (m_width * m_height + m_block - 1) / m_block,
             m_block,
@@ -108,26 +98,26 @@ public:
         return {For{step, k * m_steps, (k + 1) * m_steps, {{issue}}}};
     }
 
-    Statement download(const Expr& k, const schedule::Range& source, const StreamRef& stream,
-                       bool async) const
+    Statement download(const Expr& k, const Range& source, const StreamRef& stream, bool async) const
     {
-        return {Issue{schedule::Copy{all(m_snapshots[k]), source, async}, stream, {{"S"}, k}}};
+        return {Issue{Copy{all(m_snapshots[k]), source, async}, stream, {{"S"}, k}}};
     }
 
     Statement store(const Expr& k) const
     {
-        return {Issue{schedule::HostWork{m_storeTime, {{all(m_snapshots[k]), false}}}, {}, {{"store "}, k}}};
+        return {Issue{HostWork{m_storeTime, {{all(m_snapshots[k]), false}}}, {}, {{"store "}, k}}};
     }
 
 private:
     const Experiment& m_experiment;
-    Expr m_width;
-    Expr m_height;
-    Expr m_steps;
-    Expr m_block;
-    Expr m_storeTime;
-    Bytes m_bytes;
-    BufferRef m_fields;
+    Schedule& m_schedule;
+    Expr m_width = m_schedule.constant("width", m_experiment.number(knobs::columns));
+    Expr m_height = m_schedule.constant("height", m_experiment.number(knobs::rows));
+    Expr m_steps = m_schedule.constant("steps", m_experiment.number(knobs::steps));
+    Expr m_block = m_schedule.constant("block", m_experiment.number(knobs::block));
+    Expr m_storeTime = m_schedule.constant("storeTime", m_experiment.number(knobs::store));
+    Bytes m_bytes = m_experiment.number(knobs::columns) * m_experiment.number(knobs::rows) * floatBytes;
+    BufferRef m_fields = m_schedule.declare(DeclaredBuffer{"field", MemoryKind::Device, m_bytes}, 2);
     BufferRef m_snapshots;
 };
 
@@ -147,19 +137,19 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const StreamRef compute = hasTwoStreams ? schedule.declare(Stream{"compute"}) : StreamRef{};
     const StreamRef copy = hasTwoStreams ? schedule.declare(Stream{"copy"}) : StreamRef{};
     const EventRef ready = hasTwoStreams ? schedule.declare(Event{"ready"}) : EventRef{};
-    std::optional<schedule::Range> spare;
+    std::optional<Range> spare;
     if (variant == "buffered")
         spare = parts.all(schedule.declare(DeclaredBuffer{"spare", MemoryKind::Device, parts.bytes()}));
     const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
         Block calls;
         if (spare)
-            calls.push_back({Issue{schedule::Copy{*spare, parts.liveField(k)}, compute, {{"spare "}, k}}});
+            calls.push_back({Issue{Copy{*spare, parts.liveField(k)}, compute, {{"spare "}, k}}});
         if (hasTwoStreams)
-            append(calls, {{Issue{schedule::Record{ready}, compute}}, {Issue{schedule::Wait{ready}, copy}}});
+            append(calls, {{Issue{Record{ready}, compute}}, {Issue{Wait{ready}, copy}}});
         calls.push_back(parts.download(k, spare.value_or(parts.liveField(k)), copy, hasTwoStreams));
         append(calls, meanwhile);
         if (hasTwoStreams)
-            calls.push_back({Issue{schedule::SyncStream{}, copy}});
+            calls.push_back({Issue{SyncStream{}, copy}});
         calls.push_back(parts.store(k));
         return calls;
     };

@@ -1,5 +1,6 @@
 #include "engine/workloads/heat/HeatKernel.h"
 
+#include "engine/base/Resources.h"
 #include "kernels/Constants.h"
 
 // The CPU compiles the rule for one cell from the kernel's own file.
@@ -8,7 +9,7 @@
 #define __device__
 namespace warpline::kernels::onCpu {
 #include "kernels/Heat.cu"
-}
+} // namespace warpline::kernels::onCpu
 #undef __host__
 #undef __device__
 // NOLINTEND(bugprone-suspicious-include, bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
@@ -67,7 +68,7 @@ const KernelDefinition& heatKernel()
         .cost =
             [](const CostInputs&) { return ThreadCost{.instructions = 81, .accessWidth = sizeof(float)}; },
         .reference = reference,
-        .sourceFile = "kernels/Heat.cu",
+        .source = embeddedFile("kernels/Heat.cu").value(),
         .nominalRegisters = 16,
         .elementsAccessed = [](const CostInputs& inputs,
                                std::size_t) { return inputs.integers[0] * inputs.integers[1]; },

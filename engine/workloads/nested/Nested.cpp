@@ -1,4 +1,5 @@
 #include "engine/base/Error.h"
+#include "engine/base/Resources.h"
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"
 
@@ -48,7 +49,7 @@ KernelDefinition describe(const char* name, std::vector<Parameter> parameters,
     return {.name = name,
             .parameters = std::move(parameters),
             .cost = cost,
-            .sourceFile = "kernels/Nested.cu",
+            .source = embeddedFile("kernels/Nested.cu").value(),
             .nominalRegisters = registers,
             .elementsAccessed = elementsAccessed,
             .isRelocatable = true};
@@ -117,29 +118,29 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const std::string code =
         fmt::format("float x = {} * {};\n{}", patterns::inputCode("i"), gain, patterns::extraWorkCode);
     const lab::Values gainValues{[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1};
-    const schedule::Range in = lab::declareInput(schedule, "in", bytes, lab::defaultInput());
-    const schedule::Range out = lab::declareOutput(schedule, "out", bytes, {expected, code});
-    const schedule::Range gains = lab::declareOutput(schedule, "gains", count * floatBytes, gainValues);
+    const Range in = lab::declareInput(schedule, "in", bytes, lab::defaultInput());
+    const Range out = lab::declareOutput(schedule, "out", bytes, {expected, code});
+    const Range gains = lab::declareOutput(schedule, "gains", count * floatBytes, gainValues);
     const Expr parents = schedule.constant("parents", count);
     const Expr n = schedule.constant("n", regionOf(experiment));
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
     const Expr work = schedule.constant("work", experiment.number(knobs::childWork));
     if (experiment.choice(knobs::launchFrom) == "device")
-        return {{Issue{
-            schedule::Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
+        return {
+            {Issue{Launch{&parentKernel(), parents, block, {in, out, gains, n, work}}, {}, {{"parent"}}}}};
 
     // The legacy default stream keeps the children behind the kernel `plan`.
     schedule.streams.front().item.kind = StreamKind::LegacyDefault;
     const Expr region = Expr::named("region");
-    const auto partOf = [&](const schedule::Range& whole, const Expr& elements) {
-        return schedule::Range{whole.buffer, region * elements * floatBytes, elements * floatBytes};
+    const auto partOf = [&](const Range& whole, const Expr& elements) {
+        return Range{whole.buffer, region * elements * floatBytes, elements * floatBytes};
     };
-    const schedule::Launch child{&childKernel(),
-                                 (n + block - 1) / block,
-                                 block,
-                                 {partOf(in, n), partOf(out, n), partOf(gains, 1), n, work}};
+    const Launch child{&childKernel(),
+                       (n + block - 1) / block,
+                       block,
+                       {partOf(in, n), partOf(out, n), partOf(gains, 1), n, work}};
     const StreamRef stream = schedule.declare(Stream{"stream"}, hostStreams)[region % hostStreams];
-    return {{Issue{schedule::Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
+    return {{Issue{Launch{&planKernel(), parents, block, {gains}}, {}, {{"plan"}}}},
             {For{region, 0, parents, {{Issue{child, stream, {{"child "}, region}}}}}}};
 }
 

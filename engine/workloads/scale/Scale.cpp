@@ -1,5 +1,6 @@
 #include "engine/workloads/scale/Scale.h"
 
+#include "engine/base/Resources.h"
 #include "engine/workloads/WorkloadList.h"
 #include "kernels/Constants.h"
 
@@ -34,7 +35,7 @@ const KernelDefinition& scaleKernel()
     static const KernelDefinition kernel{.name = name,
                                          .parameters = {{"x", Read}, {"y", Written}, elementCount},
                                          .cost = cost<Sliced>,
-                                         .sourceFile = "kernels/Scale.cu",
+                                         .source = embeddedFile("kernels/Scale.cu").value(),
                                          .nominalRegisters = Sliced ? 22 : 14,
                                          .worksOnDoubles = true};
     return kernel;
@@ -70,8 +71,8 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const Expr grid = schedule.constant("grid", scaleGrid(experiment, device));
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
     const Expr n = schedule.constant("n", elementsOf(experiment));
-    const schedule::Range x = lab::declareInput(schedule, "x", bytes, doublesTimes(1));
-    const schedule::Range y = lab::declareOutput(schedule, "y", bytes, doublesTimes(kernels::scaleFactor));
+    const Range x = lab::declareInput(schedule, "x", bytes, doublesTimes(1));
+    const Range y = lab::declareOutput(schedule, "y", bytes, doublesTimes(kernels::scaleFactor));
     return lab::singleLaunch({&kernel, grid, block, {x, y, n}}, experiment, schedule);
 }
 

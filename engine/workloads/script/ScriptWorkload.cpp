@@ -42,8 +42,8 @@ void addFinalSync(Schedule& schedule)
             busy.insert(program.gpuOf(call));
     }
     if (!busy.empty() || program.calls.empty())
-        schedule.body.push_back({ForEachGpu{
-            Expr::named("each gpu"), program.threadCount() > 1, {{Issue{schedule::SyncDevice{}}}}}});
+        schedule.body.push_back(
+            {ForEachGpu{Expr::named("each gpu"), program.threadCount() > 1, {{Issue{SyncDevice{}}}}}});
 }
 
 /// The title is the first line, where that is a comment.

@@ -1,5 +1,4 @@
 #include "engine/base/Error.h"
-#include "engine/workloads/Hazards.h"
 #include "engine/workloads/WorkloadList.h"
 #include "engine/workloads/spin/SpinKernel.h"
 
@@ -70,8 +69,8 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
         layout == "serial" ? StreamRef{} : schedule.declare(Stream{"stream"}, chainCount)[chain];
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
     const Expr time = schedule.constant("kernelTime", experiment.number(knobs::spinTime));
-    const schedule::Range soFar{counts, chain * length * floatBytes, (position + 1) * floatBytes};
-    const schedule::Launch launch{&spinKernel(), 1, block, {soFar, position, time}};
+    const Range soFar{counts, chain * length * floatBytes, (position + 1) * floatBytes};
+    const Launch launch{&spinKernel(), 1, block, {soFar, position, time}};
 
     Block body{{Issue{withResourceKnobs(launch, experiment), stream,
                       labelFor(chainCount, chainLength, chain, position)}}};

@@ -1,5 +1,6 @@
 #include "engine/workloads/spin/SpinKernel.h"
 
+#include "engine/base/Resources.h"
 #include "engine/program/BusyKernel.h"
 
 namespace warpline {
@@ -27,7 +28,7 @@ const KernelDefinition& spinKernel()
         .parameters = {{"chain", ReadWritten}, {"position", Int}, spinLength},
         .cost = cost,
         .reference = reference,
-        .sourceFile = "kernels/Spin.cu",
+        .source = embeddedFile("kernels/Spin.cu").value(),
         .nominalRegisters = 12,
         .elementsAccessed = [](const CostInputs& inputs, std::size_t) { return inputs.integers[0] + 1; }};
     return kernel;

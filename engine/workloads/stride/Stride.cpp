@@ -1,3 +1,4 @@
+#include "engine/base/Resources.h"
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"
 
@@ -44,7 +45,7 @@ const KernelDefinition& gatherKernel()
                                                         {"stride", Int, 1, 4096},
                                                         {"offset", Int}},
                                          .cost = cost,
-                                         .sourceFile = "kernels/Stride.cu",
+                                         .source = embeddedFile("kernels/Stride.cu").value(),
                                          .nominalRegisters = 10,
                                          .elementsAccessed = elementsAccessed};
     return kernel;
@@ -62,10 +63,10 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr n = schedule.constant("n", count);
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
     const std::string code = fmt::format("return 2 * {};", patterns::inputCode("(i * stride + offset)"));
-    const schedule::Range in =
+    const Range in =
         lab::declareInput(schedule, "in", (count * stride + offset) * floatBytes, lab::defaultInput());
-    const schedule::Range out = lab::declareOutput(schedule, "out", count * floatBytes, {expected, code});
-    schedule::Launch launch{&gatherKernel(), (n + block - 1) / block, block};
+    const Range out = lab::declareOutput(schedule, "out", count * floatBytes, {expected, code});
+    Launch launch{&gatherKernel(), (n + block - 1) / block, block};
     launch.arguments = {in, out, n, schedule.constant("stride", stride), schedule.constant("offset", offset)};
     return lab::singleLaunch(launch, experiment, schedule);
 }
