@@ -35,22 +35,24 @@ std::string describeChange(const Experiment& from, const Experiment& to)
 }
 
 /// Returns nothing where the knobs cannot run on the device.
-std::optional<Nanoseconds> tryPredict(const Experiment& experiment, const DeviceProfile& device,
-                                      const std::stop_token& stop)
+/// The knobs build the Program that the run's own device would get, and `model` gives the speeds.
+std::optional<Nanoseconds> tryPredict(const Experiment& experiment, const Run& run,
+                                      const DeviceProfile& model, const std::stop_token& stop)
 {
-    return attempt([&] { return predictTotal(experiment, device, stop); });
+    return attempt([&] { return predictTotal(buildProgram(experiment, run.device), model, stop); });
 }
 
-std::optional<Suggestion> bestRemedy(const Finding& finding, const Experiment& now, Nanoseconds timeNow,
+std::optional<Suggestion> bestRemedy(const Finding& finding, const Run& run, Nanoseconds timeNow,
                                      const DeviceProfile& model, const std::stop_token& stop)
 {
+    const Experiment& now = run.experiment();
     std::optional<Suggestion> best;
     for (const KnobTexts& remedy : finding.remedies) {
         const auto changed = attempt([&] { return withKnobs(now, remedy); });
         // Some knobs set the amount of work, and doing less is no remedy.
         if (!changed || *changed == now || !sameWork(now, *changed))
             continue;
-        const double speedUp = ratio(timeNow, tryPredict(*changed, model, stop).value_or(0));
+        const double speedUp = ratio(timeNow, tryPredict(*changed, run, model, stop).value_or(0));
         if (speedUp >= (best ? best->speedUp * minSpeedUp : minSpeedUp))
             best = Suggestion{*changed, describeChange(now, *changed), speedUp};
     }
@@ -73,10 +75,10 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
     if (!isShort || fixRace == nullptr)
         return;
     const auto predict = [&](const Experiment& fixed) {
-        return tryPredict(fixed, run.device, stop).value_or(0);
+        return tryPredict(fixed, run, run.device, stop).value_or(0);
     };
     if (const auto fix = fixRace(run, result.races, predict, stop)) {
-        const auto time = tryPredict(fix->experiment, model, stop);
+        const auto time = tryPredict(fix->experiment, run, model, stop);
         result.suggestions.front() = {fix->experiment, fix->change,
                                       time && timeNow ? ratio(*timeNow, *time) : 1, true};
     }
@@ -128,17 +130,16 @@ ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_tok
     result.blocks = blocksOf(done, false);
     result.bandwidth = bandwidthOf(done, result.whole);
     result.calibrated = isMeasured(profile, &DeviceProfile::uploadRate);
-    // The formula is for a pipeline of chunks.
-    if (!done.program.options.cold && done.experiment().has(knobs::chunks))
+    if (!done.program.options.cold && workloadOf(done.experiment()).isPipeline)
         result.textbookTime = attempt([&] { return textbookBound(done.program, profile); });
     const bool isOnGpu = done.trace.source == Source::Measured;
     if (isOnGpu)
-        result.predictedTime = tryPredict(done.experiment(), profile, stop);
+        result.predictedTime = attempt([&] { return predictTotal(done.program, profile, stop); });
     const std::optional<Nanoseconds> simulated = isOnGpu ? result.predictedTime : done.totalTime();
     if (simulated && done.program.calls.size() <= maxCallsToAdviseOn) {
         std::set<std::string> offered;
         for (std::size_t i = 0; i < result.suggestions.size(); ++i) {
-            auto best = bestRemedy(result.analysis.findings[i], done.experiment(), *simulated, profile, stop);
+            auto best = bestRemedy(result.analysis.findings[i], done, *simulated, profile, stop);
             if (best && offered.insert(best->change).second)
                 result.suggestions[i] = std::move(best);
         }

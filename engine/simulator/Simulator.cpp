@@ -150,7 +150,11 @@ RunPtr simulate(const Request& request, const std::stop_token& stop)
 Nanoseconds predictTotal(const Experiment& experiment, const DeviceProfile& device,
                          const std::stop_token& stop)
 {
-    const Program program = buildProgram(experiment, device);
+    return predictTotal(buildProgram(experiment, device), device, stop);
+}
+
+Nanoseconds predictTotal(const Program& program, const DeviceProfile& device, const std::stop_token& stop)
+{
     checkFits(program, device);
     return totalOf(runEvents(program, planTasks(program, device), device, stop), coldSteps(program, device),
                    device);

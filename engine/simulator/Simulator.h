@@ -22,6 +22,8 @@ RunPtr simulate(const Experiment& experiment, const DeviceProfile& device, const
 RunPtr simulate(const Request& request, const std::stop_token& stop = {});
 
 /// Gives only the total time, which saves building a Trace.
+Nanoseconds predictTotal(const Program& program, const DeviceProfile& device,
+                         const std::stop_token& stop = {});
 Nanoseconds predictTotal(const Experiment& experiment, const DeviceProfile& device,
                          const std::stop_token& stop = {});
 

@@ -72,8 +72,8 @@ struct Workload {
                                       const PredictTotal& predict, const std::stop_token& stop) = nullptr;
     /// Some of its buffers are pictures.
     bool hasSnapshots = false;
-    /// `build` issues hazardCalls().
-    bool takesHazard = false;
+    /// It cuts its work into --chunks, with hazardCalls() after each. The textbook's formula then applies.
+    bool isPipeline = false;
 };
 
 /// Returns the suspect call that --hazard names. Each GPU issues it at most `count` times, which `occurrence`

@@ -123,7 +123,7 @@ std::vector<const KernelDefinition*> builtInKernels()
 
 bool usesHazard(const Experiment& experiment)
 {
-    return workloadOf(experiment).takesHazard && !experiment.isDefault(knobs::hazard);
+    return workloadOf(experiment).isPipeline && !experiment.isDefault(knobs::hazard);
 }
 
 bool hasSourceText(const Experiment& experiment)
@@ -226,7 +226,7 @@ std::string whyIgnored(const Experiment& experiment, const Knob& knob)
         return "There is only one GPU.";
     if (&knob == &knobs::repeats && experiment.flag(knobs::cold))
         return "A cold start happens once.";
-    if (&knob == &knobs::hazard && !workloadOf(experiment).takesHazard)
+    if (&knob == &knobs::hazard && !workloadOf(experiment).isPipeline)
         return "This workload has no chunks.";
     return workloadOf(experiment).whyIgnored(experiment, knob);
 }

@@ -1,5 +1,5 @@
 #include "engine/analysis/Result.h"
-#include "engine/run/BlockPlaces.h"
+#include "engine/run/BlockSlots.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 

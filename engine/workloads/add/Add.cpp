@@ -263,7 +263,7 @@ const Workload& addWorkload()
         .whyIgnored = whyIgnored,
         .kernels = {&plainAddKernel(), &tunedAddKernel()},
         .serialBaseline = serialBaseline,
-        .takesHazard = true};
+        .isPipeline = true};
     return workload;
 }
 

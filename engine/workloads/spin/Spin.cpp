@@ -102,7 +102,7 @@ const Workload& spinWorkload()
             [](const Experiment& experiment, const DeviceProfile&) {
                 return sameWorkWith(experiment, {{"layout", "serial"}});
             },
-        .takesHazard = true};
+        .isPipeline = true};
     return workload;
 }
 
