@@ -3,28 +3,25 @@
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 
-#include <algorithm>
-#include <cctype>
-#include <optional>
-
 namespace warpline {
 namespace {
 
-/// Takes up to the closing quote off `rest`.
-std::string takeQuoted(std::string_view& rest, char quote, bool hasEscapes)
+/// Removes the text up to and including the closing quote from `rest`, and returns it unescaped. A backslash
+/// escapes only the letters in `escapable`.
+std::string takeQuoted(std::string_view& rest, char quote, std::string_view escapable)
 {
     std::string text;
     for (; !rest.empty() && rest.front() != quote; rest.remove_prefix(1)) {
-        const char next = rest.size() > 1 && rest.front() == '\\' ? rest[1] : '\0';
-        if (hasEscapes && (next == 'n' || next == 't'))
-            text += next == 'n' ? '\n' : '\t';
-        else if ((hasEscapes || quote == '"') && (next == quote || next == '\\'))
-            text += next;
-        else {
+        const bool isEscape =
+            rest.size() > 1 && rest.front() == '\\' && contains(escapable, rest.substr(1, 1));
+        if (isEscape)
+            rest.remove_prefix(1);
+        if (isEscape && rest.front() == 'n')
+            text += '\n';
+        else if (isEscape && rest.front() == 't')
+            text += '\t';
+        else
             text += rest.front();
-            continue;
-        }
-        rest.remove_prefix(1);
     }
     if (rest.empty())
         fail(ErrorKind::Usage, "The command has a {} that is never closed.", quote);
@@ -36,21 +33,22 @@ std::string takeQuoted(std::string_view& rest, char quote, bool hasEscapes)
 
 std::string shellQuoted(std::string_view word)
 {
-    const auto isPlain = [](unsigned char letter) {
-        return (letter < 128 && std::isalnum(letter) != 0) ||
-               contains("-_.,/:+@", std::string(1, static_cast<char>(letter)));
-    };
-    if (!word.empty() && std::ranges::all_of(word, isPlain))
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789-_.,/:+@";
+    if (!word.empty() && lowerCase(word).find_first_not_of(plain) == std::string::npos)
         return std::string(word);
     const bool hasEscapes = word.find_first_of("\n\t") != std::string_view::npos;
     std::string text = hasEscapes ? "$'" : "'";
     for (const char letter : word) {
-        if (letter == '\n' || letter == '\t')
-            text += letter == '\n' ? "\\n" : "\\t";
+        if (letter == '\n')
+            text += "\\n";
+        else if (letter == '\t')
+            text += "\\t";
         else if (hasEscapes && (letter == '\'' || letter == '\\'))
             text += {'\\', letter};
+        else if (letter == '\'')
+            text += "'\\''";
         else
-            text += letter == '\'' ? "'\\''" : std::string(1, letter);
+            text += letter;
     }
     return text + '\'';
 }
@@ -60,14 +58,21 @@ std::vector<std::string> shellWords(std::string_view command)
     std::vector<std::string> words;
     bool isInWord = false;
     const auto add = [&](std::string_view text) {
-        (std::exchange(isInWord, true) ? words.back() : words.emplace_back()) += text;
+        if (!isInWord)
+            words.emplace_back();
+        isInWord = true;
+        words.back() += text;
     };
     while (!command.empty()) {
-        const bool hasEscapes = command.starts_with("$'");
-        const char letter = command[hasEscapes ? 1 : 0];
-        command.remove_prefix(hasEscapes ? 2 : 1);
-        if (letter == '\'' || letter == '"') {
-            add(takeQuoted(command, letter, hasEscapes));
+        const char letter = command.front();
+        command.remove_prefix(1);
+        if (letter == '$' && command.starts_with('\'')) {
+            command.remove_prefix(1);
+            add(takeQuoted(command, '\'', R"(nt'\)"));
+        } else if (letter == '\'') {
+            add(takeQuoted(command, letter, ""));
+        } else if (letter == '"') {
+            add(takeQuoted(command, letter, R"("\)"));
         } else if (letter == '\\' && !command.empty()) {
             if (command.front() != '\n')
                 add(command.substr(0, 1));

@@ -6,8 +6,7 @@
 
 namespace warpline {
 
-/// One word on one line for a POSIX shell. Text with line breaks takes the form $'…', which Bash and zsh
-/// read.
+/// Quotes a word for a POSIX shell. Line breaks and tabs take the form $'…', which Bash and zsh read.
 std::string shellQuoted(std::string_view word);
 
 /// The words of a command as a shell would split it, with nothing expanded or run. Throws an Error for an
