@@ -1,5 +1,6 @@
 #include "app/Commands.h"
 #include "engine/base/Error.h"
+#include "engine/base/Files.h"
 #include "engine/base/System.h"
 
 #include <iostream>
@@ -7,9 +8,11 @@
 int main(int argc, char** argv)
 {
     using namespace warpline;
-    survivePastFileSizeLimit();
+    reserveStandardStreams();
+    ignoreWriteSignals();
+    onTermination(removeTemporaryFiles);
     try {
-        return static_cast<int>(app::dispatch(argc, argv));
+        return static_cast<int>(app::dispatch({argv + 1, argv + argc}));
     } catch (const std::exception& thrown) {
         const Error error = asError(thrown);
         std::cerr << "warpline: " << error.what() << '\n';

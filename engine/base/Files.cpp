@@ -5,15 +5,36 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
-#include <memory>
+#include <mutex>
 #include <random>
+#include <set>
 #include <system_error>
 
 namespace warpline {
 namespace {
 
 namespace fs = std::filesystem;
+
+struct KnownPaths {
+    std::mutex mutex;
+    std::set<fs::path> inputs;
+    std::set<fs::path> temporaries;
+};
+
+KnownPaths& knownPaths()
+{
+    // It is never destroyed, since a signal can arrive while the process exits.
+    static auto* paths = new KnownPaths;
+    return *paths;
+}
+
+void removeTemporary(const fs::path& path)
+{
+    const std::scoped_lock lock(knownPaths().mutex);
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+    knownPaths().temporaries.erase(path);
+}
 
 std::error_code lastError()
 {
@@ -25,8 +46,8 @@ std::error_code lastError()
     fail(ErrorKind::File, "Cannot write {}: {}.", path.string(), cause.message());
 }
 
-/// A symbolic link keeps pointing at the new contents.
-fs::path resolved(const fs::path& path)
+/// Follows symbolic links, so that they keep pointing at the new contents.
+fs::path fileToReplace(const fs::path& path)
 {
     std::error_code error;
     fs::path target = fs::weakly_canonical(path, error);
@@ -34,6 +55,8 @@ fs::path resolved(const fs::path& path)
         failToWrite(path, error);
     if (fs::exists(target, error) && !fs::is_regular_file(target, error))
         fail(ErrorKind::File, "Cannot write {}: it is a folder or a device, not a file.", path.string());
+    if (isReadOnly(target))
+        fail(ErrorKind::File, "Cannot write {}: it is read-only.", path.string());
     return target;
 }
 
@@ -57,12 +80,16 @@ std::string readFile(const fs::path& path, Bytes limit)
 }
 
 AtomicFile::AtomicFile(fs::path path)
-    : m_path(std::move(path)), m_target(resolved(m_path)),
-      m_temporary(m_target.parent_path() / fmt::format(".warpline-{:08x}.part", std::random_device{}())),
-      m_file(std::fopen(m_temporary.c_str(), "wbx"))
+    : m_path(std::move(path)), m_target(fileToReplace(m_path)),
+      m_temporary(m_target.parent_path() / fmt::format(".warpline-{:08x}.part", std::random_device{}()))
 {
+    const std::scoped_lock lock(knownPaths().mutex);
+    for (const fs::path& input : knownPaths().inputs)
+        requireDifferent(input, m_path);
+    m_file.reset(std::fopen(m_temporary.c_str(), "wbx"));
     if (!m_file)
         failToWrite(m_path, lastError());
+    knownPaths().temporaries.insert(m_temporary);
     std::error_code absent;
     if (const fs::file_status old = fs::status(m_target, absent); !absent)
         fs::permissions(m_temporary, old.permissions(), absent);
@@ -70,8 +97,7 @@ AtomicFile::AtomicFile(fs::path path)
 
 AtomicFile::~AtomicFile()
 {
-    std::error_code ignored;
-    fs::remove(m_temporary, ignored);
+    removeTemporary(m_temporary);
 }
 
 void AtomicFile::write(std::string_view bytes)
@@ -110,8 +136,23 @@ void requireDifferent(const fs::path& input, const fs::path& output)
              output.string());
 }
 
+void protectInput(const fs::path& path)
+{
+    const std::scoped_lock lock(knownPaths().mutex);
+    knownPaths().inputs.insert(path);
+}
+
+void removeTemporaryFiles()
+{
+    knownPaths().mutex.lock();
+    std::error_code ignored;
+    for (const fs::path& path : knownPaths().temporaries)
+        fs::remove_all(path, ignored);
+}
+
 TemporaryFolder::TemporaryFolder()
 {
+    const std::scoped_lock lock(knownPaths().mutex);
     std::error_code error;
     const fs::path parent = fs::absolute(fs::temp_directory_path(error), error);
     if (error)
@@ -121,13 +162,13 @@ TemporaryFolder::TemporaryFolder()
     while (!fs::create_directory(m_path, error) && !error);
     if (error)
         failToWrite(m_path, error);
+    knownPaths().temporaries.insert(m_path);
     fs::permissions(m_path, fs::perms::owner_all, error);
 }
 
 TemporaryFolder::~TemporaryFolder()
 {
-    std::error_code ignored;
-    fs::remove_all(m_path, ignored);
+    removeTemporary(m_path);
 }
 
 } // namespace warpline

@@ -19,7 +19,8 @@ using OwnedFile = std::unique_ptr<std::FILE, CloseFile>;
 std::string readFile(const std::filesystem::path& path, Bytes limit);
 
 /// Replaces a file in one step. Until commit() has succeeded, the old contents are there, whatever happens to
-/// this process. Each call throws an Error that names the file and the cause.
+/// this process. Each call throws an Error that names the file and the cause. It refuses to replace a
+/// read-only file or a protected input.
 class AtomicFile {
 public:
     explicit AtomicFile(std::filesystem::path path);
@@ -37,7 +38,7 @@ private:
     OwnedFile m_file;
 };
 
-/// Through an AtomicFile.
+/// Writes through an AtomicFile.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
 /// Throws the Error that writeFile would, so that long work is not done for a file that cannot be saved.
@@ -46,7 +47,14 @@ void requireWritable(const std::filesystem::path& path);
 /// Throws an Error where writing `output` would replace `input`.
 void requireDifferent(const std::filesystem::path& input, const std::filesystem::path& output);
 
-/// An empty folder that only this user can read. It goes with the object.
+/// From this call on, no AtomicFile of this process replaces the file, under whatever name.
+void protectInput(const std::filesystem::path& path);
+
+/// For a process that is about to end: removes every AtomicFile's partial file and every TemporaryFolder.
+/// Other threads then block if they make or remove one.
+void removeTemporaryFiles();
+
+/// An empty folder that only this user can read. The destructor removes it with its contents.
 class TemporaryFolder {
 public:
     TemporaryFolder();

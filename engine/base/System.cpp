@@ -1,9 +1,12 @@
 #include "engine/base/System.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -13,6 +16,7 @@
 #include <regex>
 #include <sstream>
 #include <sys/utsname.h>
+#include <thread>
 
 namespace warpline {
 namespace {
@@ -43,14 +47,10 @@ std::optional<std::string> matchIn(const fs::path& path, const char* pattern)
     return std::nullopt;
 }
 
-fs::path controlGroup()
+void raiseUnhandled(int signal)
 {
-    std::ifstream file("/proc/self/cgroup");
-    for (std::string line; std::getline(file, line);) {
-        if (line.starts_with("0::/"))
-            return line.substr(4);
-    }
-    return {};
+    static_cast<void>(std::signal(signal, SIG_DFL));
+    static_cast<void>(std::raise(signal));
 }
 
 } // namespace
@@ -62,7 +62,8 @@ std::optional<Bytes> availableHostMemory()
         return std::nullopt;
     Bytes available = *kibibytes * kib;
     // Containers and batch schedulers put their limit on this group or on one above it.
-    for (fs::path group = controlGroup();; group = group.parent_path()) {
+    for (fs::path group = matchIn("/proc/self/cgroup", "^0::/(.*)").value_or("");;
+         group = group.parent_path()) {
         const fs::path folder = "/sys/fs/cgroup" / group;
         if (const auto limit = numberIn(folder / "memory.max"))
             available = std::min(available, *limit - numberIn(folder / "memory.stat", "anon ").value_or(0));
@@ -96,9 +97,63 @@ std::optional<std::string> describeDriver()
     return matchIn("/proc/driver/nvidia/version", "^NVRM.* ([0-9]+\\.[0-9.]+) ");
 }
 
-void survivePastFileSizeLimit()
+void ignoreWriteSignals()
 {
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+}
+
+void exitOnClosedPipe()
+{
+    raiseUnhandled(SIGPIPE);
+}
+
+void onTermination(void (*cleanUp)())
+{
+    // A signal handler may neither lock nor allocate, so it only wakes the thread.
+    static sem_t signalled;
+    static std::atomic<int> received;
+    sem_init(&signalled, 0, 0);
+    const auto handler = [](int signal) {
+        received = signal;
+        sem_post(&signalled);
+    };
+    std::thread([cleanUp] {
+        while (received == 0)
+            sem_wait(&signalled);
+        cleanUp();
+        raiseUnhandled(received);
+        // The first process of a container is not ended by a signal that it raises.
+        std::_Exit(128 + received);
+    }).detach();
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        // Under nohup, SIGHUP stays ignored.
+        if (std::signal(signal, SIG_IGN) != SIG_IGN)
+            static_cast<void>(std::signal(signal, handler));
+    }
+}
+
+void reserveStandardStreams()
+{
+    // open() gives the lowest free number. Writing to the stream still fails.
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    }
+}
+
+bool isExecutable(const fs::path& path)
+{
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+bool isReadOnly(const fs::path& path)
+{
+    std::error_code absent;
+    const bool ownerMayWrite =
+        (fs::status(path, absent).permissions() & fs::perms::owner_write) != fs::perms::none;
+    return !absent && (!ownerMayWrite || access(path.c_str(), W_OK) != 0);
 }
 
 bool standardErrorIsTerminal()

@@ -19,11 +19,21 @@ std::filesystem::path runningProgram();
 
 /// "Debian GNU/Linux 12 (bookworm), Linux 6.1.0 x86_64"
 std::string describeSystem();
-/// NVIDIA's kernel driver, found without starting it.
+/// The version of NVIDIA's kernel driver. This does not initialize CUDA.
 std::optional<std::string> describeDriver();
 
-/// Makes a write past the limit on a file's size an error like a full disk, where it would end the process.
-void survivePastFileSizeLimit();
+/// Makes a write to a closed pipe, or past the limit on file size, fail instead of ending the process.
+void ignoreWriteSignals();
+/// Ends the process silently, as SIGPIPE does by default.
+void exitOnClosedPipe();
+/// Runs `cleanUp` on another thread at SIGINT, SIGTERM or SIGHUP, and then lets the signal end the process.
+void onTermination(void (*cleanUp)());
+/// Keeps a file that is opened later from taking the place of a closed standard stream.
+void reserveStandardStreams();
+
+bool isExecutable(const std::filesystem::path& path);
+/// Whether the file exists and is write-protected. Its permission bits count for root too.
+bool isReadOnly(const std::filesystem::path& path);
 
 bool standardErrorIsTerminal();
 
@@ -33,7 +43,6 @@ bool flushToDisk(std::FILE* file);
 /// A C++ symbol as it was declared. Any other text comes back as it is.
 std::string demangled(std::string_view symbol);
 
-/// Whether a window could be shown.
 bool hasDisplay();
 
 /// A shared library that stays loaded until the program ends.
