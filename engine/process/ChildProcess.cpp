@@ -1,145 +1,243 @@
 #include "engine/process/ChildProcess.h"
 
+#include "engine/base/System.h"
 #include "engine/base/Text.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstring>
-#include <thread>
+#include <span>
+#include <utility>
 
 namespace warpline {
 namespace {
 
-constexpr std::size_t keptErrors = 4096;
-constexpr std::size_t longestLine = std::size_t{1} << 30;
+constexpr std::size_t maxStderrBytes = 4096;
+constexpr std::size_t maxLineBytes = std::size_t{1} << 30;
+
+std::vector<char*> pointersTo(std::vector<std::string>& strings)
+{
+    std::vector<char*> pointers(strings.size() + 1, nullptr);
+    std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+    return pointers;
+}
+
+std::vector<std::string> environmentWith(const std::vector<std::string>& overrides)
+{
+    std::vector<std::string> environment = overrides;
+    uv_env_item_t* items = nullptr;
+    int count = 0;
+    uv_os_environ(&items, &count);
+    for (const uv_env_item_t& item : std::span(items, count)) {
+        const std::string prefix = fmt::format("{}=", item.name);
+        if (std::ranges::none_of(overrides,
+                                 [&](const std::string& each) { return each.starts_with(prefix); }))
+            environment.push_back(prefix + item.value);
+    }
+    uv_os_free_environ(items, count);
+    return environment;
+}
+
+uv_stream_t* asStream(uv_pipe_t& pipe)
+{
+    return reinterpret_cast<uv_stream_t*>(&pipe);
+}
+
+void closeHandle(uv_handle_t* handle, void* /*unused*/)
+{
+    if (uv_is_closing(handle) == 0)
+        uv_close(handle, nullptr);
+}
+
+void closeLoop(uv_loop_t& loop)
+{
+    uv_walk(&loop, closeHandle, nullptr);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+}
 
 } // namespace
 
-ChildProcess::ChildProcess(const Command& command, bool ownGroup) : m_hasOwnGroup(ownGroup)
+ChildProcess::ChildProcess(const Command& command, bool ownGroup, Streams streams) : m_hasOwnGroup(ownGroup)
 {
-    // Sockets rather than pipes: writing to a dead child is then an error, and no SIGPIPE.
-    std::array<int, 4> ends{-1, -1, -1, -1};
-    try {
-        for (int* pair : {ends.data(), &ends[2]}) {
-            if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
-                fail(ErrorKind::Worker, "Cannot start {}: {}.", command.program.string(),
-                     std::strerror(errno));
-        }
-        m_process = spawn(command, {ends[1], ends[1], ends[3], ownGroup});
-    } catch (const Error&) {
-        std::ranges::for_each(ends, close);
-        throw;
+    ignoreWriteSignals();
+    int error = uv_loop_init(&m_loop);
+    if (error == 0) {
+        error = spawn(command, streams);
+        if (error == 0)
+            return;
+        closeLoop(m_loop);
     }
-    close(ends[1]);
-    close(ends[3]);
-    m_socket = ends[0];
-    m_errorSocket = ends[2];
+    fail(ErrorKind::Worker, "Cannot start {}: {}.", command.program.string(),
+         capitalized(uv_strerror(error)));
 }
 
 ChildProcess::~ChildProcess()
 {
-    close(m_socket);
-    reap();
-    close(m_errorSocket);
+    stop();
+    closeLoop(m_loop);
 }
 
-int ChildProcess::reap()
+int ChildProcess::spawn(const Command& command, Streams streams)
 {
-    int status = 0;
-    if (m_process == 0)
-        return status;
-    // The end of its input asks the child to leave. It gets a moment to do so in order.
-    constexpr int polls = 200;
-    for (int i = 1; waitpid(m_process, &status, i <= 2 * polls ? WNOHANG : 0) == 0; ++i) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(5));
-        if (i % polls == 0)
-            kill(m_hasOwnGroup ? -m_process : m_process, i == polls ? SIGTERM : SIGKILL);
+    m_loop.data = this;
+    uv_timer_init(&m_loop, &m_timer);
+    for (uv_pipe_t* pipe : {&m_stdinPipe, &m_stdoutPipe, &m_stderrPipe})
+        uv_pipe_init(&m_loop, pipe, 0);
+
+    // The default is UV_IGNORE.
+    std::array<uv_stdio_container_t, 3> stdio{};
+    if (streams == Streams::Piped) {
+        stdio[0] = {static_cast<uv_stdio_flags>(UV_CREATE_PIPE | UV_READABLE_PIPE), {asStream(m_stdinPipe)}};
+        stdio[1] = {static_cast<uv_stdio_flags>(UV_CREATE_PIPE | UV_WRITABLE_PIPE), {asStream(m_stdoutPipe)}};
+        stdio[2] = {stdio[1].flags, {asStream(m_stderrPipe)}};
+    } else if (streams == Streams::Merged) {
+        std::array<uv_file, 2> ends{};
+        if (const int error = uv_pipe(ends.data(), 0, 0); error != 0)
+            return error;
+        // m_stderrPipe only holds the child's end, so that it is closed with the loop.
+        uv_pipe_open(&m_stdoutPipe, ends[0]);
+        uv_pipe_open(&m_stderrPipe, ends[1]);
+        stdio[0] = {m_hasOwnGroup ? UV_IGNORE : UV_INHERIT_FD, {.fd = 0}};
+        stdio[1] = {UV_INHERIT_STREAM, {asStream(m_stderrPipe)}};
+        stdio[2] = stdio[1];
     }
-    m_process = 0;
-    return status;
+
+    std::vector<std::string> arguments = command.arguments;
+    arguments.insert(arguments.begin(), command.program.string());
+    std::vector<std::string> environment = environmentWith(command.environment);
+    std::vector<char*> argv = pointersTo(arguments);
+    std::vector<char*> envp = pointersTo(environment);
+    const auto onExit = [](uv_process_t* process, std::int64_t status, int signal) {
+        auto& self = *static_cast<ChildProcess*>(process->loop->data);
+        self.m_exitStatus = signal != 0 ? 128 + signal : static_cast<int>(status);
+        self.m_exitSignal = signal;
+    };
+    const uv_process_options_t options{.exit_cb = onExit,
+                                       .file = argv.front(),
+                                       .args = argv.data(),
+                                       .env = envp.data(),
+                                       .flags = m_hasOwnGroup ? unsigned{UV_PROCESS_DETACHED} : 0U,
+                                       .stdio_count = stdio.size(),
+                                       .stdio = stdio.data()};
+    if (const int error = uv_spawn(&m_loop, &m_process, &options); error != 0)
+        return error;
+
+    const auto lendBuffer = [](uv_handle_t* handle, std::size_t /*wanted*/, uv_buf_t* buffer) {
+        auto& self = *static_cast<ChildProcess*>(handle->loop->data);
+        *buffer = uv_buf_init(self.m_buffer.data(), self.m_buffer.size());
+    };
+    // libuv refuses a pipe that is not open for reading, which is harmless here.
+    uv_read_start(asStream(m_stdoutPipe), lendBuffer, onRead);
+    uv_read_start(asStream(m_stderrPipe), lendBuffer, onRead);
+    return 0;
 }
 
-void ChildProcess::failEnded()
+void ChildProcess::onRead(uv_stream_t* stream, ssize_t count, const uv_buf_t* buffer)
 {
-    const int status = reap();
-    for (int blocks = 0; blocks < 64 && collectErrors();)
-        ++blocks;
-    if (WIFSIGNALED(status))
-        throw ChildEnded(128 + WTERMSIG(status), fmt::format("The worker process was ended by a signal ({}).",
-                                                             strsignal(WTERMSIG(status))));
-    throw ChildEnded(WEXITSTATUS(status),
-                     fmt::format("The worker process ended with status {}.", WEXITSTATUS(status)));
-}
-
-bool ChildProcess::collectErrors()
-{
-    std::array<char, keptErrors> block{};
-    const ssize_t count = recv(m_errorSocket, block.data(), block.size(), MSG_DONTWAIT);
-    if (count == 0)
-        close(std::exchange(m_errorSocket, -1));
-    for (const char letter : std::string_view(block.data(), std::max<ssize_t>(count, 0))) {
-        if (letter != '\n' || !m_errors.ends_with('\n'))
-            m_errors += letter;
+    auto& self = *static_cast<ChildProcess*>(stream->loop->data);
+    const std::string_view bytes(buffer->base, std::max<ssize_t>(count, 0));
+    if (stream == asStream(self.m_stdoutPipe)) {
+        self.m_stdout += bytes;
+        self.m_hasClosedStdout = count < 0;
+        return;
     }
-    m_errors.erase(0, m_errors.size() - std::min(m_errors.size(), keptErrors));
-    return count > 0;
+    // Empty lines are dropped, so that they cannot push out the last message.
+    for (const char letter : bytes) {
+        if (letter != '\n' || !self.m_stderr.ends_with('\n'))
+            self.m_stderr += letter;
+    }
+    self.m_stderr.erase(0, self.m_stderr.size() - std::min(self.m_stderr.size(), maxStderrBytes));
 }
 
-std::vector<std::string> ChildProcess::takeStderrLines()
+void ChildProcess::poll(std::chrono::milliseconds timeout)
 {
-    std::vector<std::string> lines;
-    for (const std::string_view line : split(m_errors, '\n')) {
-        if (!trimmed(line).empty())
-            lines.push_back(printable(trimmed(line)));
+    const auto onTimeout = [](uv_timer_t* timer) { uv_stop(timer->loop); };
+    uv_update_time(&m_loop);
+    uv_timer_start(&m_timer, onTimeout, timeout.count(), 0);
+    uv_run(&m_loop, UV_RUN_ONCE);
+    // The exit can be reported before the last output has been read.
+    if (m_exitStatus)
+        uv_run(&m_loop, UV_RUN_NOWAIT);
+}
+
+void ChildProcess::stop(std::chrono::seconds termAfter, std::chrono::seconds killAfter)
+{
+    closeHandle(reinterpret_cast<uv_handle_t*>(&m_stdinPipe), nullptr);
+    auto deadline = std::chrono::steady_clock::now() + termAfter;
+    for (int signal = SIGTERM; !m_exitStatus;) {
+        if (std::chrono::steady_clock::now() >= deadline) {
+            uv_kill(m_hasOwnGroup ? -m_process.pid : m_process.pid, signal);
+            signal = SIGKILL;
+            deadline += killAfter;
+        }
+        read(std::chrono::milliseconds(20));
     }
-    m_errors.clear();
-    return lines;
+}
+
+void ChildProcess::throwEnded()
+{
+    stop();
+    const std::string how = m_exitSignal != 0
+                                ? fmt::format("was ended by a signal ({})", strsignal(m_exitSignal))
+                                : fmt::format("ended with status {}", *m_exitStatus);
+    throw ChildEnded(*m_exitStatus, fmt::format("The worker process {}.", how));
 }
 
 void ChildProcess::writeLine(std::string line)
 {
-    line += '\n';
-    for (std::string_view rest = line; !rest.empty();) {
-        const ssize_t sent = send(m_socket, rest.data(), rest.size(), MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR)
-            failEnded();
-        rest.remove_prefix(std::max<ssize_t>(sent, 0));
-    }
+    struct Write {
+        std::string bytes;
+        uv_write_t request = {};
+    };
+    auto* write = new Write{std::move(line) + '\n'};
+    write->request.data = write;
+    const auto release = [](uv_write_t* request, int /*error*/) {
+        delete static_cast<Write*>(request->data);
+    };
+    const uv_buf_t buffer = uv_buf_init(write->bytes.data(), write->bytes.size());
+    if (uv_write(&write->request, asStream(m_stdinPipe), &buffer, 1, release) != 0)
+        delete write;
+}
+
+std::string ChildProcess::read(std::chrono::milliseconds timeout)
+{
+    poll(timeout);
+    m_searched = 0;
+    return std::exchange(m_stdout, {});
 }
 
 std::optional<std::string> ChildProcess::readLine(std::chrono::milliseconds timeout)
 {
     const auto deadline = std::chrono::steady_clock::now() + timeout;
     std::size_t end = 0;
-    while ((end = m_received.find('\n', m_searched)) == std::string::npos) {
-        m_searched = m_received.size();
-        if (m_searched > longestLine)
+    while ((end = m_stdout.find('\n', m_searched)) == std::string::npos) {
+        m_searched = m_stdout.size();
+        if (m_searched > maxLineBytes)
             fail(ErrorKind::Worker, "The worker sent a line without end.");
+        if (m_hasClosedStdout || m_exitStatus)
+            throwEnded();
         const auto left =
             std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-        std::array waiting{pollfd{m_socket, POLLIN, 0}, pollfd{m_errorSocket, POLLIN, 0}};
-        if (left.count() <= 0 || poll(waiting.data(), waiting.size(), static_cast<int>(left.count())) <= 0)
+        if (left.count() <= 0)
             return std::nullopt;
-        if (waiting[1].revents != 0)
-            collectErrors();
-        if (waiting[0].revents == 0)
-            continue;
-        std::array<char, 65536> block{};
-        const ssize_t count = recv(m_socket, block.data(), block.size(), 0);
-        if (count == 0 || (count < 0 && errno != EINTR))
-            failEnded();
-        m_received.append(block.data(), std::max<ssize_t>(count, 0));
+        poll(left);
     }
-    std::string line = m_received.substr(0, end);
-    m_received.erase(0, end + 1);
+    std::string line = m_stdout.substr(0, end);
+    m_stdout.erase(0, end + 1);
     m_searched = 0;
     return line;
+}
+
+std::vector<std::string> ChildProcess::takeStderrLines()
+{
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(m_stderr, '\n')) {
+        if (!trimmed(line).empty())
+            lines.push_back(printable(trimmed(line)));
+    }
+    m_stderr.clear();
+    return lines;
 }
 
 } // namespace warpline

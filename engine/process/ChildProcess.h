@@ -3,6 +3,9 @@
 #include "engine/base/Error.h"
 #include "engine/process/Spawn.h"
 
+#include <uv.h>
+
+#include <array>
 #include <chrono>
 
 namespace warpline {
@@ -12,46 +15,66 @@ public:
     ChildEnded(int status, const std::string& message) : Error(ErrorKind::Worker, message), m_status(status)
     {
     }
-    /// 128 and the signal's number, where one ended it.
+    /// If a signal ended the child, this is 128 plus its number.
     int status() const { return m_status; }
 
 private:
     int m_status;
 };
 
-/// A program that talks in lines over its standard input and output. It does not outlive this object.
+/// A running program, which does not outlive this object. Its libuv loop runs only inside these calls.
 class ChildProcess {
 public:
+    enum class Streams {
+        Piped,  ///< Standard input, output and error each have a pipe.
+        Merged, ///< Output and error share one pipe. Input is inherited, except with `ownGroup`.
+        Discarded
+    };
+
     /// With `ownGroup`, all that it starts is ended with it, and none of them can read the terminal. Throws
-    /// an Error on failure.
-    explicit ChildProcess(const Command& command, bool ownGroup = false);
+    /// an Error that names the program and the cause.
+    explicit ChildProcess(const Command& command, bool ownGroup = false, Streams streams = Streams::Piped);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess();
 
-    /// Both throw ChildEnded once it has.
+    /// Does not block. What the pipe cannot take yet is sent during the next reads.
     void writeLine(std::string line);
-    /// Empty where no whole line came in time.
+    /// Empty if no whole line came in time. Throws ChildEnded if the process has exited.
     std::optional<std::string> readLine(std::chrono::milliseconds timeout);
-
-    /// The end of what it has written to standard error, without empty lines. This forgets it.
+    /// Waits for output, the exit or the timeout, and returns whatever output there is.
+    std::string read(std::chrono::milliseconds timeout);
+    /// The last non-empty lines of standard error since the previous call.
     std::vector<std::string> takeStderrLines();
 
+    /// Empty while it runs. If a signal ended it, this is 128 plus the signal's number.
+    std::optional<int> exitStatus() const { return m_exitStatus; }
+    /// Closes its input and waits for the exit. SIGTERM comes after `termAfter`, SIGKILL `killAfter` later.
+    void stop(std::chrono::seconds termAfter = std::chrono::seconds(1),
+              std::chrono::seconds killAfter = std::chrono::seconds(1));
+
 private:
-    [[noreturn]] void failEnded();
-    /// Returns whether anything came.
-    bool collectErrors();
-    /// Returns the wait status.
-    int reap();
+    /// Returns libuv's error code.
+    int spawn(const Command& command, Streams streams);
+    static void onRead(uv_stream_t* stream, ssize_t count, const uv_buf_t* buffer);
+    void poll(std::chrono::milliseconds timeout);
+    [[noreturn]] void throwEnded();
 
     bool m_hasOwnGroup;
-    int m_process = 0;
-    int m_socket = -1;
-    int m_errorSocket = -1;
-    std::string m_received;
-    /// How much of `m_received` is known to hold no newline.
+    uv_loop_t m_loop{};
+    uv_timer_t m_timer{};
+    uv_process_t m_process{};
+    uv_pipe_t m_stdinPipe{};
+    uv_pipe_t m_stdoutPipe{};
+    uv_pipe_t m_stderrPipe{};
+    std::array<char, 65536> m_buffer{};
+    std::string m_stdout;
+    /// How much of `m_stdout` is known to hold no newline.
     std::size_t m_searched = 0;
-    std::string m_errors;
+    bool m_hasClosedStdout = false;
+    std::string m_stderr;
+    std::optional<int> m_exitStatus;
+    int m_exitSignal = 0;
 };
 
 } // namespace warpline

@@ -25,7 +25,7 @@ LocalBackend::LocalBackend(std::unique_ptr<Backend> inProcess, std::unique_ptr<B
 
 DeviceList LocalBackend::devices()
 {
-    const std::scoped_lock turn(m_turn);
+    const std::scoped_lock lock(m_mutex);
     m_usedCuda = true;
     return m_inProcess->devices();
 }
@@ -34,7 +34,6 @@ bool LocalBackend::takesLong(const Experiment& experiment, const std::stop_token
 {
     if (!m_offloadsLongRuns || experiment.flag(knobs::cold))
         return false;
-    m_usedCuda = true;
     const DeviceProfile device = profileOfGpu(*m_inProcess, experiment.gpus(knobs::gpus).front());
     return attempt([&] { return predictTotal(experiment, device, stop); }).value_or(0) > 2 * second;
 }
@@ -47,16 +46,14 @@ RunPtr LocalBackend::run(const Request& request, const std::stop_token& stop,
         return simulate(request, stop);
     }
 
-    const auto turn = awaitTurn(m_turn, stop);
+    const auto lock = lockUnlessStopped(m_mutex, stop);
     const bool needsFreshProcess = m_contextLost ||
                                    request.experiment.number(knobs::connections) != m_connections ||
                                    (request.experiment.flag(knobs::cold) && m_usedCuda);
-    if (needsFreshProcess || takesLong(request.experiment, stop)) {
-        m_usedCuda = true;
+    m_usedCuda = true;
+    if (needsFreshProcess || takesLong(request.experiment, stop))
         return m_worker->run(withProgram(request, *m_inProcess), stop, progress);
-    }
     try {
-        m_usedCuda = true;
         return m_inProcess->run(request, stop, progress);
     } catch (const Error& error) {
         m_contextLost = error.kind() == ErrorKind::ContextLost;

@@ -13,7 +13,7 @@ public:
     LocalBackend();
     LocalBackend(std::unique_ptr<Backend> inProcess, std::unique_ptr<Backend> worker);
 
-    /// Queued GPU work cannot be called back, but a worker can be ended. After this, runs whose repeats are
+    /// Queued GPU work cannot be cancelled, but a worker can be ended. After this, runs whose repeats are
     /// predicted to take seconds go to the worker, so that a cancel is prompt.
     void keepLongRunsCancellable() { m_offloadsLongRuns = true; }
 
@@ -24,10 +24,10 @@ public:
 private:
     bool takesLong(const Experiment& experiment, const std::stop_token& stop);
 
-    std::mutex m_turn;
+    std::mutex m_mutex;
     std::unique_ptr<Backend> m_inProcess;
     std::unique_ptr<Backend> m_worker;
-    /// What this process's context has, or will have.
+    /// The hardware queues that this process's CUDA context has, or will have.
     std::int64_t m_connections;
     bool m_offloadsLongRuns = false;
     bool m_usedCuda = false;

@@ -25,7 +25,7 @@ std::optional<Version> versionIn(const std::string& text)
     return Version{std::stoi(match[1]), std::stoi(match[2])};
 }
 
-/// The folders in `parent` whose names begin so. Those of the newest version come first.
+/// The folders in `parent` whose names have the prefix, newest version first.
 std::vector<fs::path> foldersIn(const fs::path& parent, std::string_view prefix)
 {
     std::vector<fs::path> folders;
@@ -93,7 +93,7 @@ std::optional<fs::path> findViewer()
     return findProgram("nsys-ui");
 }
 
-std::string lastWords(const Outcome& outcome)
+std::string lastOutput(const Outcome& outcome)
 {
     std::string text = outcome.output;
     std::ranges::replace(text, '\r', '\n');
@@ -115,21 +115,22 @@ void exportReport(const fs::path& report, const fs::path& database, const std::s
     if (outcome.status == 0 && fs::exists(database))
         return;
 
-    const std::string_view header = "NVIDIA Tegra Profiler Report 2026@1@1@";
-    const auto made = versionIn(std::string(
-        Input::ofFile(report, {}, ignoreProgress).peek(header.size()).substr(0, header.size() + 2)));
-    const auto own = versionIn(runToEnd({command, {"--version"}}, stop).output);
-    if ((made && own && *made > *own) || contains(outcome.output, "newer than")) {
+    const std::size_t headerBytes = std::string_view("NVIDIA Tegra Profiler Report 2026@1@1@").size();
+    Input input = Input::ofFile(report, {}, ignoreProgress);
+    const auto reportVersion = versionIn(std::string(input.peek(headerBytes).substr(0, headerBytes + 2)));
+    const auto nsysVersion = versionIn(runToEnd({command, {"--version"}}, stop).output);
+    if ((reportVersion && nsysVersion && *reportVersion > *nsysVersion) ||
+        contains(outcome.output, "newer than")) {
         const auto named = [](const std::optional<Version>& version) {
             return version ? fmt::format(" {}.{}", version->first, version->second) : "";
         };
         fail(ErrorKind::File,
              "It comes from a newer nsys{}, and this machine's nsys{} is too old to read it. Update Nsight "
              "Systems, or run \"nsys export --type sqlite\" where it was captured.",
-             named(made), named(own));
+             named(reportVersion), named(nsysVersion));
     }
     fail(ErrorKind::File, "nsys cannot export it, so it may be truncated or damaged. nsys says: {}",
-         lastWords(outcome));
+         lastOutput(outcome));
 }
 
 } // namespace warpline::nsys

@@ -20,6 +20,6 @@ void exportReport(const std::filesystem::path& report, const std::filesystem::pa
                   const std::stop_token& stop);
 
 /// The end of its output, without progress bars, for a message.
-std::string lastWords(const Outcome& outcome);
+std::string lastOutput(const Outcome& outcome);
 
 } // namespace warpline::nsys

@@ -39,16 +39,16 @@ SessionRun keepAndImport(const TemporaryFolder& folder, const Outcome& outcome, 
             return openFile(report, stop, progress, nsys::exportReport).session.runs.front();
         }
     }
-    fail(ErrorKind::Worker, "nsys wrote no report: {}", nsys::lastWords(outcome));
+    fail(ErrorKind::Worker, "nsys wrote no report: {}", nsys::lastOutput(outcome));
 }
 
-/// What the other Warpline said went wrong, out of all that nsys printed.
-std::string complaintIn(const Outcome& outcome)
+/// Finds the profiled Warpline's error message in all that nsys printed.
+std::string errorMessageIn(const Outcome& outcome)
 {
     constexpr std::string_view mark = "warpline: ";
     const std::size_t start = outcome.output.rfind(mark);
     if (start == std::string::npos)
-        return "The run under nsys failed: " + nsys::lastWords(outcome);
+        return "The run under nsys failed: " + nsys::lastOutput(outcome);
     return printable(split(std::string_view(outcome.output).substr(start + mark.size()), '\n').front());
 }
 
@@ -72,7 +72,7 @@ Profiled profileExperiment(const Experiment& experiment, const fs::path& warplin
     progress({0, "Running under nsys"});
     const Outcome outcome = runToEnd(underNsys(run, folder, true), stop);
     if (!fs::exists(session))
-        throw Error(ErrorKind::Worker, complaintIn(outcome));
+        throw Error(ErrorKind::Worker, errorMessageIn(outcome));
 
     Profiled profiled{keepAndImport(folder, outcome, report, stop, progress),
                       openFile(session).session.runs.back().run.load()};
@@ -84,7 +84,7 @@ Profiled profileExperiment(const Experiment& experiment, const fs::path& warplin
 Profiled profileProgram(Command program, const fs::path& report, const std::stop_token& stop,
                         const ProgressCallback& progress)
 {
-    // A whole path cannot be taken for one of nsys's options.
+
     const std::string name = program.program;
     const std::optional<fs::path> found =
         contains(name, "/") ? std::optional(program.program) : findOnPath(name);
@@ -92,8 +92,9 @@ Profiled profileProgram(Command program, const fs::path& report, const std::stop
         fail(ErrorKind::File, "There is no program {}{}.", name,
              isExecutable(name) ? " on the PATH. For the one in this folder, write ./" + name : "");
     }
+    // An absolute path cannot be taken for one of nsys's options.
     program.program = fs::absolute(*found);
-    requireDifferent(program.program, report);
+    protectInput(program.program);
     requireWritable(report);
 
     const TemporaryFolder folder;

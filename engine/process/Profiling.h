@@ -1,14 +1,14 @@
 #pragma once
 
 #include "engine/base/Progress.h"
-#include "engine/process/Spawn.h"
 #include "engine/files/session/Session.h"
+#include "engine/process/Spawn.h"
 
 namespace warpline {
 
 struct Profiled {
     SessionRun capture;
-    /// Null for someone else's program.
+    /// Null unless the program was Warpline's own experiment.
     RunPtr run;
     /// The program's own exit status.
     int status = 0;

@@ -14,39 +14,38 @@ constexpr int sshFailed = 255;
 constexpr int notExecutable = 126;
 constexpr int notFound = 127;
 
-std::string describeEnding(const RemoteHost& remote, const WorkerLink::Ending& ending)
+std::string describeExit(const RemoteHost& remote, const WorkerLink::Exit& ended)
 {
-    const std::string words = joined(ending.words, " ");
-    const std::string said = words.empty() ? "" : " It said: " + words;
-    const int status = ending.how.status();
+    const std::string said = ended.output.empty() ? "" : " It said: " + ended.output;
+    const int status = ended.error.status();
     const bool hasLauncher = !trimmed(remote.launcher).empty();
-    if (ending.hadGreeted && hasLauncher && status == 0)
+    if (ended.hadGreeted && hasLauncher && status == 0)
         return fmt::format(
             "The worker on {} got no input. The launcher must pass it on, as \"docker run -i\" does.{}",
             remote.host, said);
-    if (ending.hadGreeted && hasLauncher && status != sshFailed)
+    if (ended.hadGreeted && hasLauncher && status != sshFailed)
         return fmt::format("The allocation on {} has ended, with status {}. The results so far are kept, and "
                            "the next run asks for another.{}",
                            remote.host, status, said);
-    if (ending.hadGreeted)
+    if (ended.hadGreeted)
         return fmt::format("The link to {} dropped, or its worker was ended. The results so far are kept, "
                            "and the next run connects again.{}",
                            remote.host, said);
     if (status == sshFailed)
         return fmt::format("ssh cannot log in to {}.{}", remote.host, said);
-    if (status == notFound || status == notExecutable || contains(words, "No such file")) {
+    if (status == notFound || status == notExecutable || contains(ended.output, "No such file")) {
         return fmt::format("{} cannot find or start \"{}\"{}. Unpack Warpline's headless archive there, and "
                            "give the path of its program (Program in the window, or --remote-program).{}",
                            remote.host, remote.program, hasLauncher ? ", or the launcher" : "", said);
     }
-    if (contains(words, "--idle"))
+    if (contains(ended.output, "--idle"))
         return fmt::format("{} has an older version of Warpline. Use the same version on both machines.",
                            remote.host);
     return fmt::format("{} on {} ended with status {} before Warpline answered.{}",
                        hasLauncher ? "The launcher" : "The program", remote.host, status, said);
 }
 
-/// The dialog is the user's own where there is one, and otherwise another copy of this program.
+/// ssh asks through the user's SSH_ASKPASS if that is set, and otherwise through a copy of this program.
 std::vector<std::string> environmentForDialogs()
 {
     if (environmentVariable("SSH_ASKPASS"))
@@ -55,41 +54,39 @@ std::vector<std::string> environmentForDialogs()
             fmt::format("{}=1", askingVariable)};
 }
 
-WorkerLink::Terms termsFor(const RemoteHost& remote, Asking asking)
+WorkerLink::Options linkOptionsFor(const RemoteHost& remote, Asking asking)
 {
     Command command = sshCommandFor(remote);
     if (asking == Asking::InDialog)
         command.environment = environmentForDialogs();
+    const auto describeWait = [host = remote.host](const std::optional<std::string>& launcherLine) {
+        if (!launcherLine)
+            return "Connecting to " + host;
+        return "Waiting in the queue of " + host + (launcherLine->empty() ? "" : ": " + *launcherLine);
+    };
     return {.command = std::move(command),
             .name = "The program on " + remote.host,
             // Ending the link would also give up the allocation.
-            .cancelPatience = std::chrono::seconds(6),
-            .describeWait =
-                [remote](const std::optional<std::string>& words) {
-                    if (!words)
-                        return "Connecting to " + remote.host;
-                    return fmt::format("Waiting in the queue of {}{}{}", remote.host,
-                                       words->empty() ? "" : ": ", *words);
-                },
-            .describeEnding =
-                [remote](const WorkerLink::Ending& ending) { return describeEnding(remote, ending); },
-            .recovers = true,
-            // So that an open dialog goes with the link.
+            .cancelTimeout = std::chrono::seconds(6),
+            .describeWait = describeWait,
+            .describeExit = std::bind_front(describeExit, remote),
+            .survivesContextLoss = true,
+            // An open dialog then closes with the link.
             .ownGroup = asking == Asking::InDialog};
 }
 
 } // namespace
 
 RemoteBackend::RemoteBackend(const RemoteHost& remote, Asking asking)
-    : m_host(remote.host), m_link(termsFor(remote, asking))
+    : m_host(remote.host), m_link(linkOptionsFor(remote, asking))
 {
 }
 
 DeviceList RemoteBackend::connect(const std::stop_token& stop, const ProgressCallback& progress)
 {
-    const auto asking = awaitTurn(m_devicesMutex, stop);
+    const auto devicesLock = lockUnlessStopped(m_devicesMutex, stop);
     if (!m_devices) {
-        const auto turn = awaitTurn(m_turn, stop);
+        const auto lock = lockUnlessStopped(m_mutex, stop);
         m_devices = m_link.devices(stop, progress);
         if (m_devices->gpus.empty())
             m_devices->whyNoGpu =
@@ -109,12 +106,11 @@ RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop,
     if (!request.simulated)
         connect(stop, progress);
     const Request sent = withProgram(request, *this);
-    const auto turn = awaitTurn(m_turn, stop);
+    const auto lock = lockUnlessStopped(m_mutex, stop);
     Run run = *m_link.run(sent, stop, progress);
     // A new allocation can bring another model, whose times must not go into the first one's calibration.
-    if (!request.simulated && m_devices && std::ranges::none_of(m_devices->gpus, [&](const auto& gpu) {
-            return gpu.profile.name == run.device.name;
-        }))
+    const auto isSameModel = [&](const Gpu& gpu) { return gpu.profile.name == run.device.name; };
+    if (!request.simulated && std::ranges::none_of(m_devices->gpus, isSameModel))
         fail(ErrorKind::NoGpu,
              "{} now gives another GPU: {}. Add it again, and have the launcher ask for one model.", m_host,
              printable(run.device.name));

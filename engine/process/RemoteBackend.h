@@ -16,7 +16,7 @@ public:
     /// Throws as sshCommandFor() does, and connects only when asked something.
     explicit RemoteBackend(const RemoteHost& remote, Asking asking = Asking::InTerminal);
 
-    /// Like devices(), for a wait that can be long.
+    /// Like devices(), but the wait shows progress and can be cancelled.
     DeviceList connect(const std::stop_token& stop, const ProgressCallback& progress);
 
     DeviceList devices() override;
@@ -25,7 +25,7 @@ public:
 
 private:
     std::string m_host;
-    std::mutex m_turn;
+    std::mutex m_mutex;
     WorkerLink m_link;
     std::mutex m_devicesMutex;
     std::optional<DeviceList> m_devices;

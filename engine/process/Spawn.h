@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/base/System.h"
+
 #include <filesystem>
 #include <optional>
 #include <stop_token>
@@ -8,7 +10,7 @@
 
 namespace warpline {
 
-/// A program and what it gets. No shell ever reads any of it.
+/// A program to start. No shell ever reads its arguments.
 struct Command {
     std::filesystem::path program;
     std::vector<std::string> arguments = {};
@@ -16,22 +18,10 @@ struct Command {
     std::vector<std::string> environment = {};
 };
 
-/// File descriptors for a child's standard streams. -1 leaves it this process's own.
-struct Redirection {
-    int input = -1;
-    int output = -1;
-    int errors = -1;
-    /// Puts the child, and all that it starts, in a process group that can be ended as one.
-    bool ownGroup = false;
-};
-
-/// Returns the process id. Throws an Error that names the program and the cause.
-int spawn(Command command, const Redirection& redirection);
-
 struct Outcome {
-    /// 128 and the signal's number, where one ended it.
+    /// If a signal ended the program, this is 128 plus its number.
     int status = 0;
-    /// The end of what it wrote to either stream.
+    /// The last few KiB of its standard output and error.
     std::string output;
 };
 
@@ -42,7 +32,6 @@ Outcome runToEnd(const Command& command, const std::stop_token& stop, bool echo 
 /// Starts a program that outlives this one.
 void startDetached(const Command& command);
 
-bool isExecutable(const std::filesystem::path& path);
 std::optional<std::filesystem::path> findOnPath(const std::string& name);
 
 } // namespace warpline

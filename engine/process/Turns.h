@@ -7,15 +7,15 @@
 
 namespace warpline {
 
-/// Waits for the mutex, and throws once stopped.
-inline std::unique_lock<std::mutex> awaitTurn(std::mutex& mutex, const std::stop_token& stop)
+/// Throws a cancellation if a stop is requested while it waits.
+inline std::unique_lock<std::mutex> lockUnlessStopped(std::mutex& mutex, const std::stop_token& stop)
 {
-    std::unique_lock turn(mutex, std::defer_lock);
-    while (!turn.try_lock()) {
+    std::unique_lock lock(mutex, std::defer_lock);
+    while (!lock.try_lock()) {
         throwIfStopped(stop);
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
-    return turn;
+    return lock;
 }
 
 } // namespace warpline

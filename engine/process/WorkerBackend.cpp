@@ -7,21 +7,20 @@ namespace warpline {
 
 WorkerBackend::WorkerBackend(std::filesystem::path program) : m_program(std::move(program))
 {
-    startAfresh();
+    restart();
 }
 
-void WorkerBackend::startAfresh()
+void WorkerBackend::restart()
 {
-    m_link = std::make_unique<WorkerLink>(WorkerLink::Terms{
+    const auto describeExit = [](const WorkerLink::Exit& ended) {
+        return std::string(trimmed(fmt::format("{} {}", ended.error.what(), ended.output)));
+    };
+    m_link.emplace(WorkerLink::Options{
         .command = {m_program, {"worker"}, {fmt::format("CUDA_DEVICE_MAX_CONNECTIONS={}", m_connections)}},
         .name = "The worker",
-        .cancelPatience = std::chrono::seconds(1),
+        .cancelTimeout = std::chrono::seconds(1),
         .describeWait = [](const auto&) { return "Starting a worker process"; },
-        .describeEnding =
-            [](const WorkerLink::Ending& ending) {
-                return std::string(
-                    trimmed(fmt::format("{} {}", ending.how.what(), joined(ending.words, " "))));
-            }});
+        .describeExit = describeExit});
 }
 
 DeviceList WorkerBackend::devices()
@@ -33,8 +32,10 @@ RunPtr WorkerBackend::run(const Request& request, const std::stop_token& stop,
                           const ProgressCallback& progress)
 {
     const std::int64_t connections = request.experiment.number(knobs::connections);
-    if (std::exchange(m_connections, connections) != connections || request.experiment.flag(knobs::cold))
-        startAfresh();
+    if (connections != m_connections || request.experiment.flag(knobs::cold)) {
+        m_connections = connections;
+        restart();
+    }
     return m_link->run(request, stop, progress);
 }
 

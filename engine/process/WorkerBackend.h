@@ -16,11 +16,11 @@ public:
                const ProgressCallback& progress) override;
 
 private:
-    void startAfresh();
+    void restart();
 
     std::filesystem::path m_program;
     std::int64_t m_connections = 8;
-    std::unique_ptr<WorkerLink> m_link;
+    std::optional<WorkerLink> m_link;
 };
 
 } // namespace warpline

@@ -10,25 +10,25 @@ using namespace messages;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds pollInterval{10};
-constexpr std::size_t keptLines = 3;
+constexpr std::size_t maxOutputLines = 3;
 
 } // namespace
 
 template <class Answer>
 Answer WorkerLink::ask(const Message& question, const std::stop_token& stop, const ProgressCallback& progress)
 {
-    bool isKept = false;
+    bool keepsWorker = false;
     try {
         Message answer = exchange(question, stop, progress);
         if (const auto* error = std::get_if<Error>(&answer)) {
-            isKept = m_terms.recovers;
+            keepsWorker = m_options.survivesContextLoss;
             throw Error(*error);
         }
         if (!std::holds_alternative<Answer>(answer))
-            fail(ErrorKind::Worker, "{} answered another question.", m_terms.name);
+            fail(ErrorKind::Worker, "{} answered another question.", m_options.name);
         return std::get<Answer>(std::move(answer));
     } catch (const Error& error) {
-        if (!isKept && (error.kind() == ErrorKind::Worker || error.kind() == ErrorKind::ContextLost))
+        if (!keepsWorker && (error.kind() == ErrorKind::Worker || error.kind() == ErrorKind::ContextLost))
             m_child.reset();
         throw;
     }
@@ -49,51 +49,54 @@ Message WorkerLink::exchange(const Message& question, const std::stop_token& sto
 {
     const bool wasStarted = m_child.has_value();
     if (!wasStarted) {
-        m_child.emplace(m_terms.command, m_terms.ownGroup);
+        m_child.emplace(m_options.command, m_options.ownGroup);
         m_isLaunching = false;
         m_hasGreeted = false;
-        m_words.clear();
+        m_output.clear();
     }
     m_hasReplied = false;
     try {
         // Nothing is sent before the greeting, since a login script could read it.
         awaitGreeting(stop, progress);
         throwIfStopped(stop);
-        m_words.clear();
+        m_output.clear();
         m_child->takeStderrLines();
         m_child->writeLine(encode(question));
         return awaitAnswer(stop, progress);
     } catch (const ChildEnded& ended) {
-        noteWords(m_child->takeStderrLines());
+        keepOutput(m_child->takeStderrLines());
         m_child.reset();
         throwIfStopped(stop);
+        // The worker may have left while idle, so a new one gets the question.
         if (wasStarted && !m_hasReplied)
             return exchange(question, stop, progress);
-        throw Error(ErrorKind::Worker, m_terms.describeEnding({ended, m_hasGreeted, m_words}));
+        throw Error(ErrorKind::Worker, m_options.describeExit({ended, m_hasGreeted, joined(m_output, " ")}));
     }
 }
 
-void WorkerLink::noteWords(const std::vector<std::string>& lines)
+void WorkerLink::keepOutput(const std::vector<std::string>& lines)
 {
     for (const std::string& line : lines) {
         if (line.ends_with(launchMark)) {
             m_isLaunching = true;
-            m_words.clear();
+            m_output.clear();
         } else if (!line.empty()) {
-            m_words.push_back(shortened(line, 200));
+            m_output.push_back(shortened(line, 200));
         }
-        if (m_words.size() > keptLines)
-            m_words.erase(m_words.begin());
+        if (m_output.size() > maxOutputLines)
+            m_output.erase(m_output.begin());
     }
 }
 
 void WorkerLink::awaitGreeting(const std::stop_token& stop, const ProgressCallback& progress)
 {
     for (auto nextReport = Clock::now(); !m_hasGreeted;) {
-        noteWords(m_child->takeStderrLines());
+        keepOutput(m_child->takeStderrLines());
         if (Clock::now() >= nextReport) {
-            const std::string last = m_words.empty() ? "" : m_words.back();
-            progress({0, m_terms.describeWait(m_isLaunching ? std::optional(last) : std::nullopt), true});
+            std::optional<std::string> launcherLine;
+            if (m_isLaunching)
+                launcherLine = m_output.empty() ? "" : m_output.back();
+            progress({0, m_options.describeWait(launcherLine), true});
             nextReport = Clock::now() + std::chrono::milliseconds(250);
         }
         throwIfStopped(stop);
@@ -103,18 +106,18 @@ void WorkerLink::awaitGreeting(const std::stop_token& stop, const ProgressCallba
             fail(ErrorKind::Worker,
                  "{} is another version of Warpline: {}, with protocol {}. This is {}, with protocol {}. Use "
                  "the same version on both machines.",
-                 m_terms.name, shortened(printable(hello->version), 40), hello->protocol, Hello{}.version,
+                 m_options.name, shortened(printable(hello->version), 40), hello->protocol, Hello{}.version,
                  protocolVersion);
         }
         m_hasGreeted = hello.has_value();
-        noteWords({printable(trimmed(line))});
+        keepOutput({printable(trimmed(line))});
     }
 }
 
 Message WorkerLink::awaitAnswer(const std::stop_token& stop, const ProgressCallback& progress)
 {
     std::optional<Clock::time_point> cancelled;
-    while (!cancelled || Clock::now() - *cancelled < m_terms.cancelPatience) {
+    while (!cancelled || Clock::now() - *cancelled < m_options.cancelTimeout) {
         if (stop.stop_requested() && !cancelled) {
             m_child->writeLine(encode(Cancel{}));
             cancelled = Clock::now();
@@ -123,7 +126,7 @@ Message WorkerLink::awaitAnswer(const std::stop_token& stop, const ProgressCallb
         // A job that a login script left running may still print, and a launcher may number the lines.
         const std::size_t start = line.find("{\"");
         if (start == std::string::npos || (line.ends_with('}') && !contains(line, R"("type":")"))) {
-            noteWords({printable(trimmed(line))});
+            keepOutput({printable(trimmed(line))});
             continue;
         }
         m_hasReplied = true;

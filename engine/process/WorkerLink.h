@@ -5,32 +5,32 @@
 
 namespace warpline {
 
-/// The asking end of the worker protocol, over a process that it starts when it needs one.
+/// The client's end of the worker protocol. It starts the worker's process when it needs one.
 class WorkerLink {
 public:
-    /// Why a worker is gone, for the message about it.
-    struct Ending {
-        ChildEnded how;
+    struct Exit {
+        ChildEnded error;
         bool hadGreeted;
-        /// What it printed outside the protocol since it last answered.
-        std::vector<std::string> words;
+        /// The last lines that the worker printed outside the protocol.
+        std::string output;
     };
-    struct Terms {
+    struct Options {
         Command command;
-        /// "The worker", for a message.
+        /// The subject of an error message: "The worker".
         std::string name;
         /// A worker that has not answered a cancel by then is ended.
-        std::chrono::seconds cancelPatience;
-        /// For the progress. `launcherWords` is the last line since the launchMark, and absent before that.
-        std::function<std::string(const std::optional<std::string>& launcherWords)> describeWait;
-        std::function<std::string(const Ending&)> describeEnding;
-        /// Whether the worker is of use after it has lost its context, because it starts one of its own.
-        bool recovers = false;
-        /// As for a ChildProcess.
+        std::chrono::seconds cancelTimeout;
+        /// Gives the progress text. `launcherLine` is the last line since the launchMark, and absent before
+        /// it.
+        std::function<std::string(const std::optional<std::string>& launcherLine)> describeWait;
+        std::function<std::string(const Exit&)> describeExit;
+        /// Whether the worker can go on after losing its CUDA context, by starting a worker of its own.
+        bool survivesContextLoss = false;
+        /// See ChildProcess.
         bool ownGroup = false;
     };
 
-    explicit WorkerLink(Terms terms) : m_terms(std::move(terms)) {}
+    explicit WorkerLink(Options options) : m_options(std::move(options)) {}
 
     /// A worker that left while idle is started again. A cancel before its greeting leaves it starting, so
     /// that it keeps its place in a queue.
@@ -46,14 +46,14 @@ private:
                                const ProgressCallback& progress);
     void awaitGreeting(const std::stop_token& stop, const ProgressCallback& progress);
     messages::Message awaitAnswer(const std::stop_token& stop, const ProgressCallback& progress);
-    void noteWords(const std::vector<std::string>& lines);
+    void keepOutput(const std::vector<std::string>& lines);
 
-    Terms m_terms;
+    Options m_options;
     std::optional<ChildProcess> m_child;
     bool m_isLaunching = false;
     bool m_hasGreeted = false;
     bool m_hasReplied = false;
-    std::vector<std::string> m_words;
+    std::vector<std::string> m_output;
 };
 
 } // namespace warpline

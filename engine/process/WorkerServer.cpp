@@ -4,55 +4,57 @@
 #include "engine/process/Messages.h"
 
 #include <condition_variable>
+#include <cstdlib>
 #include <istream>
 #include <mutex>
 #include <ostream>
 #include <thread>
 
 namespace warpline {
-
 namespace {
 
-class IdleWatch {
+/// Ends the process once it has been idle for the timeout. Nothing else can wake the thread that reads input.
+class IdleTimer {
 public:
-    explicit IdleWatch(const IdleRule& rule)
-        : m_thread([this, rule](const std::stop_token& stop) { watch(rule, stop); })
+    explicit IdleTimer(Nanoseconds timeout)
     {
+        if (timeout > 0)
+            m_thread = std::jthread([this, timeout](const std::stop_token& stop) { watch(timeout, stop); });
     }
 
-    /// Time does not count while any work has begun and not ended.
-    void change(int works)
+    /// Add 1 when a job begins and -1 when it ends. The timer runs only while there are none.
+    void addJobs(int count)
     {
         const std::scoped_lock lock(m_mutex);
-        m_works += works;
-        ++m_changes;
+        m_jobs += count;
+        m_wasActive = true;
         m_changed.notify_all();
     }
 
 private:
-    void watch(const IdleRule& rule, const std::stop_token& stop)
+    void watch(Nanoseconds timeout, const std::stop_token& stop)
     {
         std::unique_lock lock(m_mutex);
-        while (rule.after > 0 && !stop.stop_requested()) {
-            const auto isDisturbed = [this, seen = m_changes] { return m_changes != seen; };
-            if (!m_changed.wait_for(lock, stop, std::chrono::nanoseconds(rule.after), isDisturbed) &&
-                m_works == 0 && !stop.stop_requested())
-                return rule.leave();
+        while (!stop.stop_requested()) {
+            m_wasActive = false;
+            m_changed.wait_for(lock, stop, std::chrono::nanoseconds(timeout), [this] { return m_wasActive; });
+            if (!m_wasActive && m_jobs == 0 && !stop.stop_requested())
+                std::_Exit(0);
         }
     }
 
     std::mutex m_mutex;
     std::condition_variable_any m_changed;
-    int m_works = 0;
-    std::uint64_t m_changes = 0;
+    int m_jobs = 0;
+    bool m_wasActive = false;
     std::jthread m_thread;
 };
 
 } // namespace
 
-void serveBackend(Backend& backend, std::istream& input, std::ostream& output, const IdleRule& idle)
+void serveBackend(Backend& backend, std::istream& input, std::ostream& output, Nanoseconds idleTimeout)
 {
-    IdleWatch watch(idle);
+    IdleTimer idleTimer(idleTimeout);
     using namespace messages;
     // Reading would otherwise flush the output, which another thread may be writing.
     input.tie(nullptr);
@@ -62,14 +64,14 @@ void serveBackend(Backend& backend, std::istream& input, std::ostream& output, c
         const std::scoped_lock lock(mutex);
         output << line << std::endl;
     };
-    const auto reportingErrors = [&](const auto& work) {
-        watch.change(1);
+    const auto runJob = [&](const auto& work) {
+        idleTimer.addJobs(1);
         try {
             work();
         } catch (const std::exception& error) {
             send(asError(error));
         }
-        watch.change(-1);
+        idleTimer.addJobs(-1);
     };
 
     send(Hello{});
@@ -77,7 +79,7 @@ void serveBackend(Backend& backend, std::istream& input, std::ostream& output, c
     for (std::string line; std::getline(input, line);) {
         if (trimmed(line).empty())
             continue;
-        reportingErrors([&] {
+        runJob([&] {
             const Message message = decode(line);
             if (std::holds_alternative<Cancel>(message)) {
                 running.request_stop();
@@ -87,7 +89,7 @@ void serveBackend(Backend& backend, std::istream& input, std::ostream& output, c
                 running.join();
             if (const auto* request = std::get_if<Request>(&message)) {
                 running = std::jthread([&, asked = *request](const std::stop_token& stop) {
-                    reportingErrors([&] { send(backend.run(asked, stop, send)); });
+                    runJob([&] { send(backend.run(asked, stop, send)); });
                 });
             } else if (std::holds_alternative<ListDevices>(message)) {
                 send(backend.devices());

@@ -6,14 +6,8 @@
 
 namespace warpline {
 
-struct IdleRule {
-    /// Without a question or a run. 0 is for ever.
-    Nanoseconds after = 0;
-    /// Called once, on another thread. The reader cannot be woken, so this usually ends the process.
-    std::function<void()> leave = {};
-};
-
-/// Answers the worker protocol until the input ends, which also cancels a run in progress.
-void serveBackend(Backend& backend, std::istream& input, std::ostream& output, const IdleRule& idle = {});
+/// Answers the worker protocol until the input ends, which also cancels a run in progress. After
+/// `idleTimeout` without a request or a run, it ends the process. 0 is no timeout.
+void serveBackend(Backend& backend, std::istream& input, std::ostream& output, Nanoseconds idleTimeout = 0);
 
 } // namespace warpline
