@@ -1,25 +1,24 @@
 #include "engine/base/Files.h"
+#include "engine/base/Lines.h"
 #include "engine/base/Text.h"
+#include "engine/files/session/SessionFile.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/lessons/Teaching.h"
 #include "engine/reports/CommandText.h"
-
-#include "engine/base/Lines.h"
-#include "engine/files/session/SessionFile.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 namespace warpline::lessons {
 namespace {
 
-/// Equal for two calls that do the same, whatever their stream, and whether or not they block. Empty for a
-/// call that only orders others.
+/// Two calls have the same signature if they do the same work, whatever their stream and whether they block.
+/// It is empty for a call that only orders others.
 std::string signatureOf(const Program& program, const Call& call)
 {
     const auto* work = std::get_if<program::HostWork>(&call.action);
@@ -51,33 +50,33 @@ bool conflict(const Program& program, const Call& first, const Call& other)
     return false;
 }
 
-/// A script can meet a goal by doing other work, or by using data before they exist. Empty where it does
-/// neither.
-std::string whatIsLost(const Program& start, const Program& answer, const std::stop_token& stop)
+/// A script could meet a goal by doing other work, or by using data before they exist. This says how the
+/// answer does so, and is empty if it does neither.
+std::string describeChangedWork(const Program& start, const Program& answer, const std::stop_token& stop)
 {
-    std::map<std::string, std::deque<CallId>> offered;
+    std::map<std::string, std::deque<CallId>> unmatched;
     for (const CallId id : answer.calls.ids())
-        offered[signatureOf(answer, answer.calls[id])].push_back(id);
+        unmatched[signatureOf(answer, answer.calls[id])].push_back(id);
     std::vector<std::pair<const Call*, CallId>> matched;
     for (const Call& call : start.calls) {
         throwIfStopped(stop);
         const std::string signature = signatureOf(start, call);
         if (signature.empty())
             continue;
-        std::deque<CallId>& twins = offered[signature];
-        if (twins.empty())
+        std::deque<CallId>& candidates = unmatched[signature];
+        if (candidates.empty())
             return fmt::format("{} is missing or changed (its buffers too must be declared as they were)",
                                start.labelOf(call));
-        for (const auto& [earlier, twin] : matched) {
-            if (twin > twins.front() && conflict(start, *earlier, call))
+        for (const auto& [earlier, match] : matched) {
+            if (match > candidates.front() && conflict(start, *earlier, call))
                 return fmt::format("{} comes before {}, whose data it needs or overwrites",
                                    start.labelOf(call), start.labelOf(*earlier));
         }
-        matched.emplace_back(&call, twins.front());
-        twins.pop_front();
+        matched.emplace_back(&call, candidates.front());
+        candidates.pop_front();
     }
-    offered.erase("");
-    for (const auto& each : offered) {
+    unmatched.erase("");
+    for (const auto& each : unmatched) {
         if (!each.second.empty())
             return fmt::format("{} is added", answer.labelOf(answer.calls[each.second.front()]));
     }
@@ -91,11 +90,13 @@ void checkLocks(const Challenge& challenge, const Experiment& answer, std::vecto
         const bool isHarmless =
             knob == &knobs::timing || knob == &knobs::repeats ||
             (knob == &knobs::gpus && answer.gpus(*knob).size() == 1 && std::get<GpuList>(value).size() == 1);
-        if (answer.has(*knob) && answer.value(*knob) != value && !challenge.isFree(knob->name) && !isHarmless)
-            checks.push_back({knob->type == KnobType::Text
-                                  ? "The script is locked."
-                                  : fmt::format("{} is locked at {}, and yours is {}.", knob->name,
-                                                knob->format(value), knob->format(answer.value(*knob)))});
+        if (!answer.has(*knob) || answer.value(*knob) == value || challenge.isFree(knob->name) || isHarmless)
+            continue;
+        if (knob->type == KnobType::Text)
+            checks.push_back({"The script is locked."});
+        else
+            checks.push_back({fmt::format("{} is locked at {}, and yours is {}.", knob->name,
+                                          knob->format(value), knob->format(answer.value(*knob)))});
     }
 }
 
@@ -117,19 +118,19 @@ Grade grade(const Challenge& challenge, const Experiment& answer, const std::opt
     const ResultPtr start = analyzeRun(simulate(challenge.start.experiment, own, stop), nullptr, stop);
     try {
         const bool hasOneGpu = answer.gpus(knobs::gpus).size() == 1;
-        graded.result = analyzeRun(simulate(hasOneGpu ? answer.with(knobs::gpus, GpuList{0}) : answer,
-                                            mayChoose ? *device : own, stop),
-                                   nullptr, stop);
+        const Experiment experiment = hasOneGpu ? answer.with(knobs::gpus, GpuList{0}) : answer;
+        graded.result = analyzeRun(simulate(experiment, mayChoose ? *device : own, stop), nullptr, stop);
     } catch (const Error& error) {
         throwIfStopped(stop);
         graded.checks.push_back({fmt::format("It does not run. {}", error.what())});
         return graded;
     }
-    if (const std::string lost = hasSourceText(answer) && hasSourceText(challenge.start.experiment)
-                                     ? whatIsLost(start->run->program, graded.result->run->program, stop)
-                                     : "";
-        !lost.empty())
-        graded.checks.push_back({fmt::format("The script must do the same work, but {}.", lost)});
+    if (hasSourceText(answer) && hasSourceText(challenge.start.experiment)) {
+        const std::string change =
+            describeChangedWork(start->run->program, graded.result->run->program, stop);
+        if (!change.empty())
+            graded.checks.push_back({fmt::format("The script must do the same work, but {}.", change)});
+    }
     if (!graded.result->races.empty())
         graded.checks.push_back({"It has a data race. " + graded.result->analysis.findings.front().text});
     const Runs runs{{"you", graded.result}, {"start", start}};
@@ -145,10 +146,9 @@ Submission readSubmission(const std::filesystem::path& path, const Challenge& ch
         // The window grades the knobs as they are set, which may not have run yet.
         if (session.knobs)
             return {*session.knobs, session.profile, session.answerTo ? session.answerTo->id : ""};
-        const Run& run =
-            session
-                .numbered(session.current ? std::optional<std::int64_t>(*session.current + 1) : std::nullopt)
-                .run.outline();
+        const SessionRun& shown =
+            session.current ? session.numbered(*session.current + 1) : session.numbered({});
+        const Run& run = shown.run.outline();
         if (!run.hasKnobs())
             fail(ErrorKind::File, "{} shows an imported trace, which cannot be run again.",
                  printable(path.string()));

@@ -3,14 +3,14 @@
 #include "engine/base/Lines.h"
 #include "engine/base/ShellWords.h"
 #include "engine/gpu/ProfileFile.h"
-#include "engine/workloads/Workloads.h"
+#include "engine/reports/KnobFlags.h"
 
 #include <algorithm>
 
 namespace warpline {
 namespace {
 
-/// What follows "warpline run", or "./dev run run".
+/// What follows "warpline run" or "./dev run run". A prompt and backticks around the command are dropped.
 std::optional<std::string> argumentsIn(std::string_view pasted)
 {
     const std::string plain = plainText(pasted);
@@ -27,21 +27,45 @@ std::optional<std::string> argumentsIn(std::string_view pasted)
     return isRun ? std::optional(std::string(text.substr(3))) : std::nullopt;
 }
 
-/// A word processor turns two hyphens into a dash.
-std::optional<std::string> flagIn(std::string_view word)
+/// The flags that say where a run goes, or what becomes of its result.
+void addIgnoredFlags(CLI::App& parser)
+{
+    parser.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    parser.add_flag("--json,--legend");
+    parser.add_option(
+        "-o,--output,--backend,--predict-with,--remote,--launcher,--remote-program,--remote-idle,"
+        "--picture,--theme,--lanes,--colour,--color,--preset,--figure-size,--scale,--title,--note");
+    parser.add_option("--baseline")->expected(1, -1)->allow_extra_args();
+}
+
+/// "chunks" for "--chunks=4". A word processor turns two hyphens into a dash or into one hyphen.
+std::optional<std::string> flagNameIn(const std::string& word)
 {
     for (const std::string_view dashes : {"--", "\u2013", "\u2014", "-"}) {
         if (word.starts_with(dashes))
-            return std::string(word.substr(dashes.size()));
+            return word.substr(dashes.size(), word.find('=') - dashes.size());
     }
     return std::nullopt;
 }
 
-bool takesNoValue(const std::string& name)
+/// Gives each known flag its proper hyphens. CLI11 takes the words in reverse order.
+std::vector<std::string> wordsFor(const CLI::App& parser, const std::string& arguments)
 {
-    return name == "json" || name == "legend" || std::ranges::any_of(allKnobs(), [&](const Knob* knob) {
-               return knob->name == name && knob->type == KnobType::Flag;
-           });
+    std::vector<std::string> words = shellWords(arguments);
+    std::vector<std::string> reversed;
+    for (; !words.empty(); words.pop_back()) {
+        std::string& word = words.back();
+        const std::string name = flagNameIn(word).value_or("");
+        const std::string flag = (name.size() == 1 ? "-" : "--") + name;
+        if (parser.get_option_no_throw(flag) != nullptr) {
+            word.replace(0, word.find('='), flag);
+            // After "--title=", CLI11 would take the next flag for the value.
+            if (word == "--" + name + '=' && (reversed.empty() || flagNameIn(reversed.back())))
+                reversed.emplace_back();
+        }
+        reversed.push_back(word);
+    }
+    return reversed;
 }
 
 } // namespace
@@ -55,15 +79,14 @@ std::string builtInNameOf(const DeviceProfile& profile)
 
 std::string commandFor(const CommandText& command)
 {
-    const std::string flags = command.experiment.commandLine();
-    return fmt::format("warpline run{}{}{}{}", flags.empty() ? "" : " ", flags,
-                       command.device.empty() ? "" : " --device ", command.device);
+    std::string text(trimmed("warpline run " + command.experiment.commandLine()));
+    return command.device.empty() ? text : text + " --device " + command.device;
 }
 
 std::string commandFor(const Run& run)
 {
-    return commandFor(
-        {run.experiment(), run.trace.source == Source::Simulated ? builtInNameOf(run.device) : ""});
+    const bool isSimulated = run.trace.source == Source::Simulated;
+    return commandFor({run.experiment(), isSimulated ? builtInNameOf(run.device) : ""});
 }
 
 bool isCommand(std::string_view text)
@@ -76,32 +99,34 @@ CommandText parseCommand(std::string_view text)
     const std::optional<std::string> arguments = argumentsIn(text);
     if (!arguments)
         fail(ErrorKind::Usage, "This is no experiment, which would begin with \"warpline run\".");
-    constexpr std::array passedOver{"json",  "o",     "output", "backend", "baseline", "picture",
-                                    "theme", "lanes", "colour", "color",   "preset",   "figure-size",
-                                    "scale", "title", "legend", "note"};
-    const std::vector<std::string> words = shellWords(*arguments);
     KnobTexts knobs;
-    std::string device;
-    for (std::size_t i = 0; i < words.size(); ++i) {
-        const std::optional<std::string> flag = flagIn(words[i]);
-        if (!flag)
-            fail(ErrorKind::Usage, "\"{}\" is no flag. To use a script's file, open it.",
-                 shortened(printable(words[i]), 60));
-        const std::size_t equals = flag->find('=');
-        const std::string name = flag->substr(0, equals);
-        if (name == "balance")
-            fail(ErrorKind::Usage, "--balance depends on the machine. Give the --work that it found.");
-        if (equals == std::string::npos && !takesNoValue(name) && i + 1 == words.size())
-            fail(ErrorKind::Usage, "--{} needs a value.", printable(name));
-        const std::string value = equals != std::string::npos ? flag->substr(equals + 1)
-                                  : takesNoValue(name)        ? "on"
-                                                              : words[++i];
-        if (name == "device")
-            device = builtInNameOf(builtInProfile(lowerCase(value)));
-        else if (std::ranges::find(passedOver, name) == passedOver.end())
-            knobs.emplace_back(name, value);
+    std::optional<std::string> device;
+    CLI::App parser;
+    parser.set_help_flag();
+    parser.allow_extras();
+    addKnobFlags(parser, knobs);
+    addDeviceFlag(parser, device);
+    addIgnoredFlags(parser);
+    const CLI::Option* balance = parser.add_flag("--balance");
+    try {
+        parser.parse(wordsFor(parser, *arguments));
+    } catch (const CLI::ArgumentMismatch&) {
+        fail(ErrorKind::Usage, "{} needs a value.", printable(shellWords(*arguments).back()));
+    } catch (const CLI::ParseError& error) {
+        fail(ErrorKind::Usage, "{}.", printable(error.what()));
     }
-    return {makeExperiment(knobs), device};
+    if (balance->count() > 0)
+        fail(ErrorKind::Usage, "--balance depends on the machine. Give the --work that it found.");
+    for (const std::string& word : parser.remaining()) {
+        if (word == "--" || word.empty())
+            continue;
+        // For a flag, this throws the better message.
+        if (const std::optional<std::string> name = flagNameIn(word))
+            knobNamed(makeExperiment(), printable(*name));
+        fail(ErrorKind::Usage, "\"{}\" is no flag. To use a script's file, open it.",
+             shortened(printable(word), 60));
+    }
+    return {makeExperiment(knobs), device ? builtInNameOf(builtInProfile(lowerCase(*device))) : ""};
 }
 
 } // namespace warpline

@@ -19,8 +19,8 @@ std::string commandFor(const CommandText& command);
 std::string commandFor(const Run& run);
 
 bool isCommand(std::string_view text);
-/// As pasted from a terminal, a chat or a slide. It takes only knobs and a built-in device, passes over the
-/// flags that say where output goes, and opens no file. Throws an Error that names what it cannot take.
+/// Reads a command as pasted from a terminal, a chat or a slide. It takes the knobs and a built-in device,
+/// ignores the flags about output and back ends, and opens no file. Throws an Error for anything else.
 CommandText parseCommand(std::string_view text);
 
 } // namespace warpline
