@@ -13,7 +13,7 @@ constexpr int maxProbes = 6;
 constexpr double closeEnough = 0.02;
 constexpr std::int64_t firstGuess = 1000;
 
-/// The copies' time over the kernels'.
+/// The busiest copy engine's time divided by the kernels' time.
 double imbalance(const Run& run)
 {
     Nanoseconds copies = 0;
@@ -53,11 +53,15 @@ Experiment balanceStages(Backend& backend, const Request& request, const std::st
             imbalance(*backend.run({probe.with(knobs::work, work), request.simulated}, stop, step));
         const std::int64_t next =
             std::min<std::int64_t>(std::llround(static_cast<double>(work) * factor), knobs::work.maximum);
-        if (std::exchange(work, next) == next || next == 0 || std::abs(factor - 1) < closeEnough)
+        const bool isSettled = next == work || next == 0 || std::abs(factor - 1) < closeEnough;
+        work = next;
+        if (isSettled)
             break;
     }
-    // Three digits are all that the measurement holds.
-    const std::int64_t unit = work >= 10'000 ? 100 : work >= 1000 ? 10 : 1;
+    // The measurement is good to three digits.
+    std::int64_t unit = 1;
+    while (unit < 100 && work >= 1000 * unit)
+        unit *= 10;
     return request.experiment.with(knobs::work, (work + unit / 2) / unit * unit);
 }
 

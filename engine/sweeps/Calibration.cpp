@@ -20,10 +20,10 @@ using P = DeviceProfile;
 /// A figure, the range in which to look for it, and the groups of probes that it governs.
 struct Unknown {
     double P::*figure;
-    double least;
-    double most;
+    double minimum;
+    double maximum;
     std::string_view groups;
-    /// A second figure that the same probes feel only in sum with the first, and which is solved with it.
+    /// A second figure that is solved with the first, because the probes depend only on their sum.
     double P::*partner = nullptr;
 };
 
@@ -67,7 +67,7 @@ constexpr int maxPasses = 5;
 /// No further pass starts after this, which keeps a slow GPU's calibration under a minute.
 constexpr std::chrono::seconds passBudget{28};
 
-/// Robust against one disturbed probe: quadratic for small errors, linear for large ones.
+/// The loss is quadratic for small errors and linear for large ones, so one disturbed probe does little harm.
 double misfit(const DeviceProfile& profile, const std::vector<Probe>& probes,
               const std::vector<double>& readings, const std::vector<std::size_t>& chosen)
 {
@@ -85,21 +85,21 @@ double misfit(const DeviceProfile& profile, const std::vector<Probe>& probes,
 
 /// Walks downhill in ever smaller steps. A figure that its probes do not respond to stays as it was.
 template <class Cost>
-double descend(double value, double least, double most, double firstStep, Cost cost)
+double descend(double value, double minimum, double maximum, double firstStep, Cost cost)
 {
     constexpr double finestStep = 0.004;
-    value = std::clamp(value, least, most);
+    value = std::clamp(value, minimum, maximum);
     double lowest = cost(value);
     for (int halvings = 0; std::ldexp(firstStep, -halvings) > finestStep; ++halvings) {
         const double step = std::ldexp(firstStep, -halvings);
         for (const double factor : {1 + step, 1 / (1 + step)}) {
             while (true) {
-                const double next = std::clamp(value * factor, least, most);
-                const double there = cost(next);
-                if (there >= lowest - 1e-5)
+                const double next = std::clamp(value * factor, minimum, maximum);
+                const double nextCost = cost(next);
+                if (nextCost >= lowest - 1e-5)
                     break;
                 value = next;
-                lowest = there;
+                lowest = nextCost;
             }
         }
     }
@@ -112,29 +112,30 @@ double fourDigits(double value)
     return std::round(value * scale) / scale;
 }
 
-/// `misfitNow` judges the profile as it stands.
+/// Sets the unknown figure to the value at which `currentMisfit` is lowest.
 template <class Misfit>
-void solve(DeviceProfile& profile, const Unknown& unknown, double firstStep, Misfit misfitNow)
+void solve(DeviceProfile& profile, const Unknown& unknown, double firstStep, Misfit currentMisfit)
 {
     const auto best = [&](double P::*figure, auto cost) {
         const double found =
-            descend(profile.*figure, unknown.least, unknown.most, firstStep, [&](double value) {
+            descend(profile.*figure, unknown.minimum, unknown.maximum, firstStep, [&](double value) {
                 profile.*figure = value;
                 return cost();
             });
         profile.*figure = found * 1.25;
-        const double beside = misfitNow();
+        const double misfitNearby = currentMisfit();
         profile.*figure = fourDigits(found);
-        const double there = misfitNow();
-        const bool settled = beside != there && found > unknown.least && found < unknown.most;
+        const double misfitFound = currentMisfit();
+        const bool settled =
+            misfitNearby != misfitFound && found > unknown.minimum && found < unknown.maximum;
         figureOf(figure).set(
             profile, profile.*figure,
             settled ? Provenance{Basis::Measured, "Solved from micro-benchmarks by warpline calibrate"}
                     : Provenance{Basis::Nominal, "Calibration could not pin this figure down"});
-        return there;
+        return misfitFound;
     };
     const auto withBestPartner = [&] {
-        return unknown.partner != nullptr ? best(unknown.partner, misfitNow) : misfitNow();
+        return unknown.partner != nullptr ? best(unknown.partner, currentMisfit) : currentMisfit();
     };
     best(unknown.figure, withBestPartner);
     withBestPartner();
@@ -166,10 +167,8 @@ std::vector<double> measureProbes(Backend& backend, GpuOrdinal gpu, const std::v
             passes[order[i]].push_back(run ? readingOf(probe.reading, **run) : 0);
         }
     }
-    std::vector<double> readings;
-    readings.reserve(passes.size());
-    for (const std::vector<double>& values : passes)
-        readings.push_back(median(values));
+    std::vector<double> readings(passes.size());
+    std::ranges::transform(passes, readings.begin(), [](const auto& values) { return median(values); });
     return readings;
 }
 
@@ -179,7 +178,7 @@ DeviceProfile solveProfile(DeviceProfile profile, const std::vector<Probe>& prob
                            const std::vector<double>& readings, const std::stop_token& stop,
                            const ProgressCallback& progress)
 {
-    // A probe also feels the other figures a little, so the list is gone through several times.
+    // Each probe also depends a little on the other figures, so solving takes several rounds.
     for (int round = 0; round < rounds; ++round) {
         progress({0.9 + 0.1 * round / rounds, "Calibrating: solving"});
         for (const Unknown& unknown : unknowns) {

@@ -1,6 +1,7 @@
 #include "engine/base/Statistics.h"
 #include "engine/base/Text.h"
 #include "engine/sweeps/Calibration.h"
+#include "engine/sweeps/Sweep.h"
 #include "engine/workloads/Workloads.h"
 
 namespace warpline {
@@ -11,7 +12,7 @@ using Reading = Probe::Reading;
 struct Recipe {
     std::string_view group;
     Reading reading;
-    /// KNOB=VALUE, separated by spaces. Values separated by commas give a probe each.
+    /// KNOB=VALUE, separated by spaces. A workload comes first. Values separated by commas give a probe each.
     std::string_view knobs;
 };
 
@@ -54,33 +55,20 @@ constexpr auto recipes = std::to_array<Recipe>({
 });
 // clang-format on
 
-std::vector<KnobTexts> combinationsOf(std::string_view knobs)
-{
-    std::vector<KnobTexts> combinations{{}};
-    for (const std::string_view setting : split(knobs, ' ')) {
-        const std::vector<std::string_view> sides = split(setting, '=');
-        std::vector<KnobTexts> wider;
-        for (const KnobTexts& texts : combinations) {
-            for (const std::string_view value : split(sides[1], ',')) {
-                wider.push_back(texts);
-                wider.back().emplace_back(sides[0], value);
-            }
-        }
-        combinations = std::move(wider);
-    }
-    return combinations;
-}
-
 } // namespace
 
 std::vector<Probe> calibrationProbes()
 {
     std::vector<Probe> probes;
     for (const Recipe& recipe : recipes) {
-        const Experiment base = makeExperiment(
-            {{"timing", recipe.reading == Reading::Total ? "none" : "auto"}, {"repeats", "3"}});
-        for (const KnobTexts& texts : combinationsOf(recipe.knobs))
-            probes.push_back({std::string(recipe.group), withKnobs(base, texts), recipe.reading});
+        const char* timing = recipe.reading == Reading::Total ? "none" : "auto";
+        std::vector experiments{makeExperiment({{"timing", timing}, {"repeats", "3"}})};
+        for (const std::string_view setting : split(recipe.knobs, ' ')) {
+            const std::vector<std::string_view> sides = split(setting, '=');
+            experiments = expand(experiments, parseAxis(knobNamed(experiments.front(), sides[0]), sides[1]));
+        }
+        for (const Experiment& experiment : experiments)
+            probes.push_back({std::string(recipe.group), experiment, recipe.reading});
     }
     return probes;
 }

@@ -13,18 +13,18 @@ namespace warpline {
 namespace {
 
 constexpr std::size_t maxPoints = 1024;
-constexpr std::size_t leaders = 5;
+constexpr std::size_t maxLeaders = 5;
 /// Times this close count as equal, and then the simpler experiment wins.
-constexpr double tie = 0.005;
+constexpr double tieTolerance = 0.005;
 
-/// Knobs and their values. None stands for every choice.
-constexpr auto searched =
+/// The knobs that the search varies, with their values. No values means every choice.
+constexpr auto searchSpace =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"layout", ""},
                                                                   {"streams", "1,2,3,4,8,16"},
                                                                   {"chunks", "1,2,4,8,16,32,64,128,256"},
                                                                   {"block", "256,128,512"}});
 
-/// Runs points one after another. Once the worker has failed twice running, it tries no more: each try could
+/// Runs points one after another. Once the worker has failed twice in a row, it tries no more: each try could
 /// ask for a password, or wait for a host that is gone.
 class PointRunner {
 public:
@@ -35,17 +35,17 @@ public:
 
     SweepPoint operator()(const Request& request, const ProgressCallback& progress)
     {
-        if (m_losses.size() == 2)
-            return {request.experiment, nullptr, m_losses.back()};
+        if (m_workerErrors.size() == 2)
+            return {request.experiment, nullptr, m_workerErrors.back()};
         try {
             const RunPtr run = m_backend.run(request, m_stop, progress);
-            m_losses.clear();
+            m_workerErrors.clear();
             return {request.experiment, analyzeRun(run, request.simulated ? nullptr : m_model, m_stop)};
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::NoGpu)
                 throw;
             if (error.kind() == ErrorKind::Worker)
-                m_losses.emplace_back(error.what());
+                m_workerErrors.emplace_back(error.what());
             return {request.experiment, nullptr, error.what()};
         }
     }
@@ -54,7 +54,7 @@ private:
     Backend& m_backend;
     const DeviceProfile* m_model;
     std::stop_token m_stop;
-    std::vector<std::string> m_losses;
+    std::vector<std::string> m_workerErrors;
 };
 
 /// Every combination that does the same work, simplest first.
@@ -66,11 +66,12 @@ std::vector<Experiment> variantsOf(const Experiment& base)
              "The search is over layouts, chunks and streams, which the {} workload lacks. Sweep one of its "
              "knobs.",
              base.choice(knobs::workload));
-    for (const auto& [name, values] : searched) {
+    for (const auto& [name, values] : searchSpace) {
         const Knob& knob = knobNamed(base, name);
         std::vector<Experiment> wider;
-        for (const KnobValue& value :
-             values.empty() ? knob.suggestedValues() : parseAxis(knob, values).values) {
+        const SweepAxis axis =
+            values.empty() ? SweepAxis{&knob, knob.suggestedValues()} : parseAxis(knob, values);
+        for (const KnobValue& value : axis.values) {
             for (const Experiment& variant : variants) {
                 const Experiment changed = variant.with(knob, value);
                 wider.push_back(sameWork(base, changed) ? changed : variant);
@@ -90,7 +91,7 @@ std::vector<Experiment> variantsOf(const Experiment& base)
 SweepAxis parseAxis(const Knob& knob, std::string_view values)
 {
     SweepAxis axis{&knob};
-    const bool semicolons = knob.type == KnobType::GpuList || values.find(';') != std::string_view::npos;
+    const bool semicolons = knob.type == KnobType::GpuList || contains(values, ";");
     for (const std::string_view text : split(values, semicolons ? ';' : ',')) {
         if (!trimmed(text).empty())
             axis.values.push_back(knob.parse(text));
@@ -100,14 +101,24 @@ SweepAxis parseAxis(const Knob& knob, std::string_view values)
     return axis;
 }
 
+std::vector<Experiment> expand(const std::vector<Experiment>& experiments, const SweepAxis& axis)
+{
+    std::vector<Experiment> expanded;
+    for (const KnobValue& value : axis.values) {
+        for (const Experiment& experiment : experiments)
+            expanded.push_back(withKnob(experiment, *axis.knob, value));
+    }
+    return expanded;
+}
+
 std::vector<KnobValue> sweepValues(const Knob& knob)
 {
     std::vector<KnobValue> values = knob.suggestedValues();
     std::erase_if(values, [&](const KnobValue& value) {
         const auto* number = std::get_if<std::int64_t>(&value);
-        const bool doubles = &knob == &knobs::chunks || &knob == &knobs::streams;
+        const bool takesPowersOfTwo = &knob == &knobs::chunks || &knob == &knobs::streams;
         return knob.format(value).starts_with("managed") ||
-               (doubles && (*number > 1024 || !std::has_single_bit<std::uint64_t>(*number)));
+               (takesPowersOfTwo && (*number > 1024 || !std::has_single_bit<std::uint64_t>(*number)));
     });
     return values;
 }
@@ -124,14 +135,28 @@ std::vector<Experiment> SweepPlan::experiments() const
             fail(ErrorKind::Usage, "A sweep cannot vary the workload, since workloads have different knobs.");
         if (const std::size_t points = all.size() * axis.values.size(); points > maxPoints)
             fail(ErrorKind::Usage, "The sweep has {} points, and the limit is {}.", points, maxPoints);
-        std::vector<Experiment> wider;
-        for (const KnobValue& value : axis.values) {
-            for (const Experiment& experiment : all)
-                wider.push_back(experiment.with(*axis.knob, value));
-        }
-        all = std::move(wider);
+        all = expand(all, axis);
     }
     return all;
+}
+
+SweepPoint figuresOf(const SweepPoint& point)
+{
+    if (!point.result)
+        return point;
+    const Result& whole = *point.result;
+    const Run run{.device = {.name = whole.run->device.name},
+                  .repeatTimes = {whole.run->totalTime()},
+                  .verification = whole.run->verification,
+                  .trace = {.source = whole.run->trace.source}};
+    Result figures{.run = std::make_shared<const Run>(run),
+                   .predictedTime = whole.predictedTime,
+                   .textbookTime = whole.textbookTime,
+                   .calibrated = whole.calibrated,
+                   .bandwidth = whole.bandwidth};
+    for (const Finding& finding : whole.analysis.findings)
+        figures.analysis.findings.push_back({finding.id, finding.isWarning});
+    return {point.experiment, std::make_shared<const Result>(std::move(figures))};
 }
 
 void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& stop,
@@ -152,7 +177,7 @@ std::vector<const Knob*> searchedKnobs(const Experiment& experiment)
     if (!experiment.has(knobs::chunks))
         return {};
     std::vector<const Knob*> knobs;
-    for (const auto& [name, values] : searched)
+    for (const auto& [name, values] : searchSpace)
         knobs.push_back(&knobNamed(experiment, name));
     return knobs;
 }
@@ -176,7 +201,7 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
     PointRunner runPoint(backend, &model, stop);
     std::vector<SweepPoint> points;
     const auto addPoint = [&](const Experiment& experiment) {
-        const Progress step{0.5 + 0.5 * ratio(std::ssize(points), leaders), "Running the leaders"};
+        const Progress step{0.5 + 0.5 * ratio(std::ssize(points), maxLeaders), "Running the leaders"};
         points.push_back(runPoint({experiment, base.simulated}, reportStep(progress, step)));
     };
     if (predicted.empty()) {
@@ -186,19 +211,19 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
 
     const auto best = static_cast<double>(std::ranges::min(predicted).first);
     std::ranges::stable_sort(predicted, {}, [&](const auto& each) {
-        return std::floor((static_cast<double>(each.first) / best - 1) / tie);
+        return std::floor((static_cast<double>(each.first) / best - 1) / tieTolerance);
     });
-    // One leader for each title: block sizes that tie would otherwise take all the places.
+    // Each title gives one leader, or block sizes that tie would fill the list.
     std::set<std::string> titles;
     for (const auto& [time, experiment] : predicted) {
-        if (points.size() < leaders && titles.insert(titleOf(*experiment)).second)
+        if (points.size() < maxLeaders && titles.insert(titleOf(*experiment)).second)
             addPoint(*experiment);
     }
     if (std::ranges::find(points, base.experiment, &SweepPoint::experiment) == points.end())
         addPoint(base.experiment);
     std::ranges::stable_sort(points, {}, [](const SweepPoint& point) {
-        const bool counts = point.result && !point.result->run->failedVerification();
-        return counts ? point.result->run->totalTime() : std::numeric_limits<Nanoseconds>::max();
+        const bool isValid = point.result && !point.result->run->failedVerification();
+        return isValid ? point.result->run->totalTime() : std::numeric_limits<Nanoseconds>::max();
     });
     return points;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/run/Backend.h"
 #include "engine/analysis/Result.h"
+#include "engine/run/Backend.h"
 
 namespace warpline {
 
@@ -12,6 +12,9 @@ struct SweepAxis {
 
 /// `values` are separated by commas, or by semicolons where a value has commas of its own.
 SweepAxis parseAxis(const Knob& knob, std::string_view values);
+
+/// Each experiment at each of the axis's values, which change slowest.
+std::vector<Experiment> expand(const std::vector<Experiment>& experiments, const SweepAxis& axis);
 
 /// A handful of values across the knob's range. Managed memory is left for the user to ask for.
 std::vector<KnobValue> sweepValues(const Knob& knob);
@@ -33,6 +36,10 @@ struct SweepPoint {
     ResultPtr result;
     std::string error = {};
 };
+
+/// A copy with only what a sweep's table, CSV and chart show. A whole point can take megabytes, since it has
+/// the trace and the Program.
+SweepPoint figuresOf(const SweepPoint& point);
 
 using PointCallback = std::function<void(SweepPoint)>;
 

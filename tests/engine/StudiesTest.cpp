@@ -52,6 +52,20 @@ TEST(Sweep, OnAGpuGivesMeasuredAndPredictedTogether)
     EXPECT_EQ(points.at(0).result->predictedTime, simulated("chunks=4", "t4")->totalTime());
 }
 
+TEST(Sweep, ItsTableAndCsvNeedOnlyTheFigures)
+{
+    for (const char* settings : {"memory=pageable hazard=device-sync", "workload=stride"}) {
+        const std::vector<SweepPoint> whole =
+            sweep({{experimentOf(settings)}, {parseAxis(knobs::size, "1MiB,1TiB")}});
+        const std::vector figures{figuresOf(whole.at(0)), figuresOf(whole.at(1))};
+        EXPECT_EQ(text::sweepReport({&knobs::size}, figures), text::sweepReport({&knobs::size}, whole));
+        EXPECT_EQ(text::sweepCsv({&knobs::size}, figures), text::sweepCsv({&knobs::size}, whole));
+        EXPECT_EQ(describePrediction(*figures[0].result), describePrediction(*whole[0].result));
+        EXPECT_TRUE(figures[0].result->run->trace.operations.empty());
+        EXPECT_FALSE(figures[0].result->run->hasProgram());
+    }
+}
+
 TEST(Sweep, NoCellOfItsCsvIsAFormula)
 {
     DeviceProfile device = builtInProfile("t4");
