@@ -1,5 +1,6 @@
 #include "engine/reports/JsonReport.h"
 
+#include "engine/base/Text.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/OccupancyReport.h"
@@ -277,13 +278,23 @@ std::string deviceReport(const DeviceList& devices)
     return printed(object);
 }
 
-std::string sweepReport(const std::vector<SweepPoint>& points)
+std::string sweepEntry(const SweepPoint& point)
 {
-    Json list = Json::array();
-    for (const SweepPoint& point : points)
-        list.push_back(point.result ? runOf(*point.result)
-                                    : Json{{"knobs", knobsOf(point.experiment)}, {"error", point.error}});
-    return printed({{"points", list}});
+    return printed(point.result ? runOf(*point.result)
+                                : Json{{"knobs", knobsOf(point.experiment)}, {"error", point.error}});
+}
+
+std::string sweepReport(const std::vector<std::string>& entries)
+{
+    // The entries stay text, which takes a fraction of the memory of a tree.
+    std::string text = "{\n  \"points\": [";
+    for (const std::string& entry : entries) {
+        for (const std::string_view line : split(trimmed(entry), '\n'))
+            text += fmt::format("\n    {}", line);
+        if (&entry != &entries.back())
+            text += ',';
+    }
+    return text + "\n  ]\n}\n";
 }
 
 } // namespace warpline::json

@@ -24,6 +24,8 @@ std::string profileReport(const Result& result, const Correlation* correlation,
                           const std::string& reportPath);
 std::string deviceReport(const DeviceList& devices);
 
-std::string sweepReport(const std::vector<SweepPoint>& points);
+/// One element of a sweep's list. It needs the whole point, which can be dropped afterwards.
+std::string sweepEntry(const SweepPoint& point);
+std::string sweepReport(const std::vector<std::string>& entries);
 
 } // namespace warpline::json
