@@ -22,7 +22,7 @@ ExitStatus runLessonCommand(const LessonOptions& options);
 ExitStatus checkLessonCommand(const LessonOptions& options);
 ExitStatus workerCommand(const std::optional<std::string>& idle);
 
-/// Parses the arguments and runs the command that they name, or opens the window.
-ExitStatus dispatch(int argc, char** argv);
+/// Parses the arguments after the program's name. It runs the command that they name, or opens the window.
+ExitStatus dispatch(std::vector<std::string> arguments);
 
 } // namespace warpline::app

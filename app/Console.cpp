@@ -2,50 +2,31 @@
 
 #include "engine/base/System.h"
 
+#include <cerrno>
 #include <chrono>
 #include <iostream>
 #include <memory>
 
 namespace warpline::app {
-namespace {
-
-using Clock = std::chrono::steady_clock;
-constexpr std::string_view clearLine = "\r\x1b[K";
-constexpr std::chrono::seconds logInterval{2};
-
-class ProgressLine {
-public:
-    ProgressLine() = default;
-    ProgressLine(const ProgressLine&) = delete;
-    ProgressLine& operator=(const ProgressLine&) = delete;
-    ~ProgressLine()
-    {
-        if (m_terminal)
-            std::cerr << clearLine;
-    }
-
-    void show(const Progress& progress)
-    {
-        const std::string text = fmt::format("{:3.0f}% {}", progress.fraction * 100, progress.stage);
-        if (m_terminal) {
-            std::cerr << clearLine << text << std::flush;
-        } else if (Clock::now() - m_lastLogged >= logInterval) {
-            m_lastLogged = Clock::now();
-            tell(text);
-        }
-    }
-
-private:
-    bool m_terminal = standardErrorIsTerminal();
-    Clock::time_point m_lastLogged = Clock::now();
-};
-
-} // namespace
 
 void print(std::string_view text)
 {
-    if (!(std::cout << text << std::flush))
-        fail(ErrorKind::File, "Cannot write to standard output.");
+    if (std::cout << text << std::flush)
+        return;
+    if (errno == EPIPE)
+        exitOnClosedPipe();
+    fail(ErrorKind::File, "Cannot write to standard output.");
+}
+
+void saveAndPrint(const std::function<void()>& save, std::string_view text)
+{
+    try {
+        save();
+    } catch (const Error&) {
+        std::cout << text << std::flush;
+        throw;
+    }
+    print(text);
 }
 
 void tell(std::string_view text)
@@ -55,7 +36,23 @@ void tell(std::string_view text)
 
 ProgressCallback consoleProgress()
 {
-    return [line = std::make_shared<ProgressLine>()](const Progress& progress) { line->show(progress); };
+    using Clock = std::chrono::steady_clock;
+    const auto textOf = [](const Progress& progress) {
+        return fmt::format("{:3.0f}% {}", progress.fraction * 100, progress.stage);
+    };
+    if (standardErrorIsTerminal()) {
+        static constexpr std::string_view clearLine = "\r\x1b[K";
+        // The last copy of the callback clears the line.
+        const std::shared_ptr<std::ostream> terminal(&std::cerr,
+                                                     [](std::ostream* out) { *out << clearLine; });
+        return [=](const Progress& progress) { *terminal << clearLine << textOf(progress); };
+    }
+    return [=, lastLogged = std::make_shared<Clock::time_point>(Clock::now())](const Progress& progress) {
+        if (Clock::now() - *lastLogged < std::chrono::seconds(2))
+            return;
+        *lastLogged = Clock::now();
+        tell(textOf(progress));
+    };
 }
 
 } // namespace warpline::app

@@ -1,4 +1,3 @@
-#include "app/Backends.h"
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "app/Inputs.h"
@@ -14,28 +13,36 @@
 #include <iostream>
 
 namespace warpline::app {
+namespace {
 
-ExitStatus devicesCommand(const DevicesOptions& options)
+/// The devices in deviceQuery's output, each with only the properties that it gave.
+DeviceList devicesIn(const std::string& path)
 {
-    DeviceList devices = options.from ? DeviceList{} : backendFor(options.remote)->devices();
-    for (const DeviceProfile& profile :
-         options.from ? readToolOutput(*options.from).devices : std::vector<DeviceProfile>()) {
-        // Only what the text said: the profile's other figures are borrowed.
-        std::vector<DeviceProperty> said{
+    DeviceList devices;
+    for (const DeviceProfile& profile : readToolOutput(path).devices) {
+        std::vector<DeviceProperty> given{
             {"compute_capability", "Compute capability", toString(profile.capability)},
             {"sms", "Multiprocessors", std::int64_t{profile.sms}}};
         if (isMeasured(profile, &DeviceProfile::clockMhz))
-            said.push_back({"clock_khz", "Largest clock rate (kHz)",
-                            std::int64_t{std::llround(profile.clockMhz * 1000)}});
+            given.push_back({"clock_khz", "Largest clock rate (kHz)",
+                             std::int64_t{std::llround(profile.clockMhz * 1000)}});
         if (isMeasured(profile, &DeviceProfile::copyEngines))
-            said.push_back({"copy_engines", "Copy engines", std::int64_t{profile.copyEngines}});
-        devices.gpus.push_back({static_cast<GpuOrdinal>(devices.gpus.size()), profile, said});
+            given.push_back({"copy_engines", "Copy engines", std::int64_t{profile.copyEngines}});
+        devices.gpus.push_back({static_cast<GpuOrdinal>(devices.gpus.size()), profile, given});
     }
-    if (options.from && devices.gpus.empty())
+    if (devices.gpus.empty())
         fail(ErrorKind::File, "{} has kernels and no device. \"warpline occupancy --from\" reads those.",
-             *options.from);
+             path);
+    return devices;
+}
+
+} // namespace
+
+ExitStatus devicesCommand(const DevicesOptions& options)
+{
+    const DeviceList devices =
+        options.from ? devicesIn(*options.from) : backendFor(options.remote)->devices();
     if (options.output) {
-        requireDifferent(options.from.value_or(""), *options.output);
         const std::int64_t which =
             parseNumber("gpus", KnobType::Count, 0, std::ssize(devices.gpus) - 1, options.gpu);
         writeFile(*options.output, serializeProfile(devices.gpus[which].profile));
@@ -69,7 +76,7 @@ ExitStatus workerCommand(const std::optional<std::string>& idle)
     // A remote worker must answer a cancel itself. A local one is ended by its parent.
     if (idle)
         backend.keepLongRunsCancellable();
-    serveBackend(backend, std::cin, std::cout, {timeout, [] { std::_Exit(0); }});
+    serveBackend(backend, std::cin, std::cout, timeout);
     return ExitStatus::Done;
 }
 

@@ -1,12 +1,9 @@
 #include "app/Commands.h"
 #include "app/Console.h"
-
-#include "app/Backends.h"
+#include "app/Inputs.h"
 #include "app/Outputs.h"
-#include "app/Scripts.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/files/session/SessionFile.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
@@ -37,6 +34,7 @@ std::optional<DeviceProfile> deviceToSimulate(const Target& target, Backend& bac
     return profile;
 }
 
+/// The profile that predicts a real run.
 std::optional<DeviceProfile> modelFor(const Target& target)
 {
     return target.predictWith ? std::optional(loadProfile(*target.predictWith)) : std::nullopt;
@@ -50,14 +48,25 @@ std::pair<std::string, std::string> splitSetting(std::string_view flag, std::str
     return {lowerCase(trimmed(text.substr(0, equals))), std::string(text.substr(equals + 1))};
 }
 
-Session sessionOf(const std::vector<SweepPoint>& points)
+/// Empty for --best. Without --vary, a kernel of the lab has a sweep of its own.
+std::vector<SweepAxis> axesFor(const SweepOptions& options, const Experiment& experiment)
 {
-    Session session;
-    for (const SweepPoint& point : points) {
-        if (point.result)
-            session.runs.push_back({point.result->run});
+    std::vector<SweepAxis> axes;
+    const LabFacts* lab = labOf(experiment);
+    if (lab != nullptr && options.vary.empty() && !options.best) {
+        axes.push_back(parseAxis(*lab->sweptKnob, lab->sweptValues));
+        if (lab->comparesTime) {
+            const Knob& compared = knobNamed(experiment, lab->baseline.front().first);
+            axes.push_back({&compared, compared.suggestedValues()});
+        }
+    } else if (options.best == !options.vary.empty()) {
+        fail(ErrorKind::Usage, "A sweep needs either --vary KNOB=V1,V2,... or --best.");
     }
-    return session;
+    for (const std::string& setting : options.vary) {
+        const auto [name, values] = splitSetting("--vary", setting);
+        axes.push_back(parseAxis(knobNamed(experiment, name), values));
+    }
+    return axes;
 }
 
 } // namespace
@@ -68,22 +77,19 @@ ExitStatus runCommand(const RunOptions& options)
     KnobTexts baselineKnobs;
     for (const std::string& setting : options.baseline)
         baselineKnobs.push_back(splitSetting("--baseline", setting));
-    // Tried now, so that a mistake in it is reported before anything runs.
+    // This reports a mistake in the baseline's knobs before anything runs.
     withKnobs(request.experiment, baselineKnobs);
-    if (options.output) {
+    if (options.output)
         requireOutput(*options.output);
-        requireDifferent(options.target.scriptFile.value_or(""), *options.output);
-    }
     const std::optional<DeviceProfile> model = modelFor(options.target);
 
-    const std::unique_ptr<Backend> machine = backendFor(options.target.remote);
-    Backend& backend = *machine;
-    request.simulated = deviceToSimulate(options.target, backend);
+    const std::unique_ptr<Backend> backend = backendFor(options.target.remote);
+    request.simulated = deviceToSimulate(options.target, *backend);
     if (options.balance)
-        request.experiment = balanceStages(backend, request, {}, consoleProgress());
+        request.experiment = balanceStages(*backend, request, {}, consoleProgress());
     const auto run = [&](const Experiment& experiment) {
         try {
-            return analyzeRun(backend.run({experiment, request.simulated}, {}, consoleProgress()),
+            return analyzeRun(backend->run({experiment, request.simulated}, {}, consoleProgress()),
                               model && !request.simulated ? &*model : nullptr);
         } catch (const Error& error) {
             throw withScriptLine(error, experiment, options.target.scriptFile);
@@ -93,9 +99,12 @@ ExitStatus runCommand(const RunOptions& options)
         baselineKnobs.empty() ? nullptr : run(withKnobs(request.experiment, baselineKnobs));
     const ResultPtr result = run(request.experiment);
 
-    print(options.json ? json::runReport(*result, baseline.get()) : text::runReport(*result, baseline.get()));
-    if (options.output)
-        saveResult(*options.output, {result}, baseline, options.look);
+    const auto save = [&] {
+        if (options.output)
+            saveResult(*options.output, {result}, baseline, options.look);
+    };
+    saveAndPrint(save, options.json ? json::runReport(*result, baseline.get())
+                                    : text::runReport(*result, baseline.get()));
     if (!result->run->failedVerification() && !(baseline && baseline->run->failedVerification()))
         return ExitStatus::Done;
     tell("warpline: The GPU's result is wrong.");
@@ -106,44 +115,41 @@ ExitStatus sweepCommand(const SweepOptions& options)
 {
     SweepPlan plan{.base = {experimentOf(options.target.knobs, options.target.scriptFile)},
                    .model = modelFor(options.target)};
-    std::vector<const Knob*> varied;
-    if (const LabFacts* lab = labOf(plan.base.experiment);
-        lab != nullptr && options.vary.empty() && !options.best) {
-        varied = {lab->sweptKnob};
-        plan.axes = {parseAxis(*lab->sweptKnob, lab->sweptValues)};
-        if (lab->comparesTime) {
-            const Knob& compared = knobNamed(plan.base.experiment, lab->baseline.front().first);
-            varied.push_back(&compared);
-            plan.axes.push_back({&compared, compared.suggestedValues()});
-        }
-    } else if (options.best == !options.vary.empty()) {
-        fail(ErrorKind::Usage, "A sweep needs either --vary KNOB=V1,V2,... or --best.");
-    }
-    for (const std::string& setting : options.vary) {
-        const auto [name, values] = splitSetting("--vary", setting);
-        varied.push_back(&knobNamed(plan.base.experiment, name));
-        plan.axes.push_back(parseAxis(*varied.back(), values));
-    }
+    plan.axes = axesFor(options, plan.base.experiment);
     if (options.output)
         requireOutput(*options.output, {".csv", ".warpline"});
+    const std::unique_ptr<Backend> backend = backendFor(options.target.remote);
+    plan.base.simulated = deviceToSimulate(options.target, *backend);
 
-    const std::unique_ptr<Backend> machine = backendFor(options.target.remote);
-    Backend& backend = *machine;
-    plan.base.simulated = deviceToSimulate(options.target, backend);
+    // The whole points would not fit in memory, so each output takes what it needs as they arrive.
+    const bool savesSession = options.output && hasSuffix(*options.output, sessionSuffix);
+    const auto spool = std::make_shared<Spool>();
+    Session session;
+    std::vector<std::string> jsonEntries;
     std::vector<SweepPoint> points;
+    const auto keep = [&](const SweepPoint& point) {
+        if (savesSession && point.result)
+            session.runs.push_back({StoredRun(*point.result->run, spool, {}, {})});
+        if (options.json)
+            jsonEntries.push_back(json::sweepEntry(point));
+        points.push_back(figuresOf(point));
+    };
+    std::vector<const Knob*> varied;
     if (options.best) {
         varied = searchedKnobs(plan.base.experiment);
-        points = findBest(backend, plan.base, plan.model, {}, consoleProgress());
+        std::ranges::for_each(findBest(*backend, plan.base, plan.model, {}, consoleProgress()), keep);
     } else {
-        runSweep(backend, plan, {}, consoleProgress(),
-                 [&](SweepPoint point) { points.push_back(std::move(point)); });
+        std::ranges::transform(plan.axes, std::back_inserter(varied), &SweepAxis::knob);
+        runSweep(*backend, plan, {}, consoleProgress(), keep);
     }
 
-    print(options.json ? json::sweepReport(points) : text::sweepReport(varied, points));
-    if (options.output && hasSuffix(*options.output, sessionSuffix))
-        saveSession(sessionOf(points), *options.output);
-    else if (options.output)
-        writeFile(*options.output, text::sweepCsv(varied, points));
+    const auto save = [&] {
+        if (savesSession)
+            saveSession(session, *options.output);
+        else if (options.output)
+            writeFile(*options.output, text::sweepCsv(varied, points));
+    };
+    saveAndPrint(save, options.json ? json::sweepReport(jsonEntries) : text::sweepReport(varied, points));
     const auto failed = std::ranges::count_if(points, [](const SweepPoint& point) {
         return !point.result || point.result->run->failedVerification();
     });

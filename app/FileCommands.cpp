@@ -1,11 +1,9 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "app/Gui.h"
+#include "app/Inputs.h"
 #include "app/Outputs.h"
-#include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/files/session/SessionFile.h"
-#include "engine/process/Nsys.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
@@ -13,7 +11,7 @@
 namespace warpline::app {
 namespace {
 
-Nanoseconds timeFor(const char* flag, const std::string& text)
+Nanoseconds parseTimeFlag(const char* flag, const std::string& text)
 {
     const std::optional<Nanoseconds> time = parseDuration(text);
     if (!time || *time < 0)
@@ -28,65 +26,67 @@ std::optional<Focus> focusFor(const FileOptions& options, const Trace& trace)
     if (!options.from && !options.to)
         return std::nullopt;
     const Nanoseconds end = trace.end();
-    const Interval time{options.from ? timeFor("--from", *options.from) : 0,
-                        options.to ? std::min(end, timeFor("--to", *options.to)) : end};
+    const Interval time{options.from ? parseTimeFlag("--from", *options.from) : 0,
+                        options.to ? std::min(end, parseTimeFlag("--to", *options.to)) : end};
     if (time.length() <= 0)
         fail(ErrorKind::Usage, "--from must lie before --to, and before the trace's end at {}.",
              formatDuration(end));
     return Focus{time};
 }
 
-struct Chosen {
+struct Selection {
     Session session;
     ResultPtr result;
     ResultPtr baseline;
 };
 
-Chosen choose(const FileOptions& options)
+Selection loadSelection(const FileOptions& options)
 {
-    const ProgressCallback progress = consoleProgress();
-    Chosen chosen{openFile(options.file, {}, progress, nsys::exportReport).session};
-    const Session& session = chosen.session;
+    Selection selection{openWithProgress(options.file).session};
+    const Session& session = selection.session;
     const SessionRun& entry = session.numbered(options.run);
     const bool isSavedCurrent = &entry == &session.runs[session.current.value_or(session.runs.size() - 1)];
     const RunPtr run = entry.run.load();
     const std::optional<Focus> asked = focusFor(options, run->trace);
     const std::optional<Focus> focus = asked || !isSavedCurrent ? asked : session.view.focus;
+    const ProgressCallback progress = consoleProgress();
     progress({1, "Analysing"});
-    chosen.result = analyzeRun(run);
+    selection.result = analyzeRun(run);
     if (focus)
-        chosen.result = focused(*chosen.result, *focus);
+        selection.result = focused(*selection.result, *focus);
 
-    if (options.baselineFile)
-        chosen.baseline = analyzeRun(openFile(*options.baselineFile, {}, progress, nsys::exportReport)
-                                         .session.numbered(options.baselineRun)
-                                         .run.load());
-    else if (options.baselineRun)
-        chosen.baseline = analyzeRun(session.numbered(options.baselineRun).run.load());
+    const bool namesBaseline = options.baselineFile || options.baselineRun;
+    const Session other = options.baselineFile ? openWithProgress(*options.baselineFile).session : session;
+    if (namesBaseline)
+        selection.baseline = analyzeRun(other.numbered(options.baselineRun).run.load());
     else if (session.baseline && session.baselineMode != BaselineMode::None && isSavedCurrent)
-        chosen.baseline = analyzeRun(session.runs[*session.baseline].run.load());
-    if (asked && (options.baselineFile || options.baselineRun))
-        chosen.baseline = focused(*chosen.baseline, focusFor(options, chosen.baseline->run->trace).value());
-    return chosen;
+        selection.baseline = analyzeRun(session.runs[*session.baseline].run.load());
+    if (asked && namesBaseline)
+        selection.baseline =
+            focused(*selection.baseline, focusFor(options, selection.baseline->run->trace).value());
+    return selection;
 }
 
 std::vector<Titled> stackOf(const Session& session, const std::string& list)
 {
-    std::vector<SessionRun> entries = lowerCase(list) == "all" ? session.runs : std::vector<SessionRun>();
-    for (const std::string_view word : entries.empty() ? split(list, ',') : std::vector<std::string_view>()) {
+    std::vector<Titled> runs;
+    const auto add = [&](const SessionRun& entry) {
+        runs.push_back({analyzeRun(entry.run.load()), entry.name, entry.pins});
+    };
+    if (lowerCase(list) == "all") {
+        std::ranges::for_each(session.runs, add);
+        return runs;
+    }
+    for (const std::string_view word : split(list, ',')) {
         if (!parseInteger(word))
             fail(ErrorKind::Usage, "--stack takes the numbers of runs, such as 1,3, or all. Not \"{}\".",
                  list);
-        entries.push_back(session.numbered(parseInteger(word)));
+        add(session.numbered(parseInteger(word)));
     }
-    std::vector<Titled> runs;
-    runs.reserve(entries.size());
-    for (const SessionRun& entry : entries)
-        runs.push_back({analyzeRun(entry.run.load()), entry.name, entry.pins});
     return runs;
 }
 
-/// Which run this is, where there are several, and the notes.
+/// Lists the runs if there are several, and the session's notes.
 std::string describeSession(const Session& session, std::int64_t shown)
 {
     std::string text;
@@ -105,7 +105,7 @@ std::string describeSession(const Session& session, std::int64_t shown)
 
 ExitStatus reportCommand(const FileOptions& options)
 {
-    const auto [session, result, baseline] = choose(options);
+    const auto [session, result, baseline] = loadSelection(options);
     const std::int64_t number = options.run.value_or(std::ssize(session.runs));
     if (options.json)
         print(json::fileReport(
@@ -120,9 +120,7 @@ ExitStatus reportCommand(const FileOptions& options)
 ExitStatus exportCommand(const FileOptions& options)
 {
     requireOutput(options.output);
-    requireDifferent(options.file, options.output);
-    requireDifferent(options.baselineFile.value_or(""), options.output);
-    const auto [session, result, baseline] = choose(options);
+    const auto [session, result, baseline] = loadSelection(options);
     const bool asksForPart = options.run || options.baselineFile || options.baselineRun || options.range ||
                              options.from || options.to;
     const SessionRun& entry = session.numbered(options.run);
@@ -137,8 +135,8 @@ ExitStatus exportCommand(const FileOptions& options)
         saveResult(options.output, {result, entry.name, entry.pins}, baseline, options.look);
     if (options.json)
         print(json::runReport(*result, baseline.get()));
-    if (const Run& run = *result->run;
-        run.captureFile() && (!run.captureFile()->skipped.empty() || run.trace.operations.empty()))
+    const CaptureFile* capture = result->run->captureFile();
+    if (capture != nullptr && (!capture->skipped.empty() || result->run->trace.operations.empty()))
         tell(describeTiming(*result));
     return ExitStatus::Done;
 }

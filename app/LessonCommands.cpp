@@ -1,12 +1,11 @@
-#include "app/Backends.h"
 #include "app/Commands.h"
 #include "app/Console.h"
+#include "app/Inputs.h"
 #include "engine/base/Text.h"
 #include "engine/lessons/Teaching.h"
 #include "engine/process/Nsys.h"
 #include "engine/reports/CommandText.h"
 #include "engine/reports/TextReport.h"
-#include "engine/workloads/Workloads.h"
 
 #include <nlohmann/json.hpp>
 
@@ -16,9 +15,9 @@ namespace {
 using namespace lessons;
 using Json = nlohmann::ordered_json;
 
-void printJson(const Json& object)
+std::string dumped(const Json& object)
 {
-    print(object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Json jsonOf(const std::vector<Verdict>& verdicts)
@@ -47,7 +46,7 @@ ExitStatus listLessonsCommand(const LessonOptions& options)
         list.push_back({{"id", lesson->id}, {"title", lesson->title}});
         lines += fmt::format("{:<18}{}\n", lesson->id, lesson->title);
     }
-    options.json ? printJson({{"lessons", list}}) : print(lines);
+    print(options.json ? dumped({{"lessons", list}}) : lines);
     return ExitStatus::Done;
 }
 
@@ -60,14 +59,14 @@ ExitStatus showLessonCommand(const LessonOptions& options)
 ExitStatus runLessonCommand(const LessonOptions& options)
 {
     const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
-    const std::unique_ptr<Backend> machine = backendFor(options.remote);
-    Backend& backend = *machine;
-    const bool measures =
-        options.backend == "cuda" || (options.backend == "auto" && !backend.devices().gpus.empty());
-    if (measures)
-        profileOfGpu(backend, 0);
-    const lessons::LessonResult outcome = runLesson(
-        *lesson, backend, measures ? std::optional<GpuOrdinal>(0) : std::nullopt, {}, consoleProgress());
+    const std::unique_ptr<Backend> backend = backendFor(options.remote);
+    std::optional<GpuOrdinal> gpu;
+    if (options.backend == "cuda" || (options.backend == "auto" && !backend->devices().gpus.empty())) {
+        gpu = 0;
+        // This throws if there is no such GPU.
+        profileOfGpu(*backend, *gpu);
+    }
+    const LessonResult outcome = runLesson(*lesson, *backend, gpu, {}, consoleProgress());
     std::vector<std::string> explanation;
     for (const Page& page : lesson->explanation)
         explanation.push_back(filledIn(page.words, outcome.runs));
@@ -86,13 +85,13 @@ ExitStatus runLessonCommand(const LessonOptions& options)
             runs[name] = {{"source", nameOf(result->run->trace.source)},
                           {"device", result->run->device.name},
                           {"total_ns", result->run->totalTime()}};
-        printJson({{"id", lesson->id},
-                   {"title", lesson->title},
-                   {"runs", runs},
-                   {"question", question},
-                   {"choices", jsonOf(outcome.choices)},
-                   {"explanation", explanation},
-                   {"claims", jsonOf(outcome.claims)}});
+        print(dumped({{"id", lesson->id},
+                      {"title", lesson->title},
+                      {"runs", runs},
+                      {"question", question},
+                      {"choices", jsonOf(outcome.choices)},
+                      {"explanation", explanation},
+                      {"claims", jsonOf(outcome.claims)}}));
         return ExitStatus::Done;
     }
     std::string lines =
@@ -102,13 +101,10 @@ ExitStatus runLessonCommand(const LessonOptions& options)
         lines += text::entry("Why", paragraph);
     lines += textOf(outcome.claims, "Holds", "DOES NOT HOLD");
     const Grade start = grade(challenge, challenge.start.experiment, {});
-    print(
-        lines +
-        text::entry("Challenge",
-                    fmt::format("{} Free: {}.", filledIn(challenge.words, {{"start", start.result}}),
-                                joined(challenge.free, ", "))) +
-        fmt::format("\nIt starts from:\n{}\n",
-                    commandFor({challenge.start.experiment, builtInNameOf(challenge.start.device.value())})));
+    const std::string task = filledIn(challenge.words, {{"start", start.result}});
+    lines += text::entry("Challenge", fmt::format("{} Free: {}.", task, joined(challenge.free, ", ")));
+    const CommandText command{challenge.start.experiment, builtInNameOf(challenge.start.device.value())};
+    print(fmt::format("{}\nIt starts from:\n{}\n", lines, commandFor(command)));
     return ExitStatus::Done;
 }
 
@@ -143,13 +139,11 @@ ExitStatus checkLessonCommand(const LessonOptions& options)
             lines += fmt::format("{}: not graded\n{}", printable(file), text::entry("", error.what()));
         }
     }
-    if (options.json)
-        printJson({{"lesson", lesson->id}, {"passed", passed}, {"submissions", list}});
-    else
-        print(fmt::format("{}\n{} of {} passed, simulated on {}.\n", lines, passed,
-                          options.submissions.size(),
-                          lesson->challenge.isFree("device") ? "the device of each"
-                                                             : lesson->challenge.start.device.value().name));
+    const Challenge& challenge = lesson->challenge;
+    lines +=
+        fmt::format("\n{} of {} passed, simulated on {}.\n", passed, options.submissions.size(),
+                    challenge.isFree("device") ? "the device of each" : challenge.start.device.value().name);
+    print(options.json ? dumped({{"lesson", lesson->id}, {"passed", passed}, {"submissions", list}}) : lines);
     if (unread > 0)
         tell(fmt::format("warpline: {} could not be read.", counted(unread, "file")));
     return unread > 0 ? ExitStatus::Failed : ExitStatus::Done;

@@ -7,6 +7,7 @@
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace warpline::app {
@@ -38,53 +39,94 @@ complete -o default -F _warpline warpline
 std::string roff(std::string_view text)
 {
     std::string escaped = "\\&";
-    for (const char letter : text)
-        escaped += letter == '\\'   ? "\\e"
-                   : letter == '-'  ? "\\-"
-                   : letter == '\n' ? "\n\\&"
-                                    : std::string(1, letter);
+    for (const char letter : text) {
+        switch (letter) {
+        case '\\': escaped += "\\e"; break;
+        case '-': escaped += "\\-"; break;
+        case '\n': escaped += "\n\\&"; break;
+        default: escaped += letter;
+        }
+    }
     return escaped;
 }
 
-std::set<std::string> valuesOf(const FlagFacts& flag)
+/// The command and all below it, each with the words that name it: "", "lessons ", "lessons check ".
+std::vector<std::pair<std::string, const CLI::App*>> commandTree(const CLI::App& command,
+                                                                 const std::string& words = "")
 {
-    std::set<std::string> values;
-    const auto addAll = [&](const auto& names) {
-        for (const std::string_view name : names)
-            values.emplace(name);
-    };
-    if (contains(flag.value, "|"))
-        addAll(split(flag.value, '|'));
-    if (flag.value == "PROFILE")
-        addAll(builtInProfileNames());
+    std::vector commands{std::pair(words, &command)};
+    for (const CLI::App* inner : command.get_subcommands({}))
+        std::ranges::copy(commandTree(*inner, words + inner->get_name() + ' '), std::back_inserter(commands));
+    return commands;
+}
+
+std::vector<const CLI::Option*> optionsOf(const CLI::App& command)
+{
+    return command.get_options([&](const CLI::Option* option) { return option != command.get_help_ptr(); });
+}
+
+/// "-o" and "--output". A positional argument has none.
+std::vector<std::string> flagsOf(const CLI::Option& option)
+{
+    std::vector<std::string> flags;
+    for (const std::string& letter : option.get_snames())
+        flags.push_back('-' + letter);
+    for (const std::string& word : option.get_lnames())
+        flags.push_back("--" + word);
+    return flags;
+}
+
+/// "FILE", or "a|b" for a choice. Empty for a flag with no value.
+std::string valueNameOf(const CLI::Option& option)
+{
+    return option.get_items_expected_max() > 0 ? option.get_type_name() : "";
+}
+
+void addValuesOf(const CLI::Option& option, std::set<std::string>& values)
+{
+    const std::string valueName = valueNameOf(option);
+    if (contains(valueName, "|"))
+        std::ranges::for_each(split(valueName, '|'), [&](std::string_view name) { values.emplace(name); });
+    if (valueName == "PROFILE")
+        std::ranges::for_each(builtInProfileNames(), [&](std::string_view name) { values.emplace(name); });
     for (const Knob* knob : allKnobs()) {
-        for (const Choice& choice :
-             flag.names.back() == fmt::format("--{}", knob->name) ? knob->choices : std::span<const Choice>())
-            values.emplace(choice.name);
+        if (option.check_lname(std::string(knob->name)))
+            std::ranges::for_each(knob->choices, [&](const Choice& choice) { values.emplace(choice.name); });
     }
-    return values;
+}
+
+/// The subcommands or lessons that can follow the command.
+std::vector<std::string> wordsAfter(const CLI::App& command)
+{
+    std::vector<std::string> words;
+    for (const CLI::App* inner : command.get_subcommands({}))
+        words.push_back(inner->get_name());
+    if (command.get_option_no_throw("lesson") != nullptr)
+        std::ranges::transform(lessons::builtInLessons(), std::back_inserter(words), &lessons::Lesson::id);
+    return words;
 }
 
 } // namespace
 
-std::string manPage(const std::vector<CommandFacts>& commands)
+std::string manPage(const CLI::App& app)
 {
     std::string page = fmt::format(
         ".TH WARPLINE 1 \"\" \"Warpline {}\"\n.SH NAME\nwarpline \\- show what a GPU's engines do\n.SH "
         "SYNOPSIS\n.B warpline\n[FILE]\n.br\n.B warpline\nCOMMAND [FLAGS]\n.SH DESCRIPTION\n",
         version());
     std::set<std::string> described;
-    for (const CommandFacts& command : commands) {
-        if (!command.name.empty())
-            page += fmt::format(".SS warpline {}\n", command.name);
-        page += roff(command.help) + ".\n";
+    for (const auto& [words, command] : commandTree(app)) {
+        if (!words.empty())
+            page += fmt::format(".SS warpline {}\n", trimmed(words));
+        page += roff(command->get_description()) + ".\n";
         std::vector<std::string> repeated;
-        for (const FlagFacts& flag : command.flags) {
-            const std::string head = std::string(trimmed(joined(flag.names, ", ") + " " + flag.value));
-            if (flag.names.empty() || described.insert(head + flag.help).second)
-                page += fmt::format(".TP\n\\fB{}\\fR\n{}.\n", roff(head), roff(flag.help));
+        for (const CLI::Option* option : optionsOf(*command)) {
+            const std::vector<std::string> flags = flagsOf(*option);
+            const std::string head(trimmed(joined(flags, ", ") + " " + valueNameOf(*option)));
+            if (flags.empty() || described.insert(head + option->get_description()).second)
+                page += fmt::format(".TP\n\\fB{}\\fR\n{}.\n", roff(head), roff(option->get_description()));
             else
-                repeated.push_back(flag.names.back());
+                repeated.push_back(flags.back());
         }
         if (!repeated.empty())
             page += fmt::format(".PP\nAs above: {}.\n", roff(joined(repeated, ", ")));
@@ -92,37 +134,31 @@ std::string manPage(const std::vector<CommandFacts>& commands)
     return page + manEnd;
 }
 
-std::string completionScript(const std::vector<CommandFacts>& commands)
+std::string completionScript(const CLI::App& app)
 {
-    std::string byCommand;
-    std::map<std::string, std::set<std::string>> byFlag;
-    for (const CommandFacts& command : commands) {
-        std::vector<std::string> flags{"--help"};
-        std::vector<std::string> next;
-        for (const FlagFacts& flag : command.flags) {
-            flags.insert(flags.end(), flag.names.begin(), flag.names.end());
-            for (const std::string& name : flag.value.empty() ? std::vector<std::string>() : flag.names)
-                byFlag[name].merge(valuesOf(flag));
-            for (const lessons::LessonPtr& lesson :
-                 flag.value == "LESSON" ? lessons::builtInLessons() : std::vector<lessons::LessonPtr>())
-                next.push_back(lesson->id);
-        }
-        const std::string prefix = command.name.empty() ? "" : command.name + " ";
-        for (const CommandFacts& other : commands) {
-            if (other.name.starts_with(prefix) && other.name.size() > prefix.size() &&
-                !contains(other.name.substr(prefix.size()), " "))
-                next.push_back(other.name.substr(prefix.size()));
+    std::string commandCases;
+    std::map<std::string, std::set<std::string>> valuesByFlag;
+    for (const auto& [words, command] : commandTree(app)) {
+        std::string flags = "--help";
+        for (const CLI::Option* option : optionsOf(*command)) {
+            for (const std::string& flag : flagsOf(*option)) {
+                flags += ' ' + flag;
+                if (!valueNameOf(*option).empty())
+                    addValuesOf(*option, valuesByFlag[flag]);
+            }
         }
         // The longest name must be tried first.
-        byCommand.insert(0, fmt::format("    \"{}\"*) [[ $word == -* ]] && words=\"{}\" || {{ ((COMP_CWORD "
+        commandCases.insert(0,
+                            fmt::format("    \"{}\"*) [[ $word == -* ]] && words=\"{}\" || {{ ((COMP_CWORD "
                                         "== {})) && words=\"{}\"; }} ;;\n",
-                                        prefix, joined(flags, " "), std::ranges::count(prefix, ' ') + 1,
-                                        joined(next, " ")));
+                                        words, flags, std::ranges::count(words, ' ') + 1,
+                                        joined(wordsAfter(*command), " ")));
     }
-    std::string cases;
-    for (const auto& [name, values] : byFlag)
-        cases += fmt::format("    {}) words=\"{}\" ;;\n", name, joined({values.begin(), values.end()}, " "));
-    return fmt::format(completionFrame, byCommand, cases);
+    std::string flagCases;
+    for (const auto& [flag, values] : valuesByFlag)
+        flagCases +=
+            fmt::format("    {}) words=\"{}\" ;;\n", flag, joined({values.begin(), values.end()}, " "));
+    return fmt::format(completionFrame, commandCases, flagCases);
 }
 
 } // namespace warpline::app

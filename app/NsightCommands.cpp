@@ -1,13 +1,9 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "app/Gui.h"
-#include "app/Outputs.h"
-#include "app/Scripts.h"
-#include "engine/analysis/Correlation.h"
-#include "engine/base/Files.h"
+#include "app/Inputs.h"
 #include "engine/base/System.h"
 #include "engine/base/Text.h"
-#include "engine/files/session/SessionFile.h"
 #include "engine/process/Nsys.h"
 #include "engine/process/Profiling.h"
 #include "engine/reports/JsonReport.h"
@@ -30,25 +26,38 @@ Profiled profile(const ProfileOptions& options, const std::filesystem::path& rep
                           report, {}, consoleProgress());
 }
 
-/// Each of the session's runs that one of the captures holds.
+/// Correlates each of the session's runs that one of the captures holds.
 std::vector<Correlation> correlateAll(const Session& session, std::optional<std::int64_t> only,
                                       const std::vector<SessionRun>& captures)
 {
-    const auto captureOf = [&](const Run& run) {
-        return std::ranges::find_if(captures,
-                                    [&](const SessionRun& each) { return holdsRun(each.run, run); });
-    };
+    const std::vector<SessionRun> wanted = only ? std::vector{session.numbered(only)} : session.runs;
     std::vector<Correlation> correlations;
     StoredRun likeliest = session.numbered(only).run;
-    for (const SessionRun& entry : only ? std::vector{session.numbered(only)} : session.runs) {
-        if (const auto capture = captureOf(entry.run.outline()); capture != captures.end())
+    for (const SessionRun& entry : wanted) {
+        const Run& run = entry.run.outline();
+        const auto capture =
+            std::ranges::find_if(captures, [&](const SessionRun& each) { return holdsRun(each.run, run); });
+        if (capture != captures.end())
             correlations.push_back(correlate(entry.run.load(), *capture->run.load()));
-        likeliest = entry.run.outline().trace.source == Source::Measured ? entry.run : likeliest;
+        if (run.trace.source == Source::Measured)
+            likeliest = entry.run;
     }
-    // This fails, with the reason.
+    // Without a match, correlate() throws the reason.
     if (correlations.empty())
         correlations.push_back(correlate(likeliest.load(), *captures.back().run.load()));
     return correlations;
+}
+
+/// The captures go first, so that the last run stays the last.
+Session joinedSession(Session session, const std::vector<SessionRun>& captures, const RunPtr& current)
+{
+    session.runs.insert(session.runs.begin(), captures.begin(), captures.end());
+    session.current =
+        std::ranges::find(session.runs, StoredRun(current), &SessionRun::run) - session.runs.begin();
+    if (session.baseline)
+        *session.baseline += captures.size();
+    session.view = {session.view.lanes, session.view.colors};
+    return session;
 }
 
 } // namespace
@@ -88,43 +97,33 @@ ExitStatus profileCommand(const ProfileOptions& options)
 
 ExitStatus correlateCommand(const CorrelateOptions& options)
 {
-    if (options.output) {
+    if (options.output)
         requireOutput(*options.output, {".png", ".svg", ".pdf", ".warpline"});
-        requireDifferent(options.session, *options.output);
-        requireDifferent(options.trace.value_or(""), *options.output);
-    }
-    auto [session, isSession] = openFile(options.session, {}, consoleProgress(), nsys::exportReport);
-    if (!isSession)
+    const OpenedFile opened = openWithProgress(options.session);
+    const Session& session = opened.session;
+    if (!opened.isSession)
         fail(ErrorKind::File, "{} is a trace. The session comes first: warpline correlate SESSION TRACE.",
              options.session);
     std::vector<SessionRun> captures =
-        options.trace ? openFile(*options.trace, {}, consoleProgress(), nsys::exportReport).session.runs
-                      : session.runs;
+        options.trace ? openWithProgress(*options.trace).session.runs : session.runs;
     std::erase_if(captures, [](const SessionRun& each) { return !each.run.outline().captureFile(); });
     if (captures.empty())
         fail(ErrorKind::File, "{} holds no trace of nsys. Give the report or its SQLite export.",
              options.trace.value_or(options.session));
 
     const std::vector<Correlation> correlations = correlateAll(session, options.run, captures);
+    const auto save = [&] {
+        if (!options.output)
+            return;
+        if (isPicture(*options.output))
+            return savePicture(*options.output, options.look, correlations.back());
+        if (!options.trace)
+            captures.clear();
+        saveSession(joinedSession(session, captures, correlations.back().run), *options.output);
+    };
     std::vector<std::string> reports;
-    for (const Correlation& each : options.json ? std::span<const Correlation>() : correlations)
-        reports.push_back(text::correlationReport(each));
-    print(options.json ? json::correlationReport(correlations) : joined(reports, "\n"));
-
-    if (options.output && isPicture(*options.output)) {
-        savePicture(*options.output, options.look, correlations.back());
-    } else if (options.output) {
-        // The captures go first, so that the last run stays the last.
-        const std::size_t added = options.trace ? captures.size() : 0;
-        session.runs.insert(session.runs.begin(), captures.begin(),
-                            captures.begin() + static_cast<std::ptrdiff_t>(added));
-        session.current =
-            std::ranges::find(session.runs, StoredRun(correlations.back().run), &SessionRun::run) -
-            session.runs.begin();
-        session.baseline = session.baseline ? std::optional(*session.baseline + added) : std::nullopt;
-        session.view = {session.view.lanes, session.view.colors};
-        saveSession(session, *options.output);
-    }
+    std::ranges::transform(correlations, std::back_inserter(reports), text::correlationReport);
+    saveAndPrint(save, options.json ? json::correlationReport(correlations) : joined(reports, "\n"));
     return ExitStatus::Done;
 }
 

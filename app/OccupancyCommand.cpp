@@ -11,25 +11,25 @@ namespace warpline::app {
 namespace {
 
 // Values beyond what any GPU allows are a fair question, whose answer is that the kernel cannot launch.
-constexpr std::int64_t absurd = 1 << 20;
+constexpr std::int64_t maxCount = 1 << 20;
 
-/// The flags' own, else that of deviceQuery's output, else the kernel's.
+/// The flags come first, then deviceQuery's output, and then what the kernel was compiled for.
 void setDevice(LaunchQuestion& question, const OccupancyOptions& options, const ToolOutput& output,
                const CompiledKernel& kernel)
 {
-    if (options.capability && !options.device) {
+    if (options.capability && options.device)
+        fail(ErrorKind::Usage, "Give either --cc or --device, not both.");
+    if (options.capability) {
         const auto capability = parseComputeCapability(*options.capability);
         if (!capability)
             fail(ErrorKind::Usage, "--cc must look like 8.6, not \"{}\".", *options.capability);
         question.capability = architectureOf(*capability).capability;
-    } else if (!options.capability && (options.device || !output.devices.empty())) {
+    } else if (options.device || !output.devices.empty()) {
         const DeviceProfile device = options.device ? loadProfile(*options.device) : output.devices.front();
         question.capability = device.capability;
         question.sms = device.sms;
-    } else if (!options.capability && kernel.capability) {
+    } else if (kernel.capability) {
         question.capability = architectureOf(*kernel.capability).capability;
-    } else if (options.capability) {
-        fail(ErrorKind::Usage, "Give either --cc or --device, not both.");
     } else {
         fail(ErrorKind::Usage, "Give either --cc (such as 8.6) or --device (such as h200).");
     }
@@ -42,7 +42,7 @@ NamedQuestion questionFor(const OccupancyOptions& options, const ToolOutput& out
     question.setSides(parseBlockSides(options.block));
     if (options.registers)
         question.block.registersPerThread =
-            static_cast<int>(parseNumber("registers", KnobType::Count, 0, absurd, *options.registers));
+            static_cast<int>(parseNumber("registers", KnobType::Count, 0, maxCount, *options.registers));
     question.block.shared += parseNumber("shared", KnobType::Size, 0, gib, options.shared);
     if (options.barriers)
         question.block.barriers =
@@ -58,7 +58,7 @@ NamedQuestion questionFor(const OccupancyOptions& options, const ToolOutput& out
     if (options.sms)
         question.sms = static_cast<int>(parseNumber("sms", KnobType::Count, 1, 4096, *options.sms));
     if (options.grid)
-        question.grid = parseNumber("grid", KnobType::Count, 1, absurd * absurd, *options.grid);
+        question.grid = parseNumber("grid", KnobType::Count, 1, maxCount * maxCount, *options.grid);
     if (options.grid && question.sms == 0)
         fail(ErrorKind::Usage,
              "--grid needs --sms or --device, since a compute capability has no number of SMs.");
@@ -69,9 +69,10 @@ NamedQuestion questionFor(const OccupancyOptions& options, const ToolOutput& out
 std::vector<CompiledKernel> chosenKernels(std::vector<CompiledKernel> kernels,
                                           const std::optional<std::string>& wanted)
 {
+    if (!wanted && kernels.empty())
+        return {{.resources = {.registersPerThread = 32}}};
     if (!wanted)
-        return kernels.empty() ? std::vector<CompiledKernel>{{.resources = {.registersPerThread = 32}}}
-                               : kernels;
+        return kernels;
     const auto count = std::ssize(kernels);
     if (const auto number = parseInteger(*wanted); number && *number >= 1 && *number <= count)
         return {kernels[*number - 1]};

@@ -52,7 +52,7 @@ struct RunOptions {
     PictureOptions look;
 };
 
-/// For report and export.
+/// The options of report and export.
 struct FileOptions {
     std::string file;
     std::optional<std::int64_t> run;

@@ -32,24 +32,20 @@ void requireOutput(const std::string& path, const std::vector<std::string>& suff
     requireWritable(path);
 }
 
-void requireOutput(const std::string& path)
-{
-    requireOutput(path, {".png", ".svg", ".pdf", ".warpline", ".json", ".csv", ".cu", ".wls"});
-}
-
 void saveResult(const std::string& path, const Titled& run, const ResultPtr& baseline,
                 const PictureOptions& look)
 {
     const ResultPtr& result = run.result;
     if (isPicture(path))
         return savePicture(path, look, {run}, baseline);
-    if (const Run& done = *result->run; hasSuffix(path, ".cu") || hasSuffix(path, script::fileSuffix)) {
-        if (done.captureFile())
-            fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
-        return writeFile(path, hasSuffix(path, ".cu")
-                                   ? textOf(cudaSourceOf(done.experiment(), done.device).lines)
-                                   : sourceTextOf(asScript(done.experiment(), done.device)) + '\n');
-    }
+    const Experiment& experiment = result->run->experiment();
+    const DeviceProfile& device = result->run->device;
+    if (!result->run->hasKnobs() && (hasSuffix(path, ".cu") || hasSuffix(path, script::fileSuffix)))
+        fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
+    if (hasSuffix(path, ".cu"))
+        return writeFile(path, textOf(cudaSourceOf(experiment, device).lines));
+    if (hasSuffix(path, script::fileSuffix))
+        return writeFile(path, sourceTextOf(asScript(experiment, device)) + '\n');
     if (!hasSuffix(path, sessionSuffix))
         return exportTrace(*result, path, hasSuffix(path, ".csv") ? TraceFormat::Csv : TraceFormat::Chrome);
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "app/Options.h"
-#include "engine/files/session/Session.h"
 #include "engine/analysis/Result.h"
+#include "engine/files/session/Session.h"
 
-/// What -o can write, told by the file's extension.
+/// Writes the file of -o. Its extension chooses the format.
 namespace warpline::app {
 
 bool hasSuffix(const std::string& path, std::string_view suffix);
@@ -12,11 +12,12 @@ bool hasSuffix(const std::string& path, std::string_view suffix);
 bool isPicture(const std::string& path);
 
 /// Throws an Error unless the file has one of these extensions and can be written.
-void requireOutput(const std::string& path, const std::vector<std::string>& suffixes);
-/// For any that saveResult() writes.
-void requireOutput(const std::string& path);
+/// The default is every kind that saveResult() writes.
+void requireOutput(const std::string& path,
+                   const std::vector<std::string>& suffixes = {".png", ".svg", ".pdf", ".warpline", ".json",
+                                                               ".csv", ".cu", ".wls"});
 
-/// A Result, with what its session says of it.
+/// A Result with the name and the notes that it has in its session.
 struct Titled {
     ResultPtr result;
     std::string name = {};

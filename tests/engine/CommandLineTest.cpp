@@ -1,13 +1,17 @@
 #include "engine/base/Files.h"
 #include "engine/base/System.h"
+#include "engine/base/Text.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/process/Spawn.h"
+#include "engine/reports/CommandText.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 #include "tests/support/TraceFiles.h"
 
 #include <nlohmann/json.hpp>
 
+#include <csignal>
+#include <regex>
 #include <sys/wait.h>
 
 namespace warpline::test {
@@ -35,6 +39,18 @@ protected:
         return {WEXITSTATUS(status), readFile(folder.file("out"), 16 * mib),
                 readFile(folder.file("err"), mib)};
     }
+
+    /// In the script, $W is the program.
+    Outcome shell(const std::string& script) const
+    {
+        const std::string program = runningProgram().replace_filename("warpline");
+        return runToEnd({"bash",
+                         {"-c", "cd \"$0\"; " + script, folder.path()},
+                         {"W=" + program, "CUDA_VISIBLE_DEVICES="}},
+                        {});
+    }
+
+    std::string contentsOf(const std::string& name) const { return readFile(folder.file(name), 16 * mib); }
 
     Json json(const std::string& arguments) const
     {
@@ -270,6 +286,134 @@ TEST_F(CommandLine, AProfileFileWorksLikeABuiltInOne)
 {
     writeFile(folder.file("my gpu.json"), serializeProfile(builtInProfile("k20c")));
     EXPECT_EQ(json("run --device 'my gpu.json'"), json("run --device k20c"));
+}
+
+TEST_F(CommandLine, APastedLineMeansWhatTheRealOneDoes)
+{
+    for (const std::string flags :
+         {"--chunks=3", "--chunks 0 --chunks 3", "--graph=yes", "--graph=2",
+          "--graph=", "--graph=off --graph", "--graph --graph=off", "--chunks= 3", "--chunks 3 --", "-ox.csv",
+          "--device h200 --device t4", "--baseline layout=serial chunks=1 --work 5", "--predict-with h200",
+          "--workload banks --stride 2", "--title --chunks", "--script 'let a = 1'"}) {
+        const Json real = Json::parse(warpline("run --device k20c --json " + flags).output);
+        const CommandText pasted = parseCommand("warpline run --device k20c " + flags);
+        EXPECT_EQ(json(commandFor(pasted).substr(std::string("warpline ").size()))["knobs"], real.at("knobs"))
+            << flags;
+        EXPECT_EQ(builtInProfile(pasted.device).name, real.at("device")) << flags;
+    }
+    for (const std::string flags :
+         {"--chu 3", "--graph on", "--graph=maybe", "-- --chunks 3", "--nonsense", "--work -1", "--chunks"}) {
+        EXPECT_EQ(warpline("run --device t4 " + flags).status, 2) << flags;
+        EXPECT_THROW(parseCommand("warpline run " + flags), Error) << flags;
+    }
+}
+
+TEST_F(CommandLine, APastedLineKnowsEveryFlagOfRun)
+{
+    const std::string help = warpline("run --help").output;
+    const std::regex flag("\n  (-[a-z],)?(--[a-z-]+)");
+    int flags = 0;
+    for (std::sregex_iterator each(help.begin(), help.end(), flag); each != std::sregex_iterator(); ++each) {
+        ++flags;
+        try {
+            parseCommand("warpline run " + each->str(2) + "=1");
+        } catch (const Error& error) {
+            EXPECT_EQ(contains(error.what(), "There is no knob"), each->str(2) == "--help") << error.what();
+        }
+    }
+    EXPECT_GT(flags, 40);
+}
+
+TEST(CommandText, APastedLineForgivesMoreThanTheRealOne)
+{
+    for (const std::string flags :
+         {"-chunks 3", "--o x.png --chunks 3", "--theme pink --theme red --chunks 3", "--title= --chunks 3",
+          "--chunks 3 --json=", "\u2013o x \u2013chunks=3"})
+        EXPECT_EQ(parseCommand("warpline run " + flags).experiment, experimentOf("chunks=3")) << flags;
+    EXPECT_THAT([] { parseCommand("warpline run --chunks"); }, failsWith("--chunks needs a value"));
+    EXPECT_THAT([] { parseCommand("warpline run --speed 3"); }, failsWith("There is no knob \"speed\""));
+    EXPECT_THAT([] { parseCommand("warpline run a.wls"); }, failsWith("\"a.wls\" is no flag"));
+}
+
+TEST_F(CommandLine, NoOutputReplacesAnInput)
+{
+    const ScopedVariable nsys("WARPLINE_NSYS", makePretendNsys(folder.path()));
+    writeFile(folder.file("p.json"), serializeProfile(builtInProfile("t4")));
+    shell("$W run --device t4 -o s.warpline; $W run --device t4 -o s.wls; cp s.warpline b.warpline;"
+          "ln -s p.json soft.csv; ln p.json hard.warpline; cp s.wls x.nsys-rep; cp s.wls profile.warpline;"
+          "mkdir sub");
+    const std::string checksums = "cksum *.json *.warpline *.wls *.csv *.nsys-rep";
+    const std::string before = shell(checksums).output;
+    for (const char* arguments :
+         {"run --device p.json -o p.json", "run --predict-with p.json -o sub/../p.json",
+          "run s.wls -o ./s.wls", "sweep --device p.json --vary chunks=1 -o soft.csv",
+          "sweep --device=p.json --best -o hard.warpline", "export s.warpline -o s.warpline",
+          "export s.warpline --baseline b.warpline -o b.warpline",
+          "correlate s.warpline b.warpline -o b.warpline", "profile x.nsys-rep -o x.warpline",
+          "profile -- cat profile.warpline", "profile -o x.warpline -- cat x.nsys-rep"}) {
+        const Printed outcome = warpline(arguments);
+        EXPECT_EQ(outcome.status, 2) << arguments;
+        EXPECT_THAT(outcome.errors, HasSubstr("is the file being read")) << arguments;
+    }
+    EXPECT_EQ(shell(checksums).output, before);
+}
+
+TEST_F(CommandLine, NoOutputReplacesAReadOnlyFile)
+{
+    shell("echo kept >a.csv; chmod a-w a.csv; ln -s a.csv link.csv");
+    for (const std::string name : {"a.csv", "link.csv"}) {
+        const Printed outcome = warpline("run --device t4 -o " + name);
+        EXPECT_EQ(outcome.status, 1);
+        EXPECT_THAT(outcome.errors, HasSubstr(name + ": it is read-only"));
+    }
+    EXPECT_THAT([&] { writeFile(folder.file("a.csv"), "x"); }, failsWith("read-only"));
+    EXPECT_EQ(contentsOf("a.csv"), "kept\n");
+}
+
+TEST_F(CommandLine, FilesAreSavedThoughNobodyReadsTheOutput)
+{
+    const ScopedVariable nsys("WARPLINE_NSYS", makePretendNsys(folder.path()));
+    for (const auto& [arguments, file] : {std::pair{"sweep --vary chunks=1,2 --json", "a.csv"},
+                                          {"run", "b.warpline"},
+                                          {"export b.warpline --json", "c.json"},
+                                          {"profile --chunks 8", "d.warpline"},
+                                          {"correlate d.warpline", "e.warpline"}}) {
+        // Descriptor 3 is a pipe whose reader has gone.
+        const Outcome outcome =
+            shell(fmt::format("exec 3> >(:); wait $!; $W {} -o {} >&3 2>&3; exit $?", arguments, file));
+        EXPECT_EQ(outcome.status, 128 + SIGPIPE) << arguments;
+        EXPECT_TRUE(std::filesystem::exists(folder.file(file))) << arguments;
+    }
+}
+
+TEST_F(CommandLine, TheResultIsPrintedThoughItCannotBeSaved)
+{
+    const Outcome outcome = shell("ulimit -f 1; $W run --device t4 -o a.json");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.output, testing::AllOf(HasSubstr("simulated on"), HasSubstr("Cannot write a.json")));
+    EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+}
+
+TEST_F(CommandLine, ASignalLeavesNoTemporaryFile)
+{
+    writeFile(folder.file("nsys"),
+              "#!/bin/sh\necho >\"$TMPDIR/../started\"\nwhile kill -0 $PPID; do sleep 0.05; done\n");
+    shell("chmod +x nsys; mkdir work");
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        // With job control, a background job does not ignore SIGINT.
+        const Outcome outcome = shell(fmt::format(
+            "set -m; $W run --device t4 --chunks 4096 -o work/a.json >/dev/null & shopt -s nullglob;"
+            "until for f in work/.*.part; do [ -s $f ] && break 2; done; [ -e work/a.json ]; do :; done;"
+            "kill -{} $!; wait $!",
+            signal));
+        EXPECT_EQ(outcome.status, 128 + signal) << outcome.output;
+        std::filesystem::remove(folder.file("work/a.json"));
+        EXPECT_TRUE(std::filesystem::is_empty(folder.file("work"))) << signal;
+    }
+    const Outcome outcome = shell("TMPDIR=$PWD/work WARPLINE_NSYS=./nsys $W profile -o work/a.warpline & "
+                                  "until [ -e started ]; do sleep 0.01; done; kill $!; wait $!");
+    EXPECT_EQ(outcome.status, 128 + SIGTERM);
+    EXPECT_TRUE(std::filesystem::is_empty(folder.file("work")));
 }
 
 TEST_F(CommandLine, EachFailureHasItsStatusAndOneMessage)
