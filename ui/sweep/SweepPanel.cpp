@@ -46,10 +46,7 @@ SweepPanel::SweepPanel(Workbench& workbench)
     m_redraw.setSingleShot(true);
     m_redraw.setInterval(40);
     connect(&m_redraw, &QTimer::timeout, m_chart, &SweepChart::refresh);
-    connect(m_chart, &SweepChart::picked, this, [this](std::size_t index) {
-        const SweepPoint& point = m_sweep.points[index];
-        point.result ? m_workbench.open(point.result) : m_workbench.report(qt(point.error));
-    });
+    connect(m_chart, &SweepChart::picked, this, &SweepPanel::openPoint);
     connect(&workbench, &Workbench::experimentChanged, this, &SweepPanel::offerKnobs);
     offerKnobs();
 }
@@ -108,6 +105,7 @@ void SweepPanel::offerValues(const AxisControls& axis)
 void SweepPanel::begin(std::vector<SweepAxis> axes)
 {
     m_sweep = {std::move(axes), {}};
+    m_packedRuns.clear();
     m_save->setEnabled(false);
     m_chart->clearPick();
     m_chart->refresh();
@@ -128,9 +126,15 @@ void SweepPanel::startSweep()
         return;
     }
     m_workbench.startTask([this, plan](Backend& backend, const JobContext& job) {
-        runSweep(backend, plan, job.stop, job.progress,
-                 [&](const SweepPoint& point) { job.deliver([this, point] { addPoint(point); }); });
+        const auto spool = std::make_shared<Spool>();
+        runSweep(backend, plan, job.stop, job.progress, [&](const SweepPoint& point) {
+            std::optional<StoredRun> packed;
+            if (point.result)
+                packed = StoredRun(*point.result->run, spool, {}, {});
+            job.deliver([this, figures = figuresOf(point), packed] { addPoint(figures, packed); });
+        });
     });
+    m_model = plan.base.simulated ? std::nullopt : plan.model;
     begin(plan.axes);
 }
 
@@ -150,7 +154,20 @@ void SweepPanel::startSearch()
         });
 }
 
-void SweepPanel::addPoint(SweepPoint point)
+void SweepPanel::openPoint(std::size_t index)
+{
+    const SweepPoint& point = m_sweep.points[index];
+    if (!point.result)
+        return m_workbench.report(qt(point.error));
+    try {
+        const std::optional<StoredRun>& packed = m_packedRuns[index];
+        m_workbench.open(packed ? analyzeRun(packed->load(), m_model ? &*m_model : nullptr) : point.result);
+    } catch (const Error& error) {
+        m_workbench.report(qt(error.what()));
+    }
+}
+
+void SweepPanel::addPoint(SweepPoint point, std::optional<StoredRun> packedRun)
 {
     if (point.result) {
         const Run& run = *point.result->run;
@@ -161,6 +178,7 @@ void SweepPanel::addPoint(SweepPoint point)
             m_sweep.axes.size() == 2 ? " Blue is fastest. Numbers without a unit are milliseconds." : "")));
     }
     m_sweep.points.push_back(std::move(point));
+    m_packedRuns.push_back(std::move(packedRun));
     m_save->setEnabled(true);
     if (!m_redraw.isActive())
         m_redraw.start();

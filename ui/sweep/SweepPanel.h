@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/files/session/StoredRun.h"
 #include "ui/state/Workbench.h"
 #include "ui/sweep/SweepChart.h"
 
@@ -33,11 +34,16 @@ private:
     void begin(std::vector<SweepAxis> axes);
     void startSweep();
     void startSearch();
-    void addPoint(SweepPoint point);
+    void addPoint(SweepPoint point, std::optional<StoredRun> packedRun = {});
+    void openPoint(std::size_t index);
     void saveCsv();
 
     Workbench& m_workbench;
     SweepData m_sweep;
+    /// One for each point. Empty where the point failed, or still has its whole Result.
+    std::vector<std::optional<StoredRun>> m_packedRuns;
+    /// The profile that predicts the sweep's measured points.
+    std::optional<DeviceProfile> m_model;
     std::array<AxisControls, 2> m_axes{};
     std::string m_offeredWorkload;
     QPushButton* m_save = nullptr;
