@@ -55,11 +55,11 @@ TEST(Sweep, OnAGpuGivesMeasuredAndPredictedTogether)
 TEST(Sweep, ItsTableAndCsvNeedOnlyTheFigures)
 {
     for (const char* settings : {"memory=pageable hazard=device-sync", "workload=stride"}) {
-        const std::vector<SweepPoint> whole =
-            sweep({{experimentOf(settings)}, {parseAxis(knobs::size, "1MiB,1TiB")}});
+        std::vector<SweepPoint> whole = sweep({{experimentOf(settings)}, {parseAxis(knobs::repeats, "3")}});
+        whole.push_back({experimentOf(settings), nullptr, "It failed."});
         const std::vector figures{figuresOf(whole.at(0)), figuresOf(whole.at(1))};
-        EXPECT_EQ(text::sweepReport({&knobs::size}, figures), text::sweepReport({&knobs::size}, whole));
-        EXPECT_EQ(text::sweepCsv({&knobs::size}, figures), text::sweepCsv({&knobs::size}, whole));
+        EXPECT_EQ(text::sweepReport({&knobs::repeats}, figures), text::sweepReport({&knobs::repeats}, whole));
+        EXPECT_EQ(text::sweepCsv({&knobs::repeats}, figures), text::sweepCsv({&knobs::repeats}, whole));
         EXPECT_EQ(describePrediction(*figures[0].result), describePrediction(*whole[0].result));
         EXPECT_TRUE(figures[0].result->run->trace.operations.empty());
         EXPECT_FALSE(figures[0].result->run->hasProgram());
