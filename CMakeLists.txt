@@ -88,7 +88,12 @@ if(TARGET SQLite3::SQLite3) # Its name in newer releases of CMake.
     set(sqliteTarget SQLite3::SQLite3)
 endif()
 find_package(ZLIB REQUIRED)
+# The shared library would bring three more compression libraries into the packages.
+set(Boost_USE_STATIC_LIBS ${WARPLINE_PACKAGES})
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS iostreams)
 find_path(RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
+find_path(LIBUV_INCLUDE uv.h REQUIRED)
+find_library(LIBUV_LIBRARY uv REQUIRED)
 
 if(WARPLINE_CUDA)
     # One architecture plus PTX: this machine's GPU, or else one that every current toolkit knows.

@@ -19,7 +19,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION . ${headless} FILES_MAT
 
 # The notices that the licences of the built-in libraries ask for, as Debian has them.
 set(notices "")
-foreach(package libfmt-dev libsqlite3-dev zlib1g-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libuv1-dev libstdc++6)
+foreach(package libfmt-dev libsqlite3-dev zlib1g-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libuv1-dev
+        libboost-iostreams${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libstdc++6)
     list(APPEND notices ${package} /usr/share/doc/${package}/copyright)
 endforeach()
 if(WARPLINE_CUDA)

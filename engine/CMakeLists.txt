@@ -33,10 +33,12 @@ foreach(group IN LISTS engineTargets)
 endforeach()
 
 target_sources(warpline_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Resources.cpp)
-target_link_libraries(warpline_base PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
-include(base/Libraries.cmake)
-target_link_libraries(warpline_io PRIVATE ${sqliteTarget})
+target_link_libraries(warpline_base PRIVATE Boost::iostreams ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_include_directories(warpline_base SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
+target_link_libraries(warpline_io PRIVATE ${sqliteTarget} CLI11::CLI11)
 target_include_directories(warpline_io SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
+target_link_libraries(warpline_native PUBLIC ${LIBUV_LIBRARY})
+target_include_directories(warpline_native SYSTEM PUBLIC ${LIBUV_INCLUDE})
 
 if(WARPLINE_SANITIZERS MATCHES undefined)
     # RapidJSON 1.1 adds an offset to a null pointer before its stack's first allocation.
