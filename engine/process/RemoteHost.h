@@ -1,23 +1,9 @@
 #pragma once
 
-#include "engine/base/Units.h"
 #include "engine/process/Spawn.h"
+#include "engine/run/RemoteHost.h"
 
 namespace warpline {
-
-/// Where a remote worker runs, as a person typed it.
-struct RemoteHost {
-    /// As ssh takes it: a name of its configuration, user@host, or ssh://user@host:port.
-    std::string host;
-    /// Words to put before the program, such as "srun --gres=gpu:1". They are split as a shell would, and
-    /// never expanded.
-    std::string launcher = {};
-    std::string program = "warpline";
-    /// The worker then leaves, and the next run starts another. 0 keeps it.
-    Nanoseconds idle = 300 * second;
-
-    bool operator==(const RemoteHost&) const = default;
-};
 
 /// Set for the copy of Warpline that ssh starts to ask the user something.
 constexpr const char* askingVariable = "WARPLINE_ASKS_FOR_SSH";
