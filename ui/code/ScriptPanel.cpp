@@ -5,7 +5,7 @@
 #include "engine/reports/Headline.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/code/CodeEdit.h"

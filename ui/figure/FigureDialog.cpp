@@ -1,6 +1,6 @@
 #include "ui/figure/FigureDialog.h"
 
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/figure/FigureFiles.h"

@@ -5,7 +5,7 @@
 #include "engine/reports/OccupancyReport.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "ui/Canvas.h"
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"

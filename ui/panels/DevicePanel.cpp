@@ -3,7 +3,7 @@
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/ProfileFile.h"
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/panels/Tables.h"

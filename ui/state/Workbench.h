@@ -10,7 +10,7 @@
 #include "ui/state/KnobUndo.h"
 #include "ui/state/Scene.h"
 #include "ui/state/Settings.h"
-#include "ui/state/Stage.h"
+#include "ui/state/VisibleRuns.h"
 
 #include <QPointer>
 

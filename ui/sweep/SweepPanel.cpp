@@ -4,7 +4,7 @@
 #include "engine/base/Text.h"
 #include "engine/reports/TextReport.h"
 #include "engine/workloads/Workloads.h"
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 

@@ -3,7 +3,7 @@
 #include "engine/base/Files.h"
 #include "engine/program/codegen/CudaSource.h"
 #include "engine/workloads/Workloads.h"
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/figure/FigureDialog.h"
 #include "ui/figure/FigureFiles.h"

@@ -5,7 +5,7 @@
 #include "engine/base/Text.h"
 #include "engine/process/Nsys.h"
 #include "engine/reports/TraceExport.h"
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 
 #include <QFileInfo>

@@ -2,7 +2,7 @@
 
 #include "engine/base/Files.h"
 #include "engine/process/Nsys.h"
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/timeline/TimelinePanel.h"

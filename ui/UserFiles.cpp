@@ -1,4 +1,4 @@
-#include "ui/FileDialogs.h"
+#include "ui/UserFiles.h"
 
 #include "ui/Text.h"
 

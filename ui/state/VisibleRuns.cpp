@@ -1,4 +1,4 @@
-#include "ui/state/Stage.h"
+#include "ui/state/VisibleRuns.h"
 
 #include "engine/base/Progress.h"
 
