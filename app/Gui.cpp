@@ -1,6 +1,7 @@
 #include "app/Gui.h"
 
 #include "app/Console.h"
+#include "app/NativeTools.h"
 #include "engine/base/System.h"
 #include "engine/base/Text.h"
 #include "engine/process/LocalBackend.h"
@@ -15,7 +16,6 @@
 
 #include <QApplication>
 #include <QScreen>
-
 #include <QStandardPaths>
 
 namespace warpline::app {
@@ -59,10 +59,18 @@ FigureStyle styleOf(const PictureOptions& look)
         style.height = static_cast<int>(std::clamp<std::int64_t>(*height, -1, 1'000'000));
     }
     style.scale = look.scale.value_or(style.scale);
-    style.theme = look.theme == "dark" && look.preset != "grey" ? &Theme::dark() : style.theme;
+    if (look.theme == "dark" && look.preset != "grey")
+        style.theme = &Theme::dark();
     style.title = qt(printable(look.title));
     style.hasLegend = look.legend;
     return style;
+}
+
+ColorMode colorModeOf(const PictureOptions& look)
+{
+    if (look.colour == "chunk")
+        return ColorMode::Chunk;
+    return look.colour == "stream" ? ColorMode::Stream : ColorMode::Kind;
 }
 
 Pin pinOf(const std::string& note, const Trace& trace)
@@ -80,16 +88,16 @@ Pin pinOf(const std::string& note, const Trace& trace)
     fail(ErrorKind::Usage, "--note names \"{}\", and no bar of the last run has that label.", label);
 }
 
-void awaitJobs(const Workbench& workbench)
+void awaitJobs(const JobPool& jobs)
 {
     QApplication::processEvents();
-    while (workbench.isBusy())
+    while (jobs.isBusy())
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     QApplication::processEvents();
 }
 
-/// With more than one of `runs`, the last of which is the stage's current one, they are stacked in its place.
-void draw(const std::string& path, const PictureOptions& look, const VisibleRuns& stage,
+/// The last of `runs` is the current one of `visible`. The others are stacked above it.
+void draw(const std::string& path, const PictureOptions& look, const VisibleRuns& visible,
           const std::vector<Titled>& runs = {})
 {
     if (look.picture == "window" && !hasSuffix(path, ".png"))
@@ -101,26 +109,24 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
     const Application application;
     applyTheme(look.theme == "dark" ? Theme::dark() : Theme::light());
     const LaneMode lanes = look.lanes == "streams" ? LaneMode::Streams : LaneMode::Engines;
-    const ColorMode colors = look.colour == "chunk"    ? ColorMode::Chunk
-                             : look.colour == "stream" ? ColorMode::Stream
-                                                       : ColorMode::Kind;
+    const ColorMode colors = colorModeOf(look);
 
     const auto backend = std::make_shared<LocalBackend>();
-    Workbench workbench(backend);
+    Models models(backend, nativeTools());
     for (const Titled& run : runs)
-        workbench.history().add({.run = run.result->run, .name = run.name, .pins = run.pins});
+        models.history.add({.run = run.result->run, .name = run.name, .pins = run.pins});
     for (const std::string& note : look.notes)
-        workbench.history().setPin(stage.current->result->run, pinOf(note, stage.current->trace()));
+        models.history.setPin(visible.current->result->run, pinOf(note, visible.current->trace()));
     if (look.picture == "timeline") {
         ViewState view{lanes, colors};
-        QObject::connect(&workbench, &Workbench::viewWanted, [&](const SavedView& wanted) {
-            view.range = wanted.zoom && wanted.zoom->length() > 0
-                             ? TimeRange{static_cast<double>(wanted.zoom->start),
-                                         static_cast<double>(wanted.zoom->end)}
-                             : fittedRange(workbench.scene());
+        QObject::connect(&models.scene, &SceneModel::viewWanted, [&](const SavedView& wanted) {
+            if (wanted.zoom && wanted.zoom->length() > 0)
+                view.range = {static_cast<double>(wanted.zoom->start), static_cast<double>(wanted.zoom->end)};
+            else
+                view.range = fittedRange(models.scene.sections());
         });
-        workbench.present(stage);
-        Scene scene = workbench.scene();
+        models.scene.present(visible);
+        Scene scene = models.scene.sections();
         for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
             scene.insert(
                 scene.end() - 1,
@@ -129,18 +135,18 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
         }
         return saveFigure(Figure({scene, view}, style), path);
     }
-    workbench.devices().addGpus(backend->devices(), false);
-    MainWindow window(workbench);
+    models.devices.addGpus(backend->devices(), false);
+    MainWindow window(models);
     window.timeline().setModes(lanes, colors);
-    workbench.present(stage);
+    models.scene.present(visible);
     window.showView(look.picture);
     window.show();
-    awaitJobs(workbench);
+    awaitJobs(models.jobs);
     if (look.picture == "window")
-        return savePng(imageOf(window, workbench), path);
-    QWidget* page = look.picture == "snapshots" ? window.lowerPanels().page(LowerPanels::Snapshots)
+        return savePng(imageOf(window, models.scene), path);
+    QWidget* page = look.picture == "snapshots" ? window.lowerPanels().tab("snapshots").page
                                                 : window.views().currentWidget();
-    saveFigure(Figure({{workbench.scene().back()}, {}, page}, style), path);
+    saveFigure(Figure({{models.scene.sections().back()}, {}, page}, style), path);
 }
 
 } // namespace
@@ -177,30 +183,30 @@ ExitStatus openWindow(const std::optional<std::string>& file, const std::optiona
 
     const auto backend = std::make_shared<LocalBackend>();
     backend->keepLongRunsCancellable();
-    Workbench workbench(backend, QStandardPaths::writableLocation(QStandardPaths::AppDataLocation));
-    Settings& settings = workbench.settings();
+    Models models(backend, nativeTools(), QStandardPaths::writableLocation(QStandardPaths::AppDataLocation));
+    Settings& settings = models.settings;
     const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
     applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
     QApplication::setWindowIcon(programIcon());
-    MainWindow window(workbench);
+    MainWindow window(models);
     constexpr int titleBarHeight = 40; // The real one is unknown until the window shows.
     if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").toString().toLatin1())))
         window.resize(window.size().boundedTo(window.screen()->availableSize() - QSize(0, titleBarHeight)));
     QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.set("dark", dark); });
-    workbench.start();
+    models.runs.start();
     if (file)
-        window.documents().open({fromNative(*file)});
+        models.documents.open({fromNative(*file)});
     else
-        window.documents().recover();
+        models.documents.recover();
     if (remote)
-        workbench.addRemote(*remote);
+        models.runs.addRemote(*remote);
     window.show();
     QApplication::exec();
     // The window has closed, so only the terminal can tell of trouble now.
-    QObject::connect(&settings, &Settings::failed,
+    QObject::connect(&models.notifier, &Notifier::warned,
                      [](const QString& message) { tell(message.toStdString()); });
     settings.set("geometry", QString(window.saveGeometry().toBase64()));
-    QApplication::sendPostedEvents(&settings);
+    QApplication::sendPostedEvents(&models.notifier);
     return ExitStatus::Done;
 }
 

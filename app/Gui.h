@@ -8,9 +8,8 @@
 /// The commands that need Qt. In a build without it they say so.
 namespace warpline::app {
 
-/// With a file, it opens that.
 ExitStatus openWindow(const std::optional<std::string>& file, const std::optional<RemoteHost>& remote);
-/// "Qt 6.4.2". Empty in a build without it.
+/// Returns a text such as "Qt 6.4.2", or none in a build without Qt.
 std::string windowToolkit();
 
 /// Whether the window's ssh has started this process to ask for a password, a code or a yes.

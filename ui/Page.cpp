@@ -1,31 +1,31 @@
 #include "ui/Page.h"
 
-#include "ui/Widgets.h"
-
 #include <QEvent>
 
 namespace warpline::ui {
 
-Page::Page(Workbench& workbench, bool isCard) : m_workbench(workbench)
+Page::Page(SceneModel& scene) : m_scene(scene)
 {
-    if (isCard)
-        makeCard(*this);
-    connect(&workbench, &Workbench::sceneChanged, this, [this] {
-        if (isVisible())
-            catchUp();
-    });
+    connect(&scene, &SceneModel::changed, this, &Page::refreshIfVisible);
 }
 
-void Page::showEvent(QShowEvent* /*event*/)
+void Page::refreshIfVisible()
 {
-    catchUp();
+    if (isVisible())
+        refresh();
+}
+
+bool Page::takeNewRun(RunPtr& run) const
+{
+    const RunPtr before = std::exchange(run, runOf(m_scene.current()));
+    return run != before;
 }
 
 void Page::changeEvent(QEvent* event)
 {
     QFrame::changeEvent(event);
-    if (event->type() == QEvent::PaletteChange && isVisible())
-        catchUp();
+    if (event->type() == QEvent::PaletteChange)
+        refreshIfVisible();
 }
 
 } // namespace warpline::ui

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/Widgets.h"
+#include "ui/state/SceneModel.h"
 
 #include <QFrame>
 
@@ -9,19 +10,21 @@ namespace warpline::ui {
 /// A view in the timeline's place, or a tab under it. It does no work while it is hidden.
 class Page : public QFrame {
 public:
-    explicit Page(Workbench& workbench, bool isCard = true);
+    explicit Page(SceneModel& scene);
 
 protected:
-    Workbench& workbench() const { return m_workbench; }
-    /// Null before the first run.
-    ResultPtr result() const { return m_workbench.current() ? m_workbench.current()->result : nullptr; }
-    virtual void catchUp() = 0;
+    SceneModel& scene() const { return m_scene; }
+    /// Brings the page up to date with the scene and the theme.
+    virtual void refresh() = 0;
+    void refreshIfVisible();
+    /// Sets `run` to the current run, and returns whether that is a new one.
+    bool takeNewRun(RunPtr& run) const;
 
-    void showEvent(QShowEvent* event) override;
+    void showEvent(QShowEvent* /*event*/) override { refresh(); }
     void changeEvent(QEvent* event) override;
 
 private:
-    Workbench& m_workbench;
+    SceneModel& m_scene;
 };
 
 } // namespace warpline::ui

@@ -1,18 +1,18 @@
 #include "ui/UserFiles.h"
 
-#include "ui/Text.h"
+#include "engine/base/Files.h"
 
 #include <QFileDialog>
 
 namespace warpline::ui {
 
-void withChosenFile(QWidget& parent, Workbench& workbench, const FileQuestion& question,
+void UserFiles::ask(QWidget& parent, const FileQuestion& question,
                     std::function<void(const std::string& path)> use)
 {
     const bool saves = !question.suggestedName.isEmpty();
-    auto* dialog = new QFileDialog(
-        &parent, question.title, {},
-        QString("%1 (*.%2);;All files (*)").arg(question.kind, question.suffix.split(' ').join(" *.")));
+    const QString patterns = question.suffix.split(' ').join(" *.");
+    auto* dialog = new QFileDialog(&parent, question.title, {},
+                                   QString("%1 (*.%2);;All files (*)").arg(question.filterName, patterns));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(saves ? QFileDialog::AcceptSave : QFileDialog::AcceptOpen);
     dialog->setFileMode(saves ? QFileDialog::AnyFile : QFileDialog::ExistingFile);
@@ -20,18 +20,32 @@ void withChosenFile(QWidget& parent, Workbench& workbench, const FileQuestion& q
         dialog->setDefaultSuffix(question.suffix);
         dialog->selectFile(question.suggestedName);
     }
-    QObject::connect(
-        dialog, &QFileDialog::fileSelected, &workbench,
-        [&workbench, saves, silent = question.isSilent, act = std::move(use)](const QString& path) {
-            try {
-                act(native(path));
-                if (!silent)
-                    emit workbench.noted((saves ? "Saved " : "Opened ") + path);
-            } catch (const Error& error) {
-                workbench.report(qt(error.what()));
-            }
+    const auto onSelected = [this, saves, question, act = std::move(use)](const QString& path) {
+        m_notifier.reportErrors([&] {
+            if (saves)
+                requireReplaceable(native(path), question.content);
+            act(native(path));
+            if (!saves)
+                noteInput(native(path), question.content);
+            if (!question.isSilent)
+                emit m_notifier.noted((saves ? "Saved " : "Opened ") + path);
         });
+    };
+    QObject::connect(dialog, &QFileDialog::fileSelected, &m_notifier, onSelected);
     dialog->open();
+}
+
+void UserFiles::askToSaveText(QWidget& parent, const FileQuestion& question, const std::string& text)
+{
+    ask(parent, question, [text](const std::string& path) { writeFile(path, text); });
+}
+
+void UserFiles::requireReplaceable(const std::string& path, FileContent content) const
+{
+    for (const auto& [input, held] : m_inputs) {
+        if (held != content || held == FileContent::Other)
+            requireDifferent(input, path);
+    }
 }
 
 } // namespace warpline::ui

@@ -1,24 +1,44 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/Notifier.h"
+
+#include <map>
 
 class QWidget;
 
 namespace warpline::ui {
 
+/// A file that the window has read may be replaced only by the same kind of content, and never by Other.
+enum class FileContent : std::uint8_t { Other, Session, Script, Lesson, Profile, Figure };
+
 struct FileQuestion {
     QString title;
-    QString kind;
-    /// To open, several may stand here: "sqlite csv".
+    QString filterName;
+    /// A dialog that opens may list several: "sqlite csv".
     QString suffix;
-    /// With one, the dialog saves; without, it opens.
+    /// The dialog saves where there is one, and otherwise opens.
     QString suggestedName = {};
-    /// For work that goes on in the background, and says itself when it is done.
+    FileContent content = FileContent::Other;
+    /// The caller reports success itself, as a background job does.
     bool isSilent = false;
 };
 
-/// Asks for a file without blocking, then calls `use`. An Error from that goes to the workbench's banner.
-void withChosenFile(QWidget& parent, Workbench& workbench, const FileQuestion& question,
-                    std::function<void(const std::string& path)> use);
+/// Asks the user for files, and keeps outputs from replacing inputs.
+class UserFiles {
+public:
+    explicit UserFiles(Notifier& notifier) : m_notifier(notifier) {}
+
+    /// Does not block. An Error from `use` goes to the Notifier.
+    void ask(QWidget& parent, const FileQuestion& question, std::function<void(const std::string& path)> use);
+    void askToSaveText(QWidget& parent, const FileQuestion& question, const std::string& text);
+
+    void noteInput(const std::string& path, FileContent content) { m_inputs[path] = content; }
+    /// Throws an Error where that content may not go to that path.
+    void requireReplaceable(const std::string& path, FileContent content) const;
+
+private:
+    Notifier& m_notifier;
+    std::map<std::string, FileContent> m_inputs;
+};
 
 } // namespace warpline::ui

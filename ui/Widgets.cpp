@@ -1,14 +1,68 @@
 #include "ui/Widgets.h"
 
+#include "ui/Text.h"
 #include "ui/Theme.h"
 
 #include <QApplication>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSpinBox>
+#include <QTabBar>
 #include <QToolButton>
+#include <QToolTip>
 #include <qcustomplot.h>
 
 namespace warpline::ui {
+
+namespace {
+
+template <class Button>
+Button* newButton(const QString& text, const QString& help, const std::function<void()>& onClick)
+{
+    auto* button = new Button;
+    button->setText(text);
+    button->setAccessibleName(text);
+    button->setToolTip(help);
+    if (onClick)
+        QObject::connect(button, &Button::clicked, button, onClick);
+    return button;
+}
+
+/// Qt's own spin boxes drop a key that does not fit and take the next ones, which turns 12.5 into 125.
+template <class SpinBox>
+class StrictSpinBox final : public SpinBox {
+public:
+    StrictSpinBox() { this->setKeyboardTracking(false); }
+
+    QValidator::State validate(QString& text, int& position) const override
+    {
+        text.replace(QRegularExpression("[.,]"), this->locale().decimalPoint());
+        return std::max(SpinBox::validate(text, position), QValidator::Intermediate);
+    }
+
+    /// Qt calls this for a finished text that is not valid, and then goes back to the last value.
+    void fixup(QString& text) const override
+    {
+        const QString message = QString("\"%1\" is not a number that this box takes.").arg(text);
+        QToolTip::showText(this->mapToGlobal(this->rect().bottomLeft()), tip(message.toStdString()));
+    }
+};
+
+QBoxLayout* filledBox(QBoxLayout* box, std::initializer_list<BoxItem> items, int spacing)
+{
+    box->setSpacing(spacing);
+    for (const auto& [content, stretch] : items) {
+        if (std::holds_alternative<QLayout*>(content))
+            box->addLayout(std::get<QLayout*>(content), stretch);
+        else if (QWidget* widget = std::get<QWidget*>(content))
+            box->addWidget(widget, stretch);
+        else
+            box->addStretch(stretch);
+    }
+    return box;
+}
+
+} // namespace
 
 void makeCard(QFrame& frame)
 {
@@ -30,29 +84,68 @@ QLabel* mutedLabel(const QString& text)
     return label;
 }
 
-QToolButton* makeToolButton(const QString& text, const QString& help)
+QLabel* headingLabel(const QString& text)
 {
-    auto* button = new QToolButton;
-    button->setText(text);
-    button->setAccessibleName(text);
-    button->setToolTip(help);
-    return button;
+    QLabel* label = plainLabel(text);
+    scaleType(*label, 1, true);
+    return label;
 }
 
-QPushButton* makeButton(const QString& text, const QString& help)
+QLabel* wrapping(QLabel* label, const QString& accessibleName)
 {
-    auto* button = new QPushButton(text);
-    button->setAccessibleName(text);
-    button->setToolTip(help);
-    return button;
+    label->setWordWrap(true);
+    label->setAccessibleName(accessibleName);
+    return label;
 }
 
-QSpinBox* makeNumberBox(int least, int most)
+QToolButton* makeToolButton(const QString& text, const QString& help, const std::function<void()>& onClick)
 {
-    auto* box = new QSpinBox;
-    box->setRange(least, most);
-    box->setKeyboardTracking(false);
+    return newButton<QToolButton>(text, help, onClick);
+}
+
+QPushButton* makeButton(const QString& text, const QString& help, const std::function<void()>& onClick)
+{
+    return newButton<QPushButton>(text, help, onClick);
+}
+
+QTabBar* makeTabBar(const QString& accessibleName)
+{
+    auto* tabs = new QTabBar;
+    tabs->setAccessibleName(accessibleName);
+    tabs->setDrawBase(false);
+    tabs->setExpanding(false);
+    return tabs;
+}
+
+QSpinBox* makeNumberBox(int min, int max)
+{
+    auto* box = new StrictSpinBox<QSpinBox>;
+    box->setRange(min, max);
     return box;
+}
+
+QDoubleSpinBox* makeDecimalBox(double min, double max, int decimals)
+{
+    auto* box = new StrictSpinBox<QDoubleSpinBox>;
+    box->setDecimals(decimals);
+    box->setRange(min, max);
+    return box;
+}
+
+QBoxLayout* hbox(std::initializer_list<BoxItem> items, int spacing)
+{
+    return filledBox(new QHBoxLayout, items, spacing);
+}
+
+QBoxLayout* vbox(std::initializer_list<BoxItem> items, int spacing)
+{
+    return filledBox(new QVBoxLayout, items, spacing);
+}
+
+void setContents(QWidget& widget, const QMargins& margins, QLayout* layout)
+{
+    layout->setContentsMargins(margins);
+    widget.setLayout(layout);
 }
 
 QFont scaledFont(QFont font, double factor, bool bold)

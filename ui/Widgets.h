@@ -1,13 +1,16 @@
 #pragma once
 
-#include <QFrame>
+#include <QBoxLayout>
 #include <QLabel>
 
 #include <functional>
+#include <variant>
 
 class QCustomPlot;
+class QDoubleSpinBox;
 class QPushButton;
 class QSpinBox;
+class QTabBar;
 class QToolButton;
 
 /// The small pieces that every panel is made of.
@@ -16,24 +19,45 @@ namespace warpline::ui {
 /// Gives a frame the look of a card.
 void makeCard(QFrame& frame);
 
-/// Both show their text as plain text.
+/// These three show their text as plain text.
 QLabel* plainLabel(const QString& text = {});
 QLabel* mutedLabel(const QString& text = {});
+QLabel* headingLabel(const QString& text = {});
+/// Lets the label wrap, and returns it.
+QLabel* wrapping(QLabel* label, const QString& accessibleName = {});
 
-/// Its accessible name is its text.
-QPushButton* makeButton(const QString& text, const QString& help);
-QToolButton* makeToolButton(const QString& text, const QString& help);
-/// It reports a typed value once that is whole.
-QSpinBox* makeNumberBox(int least, int most);
+/// A button's accessible name is its text.
+QPushButton* makeButton(const QString& text, const QString& help, const std::function<void()>& onClick = {});
+QToolButton* makeToolButton(const QString& text, const QString& help,
+                            const std::function<void()>& onClick = {});
+
+QTabBar* makeTabBar(const QString& accessibleName);
+
+/// Make every spin box with these. They take a point or a comma as the decimal mark in any locale, and refuse
+/// what they cannot take whole. They report a value once the typing has ended.
+QSpinBox* makeNumberBox(int min, int max);
+QDoubleSpinBox* makeDecimalBox(double min, double max, int decimals);
+
+/// A widget or a layout, with its stretch factor.
+struct BoxItem {
+    std::variant<QWidget*, QLayout*> content;
+    int stretch = 0;
+};
+/// A spacing of -1 is the enclosing layout's.
+QBoxLayout* hbox(std::initializer_list<BoxItem> items, int spacing = -1);
+QBoxLayout* vbox(std::initializer_list<BoxItem> items, int spacing = -1);
+/// This item takes the room that the others leave.
+constexpr BoxItem emptyRoom{};
+void setContents(QWidget& widget, const QMargins& margins, QLayout* layout);
 
 QFont scaledFont(QFont font, double factor, bool bold = false);
 
-/// Sets the widget's type to a multiple of the application's, which it keeps under any magnification.
+/// Sets the widget's font size to a multiple of the application's, which it keeps under any magnification.
 void scaleType(QWidget& widget, double factor, bool bold = false);
-/// After the application's type has changed.
+/// Call this after the application's font has changed.
 void rescaleAllType();
 
-/// Calls `measure` now, and whenever the widget's type changes.
+/// Calls `measure` now, and whenever the widget's font changes.
 void followType(QWidget& widget, std::function<void()> measure);
 
 /// Gives a plot the theme's colours and the application's font.

@@ -27,18 +27,18 @@ struct Desk {
         ui::applyTheme(ui::Theme::light());
         const auto backend = std::make_shared<LocalBackend>();
         backend->keepLongRunsCancellable();
-        workbench = std::make_unique<ui::Workbench>(backend);
-        window = std::make_unique<ui::MainWindow>(*workbench);
+        models = std::make_unique<ui::Models>(backend, ui::NativeTools());
+        window = std::make_unique<ui::MainWindow>(*models);
         window->resize(size);
         window->show();
-        workbench->start();
+        models->runs.start();
         finishDrawing();
     }
 
     /// Returns once the runs are done and every widget has painted them.
     void finishDrawing() const
     {
-        while (workbench->isBusy())
+        while (models->jobs.isBusy())
             QApplication::processEvents(QEventLoop::WaitForMoreEvents);
         // A layout, then a queued replot, then the paint that it asks for.
         for (int round = 0; round < 3; ++round)
@@ -55,7 +55,7 @@ struct Desk {
         return ratio(timer.nsecsElapsed(), millisecond);
     }
 
-    std::unique_ptr<ui::Workbench> workbench;
+    std::unique_ptr<ui::Models> models;
     std::unique_ptr<ui::MainWindow> window;
 };
 
@@ -79,7 +79,7 @@ void windowMemory(benchmark::State& state)
     const Desk desk({1440, 860});
     while (state.KeepRunning()) {
         for (int run = 0; run <= 2000; ++run) {
-            desk.workbench->setExperiment(
+            desk.models->experiment.setKnobs(
                 experimentOf(fmt::format("chunks={} streams={} work={}", 1 + run % 64, 1 + run % 7, run)));
             desk.finishDrawing();
             if (run % 500 == 0)
@@ -93,20 +93,20 @@ BENCHMARK(windowMemory)->Iterations(1)->Unit(benchmark::kSecond);
 void turnKnobs(benchmark::State& state, const Desk& desk, const Experiment& base, const KnobTexts& turns,
                int rounds)
 {
-    ui::Workbench& workbench = *desk.workbench;
-    workbench.setExperiment(base);
+    ui::Models& models = *desk.models;
+    models.experiment.setKnobs(base);
     desk.finishDrawing();
     std::vector<double> times;
     while (state.KeepRunning()) {
         for (int round = 0; round < rounds; ++round) {
             for (const auto& turn : turns) {
                 for (const Experiment& next : {withKnobs(base, {turn}), base}) {
-                    const double time = desk.millisecondsFor([&] { workbench.setExperiment(next); });
-                    if (workbench.isOutdated() || workbench.current()->run().failedVerification())
+                    const double time = desk.millisecondsFor([&] { models.experiment.setKnobs(next); });
+                    if (models.runs.isOutdated() || models.scene.current()->run().failedVerification())
                         return state.SkipWithError("A run failed.");
                     if (times.empty() || time > std::ranges::max(times))
                         state.SetLabel(fmt::format("{}, slowest: {} {}",
-                                                   workbench.current()->run().device.name, turn.first,
+                                                   models.scene.current()->run().device.name, turn.first,
                                                    turn.second));
                     times.push_back(time);
                 }
@@ -119,7 +119,7 @@ void turnKnobs(benchmark::State& state, const Desk& desk, const Experiment& base
 void windowKnobChange(benchmark::State& state)
 {
     const Desk desk({1440, 860});
-    desk.workbench->devices().chooseDeviceOf(*simulated(""));
+    desk.models->devices.chooseDeviceOf(*simulated(""));
     turnKnobs(state, desk, experimentOf(fmt::format("work=2000 chunks={}", state.range(0))),
               {{"chunks", "48"},
                {"streams", "16"},
@@ -136,7 +136,7 @@ BENCHMARK(windowKnobChange)->Arg(8)->Arg(64)->Iterations(1)->Unit(benchmark::kSe
 void gpuKnobChange(benchmark::State& state)
 {
     const Desk desk({1440, 860});
-    if (!desk.workbench->devices().current().isReal())
+    if (!desk.models->devices.current().isReal())
         return state.SkipWithError("There is no GPU.");
     KnobTexts turns;
     for (const char* chunks : {"1", "2", "16", "64", "256", "512"})
@@ -165,7 +165,7 @@ void windowPan(benchmark::State& state)
         madeUp.trace = madeUpTrace(1'000'000);
     const ResultPtr result = analyzeRun(state.range(0) == 1 ? opened(folder.file("large"))
                                                             : std::make_shared<const Run>(std::move(madeUp)));
-    desk.workbench->present(result, nullptr);
+    desk.models->scene.present({ui::prepareToShow(result)});
     ui::TimelineView& view = desk.window->timeline().view();
     const Trace& trace = result->run->trace;
     const Nanoseconds middle = trace.operations[idAt<OpId>(100'005)].start;

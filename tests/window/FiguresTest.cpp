@@ -17,21 +17,21 @@ TEST_F(Figures, AFigureAndACopiedLineBringTheKnobsBack)
 {
     open();
     takeCommand("--workload script --connections 2 --device t4");
-    const Experiment wanted = workbench->experiment();
+    const Experiment wanted = models->experiment.knobs();
     const TemporaryFolder folder;
     for (const char* name : {"f.png", "f.svg"})
-        saveFigure(ui::Figure({workbench->scene(), timeline().view()}, {}), folder.file(name));
+        saveFigure(ui::Figure({models->scene.sections(), timeline().view()}, {}), folder.file(name));
     press(Qt::Key_L);
     writeFile(folder.file("line.txt"), QApplication::clipboard()->text().toStdString());
     for (const char* name : {"f.png", "f.svg", "line.txt"}) {
         open();
-        window->documents().open({QString::fromStdString(folder.file(name))});
+        models->documents.open({QString::fromStdString(folder.file(name))});
         settle();
         EXPECT_EQ(current().experiment(), wanted) << name;
         EXPECT_EQ(current().device, builtInProfile("t4")) << name;
     }
     ui::savePng(QImage(8, 8, QImage::Format_Mono), folder.file("other.png"));
-    window->documents().open({QString::fromStdString(folder.file("other.png"))});
+    models->documents.open({QString::fromStdString(folder.file("other.png"))});
     settle();
     EXPECT_THAT(textOf("Error"), HasSubstr("carries no knobs"));
 }

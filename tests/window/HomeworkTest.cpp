@@ -17,7 +17,7 @@ TEST_F(Homework, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
     writeFile(folder.file("week 1/mine.lesson"), lessons::loadLesson("pinned")->source);
     const auto reopen = [&](const std::string& answer) {
         open();
-        window->documents().open({QString::fromStdString(folder.file(answer))});
+        models->documents.open({QString::fromStdString(folder.file(answer))});
         settle();
         EXPECT_EQ(current().experiment().choice(knobs::memory), "pinned");
     };
@@ -25,19 +25,19 @@ TEST_F(Homework, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
                                          {folder.file("week 1/mine.lesson"), "week 1/b.warpline"}}) {
         open();
         openLesson(lesson);
-        window->classroom().turnTo(99);
+        models->classroom.turnTo(99);
         settle();
         click("Pinned");
         settle();
-        window->documents().save(QString::fromStdString(folder.file(answer)));
+        models->documents.save(QString::fromStdString(folder.file(answer)));
         settle();
     }
     std::filesystem::rename(folder.file("week 1"), folder.file("moved"));
     for (const char* answer : {"a.warpline", "moved/b.warpline"}) {
         reopen(answer);
         EXPECT_THAT(lessonText(), HasSubstr("Solved"));
-        EXPECT_FALSE(window->documents().isModified());
-        EXPECT_EQ(window->documents().path().toStdString(), folder.file(answer));
+        EXPECT_FALSE(models->documents.isModified());
+        EXPECT_EQ(models->documents.path().toStdString(), folder.file(answer));
     }
     std::filesystem::remove(folder.file("moved/mine.lesson"));
     reopen("moved/b.warpline");
@@ -47,21 +47,21 @@ TEST_F(Homework, AnAnswerOpensAtItsChallengeEvenAfterItsFolderHasMoved)
 TEST_F(Homework, AChallengeOffersNoFixAndNamesItsFile)
 {
     open();
-    EXPECT_EQ(window->documents().suggestedPath(), "session.warpline");
+    EXPECT_EQ(models->documents.suggestedPath(), "session.warpline");
     openLesson("races");
-    window->classroom().turnTo(99);
+    models->classroom.turnTo(99);
     settle();
     openTab("Findings");
     EXPECT_THAT(find<QTextBrowser>("Findings").toPlainText().toStdString(),
                 testing::AllOf(HasSubstr("Data race"), testing::Not(HasSubstr("Fix it"))));
-    EXPECT_EQ(window->documents().suggestedPath(), "races.warpline");
+    EXPECT_EQ(models->documents.suggestedPath(), "races.warpline");
 }
 
 TEST_F(Homework, EveryWayOutOfALessonAsksAboutAnUnsavedAnswer)
 {
     open();
     openLesson("pinned");
-    ui::Classroom& classroom = window->classroom();
+    ui::Classroom& classroom = models->classroom;
     classroom.turnTo(99);
     settle();
     EXPECT_FALSE(window->isWindowModified());
@@ -71,8 +71,8 @@ TEST_F(Homework, EveryWayOutOfALessonAsksAboutAnUnsavedAnswer)
 
     const std::vector<std::function<void()>> waysOut{
         [&] { click("Close the lesson"); }, [&] { classroom.moveOnTo(classroom.lesson()); },
-        [&] { window->documents().open({QString::fromStdString(dataFile("traces/h200-depth-pinned.csv"))}); },
-        [&] { window->documents().startNew(); }, [&] { window->close(); }};
+        [&] { models->documents.open({QString::fromStdString(dataFile("traces/h200-depth-pinned.csv"))}); },
+        [&] { models->documents.startNew(); }, [&] { window->close(); }};
     for (const auto& leave : waysOut) {
         classroom.turnTo(1);
         settle();
@@ -95,13 +95,13 @@ TEST_F(Homework, AnAnswerSurvivesACrashOnAnEarlierPage)
     dataFolder = QString::fromStdString(folder.path().string());
     open();
     openLesson("pinned");
-    window->classroom().turnTo(99);
+    models->classroom.turnTo(99);
     settle();
     click("Pinned");
     settle();
-    const Experiment wanted = workbench->experiment();
-    window->classroom().turnTo(0);
-    ASSERT_NE(workbench->experiment(), wanted);
+    const Experiment wanted = models->experiment.knobs();
+    models->classroom.turnTo(0);
+    ASSERT_NE(models->experiment.knobs(), wanted);
 
     // An earlier copy may have been made at the challenge.
     QDir unsaved(dataFolder + "/unsaved");
@@ -112,14 +112,14 @@ TEST_F(Homework, AnAnswerSurvivesACrashOnAnEarlierPage)
             if (copies.isEmpty())
                 return false;
             const Session copy = openFile(copies.front().filePath().toStdString()).session;
-            return copy.runs.at(copy.current.value()).run.load()->experiment() == workbench->experiment();
+            return copy.runs.at(copy.current.value()).run.load()->experiment() == models->experiment.knobs();
         },
         60'000));
     open();
-    window->documents().recover();
+    models->documents.recover();
     settle();
-    ASSERT_NE(window->classroom().lesson(), nullptr);
-    EXPECT_EQ(workbench->experiment(), wanted);
+    ASSERT_NE(models->classroom.lesson(), nullptr);
+    EXPECT_EQ(models->experiment.knobs(), wanted);
     EXPECT_THAT(lessonText(), HasSubstr("Solved"));
     EXPECT_TRUE(window->isWindowModified());
     window.reset();
@@ -131,19 +131,19 @@ TEST_F(Homework, HomeworkWhoseLessonDoesNotOpenIsNotSavedOver)
     const QString homework = QString::fromStdString(folder.file("a.warpline"));
     open();
     openLesson("pinned");
-    window->classroom().turnTo(99);
-    window->documents().save(homework);
-    ASSERT_TRUE(QTest::qWaitFor([&] { return window->documents().path() == homework; }, 60'000));
+    models->classroom.turnTo(99);
+    models->documents.save(homework);
+    ASSERT_TRUE(QTest::qWaitFor([&] { return models->documents.path() == homework; }, 60'000));
     open();
-    QObject::connect(&window->documents(), &ui::Documents::changed, [&] {
-        if (window->classroom().isOpening())
-            window->classroom().close();
+    QObject::connect(&models->documents, &ui::Documents::changed, [&] {
+        if (models->classroom.isOpening())
+            models->classroom.close();
     });
-    window->documents().open({homework});
+    models->documents.open({homework});
     settle();
     EXPECT_EQ(current().experiment().number(knobs::work), 3000);
-    EXPECT_EQ(window->classroom().lesson(), nullptr);
-    EXPECT_EQ(window->documents().path(), "");
+    EXPECT_EQ(models->classroom.lesson(), nullptr);
+    EXPECT_EQ(models->documents.path(), "");
 }
 
 } // namespace

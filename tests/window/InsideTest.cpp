@@ -53,7 +53,7 @@ TEST_F(Inside, EveryPictureCanBeDrawnWithNoRoom)
         }
     };
     for (const std::string workload : {"stride", "banks", "diverge", "nested", "heat"}) {
-        workbench->take({experimentOf("workload=" + workload)});
+        models->runs.runCommand({experimentOf("workload=" + workload)});
         for (int view = 4; view >= 0; --view) {
             showView(view);
             squeezeAll();
@@ -97,7 +97,7 @@ TEST_F(Inside, TheSchedulerSteps)
 TEST_F(Inside, TheLabsCurvesAreMeasuredWhenAsked)
 {
     open(true);
-    workbench->setExperiment(experimentOf("workload=stride"));
+    models->experiment.setKnobs(experimentOf("workload=stride"));
     settle();
     for (const char* view : {"lab", "latency"}) {
         window->showView(view);

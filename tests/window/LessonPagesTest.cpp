@@ -42,7 +42,7 @@ TEST_F(LessonPages, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)
     EXPECT_EQ(current().trace.source, Source::Measured);
     EXPECT_TRUE(shows("Chunks"));
     EXPECT_FALSE(shows("Block size"));
-    window->classroom().turnTo(99);
+    models->classroom.turnTo(99);
     settle();
     openTab("Findings");
     EXPECT_THAT(find<QTextBrowser>("Findings").toPlainText().toStdString(), HasSubstr("ageable"));
@@ -52,11 +52,11 @@ TEST_F(LessonPages, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)
     EXPECT_EQ(current().trace.source, Source::Simulated);
     EXPECT_THAT(lessonText(), HasSubstr("Solved"));
     const TemporaryFolder folder;
-    window->documents().save(QString::fromStdString(folder.file("answer.warpline")));
-    ASSERT_TRUE(QTest::qWaitFor([&] { return !window->documents().path().isEmpty(); }, 60'000));
+    models->documents.save(QString::fromStdString(folder.file("answer.warpline")));
+    ASSERT_TRUE(QTest::qWaitFor([&] { return !models->documents.path().isEmpty(); }, 60'000));
     click("Close the lesson");
     settle();
-    EXPECT_EQ(window->documents().path(), "") << "A later save must not replace the answer.";
+    EXPECT_EQ(models->documents.path(), "") << "A later save must not replace the answer.";
     EXPECT_EQ(current().trace.source, Source::Measured);
 }
 
@@ -64,13 +64,13 @@ TEST_F(LessonPages, ATraceClosesTheLessonAndIsNotComparedWithIt)
 {
     open();
     openLesson("pinned");
-    window->classroom().turnTo(99);
+    models->classroom.turnTo(99);
     settle();
-    window->documents().open({QString::fromStdString(dataFile("traces/h200-nullkernel-pinned.sqlite.gz"))});
+    models->documents.open({QString::fromStdString(dataFile("traces/h200-nullkernel-pinned.sqlite.gz"))});
     settle();
-    EXPECT_EQ(window->classroom().lesson(), nullptr);
+    EXPECT_EQ(models->classroom.lesson(), nullptr);
     EXPECT_EQ(current().trace.source, Source::Imported);
-    EXPECT_EQ(workbench->scene().size(), 1);
+    EXPECT_EQ(models->scene.sections().size(), 1);
 
     openTab("Findings");
     clickLink("Show");
@@ -87,8 +87,8 @@ TEST_F(LessonPages, EveryLessonPageFitsAt720Lines)
         window->resize(1280, 720);
         for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
             openLesson(lesson->id);
-            for (int page = 0; page < window->classroom().pageCount(); ++page) {
-                window->classroom().turnTo(page);
+            for (int page = 0; page < models->classroom.pageCount(); ++page) {
+                models->classroom.turnTo(page);
                 settle();
                 QTest::qWait(5);
                 EXPECT_EQ(find<QTextBrowser>("Lesson").verticalScrollBar()->maximum(), 0)

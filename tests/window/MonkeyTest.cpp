@@ -37,10 +37,10 @@ protected:
     {
         dataFolder = ui::qt(m_folder.file("data"));
         open(oneIn(2));
-        QObject::connect(workbench.get(), &ui::Workbench::failed, [](const QString& message) {
+        QObject::connect(&models->notifier, &ui::Notifier::failed, [](const QString& message) {
             EXPECT_FALSE(message.contains("A fault in Warpline")) << message.toStdString();
         });
-        window->documents().recover();
+        models->documents.recover();
     }
 
     void act()
@@ -57,7 +57,7 @@ protected:
         else if (roll < 88)
             load();
         else if (roll < 91)
-            workbench->cancel();
+            models->jobs.cancel();
         else if (roll < 94)
             gpu->hold(oneIn(3));
         else if (roll < 95)
@@ -132,7 +132,7 @@ private:
                                                                      "occupancy.csv", "profile-v1.json"}));
     }
 
-    void load() { window->documents().open({ui::qt(anyFile())}); }
+    void load() { models->documents.open({ui::qt(anyFile())}); }
 
     void pickFromMenus()
     {
@@ -214,10 +214,10 @@ private:
     void closeInMidRun()
     {
         gpu->hold(true);
-        workbench->run();
+        models->runs.run();
         window->close();
         window.reset();
-        workbench.reset();
+        models.reset();
         gpu->hold(false);
         ++closings;
         begin();
@@ -244,10 +244,10 @@ TEST_F(Monkey, TheWindowSurvivesAndAllThatItSavedOpens)
         EXPECT_NO_THROW(openFile(session)) << session;
 
     gpu->hold(false);
-    workbench->cancel();
+    models->jobs.cancel();
     settle();
-    window->classroom().close();
-    workbench->take({experimentOf("chunks=5"), "t4"});
+    models->classroom.close();
+    models->runs.runCommand({experimentOf("chunks=5"), "t4"});
     settle();
     EXPECT_EQ(current().totalTime(), simulated("chunks=5", "t4")->totalTime());
     window.reset();

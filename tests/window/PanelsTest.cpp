@@ -58,7 +58,7 @@ TEST_F(Panels, WhatIfChangesACopyOfTheDevice)
     type("Copy engines", "1");
     settle();
     EXPECT_EQ(current().device.name, "NVIDIA H200, what if");
-    EXPECT_EQ(workbench->current()->lanes(LaneMode::Engines)[1].name, "Copy engine");
+    EXPECT_EQ(models->scene.current()->lanes(LaneMode::Engines)[1].name, "Copy engine");
     EXPECT_GT(current().totalTime(), before);
 
     const TemporaryFolder folder;
@@ -87,7 +87,7 @@ TEST_F(Panels, AClickOnASweepsPointOpensItWithoutRunningAgain)
     QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.positionOf(1));
     settle();
     EXPECT_EQ(current().experiment().number(knobs::chunks), 16);
-    EXPECT_EQ(workbench->experiment(), current().experiment());
+    EXPECT_EQ(models->experiment.knobs(), current().experiment());
     EXPECT_EQ(gpu->started, runs);
 }
 
@@ -116,13 +116,13 @@ TEST_F(Panels, ASearchThatFindsNothingSaysWhy)
 {
     open();
     openTab("Sweep");
-    workbench->take({experimentOf("workload=heat")});
+    models->runs.runCommand({experimentOf("workload=heat")});
     settle();
     click("Find the best");
     settle();
     EXPECT_THAT(textOf("Error"), HasSubstr("which the heat workload lacks"));
 
-    workbench->take({experimentOf("size=64GiB"), "c1060"});
+    models->runs.runCommand({experimentOf("size=64GiB"), "c1060"});
     settle();
     click("Find the best");
     settle();

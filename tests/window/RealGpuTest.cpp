@@ -1,5 +1,5 @@
-#include "engine/process/LocalBackend.h"
 #include "engine/base/System.h"
+#include "engine/process/LocalBackend.h"
 #include "tests/window/WindowTest.h"
 
 #include <QTextBrowser>
@@ -29,7 +29,7 @@ protected:
 
 TEST_F(RealGpu, TheLabsCurvesAreMeasured)
 {
-    workbench->take({experimentOf("workload=scale")});
+    models->runs.runCommand({experimentOf("workload=scale")});
     settle();
     for (const char* view : {"lab", "latency"}) {
         window->showView(view);
@@ -44,7 +44,7 @@ TEST_F(RealGpu, TheLabsCurvesAreMeasured)
 
 TEST_F(RealGpu, TheHeatLessonShowsTheRacesDamage)
 {
-    window->classroom().open(lessons::loadLesson("heat"));
+    models->classroom.open(lessons::loadLesson("heat"));
     settle();
     click("Predict B");
     settle();

@@ -16,7 +16,7 @@ TEST_F(Running, TheFirstStartShowsOverlapAgainstASerialBaseline)
     open();
     ASSERT_EQ(timeline().scene().size(), 2U);
     EXPECT_EQ(timeline().scene()[0].heading(), "Baseline: serial, 1 chunk, pinned");
-    EXPECT_GT(workbench->current()->result->analysis.summary.overlapShare(), 0.8);
+    EXPECT_GT(models->scene.current()->result->analysis.summary.overlapShare(), 0.8);
     EXPECT_EQ(textOf("Total time"), formatDuration(simulated("work=2000")->totalTime()));
     EXPECT_THAT(textOf("Timing note"), HasSubstr("Simulated"));
     EXPECT_THAT(textOf("Status"), HasSubstr("The test took it away."));
@@ -28,7 +28,7 @@ TEST_F(Running, EveryKnobHasAControlThatReruns)
     click("More");
     for (const char* workload : {"Kernel chains", "Vector add"}) {
         choose("Workload", workload);
-        const Experiment experiment = workbench->experiment();
+        const Experiment experiment = models->experiment.knobs();
         for (const Experiment::Setting& setting : experiment.settings()) {
             const auto label =
                 QString::fromUtf8(setting.knob->label.data(), static_cast<int>(setting.knob->label.size()));
@@ -120,7 +120,7 @@ TEST_F(Running, ClosingInMidRunEndsTheRun)
     click("Run");
     ASSERT_TRUE(QTest::qWaitFor([&] { return gpu->started > before; }));
     window.reset();
-    workbench.reset();
+    models.reset();
     EXPECT_EQ(gpu->finished, before);
     EXPECT_EQ(gpu.use_count(), 1);
 }
@@ -161,7 +161,7 @@ TEST_F(Running, APinnedBaselineGoesWhileTheSerialOneIsStillRunning)
 {
     open(true);
     click("Pin as baseline");
-    workbench->setExperiment(experimentOf("work=100"));
+    models->experiment.setKnobs(experimentOf("work=100"));
     settle();
     timeline().select(ui::Selection{1, ItemRef::of(idAt<OpId>(0))});
     gpu->hold(true);
@@ -182,7 +182,7 @@ TEST_F(Running, BalanceStagesSetsTheWork)
     open();
     click("Balance stages");
     settle();
-    const Summary& serial = workbench->baseline()->result->analysis.summary;
+    const Summary& serial = models->scene.baseline()->result->analysis.summary;
     EXPECT_NEAR(ratio(serial.kernelTime, serial.engines.front().busy), 1, 0.05);
 }
 
@@ -201,7 +201,8 @@ TEST_F(Running, APredictionStandsAboveItsMeasurement)
     openTab("Device");
     click("Calibrate");
     settle();
-    EXPECT_NEAR(ratio(workbench->current()->result->predictedTime.value(), current().totalTime()), 1, 0.03);
+    EXPECT_NEAR(ratio(models->scene.current()->result->predictedTime.value(), current().totalTime()), 1,
+                0.03);
 }
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "engine/base/Files.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "tests/window/TeachingTest.h"
 
@@ -28,19 +29,32 @@ TEST_F(Scripting, TheTimelineFollowsTheTypingAndAMistakeShowsAtItsPlace)
     afterTyping();
     EXPECT_FALSE(shows("Script message"));
     EXPECT_EQ(current().totalTime(), before + 3 * millisecond);
-    EXPECT_TRUE(window->documents().isModified());
+    EXPECT_TRUE(models->documents.isModified());
+}
+
+TEST_F(Scripting, AMistakeInALessonIsNotShownAsTheScripts)
+{
+    const TemporaryFolder folder;
+    writeFile(folder.file("bad.lesson"), lessons::loadLesson("races")->source + "\n[nonsense]\n");
+    open();
+    click("Edit as script");
+    settle();
+    models->documents.open({ui::qt(folder.file("bad.lesson"))});
+    settle();
+    EXPECT_THAT(textOf("Error"), testing::ContainsRegex("[Ll]ine [0-9]+"));
+    EXPECT_FALSE(shows("Script message"));
 }
 
 TEST_F(Scripting, ARacesFixIsOneClick)
 {
     open();
-    workbench->take({lessons::loadLesson("races")->challenge.start.experiment});
+    models->runs.runCommand({lessons::loadLesson("races")->challenge.start.experiment});
     settle();
     clickLink("Fix it");
     settle();
     EXPECT_THAT(find<QPlainTextEdit>("Script").toPlainText().toStdString(),
                 HasSubstr("cudaStreamWaitEvent(copy, done"));
-    EXPECT_TRUE(workbench->current()->result->races.empty());
+    EXPECT_TRUE(models->scene.current()->result->races.empty());
 }
 
 TEST_F(Scripting, ABarMarksItsLineOfCodeAndALineItsBars)

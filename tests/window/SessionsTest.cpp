@@ -8,10 +8,12 @@
 #include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QListWidget>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QSlider>
 #include <QTableView>
 #include <QTest>
@@ -54,6 +56,48 @@ protected:
     {
         type("Chunks value", chunks);
         settle();
+    }
+
+    void answerWith(const QString& text)
+    {
+        const auto* box = window->findChild<QMessageBox*>();
+        ASSERT_NE(box, nullptr);
+        for (QAbstractButton* button : box->buttons()) {
+            if (button->text() == text)
+                button->click();
+        }
+        QTest::qWait(5);
+        settle();
+    }
+
+    void saveWithNotes(const std::string& path, const std::string& notes)
+    {
+        models->history.setNotes(notes);
+        models->documents.save(ui::qt(path));
+        settle();
+    }
+
+    /// Opens the session in a second window's models, and saves other notes in it.
+    static void saveInOtherWindow(const std::string& path, const std::string& notes)
+    {
+        ui::Models other(std::make_shared<PretendGpu>(), {});
+        other.documents.open({ui::qt(path)});
+        ASSERT_TRUE(QTest::qWaitFor([&] { return !other.jobs.isBusy(); }, 60'000));
+        other.history.setNotes(notes);
+        other.documents.save(ui::qt(path));
+        ASSERT_TRUE(QTest::qWaitFor([&] { return !other.jobs.isBusy(); }, 60'000));
+    }
+
+    static std::string notesIn(const std::string& path) { return openFile(path).session.notes; }
+
+    /// Writes three runs, of 2, 3 and 4 chunks. The last is the current one.
+    std::string writeThreeRuns() const
+    {
+        Session session{.notes = "three runs"};
+        for (const char* flags : {"chunks=2", "chunks=3", "chunks=4"})
+            session.runs.push_back({.run = simulated(flags), .name = flags});
+        saveSession(session, folder.file("three.warpline"));
+        return folder.file("three.warpline");
     }
 
     std::int64_t chunks() const { return current().experiment().number(knobs::chunks); }
@@ -99,7 +143,7 @@ TEST_F(Sitting, KeptRunsCanBeVisitedRenamedAndCompared)
     click("Go back to it");
     settle();
     EXPECT_EQ(chunks(), 8);
-    EXPECT_EQ(workbench->experiment().number(knobs::chunks), 8);
+    EXPECT_EQ(models->experiment.knobs().number(knobs::chunks), 8);
     click("Remove");
     settle();
     EXPECT_THAT(timeline().scene().back().heading(), testing::Not(HasSubstr("Eight")));
@@ -108,12 +152,12 @@ TEST_F(Sitting, KeptRunsCanBeVisitedRenamedAndCompared)
 TEST_F(Sitting, ASaveCannotBeCancelledAndIsNotSaidToBe)
 {
     open();
-    window->documents().save(QString::fromStdString(folder.file("s.warpline")));
+    models->documents.save(QString::fromStdString(folder.file("s.warpline")));
     QStringList notes;
     const QObject listener;
-    QObject::connect(workbench.get(), &ui::Workbench::noted, &listener,
+    QObject::connect(&models->notifier, &ui::Notifier::noted, &listener,
                      [&](const QString& note) { notes << note; });
-    workbench->cancel();
+    models->jobs.cancel();
     settle();
     EXPECT_EQ(notes, QStringList{QString::fromStdString("Saved " + folder.file("s.warpline"))});
 }
@@ -142,7 +186,7 @@ TEST_F(Sitting, AMeasuredSessionOpensAsItWasLeftOnAMachineWithNoGpu)
     EXPECT_EQ(std::tuple(chunks(), current().trace.source), std::tuple(5, Source::Measured));
     EXPECT_EQ(timeline().view().lanes, LaneMode::Streams);
     EXPECT_EQ(timeline().zoomedTo(), zoom);
-    EXPECT_EQ(workbench->history().notes(), "for Monday");
+    EXPECT_EQ(models->history.notes(), "for Monday");
     setChunks("6");
     EXPECT_EQ(std::tuple(chunks(), current().trace.source, current().device.name),
               std::tuple(6, Source::Simulated, "Pretend GPU"));
@@ -156,7 +200,7 @@ TEST_F(Sitting, ABadFileLeavesWhatWasOpen)
     drop(folder.file("cut"));
     EXPECT_THAT(textOf("Error"), HasSubstr("truncated"));
     EXPECT_EQ(current().trace.operations.size(), 67);
-    EXPECT_EQ(window->documents().recent(), QStringList{ui::qt(capture)});
+    EXPECT_EQ(models->documents.recent(), QStringList{ui::qt(capture)});
 }
 
 TEST_F(Sitting, UnsavedWorkIsAskedAboutBeforeItGoes)
@@ -165,7 +209,7 @@ TEST_F(Sitting, UnsavedWorkIsAskedAboutBeforeItGoes)
     click("Keep");
     drop(dataFile("sessions/format-1.warpline"));
     answer(QMessageBox::Cancel);
-    EXPECT_EQ(workbench->history().runs().size(), 1);
+    EXPECT_EQ(models->history.runs().size(), 1);
     EXPECT_FALSE(window->close());
     answer(QMessageBox::Save);
     saveAs(folder.file("s.warpline"));
@@ -177,7 +221,7 @@ TEST_F(Sitting, UnsavedWorkIsAskedAboutBeforeItGoes)
 TEST_F(Sitting, ReopeningTheOpenSessionAndSavingFirstKeepsTheNewWork)
 {
     open();
-    window->documents().save(ui::qt(folder.file("s.warpline")));
+    models->documents.save(ui::qt(folder.file("s.warpline")));
     settle();
     std::filesystem::last_write_time(folder.file("s.warpline"), {});
     click("Keep");
@@ -185,16 +229,147 @@ TEST_F(Sitting, ReopeningTheOpenSessionAndSavingFirstKeepsTheNewWork)
     answer(QMessageBox::Save);
     settle();
     settle();
-    EXPECT_EQ(workbench->history().runs().size(), 1);
+    EXPECT_EQ(models->history.runs().size(), 1);
+}
+
+TEST_F(Sitting, ASaveOverAnotherWindowsChangesAsksFirst)
+{
+    const std::string path = folder.file("s.warpline");
+    open();
+    saveWithNotes(path, "first");
+    saveInOtherWindow(path, "from the other window");
+    models->history.setNotes("mine");
+
+    press(Qt::Key_S);
+    answer(QMessageBox::Cancel);
+    EXPECT_EQ(notesIn(path), "from the other window");
+    EXPECT_TRUE(window->isWindowModified());
+
+    press(Qt::Key_S);
+    answerWith("Overwrite");
+    EXPECT_EQ(notesIn(path), "mine");
+    saveWithNotes(path, "mine again");
+    EXPECT_EQ(notesIn(path), "mine again");
+}
+
+TEST_F(Sitting, ClosingOverAnotherWindowsChangesCanKeepBoth)
+{
+    const std::string path = writeThreeRuns();
+    open();
+    drop(path);
+    saveInOtherWindow(path, "from the other window");
+    models->history.setNotes("mine");
+    window->close();
+    answer(QMessageBox::Save);
+    answerWith("Save under another name…");
+    saveAs(folder.file("mine.warpline"));
+    settle();
+    EXPECT_FALSE(window->isVisible());
+    EXPECT_EQ(notesIn(path), "from the other window");
+    EXPECT_EQ(notesIn(folder.file("mine.warpline")), "mine");
+}
+
+TEST_F(Sitting, RecoveredWorkAsksOnlyIfItsFileHasChanged)
+{
+    dataFolder = ui::qt(folder.path().string());
+    const auto hasCopy = [&] { return !QDir(dataFolder + "/unsaved").entryList({"*.warpline"}).isEmpty(); };
+    const std::string path = writeThreeRuns();
+    for (const bool changes : {false, true}) {
+        open();
+        drop(path);
+        models->history.setNotes(changes ? "second crash" : "first crash");
+        ASSERT_TRUE(QTest::qWaitFor(hasCopy, 20'000));
+        open();
+        if (changes)
+            saveInOtherWindow(path, "from the other window");
+        models->documents.recover();
+        settle();
+        press(Qt::Key_S);
+        EXPECT_EQ(window->findChild<QMessageBox*>() != nullptr, changes);
+        EXPECT_EQ(notesIn(path), changes ? "from the other window" : "first crash");
+    }
+}
+
+TEST_F(Sitting, NoOutputReplacesAnInputOfAnotherKind)
+{
+    const auto replace = [&](const std::string& path) {
+        window->findChild<QFileDialog*>()->setOption(QFileDialog::DontConfirmOverwrite);
+        saveAs(path);
+        settle();
+    };
+    const std::string trace = folder.file("trace.warpline");
+    const std::string profile = folder.file("profile.json");
+    writeFile(trace, readFile(capture, mib));
+    open();
+    drop(trace);
+    openTab("Device");
+    click("Save profile…");
+    saveAs(profile);
+    click("Open profile…");
+    saveAs(profile);
+    settle();
+    for (const std::string& input : {trace, profile}) {
+        const std::string before = readFile(input, mib);
+        press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+        replace(input);
+        EXPECT_THAT(textOf("Error"), HasSubstr(input + " is the file being read"));
+        EXPECT_EQ(readFile(input, mib), before);
+    }
+    press(Qt::Key_S);
+    replace(trace);
+    EXPECT_EQ(readFile(trace, mib), readFile(capture, mib));
+    click("Save profile…");
+    replace(profile);
+    EXPECT_EQ(textOf("Status"), "Saved " + profile);
+}
+
+TEST_F(Sitting, OnlyWantedRunsAreLoadedAndADamagedOneGivesAnError)
+{
+    const std::string path = writeThreeRuns();
+    std::string bytes = readFile(path, mib);
+    const std::string rows = openFile(path).session.runs.front().run.packed({});
+    bytes.at(bytes.find(rows) + rows.size() / 2) ^= 0x55;
+    writeFile(path, bytes);
+
+    open();
+    drop(path);
+    openTab("History");
+    press(Qt::Key_E);
+    window->findChild<QDialog*>()->reject();
+    clickRow("History", 0);
+    EXPECT_FALSE(shows("Error"));
+    for (const char* button : {"Go back to it", "Compare"}) {
+        click(button);
+        settle();
+        EXPECT_THAT(textOf("Error"), HasSubstr("Cannot open " + path));
+        EXPECT_EQ(chunks(), 4);
+        click("Dismiss");
+    }
+
+    clickRow("History", 1);
+    click("Go back to it");
+    settle();
+    EXPECT_EQ(chunks(), 3);
+    const std::weak_ptr<const warpline::Run> visited = ui::runOf(models->scene.current());
+    clickRow("History", 2);
+    click("Go back to it");
+    settle();
+    EXPECT_TRUE(visited.expired());
+
+    press(Qt::Key_S);
+    const Session saved = openFile(path).session;
+    EXPECT_EQ(std::ranges::count(saved.runs, true, &SessionRun::isKept), 3);
+    EXPECT_EQ(saved.runs.at(1).name, "chunks=3");
+    EXPECT_EQ(saved.notes, "three runs");
 }
 
 TEST_F(Sitting, ASaveThatEndsLateDoesNotNameTheNextSession)
 {
     open();
-    window->documents().save(ui::qt(folder.file("s.warpline")));
-    window->documents().startNew();
+    models->documents.save(ui::qt(folder.file("s.warpline")));
+    models->documents.startNew();
     settle();
-    EXPECT_EQ(window->documents().path(), "");
+    EXPECT_EQ(models->documents.path(), "");
 }
 
 TEST_F(Sitting, WorkComesBackAfterACrashAndNotAfterACleanExit)
@@ -209,10 +384,10 @@ TEST_F(Sitting, WorkComesBackAfterACrashAndNotAfterACleanExit)
     // Destroyed and never closed, as in a crash. Closing before the work is back leaves it for the next
     // start.
     open();
-    window->documents().recover();
+    models->documents.recover();
     window->close();
     open();
-    window->documents().recover();
+    models->documents.recover();
     settle();
     EXPECT_EQ(chunks(), 3);
     EXPECT_TRUE(window->isWindowModified());
@@ -275,7 +450,7 @@ TEST_F(Sitting, RunningUnderNsysShowsBothTimelinesWithALinkedSelection)
     settle();
     ASSERT_EQ(timeline().scene().front().role, ui::Section::Role::Nsys);
     EXPECT_THAT(find<QTextBrowser>("Findings").toPlainText().toStdString(), HasSubstr("32 of 32 operations"));
-    EXPECT_EQ(window->documents().currentReport().parent_path(), folder.path());
+    EXPECT_EQ(models->documents.currentReport().parent_path(), folder.path());
     EXPECT_EQ(openFile(folder.file("s.warpline")).session.runs.size(), 2);
 
     QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar("C5"));
@@ -289,8 +464,8 @@ TEST_F(Sitting, ACaptureByHandOpensBesideItsRun)
     open();
     drop(dataFile("sessions/h100-sweep.warpline"));
     drop(dataFile("traces/h100-sweep.sqlite.gz"));
-    ASSERT_NE(workbench->correlation(), nullptr);
-    EXPECT_EQ(workbench->correlation()->matched(), 16);
+    ASSERT_NE(models->scene.visible().correlation, nullptr);
+    EXPECT_EQ(models->scene.visible().correlation->matched(), 16);
 }
 
 TEST_F(Sitting, ALoneShortOperationAmongManyStaysVisible)
@@ -302,7 +477,8 @@ TEST_F(Sitting, ALoneShortOperationAmongManyStaysVisible)
     lone.kind = OpKind::Memset;
     lone.end = lone.start;
     const OpId id = run.trace.operations.add(lone);
-    workbench->present(analyzeRun(std::make_shared<const warpline::Run>(std::move(run))), nullptr);
+    models->scene.present(
+        {ui::prepareToShow(analyzeRun(std::make_shared<const warpline::Run>(std::move(run))))});
     settle();
     const ui::Located bar = ui::locate(timeline().lanes(), timeline().scene(), {0, ItemRef::of(id)}).value();
     const QRectF place = timeline().lanes().rectOf(*bar.box, lone.start, lone.end);

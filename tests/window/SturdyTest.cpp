@@ -65,7 +65,7 @@ class Sturdy : public WindowTest {
 protected:
     void save()
     {
-        window->documents().save(ui::qt(m_session));
+        models->documents.save(ui::qt(m_session));
         settle();
     }
 
@@ -89,17 +89,18 @@ protected:
             click("Dismiss");
             // The copy against a crash, and the settings, cannot be written either.
             EXPECT_TRUE(QTest::qWaitFor([this] { return shows("Error"); }, 30'000));
-            workbench->settings().set("dark", true);
+            models->settings.set("dark", true);
             settle();
         }
         EXPECT_THAT(message, testing::AllOf(HasSubstr("Cannot write " + m_session), HasSubstr(reason)));
         EXPECT_THAT(textOf("Error"), HasSubstr("The settings will be gone at the next start"));
         EXPECT_EQ(readFile(m_session, mib), before);
         EXPECT_TRUE(QDir(dataFolder).entryList({"*.part"}, QDir::Hidden | QDir::Files).isEmpty());
-        EXPECT_TRUE(window->documents().isModified());
+        EXPECT_TRUE(models->documents.isModified());
         save();
         EXPECT_EQ(std::ranges::count(openFile(m_session).session.runs, true, &SessionRun::isKept), 2);
         window.reset();
+        models.reset();
     }
 
     TemporaryFolder folder;
@@ -131,21 +132,22 @@ TEST_F(Sturdy, DamagedSettingsAreToldOfAndKept)
     writeFile(folder.file("settings.json"), "\xef\xbb\xbf{\"recent\": [\"/a\"],\r\n\"remote\": 7}\r\n");
     writeFile(folder.file("Pretend-GPU.json"), "{");
     open(true);
-    EXPECT_EQ(window->documents().recent(), QStringList{"/a"});
+    EXPECT_EQ(models->documents.recent(), QStringList{"/a"});
     EXPECT_THAT(textOf("Error"), HasSubstr("calibration cannot be used"));
 }
 
 TEST_F(Sturdy, ASettingThatCouldNotBeWrittenJoinsThoseOfAnotherWindow)
 {
     const QString place = ui::qt(folder.path().string());
-    ui::Settings first(place);
+    ui::Notifier notifier;
+    ui::Settings first(place, notifier);
     {
         const FullDisk trouble;
         first.set("dark", true);
     }
-    ui::Settings(place).set("recent", "other");
+    ui::Settings(place, notifier).set("recent", "other");
     first.set("geometry", "wide");
-    const ui::Settings later(place);
+    const ui::Settings later(place, notifier);
     EXPECT_EQ(later.value("dark"), true);
     EXPECT_EQ(later.value("recent"), "other");
     EXPECT_EQ(later.value("geometry"), "wide");
@@ -167,7 +169,7 @@ TEST_F(Sturdy, AConnectionThatFailsLeavesTheStatusLine)
 {
     const ScopedVariable ssh("WARPLINE_SSH", "false");
     open();
-    workbench->addRemote({.host = "lab"});
+    models->runs.addRemote({.host = "lab"});
     settle();
     EXPECT_THAT(textOf("Error"), HasSubstr("lab"));
     EXPECT_THAT(textOf("Status"), testing::Not(HasSubstr("Connecting")));
@@ -201,7 +203,7 @@ TEST_F(Sturdy, ARemoteGpuIsAddedThroughItsQueueAndItsResultsOutliveIt)
     kill(std::stoi(readFile(server.folder().file("pid"), kib)), SIGKILL);
     settle();
     EXPECT_THAT(textOf("Error"), HasSubstr("The results so far are kept"));
-    EXPECT_EQ(workbench->history().runs().at(0).run.load()->host, "lab");
+    EXPECT_EQ(models->history.runs().at(0).run.load()->host, "lab");
     type("Work per element value", "100");
     settle();
     EXPECT_FALSE(shows("Error"));

@@ -13,7 +13,7 @@ class TeachingTest : public WindowTest {
 protected:
     void openLesson(const std::string& id)
     {
-        window->classroom().open(lessons::loadLesson(id));
+        models->classroom.open(lessons::loadLesson(id));
         settle();
     }
     std::string lessonText() const { return find<QTextBrowser>("Lesson").toPlainText().toStdString(); }

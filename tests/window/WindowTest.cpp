@@ -1,5 +1,7 @@
 #include "tests/window/WindowTest.h"
 
+#include "app/NativeTools.h"
+
 #include <QAbstractButton>
 #include <QAbstractItemView>
 #include <QComboBox>
@@ -31,11 +33,11 @@ void WindowTest::open(bool withGpu)
 void WindowTest::openOn(std::shared_ptr<Backend> backend)
 {
     window.reset();
-    workbench.reset();
-    workbench = std::make_unique<ui::Workbench>(std::move(backend), dataFolder);
-    window = std::make_unique<ui::MainWindow>(*workbench);
+    models.reset();
+    models = std::make_unique<ui::Models>(std::move(backend), app::nativeTools(), dataFolder);
+    window = std::make_unique<ui::MainWindow>(*models);
     window->resize(1280, 720);
-    workbench->start();
+    models->runs.start();
     window->show();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
     settle();
@@ -43,7 +45,7 @@ void WindowTest::openOn(std::shared_ptr<Backend> backend)
 
 void WindowTest::settle()
 {
-    ASSERT_TRUE(QTest::qWaitFor([this] { return !workbench->isBusy(); }, 120'000));
+    ASSERT_TRUE(QTest::qWaitFor([this] { return !models->jobs.isBusy(); }, 120'000));
     QTest::qWait(1);
 }
 

@@ -47,13 +47,13 @@ protected:
     static QPoint dragSlider(QSlider& slider, int stops);
 
     ui::TimelineView& timeline() const { return window->timeline().view(); }
-    const warpline::Run& current() const { return workbench->current()->run(); }
+    const warpline::Run& current() const { return models->scene.current()->run(); }
     QPoint centreOfBar(std::string_view label) const;
     std::string selectedLabel() const;
 
     std::shared_ptr<PretendGpu> gpu = std::make_shared<PretendGpu>();
     QString dataFolder;
-    std::unique_ptr<ui::Workbench> workbench;
+    std::unique_ptr<ui::Models> models;
     std::unique_ptr<ui::MainWindow> window;
 };
 

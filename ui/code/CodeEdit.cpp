@@ -66,11 +66,11 @@ CodeEdit::CodeEdit(const QString& accessibleName, Language language)
     connect(this, &QPlainTextEdit::updateRequest, m_gutter, qOverload<>(&QWidget::update));
 }
 
-QTextCursor CodeEdit::cursorAt(SourceLocation place) const
+QTextCursor CodeEdit::cursorAt(SourceLocation location) const
 {
-    const QTextBlock block = document()->findBlockByNumber(std::clamp(place.line, 1, blockCount()) - 1);
+    const QTextBlock block = document()->findBlockByNumber(std::clamp(location.line, 1, blockCount()) - 1);
     QTextCursor cursor(block);
-    cursor.setPosition(block.position() + std::clamp(place.column, 1, block.length()) - 1);
+    cursor.setPosition(block.position() + std::clamp(location.column, 1, block.length()) - 1);
     return cursor;
 }
 
@@ -82,21 +82,15 @@ void CodeEdit::markLines(const std::vector<int>& lines)
         scrollToLine(lines.front() - 2);
 }
 
-void CodeEdit::markMistake(const std::optional<SourceLocation>& place)
+void CodeEdit::markMistake(const std::optional<SourceLocation>& location)
 {
-    m_mistake = place;
+    m_mistake = location;
     showMarks();
 }
 
 void CodeEdit::scrollToLine(int line)
 {
     verticalScrollBar()->setValue(cursorAt({line}).block().firstLineNumber());
-}
-
-void CodeEdit::goTo(SourceLocation place)
-{
-    setTextCursor(cursorAt(place));
-    setFocus();
 }
 
 void CodeEdit::showMarks()

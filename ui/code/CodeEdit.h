@@ -17,10 +17,10 @@ public:
 
     /// Lines count from 1. It brings the first into view.
     void markLines(const std::vector<int>& lines);
-    void markMistake(const std::optional<SourceLocation>& place);
+    void markMistake(const std::optional<SourceLocation>& location);
     void scrollToLine(int line);
-    void goTo(SourceLocation place);
-    /// The cursor's line, or the selected ones, by one line up (-1) or down (1).
+
+    /// Moves the cursor's line, or the selected ones, by one line up (-1) or down (1).
     void moveLines(int direction);
 
 protected:
@@ -30,7 +30,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    QTextCursor cursorAt(SourceLocation place) const;
+    QTextCursor cursorAt(SourceLocation location) const;
     void showMarks();
     void placeGutter();
     void paintGutter();

@@ -6,34 +6,27 @@
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QBoxLayout>
-
 namespace warpline::ui {
 
-CodePanel::CodePanel(Workbench& workbench, TimelinePanel& timeline)
-    : Page(workbench, false), m_timeline(timeline),
-      m_code(new CodeEdit("CUDA code", CodeEdit::Language::Cuda))
+CodePanel::CodePanel(SceneModel& scene, JobPool& jobs, TimelinePanel& timeline)
+    : Page(scene), m_timeline(timeline), m_code(new CodeEdit("CUDA code", CodeEdit::Language::Cuda)),
+      m_runner(jobs, JobRunner::Mode::Uncancellable)
 {
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(m_code);
-    workbench.watch(m_runner, false);
+    setContents(*this, {}, vbox({{m_code}}));
     connect(&timeline.view(), &TimelineView::selectionChanged, this, &CodePanel::markSelection);
     connect(m_code, &CodeEdit::cursorPositionChanged, this, &CodePanel::highlightBars);
 }
 
-void CodePanel::catchUp()
+void CodePanel::refresh()
 {
-    if (!result() || std::exchange(m_run, result()->run) == result()->run)
+    if (!takeNewRun(m_run))
         return markSelection();
     m_source = {};
-    if (m_run->program.calls.empty())
+    m_runner.cancel();
+    if (!m_run->hasProgram())
         return showSource({linesOf("// An imported trace does not hold the code that made it.")});
     m_runner.submit([this, run = m_run](const JobContext& job) {
-        job.deliver([this, run, source = cudaSourceOf(run->experiment(), run->device)] {
-            if (run == m_run)
-                showSource(source);
-        });
+        job.deliver([this, source = cudaSourceOf(run->experiment(), run->device)] { showSource(source); });
     });
 }
 
@@ -62,7 +55,7 @@ void CodePanel::markSelection()
 void CodePanel::highlightBars()
 {
     const int line = m_code->textCursor().blockNumber();
-    if (line >= std::ssize(m_source.lines) || !result() || result()->run != m_run)
+    if (line >= std::ssize(m_source.lines) || runOf(scene().current()) != m_run)
         return;
     const StatementId statement = m_source.lines[line].statement;
     const auto isOfLine = [&](CallId call) {

@@ -11,10 +11,10 @@ class TimelinePanel;
 /// The CUDA C++ of the run on screen. A selected bar marks its line, and the cursor's line lights its bars.
 class CodePanel : public Page {
 public:
-    CodePanel(Workbench& workbench, TimelinePanel& timeline);
+    CodePanel(SceneModel& scene, JobPool& jobs, TimelinePanel& timeline);
 
 private:
-    void catchUp() override;
+    void refresh() override;
     void showSource(CudaSource source);
     void markSelection();
     void highlightBars();

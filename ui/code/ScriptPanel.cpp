@@ -5,42 +5,43 @@
 #include "engine/reports/Headline.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
-#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/code/CodeEdit.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QBoxLayout>
 #include <QScrollBar>
 #include <QStyle>
 #include <QToolButton>
 
 namespace warpline::ui {
 
-ScriptPanel::ScriptPanel(Workbench& workbench, const TimelineView& timeline)
-    : m_workbench(workbench), m_editor(new CodeEdit("Script", CodeEdit::Language::Script)),
-      m_message(mutedLabel())
+ScriptPanel::ScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
+                         History& history, UserFiles& files, const TimelineView& timeline)
+    : m_experiment(experiment), m_runs(runs), m_history(history), m_files(files),
+      m_editor(new CodeEdit("Script", CodeEdit::Language::Script)),
+      m_message(wrapping(mutedLabel(), "Script message"))
 {
     makeCard(*this);
-    m_message->setAccessibleName("Script message");
-    m_message->setWordWrap(true);
-    m_message->setContentsMargins(8, 2, 8, 2);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(2, 3, 2, 3);
-    column->setSpacing(2);
-    column->addLayout(makeButtons());
-    column->addWidget(m_editor, 1);
-    column->addWidget(m_message);
 
-    m_pause.setSingleShot(true);
-    connect(&m_pause, &QTimer::timeout, this, &ScriptPanel::submit);
+    m_message->setContentsMargins(8, 2, 8, 2);
+    setContents(*this, {2, 3, 2, 3}, vbox({{makeButtons()}, {m_editor, 1}, {m_message}}, 2));
+
+    m_typingPause.setSingleShot(true);
+    connect(&m_typingPause, &QTimer::timeout, this, &ScriptPanel::submit);
     connect(m_editor, &CodeEdit::textChanged, this,
-            [this] { m_pause.start(m_workbench.devices().current().isReal() ? 400 : 60); });
-    connect(&workbench, &Workbench::heldEditsWanted, this, &ScriptPanel::submit);
-    connect(&workbench, &Workbench::experimentChanged, this, &ScriptPanel::showExperiment);
-    connect(&workbench, &Workbench::sceneChanged, this, &ScriptPanel::showResult);
-    connect(&workbench, &Workbench::failed, this, &ScriptPanel::showMistake);
+            [this] { m_typingPause.start(m_experiment.devices().current().isReal() ? 400 : 60); });
+    connect(&experiment, &ExperimentModel::pendingEditsWanted, this, &ScriptPanel::submit);
+    connect(&experiment, &ExperimentModel::changed, this, &ScriptPanel::showExperiment);
+    connect(&scene, &SceneModel::changed, this, [this, &scene] {
+        if (scene.current() && scene.current()->run().experiment() == m_experiment.knobs())
+            showResult(scene.current()->run());
+    });
+    connect(&runs, &RunController::scriptFailed, this,
+            [this](const QString& message, SourceLocation location) {
+                m_editor->markMistake(location);
+                showMessage(message, true);
+            });
     connect(&timeline, &TimelineView::selectionChanged, this, [this, &timeline] {
         const std::optional<StatementId> statement = selectedStatement(timeline.scene(), timeline.view());
         const int line =
@@ -52,87 +53,71 @@ ScriptPanel::ScriptPanel(Workbench& workbench, const TimelineView& timeline)
 
 QLayout* ScriptPanel::makeButtons()
 {
-    auto* row = new QHBoxLayout;
-    row->setSpacing(0);
-    const auto add = [&](const QString& text, const QString& help, const std::function<void()>& act) {
-        QToolButton* button = makeToolButton(text, help);
-        row->addWidget(button);
-        connect(button, &QToolButton::clicked, this, act);
+    const auto open = [this] {
+        m_files.ask(*this, {"Open a script", "Scripts", "wls txt", {}, FileContent::Script},
+                    [this](const std::string& path) {
+                        const std::string text = readFile(path, knobs::script.maximum);
+                        m_runs.runCommand({m_experiment.knobs().with(knobs::script, text)});
+                    });
     };
-    add("Line up", "Issue this line earlier (Alt+Up)", [this] { m_editor->moveLines(-1); });
-    add("Line down", "Issue this line later (Alt+Down)", [this] { m_editor->moveLines(1); });
-    row->addStretch();
-    add("Open…", "Open a script", [this] {
-        withChosenFile(
-            *this, m_workbench, {"Open a script", "Scripts", "wls txt"}, [this](const std::string& path) {
-                m_workbench.take(
-                    {m_workbench.experiment().with(knobs::script, readFile(path, knobs::script.maximum))});
-            });
-    });
-    add("Save…", "Save the script, for \"warpline run\" or to hand in", [this] {
-        withChosenFile(*this, m_workbench, {"Save the script", "Scripts", "wls", "script.wls"},
-                       [this](const std::string& path) {
-                           writeFile(path, m_editor->toPlainText().trimmed().toStdString() + '\n');
-                       });
-    });
-    return row;
+    const auto save = [this] {
+        m_files.askToSaveText(*this, {"Save the script", "Scripts", "wls", "script.wls", FileContent::Script},
+                              m_editor->toPlainText().trimmed().toStdString() + '\n');
+    };
+    const auto moveUp = [this] { m_editor->moveLines(-1); };
+    const auto moveDown = [this] { m_editor->moveLines(1); };
+    return hbox({{makeToolButton("Line up", "Issue this line earlier (Alt+Up)", moveUp)},
+                 {makeToolButton("Line down", "Issue this line later (Alt+Down)", moveDown)},
+                 emptyRoom,
+                 {makeToolButton("Open…", "Open a script", open)},
+                 {makeToolButton("Save…", "Save the script, for \"warpline run\" or to hand in", save)}},
+                0);
 }
 
 void ScriptPanel::submit()
 {
-    m_pause.stop();
-    if (!hasSourceText(m_workbench.experiment()))
+    m_typingPause.stop();
+    if (!hasSourceText(m_experiment.knobs()))
         return;
     try {
         const auto text = std::get<std::string>(knobs::script.parse(m_editor->toPlainText().toStdString()));
-        if (std::exchange(m_submitted, text) == text)
+        if (text == m_submitted)
             return;
-        m_workbench.history().markEdited();
-        m_workbench.setKnob(knobs::script, text);
+        m_submitted = text;
+        emit m_history.edited();
+        m_experiment.setKnob(knobs::script, text);
     } catch (const Error& error) {
-        say(qt(error.what()), true);
+        showMessage(qt(error.what()), true);
     }
 }
 
 void ScriptPanel::showExperiment()
 {
-    const Experiment& experiment = m_workbench.experiment();
-    m_editor->setReadOnly(m_workbench.isLocked(knobs::script.name));
-    if (!hasSourceText(experiment) ||
-        std::exchange(m_submitted, experiment.choice(knobs::script)) == experiment.choice(knobs::script))
+    const Experiment& experiment = m_experiment.knobs();
+    m_editor->setReadOnly(m_experiment.isLocked(knobs::script.name));
+    if (!hasSourceText(experiment) || experiment.choice(knobs::script) == m_submitted)
         return;
-    // As an edit, which the editor can undo.
+    m_submitted = experiment.choice(knobs::script);
+    // The text goes in as an edit, which the editor can undo.
     const int scrolled = m_editor->verticalScrollBar()->value();
     QTextCursor all(m_editor->document());
     all.select(QTextCursor::Document);
     all.insertText(qt(m_submitted));
     m_editor->moveCursor(QTextCursor::Start);
     m_editor->verticalScrollBar()->setValue(scrolled);
-    m_pause.stop();
+    m_typingPause.stop();
 }
 
-void ScriptPanel::showResult()
+void ScriptPanel::showResult(const Run& run)
 {
-    const ShownPtr& current = m_workbench.current();
-    if (!current || current->run().experiment() != m_workbench.experiment())
-        return;
     m_editor->markMistake({});
-    const bool isSecret = m_workbench.lessonStage() == LessonStage::Prediction;
-    const std::string readings =
-        current->run().readings.empty() || isSecret ? "" : describeReadings(current->run());
-    say(qt(shortened(readings, 240)), false);
+    const bool isSecret = m_experiment.lessonStage() == LessonStage::Prediction;
+    const std::string readings = run.readings.empty() || isSecret ? "" : describeReadings(run);
+    showMessage(qt(shortened(readings, 240)), false);
     m_message->setToolTip(readings.empty() ? "" : tip(readings));
 }
 
-void ScriptPanel::showMistake(const QString& message, SourceLocation location)
-{
-    if (!m_workbench.isAboutScript(location))
-        return;
-    m_editor->markMistake(location);
-    say(message, true);
-}
-
-void ScriptPanel::say(const QString& text, bool isMistake)
+void ScriptPanel::showMessage(const QString& text, bool isMistake)
 {
     m_message->setText(text);
     m_message->setHidden(text.isEmpty());

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/UserFiles.h"
+#include "ui/state/RunController.h"
 
 #include <QFrame>
 #include <QTimer>
@@ -15,21 +16,24 @@ class TimelineView;
 /// The editor of the script workload. The timeline follows the typing, and a mistake shows at its place.
 class ScriptPanel : public QFrame {
 public:
-    ScriptPanel(Workbench& workbench, const TimelineView& timeline);
+    ScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs, History& history,
+                UserFiles& files, const TimelineView& timeline);
 
 private:
     QLayout* makeButtons();
     void submit();
     void showExperiment();
-    void showResult();
-    void showMistake(const QString& message, SourceLocation location);
-    void say(const QString& text, bool isMistake);
+    void showResult(const Run& run);
+    void showMessage(const QString& text, bool isMistake);
 
-    Workbench& m_workbench;
+    ExperimentModel& m_experiment;
+    RunController& m_runs;
+    History& m_history;
+    UserFiles& m_files;
     CodeEdit* m_editor;
     QLabel* m_message;
-    QTimer m_pause;
-    /// As the workbench has it.
+    QTimer m_typingPause;
+    /// The text that the script knob has.
     std::string m_submitted;
 };
 

@@ -1,13 +1,10 @@
 #include "ui/figure/FigureDialog.h"
 
-#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/figure/FigureFiles.h"
 
-#include <QApplication>
 #include <QCheckBox>
-#include <QClipboard>
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
@@ -17,27 +14,23 @@
 
 namespace warpline::ui {
 
-FigureDialog::FigureDialog(QWidget& parent, Workbench& workbench)
-    : QDialog(&parent), m_workbench(workbench), m_what(new QComboBox), m_preset(new QComboBox),
-      m_width(makeNumberBox(360, 6000)), m_height(makeNumberBox(0, 6000)), m_scale(new QDoubleSpinBox),
-      m_title(new QLineEdit), m_legend(new QCheckBox), m_stack(new QListWidget), m_preview(plainLabel()),
-      m_size(mutedLabel())
+FigureDialog::FigureDialog(QWidget& parent, const History& history, JobPool& jobs, Notifier& notifier,
+                           UserFiles& files)
+    : QDialog(&parent), m_history(history), m_notifier(notifier), m_files(files), m_what(new QComboBox),
+      m_preset(new QComboBox), m_width(makeNumberBox(360, 6000)), m_height(makeNumberBox(0, 6000)),
+      m_scale(makeDecimalBox(0.25, 8, 2)), m_title(new QLineEdit), m_legend(new QCheckBox),
+      m_stack(new QListWidget), m_preview(wrapping(plainLabel(), "Preview")), m_size(mutedLabel()),
+      m_runner(jobs)
 {
     setWindowTitle("Export a figure");
-    m_preview->setAccessibleName("Preview");
+
     m_preview->setAlignment(Qt::AlignCenter);
-    m_preview->setWordWrap(true);
+
     m_preview->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_size->setAccessibleName("Figure size");
-    auto* row = new QHBoxLayout;
-    row->addLayout(makeForm(), 3);
-    row->addWidget(m_preview, 7);
-    auto* column = new QVBoxLayout(this);
-    column->addLayout(row, 1);
-    column->addLayout(makeButtons());
+    setLayout(vbox({{hbox({{makeForm(), 3}, {m_preview, 7}}), 1}, {makeButtons()}}));
     resize(parent.size() * 0.9);
 
-    workbench.watch(m_runner, true);
     m_redraw.setSingleShot(true);
     m_redraw.setInterval(30);
     const auto redraw = [this] { m_redraw.start(); };
@@ -49,7 +42,9 @@ FigureDialog::FigureDialog(QWidget& parent, Workbench& workbench)
     connect(m_scale, &QDoubleSpinBox::valueChanged, this, redraw);
     connect(m_title, &QLineEdit::textChanged, this, redraw);
     connect(m_legend, &QCheckBox::toggled, this, redraw);
-    connect(m_stack, &QListWidget::itemChanged, this, &FigureDialog::restack);
+    // The banner is behind this dialog, so a run that cannot be loaded is reported here too.
+    connect(&m_runner, &JobRunner::failed, m_preview, &QLabel::setText);
+    connect(m_stack, &QListWidget::itemChanged, this, &FigureDialog::loadTickedRuns);
     takePreset();
 }
 
@@ -60,7 +55,7 @@ QLayout* FigureDialog::makeForm()
     m_height->setSpecialValueText("As needed");
     m_height->setSingleStep(20);
     m_width->setSingleStep(20);
-    m_scale->setRange(0.25, 8);
+
     m_scale->setSingleStep(0.5);
     m_stack->setWordWrap(true);
     auto* form = new QFormLayout;
@@ -76,44 +71,35 @@ QLayout* FigureDialog::makeForm()
         form->addRow(name, field);
     }
     m_stack->setAccessibleName("Runs in the figure");
-    QLabel* hint = mutedLabel("Runs on one axis. To pin a note, select a bar in the timeline and press N.");
-    hint->setWordWrap(true);
-    form->addRow(hint);
+    form->addRow(
+        wrapping(mutedLabel("Runs on one axis. To pin a note, select a bar in the timeline and press N.")));
     form->addRow(m_stack);
     return form;
 }
 
 QLayout* FigureDialog::makeButtons()
 {
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_size, 1);
-    const auto add = [&](const QString& text, const QString& help, const std::function<void()>& act) {
-        QPushButton* button = makeButton(text, help);
+    QBoxLayout* row = hbox({{m_size, 1}});
+    const auto add = [row](const QString& text, const QString& help, const std::function<void()>& onClick) {
+        QPushButton* button = makeButton(text, help, onClick);
         button->setAutoDefault(false);
         row->addWidget(button);
-        connect(button, &QPushButton::clicked, this, act);
+    };
+    const auto save = [this](const std::string& path) {
+        // The dialog closes first, so that an error is in sight.
+        accept();
+        saveFigure(*figure(), path);
     };
     for (const QString format : {"PNG", "SVG", "PDF"}) {
+        const QString suffix = format.toLower();
+        const FileQuestion question{"Export a figure", format + " pictures", suffix, "warpline." + suffix,
+                                    FileContent::Figure};
         add(QString("Save %1…").arg(format), format == "PNG" ? "Pixels" : "Lines and real text",
-            [this, format] {
-                withChosenFile(*this, m_workbench,
-                               {"Export a figure", format + " pictures", format.toLower(),
-                                "warpline." + format.toLower()},
-                               [this](const std::string& path) {
-                                   // Also where it fails, so that the message is in sight.
-                                   accept();
-                                   saveFigure(*figure(), path);
-                               });
-            });
+            [this, question, save] { m_files.ask(*this, question, save); });
     }
     add("Copy", "Put the picture on the clipboard", [this] {
         accept();
-        try {
-            QApplication::clipboard()->setImage(imageOf(*figure()));
-            emit m_workbench.noted("The picture is on the clipboard.");
-        } catch (const Error& error) {
-            m_workbench.report(qt(error.what()));
-        }
+        m_notifier.reportErrors([this] { copyToClipboard(imageOf(*figure()), m_notifier); });
     });
     add("Close", {}, [this] { reject(); });
     return row;
@@ -137,16 +123,16 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
         m_what->addItem(name);
         m_pages.emplace_back(page);
     }
-    const auto list = [this](const RunPtr& run, const std::string& name, Qt::CheckState state) {
+    const auto list = [this](const StoredRun& run, const std::string& name, Qt::CheckState state) {
         m_runs.push_back(run);
         (new QListWidgetItem(qt(name), m_stack))->setCheckState(state);
     };
     for (const Section& section : m_offered)
         list(section.shown->result->run, section.heading(), Qt::Checked);
-    for (const SessionRun& kept : m_workbench.history().runs()) {
-        if (std::ranges::count(m_runs, kept.run.load()) == 0) {
+    for (const SessionRun& kept : m_history.runs()) {
+        if (std::ranges::count(m_runs, kept.run) == 0) {
             m_offered.push_back({.role = Section::Role::Current, .name = kept.name, .pins = kept.pins});
-            list(kept.run.load(), nameOf(kept), Qt::Unchecked);
+            list(kept.run, nameOf(kept), Qt::Unchecked);
         }
     }
     open();
@@ -162,19 +148,23 @@ void FigureDialog::takePreset()
     m_redraw.start();
 }
 
-void FigureDialog::restack()
+bool FigureDialog::isTicked(std::size_t index) const
 {
-    std::vector<std::pair<std::size_t, RunPtr>> lacking;
+    return m_stack->item(static_cast<int>(index))->checkState() == Qt::Checked;
+}
+
+void FigureDialog::loadTickedRuns()
+{
+    std::map<std::size_t, StoredRun> wanted;
     for (std::size_t i = 0; i < m_runs.size(); ++i) {
-        if (!m_offered[i].shown && m_stack->item(static_cast<int>(i))->checkState() == Qt::Checked)
-            lacking.emplace_back(i, m_runs[i]);
+        if (!m_offered[i].shown && isTicked(i))
+            wanted.emplace(i, m_runs[i]);
     }
-    m_runner.submit([this, lacking](const JobContext& job) {
-        for (const auto& each : lacking)
-            job.deliver([this, index = each.first,
-                         shown = prepareToShow(analyzeRun(each.second, nullptr, job.stop))] {
-                m_offered[index].shown = shown;
-            });
+    m_runner.submit([this, wanted](const JobContext& job) {
+        for (const auto& each : wanted) {
+            const ShownPtr shown = prepareToShow(analyzeRun(each.second.load(job.stop), nullptr, job.stop));
+            job.deliver([this, index = each.first, shown] { m_offered[index].shown = shown; });
+        }
         job.deliver([this] { preview(); });
     });
 }
@@ -184,10 +174,7 @@ std::unique_ptr<Figure> FigureDialog::figure() const
     FigureSubject subject{.page = m_pages.at(m_what->currentIndex())};
     bool isAsOnScreen = true;
     for (std::size_t i = 0; i < m_offered.size(); ++i) {
-        const bool isIn =
-            subject.page != nullptr
-                ? i + 1 == m_onScreen
-                : m_offered[i].shown && m_stack->item(static_cast<int>(i))->checkState() == Qt::Checked;
+        const bool isIn = subject.page != nullptr ? i + 1 == m_onScreen : m_offered[i].shown && isTicked(i);
         if (isIn)
             subject.scene.push_back(m_offered[i]);
         isAsOnScreen = isAsOnScreen && isIn == (i < m_onScreen);

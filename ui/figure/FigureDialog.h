@@ -1,7 +1,9 @@
 #pragma once
 
+#include "ui/UserFiles.h"
 #include "ui/figure/Figure.h"
-#include "ui/state/Workbench.h"
+#include "ui/state/History.h"
+#include "ui/state/JobRunner.h"
 
 #include <QDialog>
 #include <QTimer>
@@ -20,7 +22,8 @@ namespace warpline::ui {
 /// next.
 class FigureDialog : public QDialog {
 public:
-    FigureDialog(QWidget& parent, Workbench& workbench);
+    FigureDialog(QWidget& parent, const History& history, JobPool& jobs, Notifier& notifier,
+                 UserFiles& files);
 
     /// `pages` are the views that can be drawn, by name, with null for the timeline. The first is offered
     /// first.
@@ -33,14 +36,17 @@ private:
     QLayout* makeForm();
     QLayout* makeButtons();
     void takePreset();
-    void restack();
+    bool isTicked(std::size_t index) const;
+    void loadTickedRuns();
     void preview();
     std::unique_ptr<Figure> figure() const;
 
-    Workbench& m_workbench;
-    /// Those on screen, and then the rest of the history, whose `shown` is made when they are first ticked.
+    const History& m_history;
+    Notifier& m_notifier;
+    UserFiles& m_files;
+    /// The runs on screen come first. The rest of the history follows, and each is loaded once it is ticked.
     Scene m_offered;
-    std::vector<RunPtr> m_runs;
+    std::vector<StoredRun> m_runs;
     std::size_t m_onScreen = 0;
     ViewState m_view;
     std::vector<QPointer<QWidget>> m_pages;

@@ -5,25 +5,29 @@
 #include "engine/reports/CommandText.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
-#include "ui/state/FigureCommand.h"
 
 #include <QApplication>
 #include <QBuffer>
+#include <QClipboard>
+#include <QImageReader>
 #include <QPdfWriter>
 #include <QScreen>
 #include <QSvgGenerator>
+#include <QXmlStreamReader>
 #include <qcustomplot.h>
 
 namespace warpline::ui {
 namespace {
 
+/// The key of the PNG's text, and the id of the SVG's metadata.
+constexpr const char* commandKey = "warpline-command";
 constexpr double maxPixels = 2e8;
 constexpr double metresPerInch = 0.0254;
 
 QString commandOf(const Scene& scene)
 {
     const Run& run = scene.back().shown->run();
-    return run.captureFile() ? "" : qt(commandFor(run));
+    return run.hasKnobs() ? qt(commandFor(run)) : "";
 }
 
 void label(QImage& picture, const Scene& scene)
@@ -33,7 +37,7 @@ void label(QImage& picture, const Scene& scene)
         picture.setText(commandKey, command);
 }
 
-/// Type is sized in points, so a device must count as many dots to the inch as the screen that it was
+/// Fonts are sized in points, so a device must count as many dots to the inch as the screen that it was
 /// measured for.
 int screenResolution()
 {
@@ -93,7 +97,33 @@ void save(const QByteArray& bytes, const std::string& path)
     writeFile(path, {bytes.constData(), static_cast<std::size_t>(bytes.size())});
 }
 
+QString commandInSvg(const QByteArray& bytes)
+{
+    for (QXmlStreamReader xml(bytes); !xml.atEnd(); xml.readNext()) {
+        if (xml.isStartElement() && xml.attributes().value("id") == QLatin1String(commandKey))
+            return xml.readElementText(QXmlStreamReader::SkipChildElements);
+    }
+    return {};
+}
+
 } // namespace
+
+bool isFigure(std::string_view start)
+{
+    return start.starts_with("\x89PNG") || (start.find('<') < 4 && contains(start, "<svg"));
+}
+
+std::string commandInFigure(const std::string& path)
+{
+    QByteArray bytes = QByteArray::fromStdString(readFile(path, 256 * mib));
+    QBuffer buffer(&bytes);
+    const QString command = bytes.startsWith("\x89PNG") ? QImageReader(&buffer, "png").read().text(commandKey)
+                                                        : commandInSvg(bytes);
+    if (command.isEmpty())
+        fail(ErrorKind::File, "This picture carries no knobs. Only Warpline's own pictures of an experiment "
+                              "do, and another program may strip them.");
+    return command.toStdString();
+}
 
 QImage imageOf(const Figure& figure)
 {
@@ -119,13 +149,13 @@ QImage imageOf(const Figure& figure)
     return picture;
 }
 
-QImage imageOf(QWidget& window, const Workbench& workbench)
+QImage imageOf(QWidget& window, const SceneModel& model)
 {
     // Plots and layouts bring themselves up to date through posted events.
     QApplication::sendPostedEvents();
     QApplication::processEvents(QEventLoop::ExcludeUserInputEvents);
     // One of those events may have brought another run.
-    const Scene scene = workbench.scene();
+    const Scene scene = model.sections();
     const QPixmap body = window.grab();
     const double scale = body.devicePixelRatio();
     const QFont font = scaledFont(QApplication::font(), 0.9);
@@ -142,6 +172,12 @@ QImage imageOf(QWidget& window, const Workbench& workbench)
     painter.setPen(theme().muted);
     painter.drawText(box, Qt::TextWordWrap, captionOf(scene));
     return picture;
+}
+
+void copyToClipboard(const QImage& picture, Notifier& notifier)
+{
+    QApplication::clipboard()->setImage(picture);
+    emit notifier.noted("The picture is on the clipboard.");
 }
 
 void savePng(const QImage& picture, const std::string& path)

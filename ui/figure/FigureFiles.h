@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/figure/Figure.h"
-#include "ui/state/Workbench.h"
+#include "ui/state/SceneModel.h"
 
 #include <QImage>
 
@@ -10,11 +10,17 @@
 namespace warpline::ui {
 
 QImage imageOf(const Figure& figure);
-/// The window as it is, over the caption.
-QImage imageOf(QWidget& window, const Workbench& workbench);
+/// Returns the window as it is, with the caption below it.
+QImage imageOf(QWidget& window, const SceneModel& model);
 
+void copyToClipboard(const QImage& picture, Notifier& notifier);
 void savePng(const QImage& picture, const std::string& path);
-/// As SVG or PDF with real text where the path ends so, and else as PNG.
+/// The path's suffix chooses SVG or PDF, which have real text. Any other gives a PNG.
 void saveFigure(const Figure& figure, const std::string& path);
+
+/// Tells from a file's first bytes whether it is a PNG or an SVG.
+bool isFigure(std::string_view start);
+/// Throws an Error if the picture carries no command line.
+std::string commandInFigure(const std::string& path);
 
 } // namespace warpline::ui

@@ -2,8 +2,6 @@
 
 #include "ui/Page.h"
 
-class QLabel;
-
 namespace warpline::ui {
 
 class BlocksPicture;
@@ -11,10 +9,10 @@ class BlocksPicture;
 /// Achieved occupancy beside theoretical, and the blocks behind it.
 class BlocksPage : public Page {
 public:
-    explicit BlocksPage(Workbench& workbench);
+    explicit BlocksPage(SceneModel& scene);
 
 private:
-    void catchUp() override;
+    void refresh() override;
 
     QLabel* m_title;
     QLabel* m_text;

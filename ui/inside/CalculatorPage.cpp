@@ -5,17 +5,14 @@
 #include "engine/reports/OccupancyReport.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "ui/Canvas.h"
-#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/Widgets.h"
 #include "ui/inside/OccupancyCurves.h"
 #include "ui/inside/QuestionForm.h"
 #include "ui/inside/SmPictures.h"
 #include "ui/timeline/TimelineView.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QComboBox>
 #include <QPushButton>
@@ -48,114 +45,96 @@ QString stepsAsHtml(const LaunchQuestion& question)
                       .arg(colors.muted.name(), html(describeSuggestion(question)));
 }
 
+/// A run has four kernels to choose from. An arrow key moves by one register, and means the next kernel.
+std::string registersChoice(int before, double picked)
+{
+    if (const int step = qRound(picked) - before; std::abs(step) == 1)
+        picked = std::max(picked, 16.0) * std::pow(2, step);
+    for (const auto& [limit, choice] : {std::pair{26, "0"}, {48, "32"}, {96, "64"}}) {
+        if (picked < limit)
+            return choice;
+    }
+    return "128";
+}
+
 } // namespace
 
-CalculatorPage::CalculatorPage(Workbench& workbench, const TimelineView& timeline)
-    : Page(workbench), m_timeline(timeline),
+CalculatorPage::CalculatorPage(SceneModel& scene, ExperimentModel& experiment, Notifier& notifier,
+                               UserFiles& files, const TimelineView& timeline)
+    : Page(scene), m_experiment(experiment), m_notifier(notifier), m_timeline(timeline),
       m_question(warpline::questionAbout({9, 0}, {256, 32}, 1024, 132)), m_subject(new QComboBox),
       m_form(new QuestionForm), m_sm(new Canvas("One SM")), m_warps(new Canvas("The block's warps")),
       m_grid(new Canvas("The whole grid")),
       m_steps(new QTextBrowser), m_curves{new Curve("Over block size"), new Curve("Over registers"),
                                           new Curve("Over shared memory")}
 {
+    makeCard(*this);
     m_steps->setAccessibleName("Steps");
     m_steps->setFrameShape(QFrame::NoFrame);
     m_steps->document()->setDocumentMargin(2);
     scaleType(*m_steps, 0.95);
     m_grid->setFixedHeight(fontMetrics().height() * 7 / 2);
 
-    auto* pictures = new QVBoxLayout;
-    pictures->addWidget(m_sm, 7);
-    pictures->addWidget(m_warps, 3);
-    auto* curves = new QVBoxLayout;
-    curves->setSpacing(0);
-    for (Curve* curve : m_curves)
-        curves->addWidget(curve);
-    auto* middle = new QHBoxLayout;
-    middle->setSpacing(14);
-    middle->addLayout(pictures, 10);
-    middle->addWidget(m_steps, 11);
-    middle->addLayout(curves, 8);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(12, 8, 12, 6);
-    column->addLayout(makeChooser());
-    column->addWidget(m_form);
-    column->addLayout(middle, 1);
-    column->addWidget(m_grid);
+    QLayout* pictures = vbox({{m_sm, 7}, {m_warps, 3}});
+    QLayout* curves = vbox({{m_curves[0]}, {m_curves[1]}, {m_curves[2]}}, 0);
+    QLayout* middle = hbox({{pictures, 10}, {m_steps, 11}, {curves, 8}}, 14);
+    setContents(*this, {12, 8, 12, 6}, vbox({{makeChooser(files)}, {m_form}, {middle, 1}, {m_grid}}));
 
     connect(m_form, &QuestionForm::edited, this, &CalculatorPage::edit);
-    connect(m_form, &QuestionForm::refused, &workbench, &Workbench::report);
+    connect(m_form, &QuestionForm::refused, &notifier, &Notifier::failed);
     connectCurves();
 }
 
-QLayout* CalculatorPage::makeChooser()
+QLayout* CalculatorPage::makeChooser(UserFiles& files)
 {
     m_subject->setAccessibleName("Kernel to work out");
     m_subject->addItems({"The kernel on screen", "Your own figures (the cards above are still of the run)"});
     m_subject->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    const QString help = "The output of nvcc -Xptxas -v, cuobjdump -res-usage or deviceQuery";
-    QPushButton* paste = makeButton("Paste ptxas, cuobjdump or deviceQuery", help);
-    QPushButton* open = makeButton("Open…", help);
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_subject, 1);
-    row->addWidget(paste);
-    row->addWidget(open);
-
     connect(m_subject, &QComboBox::activated, this, &CalculatorPage::choose);
-    connect(paste, &QPushButton::clicked, this, [this] {
-        try {
-            takeText(QApplication::clipboard()->text().toStdString());
-        } catch (const Error& error) {
-            workbench().report("Cannot use the clipboard. " + qt(error.what()));
-        }
-    });
-    connect(open, &QPushButton::clicked, this, [this] {
-        withChosenFile(*this, workbench(), {"Open a tool's output", "Text", "txt log out", {}, true},
-                       [this](const std::string& path) { takeText(readFile(path, maxPastedTextBytes)); });
-    });
-    return row;
+    const auto paste = [this] {
+        const std::string text = QApplication::clipboard()->text().toStdString();
+        m_notifier.reportErrors([&] { takeText(text); }, "Cannot use the clipboard. ");
+    };
+    const auto open = [this, &files] {
+        files.ask(*this, {"Open a tool's output", "Text", "txt log out", {}, FileContent::Other, true},
+                  [this](const std::string& path) { takeText(readFile(path, maxPastedTextBytes)); });
+    };
+    const QString help = "The output of nvcc -Xptxas -v, cuobjdump -res-usage or deviceQuery";
+    return hbox({{m_subject, 1},
+                 {makeButton("Paste ptxas, cuobjdump or deviceQuery", help, paste)},
+                 {makeButton("Open…", help, open)}});
 }
 
 bool CalculatorPage::setsKnob(const Knob& knob) const
 {
-    return m_subject->currentIndex() == RunsKernel && !workbench().showsImport() &&
-           workbench().experiment().has(knob);
+    return m_subject->currentIndex() == RunsKernel && scene().knobsApply() && m_experiment.knobs().has(knob);
 }
 
 void CalculatorPage::connectCurves()
 {
     connect(m_curves[0], &Curve::picked, this, [this](double threads) {
         if (setsKnob(knobs::block))
-            return workbench().setKnob(knobs::block, std::int64_t{qRound(threads)});
+            return m_experiment.setKnob(knobs::block, std::int64_t{qRound(threads)});
         LaunchQuestion question = m_question;
         question.setSides({qRound(threads), 1, 1});
         edit(question);
     });
     connect(m_curves[1], &Curve::picked, this, [this](double registers) {
-        // A run has four kernels to choose from. An arrow key moves by one register, and means the next of
-        // them.
-        if (const int step = qRound(registers) - m_question.block.registersPerThread;
-            setsKnob(knobs::registers)) {
-            const double meant =
-                std::abs(step) == 1 ? std::max(registers, 16.0) * std::pow(2, step) : registers;
-            return workbench().setKnob(knobs::registers, std::string(meant < 26   ? "0"
-                                                                     : meant < 48 ? "32"
-                                                                     : meant < 96 ? "64"
-                                                                                  : "128"));
-        }
+        if (setsKnob(knobs::registers))
+            return m_experiment.setKnob(knobs::registers,
+                                        registersChoice(m_question.block.registersPerThread, registers));
         LaunchQuestion question = m_question;
         question.block.registersPerThread = qRound(registers);
         edit(question);
     });
     connect(m_curves[2], &Curve::picked, this, [this](double kibibytes) {
         const Bytes bytes = qRound(kibibytes) * kib;
-        if (setsKnob(knobs::shared) && result()) {
-            const Bytes own =
-                m_question.block.shared - (result()->run->experiment().has(knobs::shared)
-                                               ? result()->run->experiment().number(knobs::shared)
-                                               : 0);
-            return workbench().setKnob(knobs::shared,
-                                       std::clamp<Bytes>(bytes - own, 0, knobs::shared.maximum));
+        if (setsKnob(knobs::shared) && scene().result()) {
+            const Experiment& shown = scene().result()->run->experiment();
+            const Bytes added = shown.has(knobs::shared) ? shown.number(knobs::shared) : 0;
+            const Bytes own = m_question.block.shared - added;
+            return m_experiment.setKnob(knobs::shared,
+                                        std::clamp<Bytes>(bytes - own, 0, knobs::shared.maximum));
         }
         LaunchQuestion question = m_question;
         question.block.shared = bytes;
@@ -171,11 +150,11 @@ void CalculatorPage::takeText(std::string_view text)
             architectureOf(*each.capability);
     }
     // Last to first, so that the first ends up chosen.
-    std::vector<DeviceProfile> devices(output.devices.rbegin(), output.devices.rend());
+    const std::vector<DeviceProfile> devices(output.devices.rbegin(), output.devices.rend());
     std::set<std::string> names;
     for (const DeviceProfile& device : devices) {
         if (names.insert(device.name).second)
-            workbench().devices().choose(device, false, 0);
+            m_experiment.devices().choose(device, false, 0);
         m_question.capability = device.capability;
         m_question.sms = device.sms;
         m_question.setup.carveOut.reset();
@@ -195,12 +174,11 @@ void CalculatorPage::takeText(std::string_view text)
         choose(FirstKernel);
     }
     showAnswer();
-    emit workbench().noted(
-        qt(fmt::format("Found {} and {}.{}", counted(std::ssize(output.kernels), "kernel"),
-                       counted(std::ssize(output.devices), "device"),
-                       output.kernels.empty()
-                           ? ""
-                           : " The compiler knows neither the block's size nor its dynamic shared memory.")));
+    std::string note = fmt::format("Found {} and {}.", counted(std::ssize(output.kernels), "kernel"),
+                                   counted(std::ssize(output.devices), "device"));
+    if (!output.kernels.empty())
+        note += " The compiler knows neither the block's size nor its dynamic shared memory.";
+    emit m_notifier.noted(qt(note));
 }
 
 void CalculatorPage::choose(int subject)
@@ -214,7 +192,7 @@ void CalculatorPage::choose(int subject)
             m_question.capability = kernel.capability.value_or(m_question.capability);
         m_question.setup.carveOut.reset();
     }
-    catchUp();
+    refresh();
 }
 
 void CalculatorPage::edit(const LaunchQuestion& question)
@@ -227,13 +205,13 @@ void CalculatorPage::edit(const LaunchQuestion& question)
     showAnswer();
 }
 
-void CalculatorPage::catchUp()
+void CalculatorPage::refresh()
 {
-    m_curves.front()->setVisible(workbench().lessonStage() != LessonStage::Prediction);
+    m_curves.front()->setVisible(m_experiment.lessonStage() != LessonStage::Prediction);
     // A lesson is about the kernel on screen.
     for (QWidget* control : findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
         if (control == m_subject || control->inherits("QPushButton"))
-            control->setVisible(workbench().lessonStage() == LessonStage::None);
+            control->setVisible(m_experiment.lessonStage() == LessonStage::None);
     }
     const std::optional<KernelOccupancy> kernel = kernelInView(m_timeline.scene(), m_timeline.view());
     m_subject->setItemText(
@@ -241,7 +219,7 @@ void CalculatorPage::catchUp()
                            : "The kernel on screen (none)");
     if (m_subject->currentIndex() == RunsKernel && kernel)
         m_question = questionAbout(*kernel);
-    else if (m_subject->currentIndex() == RunsKernel && result())
+    else if (m_subject->currentIndex() == RunsKernel && scene().result())
         m_subject->setCurrentIndex(OwnFigures);
     showAnswer();
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "engine/gpu/CompilerOutput.h"
 #include "engine/gpu/Calculator.h"
+#include "engine/gpu/CompilerOutput.h"
 #include "ui/Page.h"
+#include "ui/UserFiles.h"
 
 class QComboBox;
 class QTextBrowser;
@@ -18,23 +19,26 @@ class TimelineView;
 /// chosen.
 class CalculatorPage : public Page {
 public:
-    CalculatorPage(Workbench& workbench, const TimelineView& timeline);
+    CalculatorPage(SceneModel& scene, ExperimentModel& experiment, Notifier& notifier, UserFiles& files,
+                   const TimelineView& timeline);
 
-    /// The output of ptxas, cuobjdump or deviceQuery. Throws an Error for any other text.
+    /// Takes the output of ptxas, cuobjdump or deviceQuery. Throws an Error for any other text.
     void takeText(std::string_view text);
 
 private:
-    /// The first two of the chooser. The user's own kernels follow.
+    /// These are the chooser's rows. The user's own kernels follow.
     enum Subject { RunsKernel, OwnFigures, FirstKernel };
 
-    QLayout* makeChooser();
+    QLayout* makeChooser(UserFiles& files);
     void connectCurves();
     bool setsKnob(const Knob& knob) const;
     void choose(int subject);
     void edit(const LaunchQuestion& question);
-    void catchUp() override;
+    void refresh() override;
     void showAnswer();
 
+    ExperimentModel& m_experiment;
+    Notifier& m_notifier;
     const TimelineView& m_timeline;
     LaunchQuestion m_question;
     std::vector<CompiledKernel> m_kernels;

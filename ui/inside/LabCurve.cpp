@@ -7,8 +7,6 @@
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
 
-#include <QBoxLayout>
-#include <QLabel>
 #include <QPushButton>
 
 namespace warpline::ui {
@@ -22,30 +20,19 @@ double heightOf(const Run& run, bool plotsTime)
 
 } // namespace
 
-LabCurve::LabCurve(Workbench& workbench)
-    : m_workbench(workbench), m_caption(mutedLabel()),
-      m_measure(makeButton("Measure the sweep", "Run each point on the GPU")), m_curve(new Curve("Lab curve"))
+LabCurve::LabCurve(const ExperimentModel& experiment, JobPool& jobs)
+    : m_experiment(experiment), m_caption(wrapping(mutedLabel(), "Lab curve source")),
+      m_measure(makeButton("Measure the sweep", "Run each point on the GPU", [this] { measure(); })),
+      m_curve(new Curve("Lab curve")), m_runner(jobs)
 {
-    m_caption->setAccessibleName("Lab curve source");
-    m_caption->setWordWrap(true);
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_caption, 1);
-    row->addWidget(m_measure);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(2);
-    column->addLayout(row);
-    column->addWidget(m_curve, 1);
-
-    workbench.watch(m_runner, true);
-    connect(m_measure, &QPushButton::clicked, this, &LabCurve::measure);
+    setContents(*this, {}, vbox({{hbox({{m_caption, 1}, {m_measure}})}, {m_curve, 1}}, 2));
     connect(m_curve, &Curve::picked, this,
-            [this](double place) { emit picked(m_sweep.series.front().experiments.at(qRound(place))); });
+            [this](double x) { emit picked(m_sweep.series.front().experiments.at(qRound(x))); });
 }
 
 void LabCurve::setSweep(LabSweep sweep)
 {
-    const DeviceEntry& device = m_workbench.devices().current();
+    const DeviceEntry& device = m_experiment.devices().current();
     if (sweep != m_sweep || device.profile != m_device || device.isReal() != m_isReal) {
         m_runner.cancel();
         m_sweep = std::move(sweep);
@@ -67,24 +54,26 @@ void LabCurve::setSweep(LabSweep sweep)
 void LabCurve::measure()
 {
     m_measured.assign(m_sweep.series.size(), {});
-    m_runner.submit([this, sweep = m_sweep, backend = m_workbench.backend()](const JobContext& job) {
-        for (std::size_t which = 0; which < sweep.series.size(); ++which) {
-            const std::vector<Experiment>& experiments = sweep.series[which].experiments;
-            for (int i = 0; i < std::ssize(experiments); ++i) {
-                const ProgressCallback step =
-                    reportStep(job.progress, {ratio(i, std::ssize(experiments)), "Measuring the sweep"});
-                const auto run = attempt([&] { return backend->run({experiments[i]}, job.stop, step); });
-                if (run && (*run)->failedVerification())
-                    fail(ErrorKind::Cuda, "The GPU computed a wrong result, so the sweep stops.");
-                if (!run)
-                    continue;
-                job.deliver([this, which, point = QPointF(i, heightOf(**run, sweep.plotsTime))] {
-                    m_measured[which] << point;
-                    draw();
-                });
+    const DeviceCatalog& devices = m_experiment.devices();
+    m_runner.submit(
+        [this, sweep = m_sweep, backend = devices.backendOf(devices.current())](const JobContext& job) {
+            for (std::size_t which = 0; which < sweep.series.size(); ++which) {
+                const std::vector<Experiment>& experiments = sweep.series[which].experiments;
+                for (int i = 0; i < std::ssize(experiments); ++i) {
+                    const ProgressCallback step =
+                        reportStep(job.progress, {ratio(i, std::ssize(experiments)), "Measuring the sweep"});
+                    const auto run = attempt([&] { return backend->run({experiments[i]}, job.stop, step); });
+                    if (run && (*run)->failedVerification())
+                        fail(ErrorKind::Cuda, "The GPU computed a wrong result, so the sweep stops.");
+                    if (!run)
+                        continue;
+                    job.deliver([this, which, point = QPointF(i, heightOf(**run, sweep.plotsTime))] {
+                        m_measured[which] << point;
+                        draw();
+                    });
+                }
             }
-        }
-    });
+        });
 }
 
 void LabCurve::draw()
@@ -96,15 +85,16 @@ void LabCurve::draw()
         const QString name = qt(m_sweep.series[i].name);
         const QColor color = i == 0 ? theme().accent : seriesColor(1);
         const bool hasPoints = !m_measured[i].isEmpty();
-        curves.series.push_back({name.isEmpty() ? "simulated"
-                                 : hasPoints    ? ""
-                                                : name,
-                                 Series::Style::Dashed, color, m_simulated[i]});
+        // The legend names a series once, at its measured points where it has any.
+        const QString dashedName = hasPoints ? "" : name;
+        curves.series.push_back(
+            {name.isEmpty() ? "simulated" : dashedName, Series::Style::Dashed, color, m_simulated[i]});
         if (hasPoints)
             curves.series.push_back(
                 {name.isEmpty() ? "measured" : name, Series::Style::Points, color, m_measured[i]});
-        for (const QPointF& point : hasPoints ? m_measured[i] : m_simulated[i]) {
-            if (m_sweep.series[i].experiments.at(qRound(point.x())) == m_workbench.experiment())
+        const QList<QPointF>& markable = hasPoints ? m_measured[i] : m_simulated[i];
+        for (const QPointF& point : markable) {
+            if (m_sweep.series[i].experiments.at(qRound(point.x())) == m_experiment.knobs())
                 curves.marked = point;
         }
     }

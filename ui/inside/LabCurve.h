@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/ExperimentModel.h"
+#include "ui/state/JobRunner.h"
 
 #include <QWidget>
 
@@ -13,7 +14,7 @@ class Curve;
 
 /// Experiments of the kernel lab along one axis.
 struct LabSeries {
-    /// Empty for the only one.
+    /// A lone series has no name.
     std::string name;
     std::vector<Experiment> experiments;
 
@@ -24,7 +25,7 @@ struct LabSweep {
     QString xLabel;
     QStringList xTicks;
     std::vector<LabSeries> series;
-    /// Rather than bandwidth.
+    /// Otherwise it plots bandwidth.
     bool plotsTime = false;
 
     bool operator==(const LabSweep&) const = default;
@@ -35,7 +36,7 @@ class LabCurve : public QWidget {
     Q_OBJECT
 
 public:
-    explicit LabCurve(Workbench& workbench);
+    LabCurve(const ExperimentModel& experiment, JobPool& jobs);
 
     void setSweep(LabSweep sweep);
 
@@ -49,7 +50,7 @@ private:
     void measure();
     void draw();
 
-    Workbench& m_workbench;
+    const ExperimentModel& m_experiment;
     LabSweep m_sweep;
     DeviceProfile m_device;
     bool m_isReal = false;

@@ -7,7 +7,6 @@
 #include "engine/workloads/Workloads.h"
 #include "ui/Canvas.h"
 #include "ui/Text.h"
-#include "ui/Widgets.h"
 #include "ui/code/CodeEdit.h"
 #include "ui/inside/BlocksPage.h"
 #include "ui/inside/BlocksPicture.h"
@@ -15,7 +14,6 @@
 #include "ui/inside/WarpPictures.h"
 
 #include <QBoxLayout>
-#include <QLabel>
 #include <QPushButton>
 #include <QRegularExpression>
 
@@ -29,8 +27,9 @@ LabSweep sweepOf(const Experiment& experiment, const LabFacts& lab)
         swept.name == "grid" ? "blocks in the whole grid" : qt(swept.name), {}, {}, lab.comparesTime};
     // Where time is compared, there is a curve for each choice of the baseline's first knob.
     const Knob& compared = knobNamed(experiment, lab.baseline.front().first);
-    for (const KnobValue& choice :
-         lab.comparesTime ? compared.suggestedValues() : std::vector{experiment.value(compared)}) {
+    const auto choices =
+        lab.comparesTime ? compared.suggestedValues() : std::vector{experiment.value(compared)};
+    for (const KnobValue& choice : choices) {
         LabSeries& series =
             sweep.series.emplace_back(LabSeries{lab.comparesTime ? lowerCase(compared.display(choice)) : ""});
         sweep.xTicks.clear();
@@ -44,89 +43,70 @@ LabSweep sweepOf(const Experiment& experiment, const LabFacts& lab)
 
 } // namespace
 
-LabPage::LabPage(Workbench& workbench)
-    : Page(workbench), m_title(plainLabel()), m_text(plainLabel()), m_choices(new QWidget),
-      m_mechanism(new Canvas("Mechanism")), m_blocks(new BlocksPicture), m_curve(new LabCurve(workbench)),
-      m_source(new CodeEdit("Source", CodeEdit::Language::Cuda))
+LabPage::LabPage(SceneModel& scene, ExperimentModel& experiment, RunController& runs, JobPool& jobs)
+    : Page(scene), m_experiment(experiment), m_title(wrapping(headingLabel())),
+      m_text(wrapping(plainLabel(), "Mechanism in words")), m_choices(new QWidget),
+      m_mechanism(new Canvas("Mechanism")), m_blocks(new BlocksPicture),
+      m_curve(new LabCurve(experiment, jobs)), m_source(new CodeEdit("Source", CodeEdit::Language::Cuda))
 {
-    scaleType(*m_title, 1, true);
+    makeCard(*this);
+
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_title->setWordWrap(true);
-    m_text->setAccessibleName("Mechanism in words");
-    m_text->setWordWrap(true);
 
     auto* choices = new QVBoxLayout(m_choices);
     choices->setContentsMargins(0, 0, 0, 0);
     for (const Choice& choice : knobs::workload.choices) {
         if (labOf(makeExperiment({{"workload", std::string(choice.name)}})) == nullptr)
             continue;
-        QPushButton* button = makeButton(qt(choice.label), qt(choice.help));
-        choices->addWidget(button);
+        const auto choose = [this, &runs, name = std::string(choice.name)] {
+            m_experiment.setKnob(knobs::workload, name);
+            if (!runs.isLive() || !this->scene().knobsApply())
+                runs.run();
+        };
+        choices->addWidget(makeButton(qt(choice.label), qt(choice.help), choose));
         choices->addWidget(mutedLabel(qt(choice.help)));
         choices->addSpacing(14);
-        connect(button, &QPushButton::clicked, this, [&workbench, name = std::string(choice.name)] {
-            workbench.setKnob(knobs::workload, name);
-            if (!workbench.isLive() || workbench.showsImport())
-                workbench.run();
-        });
     }
     choices->addStretch();
 
-    auto* left = new QVBoxLayout;
-    left->addWidget(m_title);
-    left->addWidget(m_text);
-    for (QWidget* widget : std::initializer_list<QWidget*>{m_choices, m_mechanism, m_blocks})
-        left->addWidget(widget, 1);
-    auto* right = new QVBoxLayout;
-    right->addWidget(m_curve, 4);
-    right->addWidget(m_source, 5);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(12, 8, 8, 6);
-    row->setSpacing(16);
-    row->addLayout(left, 1);
-    row->addLayout(right, 1);
+    QLayout* left = vbox({{m_title}, {m_text}, {m_choices, 1}, {m_mechanism, 1}, {m_blocks, 1}});
+    QLayout* right = vbox({{m_curve, 4}, {m_source, 5}});
+    setContents(*this, {12, 8, 8, 6}, hbox({{left, 1}, {right, 1}}, 16));
 
-    connect(m_curve, &LabCurve::picked, this, [&workbench](const Experiment& picked) {
-        if (const LabFacts* lab = labOf(picked);
-            lab != nullptr && workbench.experiment().has(*lab->sweptKnob))
-            workbench.setKnob(*lab->sweptKnob, picked.value(*lab->sweptKnob));
+    connect(m_curve, &LabCurve::picked, this, [this](const Experiment& picked) {
+        const LabFacts* lab = labOf(picked);
+        if (lab != nullptr && m_experiment.knobs().has(*lab->sweptKnob))
+            m_experiment.setKnob(*lab->sweptKnob, picked.value(*lab->sweptKnob));
     });
 }
 
 void LabPage::showSource(const Program& program)
 {
     const std::vector<CallId> launches = watchedLaunches(program);
-    const QString source =
-        launches.empty()
-            ? ""
-            : qt(definitionsOf(
-                     program)[std::get<program::Launch>(program.calls[launches.front()].action).kernel]
-                     ->source);
+    if (launches.empty())
+        return m_source->clear();
+    const auto& launch = std::get<program::Launch>(program.calls[launches.front()].action);
+    const auto* kernel = definitionsOf(program)[launch.kernel];
     // The linter's remarks are no part of the lesson.
-    if (const QString plain = QString(source).remove(QRegularExpression(" *// NOLINT.*"));
-        plain != m_source->toPlainText())
-        m_source->setPlainText(plain);
+    const QString source = qt(kernel->source).remove(QRegularExpression(" *// NOLINT.*"));
+    if (source != m_source->toPlainText())
+        m_source->setPlainText(source);
     // One file can hold several kernels.
-    if (!launches.empty()) {
-        const QString name = qt(
-            definitionsOf(program)[std::get<program::Launch>(program.calls[launches.front()].action).kernel]
-                ->name);
-        const QTextCursor found = m_source->document()->find("void " + name + "(");
-        m_source->scrollToLine(found.blockNumber() - 1);
-    }
+    const QTextCursor found = m_source->document()->find("void " + qt(kernel->name) + "(");
+    m_source->scrollToLine(found.blockNumber() - 1);
 }
 
-void LabPage::catchUp()
+void LabPage::refresh()
 {
-    if (!result())
+    if (!scene().result())
         return;
-    const Run& run = *result()->run;
+    const Run& run = *scene().result()->run;
     const std::optional<Mechanism> mechanism = mechanismOf(run);
     const bool showsBlocks = mechanism && std::holds_alternative<std::monostate>(mechanism->subject);
     m_choices->setVisible(!mechanism);
     m_mechanism->setVisible(mechanism && !showsBlocks);
     m_blocks->setVisible(showsBlocks);
-    m_curve->setVisible(mechanism && workbench().lessonStage() != LessonStage::Prediction);
+    m_curve->setVisible(mechanism && m_experiment.lessonStage() != LessonStage::Prediction);
     showSource(run.program);
     if (!mechanism) {
         m_title->setText("The kernel lab");

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "ui/Page.h"
-
-class QLabel;
+#include "ui/state/RunController.h"
 
 namespace warpline::ui {
 
@@ -14,12 +13,13 @@ class LabCurve;
 /// A kernel's mechanism, its sweep and its source.
 class LabPage : public Page {
 public:
-    explicit LabPage(Workbench& workbench);
+    LabPage(SceneModel& scene, ExperimentModel& experiment, RunController& runs, JobPool& jobs);
 
 private:
-    void catchUp() override;
+    void refresh() override;
     void showSource(const Program& program);
 
+    ExperimentModel& m_experiment;
     QLabel* m_title;
     QLabel* m_text;
     QWidget* m_choices;

@@ -5,12 +5,10 @@
 #include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/Widgets.h"
 #include "ui/inside/LabCurve.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QLabel>
 #include <QPainter>
 #include <QPushButton>
 #include <QSlider>
@@ -28,7 +26,7 @@ QColor colorOf(State state)
     return colors.at(static_cast<std::size_t>(state));
 }
 
-/// The first `shown` cycles. Where they do not all fit, the last of them.
+/// Paints the first `shown` cycles, or the last of them that fit.
 void paintCycles(QPainter& painter, QRectF area, const scheduler::Playback& playback, int shown)
 {
     constexpr double narrowest = 2;
@@ -73,7 +71,7 @@ LabSweep overResidentWarps(const Experiment& now, const DeviceProfile& device)
         makeExperiment({{"workload", "scale"}}).with(knobs::gpus, GpuList{now.gpus(knobs::gpus).front()});
     LabSweep sweep{"resident warps on each SM", {}, {{}}};
     for (const std::int64_t warps : {1, 2, 4, 8, 12, 16, 24, 32, 48, 64}) {
-        const std::int64_t perBlock = warps <= 4 ? warps : warps <= 32 ? 4 : 8;
+        const std::int64_t perBlock = warps > 32 ? 8 : std::min<std::int64_t>(warps, 4);
         if (warps > sm.warpsPerSm)
             break;
         sweep.xTicks << QString::number(warps);
@@ -85,45 +83,26 @@ LabSweep overResidentWarps(const Experiment& now, const DeviceProfile& device)
 
 } // namespace
 
-LatencyPage::LatencyPage(Workbench& workbench)
-    : Page(workbench), m_warps(makeNumberBox(1, 32)), m_latency(makeNumberBox(1, 400)),
+LatencyPage::LatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs)
+    : Page(scene), m_experiment(experiment), m_warps(makeNumberBox(1, 32)), m_latency(makeNumberBox(1, 400)),
       m_policy(new QComboBox), m_cycle(new QSlider(Qt::Horizontal)),
-      m_play(makeButton("Play", "Step through the cycles")), m_shares(plainLabel()),
-      m_picture(new Canvas("Scheduler cycles")), m_curve(new LabCurve(workbench))
+      m_play(makeButton("Play", "Step through the cycles")), m_shares(wrapping(plainLabel(), "Cycle shares")),
+      m_picture(new Canvas("Scheduler cycles")), m_curve(new LabCurve(experiment, jobs))
 {
-    const auto heading = [](const QString& text) {
-        QLabel* label = plainLabel(text);
-        scaleType(*label, 1, true);
-        label->setWordWrap(true);
-        return label;
-    };
+    makeCard(*this);
     QLabel* rules = mutedLabel("It issues one instruction a cycle. Each warp loads, waits, and computes "
                                "three times, for four turns. The last warp takes eight turns.");
     QLabel* kernel =
         mutedLabel("The grid-size lab keeps one load in flight for each thread. More warps hide more of the "
                    "latency, until the memory is the limit.");
-    for (QLabel* label : {rules, kernel, m_shares})
-        label->setWordWrap(true);
-    m_shares->setAccessibleName("Cycle shares");
+    QLabel* model = wrapping(headingLabel("A model of one warp scheduler, not of any real GPU"));
+    QLabel* bandwidth = wrapping(headingLabel("Bandwidth over resident warps"));
+    QLayout* left =
+        vbox({{model}, {wrapping(rules)}, {makeKnobs()}, {m_picture, 1}, {makePlayer()}, {m_shares}});
+    QLayout* right = vbox({{bandwidth}, {wrapping(kernel)}, {m_curve, 1}});
+    setContents(*this, {12, 8, 8, 8}, hbox({{left, 3}, {right, 2}}, 18));
 
-    auto* left = new QVBoxLayout;
-    left->addWidget(heading("A model of one warp scheduler, not of any real GPU"));
-    left->addWidget(rules);
-    left->addLayout(makeKnobs());
-    left->addWidget(m_picture, 1);
-    left->addLayout(makePlayer());
-    left->addWidget(m_shares);
-    auto* right = new QVBoxLayout;
-    right->addWidget(heading("Bandwidth over resident warps"));
-    right->addWidget(kernel);
-    right->addWidget(m_curve, 1);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(12, 8, 8, 8);
-    row->setSpacing(18);
-    row->addLayout(left, 3);
-    row->addLayout(right, 2);
-
-    connect(m_curve, &LabCurve::picked, &workbench, &Workbench::setExperiment);
+    connect(m_curve, &LabCurve::picked, &experiment, &ExperimentModel::setKnobs);
     replay();
 }
 
@@ -153,26 +132,23 @@ QLayout* LatencyPage::makeKnobs()
 
 QLayout* LatencyPage::makePlayer()
 {
-    QPushButton* back = makeButton("Back", "One cycle back");
-    QPushButton* step = makeButton("Step", "One cycle on; from the end, to the first");
     m_play->setCheckable(true);
     m_cycle->setAccessibleName("Cycle");
-    m_beat.setInterval(120);
-    auto* row = new QHBoxLayout;
-    for (QWidget* widget : std::initializer_list<QWidget*>{m_play, back, step, m_cycle})
-        row->addWidget(widget, widget == m_cycle ? 1 : 0);
-
+    m_stepTimer.setInterval(120);
     const auto advance = [this] {
         m_cycle->setValue(m_cycle->value() % m_cycle->maximum() + 1);
         if (m_cycle->value() == m_cycle->maximum())
             m_play->setChecked(false);
     };
-    connect(step, &QPushButton::clicked, this, advance);
-    connect(&m_beat, &QTimer::timeout, this, advance);
-    connect(back, &QPushButton::clicked, this, [this] { m_cycle->setValue(m_cycle->value() - 1); });
-    connect(m_play, &QPushButton::toggled, this, [this](bool on) { on ? m_beat.start() : m_beat.stop(); });
+    const auto goBack = [this] { m_cycle->setValue(m_cycle->value() - 1); };
+    connect(&m_stepTimer, &QTimer::timeout, this, advance);
+    connect(m_play, &QPushButton::toggled, this,
+            [this](bool on) { on ? m_stepTimer.start() : m_stepTimer.stop(); });
     connect(m_cycle, &QSlider::valueChanged, this, &LatencyPage::showCycle);
-    return row;
+    return hbox({{m_play},
+                 {makeButton("Back", "One cycle back", goBack)},
+                 {makeButton("Step", "One cycle on; from the end, to the first", advance)},
+                 {m_cycle, 1}});
 }
 
 void LatencyPage::replay()
@@ -198,9 +174,9 @@ void LatencyPage::showCycle()
         m_shares->text());
 }
 
-void LatencyPage::catchUp()
+void LatencyPage::refresh()
 {
-    m_curve->setSweep(overResidentWarps(workbench().experiment(), workbench().devices().current().profile));
+    m_curve->setSweep(overResidentWarps(m_experiment.knobs(), m_experiment.devices().current().profile));
 }
 
 } // namespace warpline::ui

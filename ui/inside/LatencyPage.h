@@ -6,8 +6,6 @@
 #include <QTimer>
 
 class QComboBox;
-class QLabel;
-class QPushButton;
 class QSlider;
 class QSpinBox;
 
@@ -19,15 +17,16 @@ class LabCurve;
 /// A model of one warp scheduler to step through, beside a real kernel's bandwidth over resident warps.
 class LatencyPage : public Page {
 public:
-    explicit LatencyPage(Workbench& workbench);
+    LatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs);
 
 private:
     QLayout* makeKnobs();
     QLayout* makePlayer();
-    void catchUp() override;
+    void refresh() override;
     void replay();
     void showCycle();
 
+    ExperimentModel& m_experiment;
     scheduler::Playback m_playback;
     QSpinBox* m_warps;
     QSpinBox* m_latency;
@@ -37,7 +36,7 @@ private:
     QLabel* m_shares;
     Canvas* m_picture;
     LabCurve* m_curve;
-    QTimer m_beat;
+    QTimer m_stepTimer;
 };
 
 } // namespace warpline::ui

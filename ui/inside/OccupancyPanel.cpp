@@ -9,7 +9,6 @@
 #include "ui/inside/OccupancyCurves.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QBoxLayout>
 #include <QEvent>
 #include <QPainter>
 #include <QToolButton>
@@ -40,39 +39,26 @@ void paintWarpSlots(QPainter& painter, const QRectF& area, const Occupancy& occu
 
 } // namespace
 
-OccupancyPanel::OccupancyPanel(Workbench& workbench, const TimelineView& timeline)
-    : m_workbench(workbench), m_timeline(timeline), m_summary(plainLabel()),
+OccupancyPanel::OccupancyPanel(const SceneModel& scene, ExperimentModel& experiment,
+                               const TimelineView& timeline)
+    : m_scene(scene), m_timeline(timeline), m_summary(wrapping(plainLabel(), "Occupancy summary")),
       m_slots(new Canvas("Warp slots")), m_curve(new Curve("Occupancy over block size"))
 {
-    makeCard(*this);
-    QLabel* title = plainLabel("Occupancy");
-    scaleType(*title, 1, true);
+    QLabel* title = headingLabel("Occupancy");
     title->setToolTip("How full an SM can be, not how busy the GPU is");
-    QToolButton* more = makeToolButton("Why? Open the calculator", {});
-    m_summary->setAccessibleName("Occupancy summary");
-    m_summary->setWordWrap(true);
+    QToolButton* more = makeToolButton("Why? Open the calculator", {}, [this] { emit calculatorWanted(); });
     scaleType(*m_summary, 0.92);
     m_slots->setFixedWidth(m_summary->fontMetrics().horizontalAdvance(slotsCaption) + 8);
 
-    auto* heading = new QHBoxLayout;
-    heading->addWidget(title);
-    heading->addWidget(more, 1, Qt::AlignRight);
-    auto* pictures = new QHBoxLayout;
-    pictures->addWidget(m_slots);
-    pictures->addWidget(m_curve, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(12, 2, 6, 5);
-    layout->setSpacing(2);
-    layout->addLayout(heading);
-    layout->addWidget(m_summary);
-    layout->addLayout(pictures, 1);
+    QLayout* pictures = hbox({{m_slots}, {m_curve, 1}});
+    setContents(*this, {12, 2, 6, 5},
+                vbox({{hbox({{title}, emptyRoom, {more}})}, {m_summary}, {pictures, 1}}, 2));
 
-    connect(more, &QToolButton::clicked, this, &OccupancyPanel::calculatorWanted);
-    connect(m_curve, &Curve::picked, this, [&workbench](double threads) {
-        if (!workbench.showsImport() && workbench.experiment().has(knobs::block))
-            workbench.setKnob(knobs::block, std::int64_t{qRound(threads)});
+    connect(m_curve, &Curve::picked, this, [&scene, &experiment](double threads) {
+        if (scene.knobsApply() && experiment.knobs().has(knobs::block))
+            experiment.setKnob(knobs::block, std::int64_t{qRound(threads)});
     });
-    connect(&workbench, &Workbench::sceneChanged, this, [this] { showKernel(false); });
+    connect(&scene, &SceneModel::changed, this, [this] { showKernel(false); });
     connect(&timeline, &TimelineView::selectionChanged, this, [this] { showKernel(false); });
 }
 
@@ -94,15 +80,16 @@ void OccupancyPanel::showKernel(bool evenIfSame)
     const BlockResources& block = kernel->shape.block;
     const std::string name = shortKernelName(kernel->kernel);
     m_summary->setText(
-        qt((m_workbench.showsImport() ? shortened(name, 40) + ": " : "") + describe(kernel->occupancy)));
+        qt((m_scene.knobsApply() ? "" : shortened(name, 40) + ": ") + describe(kernel->occupancy)));
     m_summary->setToolTip(
         tip(fmt::format("{} uses {} a thread and {} of shared memory, on compute capability {}.", name,
                         counted(block.registersPerThread, "register"), formatBytes(block.shared),
                         toString(kernel->capability))));
     // Most knobs change neither picture, and drawing them would slow a drag.
     const LaunchQuestion question = warpline::questionAbout(kernel->capability, block);
-    if (std::exchange(m_shown, question) == question && !evenIfSame)
+    if (m_shown == question && !evenIfSame)
         return;
+    m_shown = question;
     m_slots->setPicture([occupancy = kernel->occupancy](QPainter& painter, const QRectF& area) {
         paintWarpSlots(painter, area, occupancy);
     });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/SceneModel.h"
 
 #include <QFrame>
 
@@ -17,7 +17,7 @@ class OccupancyPanel : public QFrame {
     Q_OBJECT
 
 public:
-    OccupancyPanel(Workbench& workbench, const TimelineView& timeline);
+    OccupancyPanel(const SceneModel& scene, ExperimentModel& experiment, const TimelineView& timeline);
 
 signals:
     void calculatorWanted();
@@ -28,7 +28,7 @@ protected:
 private:
     void showKernel(bool evenIfSame);
 
-    Workbench& m_workbench;
+    const SceneModel& m_scene;
     const TimelineView& m_timeline;
     std::optional<LaunchQuestion> m_shown;
     QLabel* m_summary;

@@ -7,7 +7,6 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
-#include <QLabel>
 #include <QLineEdit>
 #include <QSpinBox>
 
@@ -58,8 +57,7 @@ QuestionForm::QuestionForm()
 void QuestionForm::show(const LaunchQuestion& question)
 {
     m_isShowing = true;
-    const bool isOtherGpu =
-        m_carveOut->count() == 0 || std::exchange(m_question, question).capability != question.capability;
+    const bool isOtherGpu = m_carveOut->count() == 0 || m_question.capability != question.capability;
     m_question = question;
     m_capability->setCurrentText(qt(toString(question.architecture().capability)));
     QString sides = QString::number(question.sides[0]);

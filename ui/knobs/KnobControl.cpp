@@ -59,8 +59,9 @@ public:
 
     void showValue(const KnobValue& value) override
     {
-        if (std::exchange(m_value, value) == value && !m_field->text().isEmpty())
+        if (value == m_value && !m_field->text().isEmpty())
             return;
+        m_value = value;
         m_field->setText(qt(knob().display(value)));
         const QSignalBlocker quiet(m_slider);
         m_slider->setValue(
@@ -126,7 +127,8 @@ public:
             QPushButton* button = makeButton(qt(knob.choices[i].label), tip(knob.choices[i].help));
             button->setCheckable(true);
             m_buttons->addButton(button, i);
-            layout->addWidget(button, i / 2, i % 2, 1, i + 1 == count && i % 2 == 0 ? 2 : 1);
+            const bool isAloneInRow = i + 1 == count && i % 2 == 0;
+            layout->addWidget(button, i / 2, i % 2, 1, isAloneInRow ? 2 : 1);
         }
         connect(m_buttons, &QButtonGroup::idToggled, this, [this](int index, bool on) {
             if (on)

@@ -31,9 +31,14 @@ std::vector<const Knob*> knobsIn(KnobGroup group)
 
 } // namespace
 
-KnobPanel::KnobPanel(Workbench& workbench)
-    : m_workbench(workbench), m_more(makeToolButton("▸ More (occupancy, GPUs, hazards)", {})),
-      m_asScript(makeToolButton("Edit as script", "Write these calls out, to change them by hand")),
+KnobPanel::KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier)
+    : m_experiment(experiment),
+      m_balance(makeButton("Balance stages",
+                           tip("Picks the work that makes the kernel as long as the copies on this device."),
+                           [&runs] { runs.balance(); })),
+      m_more(makeToolButton("▸ More (occupancy, GPUs, hazards)", {})),
+      m_asScript(makeToolButton("Edit as script", "Write these calls out, to change them by hand",
+                                [&runs] { runs.editAsScript(); })),
       m_content(new QWidget)
 {
     makeCard(*this);
@@ -47,13 +52,13 @@ KnobPanel::KnobPanel(Workbench& workbench)
         scaleType(*heading, 0.82, true);
         heading->setContentsMargins(0, 9, 0, 1);
         column->addWidget(heading);
-        column->addWidget(makeGroup(group));
+        column->addWidget(makeGroup(group, notifier));
     }
     m_more->setAccessibleName("More");
     m_more->setCheckable(true);
     column->addWidget(m_asScript);
     column->addWidget(m_more);
-    m_rare = makeGroup(KnobGroup::More);
+    m_rare = makeGroup(KnobGroup::More, notifier);
     column->addWidget(m_rare);
     column->addStretch(1);
 
@@ -65,17 +70,14 @@ KnobPanel::KnobPanel(Workbench& workbench)
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroller->viewport()->setAutoFillBackground(false);
     m_content->setAutoFillBackground(false);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(1, 3, 1, 3);
-    layout->addWidget(scroller);
-    connect(m_asScript, &QToolButton::clicked, &workbench, &Workbench::editAsScript);
+    setContents(*this, {1, 3, 1, 3}, vbox({{scroller}}));
     connect(m_more, &QToolButton::toggled, this, [this, scroller](bool open) {
         m_more->setText((open ? "▾" : "▸") + m_more->text().mid(1));
         showExperiment();
         // After the layout has made room.
         QTimer::singleShot(30, scroller, [this, scroller] { scroller->ensureWidgetVisible(m_rare, 0, 0); });
     });
-    connect(&workbench, &Workbench::experimentChanged, this, &KnobPanel::showExperiment);
+    connect(&experiment, &ExperimentModel::changed, this, &KnobPanel::showExperiment);
     showExperiment();
 }
 
@@ -93,7 +95,7 @@ bool KnobPanel::showsMore() const
     return m_more->isChecked();
 }
 
-QWidget* KnobPanel::makeGroup(KnobGroup group)
+QWidget* KnobPanel::makeGroup(KnobGroup group, Notifier& notifier)
 {
     auto* box = new QWidget;
     auto* column = new QVBoxLayout(box);
@@ -104,26 +106,21 @@ QWidget* KnobPanel::makeGroup(KnobGroup group)
         column->addWidget(control);
         connect(control, &KnobControl::changed, this, [this, knob](const KnobValue& value) {
             // A field also reports when it loses the focus by being hidden.
-            if (m_workbench.experiment().has(*knob))
-                m_workbench.setKnob(*knob, value);
+            if (m_experiment.knobs().has(*knob))
+                m_experiment.setKnob(*knob, value);
         });
-        connect(control, &KnobControl::refused, &m_workbench, &Workbench::report);
-        connect(control, &KnobControl::dragging, &m_workbench, &Workbench::setDragging);
-        if (knob == &knobs::work) {
-            m_balance =
-                makeButton("Balance stages",
-                           tip("Picks the work that makes the kernel as long as the copies on this device."));
+        connect(control, &KnobControl::refused, &notifier, &Notifier::failed);
+        connect(control, &KnobControl::dragging, &m_experiment, &ExperimentModel::setDragging);
+        if (knob == &knobs::work)
             column->addWidget(m_balance);
-            connect(m_balance, &QPushButton::clicked, &m_workbench, &Workbench::balance);
-        }
     }
     return box;
 }
 
 void KnobPanel::showExperiment()
 {
-    const Experiment& experiment = m_workbench.experiment();
-    const std::span<const std::string> chosen = m_workbench.lessonKnobs();
+    const Experiment& experiment = m_experiment.knobs();
+    const std::span<const std::string> chosen = m_experiment.lessonKnobs();
     const bool isLesson = !chosen.empty();
     const auto shows = [&](const Knob& knob) {
         return experiment.has(knob) && knob.type != KnobType::Text &&

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/RunController.h"
 
 #include <QFrame>
 
@@ -17,9 +17,9 @@ class KnobControl;
 class KnobPanel : public QFrame {
     Q_OBJECT
 public:
-    explicit KnobPanel(Workbench& workbench);
+    KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier);
 
-    /// What the knobs on show need, or 0 for none.
+    /// Returns 0 where no knob is shown.
     int contentHeight() const;
     bool showsMore() const;
 
@@ -27,14 +27,14 @@ signals:
     void contentChanged();
 
 private:
-    QWidget* makeGroup(KnobGroup group);
+    QWidget* makeGroup(KnobGroup group, Notifier& notifier);
     void showExperiment();
 
-    Workbench& m_workbench;
+    ExperimentModel& m_experiment;
     std::vector<KnobControl*> m_controls;
     /// Each group's heading, which goes when its last knob does.
     std::map<KnobGroup, QLabel*> m_headings;
-    QPushButton* m_balance = nullptr;
+    QPushButton* m_balance;
     QToolButton* m_more;
     QToolButton* m_asScript;
     QWidget* m_content;

@@ -1,16 +1,13 @@
 #include "ui/panels/DevicePanel.h"
 
-#include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/ProfileFile.h"
-#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/panels/Tables.h"
 
 #include <QBoxLayout>
 #include <QDoubleSpinBox>
-#include <QHeaderView>
 #include <QPushButton>
 #include <QTableWidget>
 
@@ -34,11 +31,14 @@ void fillRow(QTableWidget& table, int row, const std::array<std::string, 4>& tex
 
 } // namespace
 
-DevicePanel::DevicePanel(Workbench& workbench)
-    : m_workbench(workbench), m_note(mutedLabel()), m_table(new QTableWidget(0, 4))
+DevicePanel::DevicePanel(DeviceCatalog& devices, RunController& runs, Notifier& notifier, UserFiles& files)
+    : m_devices(devices), m_notifier(notifier), m_files(files),
+      m_calibrate(makeButton("Calibrate",
+                             "Measure this machine's GPU for the simulator. It takes under a minute.",
+                             [&runs] { runs.calibrate(); })),
+      m_note(wrapping(mutedLabel(), "Device note")), m_table(new QTableWidget(0, 4))
 {
-    m_note->setWordWrap(true);
-    m_note->setAccessibleName("Device note");
+
     styleAsList(*m_table, "Device figures");
     m_table->setSelectionBehavior(QAbstractItemView::SelectItems);
     m_table->setHorizontalHeaderLabels({"Figure", "Value", "Meaning", "Source"});
@@ -49,21 +49,22 @@ DevicePanel::DevicePanel(Workbench& workbench)
                             fontMetrics().horizontalAdvance("Shared memory per block (bytes)") + 12);
     m_table->setColumnWidth(MeaningColumn, fontMetrics().averageCharWidth() * 44);
 
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(9, 6, 9, 2);
-    layout->addLayout(makeWhatIf());
-    layout->addLayout(makeButtons());
-    layout->addWidget(m_table, 1);
+    QPushButton* open =
+        makeButton("Open profile…", "Simulate a device from a profile file", [this] { openProfile(); });
+    QPushButton* save =
+        makeButton("Save profile…", "Save these figures as a file for others", [this] { saveProfile(); });
+    m_note->setContentsMargins(6, 0, 0, 0);
+    QLayout* buttons = hbox({{m_calibrate}, {open}, {save}, {m_note, 1}});
+    setContents(*this, {9, 6, 9, 2}, vbox({{makeWhatIf()}, {buttons}, {m_table, 1}}));
 
     connect(m_table, &QTableWidget::itemChanged, this, &DevicePanel::takeEdit);
-    connect(&workbench.devices(), &DeviceCatalog::currentChanged, this, &DevicePanel::showDevice);
-    connect(&workbench.devices(), &DeviceCatalog::entriesChanged, this, &DevicePanel::showDevice);
+    connect(&m_devices, &DeviceCatalog::currentChanged, this, &DevicePanel::showDevice);
+    connect(&m_devices, &DeviceCatalog::entriesChanged, this, &DevicePanel::showDevice);
 }
 
 QLayout* DevicePanel::makeWhatIf()
 {
-    auto* row = new QHBoxLayout;
-    row->addWidget(plainLabel("What if it had:"));
+    QBoxLayout* row = hbox({{plainLabel("What if it had:")}});
     const std::array<std::pair<ProfileFigure::Member, const char*>, 4> quick{
         {{&DeviceProfile::copyEngines, "Copy engines"},
          {&DeviceProfile::uploadRate, "Link (GB/s)"},
@@ -71,12 +72,10 @@ QLayout* DevicePanel::makeWhatIf()
          {&DeviceProfile::sms, "SMs"}}};
     for (const auto& [member, label] : quick) {
         const ProfileFigure* figure = &figureOf(member);
-        auto* box = new QDoubleSpinBox;
+        QDoubleSpinBox* box =
+            makeDecimalBox(std::max(figure->minimum, 0.1), figure->maximum, figure->isWhole() ? 0 : 1);
         box->setAccessibleName(label);
         box->setToolTip(tip(figure->meaning));
-        box->setDecimals(figure->isWhole() ? 0 : 1);
-        box->setRange(std::max(figure->minimum, 0.1), figure->maximum);
-        box->setKeyboardTracking(false);
         row->addSpacing(8);
         row->addWidget(mutedLabel(label));
         row->addWidget(box);
@@ -88,37 +87,13 @@ QLayout* DevicePanel::makeWhatIf()
     return row;
 }
 
-QLayout* DevicePanel::makeButtons()
-{
-    auto* row = new QHBoxLayout;
-    const auto add = [&](const QString& text, const QString& help, auto* receiver, auto slot) {
-        QPushButton* button = makeButton(text, help);
-        row->addWidget(button);
-        connect(button, &QPushButton::clicked, receiver, slot);
-        return button;
-    };
-    m_calibrate = add("Calibrate", "Measure this machine's GPU for the simulator. It takes under a minute.",
-                      &m_workbench, &Workbench::calibrate);
-    add("Open profile…", "Simulate a device from a profile file", this, &DevicePanel::openProfile);
-    add("Save profile…", "Save these figures as a file for others", this, &DevicePanel::saveProfile);
-    row->addSpacing(6);
-    row->addWidget(m_note, 1);
-    return row;
-}
-
-void DevicePanel::showEvent(QShowEvent* event)
-{
-    QWidget::showEvent(event);
-    showDevice();
-}
-
 void DevicePanel::showDevice()
 {
     if (!isVisible())
         return;
-    const DeviceEntry& device = m_workbench.devices().current();
+    const DeviceEntry& device = m_devices.current();
     const DeviceProfile& profile = device.profile;
-    const std::string& whyNoGpu = m_workbench.devices().whyNoGpu();
+    const std::string& whyNoGpu = m_devices.whyNoGpu();
     m_calibrate->setEnabled(device.isReal());
     m_note->setText(qt(fmt::format("Compute capability {}. Double-click a value to change it. {}",
                                    toString(profile.capability), whyNoGpu)));
@@ -155,7 +130,7 @@ void DevicePanel::takeEdit(const QTableWidgetItem* cell)
     if (valid) {
         whatIf(figure, value, false);
     } else {
-        m_workbench.report(
+        emit m_notifier.failed(
             QString("\"%1\" must be %2, not \"%3\".")
                 .arg(qt(figure.name), figure.isFlag() ? "yes or no" : "a number such as 1.5", text));
         showDevice();
@@ -164,7 +139,7 @@ void DevicePanel::takeEdit(const QTableWidgetItem* cell)
 
 void DevicePanel::whatIf(const ProfileFigure& figure, double value, bool wholeLink)
 {
-    const DeviceProfile before = m_workbench.devices().current().profile;
+    const DeviceProfile before = m_devices.current().profile;
     const Provenance changed{Basis::Nominal, "Changed to ask what if"};
     DeviceProfile profile = before;
     try {
@@ -177,24 +152,24 @@ void DevicePanel::whatIf(const ProfileFigure& figure, double value, bool wholeLi
         if (profile.hardwareQueues > before.hardwareQueues)
             figureOf(&DeviceProfile::delayedKernelSignals).set(profile, 0, changed);
         requireConsistent(profile);
-        m_workbench.devices().setWhatIf(std::move(profile));
+        m_devices.setWhatIf(std::move(profile));
     } catch (const Error& error) {
-        m_workbench.report(qt(error.what()));
+        emit m_notifier.failed(qt(error.what()));
         showDevice();
     }
 }
 
 void DevicePanel::openProfile()
 {
-    withChosenFile(*this, m_workbench, {"Open a device profile", "Device profiles", "json"},
-                   [this](const std::string& path) { m_workbench.devices().addLoaded(loadProfile(path)); });
+    m_files.ask(*this, {"Open a device profile", "Device profiles", "json", {}, FileContent::Profile},
+                [this](const std::string& path) { m_devices.addLoaded(loadProfile(path)); });
 }
 
 void DevicePanel::saveProfile()
 {
-    withChosenFile(*this, m_workbench, {"Save the device profile", "Device profiles", "json", "profile.json"},
-                   [text = serializeProfile(m_workbench.devices().current().profile)](
-                       const std::string& path) { writeFile(path, text); });
+    m_files.askToSaveText(
+        *this, {"Save the device profile", "Device profiles", "json", "profile.json", FileContent::Profile},
+        serializeProfile(m_devices.current().profile));
 }
 
 } // namespace warpline::ui

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/gpu/Figures.h"
-#include "ui/state/Workbench.h"
+#include "ui/UserFiles.h"
+#include "ui/state/RunController.h"
 
 #include <QWidget>
 
@@ -16,23 +17,25 @@ namespace warpline::ui {
 /// The chosen device's figures with their sources. Changing one makes a what-if device.
 class DevicePanel : public QWidget {
 public:
-    explicit DevicePanel(Workbench& workbench);
+    DevicePanel(DeviceCatalog& devices, RunController& runs, Notifier& notifier, UserFiles& files);
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    void showEvent(QShowEvent* /*event*/) override { showDevice(); }
 
 private:
     QLayout* makeWhatIf();
-    QLayout* makeButtons();
+
     void showDevice();
     void takeEdit(const QTableWidgetItem* cell);
     void whatIf(const ProfileFigure& figure, double value, bool wholeLink);
     void openProfile();
     void saveProfile();
 
-    Workbench& m_workbench;
+    DeviceCatalog& m_devices;
+    Notifier& m_notifier;
+    UserFiles& m_files;
     std::vector<std::pair<const ProfileFigure*, QDoubleSpinBox*>> m_quick;
-    QPushButton* m_calibrate = nullptr;
+    QPushButton* m_calibrate;
     QLabel* m_note;
     QTableWidget* m_table;
 };

@@ -27,10 +27,18 @@ QString entry(const QString& title, const QColor& color, const QString& links, c
         .arg(color.name(), title, links, theme().muted.name(), html(text));
 }
 
+QColor titleColorOf(const Finding& finding)
+{
+    if (finding.id == "data-race")
+        return theme().bad;
+    return finding.isWarning ? theme().warning : theme().text;
+}
+
 } // namespace
 
-FindingsPanel::FindingsPanel(Workbench& workbench, TimelinePanel& timeline)
-    : m_workbench(workbench), m_timeline(timeline)
+FindingsPanel::FindingsPanel(SceneModel& scene, ExperimentModel& experiment, RunController& runs,
+                             TimelinePanel& timeline)
+    : m_scene(scene), m_experiment(experiment), m_runs(runs), m_timeline(timeline)
 {
     setAccessibleName("Findings");
     setFrameShape(QFrame::NoFrame);
@@ -41,7 +49,7 @@ FindingsPanel::FindingsPanel(Workbench& workbench, TimelinePanel& timeline)
         m_highlighted.reset();
         showFindings();
     };
-    connect(&workbench, &Workbench::sceneChanged, this, [this, startAfresh] {
+    connect(&scene, &SceneModel::changed, this, [this, startAfresh] {
         if (m_timeline.view().view().highlighted.empty() || !m_highlighted)
             startAfresh();
     });
@@ -57,12 +65,12 @@ void FindingsPanel::changeEvent(QEvent* event)
 
 void FindingsPanel::showFindings()
 {
-    if (!m_workbench.current())
+    if (!m_scene.current())
         return;
-    const Result& result = *m_workbench.current()->result;
+    const Result& result = *m_scene.result();
     const Theme& colors = theme();
     QString text;
-    if (const Correlation* correlation = m_workbench.correlation()) {
+    if (const Correlation* correlation = m_scene.visible().correlation.get()) {
         text += entry("Against nsys", correlation->unmatched.empty() ? colors.good : colors.warning, "",
                       describeMatches(*correlation));
         for (const std::string& line : describeDifferences(*correlation))
@@ -74,20 +82,17 @@ void FindingsPanel::showFindings()
         QString links = link(QString("show:%1").arg(i), m_highlighted == i ? "Show all" : "Show");
         // Finding the faster settings, or the fix, is what a challenge asks for.
         if (const std::optional<Suggestion>& suggestion = result.suggestions[i];
-            suggestion && m_workbench.lessonStage() != LessonStage::Challenge) {
+            suggestion && m_experiment.lessonStage() != LessonStage::Challenge) {
             links += link(QString("try:%1").arg(i),
                           html(suggestion->isFix ? "Fix it: " + suggestion->change
                                                  : fmt::format("Try it: {} (predicted {:.2f}× faster)",
                                                                suggestion->change, suggestion->speedUp)));
         }
-        text += entry((finding.isWarning ? "⚠ " : "") + html(finding.title),
-                      finding.id == "data-race" ? colors.bad
-                      : finding.isWarning       ? colors.warning
-                                                : colors.text,
-                      links, finding.text);
+        text += entry((finding.isWarning ? "⚠ " : "") + html(finding.title), titleColorOf(finding), links,
+                      finding.text);
     }
     const CriticalPath& path = result.analysis.criticalPath;
-    if (path.operations.empty() && (result.run->captureFile() || result.part))
+    if (path.operations.empty() && (!result.run->hasKnobs() || result.part))
         text += entry("No GPU work", colors.text, "",
                       result.part ? "The part in focus has none." : describeTiming(result));
     else if (path.operations.empty())
@@ -102,21 +107,24 @@ void FindingsPanel::showFindings()
 
 void FindingsPanel::follow(const QUrl& link)
 {
-    const ResultPtr result = m_workbench.current()->result;
+    const ResultPtr result = m_scene.result();
     const std::size_t index = link.path().toUInt();
     if (link.scheme() == "try") {
         if (const std::optional<Suggestion>& suggestion = result->suggestions.at(index)) {
-            m_workbench.setExperiment(suggestion->experiment);
-            if (!m_workbench.isLive())
-                m_workbench.run();
+            m_experiment.setKnobs(suggestion->experiment);
+            if (!m_runs.isLive())
+                m_runs.run();
         }
         return;
     }
-    m_highlighted = link.scheme() == "show" && m_highlighted != index ? std::optional(index) : std::nullopt;
-    m_timeline.highlight(m_highlighted ? result->analysis.findings.at(index).operations
-                                       : std::vector<OpId>());
-    if (m_highlighted)
+    if (link.scheme() == "show" && m_highlighted != index) {
+        m_highlighted = index;
+        m_timeline.highlight(result->analysis.findings.at(index).operations);
         m_timeline.bringIntoView(result->analysis.findings.at(index).operations);
+    } else {
+        m_highlighted.reset();
+        m_timeline.highlight({});
+    }
     if (link.scheme() == "path")
         m_timeline.showCriticalPath();
     const int scrolled = verticalScrollBar()->value();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/RunController.h"
 
 #include <QTextBrowser>
 
@@ -11,7 +11,8 @@ class TimelinePanel;
 /// The current run's findings and its critical path, with links that highlight them or try a remedy.
 class FindingsPanel : public QTextBrowser {
 public:
-    FindingsPanel(Workbench& workbench, TimelinePanel& timeline);
+    FindingsPanel(SceneModel& scene, ExperimentModel& experiment, RunController& runs,
+                  TimelinePanel& timeline);
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -20,7 +21,9 @@ private:
     void showFindings();
     void follow(const QUrl& link);
 
-    Workbench& m_workbench;
+    SceneModel& m_scene;
+    ExperimentModel& m_experiment;
+    RunController& m_runs;
     TimelinePanel& m_timeline;
     std::optional<std::size_t> m_highlighted;
 };

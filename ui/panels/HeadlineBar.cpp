@@ -9,7 +9,7 @@
 
 namespace warpline::ui {
 
-HeadlineBar::HeadlineBar(Workbench& workbench)
+HeadlineBar::HeadlineBar(const SceneModel& scene)
 {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
@@ -18,22 +18,17 @@ HeadlineBar::HeadlineBar(Workbench& workbench)
     for (const int stretch : {10, 9, 9, 13, 10}) {
         auto* frame = new QFrame;
         makeCard(*frame);
-        const Card& card = m_cards.emplace_back(Card{frame, plainLabel(), mutedLabel()});
+        const Card& card = m_cards.emplace_back(Card{frame, plainLabel(), wrapping(mutedLabel())});
         scaleType(*card.value, 1.7, true);
-        card.caption->setWordWrap(true);
-        card.caption->setAlignment(Qt::AlignTop);
-        auto* column = new QVBoxLayout(frame);
-        column->setContentsMargins(12, 5, 6, 4);
-        column->setSpacing(0);
-        for (QLabel* label : {card.value, card.caption}) {
 
+        card.caption->setAlignment(Qt::AlignTop);
+        for (QLabel* label : {card.value, card.caption})
             label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-            column->addWidget(label);
-        }
+        setContents(*frame, {12, 5, 6, 4}, vbox({{card.value}, {card.caption}}, 0));
         row->addWidget(frame, stretch);
     }
     fit();
-    connect(&workbench, &Workbench::sceneChanged, this, [this, &workbench] { showFigures(workbench); });
+    connect(&scene, &SceneModel::changed, this, [this, &scene] { showFigures(scene); });
 }
 
 void HeadlineBar::fit()
@@ -48,13 +43,12 @@ void HeadlineBar::fit()
     }
 }
 
-void HeadlineBar::showFigures(const Workbench& workbench)
+void HeadlineBar::showFigures(const SceneModel& scene)
 {
-    if (!workbench.current())
+    if (!scene.current())
         return;
-    const ShownPtr baseline = workbench.baseline();
-    const auto figures =
-        headlineOf(*workbench.current()->result, baseline ? baseline->result.get() : nullptr);
+    const ShownPtr baseline = scene.baseline();
+    const auto figures = headlineOf(*scene.current()->result, baseline ? baseline->result.get() : nullptr);
     for (std::size_t i = 0; i < figures.size(); ++i) {
         const Card& card = m_cards.at(i);
         card.value->setText(qt(figures[i].value));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/SceneModel.h"
 
 #include <QWidget>
 
@@ -11,9 +11,9 @@ namespace warpline::ui {
 /// A card for each headline figure.
 class HeadlineBar : public QWidget {
 public:
-    explicit HeadlineBar(Workbench& workbench);
+    explicit HeadlineBar(const SceneModel& scene);
 
-    /// Takes up a change of the width, or of the type's size.
+    /// Adapts to a new width or font size.
     void fit();
 
 protected:
@@ -26,7 +26,7 @@ private:
         QLabel* caption;
     };
 
-    void showFigures(const Workbench& workbench);
+    void showFigures(const SceneModel& scene);
 
     std::vector<Card> m_cards;
 };

@@ -3,12 +3,12 @@
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 #include "ui/Text.h"
-#include "ui/Widgets.h"
 #include "ui/panels/Tables.h"
 
 #include <QBoxLayout>
 #include <QPlainTextEdit>
 #include <QTableWidget>
+#include <QTimer>
 #include <QToolButton>
 
 namespace warpline::ui {
@@ -18,8 +18,9 @@ enum HistoryColumn { RunColumn, OriginColumn, TotalColumn, StateColumn, HistoryC
 
 } // namespace
 
-HistoryPanel::HistoryPanel(Workbench& workbench)
-    : m_workbench(workbench), m_table(new QTableWidget(0, HistoryColumns)), m_notes(new QPlainTextEdit)
+HistoryPanel::HistoryPanel(SceneModel& scene, History& history)
+    : Page(scene), m_history(history), m_table(new QTableWidget(0, HistoryColumns)),
+      m_notes(new QPlainTextEdit)
 {
     styleAsList(*m_table, "History");
     m_table->setHorizontalHeaderLabels({"Run", "Source", "Time", ""});
@@ -32,74 +33,67 @@ HistoryPanel::HistoryPanel(Workbench& workbench)
     m_notes->setTabChangesFocus(true);
     m_notes->setAcceptDrops(false);
 
-    auto* left = new QVBoxLayout;
-    left->setSpacing(2);
-    left->addWidget(m_table, 1);
-    left->addLayout(makeButtons());
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(2, 4, 4, 2);
-    row->addLayout(left, 3);
-    row->addWidget(m_notes, 1);
+    setContents(*this, {2, 4, 4, 2}, hbox({{vbox({{m_table, 1}, {makeButtons()}}, 2), 3}, {m_notes, 1}}));
 
-    connect(m_table, &QTableWidget::activated, this, [this] { m_workbench.visit(chosen()); });
+    connect(m_table, &QTableWidget::activated, this,
+            [this, &scene](const QModelIndex& index) { scene.visit(m_rows[index.row()].run); });
     connect(m_table, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
-        m_workbench.rename(m_rows[item->row()].run.load(), item->text().toStdString());
+        // Renaming rebuilds the table, which must wait until the edit has ended.
+        QTimer::singleShot(0, this, [this, run = m_rows[item->row()].run, name = item->text()] {
+            m_history.rename(run, name.toStdString());
+        });
     });
     connect(m_notes, &QPlainTextEdit::textChanged, this,
-            [this] { m_workbench.history().setNotes(m_notes->toPlainText().toStdString()); });
-    // Queued, since an edit of a cell leads here.
-    connect(&workbench.history(), &History::changed, this, &HistoryPanel::catchUp, Qt::QueuedConnection);
-    connect(&workbench, &Workbench::sceneChanged, this, &HistoryPanel::catchUp, Qt::QueuedConnection);
+            [this] { m_history.setNotes(m_notes->toPlainText().toStdString()); });
+    connect(&history, &History::changed, this, &HistoryPanel::refreshIfVisible);
 }
 
 QLayout* HistoryPanel::makeButtons()
 {
     auto* row = new QHBoxLayout;
-    const auto add = [&](const QString& text, const QString& help,
-                         std::function<void(const RunPtr&)> action) {
-        QToolButton* button = makeToolButton(text, help);
+    const auto add = [&](const QString& text, const QString& help, const std::function<void()>& onClick) {
+        QToolButton* button = makeToolButton(text, help, onClick);
         button->setEnabled(false);
         row->addWidget(button);
-        connect(button, &QToolButton::clicked, this, [this, act = std::move(action)] { act(chosen()); });
         connect(m_table, &QTableWidget::itemSelectionChanged, button,
-                [this, button] { button->setEnabled(chosen() != nullptr); });
+                [this, button] { button->setEnabled(chosen().has_value()); });
     };
     add("Go back to it", "Show this run, and set the knobs to match (or double-click)",
-        [this](const RunPtr& run) { m_workbench.visit(run); });
+        [this] { scene().visit(*chosen()); });
     add("Compare", "Show this run above the current one, as the baseline",
-        [this](const RunPtr& run) { m_workbench.compareWith(run); });
-    add("Rename", "F2",
-        [this](const RunPtr&) { m_table->editItem(m_table->item(m_table->currentRow(), RunColumn)); });
-    add("Remove", "Take this run out of the session", [this](const RunPtr& run) { m_workbench.remove(run); });
+        [this] { scene().compareWith(*chosen()); });
+    add("Rename", "F2", [this] { m_table->editItem(m_table->item(m_table->currentRow(), RunColumn)); });
+    add("Remove", "Take this run out of the session", [this] { m_history.remove(*chosen()); });
     row->addStretch();
     return row;
 }
 
-RunPtr HistoryPanel::chosen() const
+std::optional<StoredRun> HistoryPanel::chosen() const
 {
     const int row = m_table->currentRow();
-    return row >= 0 && row < std::ssize(m_rows) ? m_rows[row].run.load() : nullptr;
+    return row >= 0 && row < std::ssize(m_rows) ? std::optional(m_rows[row].run) : std::nullopt;
 }
 
-void HistoryPanel::showEvent(QShowEvent* /*event*/)
+std::string HistoryPanel::stateOf(const SessionRun& entry) const
 {
-    catchUp();
+    if (!entry.isKept)
+        return "live: Keep holds it";
+    if (entry.run.is(runOf(scene().current())))
+        return "shown";
+    return entry.run.is(runOf(scene().baseline())) ? "baseline" : "";
 }
 
-void HistoryPanel::catchUp()
+void HistoryPanel::refresh()
 {
-    if (!isVisible())
-        return;
-    const History& history = m_workbench.history();
-    if (m_notes->toPlainText().toStdString() != history.notes()) {
+    if (m_notes->toPlainText().toStdString() != m_history.notes()) {
         const QSignalBlocker quiet(m_notes);
-        m_notes->setPlainText(qt(history.notes()));
+        m_notes->setPlainText(qt(m_history.notes()));
     }
 
-    const RunPtr current = runOf(m_workbench.current());
-    const RunPtr selected = chosen();
-    m_rows = history.runs();
-    if (current && history.find(current) == nullptr)
+    const RunPtr current = runOf(scene().current());
+    const std::optional<StoredRun> selected = chosen();
+    m_rows = m_history.runs();
+    if (current && m_history.find(current) == nullptr)
         m_rows.push_back({.run = current, .isKept = false});
 
     QSignalBlocker quiet(m_table);
@@ -110,11 +104,7 @@ void HistoryPanel::catchUp()
         const Run& run = entry.run.outline();
         const std::array<std::string, HistoryColumns> texts{
             nameOf(entry), fmt::format("{}, {}", nameOf(run.trace.source), shortened(run.device.name, 24)),
-            formatDuration(run.totalTime()),
-            !entry.isKept                                 ? "live: Keep holds it"
-            : entry.run.is(current)                       ? "shown"
-            : entry.run.is(runOf(m_workbench.baseline())) ? "baseline"
-                                                          : ""};
+            formatDuration(run.totalTime()), stateOf(entry)};
         for (int column = 0; column < HistoryColumns; ++column) {
             auto* item = new QTableWidgetItem(qt(texts.at(column)));
             item->setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable |
@@ -122,7 +112,8 @@ void HistoryPanel::catchUp()
             item->setToolTip(tip(describeSubject(run)));
             m_table->setItem(row, column, item);
         }
-        wanted = entry.run.is(selected) ? row : wanted;
+        if (entry.run == selected)
+            wanted = row;
     }
     m_table->clearSelection();
     quiet.unblock();

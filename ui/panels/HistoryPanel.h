@@ -1,8 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
-
-#include <QWidget>
+#include "ui/Page.h"
 
 class QPlainTextEdit;
 class QTableWidget;
@@ -10,23 +8,20 @@ class QTableWidget;
 namespace warpline::ui {
 
 /// The kept runs, to go back to, compare, rename and remove; and the session's notes.
-class HistoryPanel : public QWidget {
+class HistoryPanel : public Page {
 public:
-    explicit HistoryPanel(Workbench& workbench);
-
-protected:
-    void showEvent(QShowEvent* event) override;
+    HistoryPanel(SceneModel& scene, History& history);
 
 private:
     QLayout* makeButtons();
-    void catchUp();
-    /// Null without a selection.
-    RunPtr chosen() const;
+    void refresh() override;
+    std::string stateOf(const SessionRun& entry) const;
+    std::optional<StoredRun> chosen() const;
 
-    Workbench& m_workbench;
+    History& m_history;
     QTableWidget* m_table;
     QPlainTextEdit* m_notes;
-    /// By row: the kept ones, then the current one where it is not kept.
+    /// The kept runs come first, and then the current one if it is not kept.
     std::vector<SessionRun> m_rows;
 };
 

@@ -8,8 +8,8 @@
 
 namespace warpline::ui {
 
-OperationsTable::OperationsTable(Workbench& workbench, TimelineView& timeline)
-    : m_workbench(workbench), m_timeline(timeline), m_model(new OperationsModel(this))
+OperationsTable::OperationsTable(SceneModel& scene, TimelineView& timeline)
+    : m_scene(scene), m_timeline(timeline), m_model(new OperationsModel(this))
 {
     QTableView::setModel(m_model);
     styleAsList(*this, "Operations");
@@ -29,27 +29,27 @@ OperationsTable::OperationsTable(Workbench& workbench, TimelineView& timeline)
                     m_timeline.select(Selection{m_timeline.scene().size() - 1,
                                                 ItemRef::of(m_model->operationAt(rows.front().top()))});
             });
-    connect(&timeline, &TimelineView::selectionChanged, this, &OperationsTable::catchUp);
-    connect(&workbench, &Workbench::sceneChanged, this, &OperationsTable::catchUp);
-    connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &OperationsTable::catchUp,
+    connect(&timeline, &TimelineView::selectionChanged, this, &OperationsTable::refresh);
+    connect(&scene, &SceneModel::changed, this, &OperationsTable::refresh);
+    connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &OperationsTable::refresh,
             Qt::QueuedConnection);
 }
 
 void OperationsTable::showEvent(QShowEvent* event)
 {
     QTableView::showEvent(event);
-    catchUp();
+    refresh();
 }
 
-void OperationsTable::catchUp()
+void OperationsTable::refresh()
 {
     if (!isVisible())
         return;
-    if (m_model->shown() != m_workbench.current()) {
-        m_model->setShown(m_workbench.current());
+    if (m_model->shown() != m_scene.current()) {
+        m_model->setShown(m_scene.current());
         setColumnWidth(
             OperationsModel::Name,
-            fontMetrics().horizontalAdvance(m_workbench.showsImport() ? "elementwise_kernel" : "K4095") + 14);
+            fontMetrics().horizontalAdvance(m_scene.knobsApply() ? "K4095" : "elementwise_kernel") + 14);
     }
     const std::optional<Selection>& selection = m_timeline.view().selection;
     if (selection && selection->section + 1 == m_timeline.scene().size() &&

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/SceneModel.h"
 
 #include <QTableView>
 
@@ -12,16 +12,16 @@ class TimelineView;
 /// The current run's operations. Its selection and the timeline's follow each other.
 class OperationsTable : public QTableView {
 public:
-    OperationsTable(Workbench& workbench, TimelineView& timeline);
+    OperationsTable(SceneModel& scene, TimelineView& timeline);
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     /// Does nothing while hidden, so that a drag does not pay for sorting.
-    void catchUp();
+    void refresh();
 
-    Workbench& m_workbench;
+    SceneModel& m_scene;
     TimelineView& m_timeline;
     OperationsModel* m_model;
 };

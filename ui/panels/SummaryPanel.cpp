@@ -5,7 +5,6 @@
 #include "ui/panels/Tables.h"
 #include "ui/timeline/TimelinePanel.h"
 
-#include <QBoxLayout>
 #include <QListWidget>
 #include <QSortFilterProxyModel>
 
@@ -23,18 +22,18 @@ public:
         beginResetModel();
         m_grouping = grouping;
         m_rows.clear();
-        std::map<std::string_view, std::size_t> places;
+        std::map<std::string_view, std::size_t> rowOfName;
         for (const Total& total : current.analysis.totals.at(indexOf(grouping))) {
-            places[total.name] = m_rows.size();
-            m_rows.push_back({total, absent(total)});
+            rowOfName[total.name] = m_rows.size();
+            m_rows.push_back({total, {.name = total.name}});
         }
-        for (const Total& total : baseline != nullptr
-                                      ? std::span(baseline->analysis.totals.at(indexOf(grouping)))
-                                      : std::span<const Total>()) {
-            if (const auto place = places.find(total.name); place != places.end())
-                m_rows[place->second].before = total;
-            else
-                m_rows.push_back({absent(total), total});
+        if (baseline != nullptr) {
+            for (const Total& total : baseline->analysis.totals.at(indexOf(grouping))) {
+                if (const auto found = rowOfName.find(total.name); found != rowOfName.end())
+                    m_rows[found->second].before = total;
+                else
+                    m_rows.push_back({{.name = total.name}, total});
+            }
         }
         endResetModel();
     }
@@ -67,9 +66,9 @@ public:
                                 "Baseline count", "Baseline total"};
         if (orientation != Qt::Horizontal)
             return {};
-        return role == Qt::TextAlignmentRole ? alignmentOf(column)
-               : role == Qt::DisplayRole     ? titles.at(column)
-                                             : QVariant();
+        if (role == Qt::TextAlignmentRole)
+            return alignmentOf(column);
+        return role == Qt::DisplayRole ? titles.at(column) : QVariant();
     }
 
 private:
@@ -77,13 +76,6 @@ private:
         Total now;
         Total before;
     };
-
-    static Total absent(const Total& other)
-    {
-        Total none;
-        none.name = other.name;
-        return none;
-    }
 
     static QVariant alignmentOf(int column)
     {
@@ -93,15 +85,10 @@ private:
     static qlonglong valueOf(const Row& row, int column)
     {
         const Total& now = row.now;
-        const std::array<std::int64_t, ColumnCount> values{0,
-                                                           now.count,
-                                                           now.time,
-                                                           now.count > 0 ? now.mean() : 0,
-                                                           now.longest,
-                                                           now.occupancy ? std::llround(*now.occupancy * 1000)
-                                                                         : now.bytes,
-                                                           row.before.count,
-                                                           row.before.time};
+        const std::int64_t mean = now.count > 0 ? now.mean() : 0;
+        const std::int64_t extra = now.occupancy ? std::llround(*now.occupancy * 1000) : now.bytes;
+        const std::array<std::int64_t, ColumnCount> values{
+            0, now.count, now.time, mean, now.longest, extra, row.before.count, row.before.time};
         return values.at(column);
     }
 
@@ -125,9 +112,8 @@ private:
     std::vector<Row> m_rows;
 };
 
-SummaryPanel::SummaryPanel(Workbench& workbench, TimelinePanel& timeline)
-    : m_workbench(workbench), m_grouping(new QListWidget), m_table(new QTableView),
-      m_model(new TotalsModel(this))
+SummaryPanel::SummaryPanel(SceneModel& scene, TimelinePanel& timeline)
+    : Page(scene), m_grouping(new QListWidget), m_table(new QTableView), m_model(new TotalsModel(this))
 {
     m_grouping->setAccessibleName("Summary by");
     m_grouping->setFrameShape(QFrame::NoFrame);
@@ -151,13 +137,10 @@ SummaryPanel::SummaryPanel(Workbench& workbench, TimelinePanel& timeline)
     m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_table->horizontalHeader()->setSectionResizeMode(TotalsModel::Name, QHeaderView::Stretch);
 
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(6, 4, 0, 0);
-    row->addWidget(m_grouping);
-    row->addWidget(m_table, 1);
+    setContents(*this, {6, 4, 0, 0}, hbox({{m_grouping}, {m_table, 1}}));
 
-    connect(m_grouping, &QListWidget::currentRowChanged, this, &SummaryPanel::catchUp);
-    connect(&workbench, &Workbench::sceneChanged, this, &SummaryPanel::catchUp);
+    connect(m_grouping, &QListWidget::currentRowChanged, this, &SummaryPanel::refresh);
+
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this, sorted, &timeline](const QItemSelection& rows) {
                 if (!rows.isEmpty())
@@ -166,18 +149,13 @@ SummaryPanel::SummaryPanel(Workbench& workbench, TimelinePanel& timeline)
             });
 }
 
-void SummaryPanel::showEvent(QShowEvent* /*event*/)
+void SummaryPanel::refresh()
 {
-    catchUp();
-}
-
-void SummaryPanel::catchUp()
-{
-    if (!isVisible() || !m_workbench.current())
+    if (!scene().current())
         return;
     const auto grouping = idAt<Grouping>(std::max(m_grouping->currentRow(), 0));
-    const ShownPtr baseline = m_workbench.baseline();
-    m_model->show(grouping, *m_workbench.current()->result, baseline ? baseline->result.get() : nullptr);
+    const ShownPtr baseline = scene().baseline();
+    m_model->show(grouping, *scene().result(), baseline ? baseline->result.get() : nullptr);
     m_table->setColumnHidden(TotalsModel::Extra, grouping > Grouping::Copies);
     for (const int column : {TotalsModel::BaselineCount, TotalsModel::BaselineTime})
         m_table->setColumnHidden(column, !baseline);

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
-
-#include <QWidget>
+#include "ui/Page.h"
 
 class QListWidget;
 class QTableView;
@@ -13,17 +11,13 @@ class TimelinePanel;
 class TotalsModel;
 
 /// Totals by kernel, copy kind, API call and range, with the baseline's beside them. A row lights its bars.
-class SummaryPanel : public QWidget {
+class SummaryPanel : public Page {
 public:
-    SummaryPanel(Workbench& workbench, TimelinePanel& timeline);
-
-protected:
-    void showEvent(QShowEvent* event) override;
+    SummaryPanel(SceneModel& scene, TimelinePanel& timeline);
 
 private:
-    void catchUp();
+    void refresh() override;
 
-    Workbench& m_workbench;
     QListWidget* m_grouping;
     QTableView* m_table;
     TotalsModel* m_model;

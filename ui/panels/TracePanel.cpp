@@ -5,8 +5,6 @@
 #include "ui/Widgets.h"
 #include "ui/panels/Tables.h"
 
-#include <QBoxLayout>
-#include <QLabel>
 #include <QPushButton>
 
 namespace warpline::ui {
@@ -44,7 +42,7 @@ public:
         return row > 0 ? std::optional(focusOnRange(m_run->trace, m_ranges[row - 1])) : std::nullopt;
     }
 
-    /// -1 for a focus that has no row.
+    /// Returns -1 for a focus that has no row.
     int rowOf(const std::optional<Result::Part>& part) const
     {
         if (!part)
@@ -69,11 +67,10 @@ public:
         const std::string name = shortened(m_run->trace.names[range.name], 200);
         if (role == Qt::ToolTipRole)
             return tip(fmt::format("{}, from {}", name, formatDuration(range.start)));
-        return role == Qt::DisplayRole
-                   ? qt(index.column() == 0
-                            ? std::string(std::size_t{2} * m_depths[index.row() - 1], ' ') + name
-                            : formatDuration(range.end - range.start))
-                   : QVariant();
+        if (role != Qt::DisplayRole)
+            return {};
+        const std::string indent(std::size_t{2} * m_depths[index.row() - 1], ' ');
+        return qt(index.column() == 0 ? indent + name : formatDuration(range.end - range.start));
     }
 
 private:
@@ -82,16 +79,11 @@ private:
     std::vector<std::uint8_t> m_depths;
 };
 
-TracePanel::TracePanel(Workbench& workbench)
-    : m_workbench(workbench), m_facts(plainLabel()), m_hint(mutedLabel()), m_ranges(new QTableView),
-      m_model(new RangesModel(this))
+TracePanel::TracePanel(SceneModel& scene, RunController& runs)
+    : m_scene(scene), m_facts(wrapping(plainLabel(), "Trace facts")), m_hint(wrapping(mutedLabel())),
+      m_ranges(new QTableView), m_model(new RangesModel(this))
 {
     makeCard(*this);
-    QLabel* title = plainLabel("Imported trace");
-    scaleType(*title, 1, true);
-    m_facts->setAccessibleName("Trace facts");
-    m_facts->setWordWrap(true);
-    m_hint->setWordWrap(true);
     m_ranges->setModel(m_model);
     styleAsList(*m_ranges, "NVTX ranges");
     // Nested ranges often differ only in their ends.
@@ -99,31 +91,25 @@ TracePanel::TracePanel(Workbench& workbench)
     m_ranges->horizontalHeader()->hide();
     m_ranges->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_ranges->setColumnWidth(1, fontMetrics().horizontalAdvance("8.88 ms") + 12);
-    QPushButton* back = makeButton("Back to the knobs", "The trace stays in the History tab");
+    QPushButton* back =
+        makeButton("Back to the knobs", "The trace stays in the History tab", [&runs] { runs.run(); });
+    setContents(*this, {12, 9, 8, 9},
+                vbox({{headingLabel("Imported trace")}, {m_facts}, {m_hint}, {m_ranges, 1}, {back}}));
 
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(12, 9, 8, 9);
-    for (QWidget* widget : std::initializer_list<QWidget*>{title, m_facts, m_hint})
-        column->addWidget(widget);
-    column->addWidget(m_ranges, 1);
-    column->addWidget(back);
-
-    connect(back, &QPushButton::clicked, &workbench, &Workbench::run);
-    connect(&workbench, &Workbench::sceneChanged, this, &TracePanel::showTrace);
+    connect(&scene, &SceneModel::changed, this, &TracePanel::showTrace);
     connect(m_ranges->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& rows) {
-                if (!rows.isEmpty() &&
-                    rows.front().top() != m_model->rowOf(m_workbench.current()->result->part))
-                    m_workbench.setFocus(m_model->focusAt(rows.front().top()));
+                if (!rows.isEmpty() && rows.front().top() != m_model->rowOf(m_scene.result()->part))
+                    m_scene.setFocus(m_model->focusAt(rows.front().top()));
             });
 }
 
 void TracePanel::showTrace()
 {
-    m_model->setRun(m_workbench.showsImport() ? m_workbench.current()->result->run : nullptr);
-    if (!m_workbench.showsImport())
-        return;
-    const Result& result = *m_workbench.current()->result;
+    if (!m_scene.current() || m_scene.current()->run().captureFile() == nullptr)
+        return m_model->setRun(nullptr);
+    m_model->setRun(runOf(m_scene.current()));
+    const Result& result = *m_scene.result();
     const Summary& summary = result.analysis.summary;
     m_facts->setText(qt(
         joined({result.run->captureFile()->format,
@@ -133,10 +119,12 @@ void TracePanel::showTrace()
                 counted(summary.memsets, "memset"),
                 fmt::format("{} on {}", counted(summary.streams, "stream"), counted(summary.devices, "GPU"))},
                "\n")));
-    m_hint->setText(m_model->rowCount({}) > 0 ? "Choose a range to limit the figures and findings to it."
-                    : result.run->trace.ranges.empty()
-                        ? "It has no NVTX ranges. To look at a part, Shift+drag over it and press Focus."
-                        : "To look at a part, click an operator or Shift+drag, and press Focus.");
+    if (m_model->rowCount({}) > 0)
+        m_hint->setText("Choose a range to limit the figures and findings to it.");
+    else if (result.run->trace.ranges.empty())
+        m_hint->setText("It has no NVTX ranges. To look at a part, Shift+drag over it and press Focus.");
+    else
+        m_hint->setText("To look at a part, click an operator or Shift+drag, and press Focus.");
     if (const int row = m_model->rowOf(result.part); row >= 0)
         m_ranges->selectRow(row);
     else

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/RunController.h"
 
 #include <QFrame>
 
@@ -14,12 +14,12 @@ class RangesModel;
 /// Stands in the knobs' place for an imported trace: what it holds, and its NVTX ranges to focus on.
 class TracePanel : public QFrame {
 public:
-    explicit TracePanel(Workbench& workbench);
+    TracePanel(SceneModel& scene, RunController& runs);
 
 private:
     void showTrace();
 
-    Workbench& m_workbench;
+    SceneModel& m_scene;
     QLabel* m_facts;
     QLabel* m_hint;
     QTableView* m_ranges;

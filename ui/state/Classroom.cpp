@@ -4,13 +4,13 @@
 
 namespace warpline::ui {
 
-Classroom::Classroom(Workbench& workbench) : m_workbench(workbench)
+Classroom::Classroom(ExperimentModel& experiment, SceneModel& scene, RunController& runs, JobPool& jobs)
+    : m_experiment(experiment), m_scene(scene), m_runs(runs), m_opening(jobs),
+      m_grading(jobs, JobRunner::Mode::Uncancellable)
 {
-    workbench.watch(m_runs, true);
-    workbench.watch(m_grading, false);
-    connect(&workbench, &Workbench::experimentChanged, this, &Classroom::regrade);
+    connect(&experiment, &ExperimentModel::changed, this, &Classroom::regrade);
     // The opening may have failed or been cancelled.
-    connect(&m_runs, &JobRunner::busyChanged, this, [this] {
+    connect(&m_opening, &JobRunner::busyChanged, this, [this] {
         if (!isOpening() && !m_lesson)
             emit changed();
     });
@@ -19,36 +19,41 @@ Classroom::Classroom(Workbench& workbench) : m_workbench(workbench)
 void Classroom::open(const lessons::LessonPtr& lesson, const std::optional<Request>& attempt)
 {
     if (!m_lesson)
-        m_device = m_workbench.devices().current();
+        m_device = m_experiment.devices().current();
     const std::optional<GpuOrdinal> gpu = m_device.isReal() ? std::optional(m_device.ordinal) : std::nullopt;
-    m_runs.submit(
-        [this, lesson, attempt, gpu, backend = m_workbench.backendOf(m_device)](const JobContext& job) {
-            const lessons::LessonRun& start = lesson->challenge.start;
-            job.deliver([this, lesson, attempt,
-                         outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
-                         result = analyzeRun(simulate(start.experiment, start.device.value(), job.stop))] {
-                m_workbench.commitEdits();
-                if (!m_lesson)
-                    m_ownKnobs = m_workbench.experiment();
-                m_lesson = lesson;
-                m_outcome = outcome;
-                m_start = result;
-                m_prediction.reset();
-                m_attempt = attempt;
-                m_page = attempt ? pageCount() - 1 : 0;
-                showPage();
-            });
+    m_opening.submit([this, lesson, attempt, gpu,
+                      backend = m_experiment.devices().backendOf(m_device)](const JobContext& job) {
+        const lessons::LessonRun& start = lesson->challenge.start;
+        job.deliver([this, lesson, attempt,
+                     outcome = lessons::runLesson(*lesson, *backend, gpu, job.stop, job.progress),
+                     result = analyzeRun(simulate(start.experiment, start.device.value(), job.stop))] {
+            emit m_experiment.pendingEditsWanted();
+            if (!m_lesson)
+                m_ownKnobs = m_experiment.knobs();
+            m_lesson = lesson;
+            m_outcome = outcome;
+            m_start = result;
+            m_prediction.reset();
+            m_attempt = attempt;
+            m_page = attempt ? pageCount() - 1 : 0;
+            showPage();
         });
+    });
 }
 
 void Classroom::close()
 {
-    m_runs.cancel();
+    m_opening.cancel();
     m_grading.cancel();
-    if (!std::exchange(m_lesson, nullptr))
+    if (!m_lesson)
         return;
-    m_workbench.setLesson(nullptr, LessonStage::None);
-    m_workbench.leaveLesson(m_device, m_ownKnobs);
+    m_lesson = nullptr;
+    m_experiment.setLesson(nullptr, LessonStage::None);
+    m_experiment.withoutRerun([this] {
+        m_experiment.devices().choose(m_device.profile, m_device.isReal(), m_device.ordinal, m_device.host);
+    });
+    m_scene.setBaselineMode(BaselineMode::Serial);
+    m_runs.runCommand({m_ownKnobs});
     emit changed();
 }
 
@@ -56,13 +61,13 @@ bool Classroom::hasUnsavedAnswer() const
 {
     if (!m_lesson || (!isAtChallenge() && !m_attempt))
         return false;
-    const Experiment& answer = isAtChallenge() ? m_workbench.experiment() : m_attempt->experiment;
+    const Experiment& answer = isAtChallenge() ? m_experiment.knobs() : m_attempt->experiment;
     return answer != m_start->run->experiment() && answer != m_savedAnswer;
 }
 
 Session Classroom::snapshotWithAnswer() const
 {
-    Session session = m_workbench.snapshot();
+    Session session = m_scene.snapshot();
     if (hasUnsavedAnswer() && !isAtChallenge()) {
         session.answerTo = {m_lesson->id, m_lesson->file};
         session.knobs = m_attempt->experiment;
@@ -72,9 +77,9 @@ Session Classroom::snapshotWithAnswer() const
     return session;
 }
 
-void Classroom::whenAnswerSettled(const Action& proceed)
+void Classroom::whenAnswerSettled(const Continuation& proceed)
 {
-    m_workbench.commitEdits();
+    emit m_experiment.pendingEditsWanted();
     if (!hasUnsavedAnswer())
         return proceed();
     // A session holds the answer only at the challenge.
@@ -85,7 +90,12 @@ void Classroom::whenAnswerSettled(const Action& proceed)
 
 void Classroom::moveOnTo(const lessons::LessonPtr& lesson)
 {
-    whenAnswerSettled([this, lesson] { lesson ? open(lesson) : close(); });
+    whenAnswerSettled([this, lesson] {
+        if (lesson)
+            open(lesson);
+        else
+            close();
+    });
 }
 
 const lessons::Page& Classroom::shownPage() const
@@ -98,26 +108,34 @@ void Classroom::turnTo(int page)
     if (!m_lesson)
         return;
     if (isAtChallenge())
-        m_attempt = m_workbench.request();
+        m_attempt = m_experiment.request();
     m_page = std::clamp(page, 0, pageCount() - 1);
     showPage();
+}
+
+LessonStage Classroom::stage() const
+{
+    if (m_page == 0)
+        return LessonStage::Prediction;
+    return isAtChallenge() ? LessonStage::Challenge : LessonStage::Explanation;
 }
 
 void Classroom::showPage()
 {
     m_grade.reset();
-    m_workbench.setLesson(m_lesson, m_page == 0       ? LessonStage::Prediction
-                                    : isAtChallenge() ? LessonStage::Challenge
-                                                      : LessonStage::Explanation);
+    m_experiment.setLesson(m_lesson, stage());
     const lessons::Page& shown = shownPage();
     if (isAtChallenge()) {
-        m_workbench.present(m_start, m_start);
-        if (m_attempt && m_attempt->simulated && !m_workbench.isLocked("device"))
-            m_workbench.devices().choose(*m_attempt->simulated, false, 0);
-        m_workbench.setExperiment(m_attempt ? m_attempt->experiment : m_start->run->experiment());
+        const ShownPtr start = prepareToShow(m_start);
+        m_scene.present({start, start});
+        if (m_attempt && m_attempt->simulated && !m_experiment.isLocked("device"))
+            m_experiment.devices().choose(*m_attempt->simulated, false, 0);
+        m_experiment.setKnobs(m_attempt ? m_attempt->experiment : m_start->run->experiment());
     } else {
-        m_workbench.present(m_outcome.runs.at(shown.shown.back()),
-                            shown.shown.size() > 1 ? m_outcome.runs.at(shown.shown.front()) : nullptr);
+        VisibleRuns runs{prepareToShow(m_outcome.runs.at(shown.shown.back()))};
+        if (shown.shown.size() > 1)
+            runs.pinned = prepareToShow(m_outcome.runs.at(shown.shown.front()));
+        m_scene.present(runs);
     }
     emit viewWanted(shown.view, shown.lanes);
     emit changed();
@@ -139,7 +157,7 @@ void Classroom::regrade()
 {
     if (!m_lesson || !isAtChallenge())
         return;
-    m_grading.submit([this, lesson = m_lesson, request = m_workbench.request()](const JobContext& job) {
+    m_grading.submit([this, lesson = m_lesson, request = m_experiment.request()](const JobContext& job) {
         job.deliver(
             [this, lesson,
              grade = lessons::grade(lesson->challenge, request.experiment, request.simulated, job.stop)] {

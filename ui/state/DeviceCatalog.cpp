@@ -3,12 +3,12 @@
 #include "engine/base/Files.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/workloads/CommonKnobs.h"
-#include "ui/Text.h"
 
 #include <QDir>
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <span>
 
 namespace warpline::ui {
 
@@ -21,7 +21,8 @@ QString DeviceEntry::label() const
     return qt(profile.name) + (kind == Kind::Loaded ? " (simulated, from a file)" : " (simulated)");
 }
 
-DeviceCatalog::DeviceCatalog(QString folder) : m_folder(std::move(folder))
+DeviceCatalog::DeviceCatalog(std::shared_ptr<Backend> local, QString folder, Notifier& notifier)
+    : m_local(std::move(local)), m_folder(std::move(folder)), m_notifier(notifier)
 {
     for (const std::string_view name : builtInProfileNames())
         m_entries.push_back({DeviceEntry::Kind::BuiltIn, builtInProfile(name)});
@@ -29,7 +30,7 @@ DeviceCatalog::DeviceCatalog(QString folder) : m_folder(std::move(folder))
 
 void DeviceCatalog::choose(std::size_t index)
 {
-    m_chosen = true;
+    m_hasChosen = true;
     m_current = index;
     emit currentChanged();
 }
@@ -56,7 +57,7 @@ void DeviceCatalog::choose(const DeviceProfile& profile, bool real, GpuOrdinal g
         choose(found - m_entries.begin());
 }
 
-void DeviceCatalog::addGpus(const DeviceList& devices, bool moves)
+void DeviceCatalog::addGpus(const DeviceList& devices, bool choosesFirst)
 {
     m_whyNoGpu = devices.whyNoGpu;
     for (const Gpu& gpu : devices.gpus) {
@@ -65,28 +66,30 @@ void DeviceCatalog::addGpus(const DeviceList& devices, bool moves)
         ++m_current;
     }
     emit entriesChanged();
-    if (moves && !m_chosen && !devices.gpus.empty())
+    if (choosesFirst && !m_hasChosen && !devices.gpus.empty())
         choose(0);
 }
 
 void DeviceCatalog::addRemote(const std::string& host, const std::shared_ptr<Backend>& remote,
-                              const DeviceList& devices, bool moves)
+                              const DeviceList& devices, bool choosesFirst)
 {
-    const DeviceEntry before = current();
     const auto isOfHost = [&](const DeviceEntry& entry) { return entry.host == host; };
-    m_current -= std::count_if(m_entries.begin(), m_entries.begin() + static_cast<std::ptrdiff_t>(m_current),
-                               isOfHost);
+    const bool replacesCurrent = isOfHost(current());
+    m_current -= std::ranges::count_if(std::span(m_entries).first(m_current), isOfHost);
     std::erase_if(m_entries, isOfHost);
     const std::size_t first = std::ranges::count_if(m_entries, &DeviceEntry::isReal);
-    std::vector<DeviceEntry> added;
-    added.reserve(devices.gpus.size());
-    for (const Gpu& gpu : devices.gpus)
-        added.push_back(
-            calibrated({DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal, gpu.properties, host, remote}));
-    m_entries.insert(m_entries.begin() + static_cast<std::ptrdiff_t>(first), added.begin(), added.end());
-    m_current = isOfHost(before) ? first : m_current + (m_current >= first ? added.size() : 0);
+    auto position = m_entries.begin() + static_cast<std::ptrdiff_t>(first);
+    for (const Gpu& gpu : devices.gpus) {
+        const DeviceEntry entry{DeviceEntry::Kind::Real, gpu.profile, gpu.ordinal,
+                                gpu.properties,          host,        remote};
+        position = std::next(m_entries.insert(position, calibrated(entry)));
+    }
+    if (replacesCurrent)
+        m_current = first;
+    else if (m_current >= first)
+        m_current += devices.gpus.size();
     emit entriesChanged();
-    if (moves || isOfHost(before))
+    if (choosesFirst || replacesCurrent)
         choose(first);
 }
 
@@ -97,8 +100,9 @@ DeviceEntry DeviceCatalog::calibrated(DeviceEntry entry)
             !m_folder.isEmpty() && std::filesystem::exists(calibrationPath(entry), ignored))
             entry.profile = loadProfile(calibrationPath(entry));
     } catch (const Error& error) {
-        emit warned("This GPU's calibration cannot be used, so its predictions are uncalibrated. " +
-                    qt(error.what()));
+        emit m_notifier.warned(
+            "This GPU's calibration cannot be used, so its predictions are uncalibrated. " +
+            qt(error.what()));
     }
     return entry;
 }
@@ -138,11 +142,9 @@ void DeviceCatalog::setCalibration(const DeviceEntry& gpu, const DeviceProfile& 
 
 std::string DeviceCatalog::calibrationPath(const DeviceEntry& gpu) const
 {
-    return QDir(m_folder)
-        .filePath(qt(gpu.host.empty() ? gpu.profile.name : gpu.profile.name + " at " + gpu.host)
-                      .replace(QRegularExpression("[^A-Za-z0-9]+"), "-") +
-                  ".json")
-        .toStdString();
+    QString name = qt(gpu.host.empty() ? gpu.profile.name : gpu.profile.name + " at " + gpu.host);
+    name.replace(QRegularExpression("[^A-Za-z0-9]+"), "-");
+    return QDir(m_folder).filePath(name + ".json").toStdString();
 }
 
 } // namespace warpline::ui

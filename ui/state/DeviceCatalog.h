@@ -1,9 +1,7 @@
 #pragma once
 
 #include "engine/run/Backend.h"
-
-#include <QObject>
-#include <QString>
+#include "ui/state/Notifier.h"
 
 namespace warpline::ui {
 
@@ -30,24 +28,29 @@ class DeviceCatalog : public QObject {
 
 public:
     /// Calibrations are kept in `folder`, so that a GPU needs only one. Empty keeps none.
-    explicit DeviceCatalog(QString folder);
+    DeviceCatalog(std::shared_ptr<Backend> local, QString folder, Notifier& notifier);
 
     const std::vector<DeviceEntry>& entries() const { return m_entries; }
     std::size_t currentIndex() const { return m_current; }
     const DeviceEntry& current() const { return m_entries[m_current]; }
     /// Empty where there is a GPU, and until the search has ended.
     const std::string& whyNoGpu() const { return m_whyNoGpu; }
+    const std::shared_ptr<Backend>& localBackend() const { return m_local; }
+    std::shared_ptr<Backend> backendOf(const DeviceEntry& device) const
+    {
+        return device.remote ? device.remote : m_local;
+    }
 
     void choose(std::size_t index);
-    /// The device that a finished run was on. A GPU that this machine lacks is simulated from the run's
-    /// profile.
+    /// Chooses the device that a finished run was on. A GPU that this machine lacks is simulated from the
+    /// run's profile.
     void chooseDeviceOf(const Run& run);
     void choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu, const std::string& host = {});
-    /// With `moves`, goes to the first GPU, unless a device has been chosen already.
-    void addGpus(const DeviceList& devices, bool moves = true);
-    /// They take the place of any that this host had before.
+    /// With `choosesFirst`, goes to the first GPU, unless a device has been chosen already.
+    void addGpus(const DeviceList& devices, bool choosesFirst = true);
+    /// Replaces any GPUs that this host had before.
     void addRemote(const std::string& host, const std::shared_ptr<Backend>& remote, const DeviceList& devices,
-                   bool moves);
+                   bool choosesFirst);
     /// Both also choose it. There is one what-if device, which each call replaces.
     void addLoaded(DeviceProfile profile);
     void setWhatIf(DeviceProfile profile);
@@ -57,16 +60,17 @@ public:
 signals:
     void entriesChanged();
     void currentChanged();
-    void warned(const QString& message);
 
 private:
     DeviceEntry calibrated(DeviceEntry entry);
     std::string calibrationPath(const DeviceEntry& gpu) const;
 
+    std::shared_ptr<Backend> m_local;
     QString m_folder;
+    Notifier& m_notifier;
     std::vector<DeviceEntry> m_entries;
     std::size_t m_current = 0;
-    bool m_chosen = false;
+    bool m_hasChosen = false;
     std::string m_whyNoGpu;
 };
 

@@ -2,14 +2,12 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
-#include "engine/process/Nsys.h"
-#include "engine/process/Profiling.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
-#include "ui/Text.h"
-#include "ui/state/FigureCommand.h"
+#include "ui/figure/FigureFiles.h"
+#include "ui/state/Models.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -20,25 +18,20 @@ namespace {
 
 constexpr int maxRecentFiles = 10;
 
-QString inFolder(const QString& folder, const char* name)
+QString versionOf(const QString& path)
 {
-    return folder.isEmpty() ? QString() : QDir(folder).filePath(name);
+    const QFileInfo file(path);
+    return QString("%1 %2").arg(file.lastModified().toMSecsSinceEpoch()).arg(file.size());
 }
 
-VisibleRuns stageOf(const Session& session, const JobContext& job)
-{
-    job.progress({1, "Analysing"});
-    return session.runs.empty() ? VisibleRuns{} : prepareVisibleRuns(Workbench::planFor(session), job.stop);
-}
-
-/// The first bytes. Nothing where it cannot be read, which opening it then explains.
+/// Returns the file's first bytes, or none if it cannot be read. Opening it then says why.
 std::string startOf(const std::string& path)
 {
     QFile file(fromNative(path));
     return QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) ? file.read(512).toStdString() : "";
 }
 
-/// Of a figure, a script or a saved command line.
+/// Reads the knobs from a figure, a script or a saved command line.
 std::optional<CommandText> experimentIn(const std::string& path, const std::string& start)
 {
     try {
@@ -54,95 +47,107 @@ std::optional<CommandText> experimentIn(const std::string& path, const std::stri
     }
 }
 
-/// A capture of one of the sitting's runs opens beside that run.
-VisibleRunsPlan planForTrace(VisibleRunsPlan plan, const SessionRun& trace)
+FileContent contentWithKnobs(std::string_view start)
 {
-    const RunPtr onScreen = std::exchange(plan.current, trace.run.load());
-    for (const SessionRun& each : plan.others)
-        plan.current = holdsRun(trace.run, each.run.outline()) ? each.run.load() : plan.current;
-    if (onScreen && holdsRun(trace.run, *onScreen))
-        plan.current = onScreen;
-    plan.others.insert(plan.others.begin(), trace);
+    if (isFigure(start))
+        return FileContent::Figure;
+    return isCommand(start) ? FileContent::Other : FileContent::Script;
+}
+
+/// A capture of one of the session's runs opens beside that run.
+VisibleRunsPlan planForTrace(VisibleRunsPlan plan, const SessionRun& trace, const std::stop_token& stop)
+{
+    if (!plan.current || !holdsRun(trace.run, *plan.current)) {
+        const auto recorded = std::ranges::find_if(
+            plan.captures, [&](const SessionRun& each) { return holdsRun(trace.run, each.run.outline()); });
+        const SessionRun& shown = recorded != plan.captures.end() ? *recorded : trace;
+        plan.current = shown.run.load(stop);
+    }
+    plan.captures.insert(plan.captures.begin(), trace);
     return plan;
 }
 
 } // namespace
 
-Documents::Documents(Workbench& workbench, Classroom& classroom)
-    : m_workbench(workbench), m_classroom(classroom),
-      m_recovery(inFolder(workbench.dataFolder(), "unsaved"),
-                 [this] { return m_classroom.snapshotWithAnswer(); })
+Documents::Documents(Models& models, const QString& dataFolder)
+    : m_models(models),
+      m_recent(models.settings.value("recent").toVariant().toStringList().mid(0, maxRecentFiles)),
+      m_recovery(
+          dataFolder.isEmpty() ? QString() : QDir(dataFolder).filePath("unsaved"),
+          [&models] { return models.classroom.snapshotWithAnswer(); }, models.jobs, models.notifier),
+      m_loads(models.jobs), m_saves(models.jobs, JobRunner::Mode::Uncancellable), m_captures(models.jobs)
 {
-    m_recent = workbench.settings().value("recent").toVariant().toStringList().mid(0, maxRecentFiles);
-    workbench.watch(m_loads, true);
-    workbench.watch(m_captures, true);
-    workbench.watch(m_saves, false);
-    connect(&m_recovery, &Recovery::failed, &workbench, &Workbench::warned);
-    connect(&workbench.history(), &History::edited, this, [this] {
+    connect(&models.history, &History::edited, this, [this] {
         ++m_edits;
         m_isTouched = true;
-        noteChange();
+        updateRecoveryCopy();
         emit changed();
     });
-    connect(&workbench, &Workbench::experimentChanged, this, [this] {
-        m_isTouched = m_isTouched || m_workbench.undoSteps().canUndo();
-        noteChange();
-        if (m_classroom.lesson())
+    connect(&models.experiment, &ExperimentModel::changed, this, [this] {
+        m_isTouched = m_isTouched || m_models.experiment.canUndo();
+        updateRecoveryCopy();
+        if (m_models.classroom.lesson())
             emit changed();
     });
-    connect(&classroom, &Classroom::changed, this, &Documents::followLesson);
-    connect(&classroom, &Classroom::answerInTheWay, this, &Documents::unsavedWorkInTheWay);
-    connect(&workbench, &Workbench::sceneChanged, this, &Documents::noteChange);
+    connect(&models.classroom, &Classroom::changed, this, &Documents::followLesson);
+    connect(&models.classroom, &Classroom::answerInTheWay, this, &Documents::unsavedWorkInTheWay);
+    connect(&models.scene, &SceneModel::changed, this, &Documents::updateRecoveryCopy);
     connect(&m_loads, &JobRunner::busyChanged, this, [this] {
-        // Cancelled or failed: the copy must not be written over.
-        if (!m_loads.isBusy() && std::exchange(m_isRecovering, false))
-            m_workbench.report("The work that a crash left was not brought back. It is kept as " +
-                               m_recovery.setAside());
+        if (m_loads.isBusy() || !m_isRecovering)
+            return;
+        // The recovery failed or was cancelled, so the copy must not be written over.
+        m_isRecovering = false;
+        emit m_models.notifier.failed("The work that a crash left was not brought back. It is kept as " +
+                                      m_recovery.setAside());
     });
+}
+
+bool Documents::isModified() const
+{
+    return m_edits != m_savedEdits || m_models.classroom.hasUnsavedAnswer();
+}
+
+bool Documents::isAtChallenge() const
+{
+    return m_models.experiment.lessonStage() == LessonStage::Challenge;
 }
 
 QString Documents::suggestedPath() const
 {
     if (!m_path.isEmpty())
         return m_path;
-    const bool isAnswer = m_workbench.lessonStage() == LessonStage::Challenge;
-    return qt(isAnswer ? m_classroom.lesson()->id : "session").replace('/', '-') + qt(sessionSuffix);
+    return qt(isAtChallenge() ? m_models.classroom.lesson()->id : "session").replace('/', '-') +
+           qt(sessionSuffix);
 }
 
 void Documents::followLesson()
 {
-    if (m_holdsAnswer && m_workbench.lessonStage() != LessonStage::Challenge &&
-        (m_classroom.lesson() || !m_classroom.isOpening())) {
+    const bool isResuming = !m_models.classroom.lesson() && m_models.classroom.isOpening();
+    if (m_holdsAnswer && !isAtChallenge() && !isResuming) {
         m_holdsAnswer = false;
         m_path.clear();
-        noteChange();
+        updateRecoveryCopy();
     }
     emit changed();
 }
 
-void Documents::noteChange()
+void Documents::updateRecoveryCopy()
 {
     if (m_isTouched && !m_isRecovering)
-        m_recovery.noteChange(m_path);
+        m_recovery.noteChange({m_path, m_versions.value(m_path)});
 }
 
-void Documents::forgetCopy()
+void Documents::discardRecoveryCopy()
 {
-    // Until it has been brought back, the copy is the only one of an earlier sitting.
+    // Until it has been brought back, the copy is the only one of that work.
     if (!m_isRecovering)
         m_recovery.clear();
 }
 
 std::filesystem::path Documents::currentReport() const
 {
-    const ShownPtr& current = m_workbench.current();
-    for (const SessionRun& each : m_workbench.history().runs()) {
-        if (current && !each.report.empty() &&
-            (each.run.is(current->result->run) ||
-             (m_workbench.correlation() != nullptr && holdsRun(each.run, current->run()))))
-            return each.report;
-    }
-    return {};
+    const SessionRun* kept = m_models.history.find(runOf(m_models.scene.current()));
+    return kept != nullptr && !kept->report.empty() ? kept->report : m_models.scene.visible().nsysReport;
 }
 
 void Documents::remember(const QString& path)
@@ -150,28 +155,32 @@ void Documents::remember(const QString& path)
     m_recent.removeAll(path);
     m_recent.prepend(path);
     m_recent = m_recent.mid(0, maxRecentFiles);
-    m_workbench.settings().set("recent", QJsonArray::fromStringList(m_recent));
+    m_models.settings.set("recent", QJsonArray::fromStringList(m_recent));
     emit changed();
 }
 
-void Documents::whenSettled(const Action& proceed)
+void Documents::whenSettled(const Continuation& proceed)
 {
-    if (m_classroom.hasUnsavedAnswer())
-        m_classroom.whenAnswerSettled(proceed);
+    if (m_models.classroom.hasUnsavedAnswer())
+        m_models.classroom.whenAnswerSettled(proceed);
     else if (isModified())
         emit unsavedWorkInTheWay(proceed);
     else
         proceed();
 }
 
-void Documents::takeSession(const Session& session, const VisibleRuns& stage, const QString& path)
+void Documents::takeSession(const Session& session, const VisibleRuns& runs, const SavedFile& file)
 {
-    m_classroom.close();
-    ++m_sitting;
+    m_models.classroom.close();
+    ++m_sessionNumber;
     m_captures.cancel();
-    m_workbench.restore(session, stage);
-    m_path = path;
+    m_models.scene.restore(session, runs);
+    if (!runs.current)
+        m_models.runs.run();
+    m_path = file.path;
+    m_versions[file.path] = file.version;
     m_savedEdits = ++m_edits;
+    m_isTouched = false;
     m_holdsAnswer = false;
     if (session.answerTo)
         resumeLesson(*session.answerTo);
@@ -181,101 +190,129 @@ void Documents::takeSession(const Session& session, const VisibleRuns& stage, co
 void Documents::resumeLesson(const LessonReference& reference)
 {
     try {
-        const lessons::LessonPtr lesson = lessons::loadLesson(
-            reference.file.empty() ? reference.id : reference.file.string(), nsys::exportReport);
+        const std::string idOrPath = reference.file.empty() ? reference.id : reference.file.string();
+        const lessons::LessonPtr lesson = lessons::loadLesson(idOrPath, m_models.tools.exportNsysReport);
+        m_models.files.noteInput(reference.file.string(), FileContent::Lesson);
         m_holdsAnswer = true;
-        m_classroom.noteSavedAnswer(m_workbench.experiment());
-        m_classroom.open(lesson, m_workbench.request());
+        m_models.classroom.noteSavedAnswer(m_models.experiment.knobs());
+        m_models.classroom.open(lesson, m_models.experiment.request());
     } catch (const Error& error) {
-        emit m_workbench.warned(qt(fmt::format(
+        emit m_models.notifier.warned(qt(fmt::format(
             "This is an answer to the lesson \"{}\", and opens without it. {}", reference.id, error.what())));
     }
-}
-
-void Documents::takeTrace(const SessionRun& trace, const VisibleRuns& stage)
-{
-    m_classroom.close();
-    m_workbench.history().add(trace, !m_path.isEmpty() && !m_holdsAnswer);
-    m_workbench.showStored(stage);
 }
 
 void Documents::open(QStringList paths)
 {
     if (paths.isEmpty())
         return;
-    const QString path = QFileInfo(paths.takeFirst()).absoluteFilePath();
-    const ShownPtr& current = m_workbench.current();
-    VisibleRunsPlan plan = m_workbench.planFor(current ? current->result->run : nullptr);
-    if (m_classroom.lesson())
-        plan.pinned = nullptr;
-    m_loads.submit([this, path, paths, plan](const JobContext& job) {
-        const std::string start = startOf(native(path));
-        const lessons::LessonPtr lesson =
-            lessons::isLesson(start) ? lessons::loadLesson(native(path), nsys::exportReport) : nullptr;
-        if (const std::optional<CommandText> command = experimentIn(native(path), start); lesson || command) {
-            return job.deliver([this, path, paths, lesson, command] {
-                if (lesson)
-                    m_classroom.moveOnTo(lesson);
-                else
-                    m_workbench.take(*command);
-                remember(path);
-                open(paths);
-            });
-        }
-        const OpenedFile file = openFile(native(path), job.stop, job.progress, nsys::exportReport);
-        if (file.isSession) {
-            return job.deliver(
-                [this, path, paths, session = file.session, stage = stageOf(file.session, job)] {
-                    whenSettled([this, path, paths, session, stage, read = QFileInfo(path).lastModified(),
-                                 saved = m_savedEdits] {
-                        // Settling may have saved over the very file that was read.
-                        if (saved != m_savedEdits && QFileInfo(path).lastModified() != read)
-                            return open(QStringList{path} + paths);
-                        takeSession(session, stage, path);
-                        m_isTouched = false;
-                        forgetCopy();
-                        remember(path);
-                        open(paths);
-                    });
-                });
-        }
-        job.progress({1, "Analysing"});
-        const SessionRun& trace = file.session.runs.front();
-        job.deliver(
-            [this, path, paths, trace, stage = prepareVisibleRuns(planForTrace(plan, trace), job.stop)] {
-                m_classroom.whenAnswerSettled([this, path, paths, trace, stage] {
-                    takeTrace(trace, stage);
-                    remember(path);
-                    open(paths);
-                });
-            });
-    });
+    paths.front() = QFileInfo(paths.front()).absoluteFilePath();
+    VisibleRunsPlan onScreen = m_models.scene.planFor(runOf(m_models.scene.current()));
+    if (m_models.classroom.lesson())
+        onScreen.pinned = nullptr;
+    m_loads.submit(
+        [this, paths, onScreen](const JobContext& job) { job.deliver(load(paths, onScreen, job)); });
 }
 
-void Documents::save(const QString& path, Action then)
+Continuation Documents::load(const QStringList& paths, const VisibleRunsPlan& onScreen, const JobContext& job)
 {
-    m_workbench.commitEdits();
-    const bool isAnswer = m_workbench.lessonStage() == LessonStage::Challenge;
-    m_saves.submit([this, path, session = m_workbench.snapshot(), edits = m_edits, sitting = m_sitting,
-                    answer = isAnswer ? std::optional(m_workbench.experiment()) : std::nullopt,
-                    next = std::move(then)](const JobContext& job) {
+    const std::string path = native(paths.front());
+    const std::string start = startOf(path);
+    if (lessons::isLesson(start)) {
+        return [this, paths, lesson = lessons::loadLesson(path, m_models.tools.exportNsysReport)] {
+            m_models.classroom.moveOnTo(lesson);
+            finishOpening(paths, FileContent::Lesson);
+        };
+    }
+    if (const std::optional<CommandText> command = experimentIn(path, start)) {
+        return [this, paths, command, start] {
+            m_models.runs.runCommand(*command);
+            finishOpening(paths, contentWithKnobs(start));
+        };
+    }
+
+    const SavedFile source{paths.front(), versionOf(paths.front())};
+    const OpenedFile file = openFile(path, job.stop, job.progress, m_models.tools.exportNsysReport);
+    job.progress({1, "Analysing"});
+    if (file.isSession) {
+        return [this, paths, source, file, runs = prepareVisibleRuns(file.session, job.stop)] {
+            whenSettled([this, paths, source, file, runs, savedEdits = m_savedEdits] {
+                // Settling may have saved over the very file that was read.
+                if (savedEdits != m_savedEdits && versionOf(source.path) != source.version)
+                    return open(paths);
+                takeSession(file.session, runs, source);
+                discardRecoveryCopy();
+                finishOpening(paths, FileContent::Session);
+            });
+        };
+    }
+    const SessionRun& trace = file.session.runs.front();
+    return
+        [this, paths, trace, runs = prepareVisibleRuns(planForTrace(onScreen, trace, job.stop), job.stop)] {
+            m_models.classroom.whenAnswerSettled([this, paths, trace, runs] {
+                m_models.classroom.close();
+                m_models.history.add(trace, !m_path.isEmpty() && !m_holdsAnswer);
+                m_models.scene.showStored(runs);
+                finishOpening(paths, FileContent::Other);
+            });
+        };
+}
+
+void Documents::finishOpening(const QStringList& paths, FileContent content)
+{
+    m_models.files.noteInput(native(paths.front()), content);
+    remember(paths.front());
+    open(paths.mid(1));
+}
+
+void Documents::save(const QString& path, const Continuation& then)
+{
+    // This window's own save may have replaced the file, and not yet have reported the new version.
+    const bool isBeingSaved = m_saves.isBusy() && path == m_pathBeingSaved;
+    if (!isBeingSaved && hasChangedOnDisk(path))
+        emit changedOnDisk(path, then);
+    else
+        overwrite(path, then);
+}
+
+bool Documents::hasChangedOnDisk(const QString& path) const
+{
+    // The window may know the file by several names, through links.
+    QStringList known;
+    for (const auto& [name, version] : m_versions.asKeyValueRange()) {
+        if (QFileInfo::exists(name) && QFileInfo(name) == QFileInfo(path))
+            known << version;
+    }
+    return !known.isEmpty() && !known.contains(versionOf(path));
+}
+
+void Documents::overwrite(const QString& path, const Continuation& then)
+{
+    emit m_models.experiment.pendingEditsWanted();
+    m_pathBeingSaved = path;
+    const Session session = m_models.scene.snapshot();
+    const std::optional<Experiment> answer = isAtChallenge() ? session.knobs : std::nullopt;
+    m_saves.submit([this, path, then, session, answer, edits = m_edits,
+                    number = m_sessionNumber](const JobContext& job) {
         job.progress({0, "Saving"});
         saveSession(session, native(path));
-        job.deliver([this, path, edits, sitting, answer, next] {
-            if (sitting == m_sitting) {
+        job.deliver([this, path, then, answer, edits, number, version = versionOf(path)] {
+            if (number == m_sessionNumber) {
                 m_path = path;
+                m_versions[path] = version;
                 m_savedEdits = edits;
                 m_holdsAnswer = answer.has_value();
                 if (answer)
-                    m_classroom.noteSavedAnswer(answer);
+                    m_models.classroom.noteSavedAnswer(answer);
                 followLesson();
                 if (!isModified())
-                    forgetCopy();
+                    discardRecoveryCopy();
             }
+            m_models.files.noteInput(native(path), FileContent::Session);
             remember(path);
-            emit m_workbench.noted("Saved " + path);
-            if (next)
-                next();
+            emit m_models.notifier.noted("Saved " + path);
+            if (then)
+                then();
         });
     });
 }
@@ -285,8 +322,7 @@ void Documents::startNew()
     whenSettled([this] {
         m_loads.cancel();
         takeSession({.baselineMode = BaselineMode::Serial}, {}, {});
-        m_isTouched = false;
-        forgetCopy();
+        discardRecoveryCopy();
     });
 }
 
@@ -296,37 +332,38 @@ void Documents::recover()
     if (!copy)
         return;
     m_isRecovering = true;
-    m_loads.submit([this, found = *copy](const JobContext& job) {
-        const Session session = openFile(native(found.file), job.stop, job.progress).session;
-        job.deliver([this, found, session, stage = stageOf(session, job)] {
+    m_loads.submit([this, copy](const JobContext& job) {
+        const Session session = openFile(native(copy->file), job.stop, job.progress).session;
+        job.progress({1, "Analysing"});
+        job.deliver([this, copy, session, runs = prepareVisibleRuns(session, job.stop)] {
             m_isRecovering = false;
-            takeSession(session, stage, found.original);
-            m_classroom.noteSavedAnswer(std::nullopt);
-            m_workbench.history().markEdited();
-            emit m_workbench.noted("Warpline did not close properly last time. Your unsaved work is back.");
+            takeSession(session, runs, copy->original);
+            m_models.classroom.noteSavedAnswer(std::nullopt);
+            emit m_models.history.edited();
+            emit m_models.notifier.noted(
+                "Warpline did not close properly last time. Your unsaved work is back.");
         });
     });
 }
 
-void Documents::runUnderNsys(const std::filesystem::path& warpline)
+void Documents::runUnderNsys()
 {
     const QFileInfo session(m_path);
-    const QString report = session.dir().filePath(
-        session.completeBaseName() + QDateTime::currentDateTime().toString("-yyyyMMdd-hhmmss") + ".nsys-rep");
-    m_captures.submit([this, warpline, report, experiment = m_workbench.experiment(),
-                       plan = m_workbench.planFor(RunPtr())](const JobContext& job) {
-        // nsys takes CUPTI for itself.
-        const bool wantsCupti = experiment.choice(knobs::timing) == "cupti";
-        const Profiled profiled =
-            profileExperiment(wantsCupti ? withKnobs(experiment, {{"timing", "events"}}) : experiment,
-                              warpline, native(report), job.stop, job.progress);
-        VisibleRunsPlan whole = plan;
-        whole.current = profiled.run;
-        whole.others = {profiled.capture};
-        job.deliver([this, profiled, stage = prepareVisibleRuns(whole, job.stop)] {
-            m_workbench.history().add(profiled.capture);
-            m_workbench.history().add({profiled.run});
-            m_workbench.showStored(stage);
+    const QString time = QDateTime::currentDateTime().toString("-yyyyMMdd-hhmmss");
+    const QString report = session.dir().filePath(session.completeBaseName() + time + ".nsys-rep");
+    Experiment experiment = m_models.experiment.knobs();
+    // nsys takes CUPTI for itself.
+    if (experiment.choice(knobs::timing) == "cupti")
+        experiment = withKnobs(experiment, {{"timing", "events"}});
+    m_captures.submit([this, report, experiment,
+                       plan = m_models.scene.planFor(nullptr)](const JobContext& job) mutable {
+        const auto profiled = m_models.tools.runUnderNsys(experiment, native(report), job.stop, job.progress);
+        plan.current = profiled.run;
+        plan.captures = {profiled.capture};
+        job.deliver([this, profiled, runs = prepareVisibleRuns(plan, job.stop)] {
+            m_models.history.add(profiled.capture);
+            m_models.history.add({profiled.run});
+            m_models.scene.showStored(runs);
             save(m_path);
         });
     });

@@ -1,69 +1,78 @@
 #pragma once
 
 #include "engine/files/session/SessionFile.h"
+#include "ui/UserFiles.h"
 #include "ui/state/Classroom.h"
 #include "ui/state/Recovery.h"
-#include "ui/state/Workbench.h"
 
+#include <QMap>
 #include <QStringList>
 
 namespace warpline::ui {
 
-/// The sitting as a file: opening, saving, recent files, and coming back from a crash. All of it runs in the
+struct Models;
+
+/// The session as a file: opening, saving, recent files, and coming back from a crash. All of it runs in the
 /// background, and whatever fails leaves what was open as it was.
 class Documents : public QObject {
     Q_OBJECT
 
 public:
-    using Action = std::function<void()>;
+    Documents(Models& models, const QString& dataFolder);
 
-    Documents(Workbench& workbench, Classroom& classroom);
-
-    /// Empty until a session is opened or saved.
+    /// The path is empty until a session is opened or saved.
     const QString& path() const { return m_path; }
-    /// For "Save as". Homework is named after its lesson.
+    /// Returns the name that "Save as" offers. Homework is named after its lesson.
     QString suggestedPath() const;
-    bool isModified() const { return m_edits != m_savedEdits || m_classroom.hasUnsavedAnswer(); }
+    bool isModified() const;
     const QStringList& recent() const { return m_recent; }
-    /// Of the current run or its capture. Empty where there is none.
+    /// Returns the .nsys-rep of the current run or its capture, or an empty path.
     std::filesystem::path currentReport() const;
 
-    /// A session takes the sitting's place. A trace joins it. A script or a figure sets the knobs.
+    /// A session replaces the open one, and a trace joins it. A script or a figure sets the knobs.
     void open(QStringList paths);
-    void save(const QString& path, Action then = {});
+    /// Sends changedOnDisk() and saves nothing if the file has changed since this window read or wrote it.
+    void save(const QString& path, const Continuation& then = {});
+    void overwrite(const QString& path, const Continuation& then);
     void startNew();
     /// Opens what a crash left, if anything.
     void recover();
-    /// Goes on at once where nothing is unsaved, and otherwise asks.
-    void whenSettled(const Action& proceed);
-    /// The sitting ends, saved or given up.
-    void close() { forgetCopy(); }
+    /// Proceeds at once if nothing is unsaved, and otherwise asks.
+    void whenSettled(const Continuation& proceed);
+    /// Call this once the work is saved or discarded.
+    void discardRecoveryCopy();
 
-    /// The session must have a path: nsys's report goes beside it. `warpline` is this program.
-    void runUnderNsys(const std::filesystem::path& warpline);
+    /// The session must have a path, since nsys's report goes beside it.
+    void runUnderNsys();
 
 signals:
     void changed();
-    /// The listener calls `proceed` once the work is saved or given up.
-    void unsavedWorkInTheWay(const warpline::ui::Documents::Action& proceed);
+    /// The listener calls `proceed` once the work is saved or discarded.
+    void unsavedWorkInTheWay(const warpline::ui::Continuation& proceed);
+    void changedOnDisk(const QString& path, const warpline::ui::Continuation& then);
 
 private:
-    void takeSession(const Session& session, const VisibleRuns& stage, const QString& path);
+    /// Reads the first file in a job, and returns what the window's thread must then do with it.
+    Continuation load(const QStringList& paths, const VisibleRunsPlan& onScreen, const JobContext& job);
+    void finishOpening(const QStringList& paths, FileContent content);
+    void takeSession(const Session& session, const VisibleRuns& runs, const SavedFile& file);
     void resumeLesson(const LessonReference& reference);
-    void takeTrace(const SessionRun& trace, const VisibleRuns& stage);
     /// A file that was saved at a challenge is homework. Once the challenge is left, saving asks for another
     /// name.
     void followLesson();
+    bool isAtChallenge() const;
+    bool hasChangedOnDisk(const QString& path) const;
     void remember(const QString& path);
-    void noteChange();
-    void forgetCopy();
+    void updateRecoveryCopy();
 
-    Workbench& m_workbench;
-    Classroom& m_classroom;
+    Models& m_models;
     QString m_path;
+    /// Holds the version of each session file that this window has read or written, by its path.
+    QMap<QString, QString> m_versions;
+    QString m_pathBeingSaved;
     QStringList m_recent;
     /// Counts the sessions that have been open, so that a slow save knows whether its own still is.
-    std::uint64_t m_sitting = 0;
+    std::uint64_t m_sessionNumber = 0;
     std::uint64_t m_edits = 0;
     std::uint64_t m_savedEdits = 0;
     /// Until the user has done something, there is nothing to bring back.

@@ -6,51 +6,54 @@
 
 namespace warpline::ui {
 
-const SessionRun* History::find(const RunPtr& run) const
+const SessionRun* History::find(const StoredRun& run) const
 {
-    const auto found = std::ranges::find(m_runs, StoredRun(run), &SessionRun::run);
+    const auto found = std::ranges::find(m_runs, run, &SessionRun::run);
     return found != m_runs.end() ? &*found : nullptr;
 }
 
-void History::add(SessionRun entry, bool isWork)
+void History::add(SessionRun entry, bool isEdit)
 {
-    if (std::ranges::count(m_runs, entry.run, &SessionRun::run) > 0)
+    if (find(entry.run) != nullptr)
         return;
     m_runs.push_back(std::move(entry));
-    if (isWork)
+    if (isEdit)
         emit edited();
     emit changed();
 }
 
-SessionRun& History::kept(const RunPtr& run)
+SessionRun& History::keep(const StoredRun& run)
 {
-    const auto found = std::ranges::find(m_runs, StoredRun(run), &SessionRun::run);
+    const auto found = std::ranges::find(m_runs, run, &SessionRun::run);
     return found != m_runs.end() ? *found : m_runs.emplace_back(SessionRun{run});
 }
 
-void History::rename(const RunPtr& run, const std::string& name)
+void History::rename(const StoredRun& run, const std::string& name)
 {
-    kept(run).name = printable(trimmed(name));
-    emit edited();
-    emit changed();
+    keep(run).name = printable(trimmed(name));
+    announceLabels();
 }
 
-void History::setPin(const RunPtr& run, const Pin& pin)
+void History::setPin(const StoredRun& run, const Pin& pin)
 {
-    std::vector<Pin>& pins = kept(run).pins;
+    std::vector<Pin>& pins = keep(run).pins;
     std::erase_if(pins, [&](const Pin& each) { return each.operation == pin.operation; });
     if (!trimmed(pin.text).empty())
         pins.push_back({pin.operation, printable(trimmed(pin.text))});
-    emit edited();
-    emit changed();
+    announceLabels();
 }
 
-void History::remove(const RunPtr& run)
+void History::remove(const StoredRun& run)
 {
-    if (std::erase_if(m_runs, [&](const SessionRun& each) { return each.run.is(run); }) == 0)
-        return;
+    if (std::erase_if(m_runs, [&](const SessionRun& each) { return each.run == run; }) > 0)
+        announceLabels();
+}
+
+void History::announceLabels()
+{
     emit edited();
     emit changed();
+    emit labelsChanged();
 }
 
 void History::setNotes(std::string notes)

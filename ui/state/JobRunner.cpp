@@ -1,106 +1,122 @@
 #include "ui/state/JobRunner.h"
 
-#include "ui/Text.h"
-
 #include <QCoreApplication>
 #include <QTimer>
 
+#include <algorithm>
+
 namespace warpline::ui {
 
-JobRunner::JobRunner() : m_thread([this](const std::stop_token& quit) { work(quit); }) {}
+bool JobPool::isBusy() const
+{
+    return std::ranges::any_of(m_runners, [](const JobRunner* runner) {
+        return runner->isBusy() && runner->m_mode != JobRunner::Mode::Silent;
+    });
+}
+
+void JobPool::cancel()
+{
+    bool hasCancelled = false;
+    for (JobRunner* runner : m_runners) {
+        if (runner->isBusy() && runner->m_mode == JobRunner::Mode::Cancellable) {
+            runner->cancel();
+            hasCancelled = true;
+        }
+    }
+    if (hasCancelled)
+        emit m_notifier.noted("Cancelled.");
+}
+
+JobRunner::JobRunner(JobPool& pool, Mode mode) : m_pool(pool), m_mode(mode)
+{
+    pool.m_runners.push_back(this);
+    // A job can wait for hours in a cluster's queue, so the limit is not the number of cores. Threads start
+    // only when they are needed, and end when idle.
+    pool.m_threads.setMaxThreadCount(static_cast<int>(pool.m_runners.size()));
+    if (mode != Mode::Silent) {
+        connect(this, &JobRunner::busyChanged, &pool, &JobPool::busyChanged);
+        connect(this, &JobRunner::failed, &pool.m_notifier, &Notifier::failed);
+    }
+}
 
 JobRunner::~JobRunner()
 {
-    m_thread.request_stop();
-    {
-        const std::scoped_lock lock(m_mutex);
-        m_pending = nullptr;
-        m_running.request_stop();
-    }
-    m_thread.join();
+    std::erase(m_pool.m_runners, this);
+    cancel();
+    std::unique_lock lock(m_mutex);
+    m_threadReleased.wait(lock, [this] { return !m_holdsThread; });
 }
 
 void JobRunner::submit(Job job, std::chrono::milliseconds grace)
 {
-    const bool wasBusy = isBusy();
-    {
-        const std::scoped_lock lock(m_mutex);
-        m_pending = std::move(job);
-        m_pendingNumber = ++m_submitted;
-        const auto left =
-            grace - std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - m_runningSince);
-        if (left.count() <= 0)
-            m_running.request_stop();
-        else if (wasBusy)
-            QTimer::singleShot(left, this, [source = m_running]() mutable { source.request_stop(); });
-    }
-    m_wake.notify_one();
-    if (!wasBusy)
-        emit busyChanged();
+    m_waiting = std::move(job);
+    if (!m_isBusy)
+        return startWaitingJob();
+    const std::chrono::milliseconds left = grace - std::chrono::milliseconds(m_age.elapsed());
+    if (left.count() > 0)
+        QTimer::singleShot(left, this, [stop = m_stop]() mutable { stop.request_stop(); });
+    else
+        m_stop.request_stop();
 }
 
 void JobRunner::cancel()
 {
-    // An empty job takes the pending one's place, so that the runner is idle once the thread is.
-    if (isBusy())
-        submit([](const JobContext&) {});
+    m_waiting = nullptr;
+    m_stop.request_stop();
 }
 
-void JobRunner::cancelAndWait()
+void JobRunner::startWaitingJob()
 {
-    cancel();
-    std::unique_lock lock(m_mutex);
-    m_idle.wait(lock, [this] { return !m_working && m_pending == nullptr; });
-}
-
-void JobRunner::work(const std::stop_token& quit)
-{
-    std::unique_lock lock(m_mutex);
-    while (m_wake.wait(lock, quit, [this] { return m_pending != nullptr; }) && !quit.stop_requested()) {
-        Job job = std::exchange(m_pending, nullptr);
-        const JobNumber number = m_pendingNumber;
-        m_running = {};
-        m_runningSince = Clock::now();
-        const std::stop_token stop = m_running.get_token();
-        m_working = true;
-        lock.unlock();
-        // What the job holds may be slow to destroy, so it goes before the lock is taken again.
-        run(std::exchange(job, nullptr), number, stop);
-        lock.lock();
-        m_working = false;
-        m_idle.notify_all();
+    const bool wasBusy = m_isBusy;
+    m_isBusy = m_waiting != nullptr;
+    if (m_isBusy) {
+        const std::scoped_lock lock(m_mutex);
+        m_starting = std::exchange(m_waiting, nullptr);
+        m_holdsThread = true;
+        m_stop = {};
+        m_age.start();
+        m_pool.m_threads.start([this] { runOnPoolThread(); });
     }
+    if (m_isBusy != wasBusy)
+        emit busyChanged();
 }
 
-void JobRunner::run(const Job& job, JobNumber number, const std::stop_token& stop)
+void JobRunner::runOnPoolThread()
 {
+    std::unique_lock lock(m_mutex);
+    Job job = std::exchange(m_starting, nullptr);
+    const std::stop_token stop = m_stop.get_token();
+    lock.unlock();
+
     const auto deliver = [this, stop](std::function<void()> function) {
+        const std::scoped_lock posting(m_mutex);
         post([stop, delivery = std::move(function)] {
             if (!stop.stop_requested())
                 delivery();
         });
     };
     const auto progress = [this, deliver](const Progress& step) {
-        deliver([this, step] { emit progressed(step.fraction, qt(step.stage)); });
+        deliver([this, step] { emit m_pool.progressed(step.fraction, qt(step.stage)); });
     };
     try {
         job({stop, progress, deliver});
     } catch (const std::exception& thrown) {
-        deliver([this, number, error = asError(thrown)] {
-            if (number == m_submitted && error.kind() != ErrorKind::Cancelled)
-                emit failed(qt(error.what()), error.location().value_or(SourceLocation{}));
+        deliver([this, error = asError(thrown)] {
+            if (!m_waiting && error.kind() != ErrorKind::Cancelled)
+                emit failed(qt(error.what()));
         });
     }
-    post([this, number] {
-        m_finished = number;
-        if (!isBusy())
-            emit busyChanged();
-    });
+    // What the job holds may be slow to destroy, so it goes before the lock is taken.
+    job = nullptr;
+
+    lock.lock();
+    post([this] { startWaitingJob(); });
+    m_holdsThread = false;
+    m_threadReleased.notify_all();
 }
 
 void JobRunner::post(std::function<void()> function)
 {
-    const std::scoped_lock lock(m_mutex);
     m_posted.push_back(std::move(function));
     QCoreApplication::postEvent(this, new QEvent(QEvent::User));
 }

@@ -1,18 +1,21 @@
 #pragma once
 
 #include "engine/base/Progress.h"
+#include "ui/state/Notifier.h"
 
-#include <QObject>
+#include <QElapsedTimer>
+#include <QThreadPool>
 
 #include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <thread>
 
 namespace warpline::ui {
 
-/// What a job has while it runs on the background thread.
+class JobRunner;
+
+/// What a job has while it runs on a background thread.
 struct JobContext {
     std::stop_token stop;
     ProgressCallback progress;
@@ -22,55 +25,77 @@ struct JobContext {
 
 using Job = std::function<void(const JobContext&)>;
 
-/// The one bridge to background work. It runs one job and holds at most one more, the newest, so stale
-/// requests never queue up.
+/// The threads that all JobRunners share, and whether any of them is busy. It must outlive them.
+class JobPool : public QObject {
+    Q_OBJECT
+
+public:
+    explicit JobPool(Notifier& notifier) : m_notifier(notifier) {}
+
+    bool isBusy() const;
+    void cancel();
+
+signals:
+    void busyChanged();
+    void progressed(double fraction, const QString& stage);
+
+private:
+    friend class JobRunner;
+
+    Notifier& m_notifier;
+    std::vector<JobRunner*> m_runners;
+    QThreadPool m_threads;
+};
+
+/// Runs one job and holds at most one more, the newest, so that stale requests never queue up.
 class JobRunner : public QObject {
     Q_OBJECT
 
 public:
-    JobRunner();
-    /// Cancels, and waits for the thread.
+    enum class Mode : std::uint8_t {
+        Cancellable,
+        Uncancellable, ///< The Cancel button leaves it running.
+        Silent         ///< The pool does not count it as busy, and does not show its errors.
+    };
+
+    explicit JobRunner(JobPool& pool, Mode mode = Mode::Cancellable);
+    /// Cancels the running job and waits for it. No other call waits.
     ~JobRunner() override;
 
-    /// A job in progress is cancelled once it is `grace` old. Until then it may still finish and deliver,
-    /// which keeps pictures coming during a drag.
+    /// A running job is cancelled once it is `grace` old. Until then it may still finish and deliver, which
+    /// keeps pictures coming during a drag.
     void submit(Job job, std::chrono::milliseconds grace = {});
     void cancel();
-    /// Returns once no job runs.
-    void cancelAndWait();
-    bool isBusy() const { return m_finished != m_submitted; }
+    bool isBusy() const { return m_isBusy; }
 
 signals:
-    void progressed(double fraction, const QString& stage);
-    /// Not for a cancelled job, nor for one that a newer one has replaced.
-    void failed(const QString& message, warpline::SourceLocation location = {});
+    /// A job that was cancelled or replaced by a newer one does not send this.
+    void failed(const QString& message);
     void busyChanged();
 
 private:
-    using Clock = std::chrono::steady_clock;
-    using JobNumber = std::uint64_t;
+    friend class JobPool;
 
-    void work(const std::stop_token& quit);
-    void run(const Job& job, JobNumber number, const std::stop_token& stop);
+    void startWaitingJob();
+    void runOnPoolThread();
+    /// The caller must hold the mutex.
     void post(std::function<void()> function);
     /// Calls the oldest posted function.
     void customEvent(QEvent*) override;
 
-    // The window's thread alone uses these two.
-    JobNumber m_submitted = 0;
-    JobNumber m_finished = 0;
+    JobPool& m_pool;
+    Mode m_mode;
+    bool m_isBusy = false;
+    Job m_waiting;
+    std::stop_source m_stop;
+    QElapsedTimer m_age;
 
+    /// Functions cross threads under this mutex and not inside Qt, whose locks ThreadSanitizer cannot see.
     std::mutex m_mutex;
-    std::condition_variable_any m_wake;
-    std::condition_variable m_idle;
-    /// Functions cross threads here and not inside Qt's events, whose locks ThreadSanitizer cannot see.
+    std::condition_variable m_threadReleased;
+    bool m_holdsThread = false;
+    Job m_starting;
     std::deque<std::function<void()>> m_posted;
-    bool m_working = false;
-    Job m_pending;
-    JobNumber m_pendingNumber = 0;
-    std::stop_source m_running;
-    Clock::time_point m_runningSince;
-    std::jthread m_thread;
 };
 
 } // namespace warpline::ui

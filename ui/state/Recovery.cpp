@@ -2,9 +2,9 @@
 
 #include "engine/base/Files.h"
 #include "engine/files/session/SessionFile.h"
-#include "ui/Text.h"
 
 #include <QDir>
+#include <QScopeGuard>
 #include <QUuid>
 
 namespace warpline::ui {
@@ -22,17 +22,17 @@ std::unique_ptr<QLockFile> tryLock(const QString& path)
 
 } // namespace
 
-Recovery::Recovery(QString folder, std::function<Session()> snapshot)
+Recovery::Recovery(QString folder, std::function<Session()> snapshot, JobPool& jobs, Notifier& notifier)
     : m_folder(std::move(folder)), m_name(QUuid::createUuid().toString(QUuid::Id128)),
-      m_snapshot(std::move(snapshot))
+      m_snapshot(std::move(snapshot)), m_writer(jobs, JobRunner::Mode::Silent)
 {
     m_timer.setSingleShot(true);
     m_timer.setInterval(delay);
     connect(&m_timer, &QTimer::timeout, this, &Recovery::write);
-    connect(&m_writer, &JobRunner::failed, this, [this](const QString& message) {
-        if (!std::exchange(m_complained, true))
-            emit failed("Unsaved work would not survive a crash. " + message);
-    });
+    const auto warn = [&notifier](const QString& message) {
+        emit notifier.warned("Unsaved work would not survive a crash. " + message);
+    };
+    connect(&m_writer, &JobRunner::failed, this, warn, Qt::SingleShotConnection);
 }
 
 QString Recovery::pathFor(const char* suffix) const
@@ -40,7 +40,7 @@ QString Recovery::pathFor(const char* suffix) const
     return QDir(m_folder).filePath(m_name + suffix);
 }
 
-void Recovery::noteChange(const QString& original)
+void Recovery::noteChange(const SavedFile& original)
 {
     m_original = original;
     if (!m_folder.isEmpty() && !m_timer.isActive())
@@ -55,27 +55,35 @@ void Recovery::write()
     QDir().mkpath(m_folder);
     if (!m_lock)
         m_lock = tryLock(pathFor(".lock"));
-    m_writer.submit([session = m_snapshot(), file = native(pathFor(".warpline")),
-                     note = native(pathFor(".path")),
-                     original = m_original.toStdString()](const JobContext& job) {
-        writeFile(note, original);
-        saveSession(session, file, job.stop);
+    m_isCleared = false;
+    m_writer.submit([this, session = m_snapshot(), original = m_original](const JobContext& job) {
+        const auto tidy = qScopeGuard([this] {
+            if (m_isCleared)
+                removeFiles();
+        });
+        writeFile(native(pathFor(".path")), (original.path + QChar(0) + original.version).toStdString());
+        saveSession(session, native(pathFor(".warpline")), job.stop);
     });
 }
 
 void Recovery::clear()
 {
     m_timer.stop();
-    if (!m_lock)
-        return;
-    m_writer.cancelAndWait();
+    m_isCleared = true;
+    m_writer.cancel();
+    if (m_lock)
+        removeFiles();
+}
+
+void Recovery::removeFiles() const
+{
     QFile::remove(pathFor(".warpline"));
     QFile::remove(pathFor(".path"));
 }
 
 std::optional<Recovery::Copy> Recovery::adoptOrphan()
 {
-    if (m_folder.isEmpty() || m_lock)
+    if (m_folder.isEmpty() || m_lock || m_writer.isBusy())
         return std::nullopt;
     for (const QFileInfo& file : QDir(m_folder).entryInfoList({"*.warpline"}, QDir::Files, QDir::Time)) {
         m_lock = tryLock(file.dir().filePath(file.completeBaseName() + ".lock"));
@@ -83,8 +91,9 @@ std::optional<Recovery::Copy> Recovery::adoptOrphan()
             continue;
         m_name = file.completeBaseName();
         QFile note(pathFor(".path"));
-        return Copy{file.filePath(),
-                    note.open(QIODevice::ReadOnly) ? QString::fromUtf8(note.readAll()) : QString()};
+        const QString text = note.open(QIODevice::ReadOnly) ? QString::fromUtf8(note.readAll()) : QString();
+        const QStringList fields = text.split(QChar(0));
+        return Copy{file.filePath(), {fields.value(0), fields.value(1)}};
     }
     return std::nullopt;
 }

@@ -6,26 +6,32 @@
 #include <QLockFile>
 #include <QTimer>
 
+#include <atomic>
+
 namespace warpline::ui {
 
-/// Keeps a copy of the sitting on disk, which a clean exit removes. Each running window holds a lock on its
+/// The file that a session was last read from or saved to. The path is empty where there is none.
+struct SavedFile {
+    QString path;
+    /// Differs once anyone has written to the file.
+    QString version;
+};
+
+/// Keeps a copy of the session on disk, which a clean exit removes. Each running window holds a lock on its
 /// own, so a copy without a lock is what a crash left.
 class Recovery : public QObject {
-    Q_OBJECT
-
 public:
     struct Copy {
         QString file;
-        /// Where the user had saved it. May be empty.
-        QString original;
+        SavedFile original;
     };
 
     /// An empty folder keeps nothing.
-    Recovery(QString folder, std::function<Session()> snapshot);
+    Recovery(QString folder, std::function<Session()> snapshot, JobPool& jobs, Notifier& notifier);
 
     /// Writes the copy soon.
-    void noteChange(const QString& original);
-    /// Nothing is unsaved any more.
+    void noteChange(const SavedFile& original);
+    /// Removes the copy, since nothing is unsaved any more.
     void clear();
 
     /// Takes over the newest copy that a crash left. It stays on disk until this one's next write or clear().
@@ -33,20 +39,19 @@ public:
     /// Leaves the adopted copy under another name, which it returns.
     QString setAside();
 
-signals:
-    void failed(const QString& message);
-
 private:
     void write();
+    void removeFiles() const;
     QString pathFor(const char* suffix) const;
 
     QString m_folder;
     QString m_name;
-    QString m_original;
+    SavedFile m_original;
     std::function<Session()> m_snapshot;
     std::unique_ptr<QLockFile> m_lock;
     QTimer m_timer;
-    bool m_complained = false;
+    /// Tells a write that was under way during clear() to remove what it wrote.
+    std::atomic<bool> m_isCleared = false;
     /// Last, so that it ends before the lock goes.
     JobRunner m_writer;
 };

@@ -1,13 +1,12 @@
-#include "ui/state/Workbench.h"
+#include "ui/state/RunController.h"
 
 #include "engine/base/Attempt.h"
-#include "engine/process/RemoteBackend.h"
+#include "engine/gpu/ProfileFile.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/sweeps/Balance.h"
 #include "engine/sweeps/Calibration.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/Add.h"
-#include "ui/Text.h"
 
 namespace warpline::ui {
 namespace {
@@ -17,321 +16,237 @@ constexpr std::chrono::milliseconds dragGrace{250};
 
 bool isRunOf(const Run& run, const Request& request, const std::string& host)
 {
-    const bool sameDevice = request.simulated
-                                ? run.trace.source == Source::Simulated && run.device == *request.simulated
-                                : run.trace.source == Source::Measured && run.host == host;
-    return sameDevice && run.experiment() == request.experiment;
+    if (run.experiment() != request.experiment)
+        return false;
+    if (request.simulated)
+        return run.trace.source == Source::Simulated && run.device == *request.simulated;
+    return run.trace.source == Source::Measured && run.host == host;
 }
+
+/// A run with its baseline and its prediction, as a job makes them.
+struct RunPlan {
+    Request request;
+    DeviceEntry device;
+    std::shared_ptr<Backend> backend;
+    ResultPtr ready;
+    ShownPtr earlierSerial;
+    bool wantsSerial;
+    bool wantsPrediction;
+
+    VisibleRuns execute(const JobContext& job) const
+    {
+        const auto prepare = [&](RunPtr run) {
+            return prepareToShow(analyzeRun(std::move(run), &device.profile, job.stop));
+        };
+        const auto run = [&](const Request& each) {
+            return prepare(backend->run(each, job.stop, job.progress));
+        };
+
+        VisibleRuns runs;
+        if (wantsPrediction && !request.simulated)
+            runs.prediction = prepare(simulate(request.experiment, device.profile, job.stop));
+        runs.current = ready ? prepareToShow(ready) : run(request);
+        const Request serial{serialTwinOf(request.experiment, device.profile), request.simulated};
+        if (earlierSerial && isRunOf(earlierSerial->run(), serial, device.host))
+            runs.serial = earlierSerial;
+        else if (wantsSerial)
+            runs.serial = attempt([&] { return run(serial); }).value_or(nullptr);
+        return runs;
+    }
+};
 
 } // namespace
 
-Workbench::Workbench(std::shared_ptr<Backend> backend, const QString& dataFolder)
-    : m_backend(std::move(backend)), m_dataFolder(dataFolder), m_settings(dataFolder), m_devices(dataFolder),
-      // A plain add has almost no kernel to overlap.
-      m_experiment(makeExperiment({{"work", "2000"}}))
+RunController::RunController(ExperimentModel& experiment, SceneModel& scene, JobPool& jobs,
+                             Notifier& notifier, const NativeTools& tools)
+    : m_experiment(experiment), m_devices(experiment.devices()), m_scene(scene), m_notifier(notifier),
+      m_tools(tools), m_tasks(jobs), m_gpuSearch(jobs, JobRunner::Mode::Uncancellable), m_connections(jobs)
 {
-    for (JobRunner* runner : {&m_runs, &m_tasks, &m_search, &m_focusing, &m_connecting})
-        watch(*runner, runner != &m_search);
-    connect(&m_settings, &Settings::failed, this, &Workbench::warned);
-    connect(&m_devices, &DeviceCatalog::warned, this, &Workbench::warned);
-    connect(&m_devices, &DeviceCatalog::currentChanged, this, &Workbench::onDeviceChanged);
+    connect(&experiment, &ExperimentModel::rerunWanted, this, &RunController::rerunIfLive);
 }
 
-void Workbench::watch(JobRunner& runner, bool cancellable)
-{
-    m_watched.push_back({&runner, cancellable});
-    connect(&runner, &JobRunner::busyChanged, this, &Workbench::busyChanged);
-    connect(&runner, &JobRunner::progressed, this, &Workbench::progressed);
-    connect(&runner, &JobRunner::failed, this, &Workbench::failed);
-}
-
-bool Workbench::isBusy() const
-{
-    return std::ranges::any_of(
-        m_watched, [](const Watched& each) { return each.runner != nullptr && each.runner->isBusy(); });
-}
-
-void Workbench::start()
+void RunController::start()
 {
     run();
-    m_search.submit([this](const JobContext& job) {
+    m_gpuSearch.submit([this, backend = m_devices.localBackend()](const JobContext& job) {
         job.progress({0, "Looking for a GPU"});
-        job.deliver([this, devices = m_backend->devices()] {
-            if (!m_showsStored)
-                return m_devices.addGpus(devices);
+        job.deliver([this, found = backend->devices()] {
+            if (!m_scene.isStored())
+                return m_devices.addGpus(found);
             // A file that was opened meanwhile stays on screen.
-            withoutRerun([&] {
-                m_devices.addGpus(devices);
-                if (current()->trace().source == Source::Measured)
-                    m_devices.chooseDeviceOf(current()->run());
+            m_experiment.withoutRerun([&] {
+                m_devices.addGpus(found);
+                if (m_scene.current()->trace().source == Source::Measured)
+                    m_devices.chooseDeviceOf(m_scene.current()->run());
             });
         });
     });
 }
 
-void Workbench::addRemote(const RemoteHost& remote)
+void RunController::addRemote(const RemoteHost& remote)
 {
-    emit noted(qt("Connecting to " + remote.host));
-    m_connecting.submit([this, remote](const JobContext& job) {
-        const auto machine = std::make_shared<RemoteBackend>(remote, Asking::InDialog);
-        const DeviceList devices = machine->connect(job.stop, job.progress);
-        if (devices.gpus.empty())
-            fail(ErrorKind::NoGpu, "{}{}", devices.whyNoGpu,
-                 remote.launcher.empty()
-                     ? " A cluster's login node needs a launcher, such as: srun --gres=gpu:1"
-                     : "");
-        job.deliver([this, remote, machine, devices] {
-            m_devices.addRemote(remote.host, machine, devices, !isLocked("device"));
-            emit noted({});
+    emit m_notifier.noted(qt("Connecting to " + remote.host));
+    m_connections.submit([this, remote](const JobContext& job) {
+        const NativeTools::Connection connection = m_tools.connectRemote(remote, job.stop, job.progress);
+        const char* hint = " A cluster's login node needs a launcher, such as: srun --gres=gpu:1";
+        if (connection.devices.gpus.empty())
+            fail(ErrorKind::NoGpu, "{}{}", connection.devices.whyNoGpu, remote.launcher.empty() ? hint : "");
+        job.deliver([this, remote, connection] {
+            m_devices.addRemote(remote.host, connection.backend, connection.devices,
+                                !m_experiment.isLocked("device"));
+            emit m_notifier.noted({});
         });
     });
 }
 
-void Workbench::withoutRerun(const std::function<void()>& change)
+bool RunController::isOutdated() const
 {
-    const bool live = std::exchange(m_live, false);
-    change();
-    m_live = live;
+    if (!m_scene.current())
+        return false;
+    const Run& shown = m_scene.current()->run();
+    // Another device does not make a stored run out of date.
+    if (m_scene.isStored())
+        return shown.hasKnobs() && shown.experiment() != m_experiment.knobs();
+    return !isRunOf(shown, m_experiment.request(), m_devices.current().host);
 }
 
-void Workbench::adopt(const Run& run)
+void RunController::rerunIfLive()
 {
-    if (run.captureFile())
-        return;
-    if (run.experiment() != m_experiment)
-        m_undo.note(m_experiment);
-    withoutRerun([&] { m_devices.chooseDeviceOf(run); });
-    m_experiment = run.experiment();
-    emit experimentChanged();
+    if (m_isLive)
+        submitRun();
 }
 
-Request Workbench::request() const
+void RunController::setLive(bool live)
 {
-    const DeviceEntry& device = m_devices.current();
-    return {m_experiment, device.isReal() ? std::nullopt : std::optional(device.profile)};
-}
-
-ShownPtr Workbench::baseline() const
-{
-    if (m_baselineMode == BaselineMode::None)
-        return nullptr;
-    return m_baselineMode == BaselineMode::Pinned ? m_stage.pinned : m_stage.serial;
-}
-
-Scene Workbench::scene() const
-{
-    Scene scene{{Section::Role::Baseline, baseline()},
-                {Section::Role::Prediction, m_predicting ? m_stage.prediction : nullptr},
-                {Section::Role::Nsys, m_stage.nsys, {}, m_stage.correlation},
-                {Section::Role::Current, current()}};
-    std::erase_if(scene, [](const Section& section) { return section.shown == nullptr; });
-    for (Section& section : scene) {
-        if (const SessionRun* kept = m_history.find(section.shown->result->run)) {
-            section.name = kept->name;
-            section.pins = kept->pins;
-        }
-    }
-    return scene;
-}
-
-bool Workbench::isOutdated() const
-{
-    if (m_showsStored)
-        return !showsImport() && current()->run().experiment() != m_experiment;
-    return current() && !isRunOf(current()->run(), request(), m_devices.current().host);
-}
-
-void Workbench::setKnob(const Knob& knob, const KnobValue& value)
-{
-    Experiment changed = withKnob(m_experiment, knob, value);
-    if (&knob == &knobs::workload) {
-        commitEdits();
-        // Going back to a workload brings its own knobs back as they were left.
-        m_leftAs[m_experiment.choice(knob)] = m_experiment;
-        for (const Experiment::Setting& setting : m_leftAs[changed.choice(knob)].settings()) {
-            if (!m_experiment.has(*setting.knob))
-                changed = changed.with(*setting.knob, setting.value);
-        }
-    }
-    setExperiment(std::move(changed));
-}
-
-void Workbench::setExperiment(Experiment experiment)
-{
-    if (experiment != m_experiment)
-        m_undo.note(m_experiment);
-    goTo(std::move(experiment));
-}
-
-void Workbench::goTo(Experiment experiment)
-{
-    if (experiment == m_experiment)
-        return;
-    m_experiment = std::move(experiment);
-    // The run starts first, so that it works while the controls catch up.
-    rerunIfLive();
-    emit experimentChanged();
-}
-
-void Workbench::onDeviceChanged()
-{
-    // A list of several GPUs is the user's own; a single one follows the chooser.
-    const DeviceEntry& device = m_devices.current();
-    if (m_experiment.gpus(knobs::gpus).size() == 1)
-        m_experiment = m_experiment.with(knobs::gpus, GpuList{device.ordinal});
-    rerunIfLive();
-    emit experimentChanged();
-}
-
-void Workbench::rerunIfLive()
-{
-    if (m_live)
-        show(request(), nullptr);
-}
-
-void Workbench::setLive(bool live)
-{
-    m_live = live;
+    m_isLive = live;
     if (isOutdated())
         rerunIfLive();
 }
 
-void Workbench::setDragging(bool dragging)
+void RunController::setPredicting(bool predicting)
 {
-    m_dragging = dragging;
-    m_undo.setDragging(dragging);
-    emit draggingChanged(dragging);
-}
-
-void Workbench::setBaselineMode(BaselineMode mode)
-{
-    m_baselineMode = mode;
-    emit sceneChanged();
-    if (mode == BaselineMode::Serial && current() && !showsImport() &&
-        !(m_showsStored && current()->trace().source == Source::Measured))
-        show(request(), m_runs.isBusy() || isOutdated() ? nullptr : current()->unfocused);
-}
-
-void Workbench::setPredicting(bool predicting)
-{
-    m_predicting = predicting;
-    m_stage.prediction = nullptr;
-    emit sceneChanged();
+    m_isPredicting = predicting;
+    m_scene.hidePrediction();
     if (predicting)
         run();
 }
 
-void Workbench::pinBaseline()
+void RunController::chooseBaseline(BaselineMode mode)
 {
-    if (!current())
+    m_scene.setBaselineMode(mode);
+    const ShownPtr& current = m_scene.current();
+    if (mode != BaselineMode::Serial || !current || !current->run().hasKnobs())
         return;
-    keep();
-    m_stage.pinned = withFocus(*current(), {}, {});
-    setBaselineMode(BaselineMode::Pinned);
+    // Looking back at a measurement runs nothing on a GPU.
+    if (m_scene.isStored() && current->trace().source == Source::Measured)
+        return;
+    const bool isUpToDate = !m_scene.nextRunJobs().isBusy() && !isOutdated();
+    submitRun(isUpToDate ? current->unfocused : nullptr);
 }
 
-void Workbench::open(const ResultPtr& result)
+void RunController::run()
 {
-    adopt(*result->run);
-    show(request(), result);
-}
-
-void Workbench::run()
-{
-    // Asked for by hand, so the serial baseline is measured again too.
+    // A run that is asked for by hand measures the serial baseline again too.
     m_serialIsReusable = false;
-    show(request(), nullptr);
+    submitRun();
 }
 
-void Workbench::runAndKeep()
+void RunController::runAndKeep()
 {
-    commitEdits();
+    emit m_experiment.pendingEditsWanted();
     m_serialIsReusable = false;
-    show(request(), nullptr, true);
+    submitRun(nullptr, true);
 }
 
-void Workbench::show(const Request& request, const ResultPtr& ready, bool keeps)
+void RunController::runCommand(const CommandText& command)
 {
-    const bool wantsSerial = m_baselineMode == BaselineMode::Serial;
-    const bool predicts = m_predicting && !request.simulated;
-    const auto job = [this, request, ready, wantsSerial, predicts, keeps,
-                      known = m_serialIsReusable ? m_stage.serial : nullptr, machine = backend(),
-                      host = m_devices.current().host,
-                      model = m_devices.current().profile](const JobContext& context) {
-        const auto prepared = [&](RunPtr run) {
-            return prepareToShow(analyzeRun(std::move(run), &model, context.stop));
-        };
-        const auto execute = [&](const Request& asked) {
-            return prepared(machine->run(asked, context.stop, context.progress));
-        };
-
-        const ShownPtr prediction =
-            predicts ? prepared(simulate(request.experiment, model, context.stop)) : nullptr;
-        const ShownPtr latest = ready ? prepareToShow(ready) : execute(request);
-        const Request serialRequest{serialTwinOf(request.experiment, model), request.simulated};
-        ShownPtr serial = known && isRunOf(known->run(), serialRequest, host) ? known : nullptr;
-        if (wantsSerial && !serial)
-            serial = attempt([&] { return execute(serialRequest); }).value_or(nullptr);
-        context.deliver([this, prediction, latest, serial, keeps] {
-            const bool leavesImport = showsImport();
-            m_stage = {latest, m_stage.pinned, serial, prediction};
-            m_showsStored = false;
-            m_serialIsReusable = true;
-            if (keeps)
-                keep();
-            emit sceneChanged();
-            if (leavesImport)
-                emit viewWanted({m_view.lanes, m_view.colors});
-        });
-    };
-    m_runs.submit(job, m_dragging ? dragGrace : std::chrono::milliseconds{});
+    m_experiment.withoutRerun([&] {
+        m_experiment.setKnobs(command.experiment);
+        if (!command.device.empty() && !m_experiment.isLocked("device"))
+            m_devices.choose(builtInProfile(command.device), false, 0);
+    });
+    run();
 }
 
-void Workbench::cancel()
+void RunController::editAsScript()
 {
-    bool hasCancelled = false;
-    for (const Watched& each : m_watched) {
-        if (each.runner != nullptr && each.cancellable && each.runner->isBusy()) {
-            each.runner->cancel();
-            hasCancelled = true;
+    m_notifier.reportErrors(
+        [this] { runCommand({asScript(m_experiment.knobs(), m_devices.current().profile)}); });
+}
+
+void RunController::open(const StoredRun& run, const std::optional<DeviceProfile>& model)
+{
+    m_scene.nextRunJobs().submit([this, run, model](const JobContext& job) {
+        const ResultPtr result = analyzeRun(run.load(job.stop), model ? &*model : nullptr, job.stop);
+        job.deliver([this, result] { open(result); });
+    });
+}
+
+void RunController::open(const ResultPtr& result)
+{
+    m_experiment.adopt(*result->run);
+    submitRun(result);
+}
+
+void RunController::submitRun(const ResultPtr& ready, bool keeps)
+{
+    const RunPlan plan{.request = m_experiment.request(),
+                       .device = m_devices.current(),
+                       .backend = m_devices.backendOf(m_devices.current()),
+                       .ready = ready,
+                       .earlierSerial = m_serialIsReusable ? m_scene.visible().serial : nullptr,
+                       .wantsSerial = m_scene.baselineMode() == BaselineMode::Serial,
+                       .wantsPrediction = m_isPredicting};
+    const bool showsEditor = hasSourceText(plan.request.experiment) && m_scene.knobsApply();
+    const auto work = [this, plan, keeps, showsEditor](const JobContext& job) {
+        try {
+            job.deliver([this, keeps, runs = plan.execute(job)]() mutable {
+                if (!m_isPredicting)
+                    runs.prediction = nullptr;
+                m_serialIsReusable = true;
+                m_scene.showNew(runs, keeps);
+            });
+        } catch (const Error& error) {
+            if (!showsEditor || !error.location())
+                throw;
+            job.deliver([this, error] { emit scriptFailed(qt(error.what()), *error.location()); });
         }
-    }
-    if (hasCancelled)
-        emit noted("Cancelled.");
+    };
+    m_scene.nextRunJobs().submit(work, m_experiment.isDragging() ? dragGrace : std::chrono::milliseconds{});
 }
 
-void Workbench::startTask(std::function<void(Backend&, const JobContext&)> task)
+void RunController::startTask(std::function<void(Backend&, const JobContext&)> task)
 {
     if (m_tasks.isBusy())
-        emit noted("The sweep, search or calibration that was running is cancelled.");
-    m_tasks.submit(
-        [machine = backend(), work = std::move(task)](const JobContext& job) { work(*machine, job); });
+        emit m_notifier.noted("The sweep, search or calibration that was running is cancelled.");
+    m_tasks.submit([backend = m_devices.backendOf(m_devices.current()),
+                    work = std::move(task)](const JobContext& job) { work(*backend, job); });
 }
 
-void Workbench::balance()
+void RunController::balance()
 {
-    startTask([this, asked = request()](Backend& backend, const JobContext& job) {
+    startTask([this, asked = m_experiment.request()](Backend& backend, const JobContext& job) {
         const KnobValue work = balanceStages(backend, asked, job.stop, job.progress).value(knobs::work);
         job.deliver([this, work, asked] {
-            if (m_experiment == asked.experiment && request().simulated == asked.simulated)
-                setKnob(knobs::work, work);
+            const Request now = m_experiment.request();
+            if (now.experiment == asked.experiment && now.simulated == asked.simulated)
+                m_experiment.setKnob(knobs::work, work);
             else
-                emit noted("The settings changed while the stages were being balanced. Balance them again.");
+                emit m_notifier.noted(
+                    "The settings changed while the stages were being balanced. Balance them again.");
         });
     });
 }
 
-void Workbench::calibrate()
+void RunController::calibrate()
 {
     startTask([this, gpu = m_devices.current()](Backend& backend, const JobContext& job) {
         job.deliver([this, gpu, profile = warpline::calibrate(backend, gpu.ordinal, job.stop, job.progress)] {
-            try {
+            const auto store = [&] {
                 m_devices.setCalibration(gpu, profile);
-                emit noted("Calibrated. \"Save profile\" makes a file for your class.");
-            } catch (const Error& error) {
-                emit failed("The calibration is in use, but will be gone at the next start. " +
-                            qt(error.what()));
-            }
+                emit m_notifier.noted("Calibrated. \"Save profile\" makes a file for your class.");
+            };
+            m_notifier.reportErrors(store, "The calibration is in use, but will be gone at the next start. ");
         });
     });
 }

@@ -18,9 +18,8 @@ ShownPtr prepareToShow(ResultPtr result)
 
 ShownPtr withFocus(const Shown& shown, const std::optional<Focus>& focus, const std::stop_token& stop)
 {
-    return std::make_shared<const Shown>(
-        Shown{focus ? focused(*shown.unfocused, *focus, stop) : shown.unfocused, shown.unfocused,
-              shown.lanesByMode});
+    const ResultPtr result = focus ? focused(*shown.unfocused, *focus, stop) : shown.unfocused;
+    return std::make_shared<const Shown>(Shown{result, shown.unfocused, shown.lanesByMode});
 }
 
 std::optional<Selection> twinOf(const Scene& scene, const Selection& selection)
@@ -59,7 +58,7 @@ std::string Section::heading() const
         return title;
     if (role == Role::Nsys)
         return "The same repeat in nsys";
-    if (name.empty() && !shown->run().captureFile())
+    if (name.empty() && shown->run().hasKnobs())
         title = lowerCase(title.substr(0, 1)) + title.substr(1);
     return (role == Role::Baseline ? "Baseline: " : "Prediction: ") + title;
 }

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "engine/analysis/Lanes.h"
-#include "engine/gpu/Calculator.h"
-#include "engine/files/session/Session.h"
 #include "engine/analysis/Correlation.h"
+#include "engine/analysis/Lanes.h"
 #include "engine/analysis/Result.h"
+#include "engine/files/session/Session.h"
+#include "engine/gpu/Calculator.h"
 
 namespace warpline::ui {
 
 /// A Result with its bars sorted into lanes. It is made off the window's thread, and never changes.
 struct Shown {
     ResultPtr result;
-    /// Without a focus. A focus changes only `result`.
+    /// A focus changes only `result`, and leaves this one whole.
     ResultPtr unfocused;
     std::shared_ptr<const std::array<std::vector<Lane>, 2>> lanesByMode;
 
@@ -22,7 +22,6 @@ struct Shown {
 
 using ShownPtr = std::shared_ptr<const Shown>;
 
-/// Null for null.
 inline RunPtr runOf(const ShownPtr& shown)
 {
     return shown ? shown->result->run : nullptr;
@@ -38,9 +37,9 @@ struct Section {
     enum class Role : std::uint8_t { Baseline, Prediction, Current, Nsys };
     Role role;
     ShownPtr shown;
-    /// The user's own, in place of the title.
+    /// A name that the user gave takes the title's place.
     std::string name = {};
-    /// Only for nsys's record of the current run.
+    /// It is set only for nsys's record of the current run.
     std::shared_ptr<const Correlation> correlation = {};
     std::vector<Pin> pins = {};
 
@@ -61,7 +60,7 @@ struct Selection {
     bool operator==(const Selection&) const = default;
 };
 
-/// The same operation as the other of Warpline and nsys saw it. For a graph, that is its launch.
+/// Maps an operation between Warpline's timeline and nsys's. A graph's operations map to its launch.
 std::optional<Selection> twinOf(const Scene& scene, const Selection& selection);
 
 /// Nanoseconds, as the axis holds them.
@@ -81,13 +80,13 @@ struct ViewState {
     int scroll = 0;
     std::optional<Selection> selection;
     std::optional<TimeRange> measured;
-    /// For each operation of the current run, or empty for all. The others are dimmed.
+    /// Has a flag for each operation of the current run, and the others are dimmed. Empty dims none.
     std::vector<bool> highlighted;
-    /// By name, the host calls and ranges that stay lit too.
+    /// Has a flag for each name. Host calls and ranges with a flagged name stay lit too.
     std::vector<bool> highlightedNames;
-    /// While a run is played.
+    /// It is set while a run is played.
     std::optional<double> playhead;
-    /// The most that a lane grows to, in lines of text.
+    /// A lane's maximum height, in lines of text.
     double tallestLane = 3.4;
 };
 

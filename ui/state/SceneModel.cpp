@@ -1,212 +1,227 @@
-// What the Workbench does with runs that are finished: its history, files and sessions.
+#include "ui/state/SceneModel.h"
 
 #include "engine/base/Attempt.h"
 #include "engine/simulator/Simulator.h"
-#include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
-#include "ui/Text.h"
-#include "ui/state/Workbench.h"
 
 namespace warpline::ui {
 namespace {
 
-/// A capture opens on its GPU work, and a focus on its part.
-std::optional<Interval> firstLook(const Scene& scene)
+/// A capture opens on its GPU work, and a focus on its part. Other runs show whole.
+std::optional<Interval> initialZoom(const Scene& scene)
 {
     const auto& part = scene.back().shown->result->part;
     Interval shown{std::numeric_limits<Nanoseconds>::max(), 0};
     for (const Section& section : scene) {
         const Result& result = *section.shown->result;
-        if (!part && (!result.run->captureFile() || result.whole.span == 0))
+        if (!part && (result.run->hasKnobs() || result.whole.span == 0))
             return std::nullopt;
-        shown = {std::min(shown.start, result.whole.spanStart),
-                 std::max(shown.end, result.whole.spanStart + result.whole.span)};
+        shown.start = std::min(shown.start, result.whole.spanStart);
+        shown.end = std::max(shown.end, result.whole.spanStart + result.whole.span);
     }
-    shown = part ? part->extent : shown;
+    if (part)
+        shown = part->extent;
     const Nanoseconds margin = shown.length() / 40;
     return Interval{std::max<Nanoseconds>(shown.start - margin, 0), shown.end + margin};
 }
 
 } // namespace
 
-void Workbench::present(const ResultPtr& result, const ResultPtr& baseline)
+SceneModel::SceneModel(ExperimentModel& experiment, History& history, JobPool& jobs, Notifier& notifier)
+    : m_experiment(experiment), m_history(history), m_notifier(notifier), m_nextRunJobs(jobs),
+      m_analyses(jobs)
 {
-    present(VisibleRuns{prepareToShow(result), baseline ? prepareToShow(baseline) : nullptr});
+    connect(&history, &History::labelsChanged, this, &SceneModel::changed);
 }
 
-void Workbench::present(VisibleRuns stage)
+ShownPtr SceneModel::baseline() const
 {
-    m_baselineMode = stage.pinned ? BaselineMode::Pinned : BaselineMode::None;
-    showStored(std::move(stage));
+    if (m_baselineMode == BaselineMode::None)
+        return nullptr;
+    return m_baselineMode == BaselineMode::Pinned ? m_visible.pinned : m_visible.serial;
 }
 
-void Workbench::keep()
+Scene SceneModel::sections() const
+{
+    Scene scene{{Section::Role::Baseline, baseline()},
+                {Section::Role::Prediction, m_visible.prediction},
+                {Section::Role::Nsys, m_visible.nsys, {}, m_visible.correlation},
+                {Section::Role::Current, current()}};
+    std::erase_if(scene, [](const Section& section) { return section.shown == nullptr; });
+    for (Section& section : scene) {
+        if (const SessionRun* kept = m_history.find(runOf(section.shown))) {
+            section.name = kept->name;
+            section.pins = kept->pins;
+        }
+    }
+    return scene;
+}
+
+void SceneModel::zoomToWork()
+{
+    emit viewWanted({m_view.lanes, m_view.colors, initialZoom(sections())});
+}
+
+void SceneModel::showNew(VisibleRuns runs, bool keeps)
+{
+    const bool returnsToKnobs = !knobsApply();
+    runs.pinned = m_visible.pinned;
+    m_visible = std::move(runs);
+    m_isStored = false;
+    if (keeps)
+        keep();
+    emit changed();
+    if (returnsToKnobs)
+        zoomToWork();
+}
+
+void SceneModel::showStored(VisibleRuns runs)
+{
+    m_nextRunJobs.cancel();
+    m_experiment.adopt(runs.current->run());
+    m_visible = std::move(runs);
+    m_isStored = true;
+    emit changed();
+    zoomToWork();
+    if (!m_visible.correlationError.empty())
+        emit m_notifier.failed(qt(m_visible.correlationError));
+}
+
+void SceneModel::present(VisibleRuns runs)
+{
+    m_baselineMode = runs.pinned ? BaselineMode::Pinned : BaselineMode::None;
+    showStored(std::move(runs));
+}
+
+VisibleRunsPlan SceneModel::planFor(const RunPtr& run) const
+{
+    return {.current = run,
+            .pinned = runOf(m_visible.pinned),
+            .captures = m_history.runs(),
+            .analyzed = {m_visible.current, m_visible.pinned}};
+}
+
+void SceneModel::visit(const StoredRun& run)
+{
+    const bool wantsSerial = m_baselineMode == BaselineMode::Serial;
+    m_nextRunJobs.submit([this, run, wantsSerial, plan = planFor(nullptr)](const JobContext& job) mutable {
+        job.progress({0, "Analysing"});
+        plan.current = run.load(job.stop);
+        const Run& visited = *plan.current;
+        const auto simulateSerial = [&] {
+            return simulate(serialTwinOf(visited.experiment(), visited.device), visited.device, job.stop);
+        };
+        // Looking back runs nothing on a GPU, so only a simulation gets its serial baseline again.
+        if (wantsSerial && visited.trace.source == Source::Simulated)
+            plan.serial = attempt(simulateSerial).value_or(nullptr);
+        job.deliver([this, runs = prepareVisibleRuns(plan, job.stop)] { showStored(runs); });
+    });
+}
+
+void SceneModel::setFocus(const std::optional<Focus>& focus)
+{
+    if (!current())
+        return;
+    m_analyses.submit([this, before = current(), focus](const JobContext& job) {
+        job.progress({0, "Analysing"});
+        job.deliver([this, focus, shown = withFocus(*before, focus, job.stop)] {
+            if (runOf(current()) != runOf(shown))
+                return;
+            m_visible.current = shown;
+            emit changed();
+            if (focus && focus->range)
+                zoomToWork();
+        });
+    });
+}
+
+void SceneModel::setBaselineMode(BaselineMode mode)
+{
+    m_baselineMode = mode;
+    emit changed();
+}
+
+void SceneModel::pinBaseline()
+{
+    if (!current())
+        return;
+    keep();
+    m_visible.pinned = withFocus(*current(), {}, {});
+    setBaselineMode(BaselineMode::Pinned);
+}
+
+void SceneModel::compareWith(const StoredRun& run)
+{
+    m_analyses.submit([this, run, analyzed = planFor(nullptr).analyzed](const JobContext& job) {
+        job.progress({0, "Analysing"});
+        const VisibleRunsPlan plan{.current = run.load(job.stop), .analyzed = analyzed};
+        job.deliver([this, run, shown = prepareVisibleRuns(plan, job.stop).current] {
+            m_history.add({run});
+            m_visible.pinned = shown;
+            setBaselineMode(BaselineMode::Pinned);
+            zoomToWork();
+        });
+    });
+}
+
+void SceneModel::hidePrediction()
+{
+    m_visible.prediction = nullptr;
+    emit changed();
+}
+
+void SceneModel::keep()
 {
     // A part of a capture becomes a trace of its own, so that two parts can stand side by side.
-    if (showsImport() && current()->result->part)
-        showStored({prepareToShow(analyzeRun(partAsRun(*current()->result))), m_stage.pinned});
+    if (!knobsApply() && result()->part)
+        showStored({prepareToShow(analyzeRun(partAsRun(*result()))), m_visible.pinned});
     if (current())
         m_history.add({runOf(current())});
 }
 
-void Workbench::pinNote(const RunPtr& run, const Pin& pin)
+Session SceneModel::snapshot() const
 {
-    m_history.setPin(run, pin);
-    emit sceneChanged();
-}
-
-void Workbench::rename(const RunPtr& run, const std::string& name)
-{
-    m_history.rename(run, name);
-    emit sceneChanged();
-}
-
-void Workbench::remove(const RunPtr& run)
-{
-    m_history.remove(run);
-    emit sceneChanged();
-}
-
-VisibleRunsPlan Workbench::planFor(const RunPtr& run) const
-{
-    return {.current = run,
-            .pinned = runOf(m_stage.pinned),
-            .others = m_history.runs(),
-            .known = {m_stage.current, m_stage.pinned}};
-}
-
-void Workbench::visit(const RunPtr& run)
-{
-    m_runs.submit([this, plan = planFor(run),
-                   wantsSerial = m_baselineMode == BaselineMode::Serial](const JobContext& job) {
-        job.progress({0, "Analysing"});
-        VisibleRunsPlan whole = plan;
-        // Looking back runs nothing on a GPU, so only a simulation gets its serial baseline again.
-        if (const Run& visited = *plan.current; wantsSerial && visited.trace.source == Source::Simulated)
-            whole.serial = attempt([&] {
-                               return simulate(serialTwinOf(visited.experiment(), visited.device),
-                                               visited.device, job.stop);
-                           }).value_or(nullptr);
-        job.deliver([this, stage = prepareVisibleRuns(whole, job.stop)] { showStored(stage); });
-    });
-}
-
-void Workbench::showStored(VisibleRuns stage)
-{
-    m_runs.cancel();
-    adopt(stage.current->run());
-    m_stage = std::move(stage);
-    m_showsStored = true;
-    emit sceneChanged();
-    emit viewWanted({m_view.lanes, m_view.colors, firstLook(scene())});
-    if (!m_stage.problem.empty())
-        emit failed(qt(m_stage.problem));
-}
-
-void Workbench::compareWith(const RunPtr& run)
-{
-    m_focusing.submit(
-        [this, plan = VisibleRunsPlan{.current = run, .known = {m_stage.current, m_stage.pinned}}](
-            const JobContext& job) {
-            job.progress({0, "Analysing"});
-            job.deliver([this, shown = prepareVisibleRuns(plan, job.stop).current] {
-                m_history.add({runOf(shown)});
-                m_stage.pinned = shown;
-                setBaselineMode(BaselineMode::Pinned);
-                emit viewWanted({m_view.lanes, m_view.colors, firstLook(scene())});
-            });
-        });
-}
-
-void Workbench::setFocus(const std::optional<Focus>& focus)
-{
-    if (!current())
-        return;
-    m_focusing.submit([this, before = current(), focus](const JobContext& job) {
-        job.progress({0, "Analysing"});
-        job.deliver([this, shown = withFocus(*before, focus, job.stop)] {
-            if (runOf(current()) != runOf(shown))
-                return;
-            m_stage.current = shown;
-            emit sceneChanged();
-            if (shown->result->part && shown->result->part->focus.range)
-                emit viewWanted({m_view.lanes, m_view.colors, firstLook(scene())});
-        });
-    });
-}
-
-Session Workbench::snapshot() const
-{
-    Session session{.runs = m_history.runs(),
-                    .baselineMode = m_baselineMode,
-                    .knobs = m_experiment,
-                    .profile = m_devices.current().profile,
-                    .profileIsOfRealGpu = m_devices.current().isReal(),
-                    .notes = m_history.notes(),
-                    .view = m_view};
-    if (m_lessonStage == LessonStage::Challenge)
-        session.answerTo = {m_lesson->id, m_lesson->file};
+    Session session{
+        .runs = m_history.runs(), .baselineMode = m_baselineMode, .notes = m_history.notes(), .view = m_view};
+    m_experiment.saveTo(session);
     std::vector<SessionRun>& runs = session.runs;
-    const auto placeOf = [&](const ShownPtr& shown) -> std::size_t {
+    const auto indexInSession = [&](const ShownPtr& shown) -> std::size_t {
         return std::ranges::find(runs, StoredRun(runOf(shown)), &SessionRun::run) - runs.begin();
     };
     // A baseline that is not kept goes first, so that the last run is the user's own latest.
-    const ShownPtr& above = m_baselineMode == BaselineMode::Serial ? m_stage.serial : m_stage.pinned;
-    if (above && placeOf(above) == runs.size())
-        runs.insert(runs.begin(), {.run = runOf(above), .isKept = false});
-    if (current() && placeOf(current()) == runs.size())
-        runs.push_back({.run = runOf(current()), .isKept = false});
-    if (above)
-        session.baseline = placeOf(above);
-    if (current())
-        session.current = placeOf(current());
-    session.view.focus =
-        current() && current()->result->part ? std::optional(current()->result->part->focus) : std::nullopt;
+    if (const ShownPtr& above =
+            m_baselineMode == BaselineMode::Serial ? m_visible.serial : m_visible.pinned) {
+        if (indexInSession(above) == runs.size())
+            runs.insert(runs.begin(), {.run = runOf(above), .isKept = false});
+        session.baseline = indexInSession(above);
+    }
+    if (current()) {
+        session.current = indexInSession(current());
+        if (session.current == runs.size())
+            runs.push_back({.run = runOf(current()), .isKept = false});
+        if (result()->part)
+            session.view.focus = result()->part->focus;
+    }
     return session;
 }
 
-VisibleRunsPlan Workbench::planFor(const Session& session)
+void SceneModel::restore(const Session& session, VisibleRuns runs)
 {
-    if (session.runs.empty())
-        return {};
-    VisibleRunsPlan plan{.current =
-                             session.runs[session.current.value_or(session.runs.size() - 1)].run.load(),
-                         .focus = session.view.focus,
-                         .others = session.runs};
-    if (session.baseline)
-        (session.baselineMode == BaselineMode::Serial ? plan.serial : plan.pinned) =
-            session.runs[*session.baseline].run.load();
-    return plan;
-}
-
-void Workbench::restore(const Session& session, VisibleRuns stage)
-{
-    m_focusing.cancel();
+    m_analyses.cancel();
     m_history.reset(session);
-    m_baselineMode = session.baselineMode == BaselineMode::Pinned && !stage.pinned ? BaselineMode::None
-                                                                                   : session.baselineMode;
-    const SavedView view = session.view;
-    const bool hasRun = stage.current != nullptr;
-    if (hasRun) {
-        showStored(std::move(stage));
+    m_baselineMode = session.baselineMode;
+    if (m_baselineMode == BaselineMode::Pinned && !runs.pinned)
+        m_baselineMode = BaselineMode::None;
+    if (runs.current) {
+        showStored(std::move(runs));
     } else {
-        m_stage.pinned = nullptr;
-        emit sceneChanged();
+        m_visible.pinned = nullptr;
+        emit changed();
     }
-    const Experiment settings = session.knobs.value_or(m_experiment);
-    if (session.profile)
-        withoutRerun([&] {
-            m_devices.choose(*session.profile, session.profileIsOfRealGpu,
-                             static_cast<GpuOrdinal>(settings.gpus(knobs::gpus).front()),
-                             m_devices.current().host);
-        });
-    m_experiment = settings;
-    m_undo = {};
-    emit experimentChanged();
-    if (!hasRun)
-        run();
+    m_experiment.restore(session);
     // Only the window saves knobs, and with them a zoom that is the user's own.
-    emit viewWanted({view.lanes, view.colors, session.knobs ? view.zoom : m_view.zoom});
+    emit viewWanted(
+        {session.view.lanes, session.view.colors, session.knobs ? session.view.zoom : m_view.zoom});
 }
 
 } // namespace warpline::ui

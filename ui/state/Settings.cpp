@@ -1,9 +1,7 @@
 #include "ui/state/Settings.h"
 
-#include "engine/base/Error.h"
 #include "engine/base/Files.h"
 #include "engine/base/Lines.h"
-#include "ui/Text.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -11,8 +9,8 @@
 
 namespace warpline::ui {
 
-Settings::Settings(const QString& folder)
-    : m_path(folder.isEmpty() ? QString() : QDir(folder).filePath("settings.json"))
+Settings::Settings(const QString& folder, Notifier& notifier)
+    : m_notifier(notifier), m_path(folder.isEmpty() ? QString() : QDir(folder).filePath("settings.json"))
 {
     read();
 }
@@ -37,8 +35,8 @@ void Settings::read()
     }
     const QString aside = m_path + QDateTime::currentDateTime().toString(".yyyyMMdd-hhmmss") + ".damaged";
     m_isUnreadable = !QFile::rename(m_path, aside);
-    complain(QString("The settings cannot be used, so the usual ones apply. %1 The file is kept as %2")
-                 .arg(cause, m_isUnreadable ? m_path : aside));
+    warn(QString("The settings cannot be used, so the usual ones apply. %1 The file is kept as %2")
+             .arg(cause, m_isUnreadable ? m_path : aside));
 }
 
 void Settings::set(const QString& key, const QJsonValue& value)
@@ -56,15 +54,17 @@ void Settings::set(const QString& key, const QJsonValue& value)
         m_unsaved = {};
         m_cannotWrite = false;
     } catch (const Error& error) {
-        if (!std::exchange(m_cannotWrite, true))
-            complain("The settings will be gone at the next start. " + qt(error.what()));
+        if (!m_cannotWrite)
+            warn("The settings will be gone at the next start. " + qt(error.what()));
+        m_cannotWrite = true;
     }
 }
 
-void Settings::complain(const QString& message)
+void Settings::warn(const QString& message)
 {
     QMetaObject::invokeMethod(
-        this, [this, message] { emit failed(message); }, Qt::QueuedConnection);
+        &m_notifier, [&notifier = m_notifier, message] { emit notifier.warned(message); },
+        Qt::QueuedConnection);
 }
 
 } // namespace warpline::ui

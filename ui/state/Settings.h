@@ -1,30 +1,27 @@
 #pragma once
 
+#include "ui/state/Notifier.h"
+
 #include <QJsonObject>
-#include <QObject>
 
 namespace warpline::ui {
 
-/// What the window remembers from one start to the next, in one JSON file. Trouble with it is told once, and
-/// stops nothing.
-class Settings : public QObject {
-    Q_OBJECT
-
+/// What the window remembers from one start to the next, in one JSON file. A problem with the file gives
+/// one warning, and stops nothing.
+class Settings {
 public:
     /// Without a folder, nothing is kept. A damaged file is set aside.
-    explicit Settings(const QString& folder);
+    Settings(const QString& folder, Notifier& notifier);
 
     QJsonValue value(const QString& key) const { return m_values.value(key); }
     void set(const QString& key, const QJsonValue& value);
 
-signals:
-    /// From the event loop, so that a listener that comes after the constructor hears it too.
-    void failed(const QString& message);
-
 private:
     void read();
-    void complain(const QString& message);
+    /// The warning comes from the event loop, so that a window that is made later shows it too.
+    void warn(const QString& message);
 
+    Notifier& m_notifier;
     QString m_path;
     QJsonObject m_values;
     /// What has been set, and could not yet be written.

@@ -9,29 +9,45 @@ VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_toke
     const auto prepared = [&](const RunPtr& run) -> ShownPtr {
         if (!run)
             return nullptr;
-        for (const ShownPtr& known : plan.known) {
+        for (const ShownPtr& known : plan.analyzed) {
             if (known && known->result->run == run)
                 return withFocus(*known, {}, stop);
         }
         return prepareToShow(analyzeRun(run, nullptr, stop));
     };
-    VisibleRuns stage{prepared(plan.current), prepared(plan.pinned), prepared(plan.serial)};
+    VisibleRuns runs{prepared(plan.current), prepared(plan.pinned), prepared(plan.serial)};
     if (plan.focus)
-        stage.current = withFocus(*stage.current, plan.focus, stop);
+        runs.current = withFocus(*runs.current, plan.focus, stop);
 
-    const auto capture = std::ranges::find_if(
-        plan.others, [&](const SessionRun& each) { return holdsRun(each.run, *plan.current, stop); });
-    if (capture == plan.others.end())
-        return stage;
     try {
-        stage.correlation =
-            std::make_shared<const Correlation>(correlate(plan.current, *capture->run.load(stop)));
-        stage.nsys = prepared(stage.correlation->aligned);
+        const auto capture = std::ranges::find_if(
+            plan.captures, [&](const SessionRun& each) { return holdsRun(each.run, *plan.current, stop); });
+        if (capture != plan.captures.end()) {
+            runs.correlation =
+                std::make_shared<const Correlation>(correlate(plan.current, *capture->run.load(stop)));
+            runs.nsys = prepared(runs.correlation->aligned);
+            runs.nsysReport = capture->report;
+        }
     } catch (const Error& error) {
         throwIfStopped(stop);
-        stage.problem = error.what();
+        runs.correlationError = error.what();
     }
-    return stage;
+    return runs;
+}
+
+VisibleRuns prepareVisibleRuns(const Session& session, const std::stop_token& stop)
+{
+    if (session.runs.empty())
+        return {};
+    const StoredRun& current = session.runs[session.current.value_or(session.runs.size() - 1)].run;
+    const RunPtr baseline = session.baseline ? session.runs[*session.baseline].run.load(stop) : nullptr;
+    VisibleRunsPlan plan{
+        .current = current.load(stop), .focus = session.view.focus, .captures = session.runs};
+    if (session.baselineMode == BaselineMode::Serial)
+        plan.serial = baseline;
+    else
+        plan.pinned = baseline;
+    return prepareVisibleRuns(plan, stop);
 }
 
 } // namespace warpline::ui

@@ -10,10 +10,10 @@ struct VisibleRunsPlan {
     RunPtr pinned = {};
     RunPtr serial = {};
     std::optional<Focus> focus = {};
-    /// The one among them that holds the current run is shown beside it.
-    std::vector<SessionRun> others = {};
+    /// The one among them that recorded the current run is shown beside it.
+    std::vector<SessionRun> captures = {};
     /// These need no second analysis.
-    std::vector<ShownPtr> known = {};
+    std::vector<ShownPtr> analyzed = {};
 };
 
 /// The runs on screen. Any may be null.
@@ -25,10 +25,13 @@ struct VisibleRuns {
     ShownPtr nsys;
     std::shared_ptr<const Correlation> correlation;
     /// Why a capture that holds the current run cannot be joined to it.
-    std::string problem;
+    std::string correlationError;
+    /// The .nsys-rep behind `nsys`, where there is one.
+    std::filesystem::path nsysReport;
 };
 
-/// For a background thread.
+/// These load and analyse runs, so only a job may call them.
 VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_token& stop);
+VisibleRuns prepareVisibleRuns(const Session& session, const std::stop_token& stop);
 
 } // namespace warpline::ui

@@ -1,10 +1,8 @@
 #include "ui/sweep/SweepPanel.h"
 
-#include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/reports/TextReport.h"
 #include "engine/workloads/Workloads.h"
-#include "ui/UserFiles.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 
@@ -15,39 +13,30 @@
 
 namespace warpline::ui {
 
-SweepPanel::SweepPanel(Workbench& workbench)
-    : m_workbench(workbench),
+SweepPanel::SweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier, UserFiles& files)
+    : m_experiment(experiment), m_runs(runs), m_notifier(notifier), m_files(files),
       m_caption(
           mutedLabel("One knob gives a curve, and two a heat map. The other knobs stay as they are set.")),
       m_chart(new SweepChart(m_sweep))
 {
     auto* row = new QHBoxLayout;
     m_axes = {addAxis(*row, "Vary", "First"), addAxis(*row, "and", "Second")};
-    const auto addButton = [&](const QString& text, const QString& help, void (SweepPanel::*act)()) {
-        QPushButton* button = makeButton(text, help);
-        row->addWidget(button);
-        connect(button, &QPushButton::clicked, this, act);
-        return button;
-    };
-    addButton("Run sweep", "Run every combination of these values", &SweepPanel::startSweep);
-    addButton("Find the best",
-              "Search layouts, chunks, streams and block sizes in the simulator, then run the leaders",
-              &SweepPanel::startSearch);
-    m_save = addButton("CSV…", "Save the points for a spreadsheet", &SweepPanel::saveCsv);
+    row->addWidget(
+        makeButton("Run sweep", "Run every combination of these values", [this] { startSweep(); }));
+    row->addWidget(
+        makeButton("Find the best",
+                   "Search layouts, chunks, streams and block sizes in the simulator, then run the leaders",
+                   [this] { startSearch(); }));
+    m_save = makeButton("CSV…", "Save the points for a spreadsheet", [this] { saveCsv(); });
     m_save->setEnabled(false);
-    m_caption->setWordWrap(true);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(9, 6, 9, 4);
-    layout->setSpacing(3);
-    layout->addLayout(row);
-    layout->addWidget(m_chart, 1);
-    layout->addWidget(m_caption);
+    row->addWidget(m_save);
+    setContents(*this, {9, 6, 9, 4}, vbox({{row}, {m_chart, 1}, {wrapping(m_caption)}}, 3));
 
     m_redraw.setSingleShot(true);
     m_redraw.setInterval(40);
     connect(&m_redraw, &QTimer::timeout, m_chart, &SweepChart::refresh);
     connect(m_chart, &SweepChart::picked, this, &SweepPanel::openPoint);
-    connect(&workbench, &Workbench::experimentChanged, this, &SweepPanel::offerKnobs);
+    connect(&experiment, &ExperimentModel::changed, this, &SweepPanel::offerKnobs);
     offerKnobs();
 }
 
@@ -68,10 +57,10 @@ SweepPanel::AxisControls SweepPanel::addAxis(QBoxLayout& row, const QString& nam
 
 void SweepPanel::offerKnobs()
 {
-    const Experiment& experiment = m_workbench.experiment();
-    if (std::exchange(m_offeredWorkload, experiment.choice(knobs::workload)) ==
-        experiment.choice(knobs::workload))
+    const Experiment& experiment = m_experiment.knobs();
+    if (experiment.choice(knobs::workload) == m_offeredWorkload)
         return;
+    m_offeredWorkload = experiment.choice(knobs::workload);
     for (const AxisControls& axis : m_axes) {
         axis.knob->clear();
         if (&axis == &m_axes.back())
@@ -94,7 +83,7 @@ void SweepPanel::offerValues(const AxisControls& axis)
     axis.values->clear();
     if (name.empty())
         return;
-    const Knob& knob = knobNamed(m_workbench.experiment(), name);
+    const Knob& knob = knobNamed(m_experiment.knobs(), name);
     std::vector<std::string> texts;
     for (const KnobValue& value : sweepValues(knob))
         texts.push_back(knob.format(value));
@@ -113,7 +102,7 @@ void SweepPanel::begin(std::vector<SweepAxis> axes)
 
 void SweepPanel::startSweep()
 {
-    SweepPlan plan{m_workbench.request(), {}, m_workbench.devices().current().profile};
+    SweepPlan plan{m_experiment.request(), {}, m_experiment.devices().current().profile};
     try {
         for (const AxisControls& axis : m_axes) {
             if (const std::string name = axis.knob->currentData().toString().toStdString(); !name.empty())
@@ -122,10 +111,9 @@ void SweepPanel::startSweep()
         }
         plan.experiments();
     } catch (const Error& error) {
-        m_workbench.report(qt(error.what()));
-        return;
+        return emit m_notifier.failed(qt(error.what()));
     }
-    m_workbench.startTask([this, plan](Backend& backend, const JobContext& job) {
+    m_runs.startTask([this, plan](Backend& backend, const JobContext& job) {
         const auto spool = std::make_shared<Spool>();
         runSweep(backend, plan, job.stop, job.progress, [&](const SweepPoint& point) {
             std::optional<StoredRun> packed;
@@ -140,16 +128,16 @@ void SweepPanel::startSweep()
 
 void SweepPanel::startSearch()
 {
-    m_workbench.startTask(
-        [this, base = m_workbench.request(),
-         profile = m_workbench.devices().current().profile](Backend& backend, const JobContext& job) {
+    m_runs.startTask(
+        [this, base = m_experiment.request(),
+         profile = m_experiment.devices().current().profile](Backend& backend, const JobContext& job) {
             job.deliver([this, leaders = findBest(backend, base, profile, job.stop, job.progress)] {
                 begin({});
                 for (const SweepPoint& point : leaders)
                     addPoint(point);
                 m_chart->pick(0);
                 if (leaders.front().result)
-                    emit m_workbench.noted("The knobs are now set to the fastest that was found.");
+                    emit m_notifier.noted("The knobs are now set to the fastest that was found.");
             });
         });
 }
@@ -158,13 +146,11 @@ void SweepPanel::openPoint(std::size_t index)
 {
     const SweepPoint& point = m_sweep.points[index];
     if (!point.result)
-        return m_workbench.report(qt(point.error));
-    try {
-        const std::optional<StoredRun>& packed = m_packedRuns[index];
-        m_workbench.open(packed ? analyzeRun(packed->load(), m_model ? &*m_model : nullptr) : point.result);
-    } catch (const Error& error) {
-        m_workbench.report(qt(error.what()));
-    }
+        emit m_notifier.failed(qt(point.error));
+    else if (m_packedRuns[index])
+        m_runs.open(*m_packedRuns[index], m_model);
+    else
+        m_runs.open(point.result);
 }
 
 void SweepPanel::addPoint(SweepPoint point, std::optional<StoredRun> packedRun)
@@ -191,9 +177,8 @@ void SweepPanel::saveCsv()
         varied.push_back(axis.knob);
     if (varied.empty())
         varied = searchedKnobs(m_sweep.points.front().experiment);
-    withChosenFile(
-        *this, m_workbench, {"Save the sweep", "CSV files", "csv", "sweep.csv"},
-        [csv = text::sweepCsv(varied, m_sweep.points)](const std::string& path) { writeFile(path, csv); });
+    m_files.askToSaveText(*this, {"Save the sweep", "CSV files", "csv", "sweep.csv"},
+                          text::sweepCsv(varied, m_sweep.points));
 }
 
 } // namespace warpline::ui

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/files/session/StoredRun.h"
-#include "ui/state/Workbench.h"
+#include "ui/UserFiles.h"
+#include "ui/state/RunController.h"
 #include "ui/sweep/SweepChart.h"
 
 #include <QTimer>
@@ -17,7 +18,7 @@ namespace warpline::ui {
 /// Sets up sweeps and searches, and opens their points.
 class SweepPanel : public QWidget {
 public:
-    explicit SweepPanel(Workbench& workbench);
+    SweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier, UserFiles& files);
 
     const SweepData& sweep() const { return m_sweep; }
 
@@ -38,7 +39,10 @@ private:
     void openPoint(std::size_t index);
     void saveCsv();
 
-    Workbench& m_workbench;
+    ExperimentModel& m_experiment;
+    RunController& m_runs;
+    Notifier& m_notifier;
+    UserFiles& m_files;
     SweepData m_sweep;
     /// One for each point. Empty where the point failed, or still has its whole Result.
     std::vector<std::optional<StoredRun>> m_packedRuns;

@@ -2,11 +2,9 @@
 
 #include "ui/Canvas.h"
 #include "ui/Text.h"
-#include "ui/Widgets.h"
 #include "ui/teaching/QueuePicture.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QBoxLayout>
 #include <QPushButton>
 #include <QSlider>
 
@@ -20,32 +18,26 @@ constexpr double longestPlayInSeconds = 40;
 
 } // namespace
 
-PlayPanel::PlayPanel(Workbench& workbench, TimelineView& timeline)
-    : Page(workbench, false), m_timeline(timeline),
-      m_play(makeButton("Play", "Play or pause the run (Ctrl+P)")), m_slider(new QSlider(Qt::Horizontal)),
-      m_time(plainLabel()), m_picture(new Canvas("Queues"))
+PlayPanel::PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline)
+    : Page(scene), m_timeline(timeline),
+      m_play(makeButton("Play", "Play or pause the run (Ctrl+P)", [this] { togglePlaying(); })),
+      m_slider(new QSlider(Qt::Horizontal)), m_time(plainLabel()), m_picture(new Canvas("Queues")),
+      m_runner(jobs, JobRunner::Mode::Uncancellable)
 {
     m_slider->setAccessibleName("Moment");
     m_time->setAccessibleName("Time in the run");
-    QPushButton* back = makeButton("Step back", "Go to the move before");
-    QPushButton* next = makeButton("Step on", "Go to the next move");
-    auto* row = new QHBoxLayout;
-    for (QWidget* widget : std::initializer_list<QWidget*>{m_play, back, next, m_slider, m_time})
-        row->addWidget(widget, widget == m_slider ? 1 : 0);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(9, 6, 9, 4);
-    column->addLayout(row);
-    column->addWidget(m_picture, 1);
-
     const auto stopAt = [this](double position) {
         setPlaying(false);
         moveTo(position);
     };
-    workbench.watch(m_runner, false);
+    QPushButton* back = makeButton("Step back", "Go to the move before",
+                                   [this, stopAt] { stopAt(std::ceil(m_position) - 1); });
+    QPushButton* next =
+        makeButton("Step on", "Go to the next move", [this, stopAt] { stopAt(std::floor(m_position) + 1); });
+    QLayout* controls = hbox({{m_play}, {back}, {next}, {m_slider, 1}, {m_time}});
+    setContents(*this, {9, 6, 9, 4}, vbox({{controls}, {m_picture, 1}}));
+
     m_frames.setInterval(1000 / framesPerSecond);
-    connect(m_play, &QPushButton::clicked, this, &PlayPanel::togglePlaying);
-    connect(back, &QPushButton::clicked, this, [this, stopAt] { stopAt(std::ceil(m_position) - 1); });
-    connect(next, &QPushButton::clicked, this, [this, stopAt] { stopAt(std::floor(m_position) + 1); });
     connect(m_slider, &QSlider::valueChanged, this, stopAt);
     connect(&m_frames, &QTimer::timeout, this, [this] {
         moveTo(m_position +
@@ -63,8 +55,10 @@ void PlayPanel::togglePlaying()
 
 void PlayPanel::setPlaying(bool playing)
 {
-    if (playing != m_frames.isActive())
-        playing ? m_frames.start() : m_frames.stop();
+    if (!playing)
+        m_frames.stop();
+    else if (!m_frames.isActive())
+        m_frames.start();
     m_play->setText(playing ? "Pause" : "Play");
 }
 
@@ -74,14 +68,14 @@ void PlayPanel::hideEvent(QHideEvent* /*event*/)
     m_timeline.setPlayhead({});
 }
 
-void PlayPanel::catchUp()
+void PlayPanel::refresh()
 {
-    if (!result() || std::exchange(m_run, result()->run) == result()->run)
+    if (!takeNewRun(m_run))
         return moveTo(m_position);
     m_journeys = nullptr;
     m_runner.submit([this, run = m_run](const JobContext& job) {
-        job.deliver([this, run, journeys = std::make_shared<const Journeys>(journeysOf(run->trace))] {
-            m_journeys = run == m_run ? journeys : nullptr;
+        job.deliver([this, journeys = std::make_shared<const Journeys>(journeysOf(run->trace))] {
+            m_journeys = journeys;
             moveTo(0);
         });
     });

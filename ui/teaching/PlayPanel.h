@@ -5,8 +5,6 @@
 
 #include <QTimer>
 
-class QLabel;
-class QPushButton;
 class QSlider;
 
 namespace warpline::ui {
@@ -17,7 +15,7 @@ class TimelineView;
 /// Plays the run on screen: each operation's way through the queues, with a cursor on the timeline.
 class PlayPanel : public Page {
 public:
-    PlayPanel(Workbench& workbench, TimelineView& timeline);
+    PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline);
 
     void togglePlaying();
 
@@ -25,9 +23,9 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    void catchUp() override;
+    void refresh() override;
     void setPlaying(bool playing);
-    /// In moments, of which a fraction lies between two.
+    /// The position counts moments. A fraction lies between two of them.
     void moveTo(double position);
 
     TimelineView& m_timeline;

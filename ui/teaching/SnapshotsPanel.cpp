@@ -4,9 +4,7 @@
 #include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/Widgets.h"
 
-#include <QBoxLayout>
 #include <QPainter>
 
 namespace warpline::ui {
@@ -18,10 +16,11 @@ constexpr int side = Snapshot::side;
 QRgb shadeOf(int value)
 {
     constexpr std::array<QRgb, 5> stops{0x0d0b35, 0x5c2a8a, 0xc8446b, 0xf6962e, 0xfcf7b0};
-    const double place = value / 128.0 * (stops.size() - 1);
-    const auto below = static_cast<std::size_t>(place);
-    return theme().isGrey ? qRgb(2 * value, 2 * value, 2 * value)
-                          : blended(stops.at(below + 1), stops.at(below), place - std::floor(place)).rgb();
+    const double position = value / 128.0 * (stops.size() - 1);
+    const auto below = static_cast<std::size_t>(position);
+    return theme().isGrey
+               ? qRgb(2 * value, 2 * value, 2 * value)
+               : blended(stops.at(below + 1), stops.at(below), position - std::floor(position)).rgb();
 }
 
 template <class ColorOf>
@@ -79,30 +78,22 @@ void paintSnapshots(QPainter& painter, const QRectF& area, const std::vector<Sna
 
 } // namespace
 
-SnapshotsPanel::SnapshotsPanel(Workbench& workbench)
-    : Page(workbench, false), m_caption(mutedLabel()), m_picture(new Canvas("Snapshot pictures"))
+SnapshotsPanel::SnapshotsPanel(SceneModel& scene, JobPool& jobs)
+    : Page(scene), m_caption(wrapping(mutedLabel(), "Source of the snapshots")),
+      m_picture(new Canvas("Snapshot pictures")), m_runner(jobs, JobRunner::Mode::Uncancellable)
 {
-    m_caption->setAccessibleName("Source of the snapshots");
-    m_caption->setWordWrap(true);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(9, 4, 9, 2);
-    column->setSpacing(3);
-    column->addWidget(m_caption);
-    column->addWidget(m_picture, 1);
-    workbench.watch(m_runner, false);
+    setContents(*this, {9, 4, 9, 2}, vbox({{m_caption}, {m_picture, 1}}, 3));
 }
 
-void SnapshotsPanel::catchUp()
+void SnapshotsPanel::refresh()
 {
-    if (!result() || std::exchange(m_run, result()->run) == result()->run)
+    if (!takeNewRun(m_run))
         return;
     m_runner.submit([this, run = m_run](const JobContext& job) {
-        job.deliver([this, run, expected = expectedSnapshots(*run),
-                     snapshots = run->trace.source == Source::Simulated ? replaySnapshots(*run, job.stop)
-                                                                        : run->snapshots] {
-            if (run == m_run)
-                showSnapshots(snapshots, expected);
-        });
+        const bool isSimulated = run->trace.source == Source::Simulated;
+        const auto snapshots = isSimulated ? replaySnapshots(*run, job.stop) : run->snapshots;
+        job.deliver(
+            [this, snapshots, expected = expectedSnapshots(*run)] { showSnapshots(snapshots, expected); });
     });
 }
 

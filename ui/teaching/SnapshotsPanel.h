@@ -2,8 +2,6 @@
 
 #include "ui/Page.h"
 
-class QLabel;
-
 namespace warpline::ui {
 
 class Canvas;
@@ -12,10 +10,10 @@ class Canvas;
 /// order.
 class SnapshotsPanel : public Page {
 public:
-    explicit SnapshotsPanel(Workbench& workbench);
+    SnapshotsPanel(SceneModel& scene, JobPool& jobs);
 
 private:
-    void catchUp() override;
+    void refresh() override;
     void showSnapshots(const std::vector<Snapshot>& snapshots, const std::vector<Snapshot>& expected);
 
     QLabel* m_caption;

@@ -6,7 +6,6 @@
 #include "ui/Widgets.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QInputDialog>
 #include <QScrollBar>
@@ -15,24 +14,15 @@
 namespace warpline::ui {
 namespace {
 
-QComboBox* addChooser(QBoxLayout& row, const QString& name, const QStringList& choices)
+QComboBox* makeChooser(const QString& name, const QStringList& choices)
 {
     auto* chooser = new QComboBox;
     chooser->addItems(choices);
     chooser->setAccessibleName(name);
-    row.addWidget(chooser);
     return chooser;
 }
 
-QToolButton* addButton(QBoxLayout& row, const QString& text, const QString& help, bool checkable)
-{
-    QToolButton* button = makeToolButton(text, help);
-    button->setCheckable(checkable);
-    row.addWidget(button);
-    return button;
-}
-
-/// When they ran, without the first and the last tenth: a capture's set-up can lie far from its work.
+/// Returns when they ran, without the first and last tenth: a capture's set-up can lie far from its work.
 Interval bulkOf(const Trace& trace, std::vector<OpId> operations)
 {
     std::ranges::sort(operations, {}, [&](OpId id) { return trace.operations[id].start; });
@@ -45,31 +35,18 @@ Interval bulkOf(const Trace& trace, std::vector<OpId> operations)
 
 } // namespace
 
-TimelinePanel::TimelinePanel(Workbench& workbench)
-    : m_workbench(workbench), m_view(new TimelineView), m_search(new SearchBox(*m_view)),
-      m_note(mutedLabel()), m_pins(plainLabel()), m_controls(new QWidget)
+TimelinePanel::TimelinePanel(SceneModel& scene, History& history, Notifier& notifier)
+    : m_scene(scene), m_history(history), m_notifier(notifier), m_view(new TimelineView),
+      m_search(new SearchBox(*m_view)), m_note(wrapping(mutedLabel(), "Timing note")),
+      m_pins(wrapping(plainLabel(), "Pinned notes")), m_controls(new QWidget)
 {
     makeCard(*this);
     auto* scrollBar = new QScrollBar;
-    auto* middle = new QHBoxLayout;
-    middle->setSpacing(0);
-    middle->addWidget(m_view);
-    middle->addWidget(scrollBar);
-    m_note->setAccessibleName("Timing note");
-    m_pins->setAccessibleName("Pinned notes");
-    for (QLabel* label : {m_note, m_pins}) {
-        label->setWordWrap(true);
+    for (QLabel* label : {m_note, m_pins})
         label->setContentsMargins(10, 0, 10, 0);
-    }
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(2, 4, 2, 5);
-    layout->setSpacing(1);
-    m_controls->setLayout(makeControls());
-    layout->addWidget(m_controls);
-    layout->addLayout(middle, 1);
-    layout->addWidget(m_pins);
-    layout->addWidget(m_note);
+    setContents(*m_controls, {8, 0, 8, 0}, makeControls());
+    QLayout* middle = hbox({{m_view}, {scrollBar}}, 0);
+    setContents(*this, {2, 4, 2, 5}, vbox({{m_controls}, {middle, 1}, {m_pins}, {m_note}}, 1));
 
     connect(scrollBar, &QScrollBar::valueChanged, m_view, &TimelineView::setScroll);
     connect(m_view, &TimelineView::geometryChanged, scrollBar, [this, scrollBar] {
@@ -79,7 +56,7 @@ TimelinePanel::TimelinePanel(Workbench& workbench)
         scrollBar->setPageStep(qRound(geometry.area.height()));
         scrollBar->setValue(m_view->view().scroll);
         scrollBar->setVisible(scrollBar->maximum() > 0);
-        m_workbench.noteView({m_view->view().lanes, m_view->view().colors, m_view->zoomedTo()});
+        m_scene.noteView({m_view->view().lanes, m_view->view().colors, m_view->zoomedTo()});
     });
     connect(m_view, &TimelineView::highlightEnded, this, [this] {
         m_criticalPath->setChecked(false);
@@ -88,34 +65,29 @@ TimelinePanel::TimelinePanel(Workbench& workbench)
     connect(m_search, &SearchBox::aboutToHighlight, this, [this] { m_criticalPath->setChecked(false); });
     connect(m_view, &TimelineView::noteWanted, this, &TimelinePanel::askForNote);
     connect(m_view, &TimelineView::focusToggled, this, &TimelinePanel::toggleFocus);
-    connect(&workbench, &Workbench::viewWanted, this, [this](const SavedView& view) {
+    connect(&scene, &SceneModel::viewWanted, this, [this](const SavedView& view) {
         setModes(view.lanes, view.colors);
         m_view->zoomTo(view.zoom);
     });
-    connect(&workbench, &Workbench::sceneChanged, this, &TimelinePanel::onSceneChanged);
-    connect(&workbench, &Workbench::draggingChanged, m_view, &TimelineView::holdAxis);
+    connect(&scene, &SceneModel::changed, this, &TimelinePanel::onSceneChanged);
 }
 
 QLayout* TimelinePanel::makeControls()
 {
-    auto* row = new QHBoxLayout;
-    row->setContentsMargins(8, 0, 8, 0);
-    row->setSpacing(6);
-    m_lanes = addChooser(*row, "Lanes", {"Lane per engine", "Lane per stream"});
-    m_colors = addChooser(*row, "Colours", {"Colour by chunk", "Colour by stream", "Colour by kind"});
-    m_criticalPath =
-        addButton(*row, "Critical path", "Highlight the chain of waits that sets the total time", true);
-    row->addWidget(m_search, 1);
-    auto* measure = addButton(*row, "Measure", "Drag to measure an interval (or Shift+drag, or M)", true);
-    m_focus =
-        addButton(*row, "Focus",
-                  "Limit the figures and findings to the measured interval or the selected range (L)", true);
-    auto* out = addButton(*row, "Zoom out", "Zoom out: S, or the wheel", false);
-    auto* in = addButton(*row, "Zoom in", "Zoom in: W, or the wheel", false);
+    m_lanes = makeChooser("Lanes", {"Lane per engine", "Lane per stream"});
+    m_colors = makeChooser("Colours", {"Colour by chunk", "Colour by stream", "Colour by kind"});
+    m_criticalPath = makeToolButton("Critical path", "Highlight the chain of waits that sets the total time");
+    QToolButton* measure = makeToolButton("Measure", "Drag to measure an interval (or Shift+drag, or M)");
+    m_focus = makeToolButton(
+        "Focus", "Limit the figures and findings to the measured interval or the selected range (L)",
+        [this] { toggleFocus(); });
+    for (QToolButton* button : {m_criticalPath, measure, m_focus})
+        button->setCheckable(true);
+    QToolButton* out = makeToolButton("Zoom out", "Zoom out: S, or the wheel", [this] { m_view->zoom(0.5); });
+    QToolButton* in = makeToolButton("Zoom in", "Zoom in: W, or the wheel", [this] { m_view->zoom(2); });
     out->setText("−");
     in->setText("+");
-    connect(m_focus, &QToolButton::clicked, this, &TimelinePanel::toggleFocus);
-    auto* fit = addButton(*row, "Fit", "Show everything (F)", false);
+    QToolButton* fit = makeToolButton("Fit", "Show everything (F)", [this] { m_view->fit(); });
 
     connect(m_lanes, &QComboBox::currentIndexChanged, this,
             [this](int index) { m_view->setLaneMode(idAt<LaneMode>(index)); });
@@ -123,10 +95,9 @@ QLayout* TimelinePanel::makeControls()
             [this](int index) { m_view->setColorMode(idAt<ColorMode>(index)); });
     connect(m_criticalPath, &QToolButton::toggled, this, &TimelinePanel::updateCriticalPath);
     connect(measure, &QToolButton::toggled, m_view, &TimelineView::setMeasuring);
-    connect(out, &QToolButton::clicked, this, [this] { m_view->zoom(0.5); });
-    connect(in, &QToolButton::clicked, this, [this] { m_view->zoom(2); });
-    connect(fit, &QToolButton::clicked, m_view, &TimelineView::fit);
-    return row;
+    return hbox(
+        {{m_lanes}, {m_colors}, {m_criticalPath}, {m_search, 1}, {measure}, {m_focus}, {out}, {in}, {fit}},
+        6);
 }
 
 void TimelinePanel::setModes(LaneMode lanes, ColorMode colors)
@@ -146,30 +117,30 @@ void TimelinePanel::bringIntoView(const std::vector<OpId>& operations)
 {
     if (operations.empty())
         return;
-    const Interval most = bulkOf(m_view->scene().back().shown->trace(), operations);
+    const Interval bulk = bulkOf(m_view->scene().back().shown->trace(), operations);
     const TimeRange seen = m_view->view().range;
-    const double inView = std::min(seen.to, static_cast<double>(most.end)) -
-                          std::max(seen.from, static_cast<double>(most.start));
+    const double inView = std::min(seen.to, static_cast<double>(bulk.end)) -
+                          std::max(seen.from, static_cast<double>(bulk.start));
     if (inView < seen.length() / 10)
         m_view->zoomTo(
-            Interval{std::max<Nanoseconds>(most.start - most.length() / 4, 0), most.end + most.length() / 4});
+            Interval{std::max<Nanoseconds>(bulk.start - bulk.length() / 4, 0), bulk.end + bulk.length() / 4});
 }
 
 void TimelinePanel::toggleFocus()
 {
-    const bool isFocused = m_workbench.current() && m_workbench.current()->result->part;
+    const bool isFocused = m_scene.current() && m_scene.result()->part;
     m_focus->setChecked(isFocused);
     if (isFocused || m_view->marked())
-        m_workbench.setFocus(isFocused ? std::nullopt : m_view->marked());
+        m_scene.setFocus(isFocused ? std::nullopt : m_view->marked());
     else
-        emit m_workbench.noted("To focus on a part, first Shift+drag over it, select a range, or zoom in.");
+        emit m_notifier.noted("To focus on a part, first Shift+drag over it, select a range, or zoom in.");
 }
 
 void TimelinePanel::askForNote()
 {
     const std::optional<Selection>& selection = m_view->view().selection;
     if (!selection || !isSet(selection->item.operation()))
-        return emit m_workbench.noted("To pin a note, first select a copy or a kernel.");
+        return emit m_notifier.noted("To pin a note, first select a copy or a kernel.");
     const Section& section = m_view->scene()[selection->section];
     const OpId id = selection->item.operation();
     const auto known = std::ranges::find(section.pins, id, &Pin::operation);
@@ -180,7 +151,7 @@ void TimelinePanel::askForNote()
     dialog->setTextValue(known != section.pins.end() ? qt(known->text) : "");
     connect(dialog, &QInputDialog::textValueSelected, this,
             [this, id, run = section.shown->result->run](const QString& text) {
-                m_workbench.pinNote(run, {id, text.toStdString()});
+                m_history.setPin(run, {id, text.toStdString()});
             });
     dialog->open();
 }
@@ -200,7 +171,7 @@ void TimelinePanel::updateCriticalPath()
 {
     if (m_criticalPath->isChecked())
         m_search->forget();
-    const ShownPtr& current = m_workbench.current();
+    const ShownPtr& current = m_scene.current();
     m_view->highlight(current && m_criticalPath->isChecked()
                           ? current->result->analysis.criticalPath.operations
                           : std::vector<OpId>());
@@ -208,18 +179,18 @@ void TimelinePanel::updateCriticalPath()
 
 void TimelinePanel::onSceneChanged()
 {
-    m_view->setScene(m_workbench.scene());
+    m_view->setScene(m_scene.sections());
     if (m_criticalPath->isChecked())
         updateCriticalPath();
     m_search->repeat();
-    const ShownPtr& current = m_workbench.current();
+    const ShownPtr& current = m_scene.current();
     if (!current)
         return;
     m_note->setText(qt(describeTiming(*current->result) + " " + describePrediction(*current->result)));
     m_pins->setText(qt(shortened(joined(pinnedNotes(m_view->scene()), "     "), 300)));
     m_pins->setHidden(m_pins->text().isEmpty());
     m_focus->setChecked(current->result->part.has_value());
-    m_colors->setItemText(0, m_workbench.showsImport() ? "Colour by name" : "Colour by chunk");
+    m_colors->setItemText(0, m_scene.knobsApply() ? "Colour by chunk" : "Colour by name");
 }
 
 } // namespace warpline::ui

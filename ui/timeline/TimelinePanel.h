@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/SceneModel.h"
 #include "ui/timeline/SearchBox.h"
 
 #include <QFrame>
@@ -16,7 +16,7 @@ class TimelineView;
 /// The timeline with its own controls, and the line that says where its figures come from.
 class TimelinePanel : public QFrame {
 public:
-    explicit TimelinePanel(Workbench& workbench);
+    TimelinePanel(SceneModel& scene, History& history, Notifier& notifier);
 
     TimelineView& view() { return *m_view; }
     SearchBox& search() { return *m_search; }
@@ -37,7 +37,9 @@ private:
     void updateCriticalPath();
     void toggleFocus();
 
-    Workbench& m_workbench;
+    SceneModel& m_scene;
+    History& m_history;
+    Notifier& m_notifier;
     TimelineView* m_view;
     SearchBox* m_search;
     QToolButton* m_focus = nullptr;

@@ -33,8 +33,10 @@ QIcon programIcon()
 void showAbout(QWidget& parent, const DeviceCatalog& devices)
 {
     QString facts = qt(versionReport(describeToolkit())) + "\nPlatform: " + QApplication::platformName();
-    for (const DeviceEntry& entry : devices.entries())
-        facts += entry.isReal() ? "\nGPU: " + entry.label() : "";
+    for (const DeviceEntry& entry : devices.entries()) {
+        if (entry.isReal())
+            facts += "\nGPU: " + entry.label();
+    }
     if (!devices.whyNoGpu().empty())
         facts += "\nNo GPU here: " + qt(devices.whyNoGpu());
     auto* box = new QMessageBox(

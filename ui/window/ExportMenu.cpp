@@ -3,8 +3,6 @@
 #include "engine/base/Files.h"
 #include "engine/program/codegen/CudaSource.h"
 #include "engine/workloads/Workloads.h"
-#include "ui/UserFiles.h"
-#include "ui/Text.h"
 #include "ui/figure/FigureDialog.h"
 #include "ui/figure/FigureFiles.h"
 #include "ui/timeline/TimelinePanel.h"
@@ -12,54 +10,51 @@
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
 
-#include <QApplication>
-#include <QClipboard>
 #include <QTabBar>
 
 namespace warpline::ui {
 
-ExportMenu::ExportMenu(MainWindow& window, Workbench& workbench)
-    : QMenu("&Export", &window), m_window(window), m_workbench(workbench)
+ExportMenu::ExportMenu(MainWindow& window, Models& models)
+    : QMenu("&Export", &window), m_window(window), m_models(models), m_exports(models.jobs)
 {
     addCommand("Figure as PNG, SVG or PDF…", Qt::CTRL | Qt::Key_E, [this] { askForFigure(); });
-    addCommand("Window as PNG…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [this] {
-        withChosenFile(
-            m_window, m_workbench, {"Export a picture", "PNG pictures", "png", "warpline.png"},
-            [picture = imageOf(m_window, m_workbench)](const std::string& path) { savePng(picture, path); });
+    addCommand("Window as PNG…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [&window, &models] {
+        const QImage picture = imageOf(window, models.scene);
+        models.files.ask(window,
+                         {"Export a picture", "PNG pictures", "png", "warpline.png", FileContent::Figure},
+                         [picture](const std::string& path) { savePng(picture, path); });
     });
-    addCommand("CUDA program…", {}, [this] {
-        const Run& run = m_workbench.current()->run();
-        if (run.captureFile())
+    addCommand("CUDA program…", {}, [&window, &models] {
+        const Run& run = models.scene.current()->run();
+        if (!run.hasKnobs())
             fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
-        withChosenFile(m_window, m_workbench, {"Export a CUDA program", "CUDA C++", "cu", "example.cu"},
-                       [text = textOf(cudaSourceOf(run.experiment(), run.device).lines)](
-                           const std::string& path) { writeFile(path, text); });
+        models.files.askToSaveText(window, {"Export a CUDA program", "CUDA C++", "cu", "example.cu"},
+                                   textOf(cudaSourceOf(run.experiment(), run.device).lines));
     });
-}
-
-void ExportMenu::addCopyCommands()
-{
-    const auto copy = [this](const QImage& picture) {
-        QApplication::clipboard()->setImage(picture);
-        emit m_workbench.noted("The picture is on the clipboard.");
-    };
+    addCommand("Chrome trace, for Perfetto…", {}, [this] {
+        askForTrace(
+            {"Export a Chrome trace", "Chrome traces", "json", "warpline.json", FileContent::Other, true},
+            TraceFormat::Chrome);
+    });
+    addCommand("Table as CSV…", {}, [this] {
+        askForTrace({"Export a table", "CSV tables", "csv", "warpline.csv", FileContent::Other, true},
+                    TraceFormat::Csv);
+    });
     addSeparator();
-    addCommand("Copy the timeline", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [this, copy] {
-        const TimelineView& timeline = m_window.timeline().view();
-        copy(imageOf(Figure({timeline.scene(), timeline.view()}, {})));
+    addCommand("Copy the timeline", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [&window, &models] {
+        const TimelineView& timeline = window.timeline().view();
+        copyToClipboard(imageOf(Figure({timeline.scene(), timeline.view()}, {})), models.notifier);
     });
-    addCommand("Copy the window", {}, [this, copy] { copy(imageOf(m_window, m_workbench)); });
+    addCommand("Copy the window", {},
+               [&window, &models] { copyToClipboard(imageOf(window, models.scene), models.notifier); });
 }
 
-void ExportMenu::addCommand(const QString& text, const QKeySequence& shortcut, std::function<void()> act)
+void ExportMenu::addCommand(const QString& text, const QKeySequence& shortcut,
+                            const std::function<void()>& command)
 {
-    addAction(text, shortcut, this, [this, work = std::move(act)] {
-        try {
-            if (m_workbench.current())
-                work();
-        } catch (const Error& error) {
-            m_workbench.report(qt(error.what()));
-        }
+    addAction(text, shortcut, this, [this, command] {
+        if (m_models.scene.current())
+            m_models.notifier.reportErrors(command);
     });
 }
 
@@ -67,19 +62,32 @@ void ExportMenu::askForFigure()
 {
     std::vector<std::pair<QString, QWidget*>> pages;
     const Views& views = m_window.views();
-    if (views.currentIndex() != Views::Timeline)
+    if (views.currentId() != "timeline")
         pages.emplace_back(views.tabs()->tabText(views.currentIndex()), views.currentWidget());
     pages.emplace_back("Timeline", nullptr);
-    for (const auto& [tab, name] : {std::pair{LowerPanels::Play, "Queues"},
-                                    {LowerPanels::Snapshots, "Snapshots"},
-                                    {LowerPanels::Sweep, "Sweep"}}) {
-        if (QWidget* page = m_window.lowerPanels().page(tab); page->isVisible())
-            pages.emplace_back(name, page);
-    }
+    const LowerPanels::Tab& tab = m_window.lowerPanels().currentTab();
+    if (!tab.figureName.isEmpty() && tab.page->isVisible())
+        pages.emplace_back(tab.figureName, tab.page);
     if (m_dialog == nullptr)
-        m_dialog = new FigureDialog(m_window, m_workbench);
+        m_dialog =
+            new FigureDialog(m_window, m_models.history, m_models.jobs, m_models.notifier, m_models.files);
     const TimelineView& timeline = m_window.timeline().view();
     m_dialog->offer(timeline.scene(), timeline.view(), pages);
+}
+
+void ExportMenu::askForTrace(const FileQuestion& question, TraceFormat format)
+{
+    m_models.files.ask(
+        m_window, question, [this, format, result = m_models.scene.result()](const std::string& path) {
+            // A trace from an earlier start is easily picked by mistake too.
+            for (const QString& opened : m_models.documents.recent())
+                requireDifferent(native(opened), path);
+            m_exports.submit([this, format, result, path](const JobContext& job) {
+                job.progress({0, "Exporting"});
+                exportTrace(*result, path, format, job.stop);
+                job.deliver([this, path] { emit m_models.notifier.noted("Saved " + fromNative(path)); });
+            });
+        });
 }
 
 } // namespace warpline::ui

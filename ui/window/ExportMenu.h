@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "engine/reports/TraceExport.h"
+#include "ui/state/Models.h"
 
 #include <QMenu>
 
@@ -9,21 +10,21 @@ namespace warpline::ui {
 class FigureDialog;
 class MainWindow;
 
-/// Pictures and code of what is on screen.
+/// Pictures, code and traces of what is on screen.
 class ExportMenu : public QMenu {
 public:
-    ExportMenu(MainWindow& window, Workbench& workbench);
-
-    void addCopyCommands();
+    ExportMenu(MainWindow& window, Models& models);
 
 private:
-    /// It does nothing before the first run, and shows any Error.
-    void addCommand(const QString& text, const QKeySequence& shortcut, std::function<void()> act);
+    /// The command does nothing before the first run, and shows any Error.
+    void addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& command);
     void askForFigure();
+    void askForTrace(const FileQuestion& question, TraceFormat format);
 
     MainWindow& m_window;
-    Workbench& m_workbench;
+    Models& m_models;
     FigureDialog* m_dialog = nullptr;
+    JobRunner m_exports;
 };
 
 } // namespace warpline::ui

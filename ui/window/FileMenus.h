@@ -1,35 +1,31 @@
 #pragma once
 
-#include "ui/state/Documents.h"
-
-#include <QObject>
+#include "ui/state/Models.h"
 
 class QMainWindow;
 class QMenu;
 
 namespace warpline::ui {
 
-/// The File and Nsight menus, the window's title, and the question about unsaved work.
+/// The File and Nsight menus, the window's title, and the questions that saving raises.
 class FileMenus : public QObject {
 public:
-    FileMenus(QMainWindow& window, Workbench& workbench, Documents& documents);
+    FileMenus(QMainWindow& window, Models& models);
 
     void fillFileMenu(QMenu& menu);
     void fillNsightMenu(QMenu& menu);
-    /// Of the current run, or of the part in focus.
-    void addTraceExports(QMenu& menu);
 
 private:
-    void save(bool asksForName, const Documents::Action& then = {});
-    void askAboutUnsavedWork(const Documents::Action& proceed);
+    void save(bool asksForName, const Continuation& then = {});
+    void askAboutUnsavedWork(const Continuation& proceed);
+    void askAboutChangedFile(const QString& path, const Continuation& then);
     void runUnderNsys();
     void openInNsight();
     void showTitle();
 
     QMainWindow& m_window;
-    Workbench& m_workbench;
+    Models& m_models;
     Documents& m_documents;
-    JobRunner m_exports;
 };
 
 } // namespace warpline::ui

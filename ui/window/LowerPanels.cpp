@@ -1,6 +1,6 @@
 #include "ui/window/LowerPanels.h"
 
-#include "engine/workloads/heat/Heat.h"
+#include "engine/workloads/Workloads.h"
 #include "ui/Widgets.h"
 #include "ui/code/CodePanel.h"
 #include "ui/inside/OccupancyPanel.h"
@@ -9,6 +9,7 @@
 #include "ui/panels/HistoryPanel.h"
 #include "ui/panels/OperationsTable.h"
 #include "ui/panels/SummaryPanel.h"
+#include "ui/state/Models.h"
 #include "ui/sweep/SweepPanel.h"
 #include "ui/teaching/PlayPanel.h"
 #include "ui/teaching/SnapshotsPanel.h"
@@ -16,7 +17,6 @@
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QBoxLayout>
 #include <QEvent>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -55,105 +55,116 @@ private:
     const TimelineView& m_timeline;
 };
 
+bool hasSnapshots(const Run& run)
+{
+    return hasSnapshots(run.experiment());
+}
+
 } // namespace
 
-LowerPanels::LowerPanels(Workbench& workbench, TimelinePanel& timeline)
-    : m_tabs(new QTabBar), m_pages(new QStackedWidget), m_play(new PlayPanel(workbench, timeline.view()))
+LowerPanels::LowerPanels(Models& models, TimelinePanel& timeline)
+    : m_bar(makeTabBar("Tabs")), m_pages(new QStackedWidget),
+      m_play(new PlayPanel(models.scene, models.jobs, timeline.view()))
 {
-    makeCard(*this);
-    m_tabs->setAccessibleName("Tabs");
-    m_tabs->setDrawBase(false);
-    m_tabs->setExpanding(false);
-    for (const auto& [page, name] : std::initializer_list<std::pair<QWidget*, const char*>>{
-             {new FindingsPanel(workbench, timeline), "Findings"},
-             {new DetailsPanel(timeline.view()), "Details"},
-             {new OperationsTable(workbench, timeline.view()), "Operations"},
-             {new CodePanel(workbench, timeline), "Code"},
-             {m_play, "Play"},
-             {new SnapshotsPanel(workbench), "Snapshots"},
-             {new SummaryPanel(workbench, timeline), "Summary"},
-             {new HistoryPanel(workbench), "History"},
-             {new SweepPanel(workbench), "Sweep"},
-             {new DevicePanel(workbench), "Device"}}) {
-        m_pages->addWidget(page);
-        m_tabs->addTab(name);
+    using enum Room;
+    SceneModel& scene = models.scene;
+    ExperimentModel& experiment = models.experiment;
+    RunController& runs = models.runs;
+    m_tabs = {
+        {"findings", "Findings", new FindingsPanel(scene, experiment, runs, timeline), BesideOccupancy},
+        {"details", "Details", new DetailsPanel(timeline.view()), BesideOccupancy},
+        {"operations", "Operations", new OperationsTable(scene, timeline.view()), BesideOccupancy},
+        {"code", "Code", new CodePanel(scene, models.jobs, timeline), Tall},
+        {"play", "Play", m_play, Wide, "Queues"},
+        {"snapshots", "Snapshots", new SnapshotsPanel(scene, models.jobs), Wide, "Snapshots", hasSnapshots},
+        {"summary", "Summary", new SummaryPanel(scene, timeline), Wide},
+        {"history", "History", new HistoryPanel(scene, models.history), Wide},
+        {"sweep", "Sweep", new SweepPanel(experiment, runs, models.notifier, models.files), Tall, "Sweep"},
+        {"device", "Device", new DevicePanel(models.devices, runs, models.notifier, models.files), Tall},
+    };
+    for (const Tab& each : m_tabs) {
+        m_pages->addWidget(each.page);
+        m_bar->addTab(each.title);
     }
-    m_tabs->setTabVisible(Snapshots, false);
-    // The wide tabs must not set the least size of the narrow ones.
+    // The wide tabs must not set the minimum size of the narrow ones.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    auto* occupancy = new OccupancyPanel(workbench, timeline.view());
+    auto* occupancy = new OccupancyPanel(scene, experiment, timeline.view());
     m_occupancy = occupancy;
-    m_occupancy->setProperty("card", false);
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_pages, 5);
-    row->addWidget(occupancy, 3);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(3, 1, 3, 3);
-    column->setSpacing(0);
-    column->addWidget(m_tabs);
-    column->addLayout(row, 1);
+    makeCard(*this);
+    setContents(*this, {3, 1, 3, 3}, vbox({{m_bar}, {hbox({{m_pages, 5}, {occupancy, 3}}), 1}}, 0));
+    showTab("findings");
+    showTabsFor(nullptr);
 
     connect(occupancy, &OccupancyPanel::calculatorWanted, this, &LowerPanels::calculatorWanted);
-    connect(m_tabs, &QTabBar::currentChanged, this, [this] { setFolded(false); });
-    connect(m_tabs, &QTabBar::tabBarClicked, this, [this](int tab) {
-        if (tab == m_tabs->currentIndex())
+    connect(m_bar, &QTabBar::currentChanged, this, [this] { setFolded(false); });
+    connect(m_bar, &QTabBar::tabBarClicked, this, [this](int index) {
+        if (index == m_bar->currentIndex())
             setFolded(!m_isFolded && m_isBrief);
     });
     connect(&timeline.view(), &TimelineView::selectionChanged, this, [this, &timeline] {
         const bool selected = timeline.view().view().selection.has_value();
-        if (!m_isFolded && m_tabs->currentIndex() == (selected ? Findings : Details))
-            showTab(selected ? Details : Findings);
+        if (!m_isFolded && currentTab().id == (selected ? "findings" : "details"))
+            showTab(selected ? "details" : "findings");
     });
-    connect(&workbench, &Workbench::sceneChanged, this, [this, &workbench] {
-        const bool hasSnapshots =
-            workbench.current() && workbench.current()->run().experiment().has(knobs::snapshots);
-        const bool wasFolded = m_isFolded;
-        if (!hasSnapshots && m_tabs->currentIndex() == Snapshots)
-            showTab(Findings);
-        setFolded(wasFolded);
-        m_tabs->setTabVisible(Snapshots, hasSnapshots);
-    });
+    connect(&scene, &SceneModel::changed, this,
+            [this, &scene] { showTabsFor(runOf(scene.current()).get()); });
 }
 
-QWidget* LowerPanels::page(Tab tab) const
+int LowerPanels::indexOfTab(const QString& id) const
 {
-    return m_pages->widget(tab);
+    return static_cast<int>(std::ranges::find(m_tabs, id, &Tab::id) - m_tabs.begin());
 }
 
-void LowerPanels::showTab(Tab tab)
+const LowerPanels::Tab& LowerPanels::currentTab() const
 {
-    m_tabs->setCurrentIndex(tab);
+    return m_tabs.at(m_bar->currentIndex());
+}
+
+void LowerPanels::showTab(const QString& id)
+{
+    m_bar->setCurrentIndex(indexOfTab(id));
     setFolded(false);
+}
+
+void LowerPanels::showTabsFor(const Run* run)
+{
+    const bool wasFolded = m_isFolded;
+    for (const Tab& each : m_tabs) {
+        if (each.appliesTo == nullptr)
+            continue;
+        const bool applies = run != nullptr && each.appliesTo(*run);
+        if (!applies && currentTab().id == each.id)
+            showTab("findings");
+        m_bar->setTabVisible(indexOfTab(each.id), applies);
+    }
+    setFolded(wasFolded);
 }
 
 void LowerPanels::setFolded(bool folded)
 {
+    const Room room = currentTab().room;
+    const bool isTall = room == Room::Tall;
+    const bool needsOtherRoom = isTall != m_wasTall || (m_isFolded && !folded);
     m_isFolded = folded;
-    arrange();
+    m_wasTall = isTall;
+    m_pages->setCurrentWidget(currentTab().page);
+    m_pages->setHidden(folded);
+    m_occupancy->setVisible(!folded && !m_isBrief && room == Room::BesideOccupancy);
+    setMaximumHeight(folded ? m_bar->sizeHint().height() + 6 : QWIDGETSIZE_MAX);
+    if (needsOtherRoom)
+        emit roomWanted(isTall);
 }
 
 void LowerPanels::setBrief(bool brief)
 {
     m_isBrief = brief;
-    setFolded(brief && m_tabs->currentIndex() < Code);
+    setFolded(brief && currentTab().room == Room::BesideOccupancy);
 }
 
 void LowerPanels::togglePlaying()
 {
-    showTab(Play);
+    showTab("play");
     m_play->togglePlaying();
-}
-
-void LowerPanels::arrange()
-{
-    const int tab = m_tabs->currentIndex();
-    const bool unfolds = m_pages->isHidden() && !m_isFolded;
-    m_pages->setCurrentIndex(tab);
-    m_pages->setHidden(m_isFolded);
-    m_occupancy->setVisible(!m_isFolded && !m_isBrief && tab < Code);
-    setMaximumHeight(m_isFolded ? m_tabs->sizeHint().height() + 6 : QWIDGETSIZE_MAX);
-    if (const bool tall = tab == Code || tab >= Sweep; std::exchange(m_wasTall, tall) != tall || unfolds)
-        emit roomWanted(tall);
 }
 
 } // namespace warpline::ui

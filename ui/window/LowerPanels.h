@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "engine/run/Run.h"
 
 #include <QFrame>
 
@@ -9,6 +9,7 @@ class QTabBar;
 
 namespace warpline::ui {
 
+struct Models;
 class PlayPanel;
 class TimelinePanel;
 
@@ -17,17 +18,28 @@ class LowerPanels : public QFrame {
     Q_OBJECT
 
 public:
-    enum Tab { Findings, Details, Operations, Code, Play, Snapshots, Summary, History, Sweep, Device };
+    enum class Room : std::uint8_t { BesideOccupancy, Wide, Tall };
+    struct Tab {
+        QString id;
+        QString title;
+        QWidget* page;
+        Room room;
+        /// A tab with a name here can be exported as a figure.
+        QString figureName = {};
+        /// A tab with a test here shows only for runs that pass it.
+        bool (*appliesTo)(const Run& run) = nullptr;
+    };
 
-    LowerPanels(Workbench& workbench, TimelinePanel& timeline);
+    LowerPanels(Models& models, TimelinePanel& timeline);
 
-    void showTab(Tab tab);
-    /// Down to the tabs alone. A click on one opens it, and a click on the open one folds it again.
+    const Tab& tab(const QString& id) const { return m_tabs.at(indexOfTab(id)); }
+    const Tab& currentTab() const;
+    void showTab(const QString& id);
+    /// Folding leaves only the tab bar.
     void setFolded(bool folded);
-    /// For large type, which leaves no room for the occupancy.
+    /// A large font leaves no room for the occupancy. A click on the open tab then folds it.
     void setBrief(bool brief);
     void togglePlaying();
-    QWidget* page(Tab tab) const;
 
 signals:
     /// Some tabs need more height than the others.
@@ -35,12 +47,14 @@ signals:
     void calculatorWanted();
 
 private:
-    void arrange();
+    int indexOfTab(const QString& id) const;
+    void showTabsFor(const Run* run);
 
-    QTabBar* m_tabs;
+    std::vector<Tab> m_tabs;
+    QTabBar* m_bar;
     QStackedWidget* m_pages;
-    QWidget* m_occupancy;
     PlayPanel* m_play;
+    QWidget* m_occupancy = nullptr;
     bool m_isFolded = false;
     bool m_isBrief = false;
     bool m_wasTall = false;

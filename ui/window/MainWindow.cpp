@@ -1,16 +1,17 @@
 #include "ui/window/MainWindow.h"
 
 #include "ui/Theme.h"
+#include "ui/Widgets.h"
 #include "ui/panels/HeadlineBar.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/LowerPanels.h"
 #include "ui/window/Messages.h"
+#include "ui/window/RemoteDialog.h"
 #include "ui/window/RunToolBar.h"
 #include "ui/window/SideColumn.h"
 #include "ui/window/TimelineSplitter.h"
 
-#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QMimeData>
@@ -32,9 +33,9 @@ QStringList filesIn(const QMimeData& data)
 
 } // namespace
 
-MainWindow::MainWindow(Workbench& workbench)
-    : m_workbench(workbench), m_classroom(workbench), m_documents(workbench, m_classroom),
-      m_files(*this, workbench, m_documents), m_bar(new RunToolBar(workbench))
+MainWindow::MainWindow(Models& models)
+    : m_models(models), m_files(*this, models),
+      m_bar(new RunToolBar(models.experiment, models.scene, models.runs, models.jobs))
 {
     setAcceptDrops(true);
     addToolBar(m_bar);
@@ -44,28 +45,34 @@ MainWindow::MainWindow(Workbench& workbench)
     setCentralWidget(makeCentre());
     addMenus(*addExportMenu());
     addViewCommands();
-    setStatusBar(new StatusLine(workbench));
+    setStatusBar(new StatusLine(models.jobs, models.notifier, models.experiment, models.scene, models.runs));
     resize(1440, 860);
     m_timeline->view().setFocus();
 
-    connect(&m_classroom, &Classroom::changed, this, [this] {
-        if (!m_classroom.lesson())
+    connect(m_bar, &RunToolBar::remoteWanted, this,
+            [this] { askForRemote(*this, m_models.runs, m_models.settings, m_models.tools); });
+    connect(&models.experiment, &ExperimentModel::draggingChanged, &m_timeline->view(),
+            &TimelineView::holdAxis);
+    connect(&m_models.classroom, &Classroom::changed, this, [this] {
+        if (!m_models.classroom.lesson())
             m_lower->setFolded(m_isProjecting);
     });
-    connect(&m_classroom, &Classroom::viewWanted, this, [this](const std::string& view, LaneMode lanes) {
-        m_timeline->setModes(lanes, m_timeline->view().view().colors);
-        m_lower->showTab(LowerPanels::Findings);
-        // The findings would give the answer away.
-        m_lower->setFolded(m_isProjecting || m_classroom.page() == 0 || m_classroom.isAtChallenge());
-        showView(view);
-    });
+    connect(&m_models.classroom, &Classroom::viewWanted, this,
+            [this](const std::string& view, LaneMode lanes) {
+                m_timeline->setModes(lanes, m_timeline->view().view().colors);
+                m_lower->showTab("findings");
+                // The findings would give the answer away.
+                m_lower->setFolded(m_isProjecting ||
+                                   m_models.experiment.lessonStage() != LessonStage::Explanation);
+                showView(view);
+            });
 }
 
 MainWindow::~MainWindow()
 {
     // A sweep would deliver its points to a panel that is gone.
-    m_workbench.cancel();
-    // The panels refer to members, which would go before them.
+    m_models.jobs.cancel();
+    // The panels use one another, and go while the window is still whole.
     delete takeCentralWidget();
     if (m_isProjecting)
         applyMagnification(1);
@@ -73,10 +80,9 @@ MainWindow::~MainWindow()
 
 void MainWindow::showView(std::string_view name)
 {
-    const auto index = std::ranges::find(lessons::viewNames, name) - lessons::viewNames.begin();
-    m_views->showView(index < m_views->count() ? static_cast<Views::View>(index) : Views::Timeline);
+    m_views->showView(qt(name));
     if (name == "snapshots")
-        m_lower->showTab(LowerPanels::Snapshots);
+        m_lower->showTab("snapshots");
 }
 
 void MainWindow::setProjecting(bool projecting)
@@ -103,40 +109,32 @@ void MainWindow::resizeEvent(QResizeEvent* event)
 
 QWidget* MainWindow::makeCentre()
 {
-    m_timeline = new TimelinePanel(m_workbench);
-    m_side = new SideColumn(m_workbench, m_classroom, m_timeline->view());
-    m_lower = new LowerPanels(m_workbench, *m_timeline);
-    m_headline = new HeadlineBar(m_workbench);
-    auto* splitter = new TimelineSplitter(*m_timeline, *m_lower);
+    m_timeline = new TimelinePanel(m_models.scene, m_models.history, m_models.notifier);
+    m_side = new SideColumn(m_models, m_timeline->view());
+    m_lower = new LowerPanels(m_models, *m_timeline);
+    m_headline = new HeadlineBar(m_models.scene);
+    m_views = new Views(m_models, new TimelineSplitter(*m_timeline, *m_lower), m_timeline->view());
+    menuBar()->setCornerWidget(m_views->tabs());
+    connect(m_lower, &LowerPanels::calculatorWanted, this, [this] { showView("occupancy"); });
 
     auto* centre = new QWidget;
-    auto* row = new QHBoxLayout(centre);
-    row->setContentsMargins(8, 8, 8, 0);
-    row->setSpacing(8);
-    row->addWidget(m_side);
-    auto* column = new QVBoxLayout;
-    row->addLayout(column, 1);
-    column->addWidget(m_headline);
-    column->addWidget(new ErrorBanner(m_workbench));
-    m_views = new Views(m_workbench, splitter, m_timeline->view());
-    column->addWidget(m_views, 1);
-    menuBar()->setCornerWidget(m_views->tabs());
-    connect(m_lower, &LowerPanels::calculatorWanted, this, [this] { m_views->showView(Views::Calculator); });
+    QLayout* right = vbox({{m_headline}, {new ErrorBanner(m_models.notifier, m_models.scene)}, {m_views, 1}});
+    setContents(*centre, {8, 8, 8, 0}, hbox({{m_side}, {right, 1}}, 8));
     return centre;
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    m_workbench.commitEdits();
-    if (m_documents.isModified() && !m_mayClose) {
+    emit m_models.experiment.pendingEditsWanted();
+    if (m_models.documents.isModified() && !m_mayClose) {
         event->ignore();
-        return m_documents.whenSettled([this] {
+        return m_models.documents.whenSettled([this] {
             m_mayClose = true;
             close();
         });
     }
-    m_workbench.cancel();
-    m_documents.close();
+    m_models.jobs.cancel();
+    m_models.documents.discardRecoveryCopy();
     QMainWindow::closeEvent(event);
 }
 
@@ -151,7 +149,7 @@ void MainWindow::dropEvent(QDropEvent* event)
     // A move would let the file manager delete the file.
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    m_documents.open(filesIn(*event->mimeData()));
+    m_models.documents.open(filesIn(*event->mimeData()));
 }
 
 } // namespace warpline::ui

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/state/Classroom.h"
-#include "ui/state/Workbench.h"
+#include "ui/state/Models.h"
 #include "ui/window/FileMenus.h"
 #include "ui/window/Views.h"
 
@@ -15,23 +14,21 @@ class RunToolBar;
 class SideColumn;
 class TimelinePanel;
 
-/// Arranges the panels, and holds the open file and lesson. The workbench must outlive it.
+/// Arranges the panels. The models must outlive it.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    explicit MainWindow(Workbench& workbench);
+    explicit MainWindow(Models& models);
     ~MainWindow() override;
 
     TimelinePanel& timeline() { return *m_timeline; }
-    Documents& documents() { return m_documents; }
     Views& views() { return *m_views; }
     LowerPanels& lowerPanels() { return *m_lower; }
-    Classroom& classroom() { return m_classroom; }
 
-    /// One of lessons::viewNames.
+    /// Takes one of lessons::viewNames.
     void showView(std::string_view name);
-    /// Full screen, large type, thick lines and few controls.
+    /// Projector mode is full screen, with a large font, thick lines and few controls.
     void setProjecting(bool projecting);
 
 signals:
@@ -51,9 +48,7 @@ private:
     void fillTeachMenu(QMenu& teach);
     void addViewCommands();
 
-    Workbench& m_workbench;
-    Classroom m_classroom;
-    Documents m_documents;
+    Models& m_models;
     FileMenus m_files;
     RunToolBar* m_bar;
     SideColumn* m_side = nullptr;

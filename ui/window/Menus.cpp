@@ -1,9 +1,5 @@
 // The menus and the tool bar's own commands of MainWindow.
 
-#include "engine/base/Files.h"
-#include "engine/process/Nsys.h"
-#include "ui/UserFiles.h"
-#include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
@@ -57,43 +53,43 @@ void MainWindow::addMenus(QMenu& exports)
         box->setAttribute(Qt::WA_DeleteOnClose);
         box->open();
     });
-    help.addAction("&About Warpline", this, [this] { showAbout(*this, m_workbench.devices()); });
+    help.addAction("&About Warpline", this, [this] { showAbout(*this, m_models.devices); });
 }
 
 void MainWindow::fillEditMenu(QMenu& edit)
 {
-    QAction* undo = edit.addAction("&Undo knob change", Qt::CTRL | Qt::Key_Z, &m_workbench, &Workbench::undo);
-    QAction* redo = edit.addAction("&Redo knob change", &m_workbench, &Workbench::redo);
+    ExperimentModel& experiment = m_models.experiment;
+    QAction* undo =
+        edit.addAction("&Undo knob change", Qt::CTRL | Qt::Key_Z, &experiment, &ExperimentModel::undo);
+    QAction* redo = edit.addAction("&Redo knob change", &experiment, &ExperimentModel::redo);
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
-    const auto enable = [this, undo, redo] {
-        undo->setEnabled(m_workbench.undoSteps().canUndo());
-        redo->setEnabled(m_workbench.undoSteps().canRedo());
+    const auto enable = [&experiment, undo, redo] {
+        undo->setEnabled(experiment.canUndo());
+        redo->setEnabled(experiment.canRedo());
     };
-    connect(&m_workbench, &Workbench::experimentChanged, this, enable);
+    connect(&experiment, &ExperimentModel::changed, this, enable);
     enable();
     edit.addSeparator();
-    edit.addAction("&Copy as a command line", Qt::CTRL | Qt::Key_L, this, [this] {
-        m_workbench.commitEdits();
-        const Request request = m_workbench.request();
+    edit.addAction("&Copy as a command line", Qt::CTRL | Qt::Key_L, this, [this, &experiment] {
+        emit experiment.pendingEditsWanted();
+        const Request request = experiment.request();
         const std::string device = request.simulated ? builtInNameOf(*request.simulated) : "";
         QApplication::clipboard()->setText(qt(commandFor({request.experiment, device})));
-        emit m_workbench.noted(
-            device.empty()
-                ? "The command is on the clipboard. It names no device, since this one is not built in."
-                : "The command is on the clipboard.");
+        QString note = "The command is on the clipboard.";
+        if (device.empty())
+            note += " It names no device, since this one is not built in.";
+        emit m_models.notifier.noted(note);
     });
     edit.addAction("&Paste a command line", Qt::CTRL | Qt::Key_V, this, [this] {
-        try {
-            m_workbench.take(parseCommand(QApplication::clipboard()->text().toStdString()));
-        } catch (const Error& error) {
-            m_workbench.report("Cannot use the clipboard. " + qt(error.what()));
-        }
+        const std::string text = QApplication::clipboard()->text().toStdString();
+        m_models.notifier.reportErrors([&] { m_models.runs.runCommand(parseCommand(text)); },
+                                       "Cannot use the clipboard. ");
     });
-    edit.addAction("&Edit as script", Qt::CTRL | Qt::Key_U, &m_workbench, &Workbench::editAsScript);
+    edit.addAction("&Edit as script", Qt::CTRL | Qt::Key_U, &m_models.runs, &RunController::editAsScript);
     edit.addSeparator();
     edit.addAction("Pin a &note to the selected bar…", m_timeline, &TimelinePanel::askForNote);
     edit.addAction("&Search the timeline", Qt::CTRL | Qt::Key_F, this, [this] {
-        m_views->showView(Views::Timeline);
+        showView("timeline");
         m_timeline->search().begin();
     });
 }
@@ -101,21 +97,22 @@ void MainWindow::fillEditMenu(QMenu& edit)
 void MainWindow::fillTeachMenu(QMenu& teach)
 {
     QAction* open = teach.addAction("&Open a lesson's file…", this, [this] {
-        withChosenFile(*this, m_workbench, {"Open a lesson", "Lessons", "lesson txt", {}, true},
-                       [this](const std::string& path) {
-                           m_classroom.moveOnTo(lessons::loadLesson(path, nsys::exportReport));
-                       });
+        const FileQuestion question{"Open a lesson", "Lessons", "lesson txt", {}, FileContent::Lesson, true};
+        m_models.files.ask(*this, question, [this](const std::string& path) {
+            m_models.classroom.moveOnTo(lessons::loadLesson(path, m_models.tools.exportNsysReport));
+        });
     });
     teach.addAction("&Save a copy of this lesson…", this, [this] {
-        if (!m_classroom.lesson())
-            return emit m_workbench.noted("First open the lesson that you want to copy.");
-        withChosenFile(
-            *this, m_workbench, {"Save a copy of the lesson", "Lessons", "lesson", "my.lesson"},
-            [text = m_classroom.lesson()->source](const std::string& path) { writeFile(path, text); });
+        const lessons::LessonPtr& lesson = m_models.classroom.lesson();
+        if (!lesson)
+            return emit m_models.notifier.noted("First open the lesson that you want to copy.");
+        m_models.files.askToSaveText(
+            *this, {"Save a copy of the lesson", "Lessons", "lesson", "my.lesson", FileContent::Lesson},
+            lesson->source);
     });
     teach.addSeparator();
     teach.addAction("P&lay or pause the run", Qt::CTRL | Qt::Key_P, this, [this] {
-        m_views->showView(Views::Timeline);
+        showView("timeline");
         m_lower->togglePlaying();
     });
     teach.addAction("&Projector mode", Qt::Key_F11, this, [this] { setProjecting(!m_isProjecting); });
@@ -126,7 +123,8 @@ void MainWindow::fillTeachMenu(QMenu& teach)
             int number = 0;
             for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
                 auto* action = new QAction(QString("%1. %2").arg(++number).arg(qt(lesson->title)), &teach);
-                connect(action, &QAction::triggered, this, [this, lesson] { m_classroom.moveOnTo(lesson); });
+                connect(action, &QAction::triggered, this,
+                        [this, lesson] { m_models.classroom.moveOnTo(lesson); });
                 teach.insertAction(open, action);
             }
             teach.insertSeparator(open);
@@ -136,9 +134,7 @@ void MainWindow::fillTeachMenu(QMenu& teach)
 
 QMenu* MainWindow::addExportMenu()
 {
-    auto* menu = new ExportMenu(*this, m_workbench);
-    m_files.addTraceExports(*menu);
-    menu->addCopyCommands();
+    auto* menu = new ExportMenu(*this, m_models);
     auto* button = qobject_cast<QToolButton*>(
         m_bar->widgetForAction(m_bar->addCommand("Export ▾", {}, "Save or copy a picture, or the code")));
     button->setMenu(menu);
@@ -157,7 +153,7 @@ void MainWindow::addViewCommands()
         emit themeChosen(on);
     });
     addAction("Timeline", Qt::CTRL | Qt::Key_T, this, [this] {
-        m_views->showView(Views::Timeline);
+        showView("timeline");
         m_timeline->view().setFocus();
     });
     // So that their keys work while the tool bar is hidden.

@@ -4,52 +4,43 @@
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 
-#include <QBoxLayout>
 #include <QProgressBar>
 #include <QToolButton>
 
 namespace warpline::ui {
 
-ErrorBanner::ErrorBanner(Workbench& workbench)
+ErrorBanner::ErrorBanner(const Notifier& notifier, const SceneModel& scene)
 {
     setObjectName("banner");
-    QLabel* message = plainLabel();
-    message->setAccessibleName("Error");
-    message->setWordWrap(true);
+    QLabel* message = wrapping(plainLabel(), "Error");
     message->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    QToolButton* dismiss = makeToolButton("Dismiss", {});
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(12, 3, 4, 3);
-    row->addWidget(message, 1);
-    row->addWidget(dismiss);
+    QToolButton* dismiss = makeToolButton("Dismiss", {}, [this] {
+        m_warning.clear();
+        hide();
+    });
+    setContents(*this, {12, 3, 4, 3}, hbox({{message, 1}, {dismiss}}));
     hide();
 
     const auto dropError = [this, message] {
         message->setText(m_warning);
         setHidden(m_warning.isEmpty());
     };
-    connect(dismiss, &QToolButton::clicked, this, [this] {
-        m_warning.clear();
-        hide();
-    });
-    connect(&workbench, &Workbench::sceneChanged, this, dropError);
-    connect(&workbench, &Workbench::noted, this, dropError);
-    connect(&workbench, &Workbench::warned, this, [this, dropError](const QString& text) {
+    connect(&scene, &SceneModel::changed, this, dropError);
+    connect(&notifier, &Notifier::noted, this, dropError);
+    connect(&notifier, &Notifier::warned, this, [this, dropError](const QString& text) {
         m_warning = text;
         dropError();
     });
-    connect(&workbench, &Workbench::failed, this,
-            [this, message, &workbench](const QString& text, SourceLocation location) {
-                // The editor shows these, where they do not push the timeline about with each key.
-                if (workbench.isAboutScript(location))
-                    return;
-                message->setText(text);
-                show();
-            });
+    connect(&notifier, &Notifier::failed, this, [this, message](const QString& text) {
+        message->setText(text);
+        show();
+    });
 }
 
-StatusLine::StatusLine(Workbench& workbench)
-    : m_workbench(workbench), m_text(mutedLabel()), m_progress(new QProgressBar), m_memory(mutedLabel())
+StatusLine::StatusLine(const JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
+                       const SceneModel& scene, const RunController& runs)
+    : m_jobs(jobs), m_devices(experiment.devices()), m_scene(scene), m_runs(runs), m_text(mutedLabel()),
+      m_progress(new QProgressBar), m_memory(mutedLabel())
 {
     setSizeGripEnabled(false);
     setContentsMargins(8, 0, 8, 0);
@@ -62,21 +53,21 @@ StatusLine::StatusLine(Workbench& workbench)
     addWidget(m_text, 1);
     addPermanentWidget(m_memory);
     m_progress->hide();
-    m_patience.setSingleShot(true);
-    m_patience.setInterval(200);
+    m_progressDelay.setSingleShot(true);
+    m_progressDelay.setInterval(200);
 
-    connect(&m_patience, &QTimer::timeout, this, &StatusLine::showState);
-    connect(&workbench, &Workbench::progressed, this, [this](double fraction, const QString& stage) {
+    connect(&m_progressDelay, &QTimer::timeout, this, &StatusLine::showState);
+    connect(&jobs, &JobPool::progressed, this, [this](double fraction, const QString& stage) {
         m_progress->setValue(qRound(fraction * 100));
         m_stage = stage;
         showState();
     });
-    connect(&workbench, &Workbench::busyChanged, this, [this] {
-        if (m_workbench.isBusy() && m_progress->isHidden())
-            m_patience.start();
+    connect(&jobs, &JobPool::busyChanged, this, [this] {
+        if (m_jobs.isBusy() && m_progress->isHidden())
+            m_progressDelay.start();
         showState();
     });
-    connect(&workbench, &Workbench::noted, this, [this](const QString& note) {
+    connect(&notifier, &Notifier::noted, this, [this](const QString& note) {
         m_note = note;
         showState();
     });
@@ -84,29 +75,29 @@ StatusLine::StatusLine(Workbench& workbench)
         m_note.clear();
         showState();
     };
-    connect(&workbench, &Workbench::experimentChanged, this, dropNote);
-    connect(&workbench, &Workbench::failed, this, dropNote);
-    connect(&workbench, &Workbench::sceneChanged, this, &StatusLine::showState);
-    connect(&workbench.devices(), &DeviceCatalog::entriesChanged, this, &StatusLine::showState);
+    connect(&experiment, &ExperimentModel::changed, this, dropNote);
+    connect(&notifier, &Notifier::failed, this, dropNote);
+    connect(&runs, &RunController::scriptFailed, this, dropNote);
+    connect(&scene, &SceneModel::changed, this, &StatusLine::showState);
+    connect(&m_devices, &DeviceCatalog::entriesChanged, this, &StatusLine::showState);
 }
 
 void StatusLine::showState()
 {
-    const bool busy = m_workbench.isBusy();
-    const bool slow = busy && !m_patience.isActive();
+    const bool busy = m_jobs.isBusy();
+    const bool slow = busy && !m_progressDelay.isActive();
     m_progress->setVisible(slow);
     if (slow)
         m_text->setText(m_stage + "…");
     else if (!m_note.isEmpty())
         m_text->setText(m_note);
-    else if (!busy && m_workbench.isOutdated())
+    else if (!busy && m_runs.isOutdated())
         m_text->setText("The picture is of earlier settings. Run brings it up to date.");
-    else if (const std::string& why = m_workbench.devices().whyNoGpu();
-             !why.empty() && !m_workbench.showsImport() && !m_workbench.devices().current().isReal())
-        m_text->setText("Every new run here is simulated. " + qt(why));
+    else if (!m_devices.whyNoGpu().empty() && m_scene.knobsApply() && !m_devices.current().isReal())
+        m_text->setText("Every new run here is simulated. " + qt(m_devices.whyNoGpu()));
     else
         m_text->clear();
-    if (const ShownPtr& current = m_workbench.current())
+    if (const ShownPtr& current = m_scene.current())
         m_memory->setText(qt(describeMemory(current->run())));
 }
 

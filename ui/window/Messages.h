@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/RunController.h"
 
 #include <QFrame>
 #include <QStatusBar>
@@ -15,29 +15,33 @@ namespace warpline::ui {
 /// never covers the result.
 class ErrorBanner : public QFrame {
 public:
-    explicit ErrorBanner(Workbench& workbench);
+    ErrorBanner(const Notifier& notifier, const SceneModel& scene);
 
 private:
     /// It comes back once a later error has gone.
     QString m_warning;
 };
 
-/// Progress, or else what the picture is of; and the device memory in use.
+/// Shows progress or the latest note, and the device memory in use.
 class StatusLine : public QStatusBar {
 public:
-    explicit StatusLine(Workbench& workbench);
+    StatusLine(const JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
+               const SceneModel& scene, const RunController& runs);
 
 private:
     void showState();
 
-    Workbench& m_workbench;
+    const JobPool& m_jobs;
+    const DeviceCatalog& m_devices;
+    const SceneModel& m_scene;
+    const RunController& m_runs;
     QLabel* m_text;
     QProgressBar* m_progress;
     QLabel* m_memory;
     QString m_stage;
     QString m_note;
     /// Progress appears only for work that takes long enough to need it.
-    QTimer m_patience;
+    QTimer m_progressDelay;
 };
 
 } // namespace warpline::ui

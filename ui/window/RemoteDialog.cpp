@@ -12,7 +12,7 @@
 
 namespace warpline::ui {
 
-void askForRemote(QWidget& parent, Workbench& workbench)
+void askForRemote(QWidget& parent, RunController& runs, Settings& settings, const NativeTools& tools)
 {
     auto* dialog = new QDialog(&parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -22,11 +22,9 @@ void askForRemote(QWidget& parent, Workbench& workbench)
     QLabel* message =
         mutedLabel("Warpline starts a copy of itself there through ssh, with your keys and your ssh "
                    "configuration. That machine needs the headless program of the same version.");
-    message->setAccessibleName("Remote message");
-    message->setWordWrap(true);
-    form->addRow(message);
+    form->addRow(wrapping(message, "Remote message"));
 
-    const QJsonObject last = workbench.settings().value("remote").toObject();
+    const QJsonObject last = settings.value("remote").toObject();
     const auto addField = [&](const QString& name, const QString& key, const QString& example) {
         auto* field = new QLineEdit(last[key].toString());
         field->setAccessibleName(name);
@@ -49,21 +47,21 @@ void askForRemote(QWidget& parent, Workbench& workbench)
     form->addRow(buttons);
 
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=, &workbench] {
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=, &runs, &settings, &tools] {
         const auto typed = [](const QLineEdit* field) { return field->text().trimmed().toStdString(); };
         const RemoteHost remote{typed(host), typed(launcher),
                                 typed(program).empty() ? RemoteHost().program : typed(program),
                                 second * 60 * idle->value()};
         try {
-            sshCommandFor(remote);
+            tools.validateRemote(remote);
         } catch (const Error& error) {
             return message->setText("⚠ " + qt(error.what()));
         }
-        workbench.settings().set("remote", QJsonObject{{"host", host->text()},
-                                                       {"launcher", launcher->text()},
-                                                       {"program", program->text()},
-                                                       {"idle_minutes", idle->value()}});
-        workbench.addRemote(remote);
+        settings.set("remote", QJsonObject{{"host", host->text()},
+                                           {"launcher", launcher->text()},
+                                           {"program", program->text()},
+                                           {"idle_minutes", idle->value()}});
+        runs.addRemote(remote);
         dialog->accept();
     });
     dialog->open();

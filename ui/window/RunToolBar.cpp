@@ -1,8 +1,6 @@
 #include "ui/window/RunToolBar.h"
 
 #include "engine/workloads/Workloads.h"
-#include "ui/Text.h"
-#include "ui/window/RemoteDialog.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -18,8 +16,8 @@ void setItemEnabled(QComboBox& list, int index, bool enabled)
 
 } // namespace
 
-RunToolBar::RunToolBar(Workbench& workbench)
-    : m_workbench(workbench), m_devices(new QComboBox), m_baseline(new QComboBox)
+RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunController& runs, JobPool& jobs)
+    : m_experiment(experiment), m_scene(scene), m_devices(new QComboBox), m_baseline(new QComboBox)
 {
     setMovable(false);
     toggleViewAction()->setVisible(false);
@@ -31,7 +29,7 @@ RunToolBar::RunToolBar(Workbench& workbench)
     auto* live = new QCheckBox("Live");
     live->setAccessibleName(live->text());
     live->setToolTip("Run again whenever a knob changes");
-    live->setChecked(workbench.isLive());
+    live->setChecked(runs.isLive());
     addWidget(live);
 
     m_devices->setAccessibleName("Device");
@@ -53,27 +51,26 @@ RunToolBar::RunToolBar(Workbench& workbench)
     m_baseline->addItems({"Serial baseline", "Your baseline", "No baseline"});
     addWidget(m_baseline);
 
-    connect(run, &QAction::triggered, &workbench, &Workbench::runAndKeep);
-    connect(keep, &QAction::triggered, &workbench, &Workbench::keep);
-    connect(cancel, &QAction::triggered, &workbench, &Workbench::cancel);
-    connect(live, &QCheckBox::toggled, &workbench, &Workbench::setLive);
-    connect(m_predict, &QAction::toggled, &workbench, &Workbench::setPredicting);
-    connect(pin, &QAction::triggered, &workbench, &Workbench::pinBaseline);
+    connect(run, &QAction::triggered, &runs, &RunController::runAndKeep);
+    connect(keep, &QAction::triggered, &scene, &SceneModel::keep);
+    connect(cancel, &QAction::triggered, &jobs, &JobPool::cancel);
+    connect(live, &QCheckBox::toggled, &runs, &RunController::setLive);
+    connect(m_predict, &QAction::toggled, &runs, &RunController::setPredicting);
+    connect(pin, &QAction::triggered, &scene, &SceneModel::pinBaseline);
     connect(m_baseline, &QComboBox::activated, this,
-            [this](int index) { m_workbench.setBaselineMode(idAt<BaselineMode>(index)); });
+            [&runs](int index) { runs.chooseBaseline(idAt<BaselineMode>(index)); });
     connect(m_devices, &QComboBox::activated, this, [this] {
         if (m_devices->currentData().isValid())
-            return m_workbench.devices().choose(m_devices->currentData().toUInt());
+            return m_experiment.devices().choose(m_devices->currentData().toUInt());
         showDevices();
-        askForRemote(*window(), m_workbench);
+        emit remoteWanted();
     });
-    connect(&workbench, &Workbench::busyChanged, cancel,
-            [cancel, &workbench] { cancel->setEnabled(workbench.isBusy()); });
-    connect(&workbench, &Workbench::sceneChanged, this, &RunToolBar::showBaseline);
-    connect(&workbench.devices(), &DeviceCatalog::entriesChanged, this, &RunToolBar::showDevices);
-    connect(&workbench.devices(), &DeviceCatalog::currentChanged, this, &RunToolBar::showDevices);
-    connect(&workbench, &Workbench::experimentChanged, this,
-            [this] { m_devices->setDisabled(m_workbench.isLocked("device")); });
+    connect(&jobs, &JobPool::busyChanged, cancel, [cancel, &jobs] { cancel->setEnabled(jobs.isBusy()); });
+    connect(&scene, &SceneModel::changed, this, &RunToolBar::showBaseline);
+    connect(&experiment.devices(), &DeviceCatalog::entriesChanged, this, &RunToolBar::showDevices);
+    connect(&experiment.devices(), &DeviceCatalog::currentChanged, this, &RunToolBar::showDevices);
+    connect(&experiment, &ExperimentModel::changed, this,
+            [this] { m_devices->setDisabled(m_experiment.isLocked("device")); });
     cancel->setEnabled(false);
     showDevices();
     showBaseline();
@@ -93,7 +90,7 @@ QAction* RunToolBar::addCommand(const QString& text, const QKeySequence& shortcu
 
 void RunToolBar::showDevices()
 {
-    const DeviceCatalog& catalog = m_workbench.devices();
+    const DeviceCatalog& catalog = m_experiment.devices();
     m_devices->clear();
     if (!catalog.whyNoGpu().empty()) {
         m_devices->addItem("No GPU on this machine");
@@ -110,15 +107,14 @@ void RunToolBar::showDevices()
 
 void RunToolBar::showBaseline()
 {
-    setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Pinned), m_workbench.hasPinned());
-    const bool isLab = m_workbench.current() && labOf(m_workbench.current()->run().experiment()) != nullptr;
+    setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Pinned), m_scene.visible().pinned != nullptr);
+    const bool isLab = m_scene.current() && labOf(m_scene.current()->run().experiment()) != nullptr;
     m_baseline->setItemText(static_cast<int>(BaselineMode::Serial),
                             isLab ? "Plain baseline" : "Serial baseline");
-    // An imported trace has no serial twin.
-    const bool lacksSerial = m_workbench.showsImport() && m_workbench.baselineMode() == BaselineMode::Serial;
-    setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Serial), !m_workbench.showsImport());
-    m_baseline->setCurrentIndex(
-        static_cast<int>(lacksSerial ? BaselineMode::None : m_workbench.baselineMode()));
+    // A run without knobs has no serial twin.
+    const bool lacksSerial = !m_scene.knobsApply() && m_scene.baselineMode() == BaselineMode::Serial;
+    setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Serial), m_scene.knobsApply());
+    m_baseline->setCurrentIndex(static_cast<int>(lacksSerial ? BaselineMode::None : m_scene.baselineMode()));
 }
 
 } // namespace warpline::ui

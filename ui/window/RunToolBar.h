@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
+#include "ui/state/RunController.h"
 
 #include <QToolBar>
 
@@ -10,17 +10,23 @@ namespace warpline::ui {
 
 /// Run, Cancel and Live, the device chooser, and what goes above the current run.
 class RunToolBar : public QToolBar {
-public:
-    explicit RunToolBar(Workbench& workbench);
+    Q_OBJECT
 
-    /// A button whose accessible name is its text.
+public:
+    RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunController& runs, JobPool& jobs);
+
+    /// Adds a button whose accessible name is its text.
     QAction* addCommand(const QString& text, const QKeySequence& shortcut, const QString& help);
+
+signals:
+    void remoteWanted();
 
 private:
     void showDevices();
     void showBaseline();
 
-    Workbench& m_workbench;
+    ExperimentModel& m_experiment;
+    SceneModel& m_scene;
     QComboBox* m_devices;
     QComboBox* m_baseline;
     QAction* m_predict = nullptr;

@@ -1,48 +1,45 @@
 #include "ui/window/SideColumn.h"
 
 #include "engine/workloads/Workloads.h"
+#include "ui/Widgets.h"
 #include "ui/code/ScriptPanel.h"
 #include "ui/knobs/KnobPanel.h"
 #include "ui/panels/TracePanel.h"
+#include "ui/state/Models.h"
 #include "ui/teaching/LessonPanel.h"
-
-#include <QBoxLayout>
 
 namespace warpline::ui {
 
-SideColumn::SideColumn(Workbench& workbench, Classroom& classroom, const TimelineView& timeline)
-    : m_workbench(workbench), m_knobs(new KnobPanel(workbench)),
-      m_script(new ScriptPanel(workbench, timeline)), m_facts(new TracePanel(workbench))
+SideColumn::SideColumn(Models& models, const TimelineView& timeline)
+    : m_models(models), m_knobs(new KnobPanel(models.experiment, models.runs, models.notifier)),
+      m_script(new ScriptPanel(models.experiment, models.scene, models.runs, models.history, models.files,
+                               timeline)),
+      m_facts(new TracePanel(models.scene, models.runs))
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(8);
-    auto* lesson = new LessonPanel(classroom);
-    column->addWidget(lesson);
-    for (QWidget* panel : std::initializer_list<QWidget*>{m_knobs, m_script, m_facts}) {
-        // They take what the lesson leaves.
+    // These take the room that the lesson leaves.
+    for (QWidget* panel : std::initializer_list<QWidget*>{m_knobs, m_script, m_facts})
         panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-        column->addWidget(panel, 1);
-    }
-    column->addStretch();
+    auto* lesson = new LessonPanel(models.classroom);
+    setContents(*this, {}, vbox({{lesson}, {m_knobs, 1}, {m_script, 1}, {m_facts, 1}, emptyRoom}, 8));
     setTabOrder(lesson, m_knobs);
     connect(m_knobs, &KnobPanel::contentChanged, this, &SideColumn::arrange);
-    connect(&workbench, &Workbench::sceneChanged, this, &SideColumn::arrange);
+    connect(&models.scene, &SceneModel::changed, this, &SideColumn::arrange);
     arrange();
 }
 
 void SideColumn::arrange()
 {
-    const bool isImport = m_workbench.showsImport();
-    const bool isLesson = !m_workbench.lessonKnobs().empty();
-    const bool editsScript = hasSourceText(m_workbench.experiment()) && !isImport;
+    const bool knobsApply = m_models.scene.knobsApply();
+    const bool isLesson = !m_models.experiment.lessonKnobs().empty();
+    const bool editsScript = knobsApply && hasSourceText(m_models.experiment.knobs());
     const int needed = editsScript || isLesson ? m_knobs->contentHeight() : 1;
-    m_facts->setVisible(isImport);
+    m_facts->setVisible(!knobsApply);
     m_script->setVisible(editsScript);
-    m_knobs->setVisible(!isImport && needed > 0);
+    m_knobs->setVisible(knobsApply && needed > 0);
     m_knobs->setMaximumHeight(editsScript && !m_knobs->showsMore() ? needed : QWIDGETSIZE_MAX);
     const int usual = fontMetrics().horizontalAdvance("▸ More (occupancy, GPUs, hazards)") + 66;
-    const int wanted = editsScript ? usual * 8 / 5 : isLesson ? usual * 11 / 10 : usual;
+    const int besideKnobs = isLesson ? usual * 11 / 10 : usual;
+    const int wanted = editsScript ? usual * 8 / 5 : besideKnobs;
     setFixedWidth(std::max(usual, std::min(wanted, window()->width() * 2 / 5)));
 }
 

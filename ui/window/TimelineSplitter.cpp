@@ -7,7 +7,7 @@
 namespace warpline::ui {
 namespace {
 
-/// The timeline's, in per cent.
+/// The timeline's share of the height, in per cent.
 constexpr int usualShare = 66;
 constexpr int shareAboveTallTab = 47;
 
@@ -30,7 +30,7 @@ TimelineSplitter::TimelineSplitter(TimelinePanel& timeline, LowerPanels& tabs)
 
 void TimelineSplitter::share(bool tabIsTall)
 {
-    // Sizes are weights only while they are above the widgets' least heights.
+    // Sizes are weights only while they are above the widgets' minimum heights.
     const int above = 100 * (tabIsTall ? shareAboveTallTab : usualShare);
     setSizes({above, 10'000 - above});
     m_yieldsToLanes = tabIsTall;

@@ -5,51 +5,60 @@
 #include "ui/inside/CalculatorPage.h"
 #include "ui/inside/LabPage.h"
 #include "ui/inside/LatencyPage.h"
+#include "ui/state/Models.h"
 
 #include <QAction>
 #include <QTabBar>
 
 namespace warpline::ui {
 
-Views::Views(Workbench& workbench, QWidget* timelinePage, const TimelineView& timeline) : m_tabs(new QTabBar)
+Views::Views(Models& models, QWidget* timelinePage, const TimelineView& timeline)
+    : m_tabs(makeTabBar("Views"))
 {
-    m_tabs->setAccessibleName("Views");
+    SceneModel& scene = models.scene;
+    ExperimentModel& experiment = models.experiment;
+    addView("timeline", "Timeline", timelinePage);
+    addView("occupancy", "Occupancy",
+            new CalculatorPage(scene, experiment, models.notifier, models.files, timeline));
+    addView("blocks", "Blocks on SMs", new BlocksPage(scene));
+    addView("lab", "Kernel lab", new LabPage(scene, experiment, models.runs, models.jobs));
+    addView("latency", "Latency hiding", new LatencyPage(scene, experiment, models.jobs));
+
     m_tabs->setObjectName("views");
-    m_tabs->setDrawBase(false);
-    m_tabs->setExpanding(false);
-    for (const auto& [page, name] : std::initializer_list<std::pair<QWidget*, const char*>>{
-             {timelinePage, "Timeline"},
-             {new CalculatorPage(workbench, timeline), "Occupancy"},
-             {new BlocksPage(workbench), "Blocks on SMs"},
-             {new LabPage(workbench), "Kernel lab"},
-             {new LatencyPage(workbench), "Latency hiding"}}) {
-        // A page that is out of sight must not set the window's least size.
-        page->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-        const int index = addWidget(page);
-        m_tabs->addTab(name);
-        auto* action = new QAction(name, this);
-        action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(index + 1)));
-        m_tabs->setTabToolTip(index, action->shortcut().toString(QKeySequence::NativeText));
-        addAction(action);
-        connect(action, &QAction::triggered, this, [this, index] { showView(static_cast<View>(index)); });
-    }
     connect(m_tabs, &QTabBar::currentChanged, this, &QStackedWidget::setCurrentIndex);
+    showView("timeline");
 
     // A lab's timeline is one bar, and a pipeline has no mechanism on show.
-    connect(&workbench, &Workbench::sceneChanged, this, [this, &workbench] {
-        const bool isLab = workbench.current() && labOf(workbench.current()->run().experiment()) != nullptr;
-        if (std::exchange(m_showedLab, isLab) != isLab && currentIndex() == (isLab ? Timeline : Lab))
-            showView(isLab ? Lab : Timeline);
+    connect(&scene, &SceneModel::changed, this, [this, &scene] {
+        const bool isLab = scene.current() && labOf(scene.current()->run().experiment()) != nullptr;
+        if (isLab != m_showedLab && currentId() == (isLab ? "timeline" : "lab"))
+            showView(isLab ? "lab" : "timeline");
+        m_showedLab = isLab;
     });
-    connect(&workbench, &Workbench::viewWanted, this, [this, &workbench] {
-        if (workbench.showsImport() || workbench.correlation() != nullptr)
-            showView(Timeline);
+    connect(&scene, &SceneModel::viewWanted, this, [this, &scene] {
+        if (!scene.knobsApply() || scene.visible().correlation)
+            showView("timeline");
     });
 }
 
-void Views::showView(View view)
+void Views::addView(const QString& id, const QString& title, QWidget* page)
 {
-    m_tabs->setCurrentIndex(view);
+    page->setObjectName(id);
+    // A page that is out of sight must not set the window's minimum size.
+    page->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    addWidget(page);
+    const int index = m_tabs->addTab(title);
+    const QKeySequence shortcut(QString("Ctrl+%1").arg(index + 1));
+    m_tabs->setTabToolTip(index, shortcut.toString(QKeySequence::NativeText));
+    addAction(title, shortcut, this, [this, id] { showView(id); });
+}
+
+void Views::showView(const QString& id)
+{
+    if (auto* page = findChild<QWidget*>(id, Qt::FindDirectChildrenOnly))
+        m_tabs->setCurrentIndex(indexOf(page));
+    else
+        showView("timeline");
 }
 
 } // namespace warpline::ui

@@ -1,27 +1,28 @@
 #pragma once
 
-#include "ui/state/Workbench.h"
-
 #include <QStackedWidget>
 
 class QTabBar;
 
 namespace warpline::ui {
 
+struct Models;
 class TimelineView;
 
 /// The timeline and the views that can take its place, and the tabs that choose among them.
 class Views : public QStackedWidget {
 public:
-    enum View { Timeline, Calculator, Blocks, Lab, Latency };
+    Views(Models& models, QWidget* timelinePage, const TimelineView& timeline);
 
-    Views(Workbench& workbench, QWidget* timelinePage, const TimelineView& timeline);
-
-    /// For the window to place.
+    /// The window gives these their place.
     QTabBar* tabs() const { return m_tabs; }
-    void showView(View view);
+    /// The ids are those that lessons and --picture use. An unknown one shows the timeline.
+    void showView(const QString& id);
+    QString currentId() const { return currentWidget()->objectName(); }
 
 private:
+    void addView(const QString& id, const QString& title, QWidget* page);
+
     QTabBar* m_tabs;
     bool m_showedLab = false;
 };

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/base/System.h"
+#include "engine/process/Nsys.h"
+#include "engine/process/Profiling.h"
+#include "engine/process/RemoteBackend.h"
+#include "ui/state/NativeTools.h"
+
+namespace warpline::app {
+
+/// The window's tests use these too.
+inline ui::NativeTools nativeTools()
+{
+    ui::NativeTools tools;
+    tools.exportNsysReport = nsys::exportReport;
+    tools.requireNsys = nsys::findCommand;
+    tools.runUnderNsys = [](const auto& experiment, const auto& report, const auto& stop,
+                            const auto& progress) {
+        const auto warpline = runningProgram().replace_filename("warpline");
+        const Profiled profiled = profileExperiment(experiment, warpline, report, stop, progress);
+        return ui::NativeTools::Profiled{profiled.capture, profiled.run};
+    };
+    tools.hasNsysViewer = [] { return nsys::findViewer().has_value(); };
+    tools.openNsysViewer = [](const std::filesystem::path& report) {
+        startDetached({nsys::findViewer().value_or("nsys-ui"), {std::filesystem::absolute(report)}});
+    };
+    tools.validateRemote = sshCommandFor;
+    tools.connectRemote = [](const RemoteHost& remote, const auto& stop, const auto& progress) {
+        const auto backend = std::make_shared<RemoteBackend>(remote, Asking::InDialog);
+        return ui::NativeTools::Connection{backend, backend->connect(stop, progress)};
+    };
+    return tools;
+}
+
+} // namespace warpline::app

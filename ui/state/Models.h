@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/state/Documents.h"
+#include "ui/state/Settings.h"
+
+namespace warpline::ui {
+
+/// Owns the window's models, each of which uses only those above it. A widget takes the ones that it needs.
+/// Only Documents and the code that assembles the window see all of them.
+struct Models {
+    /// `dataFolder` keeps calibrations, settings and unsaved work. Any thread may call the back end.
+    Models(std::shared_ptr<Backend> backend, NativeTools nativeTools, const QString& dataFolder = {})
+        : tools(std::move(nativeTools)), settings(dataFolder, notifier),
+          devices(std::move(backend), dataFolder, notifier), documents(*this, dataFolder)
+    {
+    }
+
+    NativeTools tools;
+    Notifier notifier;
+    JobPool jobs{notifier};
+    UserFiles files{notifier};
+    Settings settings;
+    DeviceCatalog devices;
+    History history;
+    ExperimentModel experiment{devices};
+    SceneModel scene{experiment, history, jobs, notifier};
+    RunController runs{experiment, scene, jobs, notifier, tools};
+    Classroom classroom{experiment, scene, runs, jobs};
+    Documents documents;
+};
+
+} // namespace warpline::ui
