@@ -72,7 +72,7 @@ Error errorAt(SourceLocation place, const Error& error);
 template <class... Args>
 [[noreturn]] void failAt(SourceLocation place, fmt::format_string<Args...> format, Args&&... args)
 {
-    throw errorAt(place, Error(ErrorKind::Usage, fmt::format(format, std::forward<Args>(args)...)));
+    throw Error(ErrorKind::Usage, fmt::format(format, std::forward<Args>(args)...), place);
 }
 
 /// Gives any Error of the work that place.
@@ -83,6 +83,19 @@ auto at(SourceLocation place, Work work) -> decltype(work())
         return work();
     } catch (const Error& error) {
         throw errorAt(place, error);
+    }
+}
+
+/// For work on a file: any Error but a cancellation becomes a File error that begins with `sentence`.
+template <class Work>
+auto withContext(std::string_view sentence, Work work) -> decltype(work())
+{
+    try {
+        return work();
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Cancelled)
+            throw;
+        fail(ErrorKind::File, "{}. {}", sentence, error.what());
     }
 }
 

@@ -3,9 +3,9 @@
 #include "engine/base/Error.h"
 
 #include <functional>
+#include <mutex>
 #include <stop_token>
-#include <string>
-#include <utility>
+#include <thread>
 
 namespace warpline {
 
@@ -38,6 +38,17 @@ inline void throwIfStopped(const std::stop_token& stop)
 {
     if (stop.stop_requested())
         throw Error(ErrorKind::Cancelled, "Cancelled.");
+}
+
+/// Throws a cancellation if a stop is requested while it waits.
+inline std::unique_lock<std::mutex> lockUnlessStopped(std::mutex& mutex, const std::stop_token& stop)
+{
+    std::unique_lock lock(mutex, std::defer_lock);
+    while (!lock.try_lock()) {
+        throwIfStopped(stop);
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return lock;
 }
 
 } // namespace warpline

@@ -1,13 +1,11 @@
 #include "engine/process/ChildProcess.h"
 
-#include "engine/base/System.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <span>
-#include <utility>
 
 namespace warpline {
 namespace {

@@ -3,7 +3,6 @@
 #include "engine/base/Attempt.h"
 #include "engine/base/System.h"
 #include "engine/cuda/CudaBackend.h"
-#include "engine/process/Turns.h"
 #include "engine/process/WorkerBackend.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"

@@ -18,12 +18,10 @@ Json encodeDevices(const DeviceList& devices)
     Json gpus = Json::array();
     for (const Gpu& gpu : devices.gpus) {
         Json properties = Json::array();
-        for (const DeviceProperty& each : gpu.properties)
-            std::visit(
-                [&](const auto& value) {
-                    properties.push_back(Json::array({each.key, each.label, value}));
-                },
-                each.value);
+        for (const DeviceProperty& each : gpu.properties) {
+            const Json value = std::visit([](const auto& held) { return Json(held); }, each.value);
+            properties.push_back(Json::array({each.key, each.label, value}));
+        }
         gpus.push_back(
             {{"ordinal", gpu.ordinal}, {"profile", encodeProfile(gpu.profile)}, {"properties", properties}});
     }
@@ -153,12 +151,11 @@ std::string encode(const Message& message)
 
 std::optional<Hello> greetingIn(std::string_view line)
 {
-    const std::size_t start = line.rfind('{');
-    const Json object =
-        start == std::string_view::npos ? Json() : Json::parse(line.substr(start), nullptr, false);
+    line.remove_prefix(std::min(line.rfind('{'), line.size()));
+    const Json object = line.empty() ? Json() : Json::parse(line, nullptr, false);
     if (!object.is_object() || object.value("type", Json()) != "hello" || !object.contains("protocol"))
         return std::nullopt;
-    return std::get<Hello>(decode(line.substr(start)));
+    return std::get<Hello>(decode(line));
 }
 
 Message decode(std::string_view line)

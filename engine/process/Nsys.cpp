@@ -2,7 +2,6 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Input.h"
-#include "engine/base/System.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>

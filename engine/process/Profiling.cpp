@@ -1,7 +1,6 @@
 #include "engine/process/Profiling.h"
 
 #include "engine/analysis/Correlation.h"
-#include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/process/Nsys.h"
@@ -84,7 +83,6 @@ Profiled profileExperiment(const Experiment& experiment, const fs::path& warplin
 Profiled profileProgram(Command program, const fs::path& report, const std::stop_token& stop,
                         const ProgressCallback& progress)
 {
-
     const std::string name = program.program;
     const std::optional<fs::path> found =
         contains(name, "/") ? std::optional(program.program) : findOnPath(name);

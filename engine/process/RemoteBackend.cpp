@@ -1,8 +1,6 @@
 #include "engine/process/RemoteBackend.h"
 
-#include "engine/base/System.h"
 #include "engine/base/Text.h"
-#include "engine/process/Turns.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
@@ -93,11 +91,6 @@ DeviceList RemoteBackend::connect(const std::stop_token& stop, const ProgressCal
                 fmt::format("{} has no GPU to use. {}", m_host, printable(m_devices->whyNoGpu));
     }
     return *m_devices;
-}
-
-DeviceList RemoteBackend::devices()
-{
-    return connect({}, ignoreProgress);
 }
 
 RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop,

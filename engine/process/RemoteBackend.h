@@ -19,7 +19,7 @@ public:
     /// Like devices(), but the wait shows progress and can be cancelled.
     DeviceList connect(const std::stop_token& stop, const ProgressCallback& progress);
 
-    DeviceList devices() override;
+    DeviceList devices() override { return connect({}, ignoreProgress); }
     RunPtr run(const Request& request, const std::stop_token& stop,
                const ProgressCallback& progress) override;
 

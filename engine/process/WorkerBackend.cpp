@@ -23,11 +23,6 @@ void WorkerBackend::restart()
         .describeExit = describeExit});
 }
 
-DeviceList WorkerBackend::devices()
-{
-    return m_link->devices({}, ignoreProgress);
-}
-
 RunPtr WorkerBackend::run(const Request& request, const std::stop_token& stop,
                           const ProgressCallback& progress)
 {

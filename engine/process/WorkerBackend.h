@@ -11,7 +11,7 @@ public:
     /// `program worker` must speak the protocol.
     explicit WorkerBackend(std::filesystem::path program);
 
-    DeviceList devices() override;
+    DeviceList devices() override { return m_link->devices({}, ignoreProgress); }
     RunPtr run(const Request& request, const std::stop_token& stop,
                const ProgressCallback& progress) override;
 

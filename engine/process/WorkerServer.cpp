@@ -6,9 +6,7 @@
 #include <condition_variable>
 #include <cstdlib>
 #include <istream>
-#include <mutex>
 #include <ostream>
-#include <thread>
 
 namespace warpline {
 namespace {

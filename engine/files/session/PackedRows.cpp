@@ -147,8 +147,12 @@ public:
     void take(std::string& text)
     {
         const std::size_t length = takeCount(1);
+        const std::string_view bytes = m_input.peek(length).substr(0, length);
+        if (bytes.size() < length)
+            failDamaged("a run's rows stop early");
+        m_input.skip(length);
         // A file must not be able to steer a terminal through a name.
-        text = printable(takeBytes(length));
+        text = printable(bytes);
     }
 
     template <class Value>
@@ -206,15 +210,6 @@ private:
         return count;
     }
 
-    std::string_view takeBytes(std::size_t count)
-    {
-        const std::string_view bytes = m_input.peek(count).substr(0, count);
-        if (bytes.size() < count)
-            failDamaged("a run's rows stop early");
-        m_input.skip(count);
-        return bytes;
-    }
-
     Word takeWord()
     {
         const std::string_view bytes = m_input.peek(maxWordBytes).substr(0, maxWordBytes);
@@ -265,9 +260,9 @@ void unpackTraceRows(Input& input, Trace& trace)
     trace.ranges = unpacker.takeRows<HostRange>();
 }
 
-void packProgram(const Program& program, const ByteSink& sink, const std::stop_token& stop)
+void packProgram(const Program& program, const ByteSink& sink)
 {
-    Packer packer(sink, stop);
+    Packer packer(sink, {});
     packer.put(program);
     packer.flush();
 }

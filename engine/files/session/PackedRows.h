@@ -18,7 +18,7 @@ void unpackRows(Input& input, Run& run);
 /// Reads the first part alone, which is all that format 1 has.
 void unpackTraceRows(Input& input, Trace& trace);
 
-void packProgram(const Program& program, const ByteSink& sink, const std::stop_token& stop = {});
+void packProgram(const Program& program, const ByteSink& sink);
 Program unpackProgram(Input& input);
 
 } // namespace warpline::stored

@@ -1,7 +1,6 @@
 #include "engine/files/session/Session.h"
 
 #include "engine/analysis/Correlation.h"
-#include "engine/base/Error.h"
 #include "engine/reports/Headline.h"
 
 #include <algorithm>

@@ -1,11 +1,8 @@
 #include "engine/files/session/SessionFile.h"
 
-#include "engine/base/Files.h"
 #include "engine/base/Gzip.h"
 #include "engine/base/Text.h"
-#include "engine/files/import/Import.h"
 #include "engine/files/session/PackedRows.h"
-#include "engine/files/session/Parts.h"
 #include "engine/files/session/RunJson.h"
 #include "engine/run/Validity.h"
 
@@ -16,6 +13,7 @@ namespace warpline {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace std::string_view_literals;
 using Json = nlohmann::json;
 
 constexpr std::string_view magic = "WARPLINE SESSION ";
@@ -24,6 +22,52 @@ constexpr int maxManifestDepth = 16;
 constexpr std::array baselineNames{"serial", "pinned", "none"};
 constexpr std::array laneNames{"engines", "streams"};
 constexpr std::array colorNames{"chunk", "stream", "kind"};
+
+// A session of format 2 is a row of gzip members. As in BGZF, each gives its length in its header's extra
+// field. A reader can thus set a member aside without decompressing it, and zcat still reads them all.
+constexpr std::size_t gzipHeaderBytes = 10;
+constexpr std::size_t flagsOffset = 3;
+constexpr char hasExtraField = 4;
+/// An extra field of 16 bytes, which holds one subfield "WL" of 12.
+constexpr std::string_view fieldStart = "\x10\0WL\x0C\0"sv;
+constexpr std::size_t lengthDigits = 12;
+
+/// The length comes from the file, so memory is taken only as the bytes arrive.
+void appendFrom(Input& input, std::size_t count, std::string& bytes)
+{
+    while (count > 0) {
+        const std::string_view more = input.peek().substr(0, count);
+        if (more.empty())
+            fail(ErrorKind::File, "It is truncated: it ends before its last run does.");
+        bytes += more;
+        count -= more.size();
+        input.skip(more.size());
+    }
+}
+
+/// Adds the length to a gzip member.
+std::string partOf(std::string member)
+{
+    member.at(flagsOffset) ^= hasExtraField;
+    const std::size_t rest = member.size() - gzipHeaderBytes;
+    member.insert(gzipHeaderBytes, fmt::format("{}{:0{}}", fieldStart, rest, lengthDigits));
+    return member;
+}
+
+/// The next member, without its length. Throws an Error where it is cut short or has no length.
+std::string readPart(Input& input)
+{
+    std::string member;
+    std::string field;
+    appendFrom(input, gzipHeaderBytes, member);
+    appendFrom(input, fieldStart.size() + lengthDigits, field);
+    const std::int64_t rest = parseInteger(field.substr(fieldStart.size())).value_or(-1);
+    if (!field.starts_with(fieldStart) || rest < 0)
+        failDamaged("one of its parts has no length");
+    member[flagsOffset] ^= hasExtraField;
+    appendFrom(input, rest, member);
+    return member;
+}
 
 template <class Choice, std::size_t Count>
 Choice choiceIn(const Json& name, const std::array<const char*, Count>& names)
@@ -205,11 +249,11 @@ Session readManifestAndRows(Input& manifest, Input& body, const RowReader& readR
 
 Session readFormat2(Input& input)
 {
-    const std::string packedManifest = stored::readPart(input);
+    const std::string packedManifest = readPart(input);
     Input manifest = gunzipped(Input::ofBytes(packedManifest), stored::maxRowExpansion);
     const auto spool = std::make_shared<Spool>();
     return readManifestAndRows(manifest, input, [&](Run outline, StoredRun::RowCounts needed) {
-        return StoredRun(std::move(outline), stored::readPart(input), spool, needed);
+        return StoredRun(std::move(outline), readPart(input), spool, needed);
     });
 }
 
@@ -262,9 +306,9 @@ void saveSession(const Session& session, const fs::path& path, const std::stop_t
              path.string(), formatBytes(maxManifestBytes));
     AtomicFile file(path);
     file.write(fmt::format("{}{}\n", magic, sessionVersion));
-    file.write(stored::partOf(gzipped([&](const stored::ByteSink& sink) { sink(manifest + '\n'); })));
+    file.write(partOf(gzipped([&](const stored::ByteSink& sink) { sink(manifest + '\n'); })));
     for (const SessionRun& entry : session.runs)
-        file.write(stored::partOf(entry.run.packed(stop)));
+        file.write(partOf(entry.run.packed(stop)));
     throwIfStopped(stop);
     file.commit();
 }
@@ -282,7 +326,7 @@ bool isSessionFile(const fs::path& path)
 OpenedFile openFile(const fs::path& path, const std::stop_token& stop, const ProgressCallback& progress,
                     const NsysExporter& exporter)
 {
-    try {
+    return withContext("Cannot open " + printable(path.string()), [&]() -> OpenedFile {
         Input input = Input::ofFile(path, stop, progress);
         const std::string_view start = input.peek(64);
         if (start.starts_with(magic))
@@ -291,11 +335,7 @@ OpenedFile openFile(const fs::path& path, const std::stop_token& stop, const Pro
             fail(ErrorKind::File, "It is truncated: it ends within its first line.");
         const fs::path report = isNsysReport(start) ? fs::absolute(path) : fs::path();
         return {{{{importTrace(std::move(input), path, stop, progress, exporter), {}, report}}}};
-    } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Cancelled)
-            throw;
-        fail(ErrorKind::File, "Cannot open {}. {}", printable(path.string()), error.what());
-    }
+    });
 }
 
 } // namespace warpline

@@ -6,7 +6,6 @@
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
-#include <mutex>
 
 namespace warpline {
 namespace {
@@ -37,8 +36,7 @@ void rebuildProgram(Run& run)
         if (!error.isAboutKnobs())
             throw;
         std::string note = fmt::format("This run was saved without its program, and this version cannot "
-                                       "rebuild it. It is not checked for "
-                                       "races, and has no predictions. {}",
+                                       "rebuild it. It is not checked for races, and has no predictions. {}",
                                        error.what());
         if (std::ranges::find(run.notes, note) == run.notes.end())
             run.notes.push_back(std::move(note));
@@ -121,13 +119,7 @@ RunPtr StoredRun::load(const std::stop_token& stop) const
     // The window asks is() while a job loads, and must not wait for it.
     lock.unlock();
 
-    Run run;
-    try {
-        run = m_state->unpack(stop);
-    } catch (const Error& error) {
-        throwIfStopped(stop);
-        fail(ErrorKind::File, "Cannot open {}. {}", m_state->fileName, error.what());
-    }
+    Run run = withContext("Cannot open " + m_state->fileName, [&] { return m_state->unpack(stop); });
 
     lock.lock();
     RunPtr loaded = m_state->loaded.lock();

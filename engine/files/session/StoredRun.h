@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/Spool.h"
+#include "engine/base/Files.h"
 #include "engine/run/Run.h"
 
 #include <stop_token>
