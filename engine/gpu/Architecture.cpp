@@ -3,6 +3,7 @@
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 
+#include <algorithm>
 #include <array>
 
 namespace warpline {
@@ -126,13 +127,13 @@ const Architecture& architectureOf(ComputeCapability capability)
 
 const Architecture& nearestArchitecture(ComputeCapability capability)
 {
-    const Architecture* nearest = table.data();
-    for (const Architecture& architecture : table) {
-        const ComputeCapability known = architecture.capability;
-        if (std::pair(known.major, known.minor) <= std::pair(capability.major, capability.minor))
-            nearest = &architecture;
-    }
-    return *nearest;
+    const auto* newer = std::ranges::upper_bound(table, capability, {}, &Architecture::capability);
+    return newer == table.begin() ? table.front() : newer[-1];
+}
+
+bool isKnownOrNewer(ComputeCapability capability)
+{
+    return nearestArchitecture(capability).capability == capability || capability > table.back().capability;
 }
 
 } // namespace warpline

@@ -17,7 +17,7 @@ constexpr Bytes sharedWithoutOptIn = 48 * kib;
 struct ComputeCapability {
     int major = 0;
     int minor = 0;
-    bool operator==(const ComputeCapability&) const = default;
+    auto operator<=>(const ComputeCapability&) const = default;
 };
 
 /// Reads "8.6", "86" and "sm_86".
@@ -57,5 +57,7 @@ const Architecture& architectureOf(ComputeCapability capability);
 
 /// The newest known architecture that is not newer, for GPUs that came after this table.
 const Architecture& nearestArchitecture(ComputeCapability capability);
+/// Whether the table has this capability, or ends before it.
+bool isKnownOrNewer(ComputeCapability capability);
 
 } // namespace warpline

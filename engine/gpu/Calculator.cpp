@@ -230,15 +230,13 @@ std::optional<GridUse> gridUseOf(const LaunchQuestion& question)
     use.emptySlots = lose(occupancy.share());
     use.tail = lose(ratio(question.grid, waves * usedSms * occupancy.blocksPerSm));
     use.idleLanes = lose(ratio(question.block.threads, std::int64_t{occupancy.warpsPerBlock} * warpSize));
-
     return use;
 }
 
 std::string describe(const GridUse& use)
 {
     return fmt::format("{:.2f} waves, with {} in the last{}. Of the GPU's lanes over that time, {} work. The "
-                       "rest go to idle SMs ({}), "
-                       "empty warp slots ({}), the tail ({}) and idle lanes ({}).",
+                       "rest go to idle SMs ({}), empty warp slots ({}), the tail ({}) and idle lanes ({}).",
                        use.waves, counted(use.blocksInLastWave, "block"),
                        use.idleSms > 0 ? fmt::format(" and {} idle", counted(use.idleSms, "SM")) : "",
                        formatPercent(use.working), formatPercent(use.unusedSms),

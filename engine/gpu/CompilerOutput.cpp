@@ -2,7 +2,7 @@
 
 #include "engine/base/Lines.h"
 #include "engine/base/System.h"
-#include "engine/gpu/DeviceQueryText.h"
+#include "engine/gpu/ReportedDevice.h"
 
 #include <algorithm>
 #include <set>
@@ -135,9 +135,8 @@ ToolOutput parseToolOutput(std::string_view text)
     if (output.kernels.empty() && output.devices.empty()) {
         fail(ErrorKind::File,
              "The text has no {} and no device. Warpline looked for \"Compiling entry function\" and \"Used "
-             "N registers\" "
-             "(ptxas -v), \"Function NAME:\" and \"REG:N\" (cuobjdump -res-usage), and \"CUDA Capability "
-             "Major/Minor version number\" (deviceQuery).",
+             "N registers\" (ptxas -v), \"Function NAME:\" and \"REG:N\" (cuobjdump -res-usage), and \"CUDA "
+             "Capability Major/Minor version number\" (deviceQuery).",
              reader.sawName() ? "kernel with its registers," : "kernel");
     }
     return output;

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::int64_t unlimited = std::numeric_limits<int>::max();
 
+/// What one resource allows.
 struct Limit {
-    Limiter limiter;
     std::int64_t blocks;
     std::string refusal = {};
     /// What one block takes.
@@ -23,18 +23,16 @@ struct Limit {
 Limit warpLimit(const Architecture& sm, const BlockResources& block, int warps)
 {
     if (block.threads > sm.threadsPerBlock())
-        return {Limiter::Warps, 0, fmt::format("a block can have at most {} threads", sm.threadsPerBlock())};
-    return {Limiter::Warps, sm.warpsPerSm / warps};
+        return {0, fmt::format("a block can have at most {} threads", sm.threadsPerBlock())};
+    return {sm.warpsPerSm / warps};
 }
 
 Limit registerLimit(const Architecture& sm, const BlockResources& block, int warps)
 {
     if (block.registersPerThread == 0)
-        return {Limiter::Registers, unlimited};
-    if (block.registersPerThread > sm.registersPerThread) {
-        return {Limiter::Registers, 0,
-                fmt::format("a thread can have at most {} registers", sm.registersPerThread)};
-    }
+        return {unlimited};
+    if (block.registersPerThread > sm.registersPerThread)
+        return {0, fmt::format("a thread can have at most {} registers", sm.registersPerThread)};
     const std::int64_t used = std::int64_t{block.registersPerThread} * warpSize;
     const std::int64_t perWarp = roundUp(used, sm.registerUnit());
     const int partitions = sm.registerPartitions();
@@ -43,15 +41,13 @@ Limit registerLimit(const Architecture& sm, const BlockResources& block, int war
     const bool perBlockUnits = sm.capability.major == 1;
     const std::int64_t perBlock = perBlockUnits ? roundUp(roundUp(warps, 2) * used, sm.registerUnit())
                                                 : perWarp * roundUp(warps, sm.capability.major == 2 ? 2 : 4);
-    if (perBlock > sm.registersPerBlock) {
-        return {Limiter::Registers, 0,
-                fmt::format("the block needs {} registers after rounding, and can have {}",
-                            withCommas(perBlock), withCommas(sm.registersPerBlock))};
-    }
+    if (perBlock > sm.registersPerBlock)
+        return {0, fmt::format("the block needs {} registers after rounding, and can have {}",
+                               withCommas(perBlock), withCommas(sm.registersPerBlock))};
     if (perBlockUnits)
-        return {Limiter::Registers, sm.registersPerSm / perBlock, {}, perBlock};
+        return {sm.registersPerSm / perBlock, {}, perBlock};
     const std::int64_t warpsPerPartition = sm.registersPerSm / partitions / perWarp;
-    return {Limiter::Registers, warpsPerPartition * partitions / warps, {}, perWarp * warps};
+    return {warpsPerPartition * partitions / warps, {}, perWarp * warps};
 }
 
 Bytes allocatedShared(const Architecture& sm, const BlockResources& block)
@@ -75,25 +71,21 @@ Bytes carveOutFor(const Architecture& sm, const BlockResources& block, const Sha
 
 Limit sharedLimit(const Architecture& sm, const BlockResources& block, bool optsIn, Bytes carveOut)
 {
-    if (block.shared > sm.sharedPerBlock) {
-        return {Limiter::Shared, 0,
+    if (block.shared > sm.sharedPerBlock)
+        return {0,
                 fmt::format("a block can have at most {} of shared memory", formatBytes(sm.sharedPerBlock))};
-    }
-    if (block.shared > sharedWithoutOptIn && !optsIn) {
-        return {
-            Limiter::Shared, 0,
-            fmt::format(
-                "more than {} of shared memory must be dynamic, and opted in to with cudaFuncSetAttribute",
-                formatBytes(sharedWithoutOptIn))};
-    }
+    if (block.shared > sharedWithoutOptIn && !optsIn)
+        return {0, fmt::format("more than {} of shared memory must be dynamic, and opted in to with "
+                               "cudaFuncSetAttribute",
+                               formatBytes(sharedWithoutOptIn))};
     const Bytes allocated = allocatedShared(sm, block);
-    return {Limiter::Shared, allocated == 0 ? unlimited : carveOut / allocated, {}, allocated};
+    return {allocated == 0 ? unlimited : carveOut / allocated, {}, allocated};
 }
 
 Limit barrierLimit(const Architecture& sm, const BlockResources& block)
 {
     const auto barriers = sm.barriersPerSm();
-    return {Limiter::Barriers, barriers && block.barriers > 0 ? *barriers / block.barriers : unlimited};
+    return {barriers && block.barriers > 0 ? *barriers / block.barriers : unlimited};
 }
 
 } // namespace
@@ -103,10 +95,10 @@ Occupancy computeOccupancy(const Architecture& architecture, const BlockResource
 {
     const Bytes carveOut = carveOutFor(architecture, block, setup);
     const auto warps = static_cast<int>(divideRoundingUp(block.threads, warpSize));
+    // These are in the order of Limiter.
     const std::array limits{warpLimit(architecture, block, warps), registerLimit(architecture, block, warps),
                             sharedLimit(architecture, block, setup.optsIn, carveOut),
-                            Limit{Limiter::Blocks, architecture.blocksPerSm},
-                            barrierLimit(architecture, block)};
+                            Limit{architecture.blocksPerSm}, barrierLimit(architecture, block)};
     const Limit& tightest = *std::ranges::min_element(limits, {}, &Limit::blocks);
     Occupancy result{.blocksPerSm = static_cast<int>(tightest.blocks),
                      .warpsPerBlock = warps,
@@ -115,11 +107,11 @@ Occupancy computeOccupancy(const Architecture& architecture, const BlockResource
                      .registersPerBlock = static_cast<int>(limits[1].taken),
                      .sharedPerBlock = limits[2].taken,
                      .carveOut = carveOut};
-    for (const Limit& limit : limits) {
-        if (limit.blocks != unlimited)
-            result.allowed.at(static_cast<std::size_t>(limit.limiter)) = static_cast<int>(limit.blocks);
-        if (limit.blocks == tightest.blocks)
-            result.limiters.push_back(limit.limiter);
+    for (std::size_t i = 0; i < limiterCount; ++i) {
+        if (limits[i].blocks != unlimited)
+            result.allowed[i] = static_cast<int>(limits[i].blocks);
+        if (limits[i].blocks == tightest.blocks)
+            result.limiters.push_back(static_cast<Limiter>(i));
     }
     return result;
 }

@@ -5,8 +5,8 @@
 #include "engine/base/Input.h"
 #include "engine/base/Resources.h"
 #include "engine/base/Text.h"
-#include "engine/gpu/DeviceQueryText.h"
 #include "engine/gpu/Figures.h"
+#include "engine/gpu/ReportedDevice.h"
 
 #include <nlohmann/json.hpp>
 
@@ -114,9 +114,7 @@ DeviceProfile parseProfile(std::string_view text)
     if (!capability)
         fail(ErrorKind::File, R"("compute_capability" must look like "8.6".)");
     profile.capability = *capability;
-    // A GPU that is newer than the table is treated as the newest in it.
-    if (profile.architecture().capability != *capability &&
-        &profile.architecture() != &architectures().back())
+    if (!isKnownOrNewer(*capability))
         fail(ErrorKind::File, "\"compute_capability\" is {}, which no GPU has.", toString(*capability));
     for (const Json& group : field(document, "groups", &Json::is_array, "a list"))
         readGroup(group, profile);
@@ -187,11 +185,9 @@ DeviceProfile loadProfile(const std::string& nameOrPath)
              listed({profileNames.begin(), profileNames.end()}, "or"));
     }
     const std::string text = readFile(nameOrPath, mib);
-    try {
+    return withContext("Cannot use the profile " + nameOrPath, [&] {
         return looksLikeDeviceQuery(text) ? parseDeviceQuery(text).front() : parseProfile(text);
-    } catch (const Error& error) {
-        fail(ErrorKind::File, "Cannot use the profile {}. {}", nameOrPath, error.what());
-    }
+    });
 }
 
 } // namespace warpline

@@ -1,6 +1,6 @@
 #include "engine/gpu/ReportedDevice.h"
 
-#include "engine/base/Text.h"
+#include "engine/base/Lines.h"
 #include "engine/gpu/Figures.h"
 #include "engine/gpu/ProfileFile.h"
 
@@ -20,6 +20,59 @@ const DeviceProfile& closestProfile(const ReportedDevice& device)
         return std::abs(number(profile.capability) - number(device.capability)) + (isSameKind ? 0 : 1000);
     };
     return builtInProfile(*std::ranges::min_element(builtInProfileNames(), {}, distance));
+}
+
+constexpr std::string_view capabilityLabel = "cuda capability major/minor version number";
+constexpr std::size_t maxDevices = 256;
+
+/// The first run of digits, in base 10 whatever zeros lead it.
+std::optional<std::int64_t> numberIn(std::string_view text)
+{
+    text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
+    return parseInteger(text.substr(0, std::min<std::size_t>(text.find_first_not_of("0123456789"), 15)));
+}
+
+struct DeviceLines {
+    ReportedDevice device;
+    double memoryMhz = 0;
+    double busBits = 0;
+
+    void take(std::string_view label, std::string_view value)
+    {
+        const std::optional<std::int64_t> number = numberIn(value);
+        if (contains(label, "multiprocessors")) {
+            // "(108) Multiprocessors, (064) CUDA Cores/MP", or "Number of multiprocessors: 30".
+            device.sms = static_cast<int>(
+                std::min<std::int64_t>(numberIn(label).value_or(number.value_or(0)), 1 << 20));
+        } else if (contains(label, "total amount of global memory") && number) {
+            device.memory = contains(value, "mbytes") ? std::min(*number, gib) * mib : *number;
+        } else if (label.starts_with("gpu") && contains(label, "clock") && number) {
+            device.clockMhz =
+                contains(value, "mhz") ? std::optional(static_cast<double>(*number)) : std::nullopt;
+        } else if (label.starts_with("memory clock")) {
+            memoryMhz = static_cast<double>(number.value_or(0));
+        } else if (label.starts_with("memory bus")) {
+            busBits = static_cast<double>(number.value_or(0));
+        } else if (label.starts_with("concurrent copy and")) {
+            device.copyEngines = static_cast<int>(std::min<std::int64_t>(number.value_or(1), 64));
+        } else if (label.starts_with("integrated gpu")) {
+            device.integrated = value.starts_with("yes");
+        }
+        device.peakMemoryRate = 2e-3 * memoryMhz * busBits / 8;
+    }
+};
+
+DeviceProfile finish(ReportedDevice device, std::size_t index)
+{
+    if (device.sms < 1)
+        fail(ErrorKind::File, "Device {} has no line such as \"(108) Multiprocessors\".", index);
+    if (!isKnownOrNewer(device.capability))
+        fail(ErrorKind::File, "Device {} has compute capability {}, which Warpline does not know.", index,
+             toString(device.capability));
+    if (device.name.empty())
+        device.name =
+            fmt::format("Unnamed GPU ({}, {})", toString(device.capability), counted(device.sms, "SM"));
+    return profileOf(device, "Reported by deviceQuery");
 }
 
 } // namespace
@@ -53,6 +106,46 @@ DeviceProfile profileOf(const ReportedDevice& device, const std::string& source)
             {Basis::Nominal, "90% of memory clock × bus width"});
     }
     return profile;
+}
+
+bool looksLikeDeviceQuery(std::string_view text)
+{
+    return contains(lowerCase(joined(tidyLines(text), "\n")), capabilityLabel);
+}
+
+std::vector<DeviceProfile> parseDeviceQuery(std::string_view text)
+{
+    std::vector<DeviceLines> drafts;
+    std::string name;
+    for (const std::string& line : tidyLines(text)) {
+        const std::string lower = lowerCase(line);
+        const std::size_t colon = std::min(lower.rfind(':'), lower.size());
+        const std::string_view label = trimmed(std::string_view(lower).substr(0, colon));
+        const std::string_view value =
+            trimmed(std::string_view(lower).substr(std::min(colon + 1, lower.size())));
+        // A paste may lack the line with the name, so it is the capability that begins a device.
+        const std::size_t device = lower.find("device ");
+        if (device < colon && numberIn(lower.substr(device, 8)) && contains(lower, ":")) {
+            name = line.substr(line.find(':', device) + 1);
+            std::erase(name, '"');
+            name = shortened(trimmed(name), 80);
+        } else if (contains(label, capabilityLabel)) {
+            const auto capability = parseComputeCapability(value);
+            if (!capability || drafts.size() == maxDevices)
+                fail(ErrorKind::File, "\"{}\" is no compute capability, or there are more than {} devices.",
+                     shortened(value, 20), maxDevices);
+            drafts.push_back({{name, *capability}});
+            name.clear();
+        } else if (!drafts.empty()) {
+            drafts.back().take(label, value);
+        }
+    }
+    if (drafts.empty())
+        fail(ErrorKind::File, "No line has deviceQuery's \"CUDA Capability Major/Minor version number\".");
+    std::vector<DeviceProfile> profiles;
+    for (const DeviceLines& draft : drafts)
+        profiles.push_back(finish(draft.device, profiles.size()));
+    return profiles;
 }
 
 } // namespace warpline

@@ -23,4 +23,10 @@ struct ReportedDevice {
 /// Figures that are not reported come from the built-in profile of that name, or of the nearest generation.
 DeviceProfile profileOf(const ReportedDevice& device, const std::string& source);
 
+bool looksLikeDeviceQuery(std::string_view text);
+
+/// A profile for each device in the output of CUDA's deviceQuery sample. Throws an Error that says what is
+/// missing.
+std::vector<DeviceProfile> parseDeviceQuery(std::string_view text);
+
 } // namespace warpline
