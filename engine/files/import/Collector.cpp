@@ -1,6 +1,5 @@
 #include "engine/files/import/Collector.h"
 
-#include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/files/import/Vocabulary.h"
 #include "engine/run/Validity.h"
@@ -47,7 +46,6 @@ void Collector::reserve(std::size_t operations, std::size_t calls)
 
 NameId Collector::intern(std::string_view name)
 {
-
     if (name.size() <= maxNameBytes && std::ranges::all_of(name, isPrintableAscii))
         return m_builder.intern(name);
     return m_builder.intern(shortened(printable(name.substr(0, maxNameBytes + 1)), maxNameBytes));

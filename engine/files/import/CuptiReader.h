@@ -13,7 +13,7 @@ class CuptiReader {
 protected:
     using Rows = Database::Rows;
 
-    CuptiReader(Database& database, const std::string& stringTable, std::string_view idColumn)
+    CuptiReader(Database& database, const std::string& stringTable, const std::string& idColumn)
         : m_database(database), m_strings(database, stringTable, idColumn, m_collector)
     {
     }
@@ -31,6 +31,9 @@ protected:
         return time == Interval{} ? Interval{absent, absent} : time;
     }
 
+    static inline const std::string cuptiDeviceColumns =
+        "computeCapabilityMajor computeCapabilityMinor numMultiprocessors numMemcpyEngines";
+
     /// Reads columns 2 to 5: the compute capability, the SMs and the copy engines.
     static TraceDevice deviceIn(const Rows& row, std::string_view name)
     {
@@ -44,12 +47,12 @@ protected:
             m_database.require(activity(kind), {"start", "end", "deviceId", "streamId"});
     }
 
+    Rows select(const std::string& table, std::string_view names) { return m_database.select(table, names); }
+
     /// Selects the six columns that recordIn() reads, and then `columns`.
-    Rows selectOperations(const char* kind, std::vector<std::string_view> columns)
+    Rows selectOperations(const char* kind, const std::string& columns = "")
     {
-        columns.insert(columns.begin(),
-                       {"start", "end", "globalPid", "deviceId", "streamId", "correlationId"});
-        return m_database.select(activity(kind), columns);
+        return select(activity(kind), "start end globalPid deviceId streamId correlationId " + columns);
     }
 
     GpuRecord recordIn(const Rows& row, OpKind kind) const
@@ -64,9 +67,9 @@ protected:
 
     void readKernels(const char* kind)
     {
-        Rows row = selectOperations(kind, {"gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ",
-                                           "registersPerThread", "staticSharedMemory", "dynamicSharedMemory",
-                                           "demangledName|shortName|mangledName|name"});
+        Rows row = selectOperations(kind, "gridX gridY gridZ blockX blockY blockZ registersPerThread "
+                                          "staticSharedMemory dynamicSharedMemory "
+                                          "demangledName|shortName|mangledName|name");
         const auto sides = [&](int x) {
             return Dimensions{row.integer(x), row.integer(x + 1), row.integer(x + 2)};
         };
@@ -82,7 +85,7 @@ protected:
     /// `pageableCode` is the file's number for pageable memory, which the other kinds follow.
     void readCopies(const char* kind, std::int64_t pageableCode)
     {
-        Rows row = selectOperations(kind, {"bytes", "copyKind", "srcKind", "dstKind", "migrationCause"});
+        Rows row = selectOperations(kind, "bytes copyKind srcKind dstKind migrationCause");
         const auto memory = [&](int column) {
             return memoryKindOf(std::max<FileId>(row.integer(column), -1) - pageableCode);
         };
@@ -97,7 +100,7 @@ protected:
 
     void readMemsets()
     {
-        for (Rows row = selectOperations("MEMSET", {"bytes"}); row.next();) {
+        for (Rows row = selectOperations("MEMSET", "bytes"); row.next();) {
             GpuRecord record = recordIn(row, OpKind::Memset);
             record.bytes = row.integer(6);
             m_collector.add(record);
@@ -108,8 +111,7 @@ protected:
     void readCallArguments()
     {
         for (const char* kind : {"SYNCHRONIZATION", "CUDA_EVENT"}) {
-            Rows row = m_database.select(activity(kind),
-                                         {"globalPid", "correlationId", "streamId", "cudaEventId|eventId"});
+            Rows row = select(activity(kind), "globalPid correlationId streamId cudaEventId|eventId");
             // CUPTI's "none" is 32 set bits, stored with either sign.
             const auto orAbsent = [](FileId id) { return id < 0 || id == 0xFFFFFFFF ? absent : id; };
             while (row.next())
@@ -121,8 +123,7 @@ protected:
     void readStreams(const std::string& table)
     {
         constexpr std::array kinds{StreamKind::Blocking, StreamKind::NonBlocking, StreamKind::LegacyDefault};
-        for (Rows row = m_database.select(table, {"processId", "streamId", "flag", "priority"});
-             row.next();) {
+        for (Rows row = select(table, "processId streamId flag priority"); row.next();) {
             StreamFacts& facts = m_collector.stream(row.integer(0, 0), row.integer(1));
             if (const std::int64_t flag = row.integer(2); flag >= 1 && flag <= std::ssize(kinds))
                 facts.kind = kinds.at(flag - 1);
@@ -132,7 +133,7 @@ protected:
 
     void readDefaultStreams(const std::string& table)
     {
-        for (Rows row = m_database.select(table, {"processId", "nullStreamId|streamId"}); row.next();)
+        for (Rows row = select(table, "processId nullStreamId|streamId"); row.next();)
             m_collector.stream(row.integer(0, 0), row.integer(1)).kind = StreamKind::LegacyDefault;
     }
 

@@ -126,13 +126,13 @@ std::set<std::string, std::less<>> Database::columnsOf(const std::string& table)
     return columns;
 }
 
-Database::Rows Database::select(const std::string& table, const std::vector<std::string_view>& columns)
+Database::Rows Database::select(const std::string& table, std::string_view columns)
 {
     if (!has(table))
         return {*this, ""};
     const auto present = columnsOf(table);
     std::vector<std::string> list;
-    for (const std::string_view choices : columns) {
+    for (const std::string_view choices : split(trimmed(columns), ' ')) {
         const std::vector<std::string_view> names = split(choices, '|');
         const auto found =
             std::ranges::find_if(names, [&](std::string_view name) { return present.contains(name); });
@@ -185,11 +185,11 @@ void Database::failDamaged() const
          shortened(printable(sqlite3_errmsg(m_connection.get())), 200));
 }
 
-Strings::Strings(Database& database, const std::string& table, std::string_view idColumn,
+Strings::Strings(Database& database, const std::string& table, const std::string& idColumn,
                  Collector& collector)
     : m_collector(collector)
 {
-    for (Database::Rows rows = database.select(table, {idColumn, "value"}); rows.next();)
+    for (Database::Rows rows = database.select(table, idColumn + " value"); rows.next();)
         m_entries[rows.integer(0)].text = rows.text(1);
     m_entries.erase(absent);
 }

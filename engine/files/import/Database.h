@@ -39,8 +39,8 @@ public:
     explicit Database(std::string_view bytes);
 
     bool has(const std::string& table) const { return m_tables.contains(table); }
-    /// "a|b" takes the first of these columns that the table has.
-    Rows select(const std::string& table, const std::vector<std::string_view>& columns);
+    /// Spaces separate the columns. "a|b" takes the first of these two that the table has.
+    Rows select(const std::string& table, std::string_view columns);
     /// Throws an Error if the table exists and lacks one of the columns.
     void require(const std::string& table, std::initializer_list<std::string_view> columns);
     /// Estimates the rows of these tables, and adds them to the total that progress is measured against.
@@ -66,7 +66,7 @@ private:
 /// paths and command lines, go no further.
 class Strings {
 public:
-    Strings(Database& database, const std::string& table, std::string_view idColumn, Collector& collector);
+    Strings(Database& database, const std::string& table, const std::string& idColumn, Collector& collector);
 
     std::string_view text(FileId id) const;
     /// Demangles the name.

@@ -5,8 +5,6 @@
 #include "engine/base/Text.h"
 #include "engine/files/import/Readers.h"
 
-#include <map>
-
 namespace warpline {
 namespace {
 

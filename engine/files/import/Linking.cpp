@@ -7,8 +7,6 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/run/Validity.h"
 
-#include <fmt/format.h>
-
 #include <bitset>
 
 namespace warpline::import {

@@ -27,7 +27,8 @@ public:
         readStreams("TARGET_INFO_CUDA_STREAM");
         readDefaultStreams("TARGET_INFO_CUDA_NULL_STREAM");
         readDefaultStreams("TARGET_INFO_CUDA_CONTEXT_INFO");
-        readStreamNames();
+        for (Rows row = select("TARGET_INFO_NVTX_CUDA_STREAM", "processId streamId name"); row.next();)
+            m_collector.stream(row.integer(0), row.integer(1)).name = row.text(2);
         const std::string whyEmpty = m_collector.hasOperations() ? "" : diagnosis();
         return std::move(m_collector).finish(format(), whyEmpty);
     }
@@ -38,7 +39,7 @@ private:
     void readGraphs()
     {
         bool hasGraphs = false;
-        for (Rows row = selectOperations("GRAPH_TRACE", {}); row.next();) {
+        for (Rows row = selectOperations("GRAPH_TRACE"); row.next();) {
             m_collector.add(recordIn(row, OpKind::Graph));
             hasGraphs = true;
         }
@@ -50,9 +51,8 @@ private:
     void readCalls()
     {
         constexpr std::int64_t repeatWithBacktrace = 67;
-        for (Rows row = m_database.select(
-                 activity("RUNTIME"), {"start", "end", "eventClass", "globalTid", "correlationId", "nameId"});
-             row.next();) {
+        Rows row = select(activity("RUNTIME"), "start end eventClass globalTid correlationId nameId");
+        while (row.next()) {
             if (row.integer(2) == repeatWithBacktrace)
                 continue;
             const FileId thread = row.integer(3);
@@ -67,19 +67,16 @@ private:
         constexpr std::int64_t mark = 34;
         constexpr std::int64_t domainCreation = 75;
         constexpr std::array rangeTypes{59, 60, 70, 71};
-        const auto select = [this] {
-            return m_database.select(
-                "NVTX_EVENTS", {"start", "end", "eventType", "text", "textId", "globalTid", "domainId"});
-        };
+        const char* columns = "start end eventType text textId globalTid domainId";
         const auto nameIn = [this](const Rows& row) {
             return row.text(3).empty() ? m_strings.plain(row.integer(4)) : m_collector.intern(row.text(3));
         };
         std::map<std::pair<FileId, FileId>, NameId> domains;
-        for (Rows row = select(); row.next();) {
+        for (Rows row = select("NVTX_EVENTS", columns); row.next();) {
             if (row.integer(2) == domainCreation)
                 domains[{processIn(row.integer(5)), row.integer(6)}] = nameIn(row);
         }
-        for (Rows row = select(); row.next();) {
+        for (Rows row = select("NVTX_EVENTS", columns); row.next();) {
             const std::int64_t type = row.integer(2);
             if (type != mark && std::ranges::count(rangeTypes, type) == 0)
                 continue;
@@ -95,37 +92,23 @@ private:
         }
     }
 
-    void readStreamNames()
-    {
-        for (Rows row = m_database.select("TARGET_INFO_NVTX_CUDA_STREAM", {"processId", "streamId", "name"});
-             row.next();)
-            m_collector.stream(row.integer(0), row.integer(1)).name = row.text(2);
-    }
-
     void readDevices()
     {
-        for (Rows row =
-                 m_database.select("TARGET_INFO_CUDA_GPU",
-                                   {"deviceId", "name", "computeCapabilityMajor", "computeCapabilityMinor",
-                                    "numMultiprocessors", "numMemcpyEngines"});
-             row.next();)
+        for (Rows row = select("TARGET_INFO_CUDA_GPU", "deviceId name " + cuptiDeviceColumns); row.next();)
             m_collector.describe(row.integer(0), deviceIn(row, row.text(1)));
 
         // Operations carry CUDA's number for their GPU, which is not nsys's own.
         std::map<FileId, TraceDevice> devices;
         std::map<FileId, FileId> cudaIds;
-        for (Rows row =
-                 m_database.select("TARGET_INFO_GPU", {"id|deviceId", "name", "computeMajor", "computeMinor",
-                                                       "smCount", "asyncEngines", "cuDevice"});
-             row.next();) {
+        const char* columns = "id|deviceId name computeMajor computeMinor smCount asyncEngines cuDevice";
+        for (Rows row = select("TARGET_INFO_GPU", columns); row.next();) {
             devices[row.integer(0)] = deviceIn(row, row.text(1));
             cudaIds[row.integer(0)] = row.integer(6);
         }
         std::map<std::pair<FileId, FileId>, FileId> gpuOf;
         std::map<FileId, FileId> firstGpuOf;
         bool clashes = false;
-        for (Rows row = m_database.select("TARGET_INFO_CUDA_DEVICE", {"gpuId", "cudaId", "pid"});
-             row.next();) {
+        for (Rows row = select("TARGET_INFO_CUDA_DEVICE", "gpuId cudaId pid"); row.next();) {
             gpuOf[{row.integer(2), row.integer(1)}] = row.integer(0);
             const FileId firstGpu = firstGpuOf.try_emplace(row.integer(1), row.integer(0)).first->second;
             clashes = clashes || firstGpu != row.integer(0);
@@ -147,7 +130,7 @@ private:
     std::string format()
     {
         for (const char* table : {"META_DATA_EXPORT", "EXPORT_META_DATA"}) {
-            for (Rows row = m_database.select(table, {"name", "value"}); row.next();) {
+            for (Rows row = select(table, "name value"); row.next();) {
                 const std::string_view version = row.text(1).substr(0, 20);
                 if (row.text(0) == "EXPORT_PRODUCT_VERSION")
                     return fmt::format("nsys {} export",
@@ -170,7 +153,7 @@ private:
              "nsys saw no CUDA calls: the program made none while the capture ran."},
         }};
         std::string messages;
-        for (Rows row = m_database.select("DIAGNOSTIC_EVENT", {"text"}); row.next();)
+        for (Rows row = select("DIAGNOSTIC_EVENT", "text"); row.next();)
             messages += lowerCase(row.text(0)) + '\n';
         for (const auto& [words, explanation] : known) {
             if (contains(messages, words))

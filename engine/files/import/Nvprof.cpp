@@ -37,10 +37,9 @@ private:
         const std::map<std::int64_t, OpKind> counters{
             {1, OpKind::MigrationUp}, {2, OpKind::MigrationDown}, {8, OpKind::MigrationAcross}};
         constexpr std::int64_t askedByProgram = 1;
-        for (Rows row =
-                 m_database.select(activity("UNIFIED_MEMORY_COUNTER"),
-                                   {"start", "end", "counterKind", "value", "srcId", "dstId", "flags"});
-             row.next();) {
+        Rows row =
+            select(activity("UNIFIED_MEMORY_COUNTER"), "start end counterKind value srcId dstId flags");
+        while (row.next()) {
             if (!counters.contains(row.integer(2)))
                 continue;
             const OpKind kind = counters.at(row.integer(2));
@@ -56,9 +55,9 @@ private:
     {
         for (const bool isDriver : {false, true}) {
             std::map<std::int64_t, NameId> names;
-            for (Rows row = m_database.select(activity(isDriver ? "DRIVER" : "RUNTIME"),
-                                              {"start", "end", "cbid", "threadId", "correlationId"});
-                 row.next();) {
+            Rows row =
+                select(activity(isDriver ? "DRIVER" : "RUNTIME"), "start end cbid threadId correlationId");
+            while (row.next()) {
                 const auto [name, isNew] = names.try_emplace(row.integer(2, 0));
                 if (isNew)
                     name->second = m_collector.intern(functionOfCallback(isDriver, name->first));
@@ -83,9 +82,7 @@ private:
         enum Flag : std::uint64_t { IsMark = 1, IsStart = 2, IsEnd = 4 };
         std::vector<std::pair<FileId, RangeRecord>> starts;
         std::map<FileId, Nanoseconds> ends;
-        for (Rows row = m_database.select(activity("MARKER"),
-                                          {"flags", "timestamp", "id", "objectId", "name", "domain"});
-             row.next();) {
+        for (Rows row = select(activity("MARKER"), "flags timestamp id objectId name domain"); row.next();) {
             const auto flags = static_cast<std::uint64_t>(row.integer(0, 0));
             if ((flags & IsEnd) != 0) {
                 ends[row.integer(2)] = row.integer(1);
@@ -108,10 +105,7 @@ private:
 
     void readDevices()
     {
-        for (Rows row = m_database.select(activity("DEVICE"),
-                                          {"id", "name", "computeCapabilityMajor", "computeCapabilityMinor",
-                                           "numMultiprocessors", "numMemcpyEngines"});
-             row.next();)
+        for (Rows row = select(activity("DEVICE"), "id name " + cuptiDeviceColumns); row.next();)
             m_collector.describe(row.integer(0), deviceIn(row, m_strings.text(row.integer(1))));
     }
 };
