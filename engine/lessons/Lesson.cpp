@@ -9,7 +9,6 @@
 #include "engine/program/script/Tokens.h"
 #include "engine/workloads/Workloads.h"
 
-#include <algorithm>
 #include <set>
 
 namespace warpline::lessons {
@@ -79,35 +78,27 @@ public:
 
     void read(const Field& field)
     {
-        using Read = void (*)(Reader & reader, const Field& field);
-        static const std::map<std::string, Read> keys{
-            {"id", [](Reader& r, const Field& f) { r.m_lesson.id = f.passage().text; }},
-            {"title", [](Reader& r, const Field& f) { r.m_lesson.title = f.passage().text; }},
-            {"device", [](Reader& r, const Field& f) { r.m_lesson.device = r.profile(f.passage().text); }},
-            {"script", [](Reader& r, const Field& f) { r.addScript(f); }},
-            {"run", [](Reader& r, const Field& f) { r.addRun(f); }},
-            {"show", [](Reader& r, const Field& f) { r.show(f); }},
-            {"question", [](Reader& r, const Field& f) { r.m_lesson.question = r.page(f); }},
-            {"choice",
-             [](Reader& r, const Field& f) { r.m_lesson.choices.push_back(assertion(f, r.m_names)); }},
-            {"explain", [](Reader& r, const Field& f) { r.m_lesson.explanation.push_back(r.page(f)); }},
-            {"claim",
-             [](Reader& r, const Field& f) { r.m_lesson.claims.push_back(assertion(f, r.m_names)); }},
-            {"challenge",
-             [](Reader& r, const Field& f) {
-                 r.challenge().words = checked(f.passage(), {{"start", nullptr}});
-             }},
-            {"start", [](Reader& r, const Field& f) { r.challenge().start = r.runOf(f); }},
-            {"free", [](Reader& r, const Field& f) { r.setFree(f); }},
-            {"goal",
-             [](Reader& r, const Field& f) {
-                 r.challenge().goals.push_back(assertion(f, {{"you", nullptr}, {"start", nullptr}}));
-             }},
-            {"solution", [](Reader& r, const Field& f) { r.challenge().solution = r.runOf(f).experiment; }}};
+        const Runs startName{{"start", nullptr}};
+        const Runs goalNames{{"you", nullptr}, {"start", nullptr}};
+        const std::map<std::string, std::function<void()>> keys{
+            {"id", [&] { m_lesson.id = field.passage().text; }},
+            {"title", [&] { m_lesson.title = field.passage().text; }},
+            {"device", [&] { m_lesson.device = profile(field.passage().text); }},
+            {"script", [&] { addScript(field); }},
+            {"run", [&] { addRun(field); }},
+            {"show", [&] { show(field); }},
+            {"question", [&] { m_lesson.question = page(field); }},
+            {"choice", [&] { m_lesson.choices.push_back(assertion(field, m_names)); }},
+            {"explain", [&] { m_lesson.explanation.push_back(page(field)); }},
+            {"claim", [&] { m_lesson.claims.push_back(assertion(field, m_names)); }},
+            {"challenge", [&] { challenge().words = checked(field.passage(), startName); }},
+            {"start", [&] { challenge().start = runOf(field); }},
+            {"free", [&] { setFree(field); }},
+            {"goal", [&] { challenge().goals.push_back(assertion(field, goalNames)); }},
+            {"solution", [&] { challenge().solution = runOf(field).experiment; }}};
         const auto found = keys.find(field.key);
         if (found == keys.end()) {
             std::vector<std::string> known;
-
             for (const auto& each : keys)
                 known.push_back(each.first);
             fail(ErrorKind::File, "\"{}\" is no key of a lesson.{}", shortened(field.key, 40),
@@ -122,7 +113,7 @@ public:
                              field.key == "claim" || field.key == "goal";
         if (!m_seen.insert(field.key + (isNamed ? " " + field.name : "")).second && !repeats)
             fail(ErrorKind::File, "The lesson has this \"{}\" already.", field.key);
-        found->second(*this, field);
+        found->second();
     }
 
     Lesson finish(SourceLocation end) &&
@@ -300,11 +291,6 @@ private:
 
 } // namespace
 
-bool Challenge::isFree(std::string_view knob) const
-{
-    return std::ranges::find(free, knob) != free.end();
-}
-
 bool isLesson(std::string_view text)
 {
     return lowerCase(plainText(text.substr(0, 64))).starts_with(magic);
@@ -352,14 +338,12 @@ LessonPtr loadLesson(const std::string& idOrPath, const NsysExporter& exporter)
         return *found;
     }
     const std::string text = readFile(idOrPath, mib);
-    try {
+    return withContext("Cannot open " + printable(idOrPath), [&] {
         const fs::path file = fs::absolute(idOrPath);
         Lesson lesson = parseLesson(text, file.parent_path(), exporter);
         lesson.file = file;
         return std::make_shared<const Lesson>(std::move(lesson));
-    } catch (const Error& error) {
-        fail(ErrorKind::File, "Cannot open {}. {}", printable(idOrPath), error.what());
-    }
+    });
 }
 
 } // namespace warpline::lessons

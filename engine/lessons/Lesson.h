@@ -4,6 +4,7 @@
 #include "engine/files/import/Import.h"
 #include "engine/lessons/Formula.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace warpline::lessons {
@@ -47,7 +48,7 @@ struct Challenge {
     /// An answer that passes, for testing the lesson.
     std::optional<Experiment> solution;
 
-    bool isFree(std::string_view knob) const;
+    bool isFree(std::string_view knob) const { return std::ranges::find(free, knob) != free.end(); }
 };
 
 struct Lesson {

@@ -34,7 +34,7 @@ struct Grade {
     /// This is null if the answer could not be run.
     ResultPtr result;
 
-    bool passed() const;
+    bool passed() const { return std::ranges::all_of(checks, &Verdict::holds); }
 };
 
 /// Simulates the answer again, on the challenge's device. `device` counts only where that is free.

@@ -26,35 +26,28 @@ constexpr auto searchSpace =
 
 /// Runs points one after another. Once the worker has failed twice in a row, it tries no more: each try could
 /// ask for a password, or wait for a host that is gone.
-class PointRunner {
-public:
-    PointRunner(Backend& backend, const DeviceProfile* model, std::stop_token stop)
-        : m_backend(backend), m_model(model), m_stop(std::move(stop))
-    {
-    }
+struct PointRunner {
+    Backend& backend;
+    const DeviceProfile* model;
+    std::stop_token stop;
+    std::vector<std::string> workerErrors = {};
 
     SweepPoint operator()(const Request& request, const ProgressCallback& progress)
     {
-        if (m_workerErrors.size() == 2)
-            return {request.experiment, nullptr, m_workerErrors.back()};
+        if (workerErrors.size() == 2)
+            return {request.experiment, nullptr, workerErrors.back()};
         try {
-            const RunPtr run = m_backend.run(request, m_stop, progress);
-            m_workerErrors.clear();
-            return {request.experiment, analyzeRun(run, request.simulated ? nullptr : m_model, m_stop)};
+            const RunPtr run = backend.run(request, stop, progress);
+            workerErrors.clear();
+            return {request.experiment, analyzeRun(run, request.simulated ? nullptr : model, stop)};
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::NoGpu)
                 throw;
             if (error.kind() == ErrorKind::Worker)
-                m_workerErrors.emplace_back(error.what());
+                workerErrors.emplace_back(error.what());
             return {request.experiment, nullptr, error.what()};
         }
     }
-
-private:
-    Backend& m_backend;
-    const DeviceProfile* m_model;
-    std::stop_token m_stop;
-    std::vector<std::string> m_workerErrors;
 };
 
 /// Every combination that does the same work, simplest first.
@@ -164,7 +157,7 @@ void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& st
 {
     const std::vector<Experiment> experiments = plan.experiments();
     const std::int64_t count = std::ssize(experiments);
-    PointRunner runPoint(backend, plan.model ? &*plan.model : nullptr, stop);
+    PointRunner runPoint{backend, plan.model ? &*plan.model : nullptr, stop};
     for (std::int64_t i = 0; i < count; ++i) {
         throwIfStopped(stop);
         const Progress step{ratio(i, count), fmt::format("Sweep: point {} of {}", i + 1, count)};
@@ -198,7 +191,7 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
         if (const auto time = attempt([&] { return predictTotal(variant, model, stop); }))
             predicted.emplace_back(*time, &variant);
     }
-    PointRunner runPoint(backend, &model, stop);
+    PointRunner runPoint{backend, &model, stop};
     std::vector<SweepPoint> points;
     const auto addPoint = [&](const Experiment& experiment) {
         const Progress step{0.5 + 0.5 * ratio(std::ssize(points), maxLeaders), "Running the leaders"};
