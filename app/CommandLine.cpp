@@ -33,17 +33,15 @@ void protectInputsOf(const CLI::App& command)
 }
 
 /// The command runs at the end of parsing, unless a subcommand of its own was named.
-template <class Options>
-CLI::App& addCommand(CLI::App& parent, const char* name, const char* help, ExitStatus (*run)(const Options&),
-                     const std::shared_ptr<Options>& options)
+CLI::App& addCommand(CLI::App& parent, const char* name, const char* help, void (*run)(const Options&),
+                     const Options& options)
 {
     CLI::App& command = *parent.add_subcommand(name, help);
-    command.callback([&command, run, options] {
+    command.callback([&command, run, &options] {
         if (!command.get_subcommands().empty())
             return;
         protectInputsOf(command);
-        if (const ExitStatus status = run(*options); status != ExitStatus::Done)
-            throw CLI::RuntimeError(static_cast<int>(status));
+        run(options);
     });
     return command;
 }
@@ -87,16 +85,16 @@ void addScript(CLI::App& command, std::optional<std::string>& file)
     addOption(command, "file", "SCRIPT", file, "A script, in place of a built-in workload");
 }
 
-void addTarget(CLI::App& command, Target& target)
+void addTarget(CLI::App& command, Options& options)
 {
-    addScript(command, target.scriptFile);
-    addChoice(command, "--backend", target.backend, "auto takes a GPU if there is one and no --device",
+    addScript(command, options.scriptFile);
+    addChoice(command, "--backend", options.backend, "auto takes a GPU if there is one and no --device",
               {"auto", "cuda", "sim"});
-    addDeviceFlag(command, target.device);
-    addOption(command, "--predict-with", "PROFILE", target.predictWith,
+    addDeviceFlag(command, options.device);
+    addOption(command, "--predict-with", "PROFILE", options.predictWith,
               "Predict a real run with this calibrated profile");
-    addRemote(command, target.remote);
-    addKnobFlags(command, target.knobs);
+    addRemote(command, options.remote);
+    addKnobFlags(command, options.knobs);
 }
 
 void addPictureFlags(CLI::App& command, PictureOptions& look)
@@ -120,188 +118,178 @@ void addPictureFlags(CLI::App& command, PictureOptions& look)
               {"chunk", "stream", "kind"});
 }
 
-void addRun(CLI::App& app)
+void addRun(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<RunOptions>();
     CLI::App& run =
         addCommand(app, "run", "Run one experiment, and print its timeline and figures", runCommand, options);
-    addJson(run, options->json);
-    addTarget(run, options->target);
-    run.add_flag("--balance", options->balance,
+    addJson(run, options.json);
+    addTarget(run, options);
+    run.add_flag("--balance", options.balance,
                  "First pick the --work that makes the kernel as long as the copies");
-    addOption(run, "--baseline", "KNOB=VALUE", options->baseline,
+    addOption(run, "--baseline", "KNOB=VALUE", options.baseline,
               "Compare with a run that has these knobs changed");
-    addOption(run, "-o,--output", "OUT", options->output, outputHelp);
-    addPictureFlags(run, options->look);
+    addOption(run, "-o,--output", "OUT", options.output, outputHelp);
+    addPictureFlags(run, options.look);
 }
 
-void addSweep(CLI::App& app)
+void addSweep(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<SweepOptions>();
     CLI::App& sweep = addCommand(app, "sweep", "Run an experiment at several values of one or two knobs",
                                  sweepCommand, options);
-    addJson(sweep, options->json);
-    addOption(sweep, "--vary", "KNOB=V1,V2,...", options->vary,
+    addJson(sweep, options.json);
+    addOption(sweep, "--vary", "KNOB=V1,V2,...", options.vary,
               "Give it once or twice. Lists of GPUs are separated by semicolons. A kernel of the lab has a "
               "sweep of its own");
-    sweep.add_flag("--best", options->best,
+    sweep.add_flag("--best", options.best,
                    "Instead, search for the fastest layout, chunks, streams and block size");
-    addOption(sweep, "-o,--output", "OUT", options->output,
+    addOption(sweep, "-o,--output", "OUT", options.output,
               "Save the points (.csv) or their runs (.warpline)");
-    addTarget(sweep, options->target);
+    addTarget(sweep, options);
 }
 
-void addReportAndExport(CLI::App& app)
+void addReportAndExport(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<FileOptions>();
     const auto add = [&](const char* name, const char* help, auto run) -> CLI::App& {
         CLI::App& command = addCommand(app, name, help, run, options);
-        addOption(command, "file", "FILE", options->file, "A session, or a trace of nsys, nvprof or PyTorch")
+        addOption(command, "file", "FILE", options.file, "A session, or a trace of nsys, nvprof or PyTorch")
             ->required();
-        addJson(command, options->json);
-        addOption(command, "--run", "N", options->run,
+        addJson(command, options.json);
+        addOption(command, "--run", "N", options.run,
                   "Which of a session's runs, counted from 1; default the last");
-        addOption(command, "--baseline", "FILE", options->baselineFile, "Compare with this session or trace");
-        addOption(command, "--baseline-run", "N", options->baselineRun,
+        addOption(command, "--baseline", "FILE", options.baselineFile, "Compare with this session or trace");
+        addOption(command, "--baseline-run", "N", options.baselineRun,
                   "Compare with this run of that file, or of the same one");
-        CLI::Option* range = addOption(command, "--range", "NAME", options->range,
-                                       "Only the work that this NVTX range issued");
-        addOption(command, "--nth", "N", options->nth, "Which range of that name; default 1")->needs(range);
-        addOption(command, "--from", "TIME", options->from, "Only from this time on, such as 1.5ms")
+        CLI::Option* range =
+            addOption(command, "--range", "NAME", options.range, "Only the work that this NVTX range issued");
+        addOption(command, "--nth", "N", options.nth, "Which range of that name; default 1")->needs(range);
+        addOption(command, "--from", "TIME", options.from, "Only from this time on, such as 1.5ms")
             ->excludes(range);
-        addOption(command, "--to", "TIME", options->to, "Only up to this time")->excludes(range);
+        addOption(command, "--to", "TIME", options.to, "Only up to this time")->excludes(range);
         return command;
     };
     add("report", "Print the summary and findings of a session or a trace", reportCommand);
     CLI::App& exporter = add("export", "Write a session or a trace in another format", exportCommand);
-    addOption(exporter, "-o,--output", "OUT", options->output, outputHelp)->required();
-    addOption(exporter, "--stack", "LIST", options->stack, "Draw these runs on one axis: 1,3 or all");
-    addPictureFlags(exporter, options->look);
+    addOption(exporter, "-o,--output", "OUT", options.output, outputHelp)->required();
+    addOption(exporter, "--stack", "LIST", options.stack, "Draw these runs on one axis: 1,3 or all");
+    addPictureFlags(exporter, options.look);
 }
 
 /// What follows "profile ... --" belongs to another program, so this takes it out of `arguments`.
-void addProfile(CLI::App& app, std::vector<std::string>& arguments)
+void addProfile(CLI::App& app, Options& options, std::vector<std::string>& arguments)
 {
-    const auto options = std::make_shared<ProfileOptions>();
     const auto separator = std::ranges::find(arguments, "--");
     if (separator != arguments.end() && arguments.front() == "profile") {
-        options->program.assign(separator + 1, arguments.end());
-        if (options->program.empty())
+        options.program.assign(separator + 1, arguments.end());
+        if (options.program.empty())
             fail(ErrorKind::Usage, "A program must follow --.");
         arguments.erase(separator, arguments.end());
         // The program may read any file that its arguments name.
-        std::ranges::for_each(options->program, protectInput);
+        std::ranges::for_each(options.program, protectInput);
     }
     CLI::App& profile =
         addCommand(app, "profile", "Run an experiment under nsys, or with -- PROGRAM ARGS any CUDA program",
                    profileCommand, options);
-    addJson(profile, options->json);
-    addOption(profile, "-o,--output", "X.warpline", options->output,
+    addJson(profile, options.json);
+    addOption(profile, "-o,--output", "X.warpline", options.output,
               "The session, with nsys's report beside it; default profile.warpline");
-    addChoice(profile, "--backend", options->backend, "nsys can only watch a real GPU", {"auto", "cuda"});
-    addScript(profile, options->scriptFile);
-    addKnobFlags(profile, options->knobs);
+    addChoice(profile, "--backend", options.profileBackend, "nsys can only watch a real GPU",
+              {"auto", "cuda"});
+    addScript(profile, options.scriptFile);
+    addKnobFlags(profile, options.knobs);
 }
 
-void addCorrelate(CLI::App& app)
+void addCorrelate(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<CorrelateOptions>();
     CLI::App& command = addCommand(app, "correlate", "Join a session's runs to nsys's trace of them",
                                    correlateCommand, options);
-    addOption(command, "session", "SESSION", options->session, "A .warpline file")->required();
-    addOption(command, "trace", "TRACE", options->trace,
+    addOption(command, "session", "SESSION", options.file, "A .warpline file")->required();
+    addOption(command, "trace", "TRACE", options.trace,
               "nsys's report or SQLite export; default the session's own captures");
-    addJson(command, options->json);
-    addOption(command, "--run", "N", options->run, "Only this run, counted from 1");
-    addOption(command, "-o,--output", "OUT", options->output,
+    addJson(command, options.json);
+    addOption(command, "--run", "N", options.run, "Only this run, counted from 1");
+    addOption(command, "-o,--output", "OUT", options.output,
               "Save both as one session (.warpline), or as a picture (.png, .svg, .pdf)");
-    addPictureFlags(command, options->look);
+    addPictureFlags(command, options.look);
 }
 
-void addOccupancy(CLI::App& app)
+void addOccupancy(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<OccupancyOptions>();
     CLI::App& command =
         addCommand(app, "occupancy", "Compute a launch's theoretical occupancy", occupancyCommand, options);
-    addJson(command, options->json);
-    addOption(command, "--cc", "X.Y", options->capability, "Compute capability, such as 8.6");
-    addOption(command, "--device", "PROFILE", options->device, "Or a built-in device or profile file");
-    addOption(command, "--block", "N", options->block,
+    addJson(command, options.json);
+    addOption(command, "--cc", "X.Y", options.capability, "Compute capability, such as 8.6");
+    addOption(command, "--device", "PROFILE", options.device, "Or a built-in device or profile file");
+    addOption(command, "--block", "N", options.block,
               "Threads in a block, or its sides as in 16x16; default 256");
-    addOption(command, "--registers", "N", options->registers, "Registers of a thread; default 32");
-    addOption(command, "--shared", "SIZE", options->shared,
+    addOption(command, "--registers", "N", options.registers, "Registers of a thread; default 32");
+    addOption(command, "--shared", "SIZE", options.shared,
               "Shared memory of a block, on top of a compiled kernel's own; default 0");
-    addOption(command, "--barriers", "N", options->barriers, "Barriers that a block uses; default 0");
-    addOption(command, "--carve-out", "SIZE", options->carveOut,
+    addOption(command, "--barriers", "N", options.barriers, "Barriers that a block uses; default 0");
+    addOption(command, "--carve-out", "SIZE", options.carveOut,
               "The SM's shared memory, as a size or a share such as 50%; default the largest");
-    command.add_flag("--no-opt-in", options->withoutOptIn, "The kernel has not opted in to more than 48 KiB");
-    addOption(command, "--grid", "N", options->grid, "Blocks in the grid, for its waves and losses");
-    addOption(command, "--sms", "N", options->sms, "SMs, where --cc names no device");
-    addOption(command, "--from", "FILE", options->from,
+    command.add_flag("--no-opt-in", options.withoutOptIn, "The kernel has not opted in to more than 48 KiB");
+    addOption(command, "--grid", "N", options.grid, "Blocks in the grid, for its waves and losses");
+    addOption(command, "--sms", "N", options.sms, "SMs, where --cc names no device");
+    addOption(command, "--from", "FILE", options.toolOutput,
               "The output of ptxas -v, cuobjdump -res-usage or deviceQuery; - for standard input");
-    addOption(command, "--kernel", "NAME", options->kernel,
+    addOption(command, "--kernel", "NAME", options.kernel,
               "One of its kernels, by number or by part of the name");
 }
 
-void addDevices(CLI::App& app)
+void addDevices(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<DevicesOptions>();
     CLI::App& devices = addCommand(app, "devices", "List this machine's GPUs and the simulated ones",
                                    devicesCommand, options);
-    addJson(devices, options->json);
-    CLI::Option* from = addOption(devices, "--from", "FILE", options->from,
+    addJson(devices, options.json);
+    CLI::Option* from = addOption(devices, "--from", "FILE", options.toolOutput,
                                   "List those in deviceQuery's output instead; - for standard input");
-    addOption(devices, "-o,--output", "PROFILE.json", options->output, "Save one of those as a profile")
+    addOption(devices, "-o,--output", "PROFILE.json", options.output, "Save one of those as a profile")
         ->needs(from);
-    addOption(devices, "--gpus", "N", options->gpu, "Which one; default 0")->needs(from);
-    addRemote(devices, options->remote);
+    addOption(devices, "--gpus", "N", options.gpu, "Which one; default 0")->needs(from);
+    addRemote(devices, options.remote);
     from->excludes("--remote");
 }
 
-void addCalibrate(CLI::App& app)
+void addCalibrate(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<CalibrateOptions>();
     CLI::App& command = addCommand(app, "calibrate", "Measure this machine's GPU, for the simulator",
                                    calibrateCommand, options);
-    addJson(command, options->json);
-    addOption(command, "-o,--output", "PROFILE.json", options->output, "Where the profile goes")->required();
-    addOption(command, "--gpus", "N", options->gpu, "Which GPU; default 0");
-    addRemote(command, options->remote);
+    addJson(command, options.json);
+    addOption(command, "-o,--output", "PROFILE.json", options.output, "Where the profile goes")->required();
+    addOption(command, "--gpus", "N", options.gpu, "Which GPU; default 0");
+    addRemote(command, options.remote);
 }
 
-void addLessons(CLI::App& app)
+void addLessons(CLI::App& app, Options& options)
 {
-    const auto options = std::make_shared<LessonOptions>();
     CLI::App& lessons =
         addCommand(app, "lessons", "List the lessons, run one, or grade answers to its challenge",
                    listLessonsCommand, options);
-    addJson(lessons, options->json);
+    addJson(lessons, options.json);
     const auto add = [&](const char* name, const char* help, auto run) -> CLI::App& {
         CLI::App& command = addCommand(lessons, name, help, run, options);
-        addOption(command, "lesson", "LESSON", options->lesson, "A built-in lesson's id, or a lesson's file")
+        addOption(command, "lesson", "LESSON", options.lesson, "A built-in lesson's id, or a lesson's file")
             ->required();
         return command;
     };
     add("show", "Print a lesson's file, to copy and edit", showLessonCommand);
     CLI::App& run = add("run", "Run a lesson, and print it with its figures and claims", runLessonCommand);
-    addRemote(run, options->remote);
-    addJson(run, options->json);
-    addChoice(run, "--backend", options->backend, "auto takes a GPU if there is one",
-              {"auto", "cuda", "sim"});
+    addRemote(run, options.remote);
+    addJson(run, options.json);
+    addChoice(run, "--backend", options.backend, "auto takes a GPU if there is one", {"auto", "cuda", "sim"});
     CLI::App& check = add("check", "Grade answers by simulating them again", checkLessonCommand);
-    addOption(check, "submissions", "SUBMISSION", options->submissions,
+    addOption(check, "submissions", "SUBMISSION", options.submissions,
               "Sessions, scripts, or text files with a command line")
         ->required();
-    addJson(check, options->json);
+    addJson(check, options.json);
 }
 
-void addWorker(CLI::App& app)
+void addWorker(CLI::App& app, Options& options)
 {
-    const auto idle = std::make_shared<std::optional<std::string>>();
     CLI::App& worker =
         addCommand(app, "worker", "Serve runs over standard input and output, for another Warpline",
-                   workerCommand, idle);
-    addOption(worker, "--idle", "TIME", *idle, "Leave after so long without work");
+                   workerCommand, options);
+    addOption(worker, "--idle", "TIME", options.idle, "Leave after so long without work");
 }
 
 void addManual(CLI::App& app)
@@ -342,16 +330,17 @@ ExitStatus dispatch(std::vector<std::string> arguments)
     addRemote(app, remote);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(32);
-    addRun(app);
-    addSweep(app);
-    addReportAndExport(app);
-    addProfile(app, arguments);
-    addCorrelate(app);
-    addOccupancy(app);
-    addDevices(app);
-    addCalibrate(app);
-    addLessons(app);
-    addWorker(app);
+    Options options;
+    addRun(app, options);
+    addSweep(app, options);
+    addReportAndExport(app, options);
+    addProfile(app, options, arguments);
+    addCorrelate(app, options);
+    addOccupancy(app, options);
+    addDevices(app, options);
+    addCalibrate(app, options);
+    addLessons(app, options);
+    addWorker(app, options);
     addManual(app);
     app.parse_complete_callback([&] {
         if (remote.host && !app.get_subcommands().empty())
@@ -364,8 +353,6 @@ ExitStatus dispatch(std::vector<std::string> arguments)
     } catch (const CLI::Success& request) {
         app.exit(request);
         return ExitStatus::Done;
-    } catch (const CLI::RuntimeError& failure) {
-        return static_cast<ExitStatus>(failure.get_exit_code());
     } catch (const CLI::ParseError& error) {
         const auto commands = app.get_subcommands();
         fail(ErrorKind::Usage, "{}. See \"warpline {}--help\".", error.what(),

@@ -1,26 +1,113 @@
 #pragma once
 
-#include "app/Options.h"
+#include "engine/process/RemoteHost.h"
+#include "engine/workloads/Workloads.h"
 
-/// Each command returns its exit status, and throws an Error for main to report.
+/// The commands, and the command line that they read.
 namespace warpline::app {
 
-enum class ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
+struct RemoteOptions {
+    std::optional<std::string> host;
+    std::string launcher;
+    std::string program = RemoteHost().program;
+    std::string idle = "5";
+};
 
-ExitStatus runCommand(const RunOptions& options);
-ExitStatus sweepCommand(const SweepOptions& options);
-ExitStatus reportCommand(const FileOptions& options);
-ExitStatus exportCommand(const FileOptions& options);
-ExitStatus profileCommand(const ProfileOptions& options);
-ExitStatus correlateCommand(const CorrelateOptions& options);
-ExitStatus occupancyCommand(const OccupancyOptions& options);
-ExitStatus devicesCommand(const DevicesOptions& options);
-ExitStatus calibrateCommand(const CalibrateOptions& options);
-ExitStatus listLessonsCommand(const LessonOptions& options);
-ExitStatus showLessonCommand(const LessonOptions& options);
-ExitStatus runLessonCommand(const LessonOptions& options);
-ExitStatus checkLessonCommand(const LessonOptions& options);
-ExitStatus workerCommand(const std::optional<std::string>& idle);
+struct PictureOptions {
+    std::string picture = "timeline";
+    std::string theme = "light";
+    std::string lanes = "engines";
+    std::string colour = "chunk";
+    std::string preset = "screen";
+    /// WIDTH or WIDTHxHEIGHT
+    std::optional<std::string> size;
+    std::optional<double> scale;
+    std::string title;
+    bool legend = false;
+    /// LABEL=TEXT
+    std::vector<std::string> notes;
+};
+
+/// The command line as it was typed. Each command reads its own flags, and checks their values.
+struct Options {
+    bool json = false;
+    std::optional<std::string> output;
+    PictureOptions look;
+
+    // What to run, and where.
+    KnobTexts knobs;
+    std::optional<std::string> scriptFile;
+    std::string backend = "auto";
+    std::optional<std::string> device;
+    std::optional<std::string> predictWith;
+    std::string gpu = "0";
+    RemoteOptions remote;
+
+    // run and sweep
+    bool balance = false;
+    /// KNOB=VALUE changes that make the baseline.
+    std::vector<std::string> baseline;
+    std::vector<std::string> vary;
+    bool best = false;
+
+    // profile
+    /// A program and its arguments, in place of the knobs.
+    std::vector<std::string> program;
+    std::string profileBackend = "cuda";
+
+    // report, export and correlate
+    std::string file;
+    std::optional<std::string> trace;
+    std::optional<std::int64_t> run;
+    std::optional<std::string> baselineFile;
+    std::optional<std::int64_t> baselineRun;
+    std::optional<std::string> from;
+    std::optional<std::string> to;
+    std::optional<std::string> range;
+    std::int64_t nth = 1;
+    /// Runs for one picture: "1,3" or "all".
+    std::optional<std::string> stack;
+
+    // occupancy and devices
+    /// A file with the output of ptxas, cuobjdump or deviceQuery.
+    std::optional<std::string> toolOutput;
+    std::optional<std::string> kernel;
+    std::optional<std::string> capability;
+    std::string block = "256";
+    std::optional<std::string> registers;
+    std::string shared = "0";
+    std::optional<std::string> barriers;
+    std::optional<std::string> carveOut;
+    bool withoutOptIn = false;
+    std::optional<std::string> grid;
+    std::optional<std::string> sms;
+
+    // lessons
+    /// An id or a file.
+    std::string lesson;
+    std::vector<std::string> submissions;
+
+    // worker
+    std::optional<std::string> idle;
+};
+
+/// Each command throws an Error for main to report, also where it has printed a result that is wrong.
+void runCommand(const Options& options);
+void sweepCommand(const Options& options);
+void reportCommand(const Options& options);
+void exportCommand(const Options& options);
+void profileCommand(const Options& options);
+void correlateCommand(const Options& options);
+void occupancyCommand(const Options& options);
+void devicesCommand(const Options& options);
+void calibrateCommand(const Options& options);
+void listLessonsCommand(const Options& options);
+void showLessonCommand(const Options& options);
+void runLessonCommand(const Options& options);
+void checkLessonCommand(const Options& options);
+void workerCommand(const Options& options);
+
+enum class ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
 
 /// Parses the arguments after the program's name. It runs the command that they name, or opens the window.
 ExitStatus dispatch(std::vector<std::string> arguments);

@@ -38,46 +38,43 @@ DeviceList devicesIn(const std::string& path)
 
 } // namespace
 
-ExitStatus devicesCommand(const DevicesOptions& options)
+void devicesCommand(const Options& options)
 {
     const DeviceList devices =
-        options.from ? devicesIn(*options.from) : backendFor(options.remote)->devices();
+        options.toolOutput ? devicesIn(*options.toolOutput) : backendFor(options.remote)->devices();
     if (options.output) {
         const std::int64_t which =
             parseNumber("gpus", KnobType::Count, 0, std::ssize(devices.gpus) - 1, options.gpu);
         writeFile(*options.output, serializeProfile(devices.gpus[which].profile));
     }
     print(options.json ? json::deviceReport(devices) : text::deviceReport(devices));
-    return ExitStatus::Done;
 }
 
-ExitStatus calibrateCommand(const CalibrateOptions& options)
+void calibrateCommand(const Options& options)
 {
     const auto gpu =
         static_cast<GpuOrdinal>(parseNumber("gpus", KnobType::Count, 0, knobs::gpus.maximum, options.gpu));
-    requireWritable(options.output);
+    requireWritable(*options.output);
     const DeviceProfile profile = calibrate(*backendFor(options.remote), gpu, {}, consoleProgress());
     const std::string document = serializeProfile(profile);
-    writeFile(options.output, document);
+    writeFile(*options.output, document);
     print(options.json
               ? document
               : fmt::format("{}: {:.1f} GB/s up, {:.1f} GB/s down, {:.0f} GB/s in device memory.\n"
                             "Saved as {}. Anyone can simulate this machine with --device and that file.\n",
                             profile.name, profile.uploadRate, profile.downloadRate, profile.memoryRate,
-                            options.output));
-    return ExitStatus::Done;
+                            *options.output));
 }
 
-ExitStatus workerCommand(const std::optional<std::string>& idle)
+void workerCommand(const Options& options)
 {
     const Nanoseconds timeout =
-        parseNumber("idle", KnobType::Duration, 0, 86'400 * second, idle.value_or("0"));
+        parseNumber("idle", KnobType::Duration, 0, 86'400 * second, options.idle.value_or("0"));
     LocalBackend backend;
     // A remote worker must answer a cancel itself. A local one is ended by its parent.
-    if (idle)
+    if (options.idle)
         backend.keepLongRunsCancellable();
     serveBackend(backend, std::cin, std::cout, timeout);
-    return ExitStatus::Done;
 }
 
 } // namespace warpline::app

@@ -17,14 +17,14 @@ namespace {
 constexpr const char* defaultDevice = "h200";
 
 /// Empty for a real GPU.
-std::optional<DeviceProfile> deviceToSimulate(const Target& target, Backend& backend)
+std::optional<DeviceProfile> deviceToSimulate(const Options& options, Backend& backend)
 {
-    if (target.backend == "cuda" && target.device)
+    if (options.backend == "cuda" && options.device)
         fail(ErrorKind::Usage,
              "--device names a simulated device. With --backend cuda, choose a GPU with --gpus.");
-    if (target.backend == "sim" || target.device)
-        return loadProfile(target.device.value_or(defaultDevice));
-    if (target.backend == "cuda")
+    if (options.backend == "sim" || options.device)
+        return loadProfile(options.device.value_or(defaultDevice));
+    if (options.backend == "cuda")
         return std::nullopt;
     const DeviceList devices = backend.devices();
     if (!devices.gpus.empty())
@@ -35,9 +35,9 @@ std::optional<DeviceProfile> deviceToSimulate(const Target& target, Backend& bac
 }
 
 /// The profile that predicts a real run.
-std::optional<DeviceProfile> modelFor(const Target& target)
+std::optional<DeviceProfile> modelFor(const Options& options)
 {
-    return target.predictWith ? std::optional(loadProfile(*target.predictWith)) : std::nullopt;
+    return options.predictWith ? std::optional(loadProfile(*options.predictWith)) : std::nullopt;
 }
 
 std::pair<std::string, std::string> splitSetting(std::string_view flag, std::string_view text)
@@ -49,7 +49,7 @@ std::pair<std::string, std::string> splitSetting(std::string_view flag, std::str
 }
 
 /// Empty for --best. Without --vary, a kernel of the lab has a sweep of its own.
-std::vector<SweepAxis> axesFor(const SweepOptions& options, const Experiment& experiment)
+std::vector<SweepAxis> axesFor(const Options& options, const Experiment& experiment)
 {
     std::vector<SweepAxis> axes;
     const LabFacts* lab = labOf(experiment);
@@ -71,9 +71,9 @@ std::vector<SweepAxis> axesFor(const SweepOptions& options, const Experiment& ex
 
 } // namespace
 
-ExitStatus runCommand(const RunOptions& options)
+void runCommand(const Options& options)
 {
-    Request request{experimentOf(options.target.knobs, options.target.scriptFile)};
+    Request request{experimentOf(options.knobs, options.scriptFile)};
     KnobTexts baselineKnobs;
     for (const std::string& setting : options.baseline)
         baselineKnobs.push_back(splitSetting("--baseline", setting));
@@ -81,10 +81,10 @@ ExitStatus runCommand(const RunOptions& options)
     withKnobs(request.experiment, baselineKnobs);
     if (options.output)
         requireOutput(*options.output);
-    const std::optional<DeviceProfile> model = modelFor(options.target);
+    const std::optional<DeviceProfile> model = modelFor(options);
 
-    const std::unique_ptr<Backend> backend = backendFor(options.target.remote);
-    request.simulated = deviceToSimulate(options.target, *backend);
+    const std::unique_ptr<Backend> backend = backendFor(options.remote);
+    request.simulated = deviceToSimulate(options, *backend);
     if (options.balance)
         request.experiment = balanceStages(*backend, request, {}, consoleProgress());
     const auto run = [&](const Experiment& experiment) {
@@ -92,7 +92,7 @@ ExitStatus runCommand(const RunOptions& options)
             return analyzeRun(backend->run({experiment, request.simulated}, {}, consoleProgress()),
                               model && !request.simulated ? &*model : nullptr);
         } catch (const Error& error) {
-            throw withScriptLine(error, experiment, options.target.scriptFile);
+            throw withScriptLine(error, experiment, options.scriptFile);
         }
     };
     const ResultPtr baseline =
@@ -105,21 +105,18 @@ ExitStatus runCommand(const RunOptions& options)
     };
     saveAndPrint(save, options.json ? json::runReport(*result, baseline.get())
                                     : text::runReport(*result, baseline.get()));
-    if (!result->run->failedVerification() && !(baseline && baseline->run->failedVerification()))
-        return ExitStatus::Done;
-    tell("warpline: The GPU's result is wrong.");
-    return ExitStatus::Failed;
+    if (result->run->failedVerification() || (baseline && baseline->run->failedVerification()))
+        fail(ErrorKind::Cuda, "The GPU's result is wrong.");
 }
 
-ExitStatus sweepCommand(const SweepOptions& options)
+void sweepCommand(const Options& options)
 {
-    SweepPlan plan{.base = {experimentOf(options.target.knobs, options.target.scriptFile)},
-                   .model = modelFor(options.target)};
+    SweepPlan plan{.base = {experimentOf(options.knobs, options.scriptFile)}, .model = modelFor(options)};
     plan.axes = axesFor(options, plan.base.experiment);
     if (options.output)
         requireOutput(*options.output, {".csv", ".warpline"});
-    const std::unique_ptr<Backend> backend = backendFor(options.target.remote);
-    plan.base.simulated = deviceToSimulate(options.target, *backend);
+    const std::unique_ptr<Backend> backend = backendFor(options.remote);
+    plan.base.simulated = deviceToSimulate(options, *backend);
 
     // The whole points would not fit in memory, so each output takes what it needs as they arrive.
     const bool savesSession = options.output && hasSuffix(*options.output, sessionSuffix);
@@ -153,10 +150,8 @@ ExitStatus sweepCommand(const SweepOptions& options)
     const auto failed = std::ranges::count_if(points, [](const SweepPoint& point) {
         return !point.result || point.result->run->failedVerification();
     });
-    if (failed == 0)
-        return ExitStatus::Done;
-    tell(fmt::format("warpline: {} of {} failed.", failed, counted(std::ssize(points), "point")));
-    return ExitStatus::Failed;
+    if (failed > 0)
+        fail(ErrorKind::Limit, "{} of {} failed.", failed, counted(std::ssize(points), "point"));
 }
 
 } // namespace warpline::app

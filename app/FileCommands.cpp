@@ -19,7 +19,7 @@ Nanoseconds parseTimeFlag(const char* flag, const std::string& text)
     return *time;
 }
 
-std::optional<Focus> focusFor(const FileOptions& options, const Trace& trace)
+std::optional<Focus> focusFor(const Options& options, const Trace& trace)
 {
     if (options.range)
         return focusOnRange(trace, *options.range, options.nth);
@@ -40,7 +40,7 @@ struct Selection {
     ResultPtr baseline;
 };
 
-Selection loadSelection(const FileOptions& options)
+Selection loadSelection(const Options& options)
 {
     Selection selection{openWithProgress(options.file).session};
     const Session& session = selection.session;
@@ -103,7 +103,7 @@ std::string describeSession(const Session& session, std::int64_t shown)
 
 } // namespace
 
-ExitStatus reportCommand(const FileOptions& options)
+void reportCommand(const Options& options)
 {
     const auto [session, result, baseline] = loadSelection(options);
     const std::int64_t number = options.run.value_or(std::ssize(session.runs));
@@ -114,31 +114,29 @@ ExitStatus reportCommand(const FileOptions& options)
     else
         print(describeSession(session, number) + text::runReport(*result, baseline.get()) +
               text::totalsReport(*result, baseline.get()));
-    return ExitStatus::Done;
 }
 
-ExitStatus exportCommand(const FileOptions& options)
+void exportCommand(const Options& options)
 {
-    requireOutput(options.output);
+    requireOutput(*options.output);
     const auto [session, result, baseline] = loadSelection(options);
     const bool asksForPart = options.run || options.baselineFile || options.baselineRun || options.range ||
                              options.from || options.to;
     const SessionRun& entry = session.numbered(options.run);
-    if (options.stack && (asksForPart || !isPicture(options.output)))
+    if (options.stack && (asksForPart || !isPicture(*options.output)))
         fail(ErrorKind::Usage,
              "--stack chooses whole runs for a picture, and goes with no other choice of runs or parts.");
     if (options.stack)
-        savePicture(options.output, options.look, stackOf(session, *options.stack), nullptr);
-    else if (hasSuffix(options.output, sessionSuffix) && !asksForPart)
-        saveSession(session, options.output);
+        savePicture(*options.output, options.look, stackOf(session, *options.stack), nullptr);
+    else if (hasSuffix(*options.output, sessionSuffix) && !asksForPart)
+        saveSession(session, *options.output);
     else
-        saveResult(options.output, {result, entry.name, entry.pins}, baseline, options.look);
+        saveResult(*options.output, {result, entry.name, entry.pins}, baseline, options.look);
     if (options.json)
         print(json::runReport(*result, baseline.get()));
     const CaptureFile* capture = result->run->captureFile();
     if (capture != nullptr && (!capture->skipped.empty() || result->run->trace.operations.empty()))
         tell(describeTiming(*result));
-    return ExitStatus::Done;
 }
 
 } // namespace warpline::app

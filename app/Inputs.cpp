@@ -1,7 +1,6 @@
 #include "app/Inputs.h"
 
 #include "app/Console.h"
-#include "engine/base/Files.h"
 #include "engine/base/Lines.h"
 #include "engine/lessons/Lesson.h"
 #include "engine/process/LocalBackend.h"
@@ -29,11 +28,8 @@ OpenedFile openWithProgress(const std::string& path)
 ToolOutput readToolOutput(const std::string& path)
 {
     const std::string text = readFile(path == "-" ? "/dev/stdin" : path, maxPastedTextBytes);
-    try {
-        return parseToolOutput(text);
-    } catch (const Error& error) {
-        fail(ErrorKind::File, "Cannot use {}. {}", path == "-" ? "standard input" : path, error.what());
-    }
+    const std::string name = path == "-" ? "standard input" : path;
+    return withContext("Cannot use " + name, [&] { return parseToolOutput(text); });
 }
 
 Experiment experimentOf(KnobTexts knobs, const std::optional<std::string>& scriptFile)

@@ -38,7 +38,7 @@ std::string textOf(const std::vector<Verdict>& verdicts, std::string_view yes, s
 
 } // namespace
 
-ExitStatus listLessonsCommand(const LessonOptions& options)
+void listLessonsCommand(const Options& options)
 {
     Json list = Json::array();
     std::string lines;
@@ -47,16 +47,14 @@ ExitStatus listLessonsCommand(const LessonOptions& options)
         lines += fmt::format("{:<18}{}\n", lesson->id, lesson->title);
     }
     print(options.json ? dumped({{"lessons", list}}) : lines);
-    return ExitStatus::Done;
 }
 
-ExitStatus showLessonCommand(const LessonOptions& options)
+void showLessonCommand(const Options& options)
 {
     print(loadLesson(options.lesson, nsys::exportReport)->source);
-    return ExitStatus::Done;
 }
 
-ExitStatus runLessonCommand(const LessonOptions& options)
+void runLessonCommand(const Options& options)
 {
     const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     const std::unique_ptr<Backend> backend = backendFor(options.remote);
@@ -92,7 +90,7 @@ ExitStatus runLessonCommand(const LessonOptions& options)
                       {"choices", jsonOf(outcome.choices)},
                       {"explanation", explanation},
                       {"claims", jsonOf(outcome.claims)}}));
-        return ExitStatus::Done;
+        return;
     }
     std::string lines =
         fmt::format("{}\n{}\n\n{}{}", lesson->title, describeSources(outcome),
@@ -105,10 +103,9 @@ ExitStatus runLessonCommand(const LessonOptions& options)
     lines += text::entry("Challenge", fmt::format("{} Free: {}.", task, joined(challenge.free, ", ")));
     const CommandText command{challenge.start.experiment, builtInNameOf(challenge.start.device.value())};
     print(fmt::format("{}\nIt starts from:\n{}\n", lines, commandFor(command)));
-    return ExitStatus::Done;
 }
 
-ExitStatus checkLessonCommand(const LessonOptions& options)
+void checkLessonCommand(const Options& options)
 {
     const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     Json list = Json::array();
@@ -145,8 +142,7 @@ ExitStatus checkLessonCommand(const LessonOptions& options)
                     challenge.isFree("device") ? "the device of each" : challenge.start.device.value().name);
     print(options.json ? dumped({{"lesson", lesson->id}, {"passed", passed}, {"submissions", list}}) : lines);
     if (unread > 0)
-        tell(fmt::format("warpline: {} could not be read.", counted(unread, "file")));
-    return unread > 0 ? ExitStatus::Failed : ExitStatus::Done;
+        fail(ErrorKind::File, "{} could not be read.", counted(unread, "file"));
 }
 
 } // namespace warpline::app

@@ -14,7 +14,7 @@
 namespace warpline::app {
 namespace {
 
-Profiled profile(const ProfileOptions& options, const std::filesystem::path& report)
+Profiled profile(const Options& options, const std::filesystem::path& report)
 {
     if (options.program.empty())
         return profileExperiment(experimentOf(options.knobs, options.scriptFile), runningProgram(), report,
@@ -62,17 +62,18 @@ Session joinedSession(Session session, const std::vector<SessionRun>& captures, 
 
 } // namespace
 
-ExitStatus profileCommand(const ProfileOptions& options)
+void profileCommand(const Options& options)
 {
-    requireOutput(options.output, {".warpline"});
-    const std::filesystem::path report = std::filesystem::path(options.output).replace_extension(".nsys-rep");
+    const std::string output = options.output.value_or("profile.warpline");
+    requireOutput(output, {".warpline"});
+    const std::filesystem::path report = std::filesystem::path(output).replace_extension(".nsys-rep");
     const Profiled profiled = profile(options, report);
 
     Session session{{profiled.capture}};
     if (profiled.run)
         session.runs.push_back({profiled.run});
-    saveSession(session, options.output);
-    tell(fmt::format("Saved {}, and nsys's report as {}.", options.output, report.string()));
+    saveSession(session, output);
+    tell(fmt::format("Saved {}, and nsys's report as {}.", output, report.string()));
 
     const ResultPtr result = analyzeRun(session.runs.back().run.load());
     const std::optional<Correlation> correlation =
@@ -87,29 +88,26 @@ ExitStatus profileCommand(const ProfileOptions& options)
         tell(fmt::format("Nsight Systems is installed: nsys-ui opens {}.", report.string()));
 
     if (profiled.status != 0)
-        tell(fmt::format("warpline: The program ended with status {}.", profiled.status));
-    else if (result->run->failedVerification())
-        tell("warpline: The GPU's result is wrong.");
-    else
-        return ExitStatus::Done;
-    return ExitStatus::Failed;
+        fail(ErrorKind::Worker, "The program ended with status {}.", profiled.status);
+    if (result->run->failedVerification())
+        fail(ErrorKind::Cuda, "The GPU's result is wrong.");
 }
 
-ExitStatus correlateCommand(const CorrelateOptions& options)
+void correlateCommand(const Options& options)
 {
     if (options.output)
         requireOutput(*options.output, {".png", ".svg", ".pdf", ".warpline"});
-    const OpenedFile opened = openWithProgress(options.session);
+    const OpenedFile opened = openWithProgress(options.file);
     const Session& session = opened.session;
     if (!opened.isSession)
         fail(ErrorKind::File, "{} is a trace. The session comes first: warpline correlate SESSION TRACE.",
-             options.session);
+             options.file);
     std::vector<SessionRun> captures =
         options.trace ? openWithProgress(*options.trace).session.runs : session.runs;
     std::erase_if(captures, [](const SessionRun& each) { return !each.run.outline().captureFile(); });
     if (captures.empty())
         fail(ErrorKind::File, "{} holds no trace of nsys. Give the report or its SQLite export.",
-             options.trace.value_or(options.session));
+             options.trace.value_or(options.file));
 
     const std::vector<Correlation> correlations = correlateAll(session, options.run, captures);
     const auto save = [&] {
@@ -124,7 +122,6 @@ ExitStatus correlateCommand(const CorrelateOptions& options)
     std::vector<std::string> reports;
     std::ranges::transform(correlations, std::back_inserter(reports), text::correlationReport);
     saveAndPrint(save, options.json ? json::correlationReport(correlations) : joined(reports, "\n"));
-    return ExitStatus::Done;
 }
 
 } // namespace warpline::app

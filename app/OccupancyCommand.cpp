@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t maxCount = 1 << 20;
 
 /// The flags come first, then deviceQuery's output, and then what the kernel was compiled for.
-void setDevice(LaunchQuestion& question, const OccupancyOptions& options, const ToolOutput& output,
+void setDevice(LaunchQuestion& question, const Options& options, const ToolOutput& output,
                const CompiledKernel& kernel)
 {
     if (options.capability && options.device)
@@ -35,8 +35,7 @@ void setDevice(LaunchQuestion& question, const OccupancyOptions& options, const 
     }
 }
 
-NamedQuestion questionFor(const OccupancyOptions& options, const ToolOutput& output,
-                          const CompiledKernel& kernel)
+NamedQuestion questionFor(const Options& options, const ToolOutput& output, const CompiledKernel& kernel)
 {
     LaunchQuestion question{.block = kernel.resources, .setup = {.optsIn = !options.withoutOptIn}};
     question.setSides(parseBlockSides(options.block));
@@ -87,9 +86,9 @@ std::vector<CompiledKernel> chosenKernels(std::vector<CompiledKernel> kernels,
 
 } // namespace
 
-ExitStatus occupancyCommand(const OccupancyOptions& options)
+void occupancyCommand(const Options& options)
 {
-    const ToolOutput output = options.from ? readToolOutput(*options.from) : ToolOutput{};
+    const ToolOutput output = options.toolOutput ? readToolOutput(*options.toolOutput) : ToolOutput{};
     std::vector<NamedQuestion> questions;
     for (const CompiledKernel& kernel : chosenKernels(output.kernels, options.kernel))
         questions.push_back(questionFor(options, output, kernel));
@@ -98,7 +97,6 @@ ExitStatus occupancyCommand(const OccupancyOptions& options)
             "For the first of {} devices. \"warpline devices --from\" saves any of them as a profile.\n",
             output.devices.size()));
     print(options.json ? json::occupancyReport(questions) : text::occupancyReport(questions));
-    return ExitStatus::Done;
 }
 
 } // namespace warpline::app

@@ -1,10 +1,8 @@
 #include "app/Outputs.h"
 
 #include "app/Gui.h"
-#include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/files/session/SessionFile.h"
-#include "engine/program/codegen/CudaSource.h"
 #include "engine/program/script/Script.h"
 #include "engine/reports/TraceExport.h"
 #include "engine/workloads/script/ScriptWorkload.h"

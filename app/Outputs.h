@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/Options.h"
+#include "app/Commands.h"
 #include "engine/analysis/Result.h"
 #include "engine/files/session/Session.h"
 
