@@ -177,8 +177,9 @@ Spool::Piece Spool::append(std::string_view bytes)
         m_memory += bytes;
         return {std::ssize(m_memory) - std::ssize(bytes), std::ssize(bytes)};
     }
+    // The folder goes at once, and the open file stays without a name.
     if (!m_file)
-        m_file.reset(std::tmpfile());
+        m_file.reset(std::fopen(TemporaryFolder().file("spool").c_str(), "w+be"));
     if (!m_file || std::fseek(m_file.get(), m_fileLength, SEEK_SET) != 0 ||
         std::fwrite(bytes.data(), 1, bytes.size(), m_file.get()) != bytes.size() ||
         std::fflush(m_file.get()) != 0)

@@ -103,6 +103,12 @@ void ignoreWriteSignals()
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
+bool ignoresHangUp()
+{
+    struct sigaction action {};
+    return sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 void exitOnClosedPipe()
 {
     raiseUnhandled(SIGPIPE);

@@ -24,6 +24,8 @@ std::optional<std::string> describeDriver();
 
 /// Makes a write to a closed pipe, or past the limit on file size, fail instead of ending the process.
 void ignoreWriteSignals();
+/// Whether SIGHUP is ignored, as it is under nohup.
+bool ignoresHangUp();
 /// Ends the process silently, as SIGPIPE does by default.
 void exitOnClosedPipe();
 /// Runs `cleanUp` on another thread at SIGINT, SIGTERM or SIGHUP, and then lets the signal end the process.

@@ -103,6 +103,9 @@ int ChildProcess::spawn(const Command& command, Streams streams)
 
     std::vector<std::string> arguments = command.arguments;
     arguments.insert(arguments.begin(), command.program.string());
+    // libuv resets every signal in the child, which would end an ssh that was meant to outlive the terminal.
+    if (ignoresHangUp())
+        arguments.insert(arguments.begin(), "nohup");
     std::vector<std::string> environment = environmentWith(command.environment);
     std::vector<char*> argv = pointersTo(arguments);
     std::vector<char*> envp = pointersTo(environment);

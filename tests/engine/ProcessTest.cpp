@@ -26,6 +26,15 @@ TEST(Process, GivesItsStatusAndBothStreamsInOrder)
                 failsWith("Cannot start /absent: No such file or directory."));
 }
 
+TEST(Process, OutlivesAHangUpOnlyUnderNohup)
+{
+    const auto before = std::signal(SIGHUP, SIG_DFL);
+    EXPECT_EQ(runToEnd(shellScript("kill -HUP $$"), {}).status, 128 + SIGHUP);
+    static_cast<void>(std::signal(SIGHUP, SIG_IGN));
+    EXPECT_EQ(runToEnd(shellScript("kill -HUP $$"), {}).status, 0);
+    static_cast<void>(std::signal(SIGHUP, before));
+}
+
 TEST(Process, InheritsNoPipeOfAnotherChild)
 {
     const Command list{"ls", {"/proc/self/fd"}};

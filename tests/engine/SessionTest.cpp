@@ -146,6 +146,9 @@ TEST_F(Sessions, ADamagedRunLeavesTheOthersWhole)
     const Session session = openFile(path).session;
     EXPECT_EQ(session.runs[0].run.load()->trace.operations.size(), 8);
     EXPECT_THAT([&] { session.runs[1].run.load(); }, failsWith("Cannot open " + path));
+    EXPECT_THAT([&] { saveSession(session, folder.file("copy.warpline")); },
+                failsWith("Cannot save the run \"Depth-first, 3 chunks"));
+    EXPECT_FALSE(std::filesystem::exists(folder.file("copy.warpline")));
 }
 
 TEST_F(Sessions, AnOpenSessionOutlivesItsFile)

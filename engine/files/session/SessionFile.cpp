@@ -307,8 +307,10 @@ void saveSession(const Session& session, const fs::path& path, const std::stop_t
     AtomicFile file(path);
     file.write(fmt::format("{}{}\n", magic, sessionVersion));
     file.write(partOf(gzipped([&](const stored::ByteSink& sink) { sink(manifest + '\n'); })));
-    for (const SessionRun& entry : session.runs)
-        file.write(partOf(entry.run.packed(stop)));
+    for (const SessionRun& entry : session.runs) {
+        const std::string context = fmt::format("Cannot save the run \"{}\"", nameOf(entry));
+        file.write(partOf(withContext(context, [&] { return entry.run.packed(stop); })));
+    }
     throwIfStopped(stop);
     file.commit();
 }

@@ -52,11 +52,11 @@ struct StoredRun::State {
     Spool::Piece piece = {};
     RowCounts needed = {};
     std::string fileName = "the run";
-    /// The piece has no Program, as after format 1, and loading builds one.
-    bool lacksProgram = false;
 
     std::mutex mutex = {};
     std::weak_ptr<const Run> loaded = {};
+    /// What a save can copy. It is set once the rows have proved whole, and then has the Program too.
+    std::optional<Spool::Piece> saved = {};
 
     Run unpack(const std::stop_token& stop) const
     {
@@ -89,7 +89,8 @@ StoredRun::StoredRun(const Run& run, std::shared_ptr<Spool> spool, RowCounts nee
                      const std::stop_token& stop)
     : StoredRun(outlineOf(run), compressedRows(run, stop), std::move(spool), needed)
 {
-    m_state->lacksProgram = run.hasKnobs() && !run.hasProgram();
+    if (run.hasProgram())
+        m_state->saved = m_state->piece;
 }
 
 StoredRun::StoredRun(Run outline, std::string_view packed, std::shared_ptr<Spool> spool, RowCounts needed)
@@ -138,9 +139,20 @@ bool StoredRun::is(const RunPtr& run) const
 
 std::string StoredRun::packed(const std::stop_token& stop) const
 {
-    if (m_state->spool && !m_state->lacksProgram)
-        return m_state->spool->read(m_state->piece);
-    return compressedRows(*load(stop), stop);
+    std::unique_lock lock(m_state->mutex);
+    const std::optional<Spool::Piece> saved = m_state->saved;
+    lock.unlock();
+    if (saved)
+        return m_state->spool->read(*saved);
+
+    // Loading checks the rows, so that a damaged run never replaces a good copy unnoticed.
+    std::string bytes = compressedRows(*load(stop), stop);
+    if (m_state->spool) {
+        const Spool::Piece piece = m_state->spool->append(bytes);
+        lock.lock();
+        m_state->saved = piece;
+    }
+    return bytes;
 }
 
 bool StoredRun::operator==(const StoredRun& other) const

@@ -33,7 +33,7 @@ public:
     RunPtr load(const std::stop_token& stop = {}) const;
     /// Whether load() gave that run.
     bool is(const RunPtr& run) const;
-    /// The rows and the Program, compressed as a session file has them.
+    /// The rows and the Program, compressed as a session file has them. Throws as load() does.
     std::string packed(const std::stop_token& stop) const;
 
     bool operator==(const StoredRun& other) const;
