@@ -1,6 +1,5 @@
 #include "engine/program/BusyKernel.h"
 
-#include "engine/base/Error.h"
 #include "engine/base/Resources.h"
 #include "kernels/Entries.h"
 
@@ -10,14 +9,13 @@ namespace warpline {
 
 const KernelDefinition& busyKernel()
 {
+    const auto cost = [](const CostInputs& inputs) {
+        const std::int64_t waves = divideRoundingUp(inputs.grid, inputs.integers[1]);
+        return ThreadCost{.fixedTime = inputs.integers[0] / waves};
+    };
     static const KernelDefinition kernel{.name = "busy",
                                          .parameters = {spinLength, {"places", ParameterType::Int, 1}},
-                                         .cost =
-                                             [](const CostInputs& inputs) {
-                                                 const std::int64_t waves =
-                                                     divideRoundingUp(inputs.grid, inputs.integers[1]);
-                                                 return ThreadCost{.fixedTime = inputs.integers[0] / waves};
-                                             },
+                                         .cost = cost,
                                          .source = embeddedFile("kernels/Spin.cu").value(),
                                          .nominalRegisters = 16};
     return kernel;

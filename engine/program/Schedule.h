@@ -10,6 +10,12 @@
 
 namespace warpline {
 
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more)
+{
+    items.insert(items.end(), more.begin(), more.end());
+}
+
 /// A buffer as a workload declares it.
 struct DeclaredBuffer {
     std::string name;
@@ -191,11 +197,6 @@ struct Recipe {
     /// The body of a function that returns value `i` of the array's element `k`. It may use the constants.
     std::string code;
 };
-
-inline void append(Block& block, const Block& more)
-{
-    block.insert(block.end(), more.begin(), more.end());
-}
 
 template <class Declared>
 struct Declaration {

@@ -1,9 +1,7 @@
 #include "engine/program/Unroll.h"
 
-#include "engine/base/Error.h"
 #include "engine/base/Text.h"
 
-#include <algorithm>
 #include <map>
 #include <unordered_map>
 

@@ -1,7 +1,5 @@
 #include "engine/program/Validity.h"
 
-#include "engine/base/Error.h"
-
 #include <algorithm>
 
 namespace warpline {

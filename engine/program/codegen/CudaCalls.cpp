@@ -3,8 +3,6 @@
 #include "engine/base/Text.h"
 #include "engine/program/codegen/KernelText.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace {
 
@@ -36,9 +34,10 @@ bool isReserved(const std::vector<const KernelDefinition*>& kernels, const std::
            (name.ends_with("Registers") && !name.starts_with("my"));
 }
 
-std::string checked(const std::string& call)
+template <class... Args>
+std::string checked(fmt::format_string<Args...> call, Args&&... args)
 {
-    return "CHECK(" + call + ");";
+    return "CHECK(" + fmt::format(call, std::forward<Args>(args)...) + ");";
 }
 
 std::string stringLiteral(std::string_view text)
@@ -81,11 +80,10 @@ std::string CudaCalls::allocation(const DeclaredBuffer& buffer, const std::strin
                                   const std::string& bytes)
 {
     switch (buffer.memory) {
-    case MemoryKind::Device: return checked(fmt::format("cudaMalloc(&{}, {})", pointer, bytes));
-    case MemoryKind::Managed: return checked(fmt::format("cudaMallocManaged(&{}, {})", pointer, bytes));
-    case MemoryKind::Pinned: return checked(fmt::format("cudaMallocHost(&{}, {})", pointer, bytes));
-    case MemoryKind::Mapped:
-        return checked(fmt::format("cudaHostAlloc(&{}, {}, cudaHostAllocMapped)", pointer, bytes));
+    case MemoryKind::Device: return checked("cudaMalloc(&{}, {})", pointer, bytes);
+    case MemoryKind::Managed: return checked("cudaMallocManaged(&{}, {})", pointer, bytes);
+    case MemoryKind::Pinned: return checked("cudaMallocHost(&{}, {})", pointer, bytes);
+    case MemoryKind::Mapped: return checked("cudaHostAlloc(&{}, {}, cudaHostAllocMapped)", pointer, bytes);
     case MemoryKind::Unknown:
     case MemoryKind::Pageable: break;
     }
@@ -113,8 +111,7 @@ std::string CudaCalls::pointer(const Range& range)
 {
     const std::string array = element(range.buffer);
     const Expr offset = printable(range.offset);
-    if (const std::optional<Expr> elements =
-            offset.dividedExactly(widthOf(m_schedule.bufferOf(range.buffer))))
+    if (const auto elements = offset.dividedExactly(widthOf(m_schedule.bufferOf(range.buffer))))
         return (Expr::named(array) + *elements).text(minimumFunction());
     return fmt::format("atByte({}, {})", array, offset.text(minimumFunction()));
 }
@@ -151,9 +148,9 @@ std::string CudaCalls::copy(const Copy& copy, const StreamRef& in)
         fmt::format("{}, {}, {}, cudaMemcpy{}To{}", pointer(copy.target), pointer(copy.source),
                     bytes(copy.source), side(copy.source), side(copy.target));
     if (!copy.async && streamArgument(in).empty())
-        return checked(fmt::format("cudaMemcpy({})", arguments));
+        return checked("cudaMemcpy({})", arguments);
     const bool waits = !copy.async && !arguments.ends_with("DeviceToDevice");
-    return checked(fmt::format("cudaMemcpyAsync({}{})", arguments, streamArgument(in))) +
+    return checked("cudaMemcpyAsync({}{})", arguments, streamArgument(in)) +
            (waits ? "\nCHECK(cudaStreamSynchronize(cudaStreamPerThread));" : "");
 }
 
@@ -184,26 +181,24 @@ SourceLines CudaCalls::call(const Issue& call)
         Overloaded{
             [&](const Copy& a) { return copy(a, in); },
             [&](const Memset& a) {
-                return checked(fmt::format("cudaMemset{}({}, 0, {}{})",
-                                           a.async || !streamArgument(in).empty() ? "Async" : "",
-                                           pointer(a.target), bytes(a.target), streamArgument(in)));
+                return checked("cudaMemset{}({}, 0, {}{})",
+                               a.async || !streamArgument(in).empty() ? "Async" : "", pointer(a.target),
+                               bytes(a.target), streamArgument(in));
             },
             [&](const Launch& a) { return launch(a, in); },
             [&](const Prefetch& a) {
-                return checked(fmt::format("prefetchAsync({}, {}, {}, {})", pointer(a.range), bytes(a.range),
-                                           a.toDevice, stream(in)));
+                return checked("prefetchAsync({}, {}, {}, {})", pointer(a.range), bytes(a.range), a.toDevice,
+                               stream(in));
             },
             [&](const Record& a) {
-                return checked(fmt::format("cudaEventRecord({}{})", element(a.event), streamArgument(in)));
+                return checked("cudaEventRecord({}{})", element(a.event), streamArgument(in));
             },
             [&](const Wait& a) {
-                return checked(fmt::format("cudaStreamWaitEvent({}, {})", stream(in), element(a.event)));
+                return checked("cudaStreamWaitEvent({}, {})", stream(in), element(a.event));
             },
             [&](const Query&) { return fmt::format("queryStream({}, {});", name(), stream(in)); },
-            [&](const SyncStream&) { return checked(fmt::format("cudaStreamSynchronize({})", stream(in))); },
-            [&](const SyncEvent& a) {
-                return checked(fmt::format("cudaEventSynchronize({})", element(a.event)));
-            },
+            [&](const SyncStream&) { return checked("cudaStreamSynchronize({})", stream(in)); },
+            [&](const SyncEvent& a) { return checked("cudaEventSynchronize({})", element(a.event)); },
             [&](const SyncDevice&) { return checked("cudaDeviceSynchronize()"); },
             [&](const Allocate& a) {
                 return allocation(m_schedule.bufferOf(a.buffer), element(a.buffer),

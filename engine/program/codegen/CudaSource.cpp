@@ -5,10 +5,7 @@
 #include "engine/program/codegen/CudaCalls.h"
 #include "engine/program/codegen/KernelText.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#include <algorithm>
 
 namespace warpline {
 namespace {
@@ -113,7 +110,7 @@ private:
 
     SourceLines timedCalls()
     {
-        const Block& body = m_schedule.body;
+        const std::span body(m_schedule.body);
         // A graph's calls are followed only by waits for the device.
         const auto isWait = [](const Statement& statement) {
             return std::ranges::any_of(callsIn({&statement, 1}), [](const Issue* call) {
@@ -121,14 +118,14 @@ private:
             });
         };
         const std::size_t captured = isGraph() ? std::ranges::find_if(body, isWait) - body.begin() : 0;
-        SourceLines rest = write(body, captured);
+        SourceLines rest = write(body.subspan(captured));
         if (hasSeveralGpus())
             rest.push_back(
                 {fmt::format("CHECK(cudaSetDevice(devices[{}0]));", tracksCurrentGpu() ? "current = " : "")});
         if (!isGraph())
             return nested("// The timed calls.\nvoid run()\n{", std::move(rest));
         SourceLines lines = nested("// The timed calls, which setUp() captures once.\nvoid calls()\n{",
-                                   write(body, 0, captured), "}");
+                                   write(body.first(captured)));
         lines.emplace_back();
         SourceLines launching =
             linesOf("if (oneAtATime)\n    calls();\nelse\n    CHECK(cudaGraphLaunch(graph, captured[0]));");
@@ -248,11 +245,10 @@ private:
             }
         }
         SourceLines lines;
+        constexpr auto optIn =
+            "CHECK(cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {}));";
         for (const auto& [name, bytes] : maxShared)
-            append(lines,
-                   onEachGpu({{fmt::format(
-                       "CHECK(cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {}));",
-                       name, bytes)}}));
+            append(lines, onEachGpu({{fmt::format(optIn, name, bytes)}}));
         return lines;
     }
 

@@ -4,7 +4,6 @@
 #include "engine/base/Text.h"
 #include "engine/program/BusyKernel.h"
 
-#include <algorithm>
 #include <cctype>
 
 namespace warpline {

@@ -3,8 +3,6 @@
 #include "engine/base/Text.h"
 #include "engine/program/BusyKernel.h"
 
-#include <algorithm>
-
 namespace warpline::script {
 namespace {
 
@@ -42,7 +40,7 @@ private:
         const auto found = std::ranges::find(functions(), name.text, &Function::name);
         if (found == functions().end()) {
             std::vector<std::string> known = functionNames();
-            std::ranges::copy(keywords(), std::back_inserter(known));
+            append(known, keywords());
             failAt(name.place, "{} is neither a call nor a keyword of a script.{}", name.text,
                    didYouMean(name.text, known));
         }

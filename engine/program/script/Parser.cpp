@@ -1,7 +1,5 @@
 #include "engine/program/script/CallReader.h"
 
-#include <algorithm>
-
 namespace warpline::script {
 namespace {
 
@@ -83,6 +81,7 @@ private:
     void statement(Block& block)
     {
         const SourceLocation location = m_tokens.peek().place;
+        const std::optional<Expr> loopIndex = m_loopIndices.empty() ? std::nullopt : m_loopIndices.back();
         if (m_tokens.peek().is("devices"))
             failAt(location, "\"devices\" must be the script's first statement.");
         if (m_tokens.accept("let") || m_tokens.accept("const"))
@@ -92,12 +91,7 @@ private:
         else if (m_tokens.accept("cudaSetDevice"))
             block.push_back({setDevice(), location});
         else if (!declaration())
-            block.push_back({readCall(m_tokens, m_terms, m_context, m_schedule, innermostIndex()), location});
-    }
-
-    std::optional<Expr> innermostIndex() const
-    {
-        return m_loopIndices.empty() ? std::nullopt : m_loopIndices.back();
+            block.push_back({readCall(m_tokens, m_terms, m_context, m_schedule, loopIndex), location});
     }
 
     const Token& newName() { return m_tokens.expect(Token::Kind::Name, "a name"); }

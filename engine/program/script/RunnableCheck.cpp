@@ -1,7 +1,6 @@
 #include "engine/program/BusyKernel.h"
 #include "engine/program/script/Script.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 

@@ -2,8 +2,6 @@
 
 #include "engine/base/Text.h"
 
-#include <algorithm>
-
 namespace warpline {
 
 using namespace schedule;
@@ -22,11 +20,6 @@ std::string textOf(const SourceLines& lines)
     for (const SourceLine& line : lines)
         text.append(line.text).push_back('\n');
     return text;
-}
-
-void append(SourceLines& lines, const SourceLines& more)
-{
-    lines.insert(lines.end(), more.begin(), more.end());
 }
 
 SourceLines nested(std::string_view head, SourceLines body, std::string tail)
@@ -81,11 +74,11 @@ Bindings ScheduleWriter::usedConstants() const
     return used;
 }
 
-SourceLines ScheduleWriter::write(const Block& block, std::size_t begin, std::size_t end)
+SourceLines ScheduleWriter::write(std::span<const Statement> block)
 {
     // It goes backwards, so that a definition's uses are known when it is reached.
     SourceLines reversed;
-    for (std::size_t i = std::min(end, block.size()); i-- > begin;) {
+    for (std::size_t i = block.size(); i-- > 0;) {
         const SourceLines lines = write(block[i]);
         reversed.insert(reversed.end(), lines.rbegin(), lines.rend());
     }

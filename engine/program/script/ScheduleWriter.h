@@ -15,7 +15,6 @@ using SourceLines = std::vector<SourceLine>;
 
 SourceLines linesOf(std::string_view text);
 std::string textOf(const SourceLines& lines);
-void append(SourceLines& lines, const SourceLines& more);
 /// Returns the head, the indented body and the tail.
 SourceLines nested(std::string_view head, SourceLines body, std::string tail = "}");
 
@@ -45,8 +44,7 @@ protected:
     /// Lists the constants that the lines printed so far use.
     Bindings usedConstants() const;
 
-    SourceLines write(const schedule::Block& block, std::size_t begin = 0,
-                      std::size_t end = std::numeric_limits<std::size_t>::max());
+    SourceLines write(std::span<const schedule::Statement> block);
 
     virtual SourceLines call(const schedule::Issue& call) = 0;
     virtual std::string definition(const std::string& name, const std::string& value) = 0;

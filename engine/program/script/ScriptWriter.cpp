@@ -3,8 +3,6 @@
 #include "engine/program/script/ScheduleWriter.h"
 #include "engine/program/script/Script.h"
 
-#include <algorithm>
-
 namespace warpline::script {
 namespace {
 

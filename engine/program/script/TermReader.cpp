@@ -1,7 +1,5 @@
 #include "engine/program/script/TermReader.h"
 
-#include <algorithm>
-
 namespace warpline::script {
 namespace {
 
