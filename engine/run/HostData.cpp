@@ -1,9 +1,5 @@
 #include "engine/run/HostData.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 #include <mutex>

@@ -18,14 +18,10 @@ Interval hull(const Interval& a, const Interval& b)
 /// rather than visiting its operations.
 class IssuedWork {
 public:
-    explicit IssuedWork(const Trace& trace) : m_trace(trace) {}
-
-    void add(OpId id) { m_operations.push_back(id); }
-
-    void prepare()
+    IssuedWork(const Trace& trace, std::vector<OpId> operations)
+        : m_trace(trace), m_operations(std::move(operations)), m_hulls(m_operations.size())
     {
         sortBy(m_operations, [this](OpId id) { return issued(id); });
-        m_hulls.resize(m_operations.size());
         for (std::size_t node = m_hulls.size(); node-- > 1;)
             m_hulls[node] = hull(hullAt(2 * node), hullAt(2 * node + 1));
     }
@@ -77,17 +73,18 @@ std::vector<Projection> projectRanges(const Trace& trace)
     if (annotated == nothing)
         return {};
 
-    std::map<std::pair<HostThread, GpuOrdinal>, IssuedWork> work;
+    std::map<std::pair<HostThread, GpuOrdinal>, std::vector<OpId>> issued;
     for (const OpId id : trace.operations.ids()) {
         const Operation& operation = trace.operations[id];
         if (!isSet(operation.hostCall))
             continue;
         if (const HostCall& call = trace.hostCalls[operation.hostCall];
             call.start >= annotated.start && call.start <= annotated.end)
-            work.try_emplace({call.thread, operation.gpu}, trace).first->second.add(id);
+            issued[{call.thread, operation.gpu}].push_back(id);
     }
-    for (auto& each : work)
-        each.second.prepare();
+    std::map<std::pair<HostThread, GpuOrdinal>, IssuedWork> work;
+    for (auto& [key, operations] : issued)
+        work.try_emplace(key, trace, std::move(operations));
 
     std::vector<Projection> projections;
     for (std::uint32_t i = 0; i < trace.ranges.size(); ++i) {

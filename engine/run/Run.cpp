@@ -2,8 +2,6 @@
 
 #include "engine/base/Statistics.h"
 
-#include <fmt/format.h>
-
 #include <random>
 
 namespace warpline {
@@ -25,6 +23,41 @@ CallId callBehind(const Run& run, HostCallId hostCall)
     const std::size_t fromEnd = run.trace.hostCalls.size() - indexOf(hostCall);
     const std::size_t calls = run.program.calls.size();
     return fromEnd <= calls - run.program.graphLength() ? idAt<CallId>(calls - fromEnd) : none<CallId>;
+}
+
+std::vector<TimerReading> readingsOf(const Program& program,
+                                     const std::function<std::optional<Nanoseconds>(CallId)>& answerTo)
+{
+    std::vector<TimerReading> readings;
+    std::map<std::pair<HostThread, LabelId>, Nanoseconds> starts;
+    for (const CallId id : program.calls.ids()) {
+        const Call& call = program.calls[id];
+        const auto add = [&](TimerReading::Kind kind, Nanoseconds since) {
+            const std::optional<Nanoseconds> answer = answerTo(id);
+            readings.push_back(
+                {kind, program.labelOf(call), answer.has_value(), answer.value_or(since) - since});
+        };
+        if (const auto* timer = std::get_if<program::Timer>(&call.action); timer != nullptr && timer->stops)
+            add(TimerReading::Kind::CpuTimer, starts[{call.thread, call.label}]);
+        else if (timer != nullptr)
+            starts[{call.thread, call.label}] = answerTo(id).value_or(0);
+        else if (std::holds_alternative<program::Elapsed>(call.action))
+            add(TimerReading::Kind::EventTimer, 0);
+        else if (std::holds_alternative<program::Query>(call.action))
+            add(TimerReading::Kind::Query, 0);
+        if (readings.size() == maxReadings)
+            break;
+    }
+    return readings;
+}
+
+std::string describe(const TimerReading& reading)
+{
+    constexpr std::array kinds{"CPU timer", "Event timer", "Query of"};
+    const std::string answer =
+        reading.kind == TimerReading::Kind::Query ? "ready" : formatDuration(reading.time);
+    return fmt::format("{} {}: {}", kinds.at(indexOf(reading.kind)), reading.name,
+                       reading.isReady ? answer : "not ready");
 }
 
 std::string newRunId()

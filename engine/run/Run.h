@@ -4,10 +4,10 @@
 #include "engine/program/Program.h"
 #include "engine/run/BlockTrace.h"
 #include "engine/run/Experiment.h"
-#include "engine/run/Readings.h"
 #include "engine/run/Snapshot.h"
 #include "engine/run/Trace.h"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,6 +26,22 @@ struct Verification {
     bool passed() const { return wrong == 0; }
     bool operator==(const Verification&) const = default;
 };
+
+/// What one of a Program's own timers or queries told it.
+struct TimerReading {
+    // Sessions store the numbers: add only at the end.
+    enum class Kind : std::uint8_t { CpuTimer, EventTimer, Query };
+    Kind kind = Kind::CpuTimer;
+    std::string name;
+    /// It is false where the call returned cudaErrorNotReady.
+    bool isReady = true;
+    Nanoseconds time = 0;
+
+    bool operator==(const TimerReading&) const = default;
+};
+
+/// A run drops the readings beyond these.
+constexpr std::size_t maxReadings = 64;
 
 /// The file that an imported trace came from.
 struct CaptureFile {
@@ -93,6 +109,14 @@ using RunPtr = std::shared_ptr<const Run>;
 
 /// Finds the Program's call behind a host call of the Trace. It is `none` for a step of the set-up.
 CallId callBehind(const Run& run, HostCallId hostCall);
+
+/// `answerTo` gives the host's clock for a Timer, the time for an Elapsed and 0 for a Query; or nothing,
+/// where the GPU was not ready.
+std::vector<TimerReading> readingsOf(const Program& program,
+                                     const std::function<std::optional<Nanoseconds>(CallId)>& answerTo);
+
+/// "CPU timer launch: 4.10 µs"
+std::string describe(const TimerReading& reading);
 
 std::string newRunId();
 std::string_view nameOf(BarTiming timing);
