@@ -1,8 +1,6 @@
 // Builds an Experiment's Schedule and Program, with the checks that every workload shares.
 
-#include "engine/base/Error.h"
 #include "engine/base/Text.h"
-#include "engine/gpu/Occupancy.h"
 #include "engine/program/Unroll.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Workloads.h"

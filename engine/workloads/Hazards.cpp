@@ -1,4 +1,3 @@
-#include "engine/base/Error.h"
 #include "engine/workloads/Workload.h"
 #include "engine/workloads/spin/SpinKernel.h"
 

@@ -56,4 +56,24 @@ inline schedule::Block singleLaunch(const schedule::Launch& launch, const Experi
     return {{schedule::Issue{withResourceKnobs(launch, experiment), stream, label}}};
 }
 
+/// The first warp's lanes load `width` bytes each, `step` bytes apart.
+inline WarpAccess stridedAccess(const Experiment& experiment, Bytes first, Bytes step, Bytes width)
+{
+    WarpAccess access{.width = width};
+    const std::int64_t lanes = std::min<std::int64_t>(warpSize, experiment.number(knobs::block));
+    for (std::int64_t lane = 0; lane < lanes; ++lane)
+        access.addresses.push_back(first + lane * step);
+    return access;
+}
+
+inline std::string describeLoad(const WarpAccess& access)
+{
+    const auto sectors = std::ssize(access.touched(sectorBytes));
+    return fmt::format(
+        "One load of a warp asks for {} and touches {} in {}: {} of the {} that move are used.",
+        formatBytes(access.askedBytes()), counted(sectors, "sector"),
+        counted(std::ssize(access.touched(lineBytes)), "line"), formatPercent(access.efficiency()),
+        formatBytes(sectors * sectorBytes));
+}
+
 } // namespace warpline::lab

@@ -21,10 +21,6 @@ struct Mechanism {
     std::string text;
 };
 
-/// The first warp's lanes load `width` bytes each, `step` bytes apart.
-WarpAccess stridedAccess(const Experiment& experiment, Bytes first, Bytes step, Bytes width);
-std::string describe(const WarpAccess& access);
-
 /// Returns nothing for a run outside the kernel lab.
 std::optional<Mechanism> mechanismOf(const Run& run);
 

@@ -4,8 +4,6 @@
 #include "engine/program/BusyKernel.h"
 #include "engine/workloads/WorkloadList.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace {
 
@@ -14,11 +12,9 @@ constexpr auto workloadChoices = knobs::choicesOf(workloadList);
 Experiment defaultsOf(std::string_view workload)
 {
     std::vector<const Knob*> all{&knobs::workload};
-    const std::vector<const Knob*>& own = knobs::rowNamed(workloadList, workload).workload().knobs;
-    all.insert(all.end(), own.begin(), own.end());
-    all.insert(all.end(),
-               {&knobs::hazard, &knobs::defaultStream, &knobs::connections, &knobs::gpus, &knobs::hostThreads,
-                &knobs::graph, &knobs::cold, &knobs::timing, &knobs::repeats});
+    append(all, knobs::rowNamed(workloadList, workload).workload().knobs);
+    append(all, {&knobs::hazard, &knobs::defaultStream, &knobs::connections, &knobs::gpus,
+                 &knobs::hostThreads, &knobs::graph, &knobs::cold, &knobs::timing, &knobs::repeats});
     return Experiment(all).with(knobs::workload, std::string(workload));
 }
 
@@ -117,7 +113,7 @@ std::vector<const KernelDefinition*> builtInKernels()
 {
     std::vector<const KernelDefinition*> all;
     for (const ListedWorkload& entry : workloadList)
-        all.insert(all.end(), entry.workload().kernels.begin(), entry.workload().kernels.end());
+        append(all, entry.workload().kernels);
     return all;
 }
 
@@ -201,6 +197,12 @@ const LabFacts* labOf(const Experiment& experiment)
         return nullptr;
     const std::optional<LabFacts>& lab = workloadOf(experiment).lab;
     return lab ? &*lab : nullptr;
+}
+
+std::optional<Mechanism> mechanismOf(const Run& run)
+{
+    const LabFacts* lab = labOf(run.experiment());
+    return lab != nullptr ? std::optional(lab->mechanism(run)) : std::nullopt;
 }
 
 Experiment serialTwinOf(const Experiment& experiment, const DeviceProfile& device)

@@ -1,10 +1,6 @@
 #include "engine/base/Resources.h"
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"
-#include "kernels/Constants.h"
-
-#include <algorithm>
-#include <map>
 
 namespace warpline {
 namespace knobs {

@@ -1,9 +1,7 @@
 #include "engine/base/Resources.h"
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"
-#include "kernels/Constants.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace warpline {

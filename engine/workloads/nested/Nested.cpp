@@ -1,4 +1,3 @@
-#include "engine/base/Error.h"
 #include "engine/base/Resources.h"
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"

@@ -2,9 +2,7 @@
 
 #include "engine/base/Resources.h"
 #include "engine/workloads/WorkloadList.h"
-#include "kernels/Constants.h"
 
-#include <algorithm>
 #include <bit>
 
 namespace warpline {
@@ -91,19 +89,19 @@ Mechanism mechanism(const Run& run)
     const Experiment& experiment = run.experiment();
     const std::int64_t grid = scaleGrid(experiment, run.device);
     const std::int64_t block = experiment.number(knobs::block);
-    const std::int64_t iterations =
-        divideRoundingUp(experiment.number(knobs::scaleSize) / width, grid * block);
+    const std::int64_t iterations = divideRoundingUp(elementsOf(experiment), grid * block);
     const Bytes laneStep = experiment.choice(knobs::access) == "interleaved" ? width : iterations * width;
-    const WarpAccess access = stridedAccess(experiment, 0, laneStep, width);
+    const WarpAccess access = lab::stridedAccess(experiment, 0, laneStep, width);
     const Table<ShapeId, LaunchShape>& shapes = run.trace.shapes;
     std::int64_t blocksPerSm = 1;
     if (!shapes.empty() && shapes[ShapeId{}].block.threads > 0)
         blocksPerSm = computeOccupancy(run.device.architecture(), shapes[ShapeId{}].block).blocksPerSm;
     const std::int64_t resident = std::min(grid, blocksPerSm * run.device.sms);
     const Bytes inFlight = std::min(resident * block * width, experiment.number(knobs::scaleSize));
-    return {access, fmt::format("{} {} on {} take {} each, with {} of loads in flight.", describe(access),
-                                counted(grid, "block"), counted(run.device.sms, "SM"),
-                                counted(iterations, "turn"), formatBytes(inFlight))};
+    return {access,
+            fmt::format("{} {} on {} take {} each, with {} of loads in flight.", lab::describeLoad(access),
+                        counted(grid, "block"), counted(run.device.sms, "SM"), counted(iterations, "turn"),
+                        formatBytes(inFlight))};
 }
 
 } // namespace

@@ -5,9 +5,6 @@
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 
-#include <algorithm>
-#include <map>
-
 namespace warpline {
 namespace {
 

@@ -6,9 +6,6 @@
 #include "engine/workloads/Patterns.h"
 #include "engine/workloads/WorkloadList.h"
 
-#include <algorithm>
-#include <set>
-
 namespace warpline {
 namespace {
 
@@ -38,7 +35,7 @@ void addFinalSync(Schedule& schedule)
     for (const Call& call : program.calls) {
         if (roleOf(call) == CallRole::SyncDevice)
             busy.erase(program.gpuOf(call));
-        else if (roleOf(call) != CallRole::HostOnly && !isSync(roleOf(call)))
+        else if (isQueued(roleOf(call)))
             busy.insert(program.gpuOf(call));
     }
     if (!busy.empty() || program.calls.empty())

@@ -2,8 +2,6 @@
 #include "engine/workloads/Lab.h"
 #include "engine/workloads/WorkloadList.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace knobs {
 
@@ -76,10 +74,10 @@ Mechanism mechanism(const Run& run)
     const Experiment& experiment = run.experiment();
     const Bytes offset = experiment.number(knobs::offset) * floatBytes;
     const WarpAccess access =
-        stridedAccess(experiment, offset, experiment.number(knobs::stride) * floatBytes, floatBytes);
+        lab::stridedAccess(experiment, offset, experiment.number(knobs::stride) * floatBytes, floatBytes);
     const bool isShifted = offset % sectorBytes != 0;
     return {access,
-            describe(access) +
+            lab::describeLoad(access) +
                 (isShifted ? " The next warp finds the last sector in the cache, so an offset costs little."
                            : " The time grows with the waste only once the memory, and not its latency, is "
                              "the limit.")};
