@@ -1,7 +1,5 @@
 #include "engine/simulator/KernelDemand.h"
 
-#include "engine/base/Error.h"
-
 #include <algorithm>
 
 namespace warpline::simulator {

@@ -3,8 +3,6 @@
 #include "engine/base/Progress.h"
 #include "engine/workloads/Workloads.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace {
 

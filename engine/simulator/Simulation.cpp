@@ -1,14 +1,124 @@
 #include "engine/simulator/Simulation.h"
 
 #include "engine/base/Progress.h"
+#include "engine/program/Ordering.h"
 #include "engine/simulator/CopyEngines.h"
-#include "engine/simulator/Dependencies.h"
 #include "engine/simulator/SmArray.h"
 
 #include <algorithm>
+#include <numeric>
+#include <span>
 
 namespace warpline::simulator {
 namespace {
+
+bool isKernel(const Task& task)
+{
+    return task.role == CallRole::Work && task.engine == Engine::Compute;
+}
+
+/// Visits all the work that was issued to the call's GPU before it.
+template <class Visit>
+void forEarlierWork(const Tasks& tasks, CallId call, Visit visit)
+{
+    for (const CallId earlier : IdRange<CallId>{indexOf(call)}) {
+        if (tasks.byCall[earlier].role == CallRole::Work &&
+            tasks.byCall[earlier].gpu == tasks.byCall[call].gpu)
+            visit(earlier);
+    }
+}
+
+/// For each kernel, the last of those that were issued back to back with it.
+Table<CallId, CallId> lastOfBatch(const Tasks& tasks)
+{
+    Table<CallId, CallId> last(tasks.byCall.size(), none<CallId>);
+    for (std::size_t i = tasks.byCall.size(); i-- > 0;) {
+        const auto call = idAt<CallId>(i);
+        const auto next = idAt<CallId>(i + 1);
+        if (!isKernel(tasks.byCall[call]))
+            continue;
+        const bool continues =
+            last.contains(next) && isSet(last[next]) && tasks.byCall[next].gpu == tasks.byCall[call].gpu;
+        last[call] = continues ? last[next] : call;
+    }
+    return last;
+}
+
+/// For each call, the calls that wait for it, by CUDA's rules or through a false dependency in the hardware.
+class Dependencies {
+public:
+    struct Follower {
+        CallId call;
+        CauseKind kind;
+    };
+
+    Dependencies(const Program& program, const Tasks& tasks, const DeviceProfile& device)
+        : m_counts(program.calls.size()), m_nextInQueue(program.calls.size(), none<CallId>),
+          m_firstFollower(program.calls.size() + 2)
+    {
+        const Ordering ordering = Ordering::of(program);
+        const Table<CallId, CallId> signaller =
+            device.delayedKernelSignals ? lastOfBatch(tasks) : Table<CallId, CallId>();
+        const auto forEachEdge = [&](auto&& take) {
+            for (const CallId call : program.calls.ids()) {
+                if (tasks.byCall[call].loadsCode)
+                    forEarlierWork(tasks, call, [&](CallId earlier) {
+                        take(earlier, Follower{call, CauseKind::Host});
+                    });
+                for (const Edge& edge : ordering.edgesOf(call)) {
+                    take(edge.from, Follower{call, edge.kind});
+                    if (signaller.empty() || isKernel(tasks.byCall[call]))
+                        continue;
+                    if (const CallId last = signaller[edge.from]; isSet(last) && last != edge.from)
+                        take(last, Follower{call, CauseKind::QueueHead});
+                }
+            }
+        };
+        // A counting sort by the edge's origin. Filling moves each origin's start into place.
+        forEachEdge([&](CallId from, const Follower& follower) {
+            ++m_firstFollower[indexOf(from) + 2];
+            ++m_counts[follower.call];
+        });
+        std::partial_sum(m_firstFollower.begin(), m_firstFollower.end(), m_firstFollower.begin());
+        m_followers.resize(m_firstFollower.back());
+        forEachEdge([&](CallId from, const Follower& follower) {
+            m_followers[m_firstFollower[indexOf(from) + 1]++] = follower;
+        });
+
+        const int queues = std::min(device.hardwareQueues, program.options.connections);
+        const Table<StreamId, int> queueOf = assignQueues(program.streams, queues);
+        std::vector<CallId> lastInQueue(static_cast<std::size_t>(program.gpus().back() + 1) * queues,
+                                        none<CallId>);
+        for (const CallId call : program.calls.ids()) {
+            const Task& task = tasks.byCall[call];
+            if (!isKernel(task))
+                continue;
+            const CallId before =
+                std::exchange(lastInQueue[task.gpu * queues + queueOf[program.calls[call].stream]], call);
+            if (isSet(before)) {
+                m_nextInQueue[before] = call;
+                ++m_counts[call];
+            }
+        }
+    }
+
+    std::span<const Follower> afterEndOf(CallId call) const
+    {
+        const std::uint32_t first = m_firstFollower[indexOf(call)];
+        return std::span(m_followers).subspan(first, m_firstFollower[indexOf(call) + 1] - first);
+    }
+
+    /// The next kernel in this one's hardware queue, which cannot pass it. May be `none`.
+    CallId afterStartOf(CallId call) const { return m_nextInQueue[call]; }
+    /// How many calls this one waits for.
+    std::uint32_t countFor(CallId call) const { return m_counts[call]; }
+
+private:
+    Table<CallId, std::uint32_t> m_counts;
+    Table<CallId, CallId> m_nextInQueue;
+    std::vector<std::uint32_t> m_firstFollower;
+    std::vector<Follower> m_followers;
+};
 
 /// The event loop. Only the engines need a clock: the host's calls, records and waits follow by arithmetic
 /// from the times that they wait for, so they are worked out as soon as those are known.

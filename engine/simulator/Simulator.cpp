@@ -1,6 +1,5 @@
 #include "engine/simulator/Simulator.h"
 
-#include "engine/base/Error.h"
 #include "engine/run/RunRecorder.h"
 #include "engine/simulator/Simulation.h"
 #include "engine/workloads/Workloads.h"
@@ -58,7 +57,7 @@ std::optional<Nanoseconds> passedAt(const Program& program, const CallTimes& tim
 {
     for (std::size_t i = indexOf(asking); i-- > 0;) {
         const Call& call = program.calls[idAt<CallId>(i)];
-        if (const CallRole role = roleOf(call); role == CallRole::HostOnly || isSync(role) || !matches(call))
+        if (!isQueued(roleOf(call)) || !matches(call))
             continue;
         const Nanoseconds time = times.gpu[idAt<CallId>(i)].end;
         return time <= times.host[asking].end ? std::optional(time) : std::nullopt;

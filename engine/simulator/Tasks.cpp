@@ -3,7 +3,6 @@
 #include "engine/run/RunRecorder.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 namespace warpline::simulator {
@@ -61,7 +60,7 @@ public:
                 task.callTime =
                     fromMicroseconds(kind == OpKind::Kernel ? m_device.launchCall : m_device.copyCall);
             }
-            std::visit([&](const auto& action) { plan(action, task); }, call.action);
+            planCall(call, task);
             m_tasks.byCall.add(task);
         }
         return std::move(m_tasks);
@@ -129,13 +128,6 @@ private:
             task.hostWait = HostWait::End;
     }
 
-    void plan(const program::Memset& memset, Task& task) const { onDevice(memset.target.bytes, task); }
-
-    void plan(const program::Prefetch& prefetch, Task& task)
-    {
-        crossLink(migrate(prefetch.range, prefetch.toDevice), task);
-    }
-
     void plan(const program::Launch& launch, Task& task)
     {
         for (const program::Argument& argument : launch.arguments) {
@@ -161,26 +153,26 @@ private:
         task.callTime = std::llround(static_cast<double>(task.faulted) / m_device.faultRate);
     }
 
-    static void plan(const program::HostWork& work, Task& task) { task.callTime = work.time; }
-    static void plan(const program::Timer& /*timer*/, Task& task) { task.callTime = 0; }
-
-    void plan(const program::Allocate& allocate, Task& task) const
+    void planCall(const Call& call, Task& task)
     {
-        task.callTime = allocationTime(m_program.buffers[allocate.buffer], m_device);
-    }
-
-    void plan(const program::Free& free, Task& task) const
-    {
-        // Unpinning takes about a third as long as pinning.
-        task.stageAfter = allocationTime(m_program.buffers[free.buffer], m_device) / 3;
-    }
-
-    /// These cost the host one call, and their role says the rest.
-    static void
-    plan(const program::OneOf<program::Record, program::Wait, program::Query, program::SyncStream,
-                              program::SyncEvent, program::SyncDevice, program::Elapsed> auto& /*action*/,
-         Task& /*task*/)
-    {
+        using namespace program;
+        const auto timeToAllocate = [&](BufferId id) {
+            return allocationTime(m_program.buffers[id], m_device);
+        };
+        std::visit(Overloaded{
+                       [&](const OneOf<Copy, Launch, HostRead> auto& action) { plan(action, task); },
+                       [&](const Memset& memset) { onDevice(memset.target.bytes, task); },
+                       [&](const Prefetch& pages) { crossLink(migrate(pages.range, pages.toDevice), task); },
+                       [&](const HostWork& work) { task.callTime = work.time; },
+                       [&](const Timer&) { task.callTime = 0; },
+                       [&](const Allocate& made) { task.callTime = timeToAllocate(made.buffer); },
+                       // Unpinning takes about a third as long as pinning.
+                       [&](const Free& freed) { task.stageAfter = timeToAllocate(freed.buffer) / 3; },
+                       // These cost the host one call, and their role says the rest.
+                       [](const OneOf<Record, program::Wait, Query, SyncStream, SyncEvent, SyncDevice,
+                                      Elapsed> auto&) {},
+                   },
+                   call.action);
     }
 
     Bytes migrate(const program::Range& range, bool toDevice)
@@ -207,11 +199,10 @@ Nanoseconds allocationTime(const Buffer& buffer, const DeviceProfile& device)
 {
     if (buffer.memory == MemoryKind::Pageable)
         return fromMicroseconds(device.eventCall);
-    const bool pins = buffer.memory == MemoryKind::Pinned || buffer.memory == MemoryKind::Mapped;
     // The driver takes memory in 2 MiB pages and shares a page among smaller buffers.
     const double pageShare = std::min(1.0, ratio(buffer.bytes, 2 * mib));
     return fromMicroseconds(device.launchCall + pageShare * device.allocateCall +
-                            (pins ? device.pinPerMib * ratio(buffer.bytes, mib) : 0));
+                            (isPageLocked(buffer.memory) ? device.pinPerMib * ratio(buffer.bytes, mib) : 0));
 }
 
 } // namespace warpline::simulator
