@@ -42,6 +42,7 @@ Analysis analyze(const Trace& trace, const std::stop_token& stop = {});
 void addFindings(const Trace& trace, const Prerequisites& prerequisites, Analysis& analysis,
                  const std::stop_token& stop);
 
+constexpr std::string_view raceFindingId = "data-race";
 /// Every id that a Finding can have.
 extern const std::span<const std::string_view> findingIds;
 

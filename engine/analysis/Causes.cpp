@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 namespace warpline {
 
 std::string explain(const Trace& trace, OpId operation, const Wait& wait)

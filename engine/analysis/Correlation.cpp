@@ -1,13 +1,9 @@
 #include "engine/analysis/Correlation.h"
 
-#include "engine/base/Error.h"
 #include "engine/base/Statistics.h"
 #include "engine/base/Text.h"
 #include "engine/run/RunRecorder.h"
 #include "engine/run/Slice.h"
-
-#include <algorithm>
-#include <array>
 
 namespace warpline {
 namespace {

@@ -1,12 +1,10 @@
 #include "engine/analysis/Evidence.h"
-#include "engine/analysis/RaceReport.h"
 #include "engine/base/Progress.h"
 #include "engine/base/Text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 // Each finding is one function here, and one line in the table at the end.
 namespace warpline {

@@ -3,7 +3,6 @@
 #include "engine/program/Ordering.h"
 
 #include <algorithm>
-#include <array>
 
 // An operation starts a short, fairly fixed latency after the last thing that it needed. So the cause is the
 // candidate that ended last, latency included, provided that the start followed it closely.
