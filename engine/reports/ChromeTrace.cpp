@@ -1,5 +1,4 @@
 #include "engine/analysis/Lanes.h"
-#include "engine/analysis/Totals.h"
 #include "engine/base/Files.h"
 #include "engine/base/Progress.h"
 #include "engine/reports/Headline.h"
@@ -7,9 +6,6 @@
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
-
-#include <map>
-#include <utility>
 
 namespace warpline {
 namespace {

@@ -5,8 +5,6 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/KnobFlags.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace {
 

@@ -2,8 +2,6 @@
 
 #include "engine/base/Text.h"
 
-#include <fmt/format.h>
-
 namespace warpline {
 
 std::string describeMatches(const Correlation& correlation)

@@ -3,10 +3,6 @@
 #include "engine/base/Text.h"
 #include "engine/workloads/Workloads.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 namespace warpline {
 namespace {
 

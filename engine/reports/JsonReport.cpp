@@ -4,7 +4,6 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/OccupancyReport.h"
-#include "engine/workloads/Workloads.h"
 
 #include <nlohmann/json.hpp>
 

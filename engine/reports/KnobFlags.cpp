@@ -1,7 +1,5 @@
 #include "engine/reports/KnobFlags.h"
 
-#include <array>
-
 namespace warpline {
 
 void addKnobFlags(CLI::App& command, KnobTexts& texts)

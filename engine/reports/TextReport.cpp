@@ -9,12 +9,6 @@
 #include "engine/workloads/Mechanism.h"
 #include "engine/workloads/Workloads.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <span>
-#include <utility>
-
 namespace warpline::text {
 namespace {
 

@@ -2,10 +2,6 @@
 #include "engine/base/Text.h"
 #include "engine/reports/TextReport.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 namespace warpline::text {
 namespace {
 
