@@ -1,6 +1,5 @@
 #include "engine/cuda/BlockWatcher.h"
 
-#include "engine/cuda/Check.h"
 #include "engine/cuda/Nvtx.h"
 #include "engine/run/BlockSlots.h"
 

@@ -3,16 +3,12 @@
 #include "engine/cuda/Clock.h"
 #include "engine/run/HostData.h"
 
-#include <map>
-
 namespace warpline::cuda {
 
 CallIssuer::CallIssuer(const Program& program, Handles handles)
     : m_program(program), m_handles(std::move(handles)), m_lifetimes(lifetimesOf(program)),
-      m_answers(program.calls.size())
+      m_transient(std::vector<Allocation>(program.buffers.size())), m_answers(program.calls.size())
 {
-    while (m_transient.size() < program.buffers.size())
-        m_transient.add({});
     std::map<std::pair<GpuOrdinal, kernels::Entry>, Bytes> allowed;
     for (const Call& call : program.calls) {
         const auto* launch = std::get_if<program::Launch>(&call.action);

@@ -22,18 +22,4 @@ void raise(cudaError_t status, std::string_view call)
     throw Error(status == cudaErrorMemoryAllocation ? ErrorKind::OutOfMemory : ErrorKind::Cuda, what);
 }
 
-OwnedStream makeStream(unsigned flags, int priority)
-{
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, flags, priority), "cudaStreamCreateWithPriority");
-    return OwnedStream(stream);
-}
-
-OwnedEvent makeEvent(unsigned flags)
-{
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, flags), "cudaEventCreateWithFlags");
-    return OwnedEvent(event);
-}
-
 } // namespace warpline::cuda

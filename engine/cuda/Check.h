@@ -33,8 +33,4 @@ using OwnedEvent = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
 using OwnedGraph = std::unique_ptr<CUgraph_st, Destroyer<cudaGraphDestroy>>;
 using OwnedGraphExec = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy>>;
 
-// Both create on the current device.
-OwnedStream makeStream(unsigned flags, int priority);
-OwnedEvent makeEvent(unsigned flags);
-
 } // namespace warpline::cuda

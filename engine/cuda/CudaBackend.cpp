@@ -8,8 +8,6 @@
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Workloads.h"
 
-#include <algorithm>
-
 namespace warpline {
 namespace {
 

@@ -70,7 +70,7 @@ DeviceProfile nominalProfile(const cudaDeviceProp& properties, int ordinal)
                      "Reported by the driver");
 }
 
-Gpu describe(int ordinal, int driver, int runtime)
+Gpu describe(int ordinal, int driver)
 {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
@@ -81,7 +81,7 @@ Gpu describe(int ordinal, int driver, int runtime)
     gpu.properties = {
         {"compute_capability", "Compute capability", toString(gpu.profile.capability)},
         {"driver_version", "CUDA driver", versionText(driver)},
-        {"runtime_version", "CUDA runtime", versionText(runtime)},
+        {"runtime_version", "CUDA runtime", versionText(CUDART_VERSION)},
         {"pci", "PCI address",
          fmt::format("{:04x}:{:02x}:{:02x}", properties.pciDomainID, properties.pciBusID,
                      properties.pciDeviceID)},
@@ -135,7 +135,7 @@ DeviceList queryDevices()
         return {{}, explainNoGpu(status, driver, CUDART_VERSION)};
     DeviceList list;
     for (int ordinal = 0; ordinal < count; ++ordinal)
-        list.gpus.push_back(describe(ordinal, driver, CUDART_VERSION));
+        list.gpus.push_back(describe(ordinal, driver));
     return list;
 }
 

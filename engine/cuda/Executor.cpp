@@ -5,7 +5,6 @@
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Nvtx.h"
 
-#include <algorithm>
 #include <future>
 #include <latch>
 #include <set>
@@ -14,31 +13,12 @@ namespace warpline::cuda {
 namespace {
 
 /// Ends a capture that an error interrupts, since the stream is useless until then.
-class Capture {
-public:
-    explicit Capture(cudaStream_t origin) : m_origin(origin)
-    {
-        check(cudaStreamBeginCapture(origin, cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
-    }
-    Capture(const Capture&) = delete;
-    Capture& operator=(const Capture&) = delete;
-    ~Capture()
-    {
-        cudaGraph_t graph = nullptr;
-        if (m_origin != nullptr && cudaStreamEndCapture(m_origin, &graph) == cudaSuccess)
-            static_cast<void>(cudaGraphDestroy(graph));
-    }
-
-    OwnedGraph finish()
-    {
-        cudaGraph_t graph = nullptr;
-        check(cudaStreamEndCapture(std::exchange(m_origin, nullptr), &graph), "cudaStreamEndCapture");
-        return OwnedGraph(graph);
-    }
-
-private:
-    cudaStream_t m_origin;
-};
+void abandonCapture(cudaStream_t origin)
+{
+    cudaGraph_t graph = nullptr;
+    if (cudaStreamEndCapture(origin, &graph) == cudaSuccess)
+        static_cast<void>(cudaGraphDestroy(graph));
+}
 
 } // namespace
 
@@ -175,14 +155,17 @@ void Executor::captureGraph(Timers timers)
     };
 
     check(cudaSetDevice(m_firstGpu), "cudaSetDevice");
-    Capture capture(origin);
+    check(cudaStreamBeginCapture(origin, cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
+    std::unique_ptr<CUstream_st, Destroyer<abandonCapture>> capturing(origin);
     for (cudaStream_t stream : others)
         join(origin, stream);
     Repeat untimed;
     issueCalls(m_graphCalls, timers, untimed, {});
     for (cudaStream_t stream : others)
         join(stream, origin);
-    const OwnedGraph graph = capture.finish();
+    cudaGraph_t captured = nullptr;
+    check(cudaStreamEndCapture(capturing.release(), &captured), "cudaStreamEndCapture");
+    const OwnedGraph graph(captured);
 
     cudaGraphExec_t executable = nullptr;
     check(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0), "cudaGraphInstantiate");

@@ -13,7 +13,9 @@ cudaEvent_t EventPool::take(GpuOrdinal gpu)
     std::size_t& taken = m_taken[gpu];
     if (taken == events.size()) {
         check(cudaSetDevice(gpu), "cudaSetDevice");
-        events.push_back(makeEvent(m_flags));
+        cudaEvent_t event = nullptr;
+        check(cudaEventCreateWithFlags(&event, m_flags), "cudaEventCreateWithFlags");
+        events.emplace_back(event);
     }
     return events[taken++].get();
 }
@@ -38,7 +40,10 @@ Handles Workspace::prepare(const Program& program, const BufferDataTable& data, 
             check(cudaSetDevice(stream.gpu), "cudaSetDevice");
             const unsigned flags =
                 stream.kind == StreamKind::NonBlocking ? cudaStreamNonBlocking : cudaStreamDefault;
-            kept.push_back(makeStream(flags, stream.priority));
+            cudaStream_t made = nullptr;
+            check(cudaStreamCreateWithPriority(&made, flags, stream.priority),
+                  "cudaStreamCreateWithPriority");
+            kept.emplace_back(made);
         }
         const StreamId id = handles.streams.add(kept[taken[key]++].get());
         nameStream(handles.streams[id], stream.name);
