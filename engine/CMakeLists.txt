@@ -15,8 +15,6 @@ set(unusedSources cuda/NoCudaBackend.cpp)
 if(NOT WARPLINE_CUDA)
     file(GLOB unusedSources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/*.cpp)
     list(REMOVE_ITEM unusedSources cuda/NoCudaBackend.cpp)
-elseif(NOT CUDA_cupti_LIBRARY)
-    list(APPEND unusedSources cuda/CuptiApi.cpp)
 endif()
 
 include(Layers.cmake)
@@ -50,7 +48,7 @@ if(WARPLINE_CUDA)
         # Only the headers: the library is opened at run time.
         cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cuptiFolder)
         target_include_directories(warpline_native SYSTEM PRIVATE ${cuptiFolder}/../include)
-        set_source_files_properties(cuda/CuptiApi.cpp cuda/CuptiTimer.cpp PROPERTIES
+        set_source_files_properties(cuda/CuptiTimer.cpp PROPERTIES
             COMPILE_DEFINITIONS "WARPLINE_CUPTI=1;WARPLINE_CUPTI_FOLDER=\"${cuptiFolder}\"")
     endif()
 endif()

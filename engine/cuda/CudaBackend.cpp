@@ -13,13 +13,14 @@ namespace {
 
 using namespace cuda;
 
-/// A Program that came from another process gets the checks of one that a person typed.
+/// A Program that came from another process gets the checks of one that a person typed, but knobs may ask for
+/// longer work than a script can.
 void requireSafeToRun(const Program& program, const BufferDataTable& data, const DeviceProfile& device)
 {
     const bool hasPlaceholder = std::ranges::any_of(program.buffers, &Buffer::isPlaceholder);
     if (hasPlaceholder || data.size() != program.buffers.size())
         fail(ErrorKind::Usage, "The program's buffers are not those of its workload.");
-    script::requireSound(program, definitionsOf(program), device);
+    script::requireSound(program, definitionsOf(program), device, /*limitsLength=*/false);
 }
 
 /// Refuses stated lengths that a real GPU cannot keep, and rounds stated registers to those that it has.

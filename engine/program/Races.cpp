@@ -96,6 +96,7 @@ public:
         for (const Edge& edge : m_ordering.addAndForget(role, call.stream, eventOf(call))) {
             const Track source = indexOf(m_program.calls[edge.from].stream);
             join(clock, edge.kind == CauseKind::Event ? m_events[eventOf(call)] : m_clocks[source]);
+            spendEffort(std::ssize(clock) / 256);
         }
         clock[own] = m_clocks[host][host];
         if (role == CallRole::Record)
@@ -122,6 +123,14 @@ public:
 private:
     MemoryKind memoryOf(const program::Range& range) const { return m_program.buffers[range.buffer].memory; }
 
+    void spendEffort(std::int64_t effort)
+    {
+        m_effort += effort;
+        if (m_effort > maxEffort)
+            fail(ErrorKind::Limit, "So many of these calls' ranges overlap that they cannot be checked for "
+                                   "races. Use shorter loops.");
+    }
+
     void addUse(const program::Touch& touch, const Use& use, const Clock& clock)
     {
         program::Range range = touch.range;
@@ -129,11 +138,7 @@ private:
             range.offset = touch.range.offset + i * touch.stride;
             const std::optional<Use> conflict = m_uses[range.buffer].add(range, use, clock, m_effort);
             // Each further piece of a strided touch takes memory, and not only time.
-            m_effort += i > 0 ? effortOfPiece : 0;
-            if (m_effort > maxEffort)
-                fail(ErrorKind::Limit,
-                     "So many of these calls' ranges overlap that they cannot be checked for "
-                     "races. Use shorter loops.");
+            spendEffort(i > 0 ? effortOfPiece : 0);
             if (conflict && (m_races.empty() || m_races.back().second != use.call))
                 m_races.push_back({conflict->call, use.call, conflict->writes, use.writes, range.buffer});
         }

@@ -167,6 +167,9 @@ void requireValid(const Program& program)
         require(call.thread < maxHostThreads, "host thread");
         std::visit(validator, call.action);
     }
+    const auto isOnFirstThread = [](const Call& call) { return call.thread == 0; };
+    require(std::ranges::all_of(std::span(program.calls.begin(), program.graphLength()), isOnFirstThread),
+            "graph");
 }
 
 } // namespace warpline

@@ -44,6 +44,9 @@ std::optional<BlockTrace> simulateBlocks(const Program& program, const DevicePro
     const bool hostLaunchesChildren = isFamily && calls.size() > 1;
     const std::int64_t perParent =
         hostLaunchesChildren ? launch.grid.count() : demand.blocks / launch.grid.count();
+    // No knobs make a family this large, and its figures would overflow.
+    if (isFamily && static_cast<double>(first.grid.count()) * static_cast<double>(perParent) > 1e15)
+        return std::nullopt;
     double& launching = demand.useOf(simulator::Resource::Launch);
     if (hostLaunchesChildren) {
         demand.blocks *= first.grid.count();

@@ -57,6 +57,8 @@ void requireCapturable(const Experiment& experiment, const Program& program)
         if (!isAllowed)
             failAt(location, "--graph needs asynchronous calls in streams, and last cudaDeviceSynchronize, "
                              "outside any loop.");
+        if (isInGraph && call.thread != 0)
+            failAt(location, "--graph needs one host thread to issue all of the graph's calls.");
         if (isInGraph && isDefault(program.streams[call.stream].kind))
             failAt(location, "A graph cannot capture the default stream. {}",
                    hasSourceText(experiment) ? "Give this call a stream." : "Choose another --layout.");

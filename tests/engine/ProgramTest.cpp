@@ -5,6 +5,7 @@
 #include "engine/program/Races.h"
 #include "engine/program/Validity.h"
 #include "engine/program/script/Script.h"
+#include "engine/simulator/SimulatedBlocks.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 #include "tests/engine/Expect.h"
@@ -96,6 +97,14 @@ TEST_F(HandMadeProgram, CopiesWithoutBuffersTakeTheirStatedTimeAndCannotRace)
     EXPECT_EQ(operationOf(trace, "B").bytes, mib);
 }
 
+TEST_F(HandMadeProgram, AFamilyTooLargeToCountHasNoPicture)
+{
+    made.options.launchesAreFamily = true;
+    add(program::Launch{transpose, {1 << 30, 4}}, first, "parent");
+    add(program::Launch{transpose, {1 << 30, 4}}, first, "child");
+    EXPECT_FALSE(simulateBlocks(made, builtInProfile("h200"), true));
+}
+
 std::vector<Experiment> everyKindWithScripts()
 {
     std::vector<Experiment> experiments{makeExperiment({{"script", richScript}})};
@@ -113,7 +122,7 @@ TEST(StoredProgram, EveryWorkloadComesBackAndPassesTheChecks)
         const Program read = unpacked(packedBytes(built));
         EXPECT_NO_THROW(requireValid(read));
         // The executor holds a Program that it is sent to the rules of a script.
-        EXPECT_NO_THROW(script::requireSound(read, definitionsOf(read), device));
+        EXPECT_NO_THROW(script::requireSound(read, definitionsOf(read), device, false));
         EXPECT_EQ(packedBytes(read), packedBytes(built));
         EXPECT_TRUE(std::ranges::equal(simulate(read, device).trace.operations,
                                        simulate(built, device).trace.operations));
@@ -128,10 +137,27 @@ TEST(StoredProgram, EveryWorkloadComesBackAndPassesTheChecks)
 
 TEST(StoredProgram, TheLargestKnobsPassTheChecks)
 {
+    const DeviceProfile& device = builtInProfile("h200");
     for (const char* knobs :
          {"layout=per-engine chunks=4096 streams=128 gpus=0,1,2,3,4,5,6,7 host-threads=per-gpu",
-          "size=32GiB work=100000 block=32 chunks=1", "workload=stride stride=32 size=4GiB"})
-        EXPECT_NO_THROW(requireValid(buildProgram(experimentOf(knobs), builtInProfile("h200")))) << knobs;
+          "size=4GiB work=100000 block=1", "workload=stride stride=32 size=4GiB",
+          "workload=spin kernel-time=1000ms chunks=32 streams=128"}) {
+        const Program program = buildProgram(experimentOf(knobs), device);
+        EXPECT_NO_THROW(requireValid(program)) << knobs;
+        EXPECT_NO_THROW(script::requireSound(program, definitionsOf(program), device, false)) << knobs;
+    }
+}
+
+TEST(StoredProgram, AGraphIsIssuedByOneThread)
+{
+    const Experiment script = makeExperiment(
+        {{"script", "devices 2; device d = 4; stream s; for g in devices threads { cudaMemsetAsync(d, s) }"},
+         {"gpus", "0,0"},
+         {"graph", "on"}});
+    EXPECT_THAT([&] { buildProgram(script, builtInProfile("h200")); }, failsWith("one host thread"));
+    Program program = buildProgram(experimentOf("graph=on"), builtInProfile("h200"));
+    program.calls[CallId{1}].thread = 1;
+    EXPECT_THAT([&] { requireValid(program); }, failsWith("impossible graph"));
 }
 
 TEST(StoredProgram, AnythingImpossibleIsNamed)

@@ -151,6 +151,16 @@ TEST_F(Sessions, ADamagedRunLeavesTheOthersWhole)
     EXPECT_FALSE(std::filesystem::exists(folder.file("copy.warpline")));
 }
 
+TEST_F(Sessions, ACutFileKeepsItsEarlierRunsAndAnAddedNewlineDoesNoHarm)
+{
+    const std::string whole = bytesOf({{{simulated("chunks=2")}, {simulated("chunks=3")}}});
+    EXPECT_EQ(openedBytes(whole + "\n")->trace.operations.size(), 12);
+    writeFile(path, whole.substr(0, whole.size() - 30));
+    const Session session = openFile(path).session;
+    EXPECT_EQ(session.runs[0].run.load()->trace.operations.size(), 8);
+    EXPECT_THAT([&] { session.runs[1].run.load(); }, failsWith("at run 2. It is truncated"));
+}
+
 TEST_F(Sessions, AnOpenSessionOutlivesItsFile)
 {
     // Rows this irregular pass what the spool keeps in memory.

@@ -35,10 +35,8 @@ constexpr std::size_t lengthDigits = 12;
 /// The length comes from the file, so memory is taken only as the bytes arrive.
 void appendFrom(Input& input, std::size_t count, std::string& bytes)
 {
-    while (count > 0) {
+    while (count > 0 && !input.peek().empty()) {
         const std::string_view more = input.peek().substr(0, count);
-        if (more.empty())
-            fail(ErrorKind::File, "It is truncated: it ends before its last run does.");
         bytes += more;
         count -= more.size();
         input.skip(more.size());
@@ -54,13 +52,16 @@ std::string partOf(std::string member)
     return member;
 }
 
-/// The next member, without its length. Throws an Error where it is cut short or has no length.
+/// The next member, without its length. In a truncated file it is what is left, so the earlier runs still
+/// open.
 std::string readPart(Input& input)
 {
     std::string member;
     std::string field;
     appendFrom(input, gzipHeaderBytes, member);
     appendFrom(input, fieldStart.size() + lengthDigits, field);
+    if (input.peek().empty())
+        return "\x1F\x8B";
     const std::int64_t rest = parseInteger(field.substr(fieldStart.size())).value_or(-1);
     if (!field.starts_with(fieldStart) || rest < 0)
         failDamaged("one of its parts has no length");
@@ -231,14 +232,13 @@ Session decodeSession(Json manifest, const RowReader& readRows)
     return session;
 }
 
-/// `body` is where the rows come from, and must end with them.
-Session readManifestAndRows(Input& manifest, Input& body, const RowReader& readRows)
+Session readManifestAndRows(Input& manifest, const RowReader& readRows)
 {
     try {
         Session session =
             decodeSession(Json::parse(manifest.readLine(maxManifestBytes).value_or("")), readRows);
         // Reaching the end also checks the checksum.
-        if (!manifest.peek().empty() || !body.peek().empty())
+        if (!manifest.peek().empty())
             failDamaged("it goes on after its last run");
         return session;
     } catch (const Json::exception& error) {
@@ -252,7 +252,7 @@ Session readFormat2(Input& input)
     const std::string packedManifest = readPart(input);
     Input manifest = gunzipped(Input::ofBytes(packedManifest), stored::maxRowExpansion);
     const auto spool = std::make_shared<Spool>();
-    return readManifestAndRows(manifest, input, [&](Run outline, StoredRun::RowCounts needed) {
+    return readManifestAndRows(manifest, [&](Run outline, StoredRun::RowCounts needed) {
         return StoredRun(std::move(outline), readPart(input), spool, needed);
     });
 }
@@ -277,8 +277,9 @@ Session readSession(Input input, const fs::path& path, const std::stop_token& st
         input = gunzipped(std::move(input), stored::maxRowExpansion);
     Session session = *version == 1 ? readFormat1(input, stop) : readFormat2(input);
     const fs::path folder = folderOf(path);
+    int number = 0;
     for (SessionRun& entry : session.runs) {
-        entry.run.setFileName(printable(path.string()));
+        entry.run.setSourceName(fmt::format("{} at run {}", printable(path.string()), ++number));
         resolveIn(folder, entry.report);
     }
     if (session.answerTo)
@@ -291,7 +292,7 @@ Session readSession(Input input, const fs::path& path, const std::stop_token& st
 Session readFormat1(Input& body, const std::stop_token& stop)
 {
     const auto spool = std::make_shared<Spool>();
-    return readManifestAndRows(body, body, [&](Run run, StoredRun::RowCounts needed) {
+    return readManifestAndRows(body, [&](Run run, StoredRun::RowCounts needed) {
         stored::unpackTraceRows(body, run.trace);
         return StoredRun(run, spool, needed, stop);
     });

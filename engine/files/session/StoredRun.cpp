@@ -51,7 +51,7 @@ struct StoredRun::State {
     std::shared_ptr<Spool> spool = {};
     Spool::Piece piece = {};
     RowCounts needed = {};
-    std::string fileName = "the run";
+    std::string sourceName = "the run";
 
     std::mutex mutex = {};
     std::weak_ptr<const Run> loaded = {};
@@ -102,9 +102,9 @@ StoredRun::StoredRun(Run outline, std::string_view packed, std::shared_ptr<Spool
     m_state->needed = needed;
 }
 
-void StoredRun::setFileName(std::string name)
+void StoredRun::setSourceName(std::string name)
 {
-    m_state->fileName = std::move(name);
+    m_state->sourceName = std::move(name);
 }
 
 const Run& StoredRun::outline() const
@@ -120,7 +120,7 @@ RunPtr StoredRun::load(const std::stop_token& stop) const
     // The window asks is() while a job loads, and must not wait for it.
     lock.unlock();
 
-    Run run = withContext("Cannot open " + m_state->fileName, [&] { return m_state->unpack(stop); });
+    Run run = withContext("Cannot open " + m_state->sourceName, [&] { return m_state->unpack(stop); });
 
     lock.lock();
     RunPtr loaded = m_state->loaded.lock();

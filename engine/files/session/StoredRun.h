@@ -24,8 +24,8 @@ public:
     /// `packed` is what packed() gave.
     StoredRun(Run outline, std::string_view packed, std::shared_ptr<Spool> spool, RowCounts needed);
 
-    /// Names the file in the errors of load(). Call it before any other thread has a copy.
-    void setFileName(std::string name);
+    /// Names its file in the errors of load(). Call it before any other thread has a copy.
+    void setSourceName(std::string name);
 
     /// Has everything but the Program, the block records and the trace's operations, host calls and ranges.
     const Run& outline() const;

@@ -37,10 +37,10 @@ public:
             m_effort += static_cast<double>(touch.range.bytes);
         }
         std::visit([&](const auto& action) { check(action, call); }, call.action);
-        if (m_effort > maxEffort || m_statedTime > maxStatedTime)
-            fail(ErrorKind::Usage, "Up to here the script would run for more than the limit of an hour.");
         requireOneThread(call);
     }
+
+    bool takesTooLong() const { return m_effort > maxEffort || m_statedTime > maxStatedTime; }
 
     /// A wait in a loop's first iteration may come before the record, as in double buffering. CUDA skips it.
     void requireRecordsForWaits() const
@@ -204,7 +204,7 @@ private:
     {
         if (time < 0)
             fail(ErrorKind::Usage, "A time cannot be negative.");
-        m_statedTime += std::min(time, 2 * maxStatedTime);
+        m_statedTime = std::min(m_statedTime + std::min(time, 2 * maxStatedTime), 2 * maxStatedTime);
     }
 
     void check(const program::HostWork& work, const Call& /*call*/)
@@ -288,11 +288,16 @@ private:
 
 } // namespace
 
-void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device)
+void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device,
+                  bool limitsLength)
 {
     CallChecker checker(program, definitions, device);
-    for (const Call& call : program.calls)
-        at(program.locations[call.statement], [&] { checker.check(call); });
+    for (const Call& call : program.calls) {
+        const SourceLocation location = program.locations[call.statement];
+        at(location, [&] { checker.check(call); });
+        if (limitsLength && checker.takesTooLong())
+            failAt(location, "Up to here the script would run for more than the limit of an hour.");
+    }
     checker.requireRecordsForWaits();
 }
 
