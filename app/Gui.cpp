@@ -9,10 +9,9 @@
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"
 #include "ui/timeline/TimelinePanel.h"
-#include "ui/window/About.h"
+#include "ui/window/Dialogs.h"
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
-#include "ui/window/RemoteDialog.h"
 
 #include <QApplication>
 #include <QScreen>

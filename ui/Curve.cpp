@@ -3,7 +3,6 @@
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
 
-#include <QBoxLayout>
 #include <qcustomplot.h>
 
 namespace warpline::ui {
@@ -52,23 +51,15 @@ void setTicks(QCPAxis& axis, const QMap<double, QString>& labels)
 
 } // namespace
 
-Curve::Curve(const QString& accessibleName) : m_plot(new QCustomPlot)
+Curve::Curve(const QString& accessibleName) : m_plot(embedPlot(*this))
 {
     setAccessibleName(accessibleName);
-    setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setToolTip("Click a point, or use the arrow keys, to set it");
-    m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
-    m_plot->setFocusPolicy(Qt::NoFocus);
     m_plot->setMinimumSize(1, 1); // Qt warns about painting on an empty widget.
     m_plot->axisRect()->setMinimumMargins({0, 4, 14, 0});
-    m_plot->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
     m_plot->legend->setMargins({4, 0, 4, 0});
     m_plot->legend->setIconSize(18, 12);
-    m_plot->axisRect()->insetLayout()->setMargins({0, 0, 0, 0});
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(m_plot);
 }
 
 void Curve::setData(CurveData curves)
@@ -109,11 +100,6 @@ void Curve::setData(CurveData curves)
     setTicks(*m_plot->yAxis,
              isShare ? QMap<double, QString>{{0, "0%"}, {0.5, "50%"}, {1, "100%"}} : QMap<double, QString>());
     m_plot->replot(QCustomPlot::rpQueuedReplot);
-}
-
-QPoint Curve::positionOf(double x) const
-{
-    return {qRound(m_plot->xAxis->coordToPixel(x)), height() / 3};
 }
 
 void Curve::pickNear(double x, int steps)

@@ -41,7 +41,6 @@ public:
     explicit Curve(const QString& accessibleName);
 
     void setData(CurveData curves);
-    QPoint positionOf(double x) const;
 
 signals:
     /// `x` belongs to a point of the first series.

@@ -4,24 +4,24 @@
 #include "ui/Theme.h"
 
 #include <QApplication>
+#include <QHeaderView>
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QSpinBox>
 #include <QTabBar>
+#include <QTableView>
 #include <QToolButton>
 #include <QToolTip>
 #include <qcustomplot.h>
 
 namespace warpline::ui {
-
 namespace {
 
 template <class Button>
 Button* newButton(const QString& text, const QString& help, const std::function<void()>& onClick)
 {
-    auto* button = new Button;
+    Button* button = named(new Button, text);
     button->setText(text);
-    button->setAccessibleName(text);
     button->setToolTip(help);
     if (onClick)
         QObject::connect(button, &Button::clicked, button, onClick);
@@ -46,6 +46,26 @@ public:
         const QString message = QString("\"%1\" is not a number that this box takes.").arg(text);
         QToolTip::showText(this->mapToGlobal(this->rect().bottomLeft()), tip(message.toStdString()));
     }
+};
+
+/// Calls an action on each event of one type.
+class Follower final : public QObject {
+public:
+    Follower(QWidget& parent, QEvent::Type type, std::function<void()> action)
+        : QObject(&parent), m_type(type), m_action(std::move(action))
+    {
+    }
+
+private:
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override
+    {
+        if (event->type() == m_type)
+            m_action();
+        return false;
+    }
+
+    QEvent::Type m_type;
+    std::function<void()> m_action;
 };
 
 QBoxLayout* filledBox(QBoxLayout* box, std::initializer_list<BoxItem> items, int spacing)
@@ -94,8 +114,7 @@ QLabel* headingLabel(const QString& text)
 QLabel* wrapping(QLabel* label, const QString& accessibleName)
 {
     label->setWordWrap(true);
-    label->setAccessibleName(accessibleName);
-    return label;
+    return named(label, accessibleName);
 }
 
 QToolButton* makeToolButton(const QString& text, const QString& help, const std::function<void()>& onClick)
@@ -110,8 +129,7 @@ QPushButton* makeButton(const QString& text, const QString& help, const std::fun
 
 QTabBar* makeTabBar(const QString& accessibleName)
 {
-    auto* tabs = new QTabBar;
-    tabs->setAccessibleName(accessibleName);
+    QTabBar* tabs = named(new QTabBar, accessibleName);
     tabs->setDrawBase(false);
     tabs->setExpanding(false);
     return tabs;
@@ -176,26 +194,47 @@ void rescaleAllType()
 
 void followType(QWidget& widget, std::function<void()> measure)
 {
-    class Follower final : public QObject {
-    public:
-        Follower(QWidget& parent, std::function<void()> action)
-            : QObject(&parent), m_action(std::move(action))
-        {
-        }
-
-    protected:
-        bool eventFilter(QObject* /*watched*/, QEvent* event) override
-        {
-            if (event->type() == QEvent::FontChange)
-                m_action();
-            return false;
-        }
-
-    private:
-        std::function<void()> m_action;
-    };
     measure();
-    widget.installEventFilter(new Follower(widget, std::move(measure)));
+    widget.installEventFilter(new Follower(widget, QEvent::FontChange, std::move(measure)));
+}
+
+void followTheme(QWidget& widget, std::function<void()> recolor)
+{
+    widget.installEventFilter(new Follower(widget, QEvent::PaletteChange, std::move(recolor)));
+}
+
+void styleAsList(QTableView& table, const QString& accessibleName)
+{
+    table.setAccessibleName(accessibleName);
+    table.setFrameShape(QFrame::NoFrame);
+    table.setShowGrid(false);
+    table.setWordWrap(false);
+    table.setTabKeyNavigation(false);
+    table.setSelectionBehavior(QAbstractItemView::SelectRows);
+    table.setSelectionMode(QAbstractItemView::SingleSelection);
+    table.verticalHeader()->hide();
+    table.horizontalHeader()->setHighlightSections(false);
+    const auto digitWidth = [&table] { return QFontMetricsF(table.font()).horizontalAdvance('8'); };
+    followType(table, [&table, digitWidth, previous = digitWidth()]() mutable {
+        table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 5);
+        const double factor = digitWidth() / previous;
+        previous = digitWidth();
+        const QHeaderView& header = *table.horizontalHeader();
+        for (int column = 0; column < header.count() - (header.stretchLastSection() ? 1 : 0); ++column)
+            table.setColumnWidth(column, qRound(table.columnWidth(column) * factor));
+    });
+}
+
+QCustomPlot* embedPlot(QWidget& widget)
+{
+    auto* plot = new QCustomPlot;
+    plot->setAttribute(Qt::WA_TransparentForMouseEvents);
+    plot->setFocusPolicy(Qt::NoFocus);
+    plot->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
+    plot->axisRect()->insetLayout()->setMargins({0, 0, 0, 0});
+    widget.setFocusPolicy(Qt::StrongFocus);
+    setContents(widget, {}, vbox({{plot}}));
+    return plot;
 }
 
 void stylePlot(QCustomPlot& plot)

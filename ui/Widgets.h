@@ -11,6 +11,7 @@ class QDoubleSpinBox;
 class QPushButton;
 class QSpinBox;
 class QTabBar;
+class QTableView;
 class QToolButton;
 
 /// The small pieces that every panel is made of.
@@ -18,6 +19,14 @@ namespace warpline::ui {
 
 /// Gives a frame the look of a card.
 void makeCard(QFrame& frame);
+
+/// Sets the accessible name, and returns the widget.
+template <class Widget>
+Widget* named(Widget* widget, const QString& accessibleName)
+{
+    widget->setAccessibleName(accessibleName);
+    return widget;
+}
 
 /// These three show their text as plain text.
 QLabel* plainLabel(const QString& text = {});
@@ -59,7 +68,13 @@ void rescaleAllType();
 
 /// Calls `measure` now, and whenever the widget's font changes.
 void followType(QWidget& widget, std::function<void()> measure);
+/// Calls `recolor` whenever the theme changes.
+void followTheme(QWidget& widget, std::function<void()> recolor);
 
+/// Makes a table a list of selectable rows, without grid or frame. Rows and columns grow with the font.
+void styleAsList(QTableView& table, const QString& accessibleName);
+/// Fills the widget with a plot that leaves the mouse and the keys to it.
+QCustomPlot* embedPlot(QWidget& widget);
 /// Gives a plot the theme's colours and the application's font.
 void stylePlot(QCustomPlot& plot);
 

@@ -1,4 +1,4 @@
-#include "ui/code/ScriptPanel.h"
+#include "ui/Panels.h"
 
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
@@ -6,123 +6,149 @@
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 #include "ui/Text.h"
+#include "ui/UserFiles.h"
 #include "ui/Widgets.h"
 #include "ui/code/CodeEdit.h"
+#include "ui/state/RunController.h"
 #include "ui/timeline/TimelineView.h"
 
 #include <QScrollBar>
 #include <QStyle>
+#include <QTimer>
 #include <QToolButton>
 
 namespace warpline::ui {
+namespace {
 
-ScriptPanel::ScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
-                         History& history, UserFiles& files, const TimelineView& timeline)
-    : m_experiment(experiment), m_runs(runs), m_history(history), m_files(files),
-      m_editor(new CodeEdit("Script", CodeEdit::Language::Script)),
-      m_message(wrapping(mutedLabel(), "Script message"))
-{
-    makeCard(*this);
+class ScriptPanel final : public QFrame {
+public:
+    ScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs, History& history,
+                UserFiles& files, const TimelineView& timeline)
+        : m_experiment(experiment), m_runs(runs), m_history(history), m_files(files)
+    {
+        makeCard(*this);
 
-    m_message->setContentsMargins(8, 2, 8, 2);
-    setContents(*this, {2, 3, 2, 3}, vbox({{makeButtons()}, {m_editor, 1}, {m_message}}, 2));
+        m_message->setContentsMargins(8, 2, 8, 2);
+        setContents(*this, {2, 3, 2, 3}, vbox({{makeButtons()}, {m_editor, 1}, {m_message}}, 2));
 
-    m_typingPause.setSingleShot(true);
-    connect(&m_typingPause, &QTimer::timeout, this, &ScriptPanel::submit);
-    connect(m_editor, &CodeEdit::textChanged, this,
-            [this] { m_typingPause.start(m_experiment.devices().current().isReal() ? 400 : 60); });
-    connect(&experiment, &ExperimentModel::pendingEditsWanted, this, &ScriptPanel::submit);
-    connect(&experiment, &ExperimentModel::changed, this, &ScriptPanel::showExperiment);
-    connect(&scene, &SceneModel::changed, this, [this, &scene] {
-        if (scene.current() && scene.current()->run().experiment() == m_experiment.knobs())
-            showResult(scene.current()->run());
-    });
-    connect(&runs, &RunController::scriptFailed, this,
-            [this](const QString& message, SourceLocation location) {
-                m_editor->markMistake(location);
-                showMessage(message, true);
-            });
-    connect(&timeline, &TimelineView::selectionChanged, this, [this, &timeline] {
-        const std::optional<StatementId> statement = selectedStatement(timeline.scene(), timeline.view());
-        const int line =
-            statement ? timeline.scene().back().shown->run().program.locations[*statement].line : 0;
-        m_editor->markLines(line > 0 ? std::vector{line} : std::vector<int>());
-    });
-    showExperiment();
-}
-
-QLayout* ScriptPanel::makeButtons()
-{
-    const auto open = [this] {
-        m_files.ask(*this, {"Open a script", "Scripts", "wls txt", {}, FileContent::Script},
-                    [this](const std::string& path) {
-                        const std::string text = readFile(path, knobs::script.maximum);
-                        m_runs.runCommand({m_experiment.knobs().with(knobs::script, text)});
-                    });
-    };
-    const auto save = [this] {
-        m_files.askToSaveText(*this, {"Save the script", "Scripts", "wls", "script.wls", FileContent::Script},
-                              m_editor->toPlainText().trimmed().toStdString() + '\n');
-    };
-    const auto moveUp = [this] { m_editor->moveLines(-1); };
-    const auto moveDown = [this] { m_editor->moveLines(1); };
-    return hbox({{makeToolButton("Line up", "Issue this line earlier (Alt+Up)", moveUp)},
-                 {makeToolButton("Line down", "Issue this line later (Alt+Down)", moveDown)},
-                 emptyRoom,
-                 {makeToolButton("Open…", "Open a script", open)},
-                 {makeToolButton("Save…", "Save the script, for \"warpline run\" or to hand in", save)}},
-                0);
-}
-
-void ScriptPanel::submit()
-{
-    m_typingPause.stop();
-    if (!hasSourceText(m_experiment.knobs()))
-        return;
-    try {
-        const auto text = std::get<std::string>(knobs::script.parse(m_editor->toPlainText().toStdString()));
-        if (text == m_submitted)
-            return;
-        m_submitted = text;
-        emit m_history.edited();
-        m_experiment.setKnob(knobs::script, text);
-    } catch (const Error& error) {
-        showMessage(qt(error.what()), true);
+        m_typingPause.setSingleShot(true);
+        connect(&m_typingPause, &QTimer::timeout, this, &ScriptPanel::submit);
+        connect(m_editor, &CodeEdit::textChanged, this,
+                [this] { m_typingPause.start(m_experiment.devices().current().isReal() ? 400 : 60); });
+        connect(&experiment, &ExperimentModel::pendingEditsWanted, this, &ScriptPanel::submit);
+        connect(&experiment, &ExperimentModel::changed, this, &ScriptPanel::showExperiment);
+        connect(&scene, &SceneModel::changed, this, [this, &scene] {
+            if (scene.current() && scene.current()->run().experiment() == m_experiment.knobs())
+                showResult(scene.current()->run());
+        });
+        connect(&runs, &RunController::scriptFailed, this,
+                [this](const QString& message, SourceLocation location) {
+                    m_editor->markMistake(location);
+                    showMessage(message, true);
+                });
+        connect(&timeline, &TimelineView::selectionChanged, this, [this, &timeline] {
+            const std::optional<StatementId> statement = selectedStatement(timeline.scene(), timeline.view());
+            const int line =
+                statement ? timeline.scene().back().shown->run().program.locations[*statement].line : 0;
+            m_editor->markLines(line > 0 ? std::vector{line} : std::vector<int>());
+        });
+        showExperiment();
     }
-}
 
-void ScriptPanel::showExperiment()
-{
-    const Experiment& experiment = m_experiment.knobs();
-    m_editor->setReadOnly(m_experiment.isLocked(knobs::script.name));
-    if (!hasSourceText(experiment) || experiment.choice(knobs::script) == m_submitted)
-        return;
-    m_submitted = experiment.choice(knobs::script);
-    // The text goes in as an edit, which the editor can undo.
-    const int scrolled = m_editor->verticalScrollBar()->value();
-    QTextCursor all(m_editor->document());
-    all.select(QTextCursor::Document);
-    all.insertText(qt(m_submitted));
-    m_editor->moveCursor(QTextCursor::Start);
-    m_editor->verticalScrollBar()->setValue(scrolled);
-    m_typingPause.stop();
-}
+private:
+    QLayout* makeButtons()
+    {
+        const auto open = [this] {
+            m_files.ask(*this, {"Open a script", "Scripts", "wls txt", {}, FileContent::Script},
+                        [this](const std::string& path) {
+                            const std::string text = readFile(path, knobs::script.maximum);
+                            m_runs.runCommand({m_experiment.knobs().with(knobs::script, text)});
+                        });
+        };
+        const auto save = [this] {
+            m_files.askToSaveText(*this,
+                                  {"Save the script", "Scripts", "wls", "script.wls", FileContent::Script},
+                                  m_editor->toPlainText().trimmed().toStdString() + '\n');
+        };
+        const auto moveUp = [this] { m_editor->moveLines(-1); };
+        const auto moveDown = [this] { m_editor->moveLines(1); };
+        return hbox({{makeToolButton("Line up", "Issue this line earlier (Alt+Up)", moveUp)},
+                     {makeToolButton("Line down", "Issue this line later (Alt+Down)", moveDown)},
+                     emptyRoom,
+                     {makeToolButton("Open…", "Open a script", open)},
+                     {makeToolButton("Save…", "Save the script, for \"warpline run\" or to hand in", save)}},
+                    0);
+    }
 
-void ScriptPanel::showResult(const Run& run)
-{
-    m_editor->markMistake({});
-    const bool isSecret = m_experiment.lessonStage() == LessonStage::Prediction;
-    const std::string readings = run.readings.empty() || isSecret ? "" : describeReadings(run);
-    showMessage(qt(shortened(readings, 240)), false);
-    m_message->setToolTip(readings.empty() ? "" : tip(readings));
-}
+    void submit()
+    {
+        m_typingPause.stop();
+        if (!hasSourceText(m_experiment.knobs()))
+            return;
+        try {
+            const auto text =
+                std::get<std::string>(knobs::script.parse(m_editor->toPlainText().toStdString()));
+            if (text == m_submitted)
+                return;
+            m_submitted = text;
+            emit m_history.edited();
+            m_experiment.setKnob(knobs::script, text);
+        } catch (const Error& error) {
+            showMessage(qt(error.what()), true);
+        }
+    }
 
-void ScriptPanel::showMessage(const QString& text, bool isMistake)
+    void showExperiment()
+    {
+        const Experiment& experiment = m_experiment.knobs();
+        m_editor->setReadOnly(m_experiment.isLocked(knobs::script.name));
+        if (!hasSourceText(experiment) || experiment.choice(knobs::script) == m_submitted)
+            return;
+        m_submitted = experiment.choice(knobs::script);
+        // The text goes in as an edit, which the editor can undo.
+        const int scrolled = m_editor->verticalScrollBar()->value();
+        QTextCursor all(m_editor->document());
+        all.select(QTextCursor::Document);
+        all.insertText(qt(m_submitted));
+        m_editor->moveCursor(QTextCursor::Start);
+        m_editor->verticalScrollBar()->setValue(scrolled);
+        m_typingPause.stop();
+    }
+
+    void showResult(const Run& run)
+    {
+        m_editor->markMistake({});
+        const bool isSecret = m_experiment.lessonStage() == LessonStage::Prediction;
+        const std::string readings = run.readings.empty() || isSecret ? "" : describeReadings(run);
+        showMessage(qt(shortened(readings, 240)), false);
+        m_message->setToolTip(readings.empty() ? "" : tip(readings));
+    }
+
+    void showMessage(const QString& text, bool isMistake)
+    {
+        m_message->setText(text);
+        m_message->setHidden(text.isEmpty());
+        m_message->setProperty("bad", isMistake);
+        m_message->style()->polish(m_message);
+    }
+
+    ExperimentModel& m_experiment;
+    RunController& m_runs;
+    History& m_history;
+    UserFiles& m_files;
+    CodeEdit* m_editor = new CodeEdit("Script", CodeEdit::Language::Script);
+    QLabel* m_message = wrapping(mutedLabel(), "Script message");
+    QTimer m_typingPause;
+    /// The text that the script knob has.
+    std::string m_submitted;
+};
+
+} // namespace
+
+QWidget* makeScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
+                         History& history, UserFiles& files, const TimelineView& timeline)
 {
-    m_message->setText(text);
-    m_message->setHidden(text.isEmpty());
-    m_message->setProperty("bad", isMistake);
-    m_message->style()->polish(m_message);
+    return new ScriptPanel(experiment, scene, runs, history, files, timeline);
 }
 
 } // namespace warpline::ui

@@ -19,15 +19,14 @@ FigureDialog::FigureDialog(QWidget& parent, const History& history, JobPool& job
     : QDialog(&parent), m_history(history), m_notifier(notifier), m_files(files), m_what(new QComboBox),
       m_preset(new QComboBox), m_width(makeNumberBox(360, 6000)), m_height(makeNumberBox(0, 6000)),
       m_scale(makeDecimalBox(0.25, 8, 2)), m_title(new QLineEdit), m_legend(new QCheckBox),
-      m_stack(new QListWidget), m_preview(wrapping(plainLabel(), "Preview")), m_size(mutedLabel()),
-      m_runner(jobs)
+      m_stack(named(new QListWidget, "Runs in the figure")), m_preview(wrapping(plainLabel(), "Preview")),
+      m_size(named(mutedLabel(), "Figure size")), m_runner(jobs)
 {
     setWindowTitle("Export a figure");
 
     m_preview->setAlignment(Qt::AlignCenter);
 
     m_preview->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    m_size->setAccessibleName("Figure size");
     setLayout(vbox({{hbox({{makeForm(), 3}, {m_preview, 7}}), 1}, {makeButtons()}}));
     resize(parent.size() * 0.9);
 
@@ -59,18 +58,16 @@ QLayout* FigureDialog::makeForm()
     m_scale->setSingleStep(0.5);
     m_stack->setWordWrap(true);
     auto* form = new QFormLayout;
-    for (const auto& [name, field] :
-         std::initializer_list<std::pair<const char*, QWidget*>>{{"View", m_what},
-                                                                 {"Preset", m_preset},
-                                                                 {"Width", m_width},
-                                                                 {"Height", m_height},
-                                                                 {"PNG scale", m_scale},
-                                                                 {"Title", m_title},
-                                                                 {"Legend", m_legend}}) {
-        field->setAccessibleName(name);
-        form->addRow(name, field);
-    }
-    m_stack->setAccessibleName("Runs in the figure");
+    const auto addField = [form](const QString& name, QWidget* field) {
+        form->addRow(name, named(field, name));
+    };
+    addField("View", m_what);
+    addField("Preset", m_preset);
+    addField("Width", m_width);
+    addField("Height", m_height);
+    addField("PNG scale", m_scale);
+    addField("Title", m_title);
+    addField("Legend", m_legend);
     form->addRow(
         wrapping(mutedLabel("Runs on one axis. To pin a note, select a bar in the timeline and press N.")));
     form->addRow(m_stack);
@@ -213,11 +210,6 @@ void FigureDialog::preview()
         m_preview->setText(qt(error.what()));
         m_size->clear();
     }
-}
-
-void FigureDialog::resizeEvent(QResizeEvent* /*event*/)
-{
-    m_redraw.start();
 }
 
 } // namespace warpline::ui

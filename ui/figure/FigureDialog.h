@@ -30,7 +30,7 @@ public:
     void offer(Scene scene, const ViewState& view, const std::vector<std::pair<QString, QWidget*>>& pages);
 
 protected:
-    void resizeEvent(QResizeEvent* event) override;
+    void resizeEvent(QResizeEvent* /*event*/) override { m_redraw.start(); }
 
 private:
     QLayout* makeForm();

@@ -1,5 +1,6 @@
 #include "ui/inside/BlocksPicture.h"
 
+#include "engine/reports/Headline.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 
@@ -13,17 +14,23 @@ BlocksPicture::BlocksPicture() : Canvas("Blocks on SMs")
     setFocusPolicy(Qt::StrongFocus);
 }
 
-void BlocksPicture::setBlocks(std::optional<BlockTrace> blocks, int maxResidentBlocks)
+QString BlocksPicture::showRun(const Run& run)
 {
-    m_blocks = std::move(blocks);
-    m_maxResidentBlocks = std::max(maxResidentBlocks, 1);
+    m_blocks = blocksOf(run);
+    QString text = run.hasKnobs() ? "This run has no instrumented launch. A cold start, a run without bars "
+                                    "and a wrong result get none."
+                                  : "A profiler's trace does not say where blocks ran.";
     if (m_blocks) {
+        text = qt(describeBlocks(*m_blocks, run));
+        m_maxResidentBlocks =
+            std::max(computeOccupancy(run.device.architecture(), m_blocks->resources).blocksPerSm, 1);
         m_blocks->length = std::max<Nanoseconds>(m_blocks->length, 1);
         std::ranges::stable_sort(m_blocks->records, {}, &BlockRecord::start);
         m_hasChildGrids =
             std::ranges::any_of(m_blocks->records, [](const BlockRecord& each) { return each.parent > 0; });
     }
     chooseSm(m_chosenSm);
+    return text;
 }
 
 void BlocksPicture::chooseSm(int sm)

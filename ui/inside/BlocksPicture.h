@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/run/BlockTrace.h"
+#include "engine/run/Run.h"
 #include "ui/Canvas.h"
 
 namespace warpline::ui {
@@ -11,7 +11,8 @@ class BlocksPicture : public Canvas {
 public:
     BlocksPicture();
 
-    void setBlocks(std::optional<BlockTrace> blocks, int maxResidentBlocks);
+    /// Returns what to say about the run's blocks, or why there are none.
+    QString showRun(const Run& run);
 
     void draw(QPainter& painter, const QRectF& whole) override;
 

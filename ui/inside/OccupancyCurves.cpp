@@ -1,4 +1,4 @@
-#include "ui/inside/OccupancyCurves.h"
+#include "ui/inside/Pictures.h"
 
 #include "ui/Theme.h"
 

@@ -41,9 +41,8 @@ QuestionForm::QuestionForm()
                                                                  {m_barriers, "Barriers"},
                                                                  {m_grid, "Blocks in the grid"},
                                                                  {m_sms, "SMs"}}) {
-        control->setAccessibleName(name);
         grid->addWidget(mutedLabel(name), 0, column);
-        grid->addWidget(control, 1, column++);
+        grid->addWidget(named(control, name), 1, column++);
     }
 
     connect(m_block, &QLineEdit::editingFinished, this, &QuestionForm::takeBlock);

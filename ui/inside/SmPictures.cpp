@@ -1,4 +1,4 @@
-#include "ui/inside/SmPictures.h"
+#include "ui/inside/Pictures.h"
 
 #include "ui/Canvas.h"
 #include "ui/Text.h"

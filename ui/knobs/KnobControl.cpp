@@ -4,10 +4,10 @@
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 
-#include <QBoxLayout>
 #include <QButtonGroup>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSlider>
@@ -17,13 +17,12 @@
 namespace warpline::ui {
 namespace {
 
-template <class Layout>
-Layout* tightLayout(QWidget* parent, int spacing)
+QGridLayout* tightGrid(QWidget& parent, int spacing)
 {
-    auto* layout = new Layout(parent);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(spacing);
-    return layout;
+    auto* grid = new QGridLayout;
+    grid->setSpacing(spacing);
+    setContents(parent, {}, grid);
+    return grid;
 }
 
 int choiceIndex(const Knob& knob, const KnobValue& value)
@@ -35,9 +34,7 @@ int choiceIndex(const Knob& knob, const KnobValue& value)
 /// A slider over the usual values, and a field for any other.
 class SliderControl final : public KnobControl {
 public:
-    explicit SliderControl(const Knob& knob)
-        : KnobControl(knob), m_stops(knob.suggestedValues()), m_slider(new QSlider(Qt::Horizontal)),
-          m_field(new QLineEdit)
+    explicit SliderControl(const Knob& knob) : KnobControl(knob), m_stops(knob.suggestedValues())
     {
         m_field->setProperty("value", true);
         m_field->setAlignment(Qt::AlignRight);
@@ -46,7 +43,7 @@ public:
         m_slider->setAccessibleName(qt(knob.label));
         m_slider->setRange(0, static_cast<int>(m_stops.size()) - 1);
         m_slider->setPageStep(1);
-        auto* layout = tightLayout<QGridLayout>(this, 0);
+        QGridLayout* layout = tightGrid(*this, 0);
         layout->addWidget(plainLabel(qt(knob.label)), 0, 0);
         layout->addWidget(m_field, 0, 1);
         layout->addWidget(m_slider, 1, 0, 1, 2);
@@ -82,13 +79,13 @@ private:
 
     std::vector<KnobValue> m_stops;
     KnobValue m_value;
-    QSlider* m_slider;
-    QLineEdit* m_field;
+    QSlider* m_slider = new QSlider(Qt::Horizontal);
+    QLineEdit* m_field = new QLineEdit;
 };
 
 class ListControl final : public KnobControl {
 public:
-    explicit ListControl(const Knob& knob) : KnobControl(knob), m_list(new QComboBox)
+    explicit ListControl(const Knob& knob) : KnobControl(knob)
     {
         for (const Choice& choice : knob.choices) {
             m_list->addItem(qt(choice.label));
@@ -96,11 +93,9 @@ public:
         }
         m_list->setAccessibleName(qt(knob.label));
         // The longer names of the rarer knobs need a line of their own.
-        const bool stacked = knob.group == KnobGroup::More;
-        QBoxLayout* layout = tightLayout<QVBoxLayout>(this, stacked ? 2 : 8);
-        layout->setDirection(stacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
-        layout->addWidget(plainLabel(qt(knob.label)), 2);
-        layout->addWidget(m_list, 4);
+        QLabel* label = plainLabel(qt(knob.label));
+        const std::initializer_list<BoxItem> items{{label, 2}, {m_list, 4}};
+        setContents(*this, {}, knob.group == KnobGroup::More ? vbox(items, 2) : hbox(items, 8));
         connect(m_list, &QComboBox::currentIndexChanged, this,
                 [this](int index) { emit changed(std::string(this->knob().choices[index].name)); });
     }
@@ -113,15 +108,15 @@ public:
     }
 
 private:
-    QComboBox* m_list;
+    QComboBox* m_list = new QComboBox;
 };
 
 /// Every choice in sight at once.
 class ButtonsControl final : public KnobControl {
 public:
-    explicit ButtonsControl(const Knob& knob) : KnobControl(knob), m_buttons(new QButtonGroup(this))
+    explicit ButtonsControl(const Knob& knob) : KnobControl(knob)
     {
-        auto* layout = tightLayout<QGridLayout>(this, 3);
+        QGridLayout* layout = tightGrid(*this, 3);
         const int count = static_cast<int>(knob.choices.size());
         for (int i = 0; i < count; ++i) {
             QPushButton* button = makeButton(qt(knob.choices[i].label), tip(knob.choices[i].help));
@@ -143,15 +138,14 @@ public:
     }
 
 private:
-    QButtonGroup* m_buttons;
+    QButtonGroup* m_buttons = new QButtonGroup(this);
 };
 
 class FlagControl final : public KnobControl {
 public:
     explicit FlagControl(const Knob& knob) : KnobControl(knob), m_box(new QCheckBox(qt(knob.label)))
     {
-        m_box->setAccessibleName(m_box->text());
-        tightLayout<QHBoxLayout>(this, 0)->addWidget(m_box);
+        setContents(*this, {}, hbox({{named(m_box, m_box->text())}}, 0));
         connect(m_box, &QCheckBox::clicked, this, [this](bool on) { emit changed(on); });
     }
 

@@ -7,7 +7,6 @@
 #include "ui/Widgets.h"
 #include "ui/knobs/KnobControl.h"
 
-#include <QBoxLayout>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QTimer>
@@ -42,9 +41,8 @@ KnobPanel::KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier&
       m_content(new QWidget)
 {
     makeCard(*this);
-    auto* column = new QVBoxLayout(m_content);
-    column->setContentsMargins(12, 2, 12, 8);
-    column->setSpacing(4);
+    QBoxLayout* column = vbox({}, 4);
+    setContents(*m_content, {12, 2, 12, 8}, column);
     for (const auto& [group, name] : {std::pair{KnobGroup::Work, "WORK"},
                                       {KnobGroup::Streams, "STREAMS"},
                                       {KnobGroup::Memory, "HOST MEMORY"}}) {
@@ -98,9 +96,8 @@ bool KnobPanel::showsMore() const
 QWidget* KnobPanel::makeGroup(KnobGroup group, Notifier& notifier)
 {
     auto* box = new QWidget;
-    auto* column = new QVBoxLayout(box);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(6);
+    QBoxLayout* column = vbox({}, 6);
+    setContents(*box, {}, column);
     for (const Knob* knob : knobsIn(group)) {
         KnobControl* control = m_controls.emplace_back(KnobControl::create(*knob));
         column->addWidget(control);

@@ -4,16 +4,12 @@
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 
-#include <QBoxLayout>
-#include <QEvent>
-
 namespace warpline::ui {
 
 HeadlineBar::HeadlineBar(const SceneModel& scene)
 {
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->setSpacing(8);
+    QBoxLayout* row = hbox({}, 8);
+    setContents(*this, {}, row);
     // The busy card lists every engine, so it is the widest.
     for (const int stretch : {10, 9, 9, 13, 10}) {
         auto* frame = new QFrame;

@@ -1,14 +1,17 @@
-#include "ui/panels/SummaryPanel.h"
+#include "ui/Panels.h"
 
 #include "engine/base/Text.h"
+#include "ui/Page.h"
 #include "ui/Text.h"
-#include "ui/panels/Tables.h"
 #include "ui/timeline/TimelinePanel.h"
 
+#include <QHeaderView>
 #include <QListWidget>
 #include <QSortFilterProxyModel>
+#include <QTableView>
 
 namespace warpline::ui {
+namespace {
 
 class TotalsModel final : public QAbstractTableModel {
 public:
@@ -112,53 +115,67 @@ private:
     std::vector<Row> m_rows;
 };
 
-SummaryPanel::SummaryPanel(SceneModel& scene, TimelinePanel& timeline)
-    : Page(scene), m_grouping(new QListWidget), m_table(new QTableView), m_model(new TotalsModel(this))
+class SummaryPanel final : public Page {
+public:
+    SummaryPanel(SceneModel& scene, TimelinePanel& timeline) : Page(scene)
+    {
+        m_grouping->setFrameShape(QFrame::NoFrame);
+        m_grouping->addItems({"Kernels", "Copies", "API calls", "Ranges"});
+        m_grouping->setCurrentRow(0);
+        followType(*this,
+                   [this] { m_grouping->setFixedWidth(fontMetrics().horizontalAdvance("API calls") + 28); });
+
+        auto* sorted = new QSortFilterProxyModel(this);
+        sorted->setSourceModel(m_model);
+        sorted->setSortRole(Qt::UserRole);
+        m_table->setModel(sorted);
+        styleAsList(*m_table, "Summary");
+        m_table->sortByColumn(TotalsModel::Time, Qt::DescendingOrder);
+        m_table->setSortingEnabled(true);
+        m_table->horizontalHeader()->setSortIndicatorShown(false);
+        followType(*this, [this] {
+            m_table->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance("8.88 ms") +
+                                                               18);
+        });
+        m_table->horizontalHeader()->setResizeContentsPrecision(50);
+        m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+        m_table->horizontalHeader()->setSectionResizeMode(TotalsModel::Name, QHeaderView::Stretch);
+
+        setContents(*this, {6, 4, 0, 0}, hbox({{m_grouping}, {m_table, 1}}));
+
+        connect(m_grouping, &QListWidget::currentRowChanged, this, &SummaryPanel::refresh);
+
+        connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+                [this, sorted, &timeline](const QItemSelection& rows) {
+                    if (!rows.isEmpty())
+                        timeline.search().findExactly(
+                            m_model->nameAt(sorted->mapToSource(rows.front().topLeft()).row()));
+                });
+    }
+
+private:
+    void refresh() override
+    {
+        if (!scene().current())
+            return;
+        const auto grouping = idAt<Grouping>(std::max(m_grouping->currentRow(), 0));
+        const ShownPtr baseline = scene().baseline();
+        m_model->show(grouping, *scene().result(), baseline ? baseline->result.get() : nullptr);
+        m_table->setColumnHidden(TotalsModel::Extra, grouping > Grouping::Copies);
+        for (const int column : {TotalsModel::BaselineCount, TotalsModel::BaselineTime})
+            m_table->setColumnHidden(column, !baseline);
+    }
+
+    QListWidget* m_grouping = named(new QListWidget, "Summary by");
+    QTableView* m_table = new QTableView;
+    TotalsModel* m_model = new TotalsModel(this);
+};
+
+} // namespace
+
+QWidget* makeSummaryPanel(SceneModel& scene, TimelinePanel& timeline)
 {
-    m_grouping->setAccessibleName("Summary by");
-    m_grouping->setFrameShape(QFrame::NoFrame);
-    m_grouping->addItems({"Kernels", "Copies", "API calls", "Ranges"});
-    m_grouping->setCurrentRow(0);
-    followType(*this,
-               [this] { m_grouping->setFixedWidth(fontMetrics().horizontalAdvance("API calls") + 28); });
-
-    auto* sorted = new QSortFilterProxyModel(this);
-    sorted->setSourceModel(m_model);
-    sorted->setSortRole(Qt::UserRole);
-    m_table->setModel(sorted);
-    styleAsList(*m_table, "Summary");
-    m_table->sortByColumn(TotalsModel::Time, Qt::DescendingOrder);
-    m_table->setSortingEnabled(true);
-    m_table->horizontalHeader()->setSortIndicatorShown(false);
-    followType(*this, [this] {
-        m_table->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance("8.88 ms") + 18);
-    });
-    m_table->horizontalHeader()->setResizeContentsPrecision(50);
-    m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    m_table->horizontalHeader()->setSectionResizeMode(TotalsModel::Name, QHeaderView::Stretch);
-
-    setContents(*this, {6, 4, 0, 0}, hbox({{m_grouping}, {m_table, 1}}));
-
-    connect(m_grouping, &QListWidget::currentRowChanged, this, &SummaryPanel::refresh);
-
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this, sorted, &timeline](const QItemSelection& rows) {
-                if (!rows.isEmpty())
-                    timeline.search().findExactly(
-                        m_model->nameAt(sorted->mapToSource(rows.front().topLeft()).row()));
-            });
-}
-
-void SummaryPanel::refresh()
-{
-    if (!scene().current())
-        return;
-    const auto grouping = idAt<Grouping>(std::max(m_grouping->currentRow(), 0));
-    const ShownPtr baseline = scene().baseline();
-    m_model->show(grouping, *scene().result(), baseline ? baseline->result.get() : nullptr);
-    m_table->setColumnHidden(TotalsModel::Extra, grouping > Grouping::Copies);
-    for (const int column : {TotalsModel::BaselineCount, TotalsModel::BaselineTime})
-        m_table->setColumnHidden(column, !baseline);
+    return new SummaryPanel(scene, timeline);
 }
 
 } // namespace warpline::ui

@@ -1,13 +1,16 @@
-#include "ui/panels/TracePanel.h"
+#include "ui/Panels.h"
 
 #include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
-#include "ui/panels/Tables.h"
+#include "ui/state/RunController.h"
 
+#include <QHeaderView>
 #include <QPushButton>
+#include <QTableView>
 
 namespace warpline::ui {
+namespace {
 
 /// The NVTX ranges in the order of time, under a row for the whole trace.
 class RangesModel final : public QAbstractTableModel {
@@ -79,56 +82,71 @@ private:
     std::vector<std::uint8_t> m_depths;
 };
 
-TracePanel::TracePanel(SceneModel& scene, RunController& runs)
-    : m_scene(scene), m_facts(wrapping(plainLabel(), "Trace facts")), m_hint(wrapping(mutedLabel())),
-      m_ranges(new QTableView), m_model(new RangesModel(this))
-{
-    makeCard(*this);
-    m_ranges->setModel(m_model);
-    styleAsList(*m_ranges, "NVTX ranges");
-    // Nested ranges often differ only in their ends.
-    m_ranges->setTextElideMode(Qt::ElideMiddle);
-    m_ranges->horizontalHeader()->hide();
-    m_ranges->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
-    m_ranges->setColumnWidth(1, fontMetrics().horizontalAdvance("8.88 ms") + 12);
-    QPushButton* back =
-        makeButton("Back to the knobs", "The trace stays in the History tab", [&runs] { runs.run(); });
-    setContents(*this, {12, 9, 8, 9},
-                vbox({{headingLabel("Imported trace")}, {m_facts}, {m_hint}, {m_ranges, 1}, {back}}));
+class TracePanel final : public QFrame {
+public:
+    TracePanel(SceneModel& scene, RunController& runs) : m_scene(scene)
+    {
+        makeCard(*this);
+        m_ranges->setModel(m_model);
+        styleAsList(*m_ranges, "NVTX ranges");
+        // Nested ranges often differ only in their ends.
+        m_ranges->setTextElideMode(Qt::ElideMiddle);
+        m_ranges->horizontalHeader()->hide();
+        m_ranges->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
+        m_ranges->setColumnWidth(1, fontMetrics().horizontalAdvance("8.88 ms") + 12);
+        QPushButton* back =
+            makeButton("Back to the knobs", "The trace stays in the History tab", [&runs] { runs.run(); });
+        setContents(*this, {12, 9, 8, 9},
+                    vbox({{headingLabel("Imported trace")}, {m_facts}, {m_hint}, {m_ranges, 1}, {back}}));
 
-    connect(&scene, &SceneModel::changed, this, &TracePanel::showTrace);
-    connect(m_ranges->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this](const QItemSelection& rows) {
-                if (!rows.isEmpty() && rows.front().top() != m_model->rowOf(m_scene.result()->part))
-                    m_scene.setFocus(m_model->focusAt(rows.front().top()));
-            });
-}
+        connect(&scene, &SceneModel::changed, this, &TracePanel::showTrace);
+        connect(m_ranges->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+                [this](const QItemSelection& rows) {
+                    if (!rows.isEmpty() && rows.front().top() != m_model->rowOf(m_scene.result()->part))
+                        m_scene.setFocus(m_model->focusAt(rows.front().top()));
+                });
+    }
 
-void TracePanel::showTrace()
+private:
+    void showTrace()
+    {
+        if (!m_scene.current() || m_scene.current()->run().captureFile() == nullptr)
+            return m_model->setRun(nullptr);
+        m_model->setRun(runOf(m_scene.current()));
+        const Result& result = *m_scene.result();
+        const Summary& summary = result.analysis.summary;
+        m_facts->setText(qt(joined(
+            {result.run->captureFile()->format,
+             fmt::format("{}, {}", counted(summary.kernels, "kernel"), formatDuration(summary.kernelTime)),
+             fmt::format("{} {}, {}", withCommas(summary.copies), summary.copies == 1 ? "copy" : "copies",
+                         formatDuration(summary.copyTime)),
+             counted(summary.memsets, "memset"),
+             fmt::format("{} on {}", counted(summary.streams, "stream"), counted(summary.devices, "GPU"))},
+            "\n")));
+        if (m_model->rowCount({}) > 0)
+            m_hint->setText("Choose a range to limit the figures and findings to it.");
+        else if (result.run->trace.ranges.empty())
+            m_hint->setText("It has no NVTX ranges. To look at a part, Shift+drag over it and press Focus.");
+        else
+            m_hint->setText("To look at a part, click an operator or Shift+drag, and press Focus.");
+        if (const int row = m_model->rowOf(result.part); row >= 0)
+            m_ranges->selectRow(row);
+        else
+            m_ranges->clearSelection();
+    }
+
+    SceneModel& m_scene;
+    QLabel* m_facts = wrapping(plainLabel(), "Trace facts");
+    QLabel* m_hint = wrapping(mutedLabel());
+    QTableView* m_ranges = new QTableView;
+    RangesModel* m_model = new RangesModel(this);
+};
+
+} // namespace
+
+QWidget* makeTracePanel(SceneModel& scene, RunController& runs)
 {
-    if (!m_scene.current() || m_scene.current()->run().captureFile() == nullptr)
-        return m_model->setRun(nullptr);
-    m_model->setRun(runOf(m_scene.current()));
-    const Result& result = *m_scene.result();
-    const Summary& summary = result.analysis.summary;
-    m_facts->setText(qt(
-        joined({result.run->captureFile()->format,
-                fmt::format("{}, {}", counted(summary.kernels, "kernel"), formatDuration(summary.kernelTime)),
-                fmt::format("{} {}, {}", withCommas(summary.copies), summary.copies == 1 ? "copy" : "copies",
-                            formatDuration(summary.copyTime)),
-                counted(summary.memsets, "memset"),
-                fmt::format("{} on {}", counted(summary.streams, "stream"), counted(summary.devices, "GPU"))},
-               "\n")));
-    if (m_model->rowCount({}) > 0)
-        m_hint->setText("Choose a range to limit the figures and findings to it.");
-    else if (result.run->trace.ranges.empty())
-        m_hint->setText("It has no NVTX ranges. To look at a part, Shift+drag over it and press Focus.");
-    else
-        m_hint->setText("To look at a part, click an operator or Shift+drag, and press Focus.");
-    if (const int row = m_model->rowOf(result.part); row >= 0)
-        m_ranges->selectRow(row);
-    else
-        m_ranges->clearSelection();
+    return new TracePanel(scene, runs);
 }
 
 } // namespace warpline::ui

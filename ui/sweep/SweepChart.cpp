@@ -61,14 +61,13 @@ void labelAxis(QCPAxis& axis, const SweepAxis& varied, int room)
     labelAxis(axis, labels, qt(varied.knob->label), room);
 }
 
-QCPItemRect* addBox(QCustomPlot& plot, const QRectF& box, const QBrush& brush, const QPen& pen)
+void addBox(QCustomPlot& plot, const QRectF& box, const QBrush& brush, const QPen& pen)
 {
     auto* item = new QCPItemRect(&plot);
     item->topLeft->setCoords(box.topLeft());
     item->bottomRight->setCoords(box.bottomRight());
     item->setBrush(brush);
     item->setPen(pen);
-    return item;
 }
 
 QCPItemText* addText(QCustomPlot& plot, QPointF place, const QString& text, const QColor& color)
@@ -98,19 +97,11 @@ QString timesOf(const SweepPoint& point, const QString& separator)
 
 } // namespace
 
-SweepChart::SweepChart(const SweepData& sweep) : m_sweep(sweep), m_plot(new QCustomPlot)
+SweepChart::SweepChart(const SweepData& sweep) : m_sweep(sweep), m_plot(embedPlot(*this))
 {
     setAccessibleName("Sweep chart");
-    setFocusPolicy(Qt::StrongFocus);
-    m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
-    m_plot->setFocusPolicy(Qt::NoFocus);
     m_plot->axisRect()->setMinimumMargins({0, 6, 8, 0});
-    m_plot->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
     m_plot->legend->setMargins({4, 1, 4, 1});
-    m_plot->axisRect()->insetLayout()->setMargins({0, 0, 0, 0});
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(m_plot);
     refresh();
 }
 
@@ -234,10 +225,8 @@ void SweepChart::markPick()
     if (!m_picked)
         return;
     const QPointF place = placeOf(*m_picked);
-    if (m_sweep.axes.size() == 2) {
-        addBox(*m_plot, cellAround(place), Qt::NoBrush, QPen(theme().text, 2));
-        return;
-    }
+    if (m_sweep.axes.size() == 2)
+        return addBox(*m_plot, cellAround(place), Qt::NoBrush, QPen(theme().text, 2));
     auto* ring = new QCPItemTracer(m_plot);
     ring->position->setCoords(place);
     ring->setStyle(QCPItemTracer::tsCircle);

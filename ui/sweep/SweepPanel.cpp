@@ -1,184 +1,220 @@
-#include "ui/sweep/SweepPanel.h"
+#include "ui/Panels.h"
 
 #include "engine/base/Text.h"
+#include "engine/files/session/StoredRun.h"
 #include "engine/reports/TextReport.h"
 #include "engine/workloads/Workloads.h"
 #include "ui/Text.h"
+#include "ui/UserFiles.h"
 #include "ui/Widgets.h"
+#include "ui/state/RunController.h"
+#include "ui/sweep/SweepChart.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QTimer>
 
 namespace warpline::ui {
+namespace {
 
-SweepPanel::SweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier, UserFiles& files)
-    : m_experiment(experiment), m_runs(runs), m_notifier(notifier), m_files(files),
-      m_caption(
-          mutedLabel("One knob gives a curve, and two a heat map. The other knobs stay as they are set.")),
-      m_chart(new SweepChart(m_sweep))
-{
-    auto* row = new QHBoxLayout;
-    m_axes = {addAxis(*row, "Vary", "First"), addAxis(*row, "and", "Second")};
-    row->addWidget(
-        makeButton("Run sweep", "Run every combination of these values", [this] { startSweep(); }));
-    row->addWidget(
-        makeButton("Find the best",
-                   "Search layouts, chunks, streams and block sizes in the simulator, then run the leaders",
-                   [this] { startSearch(); }));
-    m_save = makeButton("CSV…", "Save the points for a spreadsheet", [this] { saveCsv(); });
-    m_save->setEnabled(false);
-    row->addWidget(m_save);
-    setContents(*this, {9, 6, 9, 4}, vbox({{row}, {m_chart, 1}, {wrapping(m_caption)}}, 3));
+class SweepPanel final : public QWidget {
+public:
+    SweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier, UserFiles& files)
+        : m_experiment(experiment), m_runs(runs), m_notifier(notifier), m_files(files)
+    {
+        auto* row = new QHBoxLayout;
+        m_axes = {addAxis(*row, "Vary", "First"), addAxis(*row, "and", "Second")};
+        row->addWidget(
+            makeButton("Run sweep", "Run every combination of these values", [this] { startSweep(); }));
+        row->addWidget(makeButton(
+            "Find the best",
+            "Search layouts, chunks, streams and block sizes in the simulator, then run the leaders",
+            [this] { startSearch(); }));
+        m_save->setEnabled(false);
+        row->addWidget(m_save);
+        setContents(*this, {9, 6, 9, 4}, vbox({{row}, {m_chart, 1}, {wrapping(m_caption)}}, 3));
 
-    m_redraw.setSingleShot(true);
-    m_redraw.setInterval(40);
-    connect(&m_redraw, &QTimer::timeout, m_chart, &SweepChart::refresh);
-    connect(m_chart, &SweepChart::picked, this, &SweepPanel::openPoint);
-    connect(&experiment, &ExperimentModel::changed, this, &SweepPanel::offerKnobs);
-    offerKnobs();
-}
-
-SweepPanel::AxisControls SweepPanel::addAxis(QBoxLayout& row, const QString& name, const QString& which)
-{
-    const AxisControls axis{new QComboBox, new QLineEdit};
-    axis.knob->setAccessibleName(which + " knob");
-    axis.knob->setMaxVisibleItems(24);
-    axis.values->setAccessibleName(which + " values");
-    axis.values->setProperty("boxed", true);
-    row.addWidget(plainLabel(name));
-    row.addWidget(axis.knob);
-    row.addWidget(axis.values, which == "First" ? 3 : 2);
-    connect(axis.knob, &QComboBox::currentIndexChanged, this, [this, axis] { offerValues(axis); });
-    connect(axis.values, &QLineEdit::returnPressed, this, &SweepPanel::startSweep);
-    return axis;
-}
-
-void SweepPanel::offerKnobs()
-{
-    const Experiment& experiment = m_experiment.knobs();
-    if (experiment.choice(knobs::workload) == m_offeredWorkload)
-        return;
-    m_offeredWorkload = experiment.choice(knobs::workload);
-    for (const AxisControls& axis : m_axes) {
-        axis.knob->clear();
-        if (&axis == &m_axes.back())
-            axis.knob->addItem("nothing");
-        for (const Experiment::Setting& setting : experiment.settings()) {
-            if (setting.knob != &knobs::workload && setting.knob->type != KnobType::Text)
-                axis.knob->addItem(qt(setting.knob->name), qt(setting.knob->name));
-        }
+        m_redraw.setSingleShot(true);
+        m_redraw.setInterval(40);
+        connect(&m_redraw, &QTimer::timeout, m_chart, &SweepChart::refresh);
+        connect(m_chart, &SweepChart::picked, this, &SweepPanel::openPoint);
+        connect(&experiment, &ExperimentModel::changed, this, &SweepPanel::offerKnobs);
+        offerKnobs();
     }
-    const LabFacts* lab = labOf(experiment);
-    m_axes.front().knob->setCurrentText(qt(lab != nullptr ? lab->sweptKnob->name : knobs::chunks.name));
-    if (lab != nullptr)
-        m_axes.front().values->setText(qt(lab->sweptValues));
-}
 
-void SweepPanel::offerValues(const AxisControls& axis)
-{
-    const std::string name = axis.knob->currentData().toString().toStdString();
-    axis.values->setEnabled(!name.empty());
-    axis.values->clear();
-    if (name.empty())
-        return;
-    const Knob& knob = knobNamed(m_experiment.knobs(), name);
-    std::vector<std::string> texts;
-    for (const KnobValue& value : sweepValues(knob))
-        texts.push_back(knob.format(value));
-    axis.values->setText(qt(joined(texts, knob.type == KnobType::GpuList ? "; " : ", ")));
-    axis.values->setCursorPosition(0);
-}
+private:
+    struct AxisControls {
+        QComboBox* knob;
+        QLineEdit* values;
+    };
 
-void SweepPanel::begin(std::vector<SweepAxis> axes)
-{
-    m_sweep = {std::move(axes), {}};
-    m_packedRuns.clear();
-    m_save->setEnabled(false);
-    m_chart->clearPick();
-    m_chart->refresh();
-}
+    AxisControls addAxis(QBoxLayout& row, const QString& name, const QString& which)
+    {
+        const AxisControls axis{named(new QComboBox, which + " knob"),
+                                named(new QLineEdit, which + " values")};
+        axis.knob->setMaxVisibleItems(24);
+        axis.values->setProperty("boxed", true);
+        row.addWidget(plainLabel(name));
+        row.addWidget(axis.knob);
+        row.addWidget(axis.values, which == "First" ? 3 : 2);
+        connect(axis.knob, &QComboBox::currentIndexChanged, this, [this, axis] { offerValues(axis); });
+        connect(axis.values, &QLineEdit::returnPressed, this, &SweepPanel::startSweep);
+        return axis;
+    }
 
-void SweepPanel::startSweep()
-{
-    SweepPlan plan{m_experiment.request(), {}, m_experiment.devices().current().profile};
-    try {
+    void offerKnobs()
+    {
+        const Experiment& experiment = m_experiment.knobs();
+        if (experiment.choice(knobs::workload) == m_offeredWorkload)
+            return;
+        m_offeredWorkload = experiment.choice(knobs::workload);
         for (const AxisControls& axis : m_axes) {
-            if (const std::string name = axis.knob->currentData().toString().toStdString(); !name.empty())
-                plan.axes.push_back(
-                    parseAxis(knobNamed(plan.base.experiment, name), axis.values->text().toStdString()));
+            axis.knob->clear();
+            if (&axis == &m_axes.back())
+                axis.knob->addItem("nothing");
+            for (const Experiment::Setting& setting : experiment.settings()) {
+                if (setting.knob != &knobs::workload && setting.knob->type != KnobType::Text)
+                    axis.knob->addItem(qt(setting.knob->name), qt(setting.knob->name));
+            }
         }
-        plan.experiments();
-    } catch (const Error& error) {
-        return emit m_notifier.failed(qt(error.what()));
+        const LabFacts* lab = labOf(experiment);
+        m_axes.front().knob->setCurrentText(qt(lab != nullptr ? lab->sweptKnob->name : knobs::chunks.name));
+        if (lab != nullptr)
+            m_axes.front().values->setText(qt(lab->sweptValues));
     }
-    m_runs.startTask([this, plan](Backend& backend, const JobContext& job) {
-        const auto spool = std::make_shared<Spool>();
-        runSweep(backend, plan, job.stop, job.progress, [&](const SweepPoint& point) {
-            std::optional<StoredRun> packed;
-            if (point.result)
-                packed = StoredRun(*point.result->run, spool, {}, {});
-            job.deliver([this, figures = figuresOf(point), packed] { addPoint(figures, packed); });
-        });
-    });
-    m_model = plan.base.simulated ? std::nullopt : plan.model;
-    begin(plan.axes);
-}
 
-void SweepPanel::startSearch()
-{
-    m_runs.startTask(
-        [this, base = m_experiment.request(),
-         profile = m_experiment.devices().current().profile](Backend& backend, const JobContext& job) {
-            job.deliver([this, leaders = findBest(backend, base, profile, job.stop, job.progress)] {
-                begin({});
-                for (const SweepPoint& point : leaders)
-                    addPoint(point);
-                m_chart->pick(0);
-                if (leaders.front().result)
-                    emit m_notifier.noted("The knobs are now set to the fastest that was found.");
+    void offerValues(const AxisControls& axis)
+    {
+        const std::string name = axis.knob->currentData().toString().toStdString();
+        axis.values->setEnabled(!name.empty());
+        axis.values->clear();
+        if (name.empty())
+            return;
+        const Knob& knob = knobNamed(m_experiment.knobs(), name);
+        std::vector<std::string> texts;
+        for (const KnobValue& value : sweepValues(knob))
+            texts.push_back(knob.format(value));
+        axis.values->setText(qt(joined(texts, knob.type == KnobType::GpuList ? "; " : ", ")));
+        axis.values->setCursorPosition(0);
+    }
+
+    void begin(std::vector<SweepAxis> axes)
+    {
+        m_sweep = {std::move(axes), {}};
+        m_packedRuns.clear();
+        m_save->setEnabled(false);
+        m_chart->clearPick();
+        m_chart->refresh();
+    }
+
+    void startSweep()
+    {
+        SweepPlan plan{m_experiment.request(), {}, m_experiment.devices().current().profile};
+        try {
+            for (const AxisControls& axis : m_axes) {
+                if (const std::string name = axis.knob->currentData().toString().toStdString(); !name.empty())
+                    plan.axes.push_back(
+                        parseAxis(knobNamed(plan.base.experiment, name), axis.values->text().toStdString()));
+            }
+            plan.experiments();
+        } catch (const Error& error) {
+            return emit m_notifier.failed(qt(error.what()));
+        }
+        m_runs.startTask([this, plan](Backend& backend, const JobContext& job) {
+            const auto spool = std::make_shared<Spool>();
+            runSweep(backend, plan, job.stop, job.progress, [&](const SweepPoint& point) {
+                std::optional<StoredRun> packed;
+                if (point.result)
+                    packed = StoredRun(*point.result->run, spool, {}, {});
+                job.deliver([this, figures = figuresOf(point), packed] { addPoint(figures, packed); });
             });
         });
-}
-
-void SweepPanel::openPoint(std::size_t index)
-{
-    const SweepPoint& point = m_sweep.points[index];
-    if (!point.result)
-        emit m_notifier.failed(qt(point.error));
-    else if (m_packedRuns[index])
-        m_runs.open(*m_packedRuns[index], m_model);
-    else
-        m_runs.open(point.result);
-}
-
-void SweepPanel::addPoint(SweepPoint point, std::optional<StoredRun> packedRun)
-{
-    if (point.result) {
-        const Run& run = *point.result->run;
-        const bool brackets = point.result->predictedTime && m_sweep.axes.size() != 1;
-        m_caption->setText(qt(fmt::format(
-            "{} on {}{}.{} Click a point to open its timeline.", capitalized(nameOf(run.trace.source)),
-            run.device.name, brackets ? ", with predictions in brackets" : "",
-            m_sweep.axes.size() == 2 ? " Blue is fastest. Numbers without a unit are milliseconds." : "")));
+        m_model = plan.base.simulated ? std::nullopt : plan.model;
+        begin(plan.axes);
     }
-    m_sweep.points.push_back(std::move(point));
-    m_packedRuns.push_back(std::move(packedRun));
-    m_save->setEnabled(true);
-    if (!m_redraw.isActive())
-        m_redraw.start();
-}
 
-void SweepPanel::saveCsv()
+    void startSearch()
+    {
+        m_runs.startTask(
+            [this, base = m_experiment.request(),
+             profile = m_experiment.devices().current().profile](Backend& backend, const JobContext& job) {
+                job.deliver([this, leaders = findBest(backend, base, profile, job.stop, job.progress)] {
+                    begin({});
+                    for (const SweepPoint& point : leaders)
+                        addPoint(point);
+                    m_chart->pick(0);
+                    if (leaders.front().result)
+                        emit m_notifier.noted("The knobs are now set to the fastest that was found.");
+                });
+            });
+    }
+
+    void openPoint(std::size_t index)
+    {
+        const SweepPoint& point = m_sweep.points[index];
+        if (!point.result)
+            emit m_notifier.failed(qt(point.error));
+        else if (m_packedRuns[index])
+            m_runs.open(*m_packedRuns[index], m_model);
+        else
+            m_runs.open(point.result);
+    }
+
+    void addPoint(SweepPoint point, std::optional<StoredRun> packedRun = {})
+    {
+        if (point.result) {
+            const Run& run = *point.result->run;
+            const bool brackets = point.result->predictedTime && m_sweep.axes.size() != 1;
+            m_caption->setText(qt(fmt::format(
+                "{} on {}{}.{} Click a point to open its timeline.", capitalized(nameOf(run.trace.source)),
+                run.device.name, brackets ? ", with predictions in brackets" : "",
+                m_sweep.axes.size() == 2 ? " Blue is fastest. Numbers without a unit are milliseconds."
+                                         : "")));
+        }
+        m_sweep.points.push_back(std::move(point));
+        m_packedRuns.push_back(std::move(packedRun));
+        m_save->setEnabled(true);
+        if (!m_redraw.isActive())
+            m_redraw.start();
+    }
+
+    void saveCsv()
+    {
+        std::vector<const Knob*> varied;
+        for (const SweepAxis& axis : m_sweep.axes)
+            varied.push_back(axis.knob);
+        if (varied.empty())
+            varied = searchedKnobs(m_sweep.points.front().experiment);
+        m_files.askToSaveText(*this, {"Save the sweep", "CSV files", "csv", "sweep.csv"},
+                              text::sweepCsv(varied, m_sweep.points));
+    }
+
+    ExperimentModel& m_experiment;
+    RunController& m_runs;
+    Notifier& m_notifier;
+    UserFiles& m_files;
+    SweepData m_sweep;
+    /// One for each point. Empty where the point failed, or still has its whole Result.
+    std::vector<std::optional<StoredRun>> m_packedRuns;
+    /// The profile that predicts the sweep's measured points.
+    std::optional<DeviceProfile> m_model;
+    std::array<AxisControls, 2> m_axes{};
+    std::string m_offeredWorkload;
+    QPushButton* m_save = makeButton("CSV…", "Save the points for a spreadsheet", [this] { saveCsv(); });
+    QLabel* m_caption =
+        mutedLabel("One knob gives a curve, and two a heat map. The other knobs stay as they are set.");
+    SweepChart* m_chart = new SweepChart(m_sweep);
+    /// Points can come faster than they can be drawn.
+    QTimer m_redraw;
+};
+
+} // namespace
+
+QWidget* makeSweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier,
+                        UserFiles& files)
 {
-    std::vector<const Knob*> varied;
-    for (const SweepAxis& axis : m_sweep.axes)
-        varied.push_back(axis.knob);
-    if (varied.empty())
-        varied = searchedKnobs(m_sweep.points.front().experiment);
-    m_files.askToSaveText(*this, {"Save the sweep", "CSV files", "csv", "sweep.csv"},
-                          text::sweepCsv(varied, m_sweep.points));
+    return new SweepPanel(experiment, runs, notifier, files);
 }
 
 } // namespace warpline::ui

@@ -1,14 +1,13 @@
-#include "ui/teaching/LessonPanel.h"
+#include "ui/Panels.h"
 
 #include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
+#include "ui/state/Classroom.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QAction>
-#include <QBoxLayout>
-#include <QEvent>
 #include <QPushButton>
 #include <QTextBrowser>
 #include <QToolButton>
@@ -81,97 +80,94 @@ QString pageOf(const Classroom& classroom)
     return text + paragraph("<small>" + html(describeSources(outcome)) + "</small>", theme().muted);
 }
 
+class LessonPanel final : public QFrame {
+public:
+    explicit LessonPanel(Classroom& classroom) : m_classroom(classroom)
+    {
+        makeCard(*this);
+        setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+        m_text->setFrameShape(QFrame::NoFrame);
+        m_text->document()->setDocumentMargin(0);
+        QToolButton* close = makeToolButton("Close", "Leave the lesson, and get all knobs back",
+                                            [this] { m_classroom.moveOnTo(nullptr); });
+        m_buttons = hbox({{m_back}, {m_next}, emptyRoom, {named(close, "Close the lesson")}}, 4);
+        setContents(*this, {11, 9, 8, 7}, vbox({{m_text, 1}, {m_buttons}}, 4));
+        hide();
+
+        addAction("Page before", Qt::CTRL | Qt::Key_PageUp, m_back, &QPushButton::click);
+        addAction("Next page", Qt::CTRL | Qt::Key_PageDown, this, [this] {
+            if (m_next->isVisible())
+                turn(1);
+        });
+        followTheme(*this, [this] { showPage(); });
+        connect(&classroom, &Classroom::changed, this, &LessonPanel::showPage);
+        connect(m_text->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+                &QWidget::updateGeometry);
+    }
+
+    QSize sizeHint() const override
+    {
+        const QMargins margins = layout()->contentsMargins();
+        return {0, qCeil(m_text->document()->size().height()) + m_buttons->sizeHint().height() +
+                       margins.top() + margins.bottom() + 8};
+    }
+
+private:
+    void turn(int direction)
+    {
+        if (direction < 0 || !m_classroom.isAtChallenge())
+            return m_classroom.turnTo(m_classroom.page() + direction);
+        const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
+        m_classroom.moveOnTo(*std::next(std::ranges::find(course, m_classroom.lesson())));
+    }
+
+    void offerChoices()
+    {
+        const std::size_t count = m_classroom.page() == 0 ? m_classroom.outcome().choices.size() : 0;
+        while (m_choices.size() < count) {
+            const std::size_t choice = m_choices.size();
+            QPushButton* button = m_choices.emplace_back(
+                makeButton('&' + letterOf(choice), "Predict this, and run (Alt+" + letterOf(choice) + ")"));
+            button->setAccessibleName("Predict " + letterOf(choice));
+            m_buttons->insertWidget(static_cast<int>(choice), button);
+            connect(button, &QPushButton::clicked, this, [this, choice] { m_classroom.predict(choice); });
+            setTabOrder(choice == 0 ? static_cast<QWidget*>(m_text) : m_choices[choice - 1], button);
+        }
+        for (std::size_t i = 0; i < m_choices.size(); ++i)
+            m_choices[i]->setVisible(i < count);
+    }
+
+    void showPage()
+    {
+        setVisible(m_classroom.lesson() != nullptr);
+        if (!m_classroom.lesson())
+            return;
+        m_text->setHtml(pageOf(m_classroom));
+        offerChoices();
+        const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
+        const bool hasNextLesson = std::ranges::find(course, m_classroom.lesson()) < std::prev(course.end());
+        if (m_classroom.page() == 0)
+            m_choices.front()->setFocus();
+        m_back->setVisible(m_classroom.page() > 0);
+        m_next->setVisible(!m_classroom.isAtChallenge() || hasNextLesson);
+        m_next->setText(m_classroom.page() == 0       ? "Skip"
+                        : m_classroom.isAtChallenge() ? "Next lesson"
+                                                      : "Next");
+    }
+
+    Classroom& m_classroom;
+    QTextBrowser* m_text = named(new QTextBrowser, "Lesson");
+    QBoxLayout* m_buttons = nullptr;
+    std::vector<QPushButton*> m_choices;
+    QPushButton* m_back = makeButton("Back", "The page before (Ctrl+Page Up)", [this] { turn(-1); });
+    QPushButton* m_next = makeButton("Next", "The next page (Ctrl+Page Down)", [this] { turn(1); });
+};
+
 } // namespace
 
-LessonPanel::LessonPanel(Classroom& classroom)
-    : m_classroom(classroom), m_text(new QTextBrowser), m_buttons(new QHBoxLayout),
-      m_back(makeButton("Back", "The page before (Ctrl+Page Up)")),
-      m_next(makeButton("Next", "The next page (Ctrl+Page Down)"))
+QWidget* makeLessonPanel(Classroom& classroom)
 {
-    makeCard(*this);
-    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    m_text->setAccessibleName("Lesson");
-    m_text->setFrameShape(QFrame::NoFrame);
-    m_text->document()->setDocumentMargin(0);
-    QToolButton* close = makeToolButton("Close", "Leave the lesson, and get all knobs back");
-    close->setAccessibleName("Close the lesson");
-    m_buttons->setSpacing(4);
-    m_buttons->addWidget(m_back);
-    m_buttons->addWidget(m_next);
-    m_buttons->addStretch();
-    m_buttons->addWidget(close);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(11, 9, 8, 7);
-    column->setSpacing(4);
-    column->addWidget(m_text, 1);
-    column->addLayout(m_buttons);
-    hide();
-
-    addAction("Page before", Qt::CTRL | Qt::Key_PageUp, m_back, &QPushButton::click);
-    addAction("Next page", Qt::CTRL | Qt::Key_PageDown, this, [this] {
-        if (m_next->isVisible())
-            turn(1);
-    });
-    connect(m_back, &QPushButton::clicked, this, [this] { turn(-1); });
-    connect(m_next, &QPushButton::clicked, this, [this] { turn(1); });
-    connect(close, &QToolButton::clicked, this, [this] { m_classroom.moveOnTo(nullptr); });
-    connect(&classroom, &Classroom::changed, this, &LessonPanel::showPage);
-    connect(m_text->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
-            &QWidget::updateGeometry);
-}
-
-QSize LessonPanel::sizeHint() const
-{
-    const QMargins margins = layout()->contentsMargins();
-    return {0, qCeil(m_text->document()->size().height()) + m_buttons->sizeHint().height() + margins.top() +
-                   margins.bottom() + 8};
-}
-
-void LessonPanel::turn(int direction)
-{
-    if (direction < 0 || !m_classroom.isAtChallenge())
-        return m_classroom.turnTo(m_classroom.page() + direction);
-    const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
-    m_classroom.moveOnTo(*std::next(std::ranges::find(course, m_classroom.lesson())));
-}
-
-void LessonPanel::offerChoices()
-{
-    const std::size_t count = m_classroom.page() == 0 ? m_classroom.outcome().choices.size() : 0;
-    while (m_choices.size() < count) {
-        const std::size_t choice = m_choices.size();
-        QPushButton* button = m_choices.emplace_back(
-            makeButton('&' + letterOf(choice), "Predict this, and run (Alt+" + letterOf(choice) + ")"));
-        button->setAccessibleName("Predict " + letterOf(choice));
-        m_buttons->insertWidget(static_cast<int>(choice), button);
-        connect(button, &QPushButton::clicked, this, [this, choice] { m_classroom.predict(choice); });
-        setTabOrder(choice == 0 ? static_cast<QWidget*>(m_text) : m_choices[choice - 1], button);
-    }
-    for (std::size_t i = 0; i < m_choices.size(); ++i)
-        m_choices[i]->setVisible(i < count);
-}
-
-void LessonPanel::showPage()
-{
-    setVisible(m_classroom.lesson() != nullptr);
-    if (!m_classroom.lesson())
-        return;
-    m_text->setHtml(pageOf(m_classroom));
-    offerChoices();
-    const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
-    const bool hasNextLesson = std::ranges::find(course, m_classroom.lesson()) < std::prev(course.end());
-    if (m_classroom.page() == 0)
-        m_choices.front()->setFocus();
-    m_back->setVisible(m_classroom.page() > 0);
-    m_next->setVisible(!m_classroom.isAtChallenge() || hasNextLesson);
-    m_next->setText(m_classroom.page() == 0 ? "Skip" : m_classroom.isAtChallenge() ? "Next lesson" : "Next");
-}
-
-void LessonPanel::changeEvent(QEvent* event)
-{
-    QFrame::changeEvent(event);
-    if (event->type() == QEvent::PaletteChange)
-        showPage();
+    return new LessonPanel(classroom);
 }
 
 } // namespace warpline::ui

@@ -1,7 +1,8 @@
-#include "ui/teaching/SnapshotsPanel.h"
+#include "ui/Panels.h"
 
 #include "engine/simulator/Replay.h"
 #include "ui/Canvas.h"
+#include "ui/Page.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 
@@ -76,45 +77,60 @@ void paintSnapshots(QPainter& painter, const QRectF& area, const std::vector<Sna
     }
 }
 
+class SnapshotsPanel final : public Page {
+public:
+    SnapshotsPanel(SceneModel& scene, JobPool& jobs)
+        : Page(scene), m_runner(jobs, JobRunner::Mode::Uncancellable)
+    {
+        setContents(*this, {9, 4, 9, 2}, vbox({{m_caption}, {m_picture, 1}}, 3));
+    }
+
+private:
+    void refresh() override
+    {
+        if (!takeNewRun(m_run))
+            return;
+        m_runner.submit([this, run = m_run](const JobContext& job) {
+            const bool isSimulated = run->trace.source == Source::Simulated;
+            const auto snapshots = isSimulated ? replaySnapshots(*run, job.stop) : run->snapshots;
+            job.deliver([this, snapshots, expected = expectedSnapshots(*run)] {
+                showSnapshots(snapshots, expected);
+            });
+        });
+    }
+
+    void showSnapshots(const std::vector<Snapshot>& snapshots, const std::vector<Snapshot>& expected)
+    {
+        const auto wrong =
+            std::ranges::count_if(snapshots, [](const Snapshot& each) { return each.wrongCells() > 0; });
+        const QString text = qt(
+            fmt::format("{}: {} of {} wrong. Each picture is one tile of the plate, with lower rows taken "
+                        "from further down "
+                        "it.{}",
+                        m_run->trace.source == Source::Simulated
+                            ? "A CPU replay in the simulated order, not a GPU's result"
+                            : "Downloaded from " + m_run->device.name,
+                        wrong, counted(std::ssize(snapshots), "snapshot"),
+                        wrong > 0 ? " Beside each is its error, which grows as the download goes on." : ""));
+        m_caption->setText(snapshots.empty() ? "Only the heat stencil has snapshots." : text);
+        m_picture->setPicture(
+            [snapshots, expected](QPainter& painter, const QRectF& area) {
+                paintSnapshots(painter, area, snapshots, expected);
+            },
+            text);
+    }
+
+    QLabel* m_caption = wrapping(mutedLabel(), "Source of the snapshots");
+    Canvas* m_picture = new Canvas("Snapshot pictures");
+    RunPtr m_run;
+    JobRunner m_runner;
+};
+
 } // namespace
 
-SnapshotsPanel::SnapshotsPanel(SceneModel& scene, JobPool& jobs)
-    : Page(scene), m_caption(wrapping(mutedLabel(), "Source of the snapshots")),
-      m_picture(new Canvas("Snapshot pictures")), m_runner(jobs, JobRunner::Mode::Uncancellable)
+QWidget* makeSnapshotsPanel(SceneModel& scene, JobPool& jobs)
 {
-    setContents(*this, {9, 4, 9, 2}, vbox({{m_caption}, {m_picture, 1}}, 3));
-}
-
-void SnapshotsPanel::refresh()
-{
-    if (!takeNewRun(m_run))
-        return;
-    m_runner.submit([this, run = m_run](const JobContext& job) {
-        const bool isSimulated = run->trace.source == Source::Simulated;
-        const auto snapshots = isSimulated ? replaySnapshots(*run, job.stop) : run->snapshots;
-        job.deliver(
-            [this, snapshots, expected = expectedSnapshots(*run)] { showSnapshots(snapshots, expected); });
-    });
-}
-
-void SnapshotsPanel::showSnapshots(const std::vector<Snapshot>& snapshots,
-                                   const std::vector<Snapshot>& expected)
-{
-    const auto wrong =
-        std::ranges::count_if(snapshots, [](const Snapshot& each) { return each.wrongCells() > 0; });
-    const QString text = qt(fmt::format(
-        "{}: {} of {} wrong. Each picture is one tile of the plate, with lower rows taken from further down "
-        "it.{}",
-        m_run->trace.source == Source::Simulated ? "A CPU replay in the simulated order, not a GPU's result"
-                                                 : "Downloaded from " + m_run->device.name,
-        wrong, counted(std::ssize(snapshots), "snapshot"),
-        wrong > 0 ? " Beside each is its error, which grows as the download goes on." : ""));
-    m_caption->setText(snapshots.empty() ? "Only the heat stencil has snapshots." : text);
-    m_picture->setPicture(
-        [snapshots, expected](QPainter& painter, const QRectF& area) {
-            paintSnapshots(painter, area, snapshots, expected);
-        },
-        text);
+    return new SnapshotsPanel(scene, jobs);
 }
 
 } // namespace warpline::ui

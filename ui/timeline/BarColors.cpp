@@ -1,9 +1,8 @@
-#include "ui/timeline/BarColors.h"
+#include "ui/timeline/Painters.h"
 
 #include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
-#include "ui/timeline/Folding.h"
 
 #include <fmt/format.h>
 

@@ -2,11 +2,12 @@
 
 #include "ui/timeline/LaneGeometry.h"
 
+#include <QColor>
 #include <QFont>
 
 class QPainter;
 
-/// The layers of the timeline, from the back to the front.
+/// The layers of the timeline, from the back to the front, and the colours of its bars.
 namespace warpline::ui {
 
 struct Frame {
@@ -25,5 +26,11 @@ void paintOverlay(QPainter& painter, const Frame& frame);
 
 /// Returns the width that the lane names need left of the bars.
 int laneNameWidth(const Scene& scene, LaneMode mode, const QFont& font);
+
+QColor colorOf(const Operation& operation, ColorMode mode, Source source);
+/// `piece` is one that forEachPiece visits.
+QColor colorOfPiece(const Frame& frame, const RowBox& box, std::span<const Item> piece);
+/// Lists each colour in view with its meaning. An invalid colour stands for the outline of a race.
+std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame);
 
 } // namespace warpline::ui

@@ -5,12 +5,11 @@
 #include "ui/timeline/TimelineView.h"
 
 #include <QKeyEvent>
-#include <QLabel>
 #include <fmt/format.h>
 
 namespace warpline::ui {
 
-SearchBox::SearchBox(TimelineView& view) : m_view(view), m_count(mutedLabel())
+SearchBox::SearchBox(TimelineView& view) : m_view(view), m_count(named(mutedLabel(), "Matches"))
 {
     setAccessibleName("Search");
     setPlaceholderText("Search");
@@ -18,7 +17,6 @@ SearchBox::SearchBox(TimelineView& view) : m_view(view), m_count(mutedLabel())
     setAcceptDrops(false);
     setProperty("boxed", true);
     m_count->setParent(this);
-    m_count->setAccessibleName("Matches");
     m_debounce.setSingleShot(true);
     m_debounce.setInterval(120);
     connect(&m_debounce, &QTimer::timeout, this, &SearchBox::find);

@@ -16,9 +16,8 @@ namespace {
 
 QComboBox* makeChooser(const QString& name, const QStringList& choices)
 {
-    auto* chooser = new QComboBox;
+    QComboBox* chooser = named(new QComboBox, name);
     chooser->addItems(choices);
-    chooser->setAccessibleName(name);
     return chooser;
 }
 

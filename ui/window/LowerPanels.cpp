@@ -1,59 +1,38 @@
 #include "ui/window/LowerPanels.h"
 
 #include "engine/workloads/Workloads.h"
+#include "ui/Panels.h"
 #include "ui/Widgets.h"
-#include "ui/code/CodePanel.h"
-#include "ui/inside/OccupancyPanel.h"
-#include "ui/panels/DevicePanel.h"
-#include "ui/panels/FindingsPanel.h"
-#include "ui/panels/HistoryPanel.h"
-#include "ui/panels/OperationsTable.h"
-#include "ui/panels/SummaryPanel.h"
 #include "ui/state/Models.h"
-#include "ui/sweep/SweepPanel.h"
 #include "ui/teaching/PlayPanel.h"
-#include "ui/teaching/SnapshotsPanel.h"
 #include "ui/timeline/Details.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QEvent>
 #include <QStackedWidget>
 #include <QTabBar>
+#include <QTextBrowser>
 
 namespace warpline::ui {
 namespace {
 
 /// All that is known about the selected bar.
-class DetailsPanel final : public QTextBrowser {
-public:
-    explicit DetailsPanel(const TimelineView& timeline) : m_timeline(timeline)
-    {
-        setAccessibleName("Details");
-        setFrameShape(QFrame::NoFrame);
-        document()->setDocumentMargin(9);
-        connect(&timeline, &TimelineView::selectionChanged, this, &DetailsPanel::showSelection);
-        showSelection();
-    }
-
-private:
-    void changeEvent(QEvent* event) override
-    {
-        QTextBrowser::changeEvent(event);
-        if (event->type() == QEvent::PaletteChange)
-            showSelection();
-    }
-
-    void showSelection()
-    {
-        const std::optional<Selection>& selection = m_timeline.view().selection;
-        setHtml(selection ? detailsOf(m_timeline.scene(), *selection, 2)
-                          : "Click a bar, or use the arrow keys in the timeline, to see what it is and what "
-                            "it waited for.");
-    }
-
-    const TimelineView& m_timeline;
-};
+QWidget* makeDetailsPanel(const TimelineView& timeline)
+{
+    QTextBrowser* browser = named(new QTextBrowser, "Details");
+    browser->setFrameShape(QFrame::NoFrame);
+    browser->document()->setDocumentMargin(9);
+    const auto showSelection = [browser, &timeline] {
+        const std::optional<Selection>& selection = timeline.view().selection;
+        browser->setHtml(selection ? detailsOf(timeline.scene(), *selection, 2)
+                                   : "Click a bar, or use the arrow keys in the timeline, to see what it is "
+                                     "and what it waited for.");
+    };
+    QObject::connect(&timeline, &TimelineView::selectionChanged, browser, showSelection);
+    followTheme(*browser, showSelection);
+    showSelection();
+    return browser;
+}
 
 bool hasSnapshots(const Run& run)
 {
@@ -71,16 +50,16 @@ LowerPanels::LowerPanels(Models& models, TimelinePanel& timeline)
     ExperimentModel& experiment = models.experiment;
     RunController& runs = models.runs;
     m_tabs = {
-        {"findings", "Findings", new FindingsPanel(scene, experiment, runs, timeline), BesideOccupancy},
-        {"details", "Details", new DetailsPanel(timeline.view()), BesideOccupancy},
-        {"operations", "Operations", new OperationsTable(scene, timeline.view()), BesideOccupancy},
-        {"code", "Code", new CodePanel(scene, models.jobs, timeline), Tall},
+        {"findings", "Findings", makeFindingsPanel(scene, experiment, runs, timeline), BesideOccupancy},
+        {"details", "Details", makeDetailsPanel(timeline.view()), BesideOccupancy},
+        {"operations", "Operations", makeOperationsTable(scene, timeline.view()), BesideOccupancy},
+        {"code", "Code", makeCodePanel(scene, models.jobs, timeline), Tall},
         {"play", "Play", m_play, Wide, "Queues"},
-        {"snapshots", "Snapshots", new SnapshotsPanel(scene, models.jobs), Wide, "Snapshots", hasSnapshots},
-        {"summary", "Summary", new SummaryPanel(scene, timeline), Wide},
-        {"history", "History", new HistoryPanel(scene, models.history), Wide},
-        {"sweep", "Sweep", new SweepPanel(experiment, runs, models.notifier, models.files), Tall, "Sweep"},
-        {"device", "Device", new DevicePanel(models.devices, runs, models.notifier, models.files), Tall},
+        {"snapshots", "Snapshots", makeSnapshotsPanel(scene, models.jobs), Wide, "Snapshots", hasSnapshots},
+        {"summary", "Summary", makeSummaryPanel(scene, timeline), Wide},
+        {"history", "History", makeHistoryPanel(scene, models.history), Wide},
+        {"sweep", "Sweep", makeSweepPanel(experiment, runs, models.notifier, models.files), Tall, "Sweep"},
+        {"device", "Device", makeDevicePanel(models.devices, runs, models.notifier, models.files), Tall},
     };
     for (const Tab& each : m_tabs) {
         m_pages->addWidget(each.page);
@@ -88,14 +67,12 @@ LowerPanels::LowerPanels(Models& models, TimelinePanel& timeline)
     }
     // The wide tabs must not set the minimum size of the narrow ones.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    auto* occupancy = new OccupancyPanel(scene, experiment, timeline.view());
-    m_occupancy = occupancy;
+    m_occupancy = makeOccupancyPanel(scene, experiment, timeline.view(), [this] { emit calculatorWanted(); });
     makeCard(*this);
-    setContents(*this, {3, 1, 3, 3}, vbox({{m_bar}, {hbox({{m_pages, 5}, {occupancy, 3}}), 1}}, 0));
+    setContents(*this, {3, 1, 3, 3}, vbox({{m_bar}, {hbox({{m_pages, 5}, {m_occupancy, 3}}), 1}}, 0));
     showTab("findings");
     showTabsFor(nullptr);
 
-    connect(occupancy, &OccupancyPanel::calculatorWanted, this, &LowerPanels::calculatorWanted);
     connect(m_bar, &QTabBar::currentChanged, this, [this] { setFolded(false); });
     connect(m_bar, &QTabBar::tabBarClicked, this, [this](int index) {
         if (index == m_bar->currentIndex())

@@ -1,21 +1,22 @@
 #include "ui/window/MainWindow.h"
 
+#include "ui/Panels.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
 #include "ui/panels/HeadlineBar.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/window/Dialogs.h"
 #include "ui/window/LowerPanels.h"
-#include "ui/window/Messages.h"
-#include "ui/window/RemoteDialog.h"
 #include "ui/window/RunToolBar.h"
 #include "ui/window/SideColumn.h"
-#include "ui/window/TimelineSplitter.h"
 
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
+#include <QSplitter>
+#include <QStatusBar>
 #include <QTabBar>
 
 namespace warpline::ui {
@@ -31,6 +32,56 @@ QStringList filesIn(const QMimeData& data)
     return files;
 }
 
+/// The timeline's share of the height, in per cent.
+constexpr int usualShare = 66;
+constexpr int shareAboveTallTab = 47;
+
+/// Shares the height between the timeline and the tabs below it. A tall tab takes more than its usual share,
+/// but not the room that the lanes need, unless the user drags the handle.
+class TimelineSplitter final : public QSplitter {
+public:
+    TimelineSplitter(TimelinePanel& timeline, LowerPanels& tabs)
+        : QSplitter(Qt::Vertical), m_timeline(timeline)
+    {
+        setHandleWidth(8);
+        setChildrenCollapsible(false);
+        addWidget(&timeline);
+        addWidget(&tabs);
+        share(false);
+        connect(&tabs, &LowerPanels::roomWanted, this, &TimelineSplitter::share);
+        connect(this, &QSplitter::splitterMoved, this, [this] { m_yieldsToLanes = false; });
+        // Queued, since the lanes change in the middle of a resize.
+        connect(&timeline.view(), &TimelineView::geometryChanged, this, &TimelineSplitter::makeRoomForLanes,
+                Qt::QueuedConnection);
+    }
+
+private:
+    void share(bool tabIsTall)
+    {
+        // Sizes are weights only while they are above the widgets' minimum heights.
+        const int above = 100 * (tabIsTall ? shareAboveTallTab : usualShare);
+        setSizes({above, 10'000 - above});
+        m_yieldsToLanes = tabIsTall;
+        makeRoomForLanes();
+    }
+
+    void makeRoomForLanes()
+    {
+        if (!m_yieldsToLanes || !isVisible())
+            return;
+        const LaneGeometry& lanes = m_timeline.view().lanes();
+        const int now = sizes().front();
+        const int whole = now + sizes().back();
+        const int wanted =
+            std::min(now + qRound(lanes.contentHeight - lanes.area.height()), whole * usualShare / 100);
+        if (wanted > now)
+            setSizes({wanted, whole - wanted});
+    }
+
+    TimelinePanel& m_timeline;
+    bool m_yieldsToLanes = false;
+};
+
 } // namespace
 
 MainWindow::MainWindow(Models& models)
@@ -45,7 +96,7 @@ MainWindow::MainWindow(Models& models)
     setCentralWidget(makeCentre());
     addMenus(*addExportMenu());
     addViewCommands();
-    setStatusBar(new StatusLine(models.jobs, models.notifier, models.experiment, models.scene, models.runs));
+    setStatusBar(makeStatusLine(models.jobs, models.notifier, models.experiment, models.scene, models.runs));
     resize(1440, 860);
     m_timeline->view().setFocus();
 
@@ -118,7 +169,7 @@ QWidget* MainWindow::makeCentre()
     connect(m_lower, &LowerPanels::calculatorWanted, this, [this] { showView("occupancy"); });
 
     auto* centre = new QWidget;
-    QLayout* right = vbox({{m_headline}, {new ErrorBanner(m_models.notifier, m_models.scene)}, {m_views, 1}});
+    QLayout* right = vbox({{m_headline}, {makeErrorBanner(m_models.notifier, m_models.scene)}, {m_views, 1}});
     setContents(*centre, {8, 8, 8, 0}, hbox({{m_side}, {right, 1}}, 8));
     return centre;
 }

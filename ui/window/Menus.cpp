@@ -1,10 +1,15 @@
 // The menus and the tool bar's own commands of MainWindow.
 
+#include "engine/base/Files.h"
+#include "engine/program/codegen/CudaSource.h"
+#include "engine/reports/TraceExport.h"
+#include "engine/workloads/Workloads.h"
 #include "ui/Theme.h"
+#include "ui/figure/FigureDialog.h"
+#include "ui/figure/FigureFiles.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
-#include "ui/window/About.h"
-#include "ui/window/ExportMenu.h"
+#include "ui/window/Dialogs.h"
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
 #include "ui/window/RunToolBar.h"
@@ -13,6 +18,7 @@
 #include <QClipboard>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QTabBar>
 #include <QToolButton>
 
 namespace warpline::ui {
@@ -32,6 +38,92 @@ constexpr const char* keysHelp = R"(<table cellspacing='5'>
 <tr><td><b>Lesson</b></td><td>Ctrl+Page Up and Ctrl+Page Down turn the page</td></tr>
 <tr><td><b>Anywhere</b></td><td>Tab goes through every control, and Ctrl+T to the timeline.<br>
 F5 runs, Ctrl+. cancels, Ctrl+K keeps, Ctrl+B pins and Ctrl+P plays.<br>The menus give the rest</td></tr></table>)";
+
+/// Pictures, code and traces of what is on screen.
+class ExportMenu final : public QMenu {
+public:
+    ExportMenu(MainWindow& window, Models& models)
+        : QMenu("&Export", &window), m_window(window), m_models(models), m_exports(models.jobs)
+    {
+        addCommand("Figure as PNG, SVG or PDF…", Qt::CTRL | Qt::Key_E, [this] { askForFigure(); });
+        addCommand("Window as PNG…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [&window, &models] {
+            const QImage picture = imageOf(window, models.scene);
+            models.files.ask(window,
+                             {"Export a picture", "PNG pictures", "png", "warpline.png", FileContent::Figure},
+                             [picture](const std::string& path) { savePng(picture, path); });
+        });
+        addCommand("CUDA program…", {}, [&window, &models] {
+            const Run& run = models.scene.current()->run();
+            if (!run.hasKnobs())
+                fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
+            models.files.askToSaveText(window, {"Export a CUDA program", "CUDA C++", "cu", "example.cu"},
+                                       textOf(cudaSourceOf(run.experiment(), run.device).lines));
+        });
+        addCommand("Chrome trace, for Perfetto…", {}, [this] {
+            askForTrace(
+                {"Export a Chrome trace", "Chrome traces", "json", "warpline.json", FileContent::Other, true},
+                TraceFormat::Chrome);
+        });
+        addCommand("Table as CSV…", {}, [this] {
+            askForTrace({"Export a table", "CSV tables", "csv", "warpline.csv", FileContent::Other, true},
+                        TraceFormat::Csv);
+        });
+        addSeparator();
+        addCommand("Copy the timeline", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [&window, &models] {
+            const TimelineView& timeline = window.timeline().view();
+            copyToClipboard(imageOf(Figure({timeline.scene(), timeline.view()}, {})), models.notifier);
+        });
+        addCommand("Copy the window", {},
+                   [&window, &models] { copyToClipboard(imageOf(window, models.scene), models.notifier); });
+    }
+
+private:
+    /// The command does nothing before the first run, and shows any Error.
+    void addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& command)
+    {
+        addAction(text, shortcut, this, [this, command] {
+            if (m_models.scene.current())
+                m_models.notifier.reportErrors(command);
+        });
+    }
+
+    void askForFigure()
+    {
+        std::vector<std::pair<QString, QWidget*>> pages;
+        const Views& views = m_window.views();
+        if (views.currentId() != "timeline")
+            pages.emplace_back(views.tabs()->tabText(views.currentIndex()), views.currentWidget());
+        pages.emplace_back("Timeline", nullptr);
+        const LowerPanels::Tab& tab = m_window.lowerPanels().currentTab();
+        if (!tab.figureName.isEmpty() && tab.page->isVisible())
+            pages.emplace_back(tab.figureName, tab.page);
+        if (m_dialog == nullptr)
+            m_dialog = new FigureDialog(m_window, m_models.history, m_models.jobs, m_models.notifier,
+                                        m_models.files);
+        const TimelineView& timeline = m_window.timeline().view();
+        m_dialog->offer(timeline.scene(), timeline.view(), pages);
+    }
+
+    void askForTrace(const FileQuestion& question, TraceFormat format)
+    {
+        m_models.files.ask(
+            m_window, question, [this, format, result = m_models.scene.result()](const std::string& path) {
+                // A trace from an earlier start is easily picked by mistake too.
+                for (const QString& opened : m_models.documents.recent())
+                    requireDifferent(native(opened), path);
+                m_exports.submit([this, format, result, path](const JobContext& job) {
+                    job.progress({0, "Exporting"});
+                    exportTrace(*result, path, format, job.stop);
+                    job.deliver([this, path] { emit m_models.notifier.noted("Saved " + fromNative(path)); });
+                });
+            });
+    }
+
+    MainWindow& m_window;
+    Models& m_models;
+    FigureDialog* m_dialog = nullptr;
+    JobRunner m_exports;
+};
 
 } // namespace
 

@@ -1,6 +1,7 @@
 #include "ui/window/RunToolBar.h"
 
 #include "engine/workloads/Workloads.h"
+#include "ui/Widgets.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -17,7 +18,8 @@ void setItemEnabled(QComboBox& list, int index, bool enabled)
 } // namespace
 
 RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunController& runs, JobPool& jobs)
-    : m_experiment(experiment), m_scene(scene), m_devices(new QComboBox), m_baseline(new QComboBox)
+    : m_experiment(experiment), m_scene(scene), m_devices(named(new QComboBox, "Device")),
+      m_baseline(named(new QComboBox, "Baseline"))
 {
     setMovable(false);
     toggleViewAction()->setVisible(false);
@@ -26,13 +28,11 @@ RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunContro
     run->setShortcuts({Qt::Key_F5, Qt::CTRL | Qt::Key_R});
     widgetForAction(run)->setObjectName("run");
     QAction* cancel = addCommand("Cancel", Qt::CTRL | Qt::Key_Period, "Stop what is running");
-    auto* live = new QCheckBox("Live");
-    live->setAccessibleName(live->text());
+    QCheckBox* live = named(new QCheckBox("Live"), "Live");
     live->setToolTip("Run again whenever a knob changes");
     live->setChecked(runs.isLive());
     addWidget(live);
 
-    m_devices->setAccessibleName("Device");
     m_devices->setMaxVisibleItems(24);
     m_devices->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_devices->setMinimumContentsLength(31);
@@ -43,7 +43,6 @@ RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunContro
     addSeparator();
     QAction* keep = addCommand("Keep", Qt::CTRL | Qt::Key_K, "Keep this run in the history");
     QAction* pin = addCommand("Pin as baseline", Qt::CTRL | Qt::Key_B, "Keep this run above the next ones");
-    m_baseline->setAccessibleName("Baseline");
     m_baseline->setToolTip(
         tip("The serial baseline is the same amount of work on the same device, with pinned memory, the "
             "plain kernel, 256 threads a block and no overlap. In the lab, the plain one is the same work "

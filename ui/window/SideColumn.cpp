@@ -1,25 +1,23 @@
 #include "ui/window/SideColumn.h"
 
 #include "engine/workloads/Workloads.h"
+#include "ui/Panels.h"
 #include "ui/Widgets.h"
-#include "ui/code/ScriptPanel.h"
 #include "ui/knobs/KnobPanel.h"
-#include "ui/panels/TracePanel.h"
 #include "ui/state/Models.h"
-#include "ui/teaching/LessonPanel.h"
 
 namespace warpline::ui {
 
 SideColumn::SideColumn(Models& models, const TimelineView& timeline)
     : m_models(models), m_knobs(new KnobPanel(models.experiment, models.runs, models.notifier)),
-      m_script(new ScriptPanel(models.experiment, models.scene, models.runs, models.history, models.files,
+      m_script(makeScriptPanel(models.experiment, models.scene, models.runs, models.history, models.files,
                                timeline)),
-      m_facts(new TracePanel(models.scene, models.runs))
+      m_facts(makeTracePanel(models.scene, models.runs))
 {
     // These take the room that the lesson leaves.
     for (QWidget* panel : std::initializer_list<QWidget*>{m_knobs, m_script, m_facts})
         panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    auto* lesson = new LessonPanel(models.classroom);
+    QWidget* lesson = makeLessonPanel(models.classroom);
     setContents(*this, {}, vbox({{lesson}, {m_knobs, 1}, {m_script, 1}, {m_facts, 1}, emptyRoom}, 8));
     setTabOrder(lesson, m_knobs);
     connect(m_knobs, &KnobPanel::contentChanged, this, &SideColumn::arrange);

@@ -1,10 +1,8 @@
 #include "ui/window/Views.h"
 
 #include "engine/workloads/Workloads.h"
-#include "ui/inside/BlocksPage.h"
-#include "ui/inside/CalculatorPage.h"
-#include "ui/inside/LabPage.h"
-#include "ui/inside/LatencyPage.h"
+#include "ui/Panels.h"
+#include "ui/Widgets.h"
 #include "ui/state/Models.h"
 
 #include <QAction>
@@ -19,10 +17,10 @@ Views::Views(Models& models, QWidget* timelinePage, const TimelineView& timeline
     ExperimentModel& experiment = models.experiment;
     addView("timeline", "Timeline", timelinePage);
     addView("occupancy", "Occupancy",
-            new CalculatorPage(scene, experiment, models.notifier, models.files, timeline));
-    addView("blocks", "Blocks on SMs", new BlocksPage(scene));
-    addView("lab", "Kernel lab", new LabPage(scene, experiment, models.runs, models.jobs));
-    addView("latency", "Latency hiding", new LatencyPage(scene, experiment, models.jobs));
+            makeCalculatorPage(scene, experiment, models.notifier, models.files, timeline));
+    addView("blocks", "Blocks on SMs", makeBlocksPage(scene));
+    addView("lab", "Kernel lab", makeLabPage(scene, experiment, models.runs, models.jobs));
+    addView("latency", "Latency hiding", makeLatencyPage(scene, experiment, models.jobs));
 
     m_tabs->setObjectName("views");
     connect(m_tabs, &QTabBar::currentChanged, this, &QStackedWidget::setCurrentIndex);

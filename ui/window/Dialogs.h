@@ -3,6 +3,8 @@
 #include "ui/state/RunController.h"
 #include "ui/state/Settings.h"
 
+#include <QIcon>
+
 class QWidget;
 
 namespace warpline::ui {
@@ -12,5 +14,12 @@ void askForRemote(QWidget& parent, RunController& runs, Settings& settings, cons
 
 /// Blocks until the user answers, and returns nothing if they cancel.
 std::optional<QString> askOnBehalfOfSsh(const QString& prompt);
+
+/// "Qt 6.4.2 (built with 6.4.2), QCustomPlot 2.1.0"
+std::string describeToolkit();
+QIcon programIcon();
+
+/// What a bug report needs, and the licence.
+void showAbout(QWidget& parent, const DeviceCatalog& devices);
 
 } // namespace warpline::ui

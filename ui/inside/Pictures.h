@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/gpu/Calculator.h"
+#include "ui/Curve.h"
 
 class QPainter;
-class QRectF;
 
 namespace warpline::ui {
 
@@ -15,5 +15,10 @@ void paintWarpCut(QPainter& painter, QRectF area, const BlockSides& sides);
 
 /// Draws one bar that splits the GPU's lanes into the working ones and each kind of idle ones.
 void paintGridUse(QPainter& painter, QRectF area, const LaunchQuestion& question);
+
+/// Each plots occupancy against one resource of the block, with the others fixed. Shared memory is in KiB.
+CurveData curveOverBlockSize(const LaunchQuestion& question);
+CurveData curveOverRegisters(const LaunchQuestion& question);
+CurveData curveOverShared(const LaunchQuestion& question);
 
 } // namespace warpline::ui

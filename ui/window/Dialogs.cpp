@@ -1,14 +1,21 @@
-#include "ui/window/RemoteDialog.h"
+#include "ui/window/Dialogs.h"
 
+#include "engine/base/Resources.h"
+#include "engine/base/Version.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QInputDialog>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QSvgRenderer>
+#include <qcustomplot.h>
 
 namespace warpline::ui {
 
@@ -26,8 +33,7 @@ void askForRemote(QWidget& parent, RunController& runs, Settings& settings, cons
 
     const QJsonObject last = settings.value("remote").toObject();
     const auto addField = [&](const QString& name, const QString& key, const QString& example) {
-        auto* field = new QLineEdit(last[key].toString());
-        field->setAccessibleName(name);
+        QLineEdit* field = named(new QLineEdit(last[key].toString()), name);
         field->setPlaceholderText(example);
         form->addRow(name, field);
         return field;
@@ -36,8 +42,7 @@ void askForRemote(QWidget& parent, RunController& runs, Settings& settings, cons
     const QLineEdit* launcher = addField("Launcher", "launcher", "None, or such as: srun --gres=gpu:1");
     const QLineEdit* program =
         addField("Program", "program", "warpline, or such as: ~/warpline/bin/warpline");
-    QSpinBox* idle = makeNumberBox(0, 1440);
-    idle->setAccessibleName("Idle minutes");
+    QSpinBox* idle = named(makeNumberBox(0, 1440), "Idle minutes");
     idle->setSuffix(" idle minutes");
     idle->setSpecialValueText("Only on closing");
     idle->setValue(last["idle_minutes"].toInt(5));
@@ -77,6 +82,45 @@ std::optional<QString> askOnBehalfOfSsh(const QString& prompt)
         label->setTextFormat(Qt::PlainText);
     dialog.setTextEchoMode(prompt.contains("(yes/no") ? QLineEdit::Normal : QLineEdit::Password);
     return dialog.exec() == QDialog::Accepted ? std::optional(dialog.textValue()) : std::nullopt;
+}
+
+std::string describeToolkit()
+{
+    return fmt::format("Qt {} (built with {}), QCustomPlot {}", qVersion(), QT_VERSION_STR,
+                       QCUSTOMPLOT_VERSION_STR);
+}
+
+QIcon programIcon()
+{
+    QPixmap picture(128, 128);
+    picture.fill(Qt::transparent);
+    {
+        QPainter painter(&picture);
+        QSvgRenderer(qt(embeddedFile("resources/desktop/warpline.svg").value()).toUtf8()).render(&painter);
+    }
+    return {picture};
+}
+
+void showAbout(QWidget& parent, const DeviceCatalog& devices)
+{
+    QString facts = qt(versionReport(describeToolkit())) + "\nPlatform: " + QApplication::platformName();
+    for (const DeviceEntry& entry : devices.entries()) {
+        if (entry.isReal())
+            facts += "\nGPU: " + entry.label();
+    }
+    if (!devices.whyNoGpu().empty())
+        facts += "\nNo GPU here: " + qt(devices.whyNoGpu());
+    auto* box = new QMessageBox(
+        QMessageBox::NoIcon, "About Warpline",
+        facts + "\n\nWarpline is free software under the GNU General Public License, version 3 or later, and "
+                "comes with no warranty. NOTICES.md names the libraries that it uses.",
+        QMessageBox::Close, &parent);
+    box->setTextFormat(Qt::PlainText);
+    box->setIconPixmap(programIcon().pixmap(64));
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(box->addButton("Copy for a bug report", QMessageBox::ActionRole), &QPushButton::clicked,
+                     box, [facts] { QApplication::clipboard()->setText(facts); });
+    box->open();
 }
 
 } // namespace warpline::ui

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+
+class QStatusBar;
+class QWidget;
+
+/// The panels that the window only has to make and place. Each class is private to its source file.
+namespace warpline::ui {
+
+class Classroom;
+class DeviceCatalog;
+class ExperimentModel;
+class History;
+class JobPool;
+class Notifier;
+class RunController;
+class SceneModel;
+class TimelinePanel;
+class TimelineView;
+class UserFiles;
+
+/// The occupancy calculator. It follows the kernel on screen until a figure is edited or another kernel is
+/// chosen.
+QWidget* makeCalculatorPage(SceneModel& scene, ExperimentModel& experiment, Notifier& notifier,
+                            UserFiles& files, const TimelineView& timeline);
+/// Achieved occupancy beside theoretical, and the blocks behind it.
+QWidget* makeBlocksPage(SceneModel& scene);
+/// A kernel's mechanism, its sweep and its source.
+QWidget* makeLabPage(SceneModel& scene, ExperimentModel& experiment, RunController& runs, JobPool& jobs);
+/// A model of one warp scheduler to step through, beside a real kernel's bandwidth over resident warps.
+QWidget* makeLatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs);
+
+/// The current run's findings and its critical path, with links that highlight them or try a remedy.
+QWidget* makeFindingsPanel(SceneModel& scene, ExperimentModel& experiment, RunController& runs,
+                           TimelinePanel& timeline);
+/// The current run's operations. Its selection and the timeline's follow each other.
+QWidget* makeOperationsTable(SceneModel& scene, TimelineView& timeline);
+/// The CUDA C++ of the run on screen. A selected bar marks its line, and the cursor's line lights its bars.
+QWidget* makeCodePanel(SceneModel& scene, JobPool& jobs, TimelinePanel& timeline);
+/// The snapshots of `heat` as pictures: those that a real GPU delivered, or else a replay of the simulated
+/// order.
+QWidget* makeSnapshotsPanel(SceneModel& scene, JobPool& jobs);
+/// Totals by kernel, copy kind, API call and range, with the baseline's beside them. A row lights its bars.
+QWidget* makeSummaryPanel(SceneModel& scene, TimelinePanel& timeline);
+/// The kept runs, to go back to, compare, rename and remove; and the session's notes.
+QWidget* makeHistoryPanel(SceneModel& scene, History& history);
+/// Sets up sweeps and searches, and opens their points.
+QWidget* makeSweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier,
+                        UserFiles& files);
+/// The chosen device's figures with their sources. Changing one makes a what-if device.
+QWidget* makeDevicePanel(DeviceCatalog& devices, RunController& runs, Notifier& notifier, UserFiles& files);
+/// The occupancy of the kernel in view at a glance, beside the timeline.
+QWidget* makeOccupancyPanel(const SceneModel& scene, ExperimentModel& experiment,
+                            const TimelineView& timeline, const std::function<void()>& openCalculator);
+
+/// Shows the open lesson's page, as high as its text needs. It hides itself while no lesson is open.
+QWidget* makeLessonPanel(Classroom& classroom);
+/// The editor of the script workload. The timeline follows the typing, and a mistake shows at its place.
+QWidget* makeScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
+                         History& history, UserFiles& files, const TimelineView& timeline);
+/// Stands in the knobs' place for an imported trace: what it holds, and its NVTX ranges to focus on.
+QWidget* makeTracePanel(SceneModel& scene, RunController& runs);
+
+/// The last error. It stays until it is dismissed or, unless it is a warning, the next run succeeds, and
+/// never covers the result.
+QWidget* makeErrorBanner(const Notifier& notifier, const SceneModel& scene);
+/// Shows progress or the latest note, and the device memory in use.
+QStatusBar* makeStatusLine(const JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
+                           const SceneModel& scene, const RunController& runs);
+
+} // namespace warpline::ui
