@@ -328,7 +328,8 @@ TEST_F(Sitting, OnlyWantedRunsAreLoadedAndADamagedOneGivesAnError)
     const std::string path = writeThreeRuns();
     std::string bytes = readFile(path, mib);
     const std::string rows = openFile(path).session.runs.front().run.packed({});
-    bytes.at(bytes.find(rows) + rows.size() / 2) ^= 0x55;
+    // The file holds these rows under a longer gzip header, so only their second half is looked for.
+    bytes.at(bytes.find(rows.substr(rows.size() / 2))) ^= 0x55;
     writeFile(path, bytes);
 
     open();
