@@ -52,7 +52,7 @@ std::pair<std::string, std::string> splitSetting(std::string_view flag, std::str
 std::vector<SweepAxis> axesFor(const Options& options, const Experiment& experiment)
 {
     std::vector<SweepAxis> axes;
-    const LabFacts* lab = labOf(experiment);
+    const LabInfo* lab = labOf(experiment);
     if (lab != nullptr && options.vary.empty() && !options.best) {
         axes.push_back(parseAxis(*lab->sweptKnob, lab->sweptValues));
         if (lab->comparesTime) {

@@ -67,9 +67,9 @@ Selection loadSelection(const Options& options)
     return selection;
 }
 
-std::vector<Titled> stackOf(const Session& session, const std::string& list)
+std::vector<NamedResult> stackOf(const Session& session, const std::string& list)
 {
-    std::vector<Titled> runs;
+    std::vector<NamedResult> runs;
     const auto add = [&](const SessionRun& entry) {
         runs.push_back({analyzeRun(entry.run.load()), entry.name, entry.pins});
     };

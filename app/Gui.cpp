@@ -97,7 +97,7 @@ void awaitJobs(const JobPool& jobs)
 
 /// The last of `runs` is the current one of `visible`. The others are stacked above it.
 void draw(const std::string& path, const PictureOptions& look, const VisibleRuns& visible,
-          const std::vector<Titled>& runs = {})
+          const std::vector<NamedResult>& runs = {})
 {
     if (look.picture == "window" && !hasSuffix(path, ".png"))
         fail(ErrorKind::Usage,
@@ -112,7 +112,7 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
 
     const auto backend = std::make_shared<LocalBackend>();
     Models models(backend, nativeTools());
-    for (const Titled& run : runs)
+    for (const NamedResult& run : runs)
         models.history.add({.run = run.result->run, .name = run.name, .pins = run.pins});
     for (const std::string& note : look.notes)
         models.history.setPin(visible.current->result->run, pinOf(note, visible.current->trace()));
@@ -157,7 +157,7 @@ std::string windowToolkit()
 
 bool answersForSsh()
 {
-    return environmentVariable(askingVariable).has_value();
+    return environmentVariable(sshPromptVariable).has_value();
 }
 
 ExitStatus askForSsh(const std::string& prompt)
@@ -211,7 +211,7 @@ ExitStatus openWindow(const std::optional<std::string>& file, const std::optiona
 
 void requirePictures() {}
 
-void savePicture(const std::string& path, const PictureOptions& look, const std::vector<Titled>& runs,
+void savePicture(const std::string& path, const PictureOptions& look, const std::vector<NamedResult>& runs,
                  const ResultPtr& baseline)
 {
     draw(path, look, {prepareToShow(runs.back().result), baseline ? prepareToShow(baseline) : nullptr}, runs);

@@ -20,7 +20,7 @@ ExitStatus askForSsh(const std::string& prompt);
 /// Throws an Error where this build cannot draw.
 void requirePictures();
 /// Needs no display. The runs stand from the top down, under `baseline`, which may be null.
-void savePicture(const std::string& path, const PictureOptions& look, const std::vector<Titled>& runs,
+void savePicture(const std::string& path, const PictureOptions& look, const std::vector<NamedResult>& runs,
                  const ResultPtr& baseline);
 void savePicture(const std::string& path, const PictureOptions& look, const Correlation& correlation);
 

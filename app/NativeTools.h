@@ -17,8 +17,8 @@ inline ui::NativeTools nativeTools()
     tools.runUnderNsys = [](const auto& experiment, const auto& report, const auto& stop,
                             const auto& progress) {
         const auto warpline = runningProgram().replace_filename("warpline");
-        const Profiled profiled = profileExperiment(experiment, warpline, report, stop, progress);
-        return ui::NativeTools::Profiled{profiled.capture, profiled.run};
+        const ProfileResult profiled = profileExperiment(experiment, warpline, report, stop, progress);
+        return ui::NativeTools::ProfileResult{profiled.capture, profiled.run};
     };
     tools.hasNsysViewer = [] { return nsys::findViewer().has_value(); };
     tools.openNsysViewer = [](const std::filesystem::path& report) {
@@ -26,7 +26,7 @@ inline ui::NativeTools nativeTools()
     };
     tools.validateRemote = sshCommandFor;
     tools.connectRemote = [](const RemoteHost& remote, const auto& stop, const auto& progress) {
-        const auto backend = std::make_shared<RemoteBackend>(remote, Asking::InDialog);
+        const auto backend = std::make_shared<RemoteBackend>(remote, SshPrompt::InDialog);
         return ui::NativeTools::Connection{backend, backend->connect(stop, progress)};
     };
     return tools;

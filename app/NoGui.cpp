@@ -36,7 +36,7 @@ void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/,
 }
 
 void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/,
-                 const std::vector<Titled>& /*runs*/, const ResultPtr& /*baseline*/)
+                 const std::vector<NamedResult>& /*runs*/, const ResultPtr& /*baseline*/)
 {
     requirePictures();
 }

@@ -14,7 +14,7 @@
 namespace warpline::app {
 namespace {
 
-Profiled profile(const Options& options, const std::filesystem::path& report)
+ProfileResult profile(const Options& options, const std::filesystem::path& report)
 {
     if (options.program.empty())
         return profileExperiment(experimentOf(options.knobs, options.scriptFile), runningProgram(), report,
@@ -67,7 +67,7 @@ void profileCommand(const Options& options)
     const std::string output = options.output.value_or("profile.warpline");
     requireOutput(output, {".warpline"});
     const std::filesystem::path report = std::filesystem::path(output).replace_extension(".nsys-rep");
-    const Profiled profiled = profile(options, report);
+    const ProfileResult profiled = profile(options, report);
 
     Session session{{profiled.capture}};
     if (profiled.run)

@@ -30,7 +30,7 @@ void requireOutput(const std::string& path, const std::vector<std::string>& suff
     requireWritable(path);
 }
 
-void saveResult(const std::string& path, const Titled& run, const ResultPtr& baseline,
+void saveResult(const std::string& path, const NamedResult& run, const ResultPtr& baseline,
                 const PictureOptions& look)
 {
     const ResultPtr& result = run.result;

@@ -18,14 +18,14 @@ void requireOutput(const std::string& path,
                                                                ".csv", ".cu", ".wls"});
 
 /// A Result with the name and the notes that it has in its session.
-struct Titled {
+struct NamedResult {
     ResultPtr result;
     std::string name = {};
     std::vector<Pin> pins = {};
 };
 
 /// `baseline` may be null. Only a session and a picture hold it.
-void saveResult(const std::string& path, const Titled& run, const ResultPtr& baseline,
+void saveResult(const std::string& path, const NamedResult& run, const ResultPtr& baseline,
                 const PictureOptions& look);
 
 } // namespace warpline::app

@@ -102,7 +102,7 @@ const Theme& Theme::grey()
     return colors;
 }
 
-BorrowedTheme::BorrowedTheme(const Theme& other) : m_rollback(currentTheme, &other) {}
+ScopedTheme::ScopedTheme(const Theme& other) : m_rollback(currentTheme, &other) {}
 
 void applyMagnification(double factor)
 {

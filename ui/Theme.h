@@ -33,9 +33,9 @@ const Theme& theme();
 void applyTheme(const Theme& theme);
 
 /// Overrides theme() for its own lifetime, without notifying any widget.
-class BorrowedTheme {
+class ScopedTheme {
 public:
-    explicit BorrowedTheme(const Theme& other);
+    explicit ScopedTheme(const Theme& other);
 
 private:
     QScopedValueRollback<const Theme*> m_rollback;

@@ -151,7 +151,7 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
 
 std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary)
 {
-    const LabFacts* lab = labOf(run.experiment());
+    const LabInfo* lab = labOf(run.experiment());
     if (lab == nullptr)
         return std::nullopt;
     // Without bars there is only the total, which also holds the launch. A parent's bar can leave out its
@@ -159,10 +159,10 @@ std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary)
     const Nanoseconds time = summary.span > 0 && !lab->launchesAreFamily ? summary.span : run.totalTime();
     const DeviceProfile& device = run.device;
     const auto gpuCount = std::ssize(run.experiment().gpus(knobs::gpus));
-    const GBps peak = lab->isOfSharedMemory ? device.sms * device.clockMhz / 1000 * bankCount * bankBytes
+    const GBps peak = lab->usesSharedMemory ? device.sms * device.clockMhz / 1000 * bankCount * bankBytes
                                             : device.peakMemoryRate;
     return Bandwidth{ratio(lab->usefulBytes(run.experiment()) * gpuCount, time),
-                     peak * static_cast<double>(run.program.gpus().size()), lab->isOfSharedMemory};
+                     peak * static_cast<double>(run.program.gpus().size()), lab->usesSharedMemory};
 }
 
 std::optional<BlockTrace> blocksOf(const Run& run, bool withRecords)

@@ -24,7 +24,7 @@ struct Suggestion {
 struct Bandwidth {
     GBps rate = 0;
     GBps peak = 0;
-    bool isOfSharedMemory = false;
+    bool usesSharedMemory = false;
 
     double share() const { return rate / peak; }
 };

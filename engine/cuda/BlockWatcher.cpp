@@ -108,7 +108,7 @@ std::optional<BlockTrace> watchBlocks(const Program& program, const CallIssuer& 
     }
     summarize(tallies.fetch(), blocks.fetch(), trace);
     if (!program.options.launchesAreFamily)
-        countWaitsForFirstInstruction(trace, device);
+        correctBlockStarts(trace, device);
     return trace;
 }
 

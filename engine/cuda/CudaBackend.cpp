@@ -20,7 +20,7 @@ void requireSafeToRun(const Program& program, const BufferDataTable& data, const
     const bool hasPlaceholder = std::ranges::any_of(program.buffers, &Buffer::isPlaceholder);
     if (hasPlaceholder || data.size() != program.buffers.size())
         fail(ErrorKind::Usage, "The program's buffers are not those of its workload.");
-    script::requireSound(program, definitionsOf(program), device, /*limitsLength=*/false);
+    script::requireRunnable(program, definitionsOf(program), device, /*limitsLength=*/false);
 }
 
 /// Refuses stated lengths that a real GPU cannot keep, and rounds stated registers to those that it has.

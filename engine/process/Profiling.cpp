@@ -53,8 +53,9 @@ std::string errorMessageIn(const Outcome& outcome)
 
 } // namespace
 
-Profiled profileExperiment(const Experiment& experiment, const fs::path& warpline, const fs::path& report,
-                           const std::stop_token& stop, const ProgressCallback& progress)
+ProfileResult profileExperiment(const Experiment& experiment, const fs::path& warpline,
+                                const fs::path& report, const std::stop_token& stop,
+                                const ProgressCallback& progress)
 {
     if (experiment.choice(knobs::timing) == "cupti")
         fail(ErrorKind::Usage, "nsys takes CUPTI for itself. Under it, the timing can be events or none.");
@@ -73,15 +74,15 @@ Profiled profileExperiment(const Experiment& experiment, const fs::path& warplin
     if (!fs::exists(session))
         throw Error(ErrorKind::Worker, errorMessageIn(outcome));
 
-    Profiled profiled{keepAndImport(folder, outcome, report, stop, progress),
-                      openFile(session).session.runs.back().run.load()};
+    ProfileResult profiled{keepAndImport(folder, outcome, report, stop, progress),
+                           openFile(session).session.runs.back().run.load()};
     if (profiled.run->timing == BarTiming::None)
         profiled.run = withBarsFromNsys(correlate(profiled.run, *profiled.capture.run.load()));
     return profiled;
 }
 
-Profiled profileProgram(Command program, const fs::path& report, const std::stop_token& stop,
-                        const ProgressCallback& progress)
+ProfileResult profileProgram(Command program, const fs::path& report, const std::stop_token& stop,
+                             const ProgressCallback& progress)
 {
     const std::string name = program.program;
     const std::optional<fs::path> found =

@@ -6,7 +6,7 @@
 
 namespace warpline {
 
-struct Profiled {
+struct ProfileResult {
     SessionRun capture;
     /// Null unless the program was Warpline's own experiment.
     RunPtr run;
@@ -16,12 +16,12 @@ struct Profiled {
 
 /// Runs the experiment in `warpline`, a copy of this program, under nsys. The warm-up is left out of the
 /// capture. The report is kept at `report`.
-Profiled profileExperiment(const Experiment& experiment, const std::filesystem::path& warpline,
-                           const std::filesystem::path& report, const std::stop_token& stop,
-                           const ProgressCallback& progress);
+ProfileResult profileExperiment(const Experiment& experiment, const std::filesystem::path& warpline,
+                                const std::filesystem::path& report, const std::stop_token& stop,
+                                const ProgressCallback& progress);
 
 /// Captures all of a program. Its output goes to standard error.
-Profiled profileProgram(Command program, const std::filesystem::path& report, const std::stop_token& stop,
-                        const ProgressCallback& progress);
+ProfileResult profileProgram(Command program, const std::filesystem::path& report,
+                             const std::stop_token& stop, const ProgressCallback& progress);
 
 } // namespace warpline

@@ -49,13 +49,13 @@ std::vector<std::string> environmentForDialogs()
     if (environmentVariable("SSH_ASKPASS"))
         return {"SSH_ASKPASS_REQUIRE=force"};
     return {"SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS=" + runningProgram().string(),
-            fmt::format("{}=1", askingVariable)};
+            fmt::format("{}=1", sshPromptVariable)};
 }
 
-WorkerLink::Options linkOptionsFor(const RemoteHost& remote, Asking asking)
+WorkerLink::Options linkOptionsFor(const RemoteHost& remote, SshPrompt asking)
 {
     Command command = sshCommandFor(remote);
-    if (asking == Asking::InDialog)
+    if (asking == SshPrompt::InDialog)
         command.environment = environmentForDialogs();
     const auto describeWait = [host = remote.host](const std::optional<std::string>& launcherLine) {
         if (!launcherLine)
@@ -70,12 +70,12 @@ WorkerLink::Options linkOptionsFor(const RemoteHost& remote, Asking asking)
             .describeExit = std::bind_front(describeExit, remote),
             .survivesContextLoss = true,
             // An open dialog then closes with the link.
-            .ownGroup = asking == Asking::InDialog};
+            .ownGroup = asking == SshPrompt::InDialog};
 }
 
 } // namespace
 
-RemoteBackend::RemoteBackend(const RemoteHost& remote, Asking asking)
+RemoteBackend::RemoteBackend(const RemoteHost& remote, SshPrompt asking)
     : m_host(remote.host), m_link(linkOptionsFor(remote, asking))
 {
 }

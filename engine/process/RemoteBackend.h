@@ -8,13 +8,13 @@
 namespace warpline {
 
 /// Where ssh asks for a password, a code or a yes.
-enum class Asking : std::uint8_t { InTerminal, InDialog };
+enum class SshPrompt : std::uint8_t { InTerminal, InDialog };
 
 /// Another machine, through the system's ssh. Any thread may call it; they take turns.
 class RemoteBackend final : public Backend {
 public:
     /// Throws as sshCommandFor() does, and connects only when asked something.
-    explicit RemoteBackend(const RemoteHost& remote, Asking asking = Asking::InTerminal);
+    explicit RemoteBackend(const RemoteHost& remote, SshPrompt asking = SshPrompt::InTerminal);
 
     /// Like devices(), but the wait shows progress and can be cancelled.
     DeviceList connect(const std::stop_token& stop, const ProgressCallback& progress);

@@ -6,7 +6,7 @@
 namespace warpline {
 
 /// Set for the copy of Warpline that ssh starts to ask the user something.
-constexpr const char* askingVariable = "WARPLINE_ASKS_FOR_SSH";
+constexpr const char* sshPromptVariable = "WARPLINE_ASKS_FOR_SSH";
 
 /// A line on standard error, once ssh has logged in and the launcher is about to start.
 constexpr const char* launchMark = "warpline: launching";

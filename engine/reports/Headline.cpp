@@ -65,7 +65,7 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
 HeadlineFigure overlapOrBandwidth(const Result& result)
 {
     if (const auto& bandwidth = result.bandwidth) {
-        const char* memory = bandwidth->isOfSharedMemory ? "shared" : "device";
+        const char* memory = bandwidth->usesSharedMemory ? "shared" : "device";
         const GBps rate = bandwidth->rate;
         return {"Bandwidth", rate < 1e4 ? formatRate(rate) : fmt::format("{:.1f} TB/s", rate / 1e3),
                 fmt::format("{} of {} memory's peak", formatPercent(bandwidth->share()), memory),

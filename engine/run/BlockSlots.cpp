@@ -30,7 +30,7 @@ Nanoseconds handOverSlots(std::vector<BlockRecord*>& blocks, double slots)
 
 } // namespace
 
-void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& device)
+void correctBlockStarts(BlockTrace& trace, const DeviceProfile& device)
 {
     // A sample holds no SM's whole sequence, so its blocks share the slots of all SMs.
     const bool isSample = trace.every > 1;

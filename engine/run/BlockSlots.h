@@ -11,6 +11,6 @@ constexpr Nanoseconds blockSlotHandover = 300;
 /// A block can note the time only once it runs, and a busy SM keeps new warps waiting behind older ones. This
 /// moves each start back to when the block got its slot, for one launch that ran alone. It leaves a launch
 /// whose blocks end about as fast as the GPU can start them, since its slots do stand empty.
-void countWaitsForFirstInstruction(BlockTrace& trace, const DeviceProfile& device);
+void correctBlockStarts(BlockTrace& trace, const DeviceProfile& device);
 
 } // namespace warpline

@@ -115,7 +115,7 @@ Program buildProgram(const Experiment& experiment, const DeviceProfile& device)
     Program program = unroll(buildSchedule(experiment, device));
     const KernelDefinitions definitions = definitionsOf(program);
     if (hasSourceText(experiment))
-        script::requireSound(program, definitions, device);
+        script::requireRunnable(program, definitions, device);
     else
         requireLaunchable(program, device);
     if (program.options.graph)

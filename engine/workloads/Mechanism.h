@@ -9,7 +9,7 @@
 namespace warpline {
 
 /// The lanes of one warp that run one path together.
-struct PathTurn {
+struct PathPass {
     int warp = 0;
     int path = 0;
     std::array<bool, warpSize> active{};
@@ -17,7 +17,7 @@ struct PathTurn {
 
 /// What a kernel of the lab makes the hardware do. Without a subject, the picture shows the run's blocks.
 struct Mechanism {
-    std::variant<std::monostate, WarpAccess, BankAccess, std::vector<PathTurn>> subject;
+    std::variant<std::monostate, WarpAccess, BankAccess, std::vector<PathPass>> subject;
     std::string text;
 };
 

@@ -14,7 +14,7 @@ namespace warpline {
 constexpr Bytes floatBytes = sizeof(float);
 
 /// Describes a workload of the kernel lab, which shows one effect inside a kernel.
-struct LabFacts {
+struct LabInfo {
     /// Describes what the kernel makes the hardware do, for the picture.
     Mechanism (*mechanism)(const Run& run);
     /// The default sweep varies this knob over these values.
@@ -24,7 +24,7 @@ struct LabFacts {
     KnobTexts baseline;
     /// Counts the bytes that the threads request. The hardware may move more.
     Bytes (*usefulBytes)(const Experiment& experiment);
-    bool isOfSharedMemory = false;
+    bool usesSharedMemory = false;
     /// The sweep plots time beside the baseline's time, rather than bandwidth.
     bool comparesTime = false;
     bool launchesAreFamily = false;
@@ -58,7 +58,7 @@ struct Workload {
     const char* (*whyIgnored)(const Experiment&, const Knob&) = [](const Experiment&, const Knob&) {
         return "";
     };
-    std::optional<LabFacts> lab = {};
+    std::optional<LabInfo> lab = {};
     /// A script may launch these by name.
     std::vector<const KernelDefinition*> kernels = {};
     /// Returns the same work with nothing overlapping. Every workload outside the kernel lab needs it.

@@ -191,23 +191,23 @@ bool sameWork(const Experiment& first, const Experiment& other)
                                [&](const Knob* knob) { return first.value(*knob) == other.value(*knob); });
 }
 
-const LabFacts* labOf(const Experiment& experiment)
+const LabInfo* labOf(const Experiment& experiment)
 {
     if (!experiment.has(knobs::workload))
         return nullptr;
-    const std::optional<LabFacts>& lab = workloadOf(experiment).lab;
+    const std::optional<LabInfo>& lab = workloadOf(experiment).lab;
     return lab ? &*lab : nullptr;
 }
 
 std::optional<Mechanism> mechanismOf(const Run& run)
 {
-    const LabFacts* lab = labOf(run.experiment());
+    const LabInfo* lab = labOf(run.experiment());
     return lab != nullptr ? std::optional(lab->mechanism(run)) : std::nullopt;
 }
 
-Experiment serialTwinOf(const Experiment& experiment, const DeviceProfile& device)
+Experiment baselineExperiment(const Experiment& experiment, const DeviceProfile& device)
 {
-    if (const LabFacts* lab = labOf(experiment))
+    if (const LabInfo* lab = labOf(experiment))
         return withKnobs(experiment, lab->baseline);
     return workloadOf(experiment).serialBaseline(experiment, device);
 }

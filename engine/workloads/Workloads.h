@@ -56,11 +56,11 @@ std::string describeKnobs(const Experiment& experiment);
 /// Whether the two compute the same thing, so that their times can be compared.
 bool sameWork(const Experiment& first, const Experiment& other);
 /// Returns null for a workload outside the kernel lab.
-const LabFacts* labOf(const Experiment& experiment);
+const LabInfo* labOf(const Experiment& experiment);
 
 /// Returns the experiment to compare with: the same work with nothing overlapping or, in the kernel lab,
 /// without the effect that the workload shows.
-Experiment serialTwinOf(const Experiment& experiment, const DeviceProfile& device);
+Experiment baselineExperiment(const Experiment& experiment, const DeviceProfile& device);
 /// Returns the same amount of work on the first GPU, with `texts` applied and other knobs at their defaults.
 Experiment sameWorkWith(const Experiment& experiment, const KnobTexts& texts);
 /// Says why a knob has no effect with these settings. The text is empty where it has one.

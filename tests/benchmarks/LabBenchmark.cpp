@@ -14,7 +14,7 @@ void gpuLabPrediction(benchmark::State& state)
         for (const char* name : {"scale", "scale access=contiguous", "stride", "banks", "banks width=16",
                                  "diverge", "diverge split=warps", "nested", "nested launch-from=host"}) {
             const Experiment base = experimentOf(fmt::format("workload={}", name));
-            const LabFacts& lab = *labOf(base);
+            const LabInfo& lab = *labOf(base);
             std::vector<double> errors;
             for (const KnobValue& value : parseAxis(*lab.sweptKnob, lab.sweptValues).values) {
                 const Experiment point = withKnob(base, *lab.sweptKnob, value);

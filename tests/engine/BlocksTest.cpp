@@ -70,7 +70,7 @@ BlockTrace blocksTakingTurns(Nanoseconds turn, Nanoseconds wait, std::int64_t ev
 
 BlockTrace withWaits(BlockTrace trace)
 {
-    countWaitsForFirstInstruction(trace, builtInProfile("h200"));
+    correctBlockStarts(trace, builtInProfile("h200"));
     return trace;
 }
 

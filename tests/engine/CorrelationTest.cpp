@@ -106,8 +106,8 @@ TEST_F(Correlating, ProfilingPassesTheFlagsAndKeepsTheReport)
 {
     const ScopedVariable nsys("WARPLINE_NSYS", makePretendNsys(folder.path()));
     const auto arguments = [&] { return readFile(folder.file("arguments"), mib); };
-    const Profiled own = profileExperiment(experimentOf("chunks=8"), "/bin/true",
-                                           folder.file("100%p.nsys-rep"), {}, ignoreProgress);
+    const ProfileResult own = profileExperiment(experimentOf("chunks=8"), "/bin/true",
+                                                folder.file("100%p.nsys-rep"), {}, ignoreProgress);
     EXPECT_THAT(arguments(),
                 testing::AllOf(HasSubstr("--capture-range=cudaProfilerApi\n--capture-range-end=stop\n"),
                                HasSubstr("--cuda-graph-trace=node\n"), HasSubstr("--chunks=8\n")));

@@ -100,10 +100,11 @@ TEST(Knobs, AnIntegratedGpuHoldsBothCopiesOfAnArray)
 
 TEST(Knobs, TheSerialTwinFitsItsDevice)
 {
-    EXPECT_EQ(serialTwinOf(makeExperiment(), builtInProfile("h200")), experimentOf("layout=serial chunks=1"));
-    EXPECT_EQ(serialTwinOf(makeExperiment(), builtInProfile("c1060")),
+    EXPECT_EQ(baselineExperiment(makeExperiment(), builtInProfile("h200")),
+              experimentOf("layout=serial chunks=1"));
+    EXPECT_EQ(baselineExperiment(makeExperiment(), builtInProfile("c1060")),
               experimentOf("layout=serial chunks=4"));
-    EXPECT_EQ(serialTwinOf(experimentOf("workload=spin"), builtInProfile("h200")),
+    EXPECT_EQ(baselineExperiment(experimentOf("workload=spin"), builtInProfile("h200")),
               experimentOf("workload=spin layout=serial"));
 }
 

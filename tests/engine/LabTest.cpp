@@ -48,9 +48,9 @@ TEST(Lab, PathsSplitAWarpOrLeaveItWhole)
 {
     for (const auto& [split, lanes] : {std::pair{"lanes", 8}, {"warps", 32}}) {
         const auto turns =
-            subjectOf<std::vector<PathTurn>>(fmt::format("workload=diverge paths=4 split={}", split));
+            subjectOf<std::vector<PathPass>>(fmt::format("workload=diverge paths=4 split={}", split));
         ASSERT_FALSE(turns.empty());
-        for (const PathTurn& turn : turns)
+        for (const PathPass& turn : turns)
             EXPECT_EQ(std::ranges::count(turn.active, true), lanes) << split;
     }
 }

@@ -122,7 +122,7 @@ TEST(StoredProgram, EveryWorkloadComesBackAndPassesTheChecks)
         const Program read = unpacked(packedBytes(built));
         EXPECT_NO_THROW(requireValid(read));
         // The executor holds a Program that it is sent to the rules of a script.
-        EXPECT_NO_THROW(script::requireSound(read, definitionsOf(read), device, false));
+        EXPECT_NO_THROW(script::requireRunnable(read, definitionsOf(read), device, false));
         EXPECT_EQ(packedBytes(read), packedBytes(built));
         EXPECT_TRUE(std::ranges::equal(simulate(read, device).trace.operations,
                                        simulate(built, device).trace.operations));
@@ -144,7 +144,7 @@ TEST(StoredProgram, TheLargestKnobsPassTheChecks)
           "workload=spin kernel-time=1000ms chunks=32 streams=128"}) {
         const Program program = buildProgram(experimentOf(knobs), device);
         EXPECT_NO_THROW(requireValid(program)) << knobs;
-        EXPECT_NO_THROW(script::requireSound(program, definitionsOf(program), device, false)) << knobs;
+        EXPECT_NO_THROW(script::requireRunnable(program, definitionsOf(program), device, false)) << knobs;
     }
 }
 

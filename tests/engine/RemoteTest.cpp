@@ -1,6 +1,6 @@
-#include "engine/process/RemoteBackend.h"
 #include "engine/base/ShellWords.h"
 #include "engine/base/Text.h"
+#include "engine/process/RemoteBackend.h"
 #include "engine/sweeps/Calibration.h"
 #include "engine/sweeps/Sweep.h"
 #include "engine/workloads/add/Add.h"
@@ -270,7 +270,7 @@ TEST_F(Remote, ADialogGivesThePassphraseAndGoesWithACancel)
 {
     const ScopedVariable dialog("SSH_ASKPASS", server().script("dialog", "echo open sesame"));
     const RemoteHost locked{.host = "locked", .program = pretending()};
-    EXPECT_EQ(RemoteBackend(locked, Asking::InDialog).devices().gpus.size(), 1);
+    EXPECT_EQ(RemoteBackend(locked, SshPrompt::InDialog).devices().gpus.size(), 1);
 
     server().script("dialog", "echo $$ >dialog.pid; exec sleep 600");
     std::stop_source source;
@@ -278,8 +278,9 @@ TEST_F(Remote, ADialogGivesThePassphraseAndGoesWithACancel)
         if (!processesIn("dialog.pid").empty())
             source.request_stop();
     };
-    EXPECT_THAT([&] { RemoteBackend(locked, Asking::InDialog).connect(source.get_token(), cancelOnceAsked); },
-                failsWith("Cancelled"));
+    EXPECT_THAT(
+        [&] { RemoteBackend(locked, SshPrompt::InDialog).connect(source.get_token(), cancelOnceAsked); },
+        failsWith("Cancelled"));
     EXPECT_TRUE(goesAway(processesIn("dialog.pid").at(0)));
 }
 

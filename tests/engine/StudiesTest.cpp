@@ -91,8 +91,9 @@ TEST(Sweep, NothingThatRunsByItselfUsesManagedMemory)
 {
     EXPECT_THAT(sweepValues(knobs::memory),
                 testing::ElementsAre(KnobValue("pageable"), KnobValue("pinned"), KnobValue("mapped")));
-    EXPECT_EQ(serialTwinOf(experimentOf("memory=managed"), builtInProfile("h200")).choice(knobs::memory),
-              "pinned");
+    EXPECT_EQ(
+        baselineExperiment(experimentOf("memory=managed"), builtInProfile("h200")).choice(knobs::memory),
+        "pinned");
     for (const Probe& probe : calibrationProbes())
         EXPECT_THAT(describeKnobs(probe.experiment), testing::Not(HasSubstr("managed")));
 }

@@ -72,7 +72,7 @@ void useProgram(const Program& program)
     const RunPtr run =
         simulate(Request{knobs, builtInProfile(program.calls.size() % 2 == 0 ? "h200" : "c2050"), program});
     json::runReport(*analyzeRun(run), nullptr);
-    script::requireSound(program, definitionsOf(program), run->device);
+    script::requireRunnable(program, definitionsOf(program), run->device);
 }
 
 void readProgram(std::string_view bytes)

@@ -19,7 +19,7 @@ TEST_P(UnderNsys, EveryOperationHasItsTwinAndTheWarmUpIsLeftOut)
         GTEST_SKIP() << error.what();
     }
     const TemporaryFolder folder;
-    const Profiled profiled =
+    const ProfileResult profiled =
         profileExperiment(experimentOf(GetParam()), runningProgram().replace_filename("warpline"),
                           folder.file("r.nsys-rep"), {}, ignoreProgress);
     const Correlation correlation = correlate(profiled.run, *profiled.capture.run.load());

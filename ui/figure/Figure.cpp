@@ -193,7 +193,7 @@ Figure::Band pageBody(const QWidget& page, double width, double height)
 }
 
 /// Joins the labels that describe the page's pictures.
-QString sentencesOf(const QWidget& page)
+QString pageDescription(const QWidget& page)
 {
     QStringList sentences;
     for (const QLabel* label : page.findChildren<QLabel*>()) {
@@ -245,7 +245,7 @@ Figure::Figure(FigureSubject subject, FigureStyle style)
     refreshColors(page);
     addText(m_style.title, 1.3, true, theme().text);
     if (page != nullptr)
-        addText(sentencesOf(*page), 0.92, false, theme().text);
+        addText(pageDescription(*page), 0.92, false, theme().text);
     const auto bodyIndex = std::ssize(m_bands);
     QString caption = captionOf(scene());
     if (page == nullptr) {

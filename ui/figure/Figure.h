@@ -71,7 +71,7 @@ private:
     FigureStyle m_style;
     /// It is declared before m_theme, so that it runs once the window's theme is back.
     QScopeGuard<std::function<void()>> m_restorePage;
-    BorrowedTheme m_theme;
+    ScopedTheme m_theme;
     double m_pixelsPerUnit;
     double m_width;
     std::vector<Band> m_bands;

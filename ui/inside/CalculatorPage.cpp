@@ -237,9 +237,11 @@ private:
         m_sm->setPicture(
             [question](QPainter& painter, const QRectF& area) { paintSm(painter, area, question); },
             qt(describe(answer(question))));
-        m_warps->setPicture([question](QPainter& painter,
-                                       const QRectF& area) { paintWarpCut(painter, area, question.sides); },
-                            qt(describeWarps(question.sides)));
+        m_warps->setPicture(
+            [question](QPainter& painter, const QRectF& area) {
+                paintBlockWarps(painter, area, question.sides);
+            },
+            qt(describeWarps(question.sides)));
         m_grid->setPicture(
             [question](QPainter& painter, const QRectF& area) { paintGridUse(painter, area, question); },
             use ? qt(describe(*use)) : "");

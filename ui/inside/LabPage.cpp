@@ -114,14 +114,14 @@ void paintMechanism(QPainter& painter, QRectF area, const BankAccess& access)
     }
 }
 
-void paintMechanism(QPainter& painter, QRectF area, const std::vector<PathTurn>& turns)
+void paintMechanism(QPainter& painter, QRectF area, const std::vector<PathPass>& turns)
 {
     paintLegend(painter, area,
                 {{seriesColor(0), "active, a colour for each path"}, {theme().grid, "masked off"}});
     paintCaption(painter, area, "Each row costs its warp one whole path's time");
     const LaneRows rows{painter, area, static_cast<int>(turns.size()), "warp 8, path 8"};
     for (int row = 0; row < std::ssize(turns); ++row) {
-        const PathTurn& turn = turns[row];
+        const PathPass& turn = turns[row];
         rows.label(row, QString("warp %1, path %2").arg(turn.warp).arg(turn.path));
         for (int lane = 0; lane < warpSize; ++lane)
             paintCell(painter, rows.cell(row, lane),
@@ -129,7 +129,7 @@ void paintMechanism(QPainter& painter, QRectF area, const std::vector<PathTurn>&
     }
 }
 
-LabSweep sweepOf(const Experiment& experiment, const LabFacts& lab)
+LabSweep sweepOf(const Experiment& experiment, const LabInfo& lab)
 {
     const Knob& swept = *lab.sweptKnob;
     LabSweep sweep{
@@ -180,7 +180,7 @@ public:
         setContents(*this, {12, 8, 8, 6}, hbox({{left, 1}, {right, 1}}, 16));
 
         connect(m_curve, &LabCurve::picked, this, [this](const Experiment& picked) {
-            const LabFacts* lab = labOf(picked);
+            const LabInfo* lab = labOf(picked);
             if (lab != nullptr && m_experiment.knobs().has(*lab->sweptKnob))
                 m_experiment.setKnob(*lab->sweptKnob, picked.value(*lab->sweptKnob));
         });

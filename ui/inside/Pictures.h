@@ -11,7 +11,7 @@ namespace warpline::ui {
 void paintSm(QPainter& painter, QRectF area, const LaunchQuestion& question);
 
 /// Draws a block's threads coloured by warp, and the lanes of its last warp.
-void paintWarpCut(QPainter& painter, QRectF area, const BlockSides& sides);
+void paintBlockWarps(QPainter& painter, QRectF area, const BlockSides& sides);
 
 /// Draws one bar that splits the GPU's lanes into the working ones and each kind of idle ones.
 void paintGridUse(QPainter& painter, QRectF area, const LaunchQuestion& question);

@@ -118,7 +118,7 @@ void paintSm(QPainter& painter, QRectF area, const LaunchQuestion& question)
     paintShared(painter, area, question, occupancy);
 }
 
-void paintWarpCut(QPainter& painter, QRectF area, const BlockSides& sides)
+void paintBlockWarps(QPainter& painter, QRectF area, const BlockSides& sides)
 {
     constexpr int maxThreads = 1024;
     const std::int64_t threads = std::int64_t{sides[0]} * sides[1] * sides[2];

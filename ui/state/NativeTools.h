@@ -9,7 +9,7 @@ namespace warpline::ui {
 
 /// What the window can do only by starting a process. The program supplies these, and each may throw Error.
 struct NativeTools {
-    struct Profiled {
+    struct ProfileResult {
         SessionRun capture;
         RunPtr run;
     };
@@ -20,8 +20,8 @@ struct NativeTools {
 
     NsysExporter exportNsysReport;
     std::function<void()> requireNsys;
-    std::function<Profiled(const Experiment&, const std::filesystem::path& report, const std::stop_token&,
-                           const ProgressCallback&)>
+    std::function<ProfileResult(const Experiment&, const std::filesystem::path& report,
+                                const std::stop_token&, const ProgressCallback&)>
         runUnderNsys;
     std::function<bool()> hasNsysViewer;
     std::function<void(const std::filesystem::path& report)> openNsysViewer;

@@ -46,7 +46,7 @@ struct RunPlan {
         if (wantsPrediction && !request.simulated)
             runs.prediction = prepare(simulate(request.experiment, device.profile, job.stop));
         runs.current = ready ? prepareToShow(ready) : run(request);
-        const Request serial{serialTwinOf(request.experiment, device.profile), request.simulated};
+        const Request serial{baselineExperiment(request.experiment, device.profile), request.simulated};
         if (earlierSerial && isRunOf(earlierSerial->run(), serial, device.host))
             runs.serial = earlierSerial;
         else if (wantsSerial)

@@ -109,7 +109,8 @@ void SceneModel::visit(const StoredRun& run)
         plan.current = run.load(job.stop);
         const Run& visited = *plan.current;
         const auto simulateSerial = [&] {
-            return simulate(serialTwinOf(visited.experiment(), visited.device), visited.device, job.stop);
+            return simulate(baselineExperiment(visited.experiment(), visited.device), visited.device,
+                            job.stop);
         };
         // Looking back runs nothing on a GPU, so only a simulation gets its serial baseline again.
         if (wantsSerial && visited.trace.source == Source::Simulated)

@@ -78,7 +78,7 @@ private:
                     axis.knob->addItem(qt(setting.knob->name), qt(setting.knob->name));
             }
         }
-        const LabFacts* lab = labOf(experiment);
+        const LabInfo* lab = labOf(experiment);
         m_axes.front().knob->setCurrentText(qt(lab != nullptr ? lab->sweptKnob->name : knobs::chunks.name));
         if (lab != nullptr)
             m_axes.front().values->setText(qt(lab->sweptValues));

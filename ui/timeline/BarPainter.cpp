@@ -60,7 +60,7 @@ void paintRotated(QPainter& painter, const QRectF& room, const QString& text)
 }
 
 /// Returns the width of the narrowest bar that can hold a label.
-double narrowestLabelled(const QFont& font, Turning turning)
+double minLabelledWidth(const QFont& font, Turning turning)
 {
     const double line = QFontMetricsF(font).height();
     if (turning == Turning::Allowed)
@@ -109,7 +109,7 @@ struct RowPainter {
     const LaneGeometry& geometry = frame.geometry;
     const Trace& trace = frame.scene[box.section].shown->trace();
     Turning turning = geometry.isNarrow ? Turning::Allowed : Turning::Never;
-    double minLabelWidth = narrowestLabelled(painter.font(), turning);
+    double minLabelWidth = minLabelledWidth(painter.font(), turning);
     std::vector<BarLabel> labels = {};
 
     void paint()

@@ -288,8 +288,8 @@ private:
 
 } // namespace
 
-void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device,
-                  bool limitsLength)
+void requireRunnable(const Program& program, const KernelDefinitions& definitions,
+                     const DeviceProfile& device, bool limitsLength)
 {
     CallChecker checker(program, definitions, device);
     for (const Call& call : program.calls) {

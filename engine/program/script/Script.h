@@ -20,8 +20,8 @@ void parse(std::string_view text, const Context& context, Schedule& schedule);
 
 /// Throws an Error, with its location, for what shows only once the loops are unrolled: anything that would
 /// make a GPU fail or overrun its memory, and with `limitsLength` more than an hour of work.
-void requireSound(const Program& program, const KernelDefinitions& definitions, const DeviceProfile& device,
-                  bool limitsLength = true);
+void requireRunnable(const Program& program, const KernelDefinitions& definitions,
+                     const DeviceProfile& device, bool limitsLength = true);
 
 /// Prints a script that parses to the same Program.
 std::string write(const Schedule& schedule, std::string_view heading);

@@ -165,16 +165,16 @@ const Workload& banksWorkload()
                                    experiment.number(knobs::bankStride), experiment.number(knobs::padding),
                                    widthOf(experiment));
             },
-        .lab = LabFacts{.mechanism = mechanism,
-                        .sweptKnob = &knobs::bankStride,
-                        .sweptValues = "0,1,2,3,4,5,8,12,16,17,24,32,33",
-                        .baseline = {{"stride", "1"}, {"padding", "0"}, {"shared", "0"}, {"registers", "0"}},
-                        .usefulBytes =
-                            [](const Experiment& experiment) {
-                                return experiment.number(knobs::banksSize) / floatBytes * kernels::bankReads *
-                                       widthOf(experiment);
-                            },
-                        .isOfSharedMemory = true},
+        .lab = LabInfo{.mechanism = mechanism,
+                       .sweptKnob = &knobs::bankStride,
+                       .sweptValues = "0,1,2,3,4,5,8,12,16,17,24,32,33",
+                       .baseline = {{"stride", "1"}, {"padding", "0"}, {"shared", "0"}, {"registers", "0"}},
+                       .usefulBytes =
+                           [](const Experiment& experiment) {
+                               return experiment.number(knobs::banksSize) / floatBytes * kernels::bankReads *
+                                      widthOf(experiment);
+                           },
+                       .usesSharedMemory = true},
         .kernels = {&kernelFor(4), &kernelFor(8), &kernelFor(16)}};
     return workload;
 }

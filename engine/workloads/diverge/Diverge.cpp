@@ -93,17 +93,17 @@ Mechanism mechanism(const Run& run)
     const Experiment& experiment = run.experiment();
     constexpr std::size_t maxPasses = 8;
     const auto threads = static_cast<int>(experiment.number(knobs::block));
-    std::vector<PathTurn> passes;
+    std::vector<PathPass> passes;
     for (int warp = 0; warp * warpSize < threads && passes.size() < maxPasses; ++warp) {
         for (int path = 0; path < experiment.number(knobs::paths); ++path) {
-            PathTurn pass{warp, path};
+            PathPass pass{warp, path};
             for (int lane = 0; lane < warpSize && warp * warpSize + lane < threads; ++lane)
                 pass.active.at(lane) = pathOf(experiment, warp * warpSize + lane) == path;
             if (std::ranges::count(pass.active, true) > 0)
                 passes.push_back(pass);
         }
     }
-    const auto pathsInFirstWarp = std::ranges::count(passes, 0, &PathTurn::warp);
+    const auto pathsInFirstWarp = std::ranges::count(passes, 0, &PathPass::warp);
     const std::string lanes =
         formatPercent(ratio(threads, divideRoundingUp(threads, warpSize) * pathsInFirstWarp * warpSize));
     if (pathsInFirstWarp == 1)
@@ -126,15 +126,15 @@ const Workload& divergeWorkload()
                 return fmt::format("Diverge, {} {} warps", counted(experiment.number(knobs::paths), "path"),
                                    groupOf(experiment) == 1 ? "within" : "between");
             },
-        .lab = LabFacts{.mechanism = mechanism,
-                        .sweptKnob = &knobs::paths,
-                        .sweptValues = "1,2,3,4,5,6,7,8",
-                        .baseline = {{"split", "warps"}, {"shared", "0"}, {"registers", "0"}},
-                        .usefulBytes =
-                            [](const Experiment& experiment) {
-                                return experiment.number(knobs::divergeSize) / floatBytes * floatBytes;
-                            },
-                        .comparesTime = true},
+        .lab = LabInfo{.mechanism = mechanism,
+                       .sweptKnob = &knobs::paths,
+                       .sweptValues = "1,2,3,4,5,6,7,8",
+                       .baseline = {{"split", "warps"}, {"shared", "0"}, {"registers", "0"}},
+                       .usefulBytes =
+                           [](const Experiment& experiment) {
+                               return experiment.number(knobs::divergeSize) / floatBytes * floatBytes;
+                           },
+                       .comparesTime = true},
         .kernels = {&divergeKernel()}};
     return workload;
 }

@@ -171,17 +171,17 @@ const Workload& nestedWorkload()
             [](const Experiment&, const Knob& knob) {
                 return &knob == &knobs::defaultStream ? "nested relies on the legacy default stream." : "";
             },
-        .lab = LabFacts{.mechanism = mechanism,
-                        .sweptKnob = &knobs::parents,
-                        .sweptValues = "1,2,4,8,16,32,64,128,256,512,1024",
-                        .baseline = {{"launch-from", "host"}},
-                        .usefulBytes =
-                            [](const Experiment& experiment) {
-                                return 2 * regionOf(experiment) * experiment.number(knobs::parents) *
-                                       floatBytes;
-                            },
-                        .comparesTime = true,
-                        .launchesAreFamily = true},
+        .lab = LabInfo{.mechanism = mechanism,
+                       .sweptKnob = &knobs::parents,
+                       .sweptValues = "1,2,4,8,16,32,64,128,256,512,1024",
+                       .baseline = {{"launch-from", "host"}},
+                       .usefulBytes =
+                           [](const Experiment& experiment) {
+                               return 2 * regionOf(experiment) * experiment.number(knobs::parents) *
+                                      floatBytes;
+                           },
+                       .comparesTime = true,
+                       .launchesAreFamily = true},
         .kernels = {&parentKernel(), &childKernel(), &planKernel()}};
     return workload;
 }

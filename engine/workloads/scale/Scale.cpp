@@ -119,19 +119,19 @@ const Workload& scaleWorkload()
                 const bool isOverridden = &knob == &knobs::blocksPerSm && !experiment.isDefault(knobs::grid);
                 return isOverridden ? "The grid's size is given in all." : "";
             },
-        .lab = LabFacts{.mechanism = mechanism,
-                        .sweptKnob = &knobs::grid,
-                        .sweptValues = "8,16,32,64,128,256,512,1024,2048,4096",
-                        .baseline = {{"grid", "0"},
-                                     {"blocks-per-sm", "8"},
-                                     {"block", "256"},
-                                     {"access", "interleaved"},
-                                     {"shared", "0"},
-                                     {"registers", "0"}},
-                        .usefulBytes =
-                            [](const Experiment& experiment) {
-                                return 2 * elementsOf(experiment) * Bytes{sizeof(double)};
-                            }},
+        .lab = LabInfo{.mechanism = mechanism,
+                       .sweptKnob = &knobs::grid,
+                       .sweptValues = "8,16,32,64,128,256,512,1024,2048,4096",
+                       .baseline = {{"grid", "0"},
+                                    {"blocks-per-sm", "8"},
+                                    {"block", "256"},
+                                    {"access", "interleaved"},
+                                    {"shared", "0"},
+                                    {"registers", "0"}},
+                       .usefulBytes =
+                           [](const Experiment& experiment) {
+                               return 2 * elementsOf(experiment) * Bytes{sizeof(double)};
+                           }},
         .kernels = {&scaleKernel<false>(), &scaleKernel<true>()}};
     return workload;
 }

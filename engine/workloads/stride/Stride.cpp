@@ -97,14 +97,14 @@ const Workload& strideWorkload()
                 return fmt::format("Stride {}, offset {}", experiment.number(knobs::stride),
                                    experiment.number(knobs::offset));
             },
-        .lab = LabFacts{.mechanism = mechanism,
-                        .sweptKnob = &knobs::stride,
-                        .sweptValues = "1,2,3,4,6,8,12,16,24,32",
-                        .baseline = {{"stride", "1"}, {"offset", "0"}, {"shared", "0"}, {"registers", "0"}},
-                        .usefulBytes =
-                            [](const Experiment& experiment) {
-                                return experiment.number(knobs::strideSize) / floatBytes * 2 * floatBytes;
-                            }},
+        .lab = LabInfo{.mechanism = mechanism,
+                       .sweptKnob = &knobs::stride,
+                       .sweptValues = "1,2,3,4,6,8,12,16,24,32",
+                       .baseline = {{"stride", "1"}, {"offset", "0"}, {"shared", "0"}, {"registers", "0"}},
+                       .usefulBytes =
+                           [](const Experiment& experiment) {
+                               return experiment.number(knobs::strideSize) / floatBytes * 2 * floatBytes;
+                           }},
         .kernels = {&gatherKernel()}};
     return workload;
 }
