@@ -1,6 +1,7 @@
 #include "ui/UserFiles.h"
 
 #include "engine/base/Files.h"
+#include "engine/base/Text.h"
 
 #include <QFileDialog>
 
@@ -37,7 +38,14 @@ void UserFiles::ask(QWidget& parent, const FileQuestion& question,
 
 void UserFiles::askToSaveText(QWidget& parent, const FileQuestion& question, const std::string& text)
 {
-    ask(parent, question, [text](const std::string& path) { writeFile(path, text); });
+    ask(parent, question, [text](const std::string& path) {
+        if (contains(text, replacementCharacter) && std::filesystem::exists(path))
+            fail(ErrorKind::File,
+                 "Each {} stands for a byte that was not UTF-8, which saving over {} could lose. Type those "
+                 "characters again, or choose a new name.",
+                 replacementCharacter, printable(path));
+        writeFile(path, text);
+    });
 }
 
 void UserFiles::requireReplaceable(const std::string& path, FileContent content) const

@@ -1,5 +1,6 @@
 #include "engine/base/Files.h"
 #include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Workloads.h"
 #include "tests/support/TraceFiles.h"
 #include "tests/window/WindowTest.h"
 #include "ui/Text.h"
@@ -358,10 +359,51 @@ TEST_F(Sitting, OnlyWantedRunsAreLoadedAndADamagedOneGivesAnError)
     EXPECT_TRUE(visited.expired());
 
     press(Qt::Key_S);
+    EXPECT_THAT(textOf("Error"), HasSubstr("Cannot save the run \"chunks=2\""));
+    EXPECT_EQ(readFile(path, mib), bytes);
+    clickRow("History", 0);
+    click("Remove");
+    press(Qt::Key_S);
     const Session saved = openFile(path).session;
-    EXPECT_EQ(std::ranges::count(saved.runs, true, &SessionRun::isKept), 3);
-    EXPECT_EQ(saved.runs.at(1).name, "chunks=3");
+    EXPECT_EQ(std::ranges::count(saved.runs, true, &SessionRun::isKept), 2);
+    EXPECT_EQ(saved.runs.at(0).name, "chunks=3");
     EXPECT_EQ(saved.notes, "three runs");
+}
+
+TEST_F(Sitting, ASessionWhoseLastRunIsCutOffOpensOnAnother)
+{
+    const std::string path = writeThreeRuns();
+    std::filesystem::resize_file(path, std::filesystem::file_size(path) - 30);
+    open();
+    drop(path);
+    EXPECT_THAT(textOf("Error"), HasSubstr("at run 3. It is truncated"));
+    EXPECT_EQ(chunks(), 2);
+    EXPECT_EQ(models->history.runs().size(), 3);
+}
+
+TEST_F(Sitting, ALabRunWithAKernelThatIsNotBuiltInOpens)
+{
+    warpline::Run run = *simulated("workload=stride");
+    run.program.kernels[KernelId{}].key = "unknown";
+    saveSession({{{std::make_shared<const warpline::Run>(run)}}}, folder.file("lab.warpline"));
+    open();
+    drop(folder.file("lab.warpline"));
+    EXPECT_EQ(current().id, run.id);
+    EXPECT_FALSE(shows("Error"));
+}
+
+TEST_F(Sitting, TextThatWasNotUtf8IsNotSavedOverItsFile)
+{
+    const std::string path = folder.file("old.wls");
+    const std::string text = "// Caf\xE9\nhostWork(1ms)\n";
+    writeFile(path, text);
+    open();
+    drop(path);
+    models->files.askToSaveText(*window, {"Save", "Scripts", "wls", "old.wls", ui::FileContent::Script},
+                                sourceTextOf(current().experiment()));
+    emit window->findChild<QFileDialog*>()->fileSelected(ui::qt(path));
+    EXPECT_THAT(textOf("Error"), HasSubstr("not UTF-8"));
+    EXPECT_EQ(readFile(path, kib), text);
 }
 
 TEST_F(Sitting, ASaveThatEndsLateDoesNotNameTheNextSession)

@@ -28,7 +28,7 @@ private:
             return markSelection();
         m_source = {};
         m_runner.cancel();
-        if (!m_run->hasProgram())
+        if (!m_run->hasKnobs())
             return showSource({linesOf("// An imported trace does not hold the code that made it.")});
         m_runner.submit([this, run = m_run](const JobContext& job) {
             job.deliver(

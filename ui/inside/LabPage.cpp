@@ -1,5 +1,6 @@
 #include "ui/Panels.h"
 
+#include "engine/base/Attempt.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 #include "engine/sweeps/Sweep.h"
@@ -190,10 +191,11 @@ private:
     void showSource(const Program& program)
     {
         const std::vector<CallId> launches = watchedLaunches(program);
-        if (launches.empty())
+        const std::optional<KernelDefinitions> definitions = attempt([&] { return definitionsOf(program); });
+        if (launches.empty() || !definitions)
             return m_source->clear();
         const auto& launch = std::get<program::Launch>(program.calls[launches.front()].action);
-        const auto* kernel = definitionsOf(program)[launch.kernel];
+        const auto* kernel = (*definitions)[launch.kernel];
         // The linter's remarks are no part of the lesson.
         const QString source = qt(kernel->source).remove(QRegularExpression(" *// NOLINT.*"));
         if (source != m_source->toPlainText())

@@ -28,14 +28,15 @@ public:
         std::map<std::string_view, std::size_t> rowOfName;
         for (const Total& total : current.analysis.totals.at(indexOf(grouping))) {
             rowOfName[total.name] = m_rows.size();
-            m_rows.push_back({total, {.name = total.name}});
+            m_rows.emplace_back().now = total;
+            m_rows.back().before.name = total.name;
         }
         if (baseline != nullptr) {
             for (const Total& total : baseline->analysis.totals.at(indexOf(grouping))) {
-                if (const auto found = rowOfName.find(total.name); found != rowOfName.end())
-                    m_rows[found->second].before = total;
-                else
-                    m_rows.push_back({{.name = total.name}, total});
+                const auto found = rowOfName.find(total.name);
+                Row& row = found != rowOfName.end() ? m_rows[found->second] : m_rows.emplace_back();
+                row.now.name = total.name;
+                row.before = total;
             }
         }
         endResetModel();

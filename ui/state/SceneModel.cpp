@@ -83,8 +83,8 @@ void SceneModel::showStored(VisibleRuns runs)
     m_isStored = true;
     emit changed();
     zoomToWork();
-    if (!m_visible.correlationError.empty())
-        emit m_notifier.failed(qt(m_visible.correlationError));
+    if (!m_visible.loadError.empty())
+        emit m_notifier.failed(qt(m_visible.loadError));
 }
 
 void SceneModel::present(VisibleRuns runs)

@@ -30,7 +30,7 @@ VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_toke
         }
     } catch (const Error& error) {
         throwIfStopped(stop);
-        runs.correlationError = error.what();
+        runs.loadError = error.what();
     }
     return runs;
 }
@@ -39,15 +39,33 @@ VisibleRuns prepareVisibleRuns(const Session& session, const std::stop_token& st
 {
     if (session.runs.empty())
         return {};
-    const StoredRun& current = session.runs[session.current.value_or(session.runs.size() - 1)].run;
-    const RunPtr baseline = session.baseline ? session.runs[*session.baseline].run.load(stop) : nullptr;
-    VisibleRunsPlan plan{
-        .current = current.load(stop), .focus = session.view.focus, .captures = session.runs};
+    std::string loadError;
+    const auto tryLoad = [&](std::size_t index) -> RunPtr {
+        try {
+            return session.runs[index].run.load(stop);
+        } catch (const Error& error) {
+            throwIfStopped(stop);
+            loadError = error.what();
+            return nullptr;
+        }
+    };
+    VisibleRunsPlan plan{.current = tryLoad(session.current.value_or(session.runs.size() - 1)),
+                         .captures = session.runs};
+    if (plan.current)
+        plan.focus = session.view.focus;
+    // A damaged run must not lock the others away, so the first sound one is shown in its place.
+    for (std::size_t index = 0; !plan.current && index < session.runs.size(); ++index)
+        plan.current = tryLoad(index);
+    if (!plan.current)
+        throw Error(ErrorKind::File, loadError);
+    const RunPtr baseline = session.baseline ? tryLoad(*session.baseline) : nullptr;
     if (session.baselineMode == BaselineMode::Serial)
         plan.serial = baseline;
     else
         plan.pinned = baseline;
-    return prepareVisibleRuns(plan, stop);
+    VisibleRuns runs = prepareVisibleRuns(plan, stop);
+    runs.loadError += loadError;
+    return runs;
 }
 
 } // namespace warpline::ui

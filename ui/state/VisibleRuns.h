@@ -25,7 +25,7 @@ struct VisibleRuns {
     ShownPtr nsys;
     std::shared_ptr<const Correlation> correlation;
     /// Why a capture that holds the current run cannot be joined to it.
-    std::string correlationError;
+    std::string loadError;
     /// The .nsys-rep behind `nsys`, where there is one.
     std::filesystem::path nsysReport;
 };

@@ -40,6 +40,8 @@ void FileMenus::fillFileMenu(QMenu& menu)
         const FileQuestion question{.title = "Open",
                                     .filterName = "Sessions, traces, scripts, lessons and figures",
                                     .suffix = readableSuffixes,
+                                    // Documents says what it really holds once it has opened.
+                                    .content = FileContent::Session,
                                     .isSilent = true};
         m_models.files.ask(m_window, question,
                            [this](const std::string& path) { m_documents.open({fromNative(path)}); });
