@@ -7,7 +7,7 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/sweeps/Balance.h"
+#include "engine/sweeps/Sweep.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/analysis/Causes.h"
 #include "engine/analysis/CriticalPath.h"
+#include "engine/analysis/Prerequisites.h"
 #include "engine/analysis/Summary.h"
 #include "engine/analysis/Totals.h"
 #include "engine/run/Experiment.h"

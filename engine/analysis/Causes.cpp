@@ -1,4 +1,4 @@
-#include "engine/analysis/Causes.h"
+#include "engine/analysis/Prerequisites.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "engine/analysis/CriticalPath.h"
 
-#include "engine/analysis/Causes.h"
+#include "engine/analysis/Prerequisites.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>

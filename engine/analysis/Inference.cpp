@@ -1,4 +1,4 @@
-#include "engine/analysis/Causes.h"
+#include "engine/analysis/Prerequisites.h"
 #include "engine/analysis/Summary.h"
 #include "engine/program/Ordering.h"
 

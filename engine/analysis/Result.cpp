@@ -1,14 +1,12 @@
 #include "engine/analysis/Result.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/BankConflicts.h"
 #include "engine/gpu/Figures.h"
 #include "engine/program/script/Script.h"
 #include "engine/run/RunRecorder.h"
-#include "engine/simulator/SimulatedBlocks.h"
 #include "engine/simulator/Simulator.h"
-#include "engine/simulator/TextbookBound.h"
 #include "engine/workloads/Workloads.h"
 
 #include <set>

@@ -3,6 +3,7 @@
 #include "engine/run/RunRecorder.h"
 
 #include <cuda_runtime_api.h>
+#include <memory>
 
 namespace warpline::cuda {
 
@@ -29,5 +30,9 @@ public:
     /// Returns the bars after the repeat, in the Program's order. Operations without a record are left out.
     virtual std::vector<Bar> collect() = 0;
 };
+
+/// Records the GPU's own start and end of each operation for as long as it lives. Only one can exist at a
+/// time. Throws an Error that says why where CUPTI cannot be had.
+std::unique_ptr<BarTimer> makeCuptiTimer(const Program& program);
 
 } // namespace warpline::cuda

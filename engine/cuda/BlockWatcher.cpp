@@ -1,7 +1,7 @@
 #include "engine/cuda/BlockWatcher.h"
 
 #include "engine/cuda/Nvtx.h"
-#include "engine/run/BlockSlots.h"
+#include "engine/run/BlockTrace.h"
 
 #include <limits>
 

@@ -4,7 +4,7 @@
 #include "engine/cuda/DeviceQuery.h"
 #include "engine/cuda/Measure.h"
 #include "engine/program/BusyKernel.h"
-#include "engine/program/Unroll.h"
+#include "engine/program/Schedule.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Workloads.h"
 

@@ -1,4 +1,4 @@
-#include "engine/cuda/CuptiTimer.h"
+#include "engine/cuda/BarTimer.h"
 
 #if WARPLINE_CUPTI
 

@@ -1,7 +1,7 @@
 #include "engine/cuda/Measure.h"
 
+#include "engine/cuda/BarTimer.h"
 #include "engine/cuda/BlockWatcher.h"
-#include "engine/cuda/CuptiTimer.h"
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Executor.h"
 #include "engine/cuda/Nvtx.h"

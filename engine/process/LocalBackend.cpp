@@ -1,6 +1,6 @@
 #include "engine/process/LocalBackend.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/base/System.h"
 #include "engine/cuda/CudaBackend.h"
 #include "engine/process/WorkerBackend.h"

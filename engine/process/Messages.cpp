@@ -2,7 +2,7 @@
 #include "engine/base/Text.h"
 #include "engine/files/session/PackedRows.h"
 #include "engine/files/session/RunJson.h"
-#include "engine/program/Validity.h"
+#include "engine/program/Program.h"
 
 #include <nlohmann/json.hpp>
 

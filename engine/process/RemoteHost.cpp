@@ -2,8 +2,8 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/ShellWords.h"
-#include "engine/base/Text.h"
 #include "engine/base/System.h"
+#include "engine/base/Text.h"
 
 namespace warpline {
 namespace {

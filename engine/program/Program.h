@@ -103,4 +103,8 @@ CallRole roleOf(const Call& call);
 /// Returns `none` for a call without an event.
 EventId eventOf(const Call& call);
 
+/// For a Program that comes from a file or another process. Throws an Error unless every id and range lies
+/// within its table or buffer, and every figure within what the simulator and the race checker can count.
+void requireValid(const Program& program);
+
 } // namespace warpline

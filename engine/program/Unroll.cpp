@@ -1,4 +1,4 @@
-#include "engine/program/Unroll.h"
+#include "engine/program/Schedule.h"
 
 #include "engine/base/Text.h"
 

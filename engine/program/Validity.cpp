@@ -1,4 +1,4 @@
-#include "engine/program/Validity.h"
+#include "engine/program/Program.h"
 
 #include <algorithm>
 

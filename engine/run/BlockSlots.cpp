@@ -1,4 +1,4 @@
-#include "engine/run/BlockSlots.h"
+#include "engine/run/BlockTrace.h"
 
 #include <cmath>
 #include <map>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/gpu/DeviceProfile.h"
 #include "engine/gpu/Occupancy.h"
 
 #include <algorithm>
@@ -60,5 +61,13 @@ inline std::int64_t samplingStep(std::int64_t blocks, int sms)
         ++every;
     return every;
 }
+
+/// The time from a block's end until the next block has its slot, as measured on an H200.
+constexpr Nanoseconds blockSlotHandover = 300;
+
+/// A block can note the time only once it runs, and a busy SM keeps new warps waiting behind older ones. This
+/// moves each start back to when the block got its slot, for one launch that ran alone. It leaves a launch
+/// whose blocks end about as fast as the GPU can start them, since its slots do stand empty.
+void correctBlockStarts(BlockTrace& trace, const DeviceProfile& device);
 
 } // namespace warpline

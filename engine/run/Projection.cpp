@@ -1,4 +1,4 @@
-#include "engine/run/Projection.h"
+#include "engine/run/Trace.h"
 
 #include "engine/base/Sorting.h"
 

@@ -2,7 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
-#include "engine/run/Projection.h"
+#include "engine/run/Trace.h"
 
 #include <algorithm>
 

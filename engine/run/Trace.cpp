@@ -1,6 +1,5 @@
 #include "engine/run/Trace.h"
 #include "engine/base/Text.h"
-#include "engine/run/Projection.h"
 
 #include <algorithm>
 #include <stdexcept>

@@ -218,4 +218,7 @@ std::string shortKernelName(std::string_view name);
 /// The same gives "fill<float>": enough to tell a template's instances apart.
 std::string plainKernelName(std::string_view name);
 
+/// Follows each NVTX range through the calls that its thread made inside it, to their operations.
+std::vector<Projection> projectRanges(const Trace& trace);
+
 } // namespace warpline

@@ -1,4 +1,4 @@
-#include "engine/simulator/Replay.h"
+#include "engine/simulator/Simulator.h"
 
 #include "engine/base/Progress.h"
 #include "engine/workloads/Workloads.h"

@@ -1,4 +1,4 @@
-#include "engine/simulator/SimulatedBlocks.h"
+#include "engine/simulator/Simulator.h"
 
 #include "engine/simulator/KernelDemand.h"
 

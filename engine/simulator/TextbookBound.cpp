@@ -1,4 +1,4 @@
-#include "engine/simulator/TextbookBound.h"
+#include "engine/simulator/Simulator.h"
 
 #include "engine/simulator/Tasks.h"
 

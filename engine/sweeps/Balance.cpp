@@ -1,4 +1,4 @@
-#include "engine/sweeps/Balance.h"
+#include "engine/sweeps/Sweep.h"
 
 #include "engine/analysis/Summary.h"
 #include "engine/workloads/Workloads.h"

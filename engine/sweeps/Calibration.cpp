@@ -1,6 +1,6 @@
 #include "engine/sweeps/Calibration.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/base/Statistics.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/Figures.h"

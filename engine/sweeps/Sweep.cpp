@@ -1,6 +1,6 @@
 #include "engine/sweeps/Sweep.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"

@@ -56,4 +56,11 @@ std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
 
 std::vector<const Knob*> searchedKnobs(const Experiment& experiment);
 
+/// The experiment with the --work that makes its kernels, run alone, as long as the busiest copy engine's
+/// copies. It takes a few short runs on the request's device.
+Experiment balanceStages(Backend& backend, const Request& request, const std::stop_token& stop,
+                         const ProgressCallback& progress);
+
+bool canBalance(const Experiment& experiment);
+
 } // namespace warpline

@@ -1,7 +1,7 @@
 // Builds an Experiment's Schedule and Program, with the checks that every workload shares.
 
 #include "engine/base/Text.h"
-#include "engine/program/Unroll.h"
+#include "engine/program/Schedule.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Workloads.h"
 

@@ -1,5 +1,5 @@
 #include "engine/base/Statistics.h"
-#include "engine/simulator/TextbookBound.h"
+#include "engine/simulator/Simulator.h"
 #include "engine/sweeps/Calibration.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 

@@ -1,7 +1,7 @@
 #include "engine/analysis/Result.h"
 #include "engine/base/Statistics.h"
 #include "engine/base/System.h"
-#include "engine/cuda/CuptiTimer.h"
+#include "engine/cuda/BarTimer.h"
 #include "engine/cuda/EventTimer.h"
 #include "engine/cuda/Executor.h"
 #include "engine/process/ChildProcess.h"

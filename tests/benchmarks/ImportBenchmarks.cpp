@@ -1,7 +1,7 @@
 #include "engine/base/Files.h"
 #include "engine/base/Statistics.h"
-#include "engine/process/Spawn.h"
 #include "engine/base/System.h"
+#include "engine/process/Spawn.h"
 #include "tests/benchmarks/LargeTrace.h"
 
 #include <benchmark/benchmark.h>

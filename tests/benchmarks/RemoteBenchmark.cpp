@@ -1,7 +1,7 @@
-#include "engine/process/LocalBackend.h"
-#include "engine/process/RemoteBackend.h"
 #include "engine/base/Statistics.h"
 #include "engine/base/System.h"
+#include "engine/process/LocalBackend.h"
+#include "engine/process/RemoteBackend.h"
 #include "tests/support/Experiments.h"
 #include "tests/support/SshServer.h"
 

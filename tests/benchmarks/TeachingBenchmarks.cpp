@@ -1,6 +1,6 @@
+#include "engine/analysis/Result.h"
 #include "engine/base/Statistics.h"
 #include "engine/base/System.h"
-#include "engine/analysis/Result.h"
 #include "tests/benchmarks/GpuBenchmark.h"
 #include "tests/support/Compiling.h"
 

@@ -1,6 +1,6 @@
 #include "engine/analysis/Lanes.h"
 #include "engine/analysis/Result.h"
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/run/EventBars.h"
 #include "tests/engine/Expect.h"
 

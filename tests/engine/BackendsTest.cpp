@@ -4,8 +4,7 @@
 #include "engine/process/LocalBackend.h"
 #include "engine/process/WorkerBackend.h"
 #include "engine/process/WorkerServer.h"
-#include "engine/simulator/Replay.h"
-#include "engine/simulator/SimulatedBlocks.h"
+#include "engine/simulator/Simulator.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/PretendGpu.h"
 

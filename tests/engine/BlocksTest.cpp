@@ -1,5 +1,5 @@
 #include "engine/analysis/Result.h"
-#include "engine/run/BlockSlots.h"
+#include "engine/run/BlockTrace.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Experiments.h"
 

@@ -1,11 +1,10 @@
 // The Program as plain data: what it can say, and that a stored one is checked.
 
+#include "engine/program/Program.h"
 #include "engine/files/session/PackedRows.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/program/Races.h"
-#include "engine/program/Validity.h"
 #include "engine/program/script/Script.h"
-#include "engine/simulator/SimulatedBlocks.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 #include "tests/engine/Expect.h"

@@ -1,6 +1,6 @@
 #include "engine/analysis/Analysis.h"
 #include "engine/analysis/Lanes.h"
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/program/Ordering.h"
 #include "engine/run/HostData.h"
 #include "engine/run/RunRecorder.h"

@@ -1,6 +1,6 @@
 #include "engine/analysis/Result.h"
 #include "engine/base/Text.h"
-#include "engine/simulator/Replay.h"
+#include "engine/simulator/Simulator.h"
 #include "tests/engine/Expect.h"
 
 #include <set>

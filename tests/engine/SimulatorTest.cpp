@@ -1,6 +1,6 @@
+#include "engine/simulator/Simulator.h"
 #include "engine/analysis/Summary.h"
 #include "engine/base/Statistics.h"
-#include "engine/simulator/TextbookBound.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/Tables.h"
 

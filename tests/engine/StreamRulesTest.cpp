@@ -1,5 +1,5 @@
 #include "engine/analysis/Analysis.h"
-#include "engine/program/Unroll.h"
+#include "engine/program/Schedule.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/AddKernels.h"
 #include "engine/workloads/spin/SpinKernel.h"

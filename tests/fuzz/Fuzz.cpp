@@ -13,12 +13,11 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/lessons/Lesson.h"
 #include "engine/process/Messages.h"
-#include "engine/program/Validity.h"
+#include "engine/program/Program.h"
 #include "engine/program/script/Script.h"
 #include "engine/reports/CommandText.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/simulator/SimulatedBlocks.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 

@@ -1,5 +1,5 @@
 #include "engine/analysis/Analysis.h"
-#include "engine/sweeps/Balance.h"
+#include "engine/sweeps/Sweep.h"
 #include "engine/workloads/add/Add.h"
 #include "tests/gpu/GpuTest.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "engine/base/System.h"
+#include "engine/cuda/CudaBackend.h"
 #include "engine/process/LocalBackend.h"
 #include "engine/process/WorkerBackend.h"
-#include "engine/cuda/CudaBackend.h"
-#include "engine/base/System.h"
 #include "tests/support/Experiments.h"
 
 #include <gmock/gmock.h>

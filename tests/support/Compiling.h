@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/program/codegen/CudaSource.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/process/Spawn.h"
+#include "engine/program/codegen/CudaSource.h"
 
 namespace warpline::test {
 

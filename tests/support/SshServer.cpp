@@ -1,8 +1,8 @@
 #include "tests/support/SshServer.h"
 
 #include "engine/base/ShellWords.h"
-#include "engine/base/Text.h"
 #include "engine/base/System.h"
+#include "engine/base/Text.h"
 
 #include <arpa/inet.h>
 #include <sys/socket.h>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/process/RemoteHost.h"
 #include "engine/base/Files.h"
 #include "engine/process/ChildProcess.h"
+#include "engine/process/RemoteHost.h"
 
 namespace warpline::test {
 

@@ -1,6 +1,6 @@
 #include "ui/inside/LabCurve.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/simulator/Simulator.h"
 #include "ui/Curve.h"
 #include "ui/Text.h"

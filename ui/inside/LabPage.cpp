@@ -1,6 +1,6 @@
 #include "ui/Panels.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 #include "engine/sweeps/Sweep.h"

@@ -1,6 +1,6 @@
 #include "ui/knobs/KnobPanel.h"
 
-#include "engine/sweeps/Balance.h"
+#include "engine/sweeps/Sweep.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/Add.h"
 #include "ui/Text.h"

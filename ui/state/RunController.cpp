@@ -1,10 +1,10 @@
 #include "ui/state/RunController.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/simulator/Simulator.h"
-#include "engine/sweeps/Balance.h"
 #include "engine/sweeps/Calibration.h"
+#include "engine/sweeps/Sweep.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/Add.h"
 

@@ -1,6 +1,6 @@
 #include "ui/state/SceneModel.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 

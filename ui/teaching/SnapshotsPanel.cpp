@@ -1,6 +1,6 @@
 #include "ui/Panels.h"
 
-#include "engine/simulator/Replay.h"
+#include "engine/simulator/Simulator.h"
 #include "ui/Canvas.h"
 #include "ui/Page.h"
 #include "ui/Text.h"

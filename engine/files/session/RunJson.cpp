@@ -2,12 +2,12 @@
 
 #include "engine/files/session/Fields.h"
 #include "engine/gpu/ProfileFile.h"
-#include "engine/program/Validity.h"
-#include "engine/run/Projection.h"
+#include "engine/program/Program.h"
+#include "engine/run/Trace.h"
 #include "engine/run/Validity.h"
 #include "engine/workloads/Workloads.h"
 
-#include <charconv>
+#include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
 
 namespace warpline::stored {
@@ -115,26 +115,16 @@ Trace decodeTrace(const Json& object)
 
 std::string toHex(std::string_view bytes)
 {
-    constexpr std::string_view digits = "0123456789abcdef";
     std::string text;
-    for (const unsigned char byte : bytes) {
-        text += digits[byte / 16];
-        text += digits[byte % 16];
-    }
+    boost::algorithm::hex_lower(bytes.begin(), bytes.end(), std::back_inserter(text));
     return text;
 }
 
-std::string fromHex(std::string_view text)
-{
-    std::string bytes;
-    for (std::size_t i = 0; i < text.size(); i += 2) {
-        const std::string_view pair = text.substr(i, 2);
-        unsigned char byte = 0;
-        if (std::from_chars(pair.data(), pair.data() + pair.size(), byte, 16).ptr - pair.data() != 2)
-            failDamaged("it holds text in place of hexadecimal digits");
-        bytes += static_cast<char>(byte);
-    }
-    return bytes;
+std::string fromHex(const std::string& text)
+try {
+    return boost::algorithm::unhex(text);
+} catch (const boost::algorithm::hex_decode_error&) {
+    failDamaged("it holds text in place of hexadecimal digits");
 }
 
 Json encodeKnobs(const Experiment& experiment)

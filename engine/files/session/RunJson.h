@@ -9,7 +9,7 @@ namespace warpline::stored {
 
 std::string toHex(std::string_view bytes);
 /// Throws an Error for other text.
-std::string fromHex(std::string_view text);
+std::string fromHex(const std::string& text);
 
 nlohmann::json encodeKnobs(const Experiment& experiment);
 Experiment decodeKnobs(const nlohmann::json& object);

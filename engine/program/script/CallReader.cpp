@@ -1,4 +1,4 @@
-#include "engine/program/script/CallReader.h"
+#include "engine/program/script/TermReader.h"
 
 #include "engine/base/Text.h"
 #include "engine/program/BusyKernel.h"

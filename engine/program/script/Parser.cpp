@@ -1,4 +1,4 @@
-#include "engine/program/script/CallReader.h"
+#include "engine/program/script/TermReader.h"
 
 namespace warpline::script {
 namespace {

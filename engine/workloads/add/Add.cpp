@@ -1,6 +1,6 @@
 #include "engine/workloads/add/Add.h"
 
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/base/Resources.h"
 #include "engine/workloads/Patterns.h"
 #include "engine/workloads/WorkloadList.h"

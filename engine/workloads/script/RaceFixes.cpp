@@ -1,4 +1,4 @@
-#include "engine/base/Attempt.h"
+#include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/program/script/Script.h"
 #include "engine/program/script/Tokens.h"

@@ -1,7 +1,7 @@
 #include "engine/workloads/script/ScriptWorkload.h"
 
 #include "engine/base/Text.h"
-#include "engine/program/Unroll.h"
+#include "engine/program/Schedule.h"
 #include "engine/program/script/Script.h"
 #include "engine/workloads/Patterns.h"
 #include "engine/workloads/WorkloadList.h"
