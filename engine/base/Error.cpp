@@ -34,9 +34,9 @@ void failDamaged(std::string_view what)
     fail(ErrorKind::File, "It is damaged: {}.", what);
 }
 
-Error errorAt(SourceLocation place, const Error& error)
+Error errorAt(SourceLocation location, const Error& error)
 {
-    return {error.kind(), error.message(), error.location().value_or(place)};
+    return {error.kind(), error.message(), error.location().value_or(location)};
 }
 
 } // namespace warpline

@@ -67,22 +67,22 @@ template <class... Args>
 [[noreturn]] void failDamaged(std::string_view what);
 
 /// Gives the error that location, unless it has one already.
-Error errorAt(SourceLocation place, const Error& error);
+Error errorAt(SourceLocation location, const Error& error);
 
 template <class... Args>
-[[noreturn]] void failAt(SourceLocation place, fmt::format_string<Args...> format, Args&&... args)
+[[noreturn]] void failAt(SourceLocation location, fmt::format_string<Args...> format, Args&&... args)
 {
-    throw Error(ErrorKind::Usage, fmt::format(format, std::forward<Args>(args)...), place);
+    throw Error(ErrorKind::Usage, fmt::format(format, std::forward<Args>(args)...), location);
 }
 
-/// Gives any Error of the work that place.
+/// Gives any Error of the work that location.
 template <class Work>
-auto at(SourceLocation place, Work work) -> decltype(work())
+auto at(SourceLocation location, Work work) -> decltype(work())
 {
     try {
         return work();
     } catch (const Error& error) {
-        throw errorAt(place, error);
+        throw errorAt(location, error);
     }
 }
 

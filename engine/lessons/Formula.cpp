@@ -107,7 +107,8 @@ private:
         m_tokens.take();
         const Value right = sum();
         if ((left.unit == Unit::Time) != (right.unit == Unit::Time))
-            failAt(sign.place, "This compares a time with something else. A time needs a unit, as in 8ms.");
+            failAt(sign.location,
+                   "This compares a time with something else. A time needs a unit, as in 8ms.");
         return truth((contains(sign.text, "<") && left.number < right.number) ||
                      (contains(sign.text, ">") && left.number > right.number) ||
                      (contains(sign.text, "=") && left.number == right.number));
@@ -155,7 +156,7 @@ private:
             return {ratio(*millionths, 1'000'000)};
         if (const auto time = parseDuration(token.text))
             return {static_cast<double>(*time), Unit::Time};
-        failAt(token.place, "\"{}\" is neither a number nor a time.", token.text);
+        failAt(token.location, "\"{}\" is neither a number nor a time.", token.text);
     }
 
     Value figure()
@@ -163,7 +164,7 @@ private:
         const Token& run = m_tokens.expect(Token::Kind::Name, "a number or a run's name");
         const auto found = m_runs.find(run.text);
         if (found == m_runs.end())
-            failAt(run.place, "There is no run called {}.", run.text);
+            failAt(run.location, "There is no run called {}.", run.text);
         const Result* result = found->second.get();
         m_tokens.expect(".");
         const Token& name = m_tokens.expect(Token::Kind::Name, "a figure such as total");
@@ -176,7 +177,7 @@ private:
             std::vector<std::string> names{"finds", "timer"};
             for (const Metric& each : metrics)
                 names.emplace_back(each.name);
-            failAt(name.place, "A run has no figure {}. It has {}.", name.text, listed(names, "and"));
+            failAt(name.location, "A run has no figure {}. It has {}.", name.text, listed(names, "and"));
         }
         return {result != nullptr ? metric->of(*result) : missing, metric->unit};
     }
@@ -231,12 +232,12 @@ std::string formatted(const Value& value)
 }
 
 /// A passage's lines are joined, so only its first line is known.
-Value evaluate(std::string_view formula, SourceLocation place, const Runs& runs)
+Value evaluate(std::string_view formula, SourceLocation location, const Runs& runs)
 {
     try {
         return Evaluator(formula, runs).run();
     } catch (const Error& error) {
-        failAt({place.line}, "In \"{}\": {}", shortened(printable(formula), 60), error.message());
+        failAt({location.line}, "In \"{}\": {}", shortened(printable(formula), 60), error.message());
     }
 }
 
@@ -244,9 +245,9 @@ Value evaluate(std::string_view formula, SourceLocation place, const Runs& runs)
 
 bool holds(const Passage& condition, const Runs& runs)
 {
-    const Value value = evaluate(condition.text, condition.place, runs);
+    const Value value = evaluate(condition.text, condition.location, runs);
     if (value.unit != Unit::Truth)
-        failAt(condition.place, "\"{}\" is no condition. Compare it with something.",
+        failAt(condition.location, "\"{}\" is no condition. Compare it with something.",
                shortened(printable(condition.text), 60));
     return value.number == 1;
 }
@@ -258,9 +259,9 @@ std::string filledIn(const Passage& passage, const Runs& runs)
     for (std::size_t open = rest.find('{'); open != std::string_view::npos; open = rest.find('{')) {
         const std::size_t close = rest.find('}', open);
         if (close == std::string_view::npos)
-            failAt(passage.place, "A \"{{\" is never closed.");
+            failAt(passage.location, "A \"{{\" is never closed.");
         text += rest.substr(0, open);
-        text += formatted(evaluate(rest.substr(open + 1, close - open - 1), passage.place, runs));
+        text += formatted(evaluate(rest.substr(open + 1, close - open - 1), passage.location, runs));
         rest.remove_prefix(close + 1);
     }
     return text.append(rest);

@@ -14,7 +14,7 @@ using Runs = std::map<std::string, ResultPtr, std::less<>>;
 /// Some of a lesson's text, and where it begins.
 struct Passage {
     std::string text;
-    SourceLocation place;
+    SourceLocation location;
 };
 
 /// Both throw an Error with the line of a mistake.

@@ -27,7 +27,7 @@ struct Field {
     std::string key;
     std::string name;
     std::vector<std::string> lines;
-    SourceLocation place;
+    SourceLocation location;
 
     Passage passage() const
     {
@@ -37,8 +37,8 @@ struct Field {
                 words.push_back(printable(trimmed(line)));
         }
         if (words.empty())
-            failAt(place, "Nothing follows \"{}:\".", key);
-        return {joined(words, " "), place};
+            failAt(location, "Nothing follows \"{}:\".", key);
+        return {joined(words, " "), location};
     }
 };
 
@@ -47,7 +47,7 @@ std::vector<Field> fieldsOf(std::string_view text)
     std::vector<Field> fields;
     int number = 0;
     for (const std::string_view line : split(text, '\n')) {
-        const SourceLocation place{++number};
+        const SourceLocation location{++number};
         const bool continues = line.empty() || line.starts_with(' ') || line.starts_with('\t');
         if (number == 1 || (fields.empty() && (line.empty() || line.starts_with('#'))))
             continue;
@@ -58,12 +58,12 @@ std::vector<Field> fieldsOf(std::string_view text)
         const std::size_t colon = line.find(':');
         const std::vector<std::string_view> head = split(trimmed(line.substr(0, colon)), ' ');
         if (continues || colon == std::string_view::npos || head.size() > 2)
-            failAt(place,
+            failAt(location,
                    "Expected \"key: value\". A line that goes on from the one before must be indented.");
         fields.push_back({lowerCase(head[0]),
                           std::string(head.size() > 1 ? head[1] : ""),
                           {std::string(line.substr(colon + 1))},
-                          place});
+                          location});
     }
     return fields;
 }
@@ -150,7 +150,7 @@ private:
                     run.experiment == withKnobs(run.experiment, {{"script", script.text}}))
                     failAt({script.line + error.location()->line}, "{}", error.message());
             }
-            throw errorAt(run.place, error);
+            throw errorAt(run.location, error);
         }
     }
 
@@ -166,9 +166,9 @@ private:
         const std::size_t bar = text.rfind('|');
         if (bar == std::string::npos)
             fail(ErrorKind::File, "Write this as \"{}: SENTENCE | CONDITION\".", field.key);
-        const Passage condition{std::string(trimmed(text.substr(bar + 1))), field.place};
+        const Passage condition{std::string(trimmed(text.substr(bar + 1))), field.location};
         holds(condition, names);
-        return {checked({std::string(trimmed(text.substr(0, bar))), field.place}, names), condition};
+        return {checked({std::string(trimmed(text.substr(0, bar))), field.location}, names), condition};
     }
 
     DeviceProfile profile(const std::string& name) const
@@ -193,7 +193,7 @@ private:
         std::string text;
         for (const std::string& line : lines)
             text += line.substr(std::min({indent, line.find_first_not_of(" \t"), line.size()})) + '\n';
-        m_scripts[field.name] = {text, field.place.line};
+        m_scripts[field.name] = {text, field.location.line};
     }
 
     const LessonRun& runNamed(std::string_view name) const
@@ -229,7 +229,7 @@ private:
         }
         if (run.trace && field.key != "run")
             fail(ErrorKind::File, "A challenge needs knobs or a script, and not a trace.");
-        return {field.name, withKnobs(run.experiment, knobs), run.device, run.trace, field.place};
+        return {field.name, withKnobs(run.experiment, knobs), run.device, run.trace, field.location};
     }
 
     void addRun(const Field& field)
@@ -308,7 +308,7 @@ Lesson parseLesson(std::string_view text, const fs::path& folder, const NsysExpo
         failAt({1}, "A lesson begins with \"{}{}\".", magic, version);
     Reader reader(folder, exporter);
     for (const Field& field : fieldsOf(plain))
-        at(field.place, [&] { reader.read(field); });
+        at(field.location, [&] { reader.read(field); });
     Lesson lesson = std::move(reader).finish({static_cast<int>(lines.size())});
     lesson.source = plain + '\n';
     return lesson;

@@ -22,7 +22,7 @@ struct LessonRun {
     std::optional<DeviceProfile> device = {};
     /// An imported trace, which replaces the experiment.
     RunPtr trace = {};
-    SourceLocation place = {};
+    SourceLocation location = {};
 };
 
 /// One screen of a lesson.

@@ -55,7 +55,7 @@ struct LessonReference {
 struct Session {
     /// Oldest first.
     std::vector<SessionRun> runs;
-    /// Places in `runs`. Without a current one, it is the last.
+    /// Indices in `runs`. Without a current one, it is the last.
     std::optional<std::size_t> current = {};
     std::optional<std::size_t> baseline = {};
     BaselineMode baselineMode = BaselineMode::None;

@@ -41,11 +41,11 @@ private:
         if (found == functions().end()) {
             std::vector<std::string> known = functionNames();
             append(known, keywords());
-            failAt(name.place, "{} is neither a call nor a keyword of a script.{}", name.text,
+            failAt(name.location, "{} is neither a call nor a keyword of a script.{}", name.text,
                    didYouMean(name.text, known));
         }
         m_tokens.expect("(");
-        Issue call = at(name.place, [&] { return found->read(*this); });
+        Issue call = at(name.location, [&] { return found->read(*this); });
         m_tokens.expect(")");
         if (auto* work = std::get_if<HostWork>(&call.action)) {
             while (readTouches(work->touches)) {
@@ -67,7 +67,7 @@ private:
         const Range source = range();
         const bool hasSize = m_tokens.peek(1).kind == Token::Kind::Number && !m_tokens.peek(1).is("0");
         if (m_tokens.peek().is(",") && (!async || hasSize)) {
-            failAt(m_tokens.peek().place,
+            failAt(m_tokens.peek().location,
                    "The ranges give a copy's size and direction. Write cudaMemcpy(target, source) or "
                    "cudaMemcpyAsync(target, source, stream).");
         }
@@ -140,7 +140,7 @@ private:
             touches.push_back({range(), writes});
         while (m_tokens.accept(","));
         if (touches.size() > maxTouches)
-            failAt(m_tokens.peek().place, "One call can read and write {} ranges.", maxTouches);
+            failAt(m_tokens.peek().location, "One call can read and write {} ranges.", maxTouches);
         return true;
     }
 
@@ -169,7 +169,7 @@ private:
             names.emplace_back(parameter.name);
         const auto require = [&](bool found) {
             if (!found)
-                failAt(m_tokens.peek().place, "{} takes ({}).", launch.kernel->name, joined(names, ", "));
+                failAt(m_tokens.peek().location, "{} takes ({}).", launch.kernel->name, joined(names, ", "));
         };
         for (const Parameter& parameter : launch.kernel->parameters) {
             require(!m_tokens.peek().is(")") && (launch.arguments.empty() || m_tokens.accept(",")));
@@ -197,7 +197,7 @@ private:
         std::vector<std::string> known;
         for (const KernelDefinition* kernel : m_context.kernels)
             known.emplace_back(kernel->name);
-        failAt(token.place,
+        failAt(token.location,
                "{0} is no built-in kernel.{1} A kernel of your own has no arguments and states its length, "
                "as in {0}<<<full, 256>>>() time 3ms.",
                name, didYouMean(name, known));

@@ -28,7 +28,7 @@ public:
         useDevices(m_tokens.accept("devices") ? m_terms.constant("The number of devices", 1, maxGpus) : 1);
         m_schedule.body = statements();
         if (m_tokens.peek().kind != Token::Kind::End)
-            failAt(m_tokens.peek().place, "This \"}}\" closes no loop.");
+            failAt(m_tokens.peek().location, "This \"}}\" closes no loop.");
         requireThreadsThroughout();
     }
 
@@ -71,7 +71,7 @@ private:
     {
         Block block;
         for (skipBreaks(); !m_tokens.peek().endsStatement(); skipBreaks()) {
-            at(m_tokens.peek().place, [&] { statement(block); });
+            at(m_tokens.peek().location, [&] { statement(block); });
             if (!m_tokens.peek().endsStatement())
                 m_tokens.failExpecting("the end of the line");
         }
@@ -80,7 +80,7 @@ private:
 
     void statement(Block& block)
     {
-        const SourceLocation location = m_tokens.peek().place;
+        const SourceLocation location = m_tokens.peek().location;
         const std::optional<Expr> loopIndex = m_loopIndices.empty() ? std::nullopt : m_loopIndices.back();
         if (m_tokens.peek().is("devices"))
             failAt(location, "\"devices\" must be the script's first statement.");
@@ -151,7 +151,7 @@ private:
         m_terms.define(index, Kind::Number);
         m_loopIndices.push_back(std::move(loopIndex));
         skipBreaks();
-        const SourceLocation opening = m_tokens.peek().place;
+        const SourceLocation opening = m_tokens.peek().location;
         m_tokens.expect("{");
         Block block = statements();
         if (!m_tokens.accept("}"))
@@ -169,8 +169,8 @@ private:
         if (memory == memories.end() && !word.is("stream") && !word.is("event"))
             return false;
         if (!m_loopIndices.empty())
-            failAt(word.place, "Declare this outside the loops: it is made before the timing. For one in "
-                               "each turn, declare an array such as s[4].");
+            failAt(word.location, "Declare this outside the loops: it is made before the timing. For one in "
+                                  "each turn, declare an array such as s[4].");
         m_tokens.take();
         do {
             if (word.is("stream"))
@@ -193,7 +193,7 @@ private:
         for (const Declaration<Item>& each : declared)
             remaining -= each.count;
         if (remaining == 0)
-            failAt(name.place, "The script has as many of these as it can have.");
+            failAt(name.location, "The script has as many of these as it can have.");
         const bool isArray = m_tokens.accept("[");
         const std::int64_t count = isArray ? m_terms.constant("The array's length", 1, remaining) : 1;
         if (isArray)

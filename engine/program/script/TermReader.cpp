@@ -25,12 +25,12 @@ TermReader::TermReader(Tokens& tokens, const Context& context, const Schedule& s
 void TermReader::define(const Token& name, Kind kind, std::size_t declaration, bool isArray)
 {
     if (const auto known = std::ranges::find(m_names, name.text, &Name::text); known != m_names.end())
-        failAt(name.place, "{} is {} already. Choose another name.", name.text,
+        failAt(name.location, "{} is {} already. Choose another name.", name.text,
                kindNames.at(indexOf(known->kind)));
     if (name.is("full"))
-        failAt(name.place, "full is the grid that fills the GPU. Choose another name.");
+        failAt(name.location, "full is the grid that fills the GPU. Choose another name.");
     if (m_names.size() == maxNames)
-        failAt(name.place, "A script can have {} names.", withCommas(maxNames));
+        failAt(name.location, "A script can have {} names.", withCommas(maxNames));
     m_names.push_back({name.text, kind, declaration, isArray});
 }
 
@@ -50,11 +50,11 @@ const TermReader::Name& TermReader::lookUp(Kind kind)
         if (hint.empty())
             hint = " Declare it above, as in: " +
                    fmt::format(fmt::runtime(examples.at(indexOf(kind))), token.text);
-        failAt(token.place, "{} is not declared.{}", token.text, hint);
+        failAt(token.location, "{} is not declared.{}", token.text, hint);
     }
     if (found->kind != kind)
-        failAt(token.place, "{} is {}, where {} is needed.", token.text, kindNames.at(indexOf(found->kind)),
-               wanted);
+        failAt(token.location, "{} is {}, where {} is needed.", token.text,
+               kindNames.at(indexOf(found->kind)), wanted);
     return *found;
 }
 
@@ -63,7 +63,7 @@ Expr TermReader::number()
     Expr value = product();
     while (m_tokens.peek().is("+") || m_tokens.peek().is("-")) {
         const Token& sign = m_tokens.take();
-        value = at(sign.place, [&] { return sign.is("+") ? value + product() : value - product(); });
+        value = at(sign.location, [&] { return sign.is("+") ? value + product() : value - product(); });
     }
     return value;
 }
@@ -82,7 +82,7 @@ Expr TermReader::product()
     while (m_tokens.peek().is("*") || m_tokens.peek().is("/") || m_tokens.peek().is("%")) {
         const Token& sign = m_tokens.take();
         const Expr right = factor();
-        value = at(sign.place, [&] {
+        value = at(sign.location, [&] {
             if (sign.is("*"))
                 return value * right;
             return sign.is("/") ? value / right : value % right;
@@ -125,11 +125,11 @@ Expr TermReader::literal()
         m_mayBeTime = true;
     }
     if (!value)
-        failAt(token.place,
+        failAt(token.location,
                "\"{}\" is neither a whole number, nor a size such as 16MiB, nor a time such as 1.5ms.",
                token.text);
     if (*value == std::numeric_limits<std::int64_t>::max())
-        failAt(token.place, "{} is too large for 64 bits.", token.text);
+        failAt(token.location, "{} is too large for 64 bits.", token.text);
     return *value;
 }
 
@@ -143,11 +143,11 @@ Expr TermReader::function(const Token& name)
     if (name.is("sizeof"))
         return range().bytes;
     if (!name.is("bytesUp") && !name.is("bytesDown"))
-        failAt(name.place, "There is no function {}. There are min, sizeof, bytesUp and bytesDown.",
+        failAt(name.location, "There is no function {}. There are min, sizeof, bytesUp and bytesDown.",
                name.text);
     const std::optional<std::int64_t> length = m_schedule.constantValue(time());
     if (!length || *length < 0 || *length > 100 * second)
-        failAt(name.place, "{} needs a time of up to 100 s that does not depend on a loop.", name.text);
+        failAt(name.location, "{} needs a time of up to 100 s that does not depend on a loop.", name.text);
     // In whole floats, so that any kernel can take it.
     const GBps rate = name.is("bytesUp") ? m_context.device.uploadRate : m_context.device.downloadRate;
     return roundUp(std::llround(rate * static_cast<double>(*length)), sizeof(float));
@@ -155,7 +155,7 @@ Expr TermReader::function(const Token& name)
 
 Expr TermReader::time()
 {
-    const SourceLocation location = m_tokens.peek().place;
+    const SourceLocation location = m_tokens.peek().location;
     m_mayBeTime = false;
     Expr value = number();
     if (!m_mayBeTime && value.number() != 0)
@@ -165,7 +165,7 @@ Expr TermReader::time()
 
 std::int64_t TermReader::constant(std::string_view what, std::int64_t min, std::int64_t max)
 {
-    const SourceLocation location = m_tokens.peek().place;
+    const SourceLocation location = m_tokens.peek().location;
     if (const Token& first = m_tokens.peek(); isTime(first) && !m_tokens.peek(1).is("/"))
         failAt(location, "{} cannot be a time. bytesUp({}) gives the bytes that take so long to upload.",
                what, first.text);
@@ -188,7 +188,7 @@ Ref TermReader::element(Kind kind)
     if (!name.isArray)
         return ref;
     if (!m_tokens.accept("["))
-        failAt(token.place, "{0} is an array. Choose one of it, as in {0}[0].", name.text);
+        failAt(token.location, "{0} is an array. Choose one of it, as in {0}[0].", name.text);
     ref.index = number();
     m_tokens.expect("]");
     return ref;

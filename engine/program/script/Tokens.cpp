@@ -208,7 +208,7 @@ const Token& Tokens::expect(Token::Kind kind, std::string_view wanted)
 void Tokens::failExpecting(std::string_view wanted) const
 {
     const Token& found = peek();
-    failAt(found.place, "Expected {}, and found {}.", wanted,
+    failAt(found.location, "Expected {}, and found {}.", wanted,
            found.text.empty() ? "the end of the line" : fmt::format("\"{}\"", found.text));
 }
 

@@ -12,7 +12,7 @@ struct Token {
     Kind kind;
     /// This includes a number's unit, but not a string's quotes.
     std::string text;
-    SourceLocation place;
+    SourceLocation location;
     /// Where it begins, in bytes.
     std::size_t offset;
 

@@ -122,7 +122,7 @@ private:
     script::Tokens tokensFrom(SourceLocation location) const
     {
         script::Tokens tokens(m_text);
-        while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().place != location)
+        while (tokens.peek().kind != script::Token::Kind::End && tokens.peek().location != location)
             tokens.take();
         return tokens;
     }
