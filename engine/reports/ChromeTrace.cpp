@@ -4,6 +4,7 @@
 #include "engine/reports/Headline.h"
 #include "engine/reports/TraceExport.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 namespace warpline {
