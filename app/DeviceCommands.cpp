@@ -74,6 +74,8 @@ void workerCommand(const Options& options)
     // A remote worker must answer a cancel itself. A local one is ended by its parent.
     if (options.idle)
         backend.keepLongRunsCancellable();
+    // Through stdio, a long request would be read one locked character at a time.
+    std::ios::sync_with_stdio(false);
     serveBackend(backend, std::cin, std::cout, timeout);
 }
 

@@ -77,14 +77,14 @@ std::string printable(std::string_view text)
     std::string clean;
     clean.reserve(text.size());
     while (!text.empty()) {
-        const char* start = text.data();
+        const std::string_view before = text;
         const char32_t code = takeCodePoint(text);
         if (code < ' ' || (code >= 0x7F && code < 0xA0))
             clean += ' ';
         else if (code >= 0xFFFD && code <= 0xFFFF)
             clean += replacementCharacter;
         else
-            clean.append(start, text.data());
+            clean += before.substr(0, before.size() - text.size());
     }
     return clean;
 }

@@ -156,18 +156,19 @@ void CUPTIAPI onRuntimeCall(void* /*context*/, CUpti_CallbackDomain /*domain*/, 
 
 /// Ends the recording however far its start got.
 struct Subscription {
+    const CuptiApi& api = cupti();
     CUpti_SubscriberHandle handle = nullptr;
 
-    Subscription() { checkCupti(cupti().subscribe(&handle, onRuntimeCall, nullptr), "cuptiSubscribe"); }
+    Subscription() { checkCupti(api.subscribe(&handle, onRuntimeCall, nullptr), "cuptiSubscribe"); }
     Subscription(const Subscription&) = delete;
     Subscription& operator=(const Subscription&) = delete;
     ~Subscription()
     {
         awaitedCorrelation = nullptr;
         for (const CUpti_ActivityKind kind : activityKinds)
-            cupti().disable(kind);
-        cupti().flushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-        cupti().unsubscribe(handle);
+            api.disable(kind);
+        api.flushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+        api.unsubscribe(handle);
     }
 };
 

@@ -145,7 +145,7 @@ std::string describeSources(const LessonResult& outcome)
     std::vector<std::string> sources;
     for (const auto& [name, result] : outcome.runs) {
         const Run& run = *result->run;
-        std::string source = run.captureFile()
+        std::string source = run.captureFile() != nullptr
                                  ? "imported from " + run.captureFile()->fileName
                                  : fmt::format("{} on {}", nameOf(run.trace.source), run.whereItRan());
         if (std::ranges::find(sources, source) == sources.end())

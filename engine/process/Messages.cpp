@@ -1,4 +1,5 @@
 #include "engine/process/Messages.h"
+#include "engine/base/Gzip.h"
 #include "engine/base/Text.h"
 #include "engine/files/session/PackedRows.h"
 #include "engine/files/session/RunJson.h"
@@ -50,9 +51,9 @@ DeviceList decodeDevices(const Json& object)
 
 Json encodeRequest(const Request& request)
 {
-    std::string program;
-    packProgram(request.program.value(), [&](std::string_view bytes) { program += toHex(bytes); });
-    Json object{{"type", "run"}, {"knobs", encodeKnobs(request.experiment)}, {"program", std::move(program)}};
+    const std::string program =
+        gzipped([&](const ByteSink& sink) { packProgram(request.program.value(), sink); });
+    Json object{{"type", "run"}, {"knobs", encodeKnobs(request.experiment)}, {"program", toHex(program)}};
     if (request.simulated)
         object["profile"] = encodeProfile(*request.simulated);
     return object;
@@ -64,7 +65,7 @@ Request decodeRequest(const Json& object)
     if (object.contains("profile"))
         request.simulated = decodeProfile(object["profile"]);
     const std::string bytes = fromHex(object.at("program").get_ref<const std::string&>());
-    Input input = Input::ofBytes(bytes);
+    Input input = gunzipped(Input::ofBytes(bytes), maxRowExpansion);
     request.program = unpackProgram(input);
     requireValid(*request.program);
     return request;
@@ -72,16 +73,15 @@ Request decodeRequest(const Json& object)
 
 Json encodeResult(const Run& run)
 {
-    std::string rows;
-    packRows(run, [&](std::string_view bytes) { rows += toHex(bytes); });
-    return {{"type", "result"}, {"run", encodeOutline(run)}, {"rows", std::move(rows)}};
+    const std::string rows = gzipped([&](const ByteSink& sink) { packRows(run, sink); });
+    return {{"type", "result"}, {"run", encodeOutline(run)}, {"rows", toHex(rows)}};
 }
 
 RunPtr decodeResult(const Json& object)
 {
     Run run = decodeOutline(object.at("run"));
     const std::string bytes = fromHex(object.at("rows").get_ref<const std::string&>());
-    Input input = Input::ofBytes(bytes);
+    Input input = gunzipped(Input::ofBytes(bytes), maxRowExpansion);
     unpackRows(input, run);
     return std::make_shared<const Run>(completed(std::move(run)));
 }

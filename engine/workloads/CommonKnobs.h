@@ -34,7 +34,8 @@ constexpr Knob countKnob(const Identity& id, const Bounds& bounds, std::string_v
     return numberKnob(KnobType::Count, id, bounds, stops);
 }
 
-constexpr Knob choiceKnob(const Identity& id, std::span<const Choice> choices, std::string_view initial)
+constexpr Knob choiceKnob(const Identity& id, std::span<const Choice> choices,
+                          std::string_view initial) noexcept
 {
     return {id.name, id.label, id.help, id.group, KnobType::Choice, initial, 0, 0, {}, choices};
 }

@@ -299,7 +299,7 @@ TEST_F(CommandLine, APastedLineMeansWhatTheRealOneDoes)
         const CommandText pasted = parseCommand("warpline run --device k20c " + flags);
         EXPECT_EQ(json(commandFor(pasted).substr(std::string("warpline ").size()))["knobs"], real.at("knobs"))
             << flags;
-        EXPECT_EQ(builtInProfile(pasted.device).name, real.at("device")) << flags;
+        EXPECT_EQ(builtInProfile(pasted.device).name, real.at("device").get<std::string>()) << flags;
     }
     for (const std::string flags :
          {"--chu 3", "--graph on", "--graph=maybe", "-- --chunks 3", "--nonsense", "--work -1", "--chunks"}) {

@@ -31,7 +31,7 @@ protected:
         return time == Interval{} ? Interval{absent, absent} : time;
     }
 
-    static inline const std::string cuptiDeviceColumns =
+    static constexpr std::string_view cuptiDeviceColumns =
         "computeCapabilityMajor computeCapabilityMinor numMultiprocessors numMemcpyEngines";
 
     /// Reads columns 2 to 5: the compute capability, the SMs and the copy engines.

@@ -94,7 +94,8 @@ private:
 
     void readDevices()
     {
-        for (Rows row = select("TARGET_INFO_CUDA_GPU", "deviceId name " + cuptiDeviceColumns); row.next();)
+        for (Rows row = select("TARGET_INFO_CUDA_GPU", fmt::format("deviceId name {}", cuptiDeviceColumns));
+             row.next();)
             m_collector.describe(row.integer(0), deviceIn(row, row.text(1)));
 
         // Operations carry CUDA's number for their GPU, which is not nsys's own.

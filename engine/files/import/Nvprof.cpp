@@ -105,7 +105,8 @@ private:
 
     void readDevices()
     {
-        for (Rows row = select(activity("DEVICE"), "id name " + cuptiDeviceColumns); row.next();)
+        for (Rows row = select(activity("DEVICE"), fmt::format("id name {}", cuptiDeviceColumns));
+             row.next();)
             m_collector.describe(row.integer(0), deviceIn(row, m_strings.text(row.integer(1))));
     }
 };

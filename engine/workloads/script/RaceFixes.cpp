@@ -161,8 +161,9 @@ private:
         std::ranges::stable_sort(insertions, {}, &Insertion::offset);
         std::string text = m_text;
         // It goes backwards, so that the offsets stay valid.
-        for (auto each = insertions.rbegin(); each != insertions.rend(); ++each)
-            text.insert(each->offset, each->text);
+        std::ranges::reverse(insertions);
+        for (const Insertion& each : insertions)
+            text.insert(each.offset, each.text);
         return text;
     }
 
