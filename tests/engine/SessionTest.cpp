@@ -166,7 +166,7 @@ TEST_F(Sessions, AnOpenSessionOutlivesItsFile)
     // Rows this irregular pass what the spool keeps in memory.
     warpline::Run large = *simulated("");
     large.trace = madeUpTrace(100'000);
-    std::mt19937 generator(1);
+    std::mt19937 generator(std::random_device{}());
     for (Operation& operation : large.trace.operations)
         operation.bytes = generator();
     const auto run = std::make_shared<const warpline::Run>(std::move(large));

@@ -1,4 +1,5 @@
 #include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/add/Add.h"
 #include "tests/window/WindowTest.h"
 #include "ui/window/RunToolBar.h"
 
