@@ -3,6 +3,6 @@
 set(engineTargets base model compute io native)
 set(baseFolders base)
 set(modelFolders gpu program run)
-set(computeFolders workloads simulator analysis sweeps)
+set(computeFolders workloads simulator ptx analysis sweeps)
 set(ioFolders reports files lessons)
-set(nativeFolders cuda process)
+set(nativeFolders cuda recorder process)

@@ -27,6 +27,8 @@ struct SourceLocation {
     int line = 0;
     /// In characters. It is 0 for the whole line.
     int column = 0;
+    /// Where there are several files, this says which, from 0.
+    int file = 0;
 
     bool operator==(const SourceLocation&) const = default;
 };

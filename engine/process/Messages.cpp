@@ -154,7 +154,7 @@ std::string encode(const Message& message)
             [](const DeviceList& devices) { return encodeDevices(devices); },
             [](const RunPtr& run) { return encodeResult(*run); },
             [](const Error& error) -> Json {
-                const auto [line, column] = error.location().value_or(SourceLocation{});
+                const auto [line, column, file] = error.location().value_or(SourceLocation{});
                 return {{"type", "error"},
                         {"kind", error.kind()},
                         {"message", error.message()},

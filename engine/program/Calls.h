@@ -50,6 +50,8 @@ struct Touch {
     bool writes = false;
     std::int64_t count = 1;
     Bytes stride = 0;
+    /// It writes with atomics, which do not race with one another.
+    bool isAtomic = false;
 };
 
 using Argument = std::variant<Range, std::int64_t>;

@@ -152,7 +152,7 @@ private:
             visit(Access{unpinned->buffer, registration, true, true});
         if (const BufferId whole = wholeBufferOf(call); isSet(whole) && m_program.buffers[whole].bytes > 0)
             visit(Access{whole, {0, m_program.buffers[whole].bytes}, true});
-        for (const auto& [range, writes, count, stride] : touchesOf(m_program, call)) {
+        for (const auto& [range, writes, count, stride, isAtomic] : touchesOf(m_program, call)) {
             if (range.bytes == 0)
                 continue;
             for (std::int64_t i = 0; i < count; ++i) {

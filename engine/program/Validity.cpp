@@ -130,7 +130,7 @@ private:
 
     void check(const std::vector<program::Touch>& touches)
     {
-        for (const auto& [range, writes, count, stride] : touches) {
+        for (const auto& [range, writes, count, stride, isAtomic] : touches) {
             check(range);
             const Bytes room = m_program.buffers[range.buffer].bytes - range.offset - range.bytes;
             require(count == 1 || (count > 1 && isWithin(stride, 1, room / (count - 1))), "stride");

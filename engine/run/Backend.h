@@ -45,6 +45,9 @@ struct Request {
     std::optional<DeviceProfile> simulated = {};
     /// What a worker is sent to run. The knobs then give only the buffers' data and the way to measure.
     std::optional<Program> program = {};
+    /// A person's own program, to run in place of the experiment's workload. Of the knobs, only --gpus and
+    /// --connections then apply. However the program ends, the result is a Run whose Execution says so.
+    std::optional<SourceProgram> source = {};
 };
 
 /// Runs experiments somewhere. Both calls may take long, and throw Error.

@@ -5,6 +5,7 @@
 #include "engine/run/BlockTrace.h"
 #include "engine/run/Experiment.h"
 #include "engine/run/Snapshot.h"
+#include "engine/run/SourceProgram.h"
 #include "engine/run/Trace.h"
 
 #include <functional>
@@ -57,8 +58,10 @@ struct CaptureFile {
     bool operator==(const CaptureFile&) const = default;
 };
 
-/// Where a Run came from: knobs, of which one may hold a script, or a profiler's file.
-using Origin = std::variant<Experiment, CaptureFile>;
+/// Where a Run came from: knobs, of which one may hold a script; a profiler's file; or CUDA source.
+using Origin = std::variant<Experiment, CaptureFile, SourceProgram>;
+
+struct Execution;
 
 /// One finished experiment, or one imported trace. It never changes, so threads share it freely.
 struct Run {
@@ -89,6 +92,8 @@ struct Run {
     std::string host;
     /// What had been measured of that machine, to predict the run with. The Program was built for `device`.
     std::optional<DeviceProfile> calibration;
+    /// It is null unless a person's own code was compiled for the run.
+    std::shared_ptr<const Execution> execution;
 
     bool hasKnobs() const { return std::holds_alternative<Experiment>(origin); }
     bool hasProgram() const { return !program.calls.empty(); }
@@ -96,6 +101,8 @@ struct Run {
     const Experiment& experiment() const;
     /// Returns null unless the run was imported.
     const CaptureFile* captureFile() const { return std::get_if<CaptureFile>(&origin); }
+    /// Returns null unless the run is of a person's own program.
+    const SourceProgram* sourceProgram() const { return std::get_if<SourceProgram>(&origin); }
 
     /// Returns the median of the clean repeats.
     Nanoseconds totalTime() const;

@@ -159,7 +159,7 @@ private:
             if (const auto* range = std::get_if<program::Range>(&argument))
                 fault(*range);
         }
-        for (const auto& [first, writes, count, stride] : launch.touches)
+        for (const auto& [first, writes, count, stride, isAtomic] : launch.touches)
             fault({first.buffer, first.offset, (count - 1) * stride + first.bytes});
 
         const GBps rate = m_device.concurrentManagedAccess ? m_device.faultRate : m_device.uploadRate;

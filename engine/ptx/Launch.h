@@ -1,0 +1,69 @@
+#pragma once
+
+#include "engine/ptx/Module.h"
+#include "engine/ptx/Work.h"
+#include "engine/run/Execution.h"
+
+#include <chrono>
+#include <functional>
+
+namespace warpline::ptx {
+
+/// Memory that a kernel may reach. A device pointer is an ordinary address of this process.
+struct Region {
+    BufferId buffer{};
+    std::string_view name;
+    /// The address that the program holds.
+    std::uintptr_t address = 0;
+    Bytes bytes = 0;
+    /// Where the bytes are read and written. It differs from `address` where that mapping has page guards.
+    std::byte* data = nullptr;
+};
+
+struct Launch {
+    const Module* module = nullptr;
+    const Entry* entry = nullptr;
+    Dim3 grid;
+    Dim3 block;
+    Bytes dynamicShared = 0;
+    /// Laid out as Entry::parameters says.
+    std::span<const std::byte> parameters;
+    /// Sorted by address. It must include the Module's variables.
+    std::span<const Region> regions;
+    /// For %smid, %clock64 and %globaltimer.
+    int sms = 1;
+    double clockMhz = 1000;
+    /// After this, only a sample of the remaining blocks runs.
+    std::optional<std::chrono::steady_clock::time_point> sampleAfter = {};
+    /// 0 uses every core.
+    int cores = 0;
+    /// It is given the share of the blocks that is done, from any thread but one at a time.
+    std::function<void(double)> progress = {};
+};
+
+/// Why a launch did not run to its end.
+struct Fault {
+    enum class Kind : std::uint8_t { Unsupported, Deadlock, Trap, Assertion, Misaligned, StackOverflow };
+    Kind kind = Kind::Trap;
+    std::string message;
+    SourceLocation location;
+};
+
+struct LaunchResult {
+    /// Exactly the bytes that it read, wrote or changed atomically, as few plain or strided ranges.
+    std::vector<program::Touch> touches;
+    WarpCounts total;
+    std::vector<LineCounts> lines;
+    Work work;
+    /// Their `kernel` and `launch` are left for the caller.
+    std::vector<OutOfBounds> outOfBounds;
+    /// What it gave to printf, in the order of its blocks.
+    std::string output;
+    /// Only some blocks ran. The counts are scaled up, and the touches are of those blocks alone.
+    bool isSampled = false;
+    std::optional<Fault> fault;
+};
+
+LaunchResult run(const Launch& launch);
+
+} // namespace warpline::ptx

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/ptx/Work.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace warpline::ptx {
+
+/// One bit for each lane of a warp.
+using LaneMask = std::uint32_t;
+
+/// How a warp holds one register. Each is an array over its 32 lanes, aligned to 32 bytes, except a
+/// predicate.
+enum class Storage : std::uint8_t {
+    Predicate, ///< One LaneMask.
+    Word,      ///< std::uint32_t[32]. Of an 8-bit or 16-bit value, the upper bits may hold anything.
+    Wide,      ///< std::uint64_t[32].
+};
+
+struct OperandType {
+    Storage storage = Storage::Word;
+    /// It says how a literal is converted.
+    bool isFloat = false;
+};
+
+/// `operands` points at the results and then the sources, in the order in which PTX writes them. A result may
+/// be a source too. The function may write all lanes of its results, so the caller keeps the inactive ones,
+/// and it must not trap on what inactive lanes hold.
+using LaneFunction = void (*)(void* const* operands, LaneMask active);
+
+/// An instruction that works only on registers, such as fma.rn.f32, setp.lt.s32 or shfl.sync.down.b32.
+struct Operation {
+    LaneFunction function = nullptr;
+    std::vector<OperandType> results;
+    std::vector<OperandType> sources;
+    InstructionClass kind = InstructionClass::Integer;
+    /// Its last source is a mask of lanes, which must all have arrived before it runs.
+    bool synchronizesWarp = false;
+};
+
+/// `opcode` has all its modifiers. `results` and `sources` count the operands as written, with each side of
+/// "a|b" and each element of "{a, b}" as one. Returns nothing for an unsupported instruction.
+std::optional<Operation> findOperation(std::string_view opcode, int results, int sources);
+
+/// Gives the value that an atomic leaves in memory. `compared` matters only to cas.
+using AtomicFunction = std::uint64_t (*)(std::uint64_t old, std::uint64_t operand, std::uint64_t compared);
+
+/// `operation` is such as "add" and `type` such as "f32". Returns null where there is no such atomic.
+AtomicFunction findAtomic(std::string_view operation, std::string_view type, bool isShared);
+
+} // namespace warpline::ptx

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/base/Units.h"
+
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+/// A person's own CUDA program, and how to compile and start it.
+struct SourceProgram {
+    /// The paths of the files to compile. The first one names the program.
+    std::vector<std::string> files;
+    std::vector<std::string> includeFolders = {};
+    /// Each is NAME or NAME=VALUE, as -D takes it.
+    std::vector<std::string> defines = {};
+    std::vector<std::string> arguments = {};
+    /// Once kernels have run for this long on the CPU, only a sample of their blocks runs. 0 is never.
+    Nanoseconds timeBudget = 30'000'000'000;
+    /// A program that still runs after this long is ended. 0 is never.
+    Nanoseconds timeLimit = 120'000'000'000;
+
+    bool operator==(const SourceProgram&) const = default;
+};
+
+} // namespace warpline
