@@ -3,6 +3,7 @@
 #include "engine/ptx/Work.h"
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct OperandType {
     Storage storage = Storage::Word;
     /// It says how a literal is converted.
     bool isFloat = false;
+    /// A result of cvt may go to a wider register, and this says how it is extended.
+    bool isSigned = false;
 };
 
 /// `operands` points at the results and then the sources, in the order in which PTX writes them. A result may
@@ -38,16 +41,33 @@ struct Operation {
     InstructionClass kind = InstructionClass::Integer;
     /// Its last source is a mask of lanes, which must all have arrived before it runs.
     bool synchronizesWarp = false;
+    /// The carry flag is a predicate that PTX does not write. It is the last of `results`, as in add.cc, or
+    /// the last of `sources`, as in addc.
+    bool writesCarry = false;
+    bool readsCarry = false;
 };
 
 /// `opcode` has all its modifiers. `results` and `sources` count the operands as written, with each side of
 /// "a|b" and each element of "{a, b}" as one. Returns nothing for an unsupported instruction.
 std::optional<Operation> findOperation(std::string_view opcode, int results, int sources);
 
+/// What findOperation takes.
+struct Form {
+    std::string opcode;
+    int results = 0;
+    int sources = 0;
+};
+
+/// Every form that findOperation accepts.
+std::vector<Form> supportedForms();
+
 /// Gives the value that an atomic leaves in memory. `compared` matters only to cas.
 using AtomicFunction = std::uint64_t (*)(std::uint64_t old, std::uint64_t operand, std::uint64_t compared);
 
 /// `operation` is such as "add" and `type` such as "f32". Returns null where there is no such atomic.
 AtomicFunction findAtomic(std::string_view operation, std::string_view type, bool isShared);
+
+/// Every atomic that findAtomic accepts, such as "add.f32".
+std::vector<std::string> supportedAtomics();
 
 } // namespace warpline::ptx
