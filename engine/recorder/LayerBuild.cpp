@@ -1,0 +1,50 @@
+#include "engine/recorder/LayerBuild.h"
+
+#include <array>
+
+namespace warpline::recorder {
+namespace {
+
+/// The layer stands between the program and these functions of the system.
+constexpr std::array wrappedFunctions{
+    "clock",
+    "clock_gettime",
+    "gettimeofday",
+    "time",
+    "timespec_get",
+    "omp_get_wtime",
+    "_ZNSt6chrono3_V212steady_clock3nowEv",
+    "_ZNSt6chrono3_V212system_clock3nowEv",
+    "sleep",
+    "usleep",
+    "nanosleep",
+    "pthread_create",
+    "pthread_join",
+    "_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
+    "_ZNSt6thread4joinEv",
+    "GOMP_parallel",
+    "GOMP_barrier",
+};
+
+} // namespace
+
+std::vector<std::string> layerFlags()
+{
+    return {"-std=c++17", "-Xcompiler", "-fPIC"};
+}
+
+std::vector<std::string> programFlags()
+{
+    // A call's line comes from its return address, which a tail call would lose.
+    return {"-Xcompiler", "-fPIC,-g1,-fno-optimize-sibling-calls"};
+}
+
+std::vector<std::string> linkerFlags()
+{
+    std::vector<std::string> flags{"-Bsymbolic", "-zlazy"};
+    for (const char* name : wrappedFunctions)
+        flags.push_back(std::string("--wrap=") + name);
+    return flags;
+}
+
+} // namespace warpline::recorder
