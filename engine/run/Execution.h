@@ -28,6 +28,8 @@ enum class Ending : std::uint8_t {
     Deadlock,
     TimeLimit,
     OutOfMemory,
+    /// It printed more than any reader could want.
+    OutputLimit,
 };
 
 /// What compiling and running a person's program gave, besides its Program and Trace.
