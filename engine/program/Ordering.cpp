@@ -1,19 +1,21 @@
 #include "engine/program/Ordering.h"
 
 #include <algorithm>
-#include <map>
 
 namespace warpline {
 
 Ordering::Ordering(const Table<StreamId, Stream>& streams)
 {
-    std::map<std::pair<ProcessIndex, GpuOrdinal>, std::size_t> known;
-    for (const Stream& stream : streams) {
-        const std::size_t context =
-            known.try_emplace({stream.process, stream.gpu}, known.size()).first->second;
-        m_contexts.resize(known.size());
-        m_contexts[context].streams.push_back(m_streams.add({stream.kind, context}));
-    }
+    for (const Stream& stream : streams)
+        addStream(stream);
+}
+
+void Ordering::addStream(const Stream& stream)
+{
+    const std::size_t context =
+        m_contextIndices.try_emplace({stream.process, stream.gpu}, m_contextIndices.size()).first->second;
+    m_contexts.resize(m_contextIndices.size());
+    m_contexts[context].streams.push_back(m_streams.add({stream.kind, context}));
 }
 
 Ordering Ordering::of(const Program& program)

@@ -2,6 +2,7 @@
 
 #include "engine/program/Program.h"
 
+#include <map>
 #include <span>
 
 namespace warpline {
@@ -18,6 +19,9 @@ class Ordering {
 public:
     explicit Ordering(const Table<StreamId, Stream>& streams);
     static Ordering of(const Program& program);
+
+    /// For a table of streams that grows.
+    void addStream(const Stream& stream);
 
     /// `stream` may be `none` for a role without one, and `event` likewise.
     void add(CallRole role, StreamId stream, EventId event);
@@ -52,6 +56,7 @@ private:
 
     Table<StreamId, StreamState> m_streams;
     std::vector<Context> m_contexts;
+    std::map<std::pair<ProcessIndex, GpuOrdinal>, std::size_t> m_contextIndices;
     std::size_t m_calls = 0;
     std::vector<Record> m_lastRecords;
     std::vector<Edge> m_edges;

@@ -37,6 +37,9 @@ struct LaunchOptions {
     bool cold = false;
     /// The first launch's blocks are the parents of the later launches.
     bool launchesAreFamily = false;
+    /// The calls were recorded from a person's own program. Its host threads may wait for one another unseen,
+    /// and no call's time may depend on later calls, since the program read its clocks as it went.
+    bool isRecorded = false;
 };
 
 struct Call {
