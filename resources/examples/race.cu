@@ -1,0 +1,49 @@
+// One stream uploads and another computes, but nothing
+// tells the second to wait for the first.
+//
+// Try: set WAIT=1.
+#include <cstdio>
+
+#ifndef WAIT
+#define WAIT 0
+#endif
+
+__global__ void twice(int* data, int n)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        data[i] *= 2;
+}
+
+int main()
+{
+    const int n = 1 << 20;
+    const size_t bytes = n * sizeof(int);
+    int *in, *out, *d_data;
+    cudaMallocHost(&in, bytes);
+    cudaMallocHost(&out, bytes);
+    cudaMalloc(&d_data, bytes);
+    for (int i = 0; i < n; ++i)
+        in[i] = i;
+    cudaStream_t upload, compute;
+    cudaStreamCreate(&upload);
+    cudaStreamCreate(&compute);
+    cudaEvent_t uploaded;
+    cudaEventCreate(&uploaded);
+
+    cudaMemcpyAsync(d_data, in, bytes, cudaMemcpyHostToDevice,
+                    upload);
+    cudaEventRecord(uploaded, upload);
+    if (WAIT)
+        cudaStreamWaitEvent(compute, uploaded);
+    twice<<<n / 256, 256, 0, compute>>>(d_data, n);
+    cudaMemcpyAsync(out, d_data, bytes, cudaMemcpyDeviceToHost,
+                    compute);
+    cudaDeviceSynchronize();
+
+    int wrong = 0;
+    for (int i = 0; i < n; ++i)
+        wrong += out[i] != 2 * in[i];
+    printf("%d of %d elements are wrong.\n", wrong, n);
+    return wrong == 0 ? 0 : 1;
+}
