@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/Units.h"
+#include "engine/run/Experiment.h"
 
 #include <string>
 #include <vector>
@@ -19,7 +20,11 @@ struct SourceProgram {
     Nanoseconds timeBudget = 30'000'000'000;
     /// A program that still runs after this long is ended. 0 is never.
     Nanoseconds timeLimit = 120'000'000'000;
+    /// With --kernel, the file holds only a kernel, and these knobs of the add give the pipeline around it.
+    /// The run then holds only what happens between cudaProfilerStart and cudaProfilerStop.
+    KnobTexts pipeline = {};
 
+    bool isKernelInPipeline() const { return !pipeline.empty(); }
     bool operator==(const SourceProgram&) const = default;
 };
 
