@@ -63,10 +63,14 @@ struct Copy {
     bool async = true;
     /// Above 0, the simulator takes this as the copy's length on an idle GPU.
     Nanoseconds statedTime = 0;
+    /// A pitched copy lists its rows here. Its ranges then give only its buffers and its size.
+    std::vector<Touch> rows = {};
 };
 struct Memset {
     Range target;
     bool async = true;
+    /// As in a Copy.
+    std::vector<Touch> rows = {};
 };
 struct Launch {
     KernelId kernel{};
@@ -125,6 +129,8 @@ struct PeerCopy {
     Range target;
     Range source;
     PeerLink link = PeerLink::Best;
+    /// As in a Copy.
+    std::vector<Touch> rows = {};
 };
 /// cudaMallocAsync
 struct PoolAllocate {

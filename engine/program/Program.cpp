@@ -279,9 +279,13 @@ std::vector<program::Touch> touchesOf(const Program& program, const Call& call)
                    addLaunch,
                    [&](const OneOf<Copy, PeerCopy> auto& copy) {
                        touches = {{copy.source, false}, {copy.target, true}};
+                       if (!copy.rows.empty())
+                           touches = copy.rows;
                    },
                    [&](const Memset& memset) {
                        touches = {{memset.target, true}};
+                       if (!memset.rows.empty())
+                           touches = memset.rows;
                    },
                    [&](const HostRead& read) {
                        touches = {{read.range, false}};

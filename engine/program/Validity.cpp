@@ -46,6 +46,7 @@ public:
     {
         check(copy.target);
         check(copy.source);
+        check(copy.rows);
         require(copy.target.bytes == copy.source.bytes, "copy");
         addTime(copy.statedTime);
     }
@@ -53,13 +54,18 @@ public:
     {
         check(copy.target);
         check(copy.source);
+        check(copy.rows);
         require(copy.target.bytes == copy.source.bytes && copy.link <= PeerLink::Host, "copy");
     }
     void operator()(const program::GraphLaunch& launch) const
     {
         require(m_program.events.contains(launch.start) && !m_program.options.graph, "graph");
     }
-    void operator()(const program::Memset& memset) { check(memset.target); }
+    void operator()(const program::Memset& memset)
+    {
+        check(memset.target);
+        check(memset.rows);
+    }
     void operator()(const program::OneOf<program::Prefetch, program::HostRead> auto& call)
     {
         check(call.range);

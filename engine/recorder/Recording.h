@@ -19,6 +19,8 @@ struct Setup {
     DeviceProfile device;
     int gpuCount = 1;
     Nanoseconds timeBudget = 0;
+    /// The calls before cudaProfilerStart and after cudaProfilerStop run, but are left out of the Recording.
+    bool recordsOnlyProfiledRange = false;
 };
 
 /// What the program did up to its end, whatever that was.
