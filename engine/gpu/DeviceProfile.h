@@ -64,6 +64,7 @@ struct DeviceProfile {
 
     GBps memoryRate = 0;
     GBps peakMemoryRate = 0;
+    double l2CacheMib = 0;
     double memoryLatencyNs = 0;
     double scatteredTraffic = 1;
     double sharedPassCycles = 0;

@@ -1,6 +1,7 @@
 #include "engine/gpu/Figures.h"
 
 #include "engine/base/Error.h"
+#include "engine/gpu/Throughput.h"
 
 #include <algorithm>
 #include <array>
@@ -66,6 +67,8 @@ constexpr auto figureTable = std::to_array<ProfileFigure>({
     {"memory_gbps", &P::memoryRate, minRate, maxRate, "Achieved memory bandwidth, read plus written"},
     {"peak_memory_gbps", &P::peakMemoryRate, minRate, 2 * maxRate, "Memory clock × bus width",
      [](const P& p) { return std::round(p.memoryRate / 0.9 * 100) / 100; }},
+    {"l2_cache_mib", &P::l2CacheMib, 0, 16'384, "L2 cache, for the times of a person's own kernels",
+     [](const P& p) { return throughputOf(p.capability).l2CacheMib; }},
     {"memory_latency_ns", &P::memoryLatencyNs, 0, 100'000,
      "One turn of a loop that loads and stores, unloaded", [](const P& p) { return p.blockLatencyNs / 2; }},
     {"scattered_traffic", &P::scatteredTraffic, 1, 100,

@@ -16,6 +16,28 @@ constexpr bool isPointer(ParameterType type)
     return type != ParameterType::Int && type != ParameterType::LongLong;
 }
 
+/// What the mean block of a launch costs, as estimated from what its code did on the CPU. Cycles are the
+/// SMs'.
+struct BlockCost {
+    /// The block's life if it never has to queue for anything.
+    double latencyCycles = 0;
+    /// For this long it takes its SM's issue slots, or the busiest of its arithmetic pipes.
+    double arithmeticCycles = 0;
+    /// For this long it takes its SM's L1 cache and shared memory.
+    double loadStoreCycles = 0;
+    /// For this long it takes the whole L2 cache.
+    double cacheCycles = 0;
+    /// For this long it takes what the launch's blocks use in turn, such as the address of an atomic.
+    double serialCycles = 0;
+    /// The bytes that it moves to and from its SM, and those of them that miss the L2 cache.
+    double cacheBytes = 0;
+    double memoryBytes = 0;
+    /// The launch as a whole lasts this much longer than its mean blocks would.
+    double tailCycles = 0;
+
+    auto operator<=>(const BlockCost&) const = default;
+};
+
 /// What one thread does, beyond moving the launch's ranges once.
 struct ThreadCost {
     double instructions = 0;
@@ -36,6 +58,8 @@ struct ThreadCost {
     /// Above 0, each block launches a grid of this many such blocks, and the other figures are of their
     /// threads.
     std::int64_t childBlocks = 0;
+    /// A person's own kernel has this in place of all the other figures.
+    std::optional<BlockCost> block = {};
 
     auto operator<=>(const ThreadCost&) const = default;
 };

@@ -25,11 +25,26 @@ void require(bool isPossible, std::string_view what)
         fail(ErrorKind::File, "It is damaged: its program has an impossible {}.", what);
 }
 
+/// Adds up the figures that each block repeats. It is negative if any figure is impossible.
+double workOf(const BlockCost& cost)
+{
+    double sum = 0;
+    for (const double figure : {cost.latencyCycles, cost.arithmeticCycles, cost.loadStoreCycles,
+                                cost.cacheCycles, cost.serialCycles, cost.cacheBytes, cost.memoryBytes}) {
+        if (!isWithin(figure, 0, maxTotalWork))
+            return -1;
+        sum += figure;
+    }
+    return sum;
+}
+
 bool isValid(const Kernel& kernel)
 {
     const ThreadCost& cost = kernel.cost;
-    const std::array figures{cost.instructions, cost.dependentSteps, cost.memoryRounds - 1,
-                             cost.memoryBytes.value_or(0), cost.sharedPasses};
+    const BlockCost block = cost.block.value_or(BlockCost{});
+    const std::array figures{workOf(block),       block.tailCycles,      cost.instructions,
+                             cost.dependentSteps, cost.memoryRounds - 1, cost.memoryBytes.value_or(0),
+                             cost.sharedPasses};
     const auto isType = [](ParameterType type) { return type <= ParameterType::LongLong; };
     return std::ranges::all_of(figures, [](double figure) { return isWithin(figure, 0, 1e18); }) &&
            std::ranges::all_of(kernel.parameters, isType) && isWithin(kernel.registers, 0, 255) &&
@@ -121,6 +136,11 @@ public:
         const double perThread = cost.instructions + cost.dependentSteps + cost.memoryRounds +
                                  cost.memoryBytes.value_or(0) + cost.sharedPasses;
         addTime(launch.statedTime);
+        if (cost.block) {
+            // The slowest clock that a profile may have takes this many nanoseconds a cycle.
+            constexpr double longestCycle = 100;
+            addWork((blocks * workOf(*cost.block) + cost.block->tailCycles) * longestCycle);
+        }
         addWork(blocks * (static_cast<double>(launch.block.count()) * perThread +
                           static_cast<double>(cost.fixedTime)));
     }

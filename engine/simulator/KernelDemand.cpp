@@ -7,6 +7,8 @@ namespace {
 
 /// How sharply a loop turns from waiting on latency to waiting on bandwidth.
 constexpr double kneeSharpness = 1.5;
+/// The same for a BlockCost, between its latency and all that it queues for.
+constexpr double queueSharpness = 3;
 
 struct Traffic {
     double device = 0;
@@ -54,6 +56,40 @@ double linkTime(const Traffic& traffic, double bytesPerAccess, const DeviceProfi
     return (larger + both * (device.uploadSlowdown - 1)) * perByte;
 }
 
+/// `touched` is what the launch's ranges hold. Its traffic is split between the memories as they are.
+void addBlockCost(KernelDemand& demand, const BlockCost& cost, const Traffic& touched, double faultTime,
+                  const DeviceProfile& device)
+{
+    const double cycle = 1000 / device.clockMhz;
+    const auto blocks = static_cast<double>(demand.blocks);
+    const double touchedBytes = std::max(touched.device + touched.linkReads + touched.linkWrites, 1.0);
+    // The L2 cache does not keep the host's memory, so each block that needs a byte fetches it.
+    const double repeats = cost.cacheBytes * blocks / touchedBytes;
+    const Traffic link{.linkReads = touched.linkReads * repeats, .linkWrites = touched.linkWrites * repeats};
+
+    demand.queuesEverywhere = true;
+    demand.blockTime = cost.latencyCycles * cycle;
+    if (touched.linkReads > 0)
+        demand.blockTime += device.mappedLatency * microsecond;
+    demand.serialTime = cost.serialCycles * cycle;
+    demand.drain += cost.tailCycles * cycle;
+    demand.useOf(Resource::Arithmetic) = cost.arithmeticCycles * cycle / device.sms;
+    demand.useOf(Resource::LoadStore) = cost.loadStoreCycles * cycle / device.sms;
+    demand.useOf(Resource::Cache) = cost.cacheCycles * cycle;
+    demand.useOf(Resource::Memory) = cost.memoryBytes * touched.device / touchedBytes / device.memoryRate;
+    demand.useOf(Resource::Link) = (linkTime(link, warpSize * sizeof(float), device) + faultTime) / blocks;
+    demand.useOf(Resource::Launch) = device.blockLaunchNs / device.sms;
+}
+
+/// It is near the longest of `times` where that stands out, and longer where several are alike.
+double smoothMaximum(std::initializer_list<double> times, double sharpness)
+{
+    double sum = 0;
+    for (const double time : times)
+        sum += std::pow(time, sharpness);
+    return std::pow(sum, 1 / sharpness);
+}
+
 } // namespace
 
 double KernelDemand::residentTime(std::int64_t resident) const
@@ -61,10 +97,16 @@ double KernelDemand::residentTime(std::int64_t resident) const
     // Blocks do not split: the SM with the most of them sets the pace of what each SM has for itself.
     const auto fullest = static_cast<double>(roundUp(resident, sms));
     const double moving = static_cast<double>(resident) * useOf(Resource::Memory);
+    if (queuesEverywhere) {
+        const double shared =
+            std::max({useOf(Resource::Memory), useOf(Resource::Cache), useOf(Resource::Link), serialTime});
+        return smoothMaximum({blockTime, static_cast<double>(resident) * shared,
+                              fullest * useOf(Resource::Arithmetic), fullest * useOf(Resource::LoadStore)},
+                             queueSharpness);
+    }
     double waiting = blockTime;
     if (keepsLoading)
-        waiting =
-            std::pow(std::pow(blockTime, kneeSharpness) + std::pow(moving, kneeSharpness), 1 / kneeSharpness);
+        waiting = smoothMaximum({blockTime, moving}, kneeSharpness);
     return std::max({waiting, moving, static_cast<double>(resident) * useOf(Resource::Link),
                      fullest * useOf(Resource::Arithmetic), fullest * useOf(Resource::LoadStore)});
 }
@@ -103,6 +145,10 @@ KernelDemand demandOf(const Program& program, const program::Launch& launch, con
     }
 
     const ThreadCost& cost = program.kernels[launch.kernel].cost;
+    if (cost.block) {
+        addBlockCost(demand, *cost.block, traffic, faultTime, device);
+        return demand;
+    }
     demand.blocks *= std::max<std::int64_t>(cost.childBlocks, 1);
     const double cycle = 1000 / device.clockMhz;
     const auto blocks = static_cast<double>(demand.blocks);

@@ -9,8 +9,8 @@
 namespace warpline::simulator {
 
 /// What all the kernels on a GPU compete for, besides room on the SMs.
-enum class Resource : std::uint8_t { Arithmetic, Memory, Launch, Link, LoadStore };
-constexpr std::size_t resourceCount = 5;
+enum class Resource : std::uint8_t { Arithmetic, Memory, Launch, Link, LoadStore, Cache };
+constexpr std::size_t resourceCount = 6;
 
 /// A launch, reduced to what its blocks need. Times are in nanoseconds.
 struct KernelDemand {
@@ -28,6 +28,10 @@ struct KernelDemand {
     double drain = 0;
     /// Its threads keep loading, so their latency grows smoothly as the memory's queues fill.
     bool keepsLoading = false;
+    /// It comes from a BlockCost, whose blocks queue at every resource.
+    bool queuesEverywhere = false;
+    /// The time for which each block keeps the launch's other blocks waiting.
+    double serialTime = 0;
 
     bool operator==(const KernelDemand&) const = default;
     double& useOf(Resource resource) { return use.at(indexOf(resource)); }

@@ -39,7 +39,9 @@ WARPLINE_FIELDS(Buffer, it.name, it.memory, it.bytes, it.gpu, it.isPlaceholder)
 WARPLINE_FIELDS(Kernel, it.name, it.key, it.parameters, it.registers, it.staticShared, it.usesBarrier,
                 it.cost)
 WARPLINE_FIELDS(ThreadCost, it.instructions, it.dependentSteps, it.accessWidth, it.fixedTime, it.memoryRounds,
-                it.memoryBytes, it.scattering, it.sharedPasses, it.childBlocks)
+                it.memoryBytes, it.scattering, it.sharedPasses, it.childBlocks, it.block)
+WARPLINE_FIELDS(BlockCost, it.latencyCycles, it.arithmeticCycles, it.loadStoreCycles, it.cacheCycles,
+                it.serialCycles, it.cacheBytes, it.memoryBytes, it.tailCycles)
 WARPLINE_FIELDS(SourceLocation, it.line, it.column)
 WARPLINE_FIELDS(Call, it.action, it.stream, it.label, it.chunk, it.thread, it.statement, it.loopIndices)
 WARPLINE_FIELDS(Dim3, it.x, it.y, it.z)
