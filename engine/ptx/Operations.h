@@ -28,14 +28,19 @@ struct OperandType {
     bool isSigned = false;
 };
 
+/// All that is known of one form of an instruction. Rare forms share a function, which reads this.
+struct Definition;
+
 /// `operands` points at the results and then the sources, in the order in which PTX writes them. A result may
 /// be a source too. The function may write all lanes of its results, so the caller keeps the inactive ones,
 /// and it must not trap on what inactive lanes hold.
-using LaneFunction = void (*)(void* const* operands, LaneMask active);
+using LaneFunction = void (*)(void* const* operands, LaneMask active, const Definition* definition);
 
 /// An instruction that works only on registers, such as fma.rn.f32, setp.lt.s32 or shfl.sync.down.b32.
 struct Operation {
     LaneFunction function = nullptr;
+    /// The function's last argument. It lives as long as the process.
+    const Definition* definition = nullptr;
     std::vector<OperandType> results;
     std::vector<OperandType> sources;
     InstructionClass kind = InstructionClass::Integer;
@@ -50,16 +55,6 @@ struct Operation {
 /// `opcode` has all its modifiers. `results` and `sources` count the operands as written, with each side of
 /// "a|b" and each element of "{a, b}" as one. Returns nothing for an unsupported instruction.
 std::optional<Operation> findOperation(std::string_view opcode, int results, int sources);
-
-/// What findOperation takes.
-struct Form {
-    std::string opcode;
-    int results = 0;
-    int sources = 0;
-};
-
-/// Every form that findOperation accepts.
-std::vector<Form> supportedForms();
 
 /// Gives the value that an atomic leaves in memory. `compared` matters only to cas.
 using AtomicFunction = std::uint64_t (*)(std::uint64_t old, std::uint64_t operand, std::uint64_t compared);
