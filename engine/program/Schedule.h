@@ -24,6 +24,8 @@ struct DeclaredBuffer {
     BufferData data = {};
     /// Replaces `data.expected` in an array whose elements each expect something else.
     std::function<std::vector<float>(std::int64_t element)> expectedOfElement = {};
+
+    bool isOnEachGpu() const { return memory == MemoryKind::Device; }
 };
 
 /// A Schedule is a program as a person would write it: declarations, statements and loops.

@@ -20,11 +20,6 @@ struct Placement {
     bool perGpu;
 };
 
-bool isOnEachGpu(const DeclaredBuffer& buffer)
-{
-    return buffer.memory == MemoryKind::Device;
-}
-
 class Unroller {
 public:
     explicit Unroller(const Schedule& source) : m_schedule(source), m_bindings(source.constants) {}
@@ -33,7 +28,7 @@ public:
     {
         for (const auto& [declared, count] : m_schedule.buffers) {
             const Buffer buffer{declared.name, declared.memory, declared.bytes};
-            m_buffers.push_back(addElements(buffer, count, isOnEachGpu(declared), m_program.buffers));
+            m_buffers.push_back(addElements(buffer, count, declared.isOnEachGpu(), m_program.buffers));
         }
         for (const auto& [stream, count] : m_schedule.streams)
             m_streams.push_back(addElements(stream, count, true, m_program.streams));
@@ -382,41 +377,6 @@ private:
 Program unroll(const Schedule& schedule)
 {
     return Unroller(schedule).run();
-}
-
-void addCosts(Program& program, const KernelDefinitions& definitions)
-{
-    Table<KernelId, Kernel> costed;
-    std::map<std::pair<KernelId, ThreadCost>, KernelId> rows;
-    for (Call& call : program.calls) {
-        auto* launch = std::get_if<program::Launch>(&call.action);
-        if (launch == nullptr)
-            continue;
-        const KernelDefinition* definition = definitions[launch->kernel];
-        const ThreadCost cost =
-            definition->cost({integersOf(*launch), launch->grid.count(), launch->block.count()});
-        const auto [row, isNew] = rows.try_emplace({launch->kernel, cost}, idAt<KernelId>(costed.size()));
-        if (isNew) {
-            costed.add(program.kernels[launch->kernel]);
-            costed[row->second].cost = cost;
-        }
-        launch->kernel = row->second;
-    }
-    program.kernels = std::move(costed);
-}
-
-BufferDataTable bufferDataOf(const Schedule& schedule)
-{
-    BufferDataTable table;
-    for (const auto& [declared, count] : schedule.buffers) {
-        const std::int64_t gpus = isOnEachGpu(declared) ? std::ssize(schedule.gpus) : 1;
-        for (std::int64_t i = 0; i < gpus * count; ++i) {
-            BufferData& data = table[table.add(declared.data)];
-            if (declared.expectedOfElement)
-                data.expected = std::bind_front(declared.expectedOfElement, i % count);
-        }
-    }
-    return table;
 }
 
 } // namespace warpline

@@ -1,15 +1,11 @@
 #include "engine/program/script/TermReader.h"
 
-#include "engine/base/Text.h"
-#include "engine/program/BusyKernel.h"
 #include "engine/program/script/UnknownCalls.h"
 
 namespace warpline::script {
 namespace {
 
 using namespace schedule;
-
-constexpr std::size_t maxTouches = 16;
 
 class CallReader {
 public:
@@ -23,7 +19,9 @@ public:
     Issue read()
     {
         const Token& name = m_tokens.expect(Token::Kind::Name, "a declaration, a loop or a call");
-        Issue call = m_tokens.peek().is("<<<") || m_tokens.peek().is("<") ? launch(name) : function(name);
+        const bool isLaunch = m_tokens.peek().is("<<<") || m_tokens.peek().is("<");
+        Issue call =
+            isLaunch ? readLaunch(name, m_tokens, m_terms, m_context, m_schedule, m_chunk) : function(name);
         if (m_tokens.accept("as"))
             call.label = label();
         return call;
@@ -48,7 +46,7 @@ private:
         at(name.location,
            [&] { readBracketedArguments(m_tokens, found->form, [&] { call = found->read(*this); }); });
         if (auto* work = std::get_if<HostWork>(&call.action)) {
-            while (readTouches(work->touches)) {
+            while (m_terms.touches(work->touches, &m_chunk)) {
             }
             call.label.chunk = m_chunk;
         } else if (auto* hostFunction = std::get_if<HostFunction>(&call.action)) {
@@ -196,22 +194,9 @@ private:
         while (true) {
             if (m_tokens.accept("time"))
                 function.time = m_terms.time();
-            else if (!readTouches(function.touches))
+            else if (!m_terms.touches(function.touches, &m_chunk))
                 return;
         }
-    }
-
-    bool readTouches(std::vector<Touch>& touches)
-    {
-        const bool writes = m_tokens.accept("writes");
-        if (!writes && !m_tokens.accept("reads"))
-            return false;
-        do
-            touches.push_back({range(), writes});
-        while (m_tokens.accept(","));
-        if (touches.size() > maxTouches)
-            failAt(m_tokens.peek().location, "One call can read and write {} ranges.", maxTouches);
-        return true;
     }
 
     Label label()
@@ -230,97 +215,6 @@ private:
         if (!m_tokens.peek().endsStatement())
             label.chunk = m_terms.number();
         return label;
-    }
-
-    void readArguments(Launch& launch)
-    {
-        std::vector<std::string> names;
-        for (const Parameter& parameter : launch.kernel->parameters)
-            names.emplace_back(parameter.name);
-        const auto require = [&](bool found) {
-            if (!found)
-                failAt(m_tokens.peek().location, "{} takes ({}).", launch.kernel->name, joined(names, ", "));
-        };
-        for (const Parameter& parameter : launch.kernel->parameters) {
-            require(!m_tokens.peek().is(")") && (launch.arguments.empty() || m_tokens.accept(",")));
-            launch.arguments.push_back(isPointer(parameter.type) ? Argument(range()) : m_terms.number());
-        }
-        require(m_tokens.peek().is(")"));
-    }
-
-    /// Returns the stated time, if any.
-    std::optional<Expr> readClauses(Launch& launch)
-    {
-        std::optional<Expr> time;
-        while (true) {
-            if (m_tokens.accept("time"))
-                time = m_terms.time();
-            else if (m_tokens.accept("registers"))
-                launch.registers = static_cast<int>(m_terms.constant("The registers", 1, 255));
-            else if (!readTouches(launch.touches))
-                return time;
-        }
-    }
-
-    [[noreturn]] void failUnknownKernel(const Token& token, const std::string& name) const
-    {
-        std::vector<std::string> known;
-        for (const KernelDefinition* kernel : m_context.kernels)
-            known.emplace_back(kernel->name);
-        failAt(token.location,
-               "{0} is no built-in kernel.{1} A kernel of your own has no arguments and states its length, "
-               "as in {0}<<<full, 256>>>() time 3ms.",
-               name, didYouMean(name, known));
-    }
-
-    Issue launch(const Token& token)
-    {
-        std::string name = token.text;
-        if (m_tokens.accept("<")) {
-            name += "<" + m_tokens.expect(Token::Kind::Number, "\"<<<\"").text + ">";
-            m_tokens.expect(">");
-        }
-        const auto builtIn = std::ranges::find(m_context.kernels, name, &KernelDefinition::name);
-        const bool isUserKernel = builtIn == m_context.kernels.end();
-        Launch launch{isUserKernel ? &busyKernel() : *builtIn};
-
-        m_tokens.expect("<<<");
-        launch.grid = m_terms.grid();
-        m_tokens.expect(",");
-        launch.block = m_terms.number();
-        launch.shared = m_tokens.accept(",") ? m_terms.number() : 0;
-        const StreamRef stream = optionalStream();
-        m_tokens.expect(">>>");
-        m_tokens.expect("(");
-        if (!isUserKernel)
-            readArguments(launch);
-        if (!m_tokens.accept(")"))
-            failUnknownKernel(token, name);
-        const std::optional<Expr> time = readClauses(launch);
-        if (isUserKernel && !time)
-            failUnknownKernel(token, name);
-
-        launch.grid = launch.grid.substituted([&](const std::string& word) {
-            return word == "full" ? residentBlocksOf(launch) : Expr::named(word);
-        });
-        if (isUserKernel) {
-            launch.name = name;
-            launch.arguments = {*time, residentBlocksOf(launch)};
-        } else {
-            launch.statedTime = time.value_or(0);
-        }
-        return {launch, stream, chunkLabel(name)};
-    }
-
-    std::int64_t residentBlocksOf(const Launch& launch) const
-    {
-        const std::optional<std::int64_t> block = m_schedule.constantValue(launch.block);
-        const std::optional<Bytes> shared = m_schedule.constantValue(launch.shared);
-        if (!block || !shared)
-            fail(ErrorKind::Usage, "With \"full\" or a stated length, the block and its shared memory must "
-                                   "not depend on a loop.");
-        return maxResidentBlocks(checkedResources(*launch.kernel, *block, *shared, launch.registers),
-                                 m_context.device);
     }
 
     Tokens& m_tokens;

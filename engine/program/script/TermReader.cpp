@@ -250,4 +250,18 @@ GraphRef TermReader::graph()
     return element<GraphRef>(Kind::Graph);
 }
 
+bool TermReader::touches(std::vector<schedule::Touch>& list, std::optional<Expr>* part)
+{
+    constexpr std::size_t maxTouches = 16;
+    const bool writes = m_tokens.accept("writes");
+    if (!writes && !m_tokens.accept("reads"))
+        return false;
+    do
+        list.push_back({range(part), writes});
+    while (m_tokens.accept(","));
+    if (list.size() > maxTouches)
+        failAt(m_tokens.peek().location, "One call can read and write {} ranges.", maxTouches);
+    return true;
+}
+
 } // namespace warpline::script

@@ -29,6 +29,8 @@ public:
     schedule::BufferRef buffer();
     /// Sets `part` where the range is written as [PART of PARTS].
     schedule::Range range(std::optional<Expr>* part = nullptr);
+    /// Adds one "reads" or "writes" clause to `list`. Returns false where none follows.
+    bool touches(std::vector<schedule::Touch>& list, std::optional<Expr>* part);
     schedule::StreamRef stream();
     schedule::EventRef event();
     schedule::GraphRef graph();
@@ -63,5 +65,9 @@ void readBracketedArguments(Tokens& tokens, std::string_view form, const std::fu
 /// Reads one CUDA call or launch, with the clauses after it. `loopIndex` is the innermost loop's index.
 schedule::Issue readCall(Tokens& tokens, TermReader& terms, const Context& context, const Schedule& schedule,
                          const std::optional<Expr>& loopIndex);
+
+/// Reads the rest of a launch whose kernel's name has been read.
+schedule::Issue readLaunch(const Token& name, Tokens& tokens, TermReader& terms, const Context& context,
+                           const Schedule& schedule, const std::optional<Expr>& loopIndex);
 
 } // namespace warpline::script
