@@ -197,7 +197,7 @@ Finding uncheckedFinding(const Run& run, const std::vector<CallId>& unchecked)
         names.push_back(fmt::format("{} more", groups.size() - maxNamed));
 
     const std::string subject =
-        unchecked.size() == 1 ? "1 launch names" : withCommas(std::ssize(unchecked)) + " launches name";
+        unchecked.size() == 1 ? "1 operation names" : withCommas(std::ssize(unchecked)) + " operations name";
     Finding finding{.id = std::string(uncheckedFindingId),
                     .isWarning = false,
                     .title = "Not checked for races",

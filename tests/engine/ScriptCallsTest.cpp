@@ -1,14 +1,13 @@
-// The rules for graphs, pools, peer copies and the other calls that go beyond plain streams.
+// The rules for pools, peer copies and the other calls that go beyond plain streams.
 
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/program/PeerRoute.h"
 #include "engine/program/Races.h"
-#include "engine/program/codegen/CudaSource.h"
 #include "engine/program/script/Script.h"
 #include "engine/reports/Headline.h"
-#include "tests/engine/Expect.h"
+#include "tests/engine/Scripts.h"
 
 namespace warpline::test {
 namespace {
@@ -16,32 +15,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-/// Each pair is a script's second line, and words of the error that it must give.
-using Refusals = std::initializer_list<std::pair<const char*, const char*>>;
-
-Experiment scriptWith(const std::string& text, const KnobTexts& knobs = {})
-{
-    return withKnobs(makeExperiment({{"script", text}}), knobs);
-}
-
-Program programOfScript(const std::string& text, std::string_view device = "h100")
-{
-    return buildProgram(scriptWith(text), builtInProfile(device));
-}
-
-std::string exportOfScript(const std::string& text, const KnobTexts& knobs = {})
-{
-    return textOf(cudaSourceOf(scriptWith(text, knobs), builtInProfile("h100")).lines);
-}
-
-void expectRefusals(std::string_view declarations, Refusals refusals, std::string_view device = "h100")
-{
-    for (const auto& [line, message] : refusals) {
-        const std::string text = fmt::format("{}\n{}", declarations, line);
-        EXPECT_THAT([&] { programOfScript(text, device); }, failsWith(message)) << line;
-    }
-}
 
 /// Gives each call as its function, label and stream.
 std::vector<std::string> callsAsText(const Program& program)
@@ -240,125 +213,10 @@ TEST(ScriptCalls, WhatCudaAllowsIsAccepted)
 constexpr std::string_view captureDeclarations =
     "devices 2; device d = 64, t = 64; pinned h = 64; pageable p = 64; stream s, u; event e; graph g";
 
-TEST(StreamCapture, WhatCudaRefusesDuringOneIsRefused)
-{
-    for (const auto& [inside, message] :
-         Refusals{{"cudaStreamBeginCapture(u)", "one graph at a time"},
-                  {"cudaStreamEndCapture(u, g)", "No capture began in u"},
-                  {"cudaStreamSynchronize(s)", "does not allow cudaStreamSynchronize"},
-                  {"cudaStreamQuery(s)", "does not allow cudaStreamQuery"},
-                  {"cudaDeviceSynchronize()", "does not allow cudaDeviceSynchronize"},
-                  {"cudaMalloc(t)", "does not allow cudaMalloc"},
-                  {"cudaHostRegister(p)", "does not allow cudaHostRegister"},
-                  {"cudaMemcpy(d, h)", "uses the legacy default stream"},
-                  {"cudaEventRecord(e, s); cudaEventSynchronize(e)", "last recorded in a capture"},
-                  {"cudaEventRecord(e, s); cudaEventQuery(e)", "last recorded in a capture"},
-                  {"cudaEventRecord(e, u); cudaStreamWaitEvent(s, e)", "recorded in this capture"},
-                  {"cudaEventRecord(e, s); cudaStreamWaitEvent(0, e)", "cannot join a capture"},
-                  {"cudaEventRecord(e, s); cudaStreamWaitEvent(u, e); cudaMemsetAsync(d, u)",
-                   "u has captured work that s does not wait for"},
-                  {"cudaEventRecord(e, s); cudaSetDevice(1); cudaStreamWaitEvent(u, e@0)", "runs on one GPU"},
-                  {"cudaMemcpyPeerAsync(d@1, d, s)", "cannot hold cudaMemcpyPeerAsync"},
-                  {"cudaMemcpyAsync(d, p, s)", "cannot copy pageable memory"},
-                  {"cudaMallocAsync(t, s)", "The graph allocates t and does not free it"},
-                  {"cudaFreeAsync(t, s)", "can free only what it allocates"}}) {
-        const std::string text = fmt::format(
-            "{}\ncudaStreamBeginCapture(s)\n{}\ncudaStreamEndCapture(s, g); cudaGraphLaunch(g, s)",
-            captureDeclarations, inside);
-        EXPECT_THAT(errorOfScript(text), HasSubstr(message)) << inside;
-    }
-}
-
-TEST(StreamCapture, MistakesAroundOneAreRefused)
-{
-    expectRefusals(
-        captureDeclarations,
-        {{"cudaStreamBeginCapture(0)", "cannot capture the legacy default stream"},
-         {"hostWork(1us); cudaStreamBeginCapture(s)", "column 16: This capture never ends"},
-         {"cudaGraphLaunch(g, s)", "Nothing has been captured into g"},
-         {"hostWork(1us); cudaStreamBeginCapture(s); cudaStreamEndCapture(s, g)",
-          "column 16: This capture's graph is never launched"},
-         {"for i in 0..2 { cudaStreamBeginCapture(s); cudaStreamEndCapture(s, g) }; cudaGraphLaunch(g)",
-          "before another capture replaces g"},
-         {"cudaHostRegister(p); cudaStreamBeginCapture(s); cudaMemcpyAsync(d, p, s); "
-          "cudaStreamEndCapture(s, g); cudaGraphLaunch(g, s)",
-          "when p is not registered yet, and it cannot copy pageable memory. Declare p as pinned"},
-         {"cudaGraphLaunch(s, g)", "s is a stream, where a graph is needed"},
-         {"cudaStreamBeginCapture(s); cudaEventRecord(e, s); cudaStreamEndCapture(s, g); "
-          "cudaStreamWaitEvent(u, e)",
-          "last recorded in a capture"},
-         {"cudaMallocAsync(t, s); cudaStreamBeginCapture(s); cudaMemsetAsync(t, s); "
-          "cudaStreamEndCapture(s, g); cudaGraphLaunch(g, s)",
-          "when t has no address yet"},
-         {"cudaStreamBeginCapture(s); cudaMemsetAsync(t, s); cudaStreamEndCapture(s, g); "
-          "cudaFree(t); cudaGraphLaunch(g, s)",
-          "t has been freed"}});
-}
-
-/// Lists the labels of a simulated run's operations in the order of their starts.
-std::vector<std::string> workInOrder(const Experiment& experiment)
-{
-    const RunPtr run = simulate(experiment, builtInProfile("textbook"));
-    std::vector<Operation> operations(run->trace.operations.begin(), run->trace.operations.end());
-    std::ranges::stable_sort(operations, {}, &Operation::start);
-    std::vector<std::string> labels;
-    for (const Operation& operation : operations)
-        labels.push_back(run->trace.labelOf(operation));
-    return labels;
-}
-
 TEST(ScriptCalls, AHostFunctionsLabelStandsApartFromItsNumber)
 {
     EXPECT_THAT(workInOrder(scriptWith("cudaLaunchHostFunc(0); for i in 0..1 { cudaLaunchHostFunc(0) }")),
                 ElementsAre("host function", "host function 0"));
-}
-
-constexpr const char* forkingGraph = R"(stream s, u, other; event fork, join; graph g
-cudaStreamBeginCapture(s)
-cudaEventRecord(fork, s); cudaStreamWaitEvent(u, fork)
-A<<<1, 1, 0, s>>>() time 1ms; B<<<1, 1, 0, u>>>() time 2ms
-Beside<<<1, 1, 0, other>>>() time 4ms
-cudaEventRecord(join, u); cudaStreamWaitEvent(s, join)
-cudaStreamEndCapture(s, g)
-cudaGraphLaunch(g, s); cudaGraphLaunch(g, u))";
-
-TEST(StreamCapture, AGraphRunsAtEachLaunchAndNotWhenItIsCaptured)
-{
-    const std::string capture = "stream s; graph g\ncudaStreamBeginCapture(s); A<<<1, 1, 0, s>>>() time 1ms; "
-                                "cudaStreamEndCapture(s, g)\nB<<<1, 1, 0, s>>>() time 1ms\n";
-    EXPECT_THAT(workInOrder(scriptWith(capture + "cudaGraphLaunch(g, s); cudaGraphLaunch(g, s)")),
-                ElementsAre("B", "A", "A"));
-    // The branches overlap, and the two launches take turns even in different streams.
-    EXPECT_EQ(simulate(scriptWith(forkingGraph), builtInProfile("textbook"))->totalTime(), 4 * millisecond);
-}
-
-TEST(StreamCapture, InOneStreamAGraphHoldsTheSameWorkAndNothingOverlaps)
-{
-    const Experiment serial = scriptWith(forkingGraph, {{"one-stream", "on"}});
-    EXPECT_THAT(workInOrder(serial), ElementsAre("Beside", "A", "B", "A", "B"));
-    EXPECT_EQ(simulate(serial, builtInProfile("textbook"))->totalTime(), 10 * millisecond);
-    for (const std::string& text : exampleScripts())
-        EXPECT_THAT(workInOrder(scriptWith(text, {{"one-stream", "on"}})),
-                    testing::UnorderedElementsAreArray(workInOrder(scriptWith(text))));
-
-    const Experiment partly = scriptWith("stream s[2]; graph g; cudaStreamBeginCapture(s[0])\n"
-                                         "for i in 0..2 { K<<<1, 1, 0, s[i]>>>() time 1ms }\n"
-                                         "cudaStreamEndCapture(s[0], g); cudaGraphLaunch(g)",
-                                         {{"one-stream", "on"}});
-    EXPECT_THAT([&] { workInOrder(partly); }, failsWith("captured in only some turns"));
-}
-
-TEST(StreamCapture, TheGraphKnobNamesWhatItCannotTake)
-{
-    for (const auto& [line, message] :
-         Refusals{{"cudaStreamBeginCapture(s); cudaStreamEndCapture(s, g)", "captures a graph of its own"},
-                  {"cudaEventQuery(e)", "cannot take cudaEventQuery"},
-                  {"nvtxRangePush(\"a\"); nvtxRangePop()", "cannot take nvtxRangePush"},
-                  {"cudaMallocAsync(d, s)", "does not free it"}}) {
-        const Experiment experiment =
-            scriptWith(fmt::format("device d = 4; stream s; event e; graph g\n{}", line), {{"graph", "on"}});
-        EXPECT_THAT([&] { buildProgram(experiment, builtInProfile("h100")); }, failsWith(message)) << line;
-    }
 }
 
 TEST(ManagedAccess, WithoutConcurrentAccessAnyWaitThatLeavesTheGpusIdleWillDo)
@@ -431,67 +289,6 @@ TEST(UnknownCalls, AMisspellingGetsTheCallThatWasMeant)
                                                {"strem", "stream"}})
         EXPECT_THAT(errorOfScript(fmt::format("{}(a)", typed)),
                     HasSubstr(fmt::format("Did you mean {}?", meant)));
-}
-
-TEST(ExportedCalls, PeerAccessIsOnUnlessTheLinkIsTheHost)
-{
-    const std::string text = "devices 2; device d = 64; cudaMemcpyPeerAsync(d@1, d)";
-    for (const auto& [choice, link] : {std::pair{"auto", PeerLink::Best}, std::pair{"pcie", PeerLink::Pcie},
-                                       std::pair{"host", PeerLink::Host}}) {
-        const KnobTexts knobs{{"peer-link", choice}, {"gpus", "2,5"}};
-        const Program built = buildProgram(scriptWith(text, knobs), builtInProfile("h100"));
-        EXPECT_EQ(std::get<program::PeerCopy>(built.calls[CallId{}].action).link, link);
-        const std::string code = exportOfScript(text, knobs);
-        EXPECT_THAT(code,
-                    HasSubstr("cudaMemcpyPeerAsync(d[1], devices[1], d[current], devices[current], 64)"));
-        EXPECT_EQ(contains(code, "enablePeerAccess(5, 2);"), link != PeerLink::Host) << choice;
-    }
-}
-
-TEST(ExportedCalls, ACaptureIsMadeOnceUnlessItDoesMoreThanCapture)
-{
-    const auto exported = [](std::string_view inside, std::string_view after) {
-        return exportOfScript(fmt::format("device d = 64; stream s; graph work\ncudaStreamBeginCapture(s); "
-                                          "cudaMemsetAsync(d, s); {}\ncudaStreamEndCapture(s, work); "
-                                          "cudaGraphLaunch(work, s); {}",
-                                          inside, after));
-    };
-    EXPECT_THAT(exported("", ""), HasSubstr(R"(
-    if (work.needsCapture()) {
-        CHECK(beginCapture(s));
-        CHECK(cudaMemsetAsync(d, 0, 64, s));
-        CHECK(endCapture(s, work));
-    }
-    CHECK(cudaGraphLaunch(work.executable(), s));
-)"));
-    for (const std::string& code : {exported("hostWork(1us)", ""), exported("", "cudaFreeAsync(d, s)")}) {
-        EXPECT_THAT(code, Not(HasSubstr("work.needsCapture()")));
-        EXPECT_THAT(code, HasSubstr("work.clear();"));
-        EXPECT_THAT(code, HasSubstr("// Its times include capturing the graphs"));
-    }
-}
-
-TEST(ExportedCalls, GraphsKeepTheirKernelsPriorities)
-{
-    for (const std::string& code :
-         {exportOfScript(forkingGraph),
-          exportOfScript("stream s; K<<<1, 1, 0, s>>>() time 1ms", {{"graph", "on"}})})
-        EXPECT_THAT(code, HasSubstr("cudaGraphInstantiateFlagUseNodePriority"));
-}
-
-TEST(ExportedCalls, EachRepeatBeginsWithPageableMemory)
-{
-    EXPECT_THAT(exportOfScript("pageable p = 64; cudaHostRegister(p)"),
-                HasSubstr("void reset()\n{\n    unregisterIfPinned(p);\n}"));
-}
-
-TEST(ExportedCalls, AKernelOfStatedLengthTouchesOnlyMemoryOutsideTheDevice)
-{
-    const std::string start =
-        "device d = 64; mapped near = 64; managed m = 64; K<<<1, 1>>>() time 1ms writes d";
-    EXPECT_THAT(exportOfScript(start), Not(HasSubstr("busyTouching")));
-    EXPECT_THAT(exportOfScript(start + " reads near[8, 16] writes m"),
-                HasSubstr("touching({reads(near + 2, 16), writes(m, 64)}));"));
 }
 
 } // namespace

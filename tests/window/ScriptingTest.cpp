@@ -42,7 +42,7 @@ cudaMemcpyPeerAsync(d@1, d, s) as "send"
 cudaLaunchHostFunc(s) time 2ms as "save")"}}));
     settle();
     EXPECT_THAT(find<QTextBrowser>("Findings").toPlainText().toStdString(),
-                HasSubstr("2 launches name no ranges: K (line 2) and save (line 4)"));
+                HasSubstr("2 operations name no ranges: K (line 2) and save (line 4)"));
     const auto detailsOfBar = [this](std::string_view label) {
         QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar(label));
         return find<QTextBrowser>("Details").toPlainText().toStdString();

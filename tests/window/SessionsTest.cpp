@@ -2,110 +2,19 @@
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
 #include "tests/support/TraceFiles.h"
-#include "tests/window/WindowTest.h"
+#include "tests/window/Sitting.h"
 #include "ui/Text.h"
 #include "ui/timeline/TimelineView.h"
 
-#include <QAbstractButton>
-#include <QAbstractItemModelTester>
-#include <QDropEvent>
 #include <QFileDialog>
-#include <QListWidget>
 #include <QMessageBox>
-#include <QMimeData>
 #include <QPlainTextEdit>
-#include <QPushButton>
 #include <QSlider>
 #include <QTableView>
 #include <QTest>
-#include <QTextBrowser>
 
 namespace warpline::test {
 namespace {
-
-class Sitting : public WindowTest {
-protected:
-    void drop(const std::string& path)
-    {
-        QMimeData data;
-        data.setUrls({QUrl::fromLocalFile(ui::qt(path))});
-        QDragEnterEvent enter({400, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QDropEvent letGo({400, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QApplication::sendEvent(window.get(), &enter);
-        QApplication::sendEvent(window.get(), &letGo);
-        settle();
-    }
-
-    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
-    {
-        window->activateWindow();
-        ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
-        timeline().setFocus();
-        QTest::keyClick(&timeline(), key, modifiers);
-        settle();
-    }
-
-    void clickRow(const QString& table, int row)
-    {
-        auto& view = find<QAbstractItemView>(table);
-        QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
-                          view.visualRect(view.model()->index(row, 0)).center());
-        settle();
-    }
-
-    void setChunks(const QString& chunks)
-    {
-        type("Chunks value", chunks);
-        settle();
-    }
-
-    void answerWith(const QString& text)
-    {
-        const auto* box = window->findChild<QMessageBox*>();
-        ASSERT_NE(box, nullptr);
-        for (QAbstractButton* button : box->buttons()) {
-            if (button->text() == text)
-                button->click();
-        }
-        QTest::qWait(5);
-        settle();
-    }
-
-    void saveWithNotes(const std::string& path, const std::string& notes)
-    {
-        models->history.setNotes(notes);
-        models->documents.save(ui::qt(path));
-        settle();
-    }
-
-    /// Opens the session in a second window's models, and saves other notes in it.
-    static void saveInOtherWindow(const std::string& path, const std::string& notes)
-    {
-        ui::Models other(std::make_shared<PretendGpu>(), {});
-        other.documents.open({ui::qt(path)});
-        ASSERT_TRUE(QTest::qWaitFor([&] { return !other.jobs.isBusy(); }, 60'000));
-        other.history.setNotes(notes);
-        other.documents.save(ui::qt(path));
-        ASSERT_TRUE(QTest::qWaitFor([&] { return !other.jobs.isBusy(); }, 60'000));
-    }
-
-    static std::string notesIn(const std::string& path) { return openFile(path).session.notes; }
-
-    /// Writes three runs, of 2, 3 and 4 chunks. The last is the current one.
-    std::string writeThreeRuns() const
-    {
-        Session session{.notes = "three runs"};
-        for (const char* flags : {"chunks=2", "chunks=3", "chunks=4"})
-            session.runs.push_back({.run = simulated(flags), .name = flags});
-        saveSession(session, folder.file("three.warpline"));
-        return folder.file("three.warpline");
-    }
-
-    std::int64_t chunks() const { return current().experiment().number(knobs::chunks); }
-
-    TemporaryFolder folder;
-    const std::string capture = dataFile("traces/h200-depth-pinned.sqlite.gz");
-};
 
 TEST_F(Sitting, UndoGoesBackAWholeDrag)
 {
@@ -437,97 +346,6 @@ TEST_F(Sitting, WorkComesBackAfterACrashAndNotAfterACleanExit)
     window->close();
     answer(QMessageBox::Discard);
     EXPECT_FALSE(hasCopy());
-}
-
-TEST_F(Sitting, ATraceCanBeFocusedSearchedAndSummed)
-{
-    open();
-    drop(capture);
-    EXPECT_FALSE(shows("Chunks"));
-    const QAbstractItemModelTester ranges(find<QTableView>("NVTX ranges").model());
-    EXPECT_EQ(textOf("Span"), "659 ms");
-    clickRow("NVTX ranges", 1);
-    EXPECT_THAT(textOf("Trace facts"), HasSubstr("8 kernels"));
-    EXPECT_THAT(textOf("Timing note"), HasSubstr("limited to the range “pipeline”"));
-    click("Focus");
-    settle();
-    EXPECT_THAT(textOf("Trace facts"), HasSubstr("16 kernels"));
-
-    type("Search", "ADD(");
-    EXPECT_EQ(textOf("Matches"), "1/16");
-    EXPECT_EQ(selectedLabel(), "add");
-    openTab("Summary");
-    const QAbstractItemModelTester totals(find<QTableView>("Summary").model());
-    clickRow("Summary by", 1);
-    clickRow("Summary", 0);
-    EXPECT_EQ(std::ranges::count(timeline().view().highlighted, true), 35);
-
-    click("Back to the knobs");
-    settle();
-    EXPECT_EQ(current().trace.source, Source::Simulated);
-    EXPECT_TRUE(shows("Chunks"));
-}
-
-TEST_F(Sitting, TheSameRangeOfTwoCapturesIsComparedFromItsStart)
-{
-    open();
-    drop(dataFile("traces/h200-serial-pinned.sqlite.gz"));
-    clickRow("NVTX ranges", 1);
-    click("Pin as baseline");
-    settle();
-    drop(capture);
-    clickRow("NVTX ranges", 1);
-    click("Keep");
-    settle();
-    EXPECT_EQ(timeline().scene().back().heading(), "h200-depth-pinned.sqlite.gz, the range “pipeline”");
-    EXPECT_LT(ui::lengthOf(timeline().scene()), 11 * millisecond);
-    EXPECT_EQ(textOf("Speed-up"), "1.41×");
-}
-
-TEST_F(Sitting, RunningUnderNsysShowsBothTimelinesWithALinkedSelection)
-{
-    const ScopedVariable nsys("WARPLINE_NSYS", makePretendNsys(folder.path()));
-    open(true);
-    press(Qt::Key_F5, Qt::ShiftModifier);
-    saveAs(folder.file("s.warpline"));
-    settle();
-    ASSERT_EQ(timeline().scene().front().role, ui::Section::Role::Nsys);
-    EXPECT_THAT(find<QTextBrowser>("Findings").toPlainText().toStdString(), HasSubstr("32 of 32 operations"));
-    EXPECT_EQ(models->documents.currentReport().parent_path(), folder.path());
-    EXPECT_EQ(openFile(folder.file("s.warpline")).session.runs.size(), 2);
-
-    QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar("C5"));
-    const ui::Selection twin = ui::twinOf(timeline().scene(), timeline().view().selection.value()).value();
-    EXPECT_EQ(labelOf(timeline().scene()[twin.section].shown->trace(), twin.item), "C5");
-    EXPECT_THAT(find<QTextBrowser>("Details").toPlainText().toStdString(), HasSubstr("In nsys"));
-}
-
-TEST_F(Sitting, ACaptureByHandOpensBesideItsRun)
-{
-    open();
-    drop(dataFile("sessions/h100-sweep.warpline"));
-    drop(dataFile("traces/h100-sweep.sqlite.gz"));
-    ASSERT_NE(models->scene.visible().correlation, nullptr);
-    EXPECT_EQ(models->scene.visible().correlation->matched(), 16);
-}
-
-TEST_F(Sitting, ALoneShortOperationAmongManyStaysVisible)
-{
-    open();
-    warpline::Run run = *simulated("");
-    run.trace = madeUpTrace(300'000);
-    Operation lone = run.trace.operations[idAt<OpId>(150'000)];
-    lone.kind = OpKind::Memset;
-    lone.end = lone.start;
-    const OpId id = run.trace.operations.add(lone);
-    models->scene.present(
-        {ui::prepareToShow(analyzeRun(std::make_shared<const warpline::Run>(std::move(run))))});
-    settle();
-    const ui::Located bar = ui::locate(timeline().lanes(), timeline().scene(), {0, ItemRef::of(id)}).value();
-    const QRectF place = timeline().lanes().rectOf(*bar.box, lone.start, lone.end);
-    EXPECT_GT(
-        timeline().grab().toImage().pixelColor(qRound(place.left()), qRound(place.center().y())).saturation(),
-        100);
 }
 
 } // namespace
