@@ -77,6 +77,7 @@ std::vector<Lane> hostLanes(const Trace& trace)
         else if (hasSeveralThreads)
             name = fmt::format("{} {}", holdsCalls ? "Calls" : "Ranges", trace.threads[thread].name);
         lanes.push_back({std::move(name), true, intoRows(std::move(items))});
+        lanes.back().holdsRanges = !holdsCalls;
     }
     return lanes;
 }
@@ -88,9 +89,11 @@ void addProjectionLanes(const Trace& trace, std::vector<Lane>& lanes)
         const Projection& each = trace.projections[i];
         gpus[each.gpu].push_back({each.time.start, each.time.end, 0, {ItemRef::Table::Projections, i}});
     }
-    for (auto& [gpu, items] : gpus)
+    for (auto& [gpu, items] : gpus) {
         lanes.push_back({trace.devices.size() > 1 ? fmt::format("GPU {} ranges", gpu) : "Ranges on GPU", true,
                          intoRows(std::move(items))});
+        lanes.back().holdsRanges = true;
+    }
 }
 
 void addEngineLanes(const Trace& trace, const Summary& summary, std::vector<Lane>& lanes)
@@ -102,7 +105,12 @@ void addEngineLanes(const Trace& trace, const Summary& summary, std::vector<Lane
     }
     if (std::vector<Item>& functions = engines[{0, Engine::Host}]; !functions.empty())
         lanes.push_back({engineLabel(trace, 0, Engine::Host), false, intoRows(std::move(functions))});
+    // One GPU keeps its idle lanes, so that they hold still while a knob turns. Several would fill the
+    // screen.
+    const bool hidesIdle = trace.devices.size() > 1 && !trace.operations.empty();
     for (const EngineUse& use : summary.engines) {
+        if (hidesIdle && !engines.contains({use.gpu, use.engine}))
+            continue;
         lanes.push_back({engineLabel(trace, use.gpu, use.engine), false,
                          intoRows(std::move(engines[{use.gpu, use.engine}]))});
         if (!trace.operations.empty())

@@ -39,6 +39,8 @@ struct Lane {
     std::vector<Row> rows;
     /// Only an engine's lane has one.
     std::optional<double> busyShare = {};
+    /// Its bars are NVTX ranges, which say nothing without their names.
+    bool holdsRanges = false;
 };
 
 std::vector<Lane> lanesOf(const Trace& trace, const Summary& summary, LaneMode mode);

@@ -1,4 +1,5 @@
 #include "engine/base/Files.h"
+#include "engine/workloads/Workloads.h"
 #include "tests/window/WindowTest.h"
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"
@@ -46,6 +47,23 @@ TEST_F(Timeline, AClickSelectsAndExplains)
     press(Qt::Key_Escape);
     EXPECT_EQ(selectedLabel(), "");
     EXPECT_TRUE(shows("Findings"));
+}
+
+TEST_F(Timeline, ACrowdedPictureKeepsRoomForRangeNamesAndGivesNoneToIdleEngines)
+{
+    models->experiment.setKnobs(makeExperiment({{"script", R"(devices 2; device d = 1MiB
+        nvtxRangePush("step"); K<<<1, 1>>>() time 1ms; cudaMemcpyPeerAsync(d@1, d, 0); nvtxRangePop()
+        cudaSetDevice(1); L<<<1, 1>>>() time 1ms)"}}));
+    settle();
+    constexpr double lineHeight = 15;
+    const ui::LaneGeometry crowded = ui::layOut(timeline().scene(), {}, {0, 0, 800, 50}, lineHeight);
+    std::vector<std::string> names;
+    for (const ui::LaneBox& box : crowded.lanes) {
+        names.push_back(box.lane->name);
+        EXPECT_TRUE(!box.lane->holdsRanges || box.height > lineHeight) << box.lane->name;
+    }
+    EXPECT_THAT(names, testing::IsSupersetOf({"Host ranges", "GPU 0 ranges"}));
+    EXPECT_THAT(names, testing::Each(testing::Not(testing::ContainsRegex("[Uu]pload|[Dd]ownload"))));
 }
 
 TEST_F(Timeline, ATooltipDescribesTheBar)

@@ -12,7 +12,15 @@ constexpr double pickTolerance = 4;
 double weightOf(const Lane& lane)
 {
     const auto rows = static_cast<double>(lane.rows.size());
+    if (lane.holdsRanges)
+        return 0;
     return lane.isThin ? 0.55 * rows : std::max(1.0, 0.55 * rows - 0.1);
+}
+
+/// A lane of ranges has just the room for their names, however crowded the picture is.
+double fixedHeightOf(const Lane& lane, double lineHeight)
+{
+    return lane.holdsRanges ? static_cast<double>(lane.rows.size()) * std::ceil(lineHeight + 2) : 0;
 }
 
 Nanoseconds distance(const Item& item, Nanoseconds time)
@@ -40,7 +48,7 @@ LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& are
     for (const Section& section : scene) {
         fixed += geometry.headingHeight;
         for (const Lane& lane : section.shown->lanes(view.lanes)) {
-            fixed += laneGap;
+            fixed += laneGap + fixedHeightOf(lane, lineHeight);
             weights += weightOf(lane);
         }
     }
@@ -58,7 +66,7 @@ LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& are
         const double top = y;
         y += geometry.headingHeight;
         for (const Lane& lane : scene[section].shown->lanes(view.lanes)) {
-            const double height = weightOf(lane) * unit;
+            const double height = fixedHeightOf(lane, lineHeight) + weightOf(lane) * unit;
             const double pitch = (height + 1) / static_cast<double>(lane.rows.size());
             geometry.lanes.push_back({&lane, y, height});
             for (std::size_t row = 0; row < lane.rows.size(); ++row)
