@@ -19,6 +19,9 @@ Ordering::Ordering(const Table<StreamId, Stream>& streams)
 Ordering Ordering::of(const Program& program)
 {
     Ordering ordering(program.streams);
+    // Most calls have one edge, from the call before them in their stream.
+    ordering.m_edges.reserve(program.calls.size());
+    ordering.m_firstEdge.reserve(program.calls.size() + 1);
     for (const Call& call : program.calls)
         ordering.add(roleOf(call), call.stream, eventOf(call));
     return ordering;

@@ -161,17 +161,24 @@ Bytes Program::allBytes() const
 std::vector<GraphSpan> Program::graphSpans() const
 {
     std::vector<GraphSpan> spans;
-    if (options.graph) {
-        const auto wait = std::ranges::find_if(calls, [](const Call& call) { return isSync(roleOf(call)); });
-        if (wait != calls.begin())
-            spans.push_back({0, static_cast<std::size_t>(wait - calls.begin())});
-        return spans;
-    }
     for (const CallId id : calls.ids()) {
-        if (const auto* launch = std::get_if<program::GraphLaunch>(&calls[id].action))
-            spans.push_back({indexOf(id), std::size_t{launch->length} + 1, launch->graph});
+        if (const std::optional<GraphSpan> span = graphLaunchedBy(id))
+            spans.push_back(*span);
     }
     return spans;
+}
+
+std::optional<GraphSpan> Program::graphLaunchedBy(CallId call) const
+{
+    if (options.graph) {
+        if (call != CallId{} || isSync(roleOf(calls[call])))
+            return std::nullopt;
+        const auto wait = std::ranges::find_if(calls, [](const Call& each) { return isSync(roleOf(each)); });
+        return GraphSpan{0, static_cast<std::size_t>(wait - calls.begin())};
+    }
+    if (const auto* launch = std::get_if<program::GraphLaunch>(&calls[call].action))
+        return GraphSpan{indexOf(call), std::size_t{launch->length} + 1, launch->graph};
+    return std::nullopt;
 }
 
 Table<BufferId, Lifetime> lifetimesOf(const Program& program)

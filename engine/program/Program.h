@@ -89,6 +89,8 @@ struct Program {
     Bytes allBytes() const;
     /// Lists the launches of graphs in order. `options.graph` makes one, of the leading calls.
     std::vector<GraphSpan> graphSpans() const;
+    /// Returns the span that begins with this call, if one does.
+    std::optional<GraphSpan> graphLaunchedBy(CallId call) const;
 };
 
 enum class Lifetime : std::uint8_t {

@@ -98,8 +98,7 @@ RunRecorder::RunRecorder(const Program& program, Source source, std::vector<Trac
 
 void RunRecorder::addHostCalls(const Table<CallId, Interval>& times)
 {
-    const std::vector<GraphSpan> graphs = m_program.graphSpans();
-    auto graph = graphs.begin();
+    std::vector<CallId> annotations;
     for (std::size_t index = 0; index < m_program.calls.size();) {
         const auto id = idAt<CallId>(index);
         const Call& call = m_program.calls[id];
@@ -108,8 +107,10 @@ void RunRecorder::addHostCalls(const Table<CallId, Interval>& times)
                      .stream = call.stream,
                      .thread = call.thread};
         std::size_t end = index + 1;
-        if (graph != graphs.end() && graph->first == index) {
-            end = (graph++)->end();
+        if (std::holds_alternative<program::Annotate>(call.action))
+            annotations.push_back(id);
+        if (const std::optional<GraphSpan> graph = m_program.graphLaunchedBy(id)) {
+            end = graph->end();
             row.name = m_builder.intern("cudaGraphLaunch");
             // With --graph, the launch is in none of the Program's streams.
             row.stream = m_program.options.graph ? none<StreamId> : call.stream;
@@ -124,21 +125,18 @@ void RunRecorder::addHostCalls(const Table<CallId, Interval>& times)
         for (const HostCallId added = m_builder.add(row); index < end; ++index)
             m_hostCalls[idAt<CallId>(index)] = added;
     }
-    addNvtxRanges(times);
+    addNvtxRanges(annotations, times);
 }
 
-void RunRecorder::addNvtxRanges(const Table<CallId, Interval>& times)
+void RunRecorder::addNvtxRanges(std::span<const CallId> annotations, const Table<CallId, Interval>& times)
 {
     std::vector<HostRange>& ranges = m_builder.draft().ranges;
     // Holds the indices of each thread's open ranges, the innermost last.
     std::map<HostThread, std::vector<std::size_t>> open;
-    for (const CallId id : m_program.calls.ids()) {
+    for (const CallId id : annotations) {
         const Call& call = m_program.calls[id];
-        const auto* annotation = std::get_if<program::Annotate>(&call.action);
-        if (annotation == nullptr)
-            continue;
         std::vector<std::size_t>& stack = open[call.thread];
-        if (!annotation->ends) {
+        if (!std::get<program::Annotate>(call.action).ends) {
             stack.push_back(ranges.size());
             ranges.push_back({m_origin + times[id].start, m_origin + times[id].end,
                               m_builder.intern(m_program.labelOf(call)), call.thread, RangeKind::Nvtx});

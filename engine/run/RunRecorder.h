@@ -42,7 +42,7 @@ public:
     Trace finish() && { return std::move(m_builder).finish(); }
 
 private:
-    void addNvtxRanges(const Table<CallId, Interval>& times);
+    void addNvtxRanges(std::span<const CallId> annotations, const Table<CallId, Interval>& times);
     Operation operationFor(CallId id, Interval time) const;
     /// `call` is a launch.
     ShapeId shapeOf(const Call& call);

@@ -18,8 +18,7 @@ class Simulation {
 public:
     Simulation(const Program& program, const Tasks& tasks, const DeviceProfile& device)
         : m_program(program), m_tasks(tasks), m_device(device), m_dependencies(program, tasks, device),
-          m_threads(program.threadCount()), m_queues(program, tasks, device),
-          m_copies(program, tasks, device),
+          m_queues(program, tasks, device), m_copies(program, tasks, device),
           m_hostFunctions(tasks, device), m_times{Table<CallId, Interval>(program.calls.size()),
                                                   Table<CallId, Interval>(program.calls.size()),
                                                   Table<CallId, Cause>(program.calls.size())}
@@ -28,6 +27,7 @@ public:
         for (const CallId call : program.calls.ids()) {
             // One more than its edges: the host must issue it.
             m_nodes.add({.pending = m_dependencies.countFor(call) + 1});
+            m_threads.resize(std::max<std::size_t>(m_threads.size(), task(call).thread + 1));
             threadOf(call).calls.push_back(call);
         }
         for (const GpuOrdinal ordinal : program.gpus()) {
@@ -232,7 +232,8 @@ private:
         const CallId call = thread.calls[thread.next];
         const Task& issued = task(call);
         Nanoseconds hasRoomAt = thread.clock;
-        for (const CallId holder : issued.needsRoomOf) {
+        const auto [olderHalf, newerHalf] = m_tasks.delaysOf(call).stagingRoomOf;
+        for (const CallId holder : {issued.queueRoomOf, olderHalf, newerHalf}) {
             if (!isSet(holder))
                 continue;
             if (!m_nodes[holder].hasEnded) {
@@ -253,16 +254,17 @@ private:
     void issue(Thread& thread, CallId call)
     {
         const Task& issued = task(call);
+        const Delays& delays = m_tasks.delaysOf(call);
         ++thread.next;
-        const Nanoseconds issuedAt = thread.clock + issued.callTime + issued.stageBefore;
+        const Nanoseconds issuedAt = thread.clock + issued.callTime + delays.beforeIssue;
         if (isSync(issued.role))
             satisfy(call, thread.clock, {});
         else
             sendToGpu(call, issuedAt);
-        thread.clock = issuedAt + issued.stageBeside;
+        thread.clock = issuedAt + delays.afterIssue;
         thread.blocked = issued.hostWait != HostWait::Nothing || isSync(issued.role);
-        if (issued.stageBefore > 0)
-            m_times.staging.emplace_back(call, Interval{issuedAt - issued.stageBefore, thread.clock});
+        if (delays.beforeIssue > 0)
+            m_times.staging.emplace_back(call, Interval{issuedAt - delays.beforeIssue, thread.clock});
     }
 
     /// The GPU starts on the first nodes while the host still submits the rest.
@@ -291,11 +293,12 @@ private:
     {
         Thread& thread = threadOf(call);
         const Task& awaited = task(call);
+        const Nanoseconds afterWait = m_tasks.delaysOf(call).afterWait;
         const Nanoseconds resumedAt = std::max(thread.clock, time);
-        thread.clock = resumedAt + awaited.stageAfter;
+        thread.clock = resumedAt + afterWait;
         thread.blocked = false;
         m_times.host[call].end = thread.clock;
-        if (awaited.staged && awaited.stageAfter > 0)
+        if (awaited.staged && afterWait > 0)
             m_times.staging.emplace_back(
                 call, Interval{awaited.goesToDevice() ? resumedAt : m_times.gpu[call].start, thread.clock});
     }

@@ -121,12 +121,13 @@ Simulated simulate(const Program& program, const DeviceProfile& device, const st
         recorder.addStaging(call, time);
     for (const CallId call : program.calls.ids()) {
         const Task& task = tasks.byCall[call];
+        const Bytes faulted = tasks.delaysOf(call).faulted;
         if (task.role == CallRole::Work)
             recorder.addOperation(call, times.gpu[call]);
-        if (task.faulted > 0 && task.role == CallRole::Work)
-            recorder.addMigration(call, OpKind::MigrationUp, times.gpu[call], task.faulted);
-        else if (task.faulted > 0)
-            recorder.addMigration(call, OpKind::MigrationDown, times.host[call], task.faulted);
+        if (faulted > 0 && task.role == CallRole::Work)
+            recorder.addMigration(call, OpKind::MigrationUp, times.gpu[call], faulted);
+        else if (faulted > 0)
+            recorder.addMigration(call, OpKind::MigrationDown, times.host[call], faulted);
     }
     for (const CallId call : program.calls.ids()) {
         if (tasks.byCall[call].role == CallRole::Work)

@@ -30,18 +30,18 @@ public:
 
     Tasks run() &&
     {
-        m_tasks.graphs = m_program.graphSpans();
         m_tasks.byCall.reserve(m_program.calls.size());
-        auto graph = m_tasks.graphs.begin();
         for (const CallId id : m_program.calls.ids()) {
-            if (graph != m_tasks.graphs.end() && graph->end() == indexOf(id))
-                ++graph;
-            const bool isInGraph = graph != m_tasks.graphs.end() && graph->first <= indexOf(id);
+            const std::optional<GraphSpan> launched = m_program.graphLaunchedBy(id);
+            if (launched)
+                m_tasks.graphs.push_back(*launched);
             Task task = taskOfRole(m_program.calls[id]);
-            task.isInGraph = isInGraph;
+            task.isInGraph = !m_tasks.graphs.empty() && indexOf(id) < m_tasks.graphs.back().end();
             planCall(id, task);
-            if (isQueued(task.role) && (!isInGraph || graph->first == indexOf(id)))
+            if (isQueued(task.role) && (!task.isInGraph || launched))
                 joinLaunchQueue(id, task);
+            if (m_delays != Delays{})
+                task.delays = m_tasks.delays.add(std::exchange(m_delays, {}));
             m_tasks.byCall.add(task);
         }
         for (const GraphSpan& span : m_tasks.graphs)
@@ -107,9 +107,9 @@ private:
                 [&](const OneOf<Timer, Annotate> auto&) { task.callTime = 0; },
                 [&](const Allocate& made) { task.callTime = timeToAllocate(made.buffer); },
                 // Unpinning takes about a third as long as pinning, and half as long as registering.
-                [&](const Free& freed) { task.stageAfter = timeToAllocate(freed.buffer) / 3; },
+                [&](const Free& freed) { m_delays.afterWait = timeToAllocate(freed.buffer) / 3; },
                 [&](const Register& pinned) { task.callTime = timeToRegister(pinned.buffer); },
-                [&](const Unregister& unpinned) { task.stageAfter = timeToRegister(unpinned.buffer) / 2; },
+                [&](const Unregister& unpinned) { m_delays.afterWait = timeToRegister(unpinned.buffer) / 2; },
                 [&](const PoolFree& freed) { giveToPool(freed.buffer, m_program.calls[id].stream, task); },
                 [&](const SyncStream&) { trimPool(m_program.calls[id].stream, task); },
                 [&](const SyncDevice&) { trimPool(std::nullopt, task); },
@@ -129,7 +129,7 @@ private:
         } else if (task.engine == Engine::OnDevice) {
             runOnSms(copy.source.bytes, 2 * copy.source.bytes, task);
         } else {
-            m_transfers.plan(id, copy, task);
+            m_transfers.plan(id, copy, task, m_delays);
         }
     }
 
@@ -153,7 +153,7 @@ private:
         const auto fault = [&](const program::Range& range) {
             // A GPU that cannot fault gets the whole allocation before its first kernel touches it.
             const program::Range whole{range.buffer, 0, m_program.buffers[range.buffer].bytes};
-            task.faulted += m_transfers.fault(m_device.concurrentManagedAccess ? range : whole, task.gpu);
+            m_delays.faulted += m_transfers.fault(m_device.concurrentManagedAccess ? range : whole, task.gpu);
         };
         for (const program::Argument& argument : launch.arguments) {
             if (const auto* range = std::get_if<program::Range>(&argument))
@@ -167,14 +167,14 @@ private:
                          m_loaded.emplace(task.gpu, m_program.kernels[launch.kernel].name).second;
         task.hostWait = task.loadsCode ? HostWait::Start : HostWait::Nothing;
         addKernel(demandOf(m_program, launch, m_device, footprint(nominalResources(m_program, launch)),
-                           static_cast<double>(task.faulted) / rate),
+                           static_cast<double>(m_delays.faulted) / rate),
                   task);
     }
 
     void plan(const program::HostRead& read, Task& task)
     {
-        task.faulted = m_transfers.fault(read.range, Route::host);
-        task.callTime = std::llround(static_cast<double>(task.faulted) / m_device.faultRate);
+        m_delays.faulted = m_transfers.fault(read.range, Route::host);
+        task.callTime = std::llround(static_cast<double>(m_delays.faulted) / m_device.faultRate);
     }
 
     void plan(const program::PoolAllocate& made, Task& task)
@@ -200,14 +200,14 @@ private:
     }
 
     /// The default pool gives its spare memory back once the host has waited for the call that freed it.
-    void trimPool(std::optional<StreamId> awaited, Task& task)
+    void trimPool(std::optional<StreamId> awaited, const Task& task)
     {
         const auto found = m_pools.find(task.gpu);
         if (found == m_pools.end() || (awaited && awaited != found->second.lastFreedIn) ||
             found->second.reserved == roundUp(found->second.used, poolStep))
             return;
         found->second.reserved = roundUp(found->second.used, poolStep);
-        task.stageAfter += fromMicroseconds(m_device.poolCall);
+        m_delays.afterWait += fromMicroseconds(m_device.poolCall);
     }
 
     void joinLaunchQueue(CallId id, Task& task)
@@ -217,7 +217,7 @@ private:
         if (std::ssize(queued) <= m_device.launchQueue)
             return;
         if (m_tasks.byCall[queued.front()].thread == task.thread)
-            task.needsRoomOf[0] = queued.front();
+            task.queueRoomOf = queued.front();
         queued.pop();
     }
 
@@ -262,6 +262,8 @@ private:
     std::map<GpuOrdinal, Pool> m_pools;
     std::map<std::tuple<int, int, Bytes, int>, Footprint> m_footprints;
     std::set<std::pair<GpuOrdinal, std::string_view>> m_loaded;
+    /// These belong to the call that is being planned.
+    Delays m_delays;
     Tasks m_tasks;
 };
 

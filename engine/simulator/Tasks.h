@@ -29,6 +29,22 @@ struct Route {
     bool isNvlink = false;
 };
 
+/// What staging, freeing and page faults add to a call. Most calls have none, and share one empty row.
+struct Delays {
+    /// The host's further time before the work is issued, just after that, and after the wait.
+    Nanoseconds beforeIssue = 0;
+    Nanoseconds afterIssue = 0;
+    Nanoseconds afterWait = 0;
+    /// The host cannot make the call until these have ended, and so left the two halves of the staging
+    /// buffer.
+    std::array<CallId, 2> stagingRoomOf{none<CallId>, none<CallId>};
+    /// Managed bytes that the call's page faults move.
+    Bytes faulted = 0;
+
+    bool operator==(const Delays&) const = default;
+};
+enum class DelaysId : std::uint32_t {};
+
 /// What one call costs, whenever it runs. Times are in nanoseconds.
 struct Task {
     CallRole role = CallRole::HostOnly;
@@ -47,21 +63,16 @@ struct Task {
     StreamId stream{};
     /// An index into Tasks::kernels, for work on the SMs.
     std::uint32_t kernel = 0;
-    /// The host cannot make this call until these have ended, and so made room in the stream's launch queue
-    /// and in the two halves of the staging buffer.
-    std::array<CallId, 3> needsRoomOf{none<CallId>, none<CallId>, none<CallId>};
+    /// The host cannot make this call until that one has ended, and so made room in the stream's launch
+    /// queue.
+    CallId queueRoomOf = none<CallId>;
+    DelaysId delays{};
 
     /// In a graph, this is the call's part of the launch.
     Nanoseconds callTime = 0;
-    /// The host's further time before the work is issued, just after that, and after the wait.
-    Nanoseconds stageBefore = 0;
-    Nanoseconds stageBeside = 0;
-    Nanoseconds stageAfter = 0;
     /// A copy's or a host function's time on its unit, alone.
     double setupTime = 0;
     double moveTime = 0;
-    /// Managed bytes that this call's page faults move.
-    Bytes faulted = 0;
 
     bool isKernel() const { return role == CallRole::Work && engine == Engine::Compute; }
     bool goesToDevice() const { return route.from == Route::host; }
@@ -71,6 +82,9 @@ struct Tasks {
     Table<CallId, Task> byCall;
     std::vector<KernelDemand> kernels;
     std::vector<GraphSpan> graphs;
+    Table<DelaysId, Delays> delays{1};
+
+    const Delays& delaysOf(CallId call) const { return delays[byCall[call].delays]; }
 };
 
 Tasks planTasks(const Program& program, const DeviceProfile& device);

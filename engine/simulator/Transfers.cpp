@@ -40,7 +40,7 @@ Transfers::Transfers(const Program& program, const DeviceProfile& device)
     m_cachedShare = pageable == 0 ? 1 : std::pow(std::min(1.0, device.hostCacheMib * mib / pageable), 2);
 }
 
-void Transfers::plan(CallId id, const program::Copy& copy, Task& task)
+void Transfers::plan(CallId id, const program::Copy& copy, Task& task, Delays& delays)
 {
     const Bytes bytes = copy.source.bytes;
     const bool isUpload = task.goesToDevice();
@@ -57,9 +57,9 @@ void Transfers::plan(CallId id, const program::Copy& copy, Task& task)
         task.hostWait = copy.async ? HostWait::Nothing : HostWait::End;
         return;
     }
-    stage(copy, task);
+    stage(copy, task, delays);
     if (isUpload && !isSmall)
-        takeStagingBuffer(id, bytes, task);
+        takeStagingBuffer(id, bytes, task, delays);
 }
 
 void Transfers::plan(const program::PeerCopy& copy, Task& task) const
@@ -144,7 +144,7 @@ void Transfers::crossLink(Bytes bytes, Task& task) const
 
 /// The host copies pageable data through a pinned buffer, piece by piece, while the engine moves the
 /// piece before. Only an upload's first piece and a download's last do not overlap like that.
-void Transfers::stage(const program::Copy& copy, Task& task) const
+void Transfers::stage(const program::Copy& copy, Task& task, Delays& delays) const
 {
     const double perByte = stagingTimePerByte(task);
     const double pace = std::max(perByte, 1 / linkRate(task));
@@ -155,29 +155,28 @@ void Transfers::stage(const program::Copy& copy, Task& task) const
     task.staged = true;
     task.moveTime = (bytes - piece) * pace + piece / linkRate(task);
     if (!task.goesToDevice()) {
-        task.stageAfter = lonePiece;
+        delays.afterWait = lonePiece;
         task.hostWait = HostWait::End;
         return;
     }
     // What the buffer cannot hold has to wait for the copy to start.
     const double buffered = std::clamp(m_device.stagingBufferKib * kib, piece, bytes);
-    task.stageBefore = lonePiece;
-    task.stageBeside = std::llround((buffered - piece) * perByte);
-    task.stageAfter = std::llround((bytes - piece) * pace) - task.stageBeside;
+    delays.beforeIssue = lonePiece;
+    delays.afterIssue = std::llround((buffered - piece) * perByte);
+    delays.afterWait = std::llround((bytes - piece) * pace) - delays.afterIssue;
     if (bytes > buffered || !copy.async)
         task.hostWait = HostWait::Start;
     else
-        task.stageAfter = 0;
+        delays.afterWait = 0;
 }
 
-void Transfers::takeStagingBuffer(CallId id, Bytes bytes, Task& task)
+void Transfers::takeStagingBuffer(CallId id, Bytes bytes, const Task& task, Delays& delays)
 {
     auto& [older, newer] =
         m_stagedLast.try_emplace({task.gpu, task.thread}, std::array{none<CallId>, none<CallId>})
             .first->second;
     const bool takesBothHalves = static_cast<double>(bytes) > m_device.stagingBufferKib * kib / 2;
-    task.needsRoomOf[1] = older;
-    task.needsRoomOf[2] = takesBothHalves ? newer : none<CallId>;
+    delays.stagingRoomOf = {older, takesBothHalves ? newer : none<CallId>};
     older = takesBothHalves ? id : newer;
     newer = id;
 }

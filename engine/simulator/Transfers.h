@@ -13,7 +13,7 @@ public:
     Transfers(const Program& program, const DeviceProfile& device);
 
     /// The copy has one end on the host.
-    void plan(CallId id, const program::Copy& copy, Task& task);
+    void plan(CallId id, const program::Copy& copy, Task& task, Delays& delays);
     /// The copy's ends are on different GPUs.
     void plan(const program::PeerCopy& copy, Task& task) const;
     void plan(const program::Prefetch& prefetch, Task& task);
@@ -34,8 +34,8 @@ private:
     GBps peerRate(PeerLink link) const;
     double stagingTimePerByte(const Task& task) const;
     void crossLink(Bytes bytes, Task& task) const;
-    void stage(const program::Copy& copy, Task& task) const;
-    void takeStagingBuffer(CallId id, Bytes bytes, Task& task);
+    void stage(const program::Copy& copy, Task& task, Delays& delays) const;
+    void takeStagingBuffer(CallId id, Bytes bytes, const Task& task, Delays& delays);
 
     const Program& m_program;
     const DeviceProfile& m_device;
