@@ -21,6 +21,9 @@ void Ordering::addStream(const Stream& stream)
 Ordering Ordering::of(const Program& program)
 {
     Ordering ordering(program.streams);
+    // Most calls have one edge, from the call before them in their stream.
+    ordering.m_edges.reserve(program.calls.size());
+    ordering.m_firstEdge.reserve(program.calls.size() + 1);
     for (const Call& call : program.calls)
         ordering.add(roleOf(call), call.stream, eventOf(call));
     return ordering;
