@@ -39,6 +39,11 @@ target_include_directories(warpline_io SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 target_link_libraries(warpline_native PUBLIC ${LIBUV_LIBRARY})
 target_include_directories(warpline_native SYSTEM PUBLIC ${LIBUV_INCLUDE})
 
+# A compiler vectorizes square roots, roundings and selections only if they need not set errno or trap.
+set_source_files_properties(ptx/operations/vector/ComparisonLoops.cpp ptx/operations/vector/ConversionLoops.cpp
+    ptx/operations/vector/FloatLoops.cpp ptx/operations/vector/IntegerLoops.cpp
+    PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
+
 if(WARPLINE_SANITIZERS MATCHES undefined)
     # RapidJSON 1.1 adds an offset to a null pointer before its stack's first allocation.
     set_source_files_properties(files/import/JsonEvents.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
