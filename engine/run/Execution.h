@@ -53,4 +53,10 @@ struct Execution {
     bool isSampled = false;
 };
 
+/// Keeps only what a list of runs shows.
+inline Execution briefOf(const Execution& execution)
+{
+    return {.ending = execution.ending, .exitStatus = execution.exitStatus, .isSampled = execution.isSampled};
+}
+
 } // namespace warpline

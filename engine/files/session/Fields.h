@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/run/Execution.h"
 #include "engine/run/Run.h"
 
 #include <tuple>
@@ -34,7 +35,7 @@ WARPLINE_FIELDS(TimerReading, it.kind, it.name, it.isReady, it.time)
 
 WARPLINE_FIELDS(Program, it.options, it.buffers, it.streams, it.events, it.kernels, it.labels, it.locations,
                 it.calls)
-WARPLINE_FIELDS(LaunchOptions, it.connections, it.graph, it.cold, it.launchesAreFamily)
+WARPLINE_FIELDS(LaunchOptions, it.connections, it.graph, it.cold, it.launchesAreFamily, it.isRecorded)
 WARPLINE_FIELDS(Buffer, it.name, it.memory, it.bytes, it.gpu, it.isPlaceholder)
 WARPLINE_FIELDS(Kernel, it.name, it.key, it.parameters, it.registers, it.staticShared, it.usesBarrier,
                 it.cost)
@@ -42,11 +43,11 @@ WARPLINE_FIELDS(ThreadCost, it.instructions, it.dependentSteps, it.accessWidth, 
                 it.memoryBytes, it.scattering, it.sharedPasses, it.childBlocks, it.block)
 WARPLINE_FIELDS(BlockCost, it.latencyCycles, it.arithmeticCycles, it.loadStoreCycles, it.cacheCycles,
                 it.serialCycles, it.cacheBytes, it.memoryBytes, it.tailCycles)
-WARPLINE_FIELDS(SourceLocation, it.line, it.column)
+WARPLINE_FIELDS(SourceLocation, it.line, it.column, it.file)
 WARPLINE_FIELDS(Call, it.action, it.stream, it.label, it.chunk, it.thread, it.statement, it.loopIndices)
 WARPLINE_FIELDS(Dim3, it.x, it.y, it.z)
 WARPLINE_FIELDS(program::Range, it.buffer, it.offset, it.bytes)
-WARPLINE_FIELDS(program::Touch, it.range, it.writes, it.count, it.stride)
+WARPLINE_FIELDS(program::Touch, it.range, it.writes, it.count, it.stride, it.isAtomic)
 WARPLINE_FIELDS(program::Copy, it.target, it.source, it.async, it.statedTime, it.rows)
 WARPLINE_FIELDS(program::Memset, it.target, it.async, it.rows)
 WARPLINE_FIELDS(program::Launch, it.kernel, it.grid, it.block, it.arguments, it.statedTime, it.shared,
@@ -70,6 +71,22 @@ WARPLINE_FIELDS(program::Unregister, it.buffer)
 WARPLINE_FIELDS(program::QueryEvent, it.event)
 WARPLINE_FIELDS(program::Annotate, it.ends)
 WARPLINE_FIELDS(program::GraphLaunch, it.graph, it.start, it.length)
+
+WARPLINE_FIELDS(Execution, it.files, it.diagnostics, it.ending, it.exitStatus, it.endingMessage,
+                it.endingLocation, it.output, it.kernels, it.outOfBounds, it.isSampled)
+WARPLINE_FIELDS(SourceFile, it.path, it.text)
+WARPLINE_FIELDS(Diagnostic, it.location, it.isError, it.message)
+WARPLINE_FIELDS(KernelCounts, it.name, it.location, it.launches, it.resources.threads,
+                it.resources.registersPerThread, it.resources.shared, it.resources.barriers, it.limit,
+                it.total, it.lines, it.isSampled)
+WARPLINE_FIELDS(WarpCounts, it.warpInstructions, it.threadInstructions, it.loads.requests, it.loads.sectors,
+                it.loads.idealSectors, it.stores.requests, it.stores.sectors, it.stores.idealSectors,
+                it.atomics.requests, it.atomics.sectors, it.atomics.idealSectors, it.sharedRequests,
+                it.sharedPasses, it.idealSharedPasses, it.branches, it.divergentBranches)
+WARPLINE_FIELDS(LineCounts, it.location, it.counts, it.globalSample, it.sharedSample, it.branchSample)
+WARPLINE_FIELDS(SampleAccess, it.addresses, it.width)
+WARPLINE_FIELDS(OutOfBounds, it.kernel, it.location, it.count, it.launch, it.block, it.thread, it.writes,
+                it.width, it.buffer, it.bufferBytes, it.offset)
 
 #undef WARPLINE_FIELDS
 

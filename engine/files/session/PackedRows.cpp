@@ -2,6 +2,7 @@
 
 #include "engine/base/System.h"
 #include "engine/base/Text.h"
+#include "engine/files/session/ExecutionChecks.h"
 #include "engine/files/session/Fields.h"
 #include "engine/run/Validity.h"
 
@@ -104,7 +105,10 @@ private:
 
 class Unpacker {
 public:
-    explicit Unpacker(Input& input) : m_input(input) {}
+    /// Makes a text safe to show.
+    using TextCleaner = std::string (*)(std::string_view);
+
+    explicit Unpacker(Input& input, TextCleaner clean = printable) : m_input(input), m_clean(clean) {}
 
     template <class Row>
     std::vector<Row> takeRows()
@@ -152,7 +156,7 @@ public:
             failDamaged("a run's rows stop early");
         m_input.skip(length);
         // A file must not be able to steer a terminal through a name.
-        text = printable(bytes);
+        text = m_clean(bytes);
     }
 
     template <class Value>
@@ -226,6 +230,7 @@ private:
     }
 
     Input& m_input;
+    TextCleaner m_clean;
     /// The memory that a Program may still take. The most calls, each with the most touches, fit.
     Word m_room = 3 * gib / 2;
 };
@@ -240,6 +245,8 @@ void packRows(const Run& run, const ByteSink& sink, const std::stop_token& stop)
     packer.putRows(run.trace.ranges);
     packer.putRows(run.blocks ? std::span(run.blocks->records) : std::span<const BlockRecord>());
     packer.put(run.program);
+    if (run.execution)
+        packer.put(*run.execution);
     packer.flush();
 }
 
@@ -250,6 +257,8 @@ void unpackRows(Input& input, Run& run)
     if (run.blocks)
         run.blocks->records = std::move(records);
     run.program = unpackProgram(input);
+    if (run.execution)
+        run.execution = std::make_shared<const Execution>(unpackExecution(input));
 }
 
 void unpackTraceRows(Input& input, Trace& trace)
@@ -272,6 +281,29 @@ Program unpackProgram(Input& input)
     Program program;
     Unpacker(input).take(program);
     return program;
+}
+
+void packExecution(const Execution& execution, const ByteSink& sink)
+{
+    Packer packer(sink, {});
+    packer.put(execution);
+    packer.flush();
+}
+
+Execution unpackExecution(Input& input)
+{
+    Execution execution;
+    Unpacker(input, printableLines).take(execution);
+    // Names stay on one line.
+    for (SourceFile& file : execution.files)
+        file.path = printable(file.path);
+    for (KernelCounts& kernel : execution.kernels)
+        kernel.name = printable(kernel.name);
+    for (OutOfBounds& access : execution.outOfBounds) {
+        access.kernel = printable(access.kernel);
+        access.buffer = printable(access.buffer);
+    }
+    return execution;
 }
 
 } // namespace warpline::stored

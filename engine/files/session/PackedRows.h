@@ -12,7 +12,8 @@ constexpr std::int64_t maxRowExpansion = 2000;
 
 using ByteSink = std::function<void(std::string_view)>;
 
-/// Writes the trace's rows, then the block records, then the Program.
+/// Writes the trace's rows, then the block records, then the Program, and then the Execution if the run
+/// has one. unpackRows() expects an Execution where the outline in `run` has one.
 void packRows(const Run& run, const ByteSink& sink, const std::stop_token& stop = {});
 void unpackRows(Input& input, Run& run);
 /// Reads the first part alone, which is all that format 1 has.
@@ -20,5 +21,8 @@ void unpackTraceRows(Input& input, Trace& trace);
 
 void packProgram(const Program& program, const ByteSink& sink);
 Program unpackProgram(Input& input);
+
+void packExecution(const Execution& execution, const ByteSink& sink);
+Execution unpackExecution(Input& input);
 
 } // namespace warpline::stored

@@ -1,5 +1,6 @@
 #include "engine/files/session/RunJson.h"
 
+#include "engine/files/session/ExecutionChecks.h"
 #include "engine/files/session/Fields.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/program/Program.h"
@@ -70,14 +71,19 @@ void requireConsistent(const Run& run)
     bool originFits = run.trace.source != Source::Imported;
     if (const CaptureFile* file = run.captureFile()) {
         const auto isCount = [&](const auto& entry) { return isTime(entry.second); };
-        originFits = run.trace.source == Source::Imported && !run.hasProgram() &&
+        originFits = run.trace.source == Source::Imported && !run.hasProgram() && !run.execution &&
                      std::ranges::all_of(file->skipped, isCount) &&
                      file->clock / 2 < std::numeric_limits<Nanoseconds>::max() / 3;
     }
 
+    if (run.sourceProgram() != nullptr)
+        originFits = originFits && run.execution != nullptr;
+
+    // A person's own code brings its own checks.
+    const bool hasRightVerification =
+        run.execution != nullptr || run.verification.has_value() == (run.trace.source == Source::Measured);
     const Verification check = run.verification.value_or(Verification{});
-    const bool verificationFits = run.verification.has_value() == (run.trace.source == Source::Measured) &&
-                                  check.wrong >= 0 && check.checked >= 0;
+    const bool verificationFits = hasRightVerification && check.wrong >= 0 && check.checked >= 0;
     if (!timesFit || !originFits || !verificationFits)
         failDamaged("a run's figures contradict each other");
 }
@@ -151,6 +157,30 @@ DeviceProfile decodeProfile(const Json& object)
     return parseProfile(object.dump());
 }
 
+Json encodeSource(const SourceProgram& source)
+{
+    return {{"files", source.files},
+            {"include_folders", source.includeFolders},
+            {"defines", source.defines},
+            {"arguments", source.arguments},
+            {"time_budget_ns", source.timeBudget},
+            {"time_limit_ns", source.timeLimit},
+            {"pipeline", source.pipeline}};
+}
+
+SourceProgram decodeSource(const Json& object)
+{
+    SourceProgram source{object.at("files"),     object.at("include_folders"), object.at("defines"),
+                         object.at("arguments"), object.at("time_budget_ns"),  object.at("time_limit_ns"),
+                         object.at("pipeline")};
+    const auto isTime = [](Nanoseconds time) { return time >= 0 && time <= limits::length; };
+    if (source.files.empty() || !isTime(source.timeBudget) || !isTime(source.timeLimit))
+        failDamaged("it holds an impossible program");
+    // This checks the knobs.
+    makeExperiment(source.pipeline);
+    return source;
+}
+
 Json encodeOutline(const Run& run)
 {
     Json object{{"id", run.id},
@@ -164,10 +194,17 @@ Json encodeOutline(const Run& run)
                             {"clock_ns", origin->clock},
                             {"skipped", origin->skipped},
                             {"device", run.device.name}};
+    } else if (const SourceProgram* source = run.sourceProgram()) {
+        object["source"] = encodeSource(*source);
+        object["profile"] = encodeProfile(run.device);
     } else {
         object["knobs"] = encodeKnobs(run.experiment());
         object["profile"] = encodeProfile(run.device);
     }
+    if (const auto& execution = run.execution)
+        object["execution"] = {{"ending", execution->ending},
+                               {"exit_status", execution->exitStatus},
+                               {"sampled", execution->isSampled}};
     if (run.blocks)
         object["blocks"]["launch"] = encodeRows(std::span(&*run.blocks, 1)).front();
     if (!run.host.empty())
@@ -197,10 +234,17 @@ Run decodeOutline(const Json& object)
         run.origin = CaptureFile{origin->at("file"), origin->at("format"), origin->at("clock_ns"),
                                  origin->at("skipped")};
         run.device.name = origin->at("device");
+    } else if (object.contains("source")) {
+        run.origin = decodeSource(object["source"]);
+        run.device = decodeProfile(object.at("profile"));
     } else {
         run.origin = decodeKnobs(object.at("knobs"));
         run.device = decodeProfile(object.at("profile"));
     }
+    if (const auto brief = object.find("execution"); brief != object.end())
+        run.execution = std::make_shared<const Execution>(Execution{.ending = brief->at("ending"),
+                                                                    .exitStatus = brief->at("exit_status"),
+                                                                    .isSampled = brief->at("sampled")});
     if (const auto blocks = object.find("blocks"); blocks != object.end()) {
         run.blocks = decodeRows<BlockTrace>(Json::array({blocks->at("launch")})).front();
         // Only format 1 has them here.
@@ -225,6 +269,11 @@ Run completed(Run run)
     requireConsistent(run);
     if (run.hasProgram())
         requireValid(run.program);
+    const auto namesOtherFile = [](const SourceLocation& location) { return location.file != 0; };
+    if (run.execution)
+        requireValid(*run.execution, run.program);
+    else if (std::ranges::any_of(run.program.locations, namesOtherFile))
+        failDamaged("its program names a file that it lacks");
     if (run.blocks && (!run.hasKnobs() || !isPossible(*run.blocks)))
         failDamaged("it holds an impossible block");
     run.trace.projections = projectRanges(run.trace);

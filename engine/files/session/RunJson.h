@@ -15,8 +15,11 @@ nlohmann::json encodeKnobs(const Experiment& experiment);
 Experiment decodeKnobs(const nlohmann::json& object);
 nlohmann::json encodeProfile(const DeviceProfile& profile);
 DeviceProfile decodeProfile(const nlohmann::json& object);
+nlohmann::json encodeSource(const SourceProgram& source);
+/// Throws an Error for one with no file or an impossible time.
+SourceProgram decodeSource(const nlohmann::json& object);
 
-/// Leaves out what packRows() writes.
+/// Leaves out what packRows() writes. Of an Execution it keeps the ending, the exit status and `isSampled`.
 nlohmann::json encodeOutline(const Run& run);
 /// The caller adds the rows, and then calls completed().
 Run decodeOutline(const nlohmann::json& object);

@@ -3,6 +3,7 @@
 #include "engine/base/Gzip.h"
 #include "engine/files/session/PackedRows.h"
 #include "engine/files/session/RunJson.h"
+#include "engine/run/Execution.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
@@ -24,6 +25,8 @@ Run outlineOf(Run run)
     run.trace.projections = decltype(run.trace.projections)();
     if (run.blocks)
         run.blocks->records = std::vector<BlockRecord>();
+    if (run.execution)
+        run.execution = std::make_shared<const Execution>(briefOf(*run.execution));
     return run;
 }
 

@@ -28,6 +28,7 @@ public:
     void setSourceName(std::string name);
 
     /// Has everything but the Program, the block records and the trace's operations, host calls and ranges.
+    /// Of an Execution it may have only the ending, the exit status and `isSampled`.
     const Run& outline() const;
     /// Gives the same pointer for as long as anyone holds it. Throws an Error where the rows are damaged.
     RunPtr load(const std::stop_token& stop = {}) const;
