@@ -88,14 +88,15 @@ int ChildProcess::spawn(const Command& command, Streams streams)
         stdio[0] = {static_cast<uv_stdio_flags>(UV_CREATE_PIPE | UV_READABLE_PIPE), {asStream(m_stdinPipe)}};
         stdio[1] = {static_cast<uv_stdio_flags>(UV_CREATE_PIPE | UV_WRITABLE_PIPE), {asStream(m_stdoutPipe)}};
         stdio[2] = {stdio[1].flags, {asStream(m_stderrPipe)}};
-    } else if (streams == Streams::Merged) {
+    } else if (streams != Streams::Discarded) {
         std::array<uv_file, 2> ends{};
         if (const int error = uv_pipe(ends.data(), 0, 0); error != 0)
             return error;
         // m_stderrPipe only holds the child's end, so that it is closed with the loop.
         uv_pipe_open(&m_stdoutPipe, ends[0]);
         uv_pipe_open(&m_stderrPipe, ends[1]);
-        stdio[0] = {m_hasOwnGroup ? UV_IGNORE : UV_INHERIT_FD, {.fd = 0}};
+        if (!m_hasOwnGroup || streams == Streams::MergedWithInput)
+            stdio[0] = {UV_INHERIT_FD, {.fd = 0}};
         stdio[1] = {UV_INHERIT_STREAM, {asStream(m_stderrPipe)}};
         stdio[2] = stdio[1];
     }

@@ -26,8 +26,9 @@ private:
 class ChildProcess {
 public:
     enum class Streams {
-        Piped,  ///< Standard input, output and error each have a pipe.
-        Merged, ///< Output and error share one pipe. Input is inherited, except with `ownGroup`.
+        Piped,           ///< Standard input, output and error each have a pipe.
+        Merged,          ///< Output and error share one pipe. Input is inherited, except with `ownGroup`.
+        MergedWithInput, ///< The same, and input is inherited even with `ownGroup`.
         Discarded
     };
 
@@ -49,6 +50,9 @@ public:
 
     /// Empty while it runs. If a signal ended it, this is 128 plus the signal's number.
     std::optional<int> exitStatus() const { return m_exitStatus; }
+    /// It is 0 unless a signal ended it.
+    int exitSignal() const { return m_exitSignal; }
+    int pid() const { return m_process.pid; }
     /// Closes its input and waits for the exit. SIGTERM comes after `termAfter`, SIGKILL `killAfter` later.
     void stop(std::chrono::seconds termAfter = std::chrono::seconds(1),
               std::chrono::seconds killAfter = std::chrono::seconds(1));

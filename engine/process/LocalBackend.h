@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/process/source/Supervisor.h"
 #include "engine/run/Backend.h"
 
 #include <mutex>
@@ -16,12 +17,15 @@ public:
     /// Queued GPU work cannot be cancelled, but a worker can be ended. After this, runs whose repeats are
     /// predicted to take seconds go to the worker, so that a cancel is prompt.
     void keepLongRunsCancellable() { m_offloadsLongRuns = true; }
+    /// After this, a person's program reads this process's standard input, and not /dev/null.
+    void shareStandardInput() { m_sourceTerms.sharesInput = true; }
 
     DeviceList devices() override;
     RunPtr run(const Request& request, const std::stop_token& stop,
                const ProgressCallback& progress) override;
 
 private:
+    RunPtr runSource(const Request& request, const std::stop_token& stop, const ProgressCallback& progress);
     bool takesLong(const Experiment& experiment, const std::stop_token& stop);
 
     std::mutex m_mutex;
@@ -29,6 +33,7 @@ private:
     std::unique_ptr<Backend> m_worker;
     /// The hardware queues that this process's CUDA context has, or will have.
     std::int64_t m_connections;
+    Supervision m_sourceTerms;
     bool m_offloadsLongRuns = false;
     bool m_usedCuda = false;
     bool m_contextLost = false;

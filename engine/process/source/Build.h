@@ -15,6 +15,8 @@ struct SupportCode {
     /// their paths, or by their names where they share a folder.
     std::vector<EmbeddedFile> files = {};
     std::vector<std::string> flags = {};
+    /// If this is set, only the file of this name is compiled, since it includes the others.
+    std::string_view mainFile = {};
 };
 
 /// How to compile and link. The flags are nvcc's. Every build has line tables, OpenMP, threads, C++17 and
@@ -23,7 +25,7 @@ struct BuildRecipe {
     std::vector<std::string> compileFlags = {};
     std::vector<std::string> linkFlags = {};
     SupportCode support = {};
-    /// The program is linked to Warpline's runtime, so an undefined function of CUDA's is one that it lacks.
+    /// The recorder reads one PTX text at a time, so files that share device code are then compiled as one.
     bool isForRecorder = false;
 };
 
