@@ -2,6 +2,7 @@
 #include "app/Gui.h"
 #include "app/Inputs.h"
 #include "app/Manual.h"
+#include "app/SourceInputs.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/base/Version.h"
@@ -85,9 +86,42 @@ void addScript(CLI::App& command, std::optional<std::string>& file)
     addOption(command, "file", "SCRIPT", file, "A script, in place of a built-in workload");
 }
 
+void addSource(CLI::App& command, Options& options)
+{
+    SourceOptions& source = options.source;
+    addOption(command, "file", "FILE", options.scriptFile,
+              "A script or a CUDA program (.cu), in place of a built-in workload. The program's arguments "
+              "follow --");
+    addOption(command, "more", "FILE", source.moreFiles, "The program's other files: .cu, .cpp or .c");
+    addOption(command, "-I", "DIR", source.includeFolders,
+              "Look for the program's headers in this folder too")
+        ->allow_extra_args(false);
+    addOption(command, "-D", "NAME[=VALUE]", source.defines, "Define a macro for the program")
+        ->allow_extra_args(false);
+    addOption(
+        command, "--time-budget", "SECONDS", source.timeBudget,
+        "Once its kernels have run this long on the CPU, run only a sample of their blocks; 0 is never; "
+        "default 30");
+    addOption(command, "--time-limit", "SECONDS", source.timeLimit,
+              "Stop the program after this long; 0 is never; default 120, or twice a longer budget");
+}
+
+/// Takes "-- ARGS" out of `arguments`. Returns nothing where there is no "--".
+std::optional<std::vector<std::string>> takeProgramArguments(std::vector<std::string>& arguments)
+{
+    const auto separator = std::ranges::find(arguments, "--");
+    if (separator == arguments.end())
+        return std::nullopt;
+    std::vector<std::string> taken(separator + 1, arguments.end());
+    arguments.erase(separator, arguments.end());
+    // The program may read any file that its arguments name.
+    std::ranges::for_each(taken, protectInput);
+    return taken;
+}
+
 void addTarget(CLI::App& command, Options& options)
 {
-    addScript(command, options.scriptFile);
+    addSource(command, options);
     addChoice(command, "--backend", options.backend, "auto takes a GPU if there is one and no --device",
               {"auto", "cuda", "sim"});
     addDeviceFlag(command, options.device);
@@ -121,13 +155,14 @@ void addPictureFlags(CLI::App& command, PictureOptions& look)
 void addRun(CLI::App& app, Options& options)
 {
     CLI::App& run =
-        addCommand(app, "run", "Run one experiment, and print its timeline and figures", runCommand, options);
+        addCommand(app, "run", "Run one experiment or CUDA program, and print its timeline and figures",
+                   runCommand, options);
     addJson(run, options.json);
     addTarget(run, options);
     run.add_flag("--balance", options.balance,
                  "First pick the --work that makes the kernel as long as the copies");
     addOption(run, "--baseline", "KNOB=VALUE", options.baseline,
-              "Compare with a run that has these knobs changed");
+              "Compare with a run that has these knobs changed; for a program, a macro or args");
     addOption(run, "-o,--output", "OUT", options.output, outputHelp);
     addPictureFlags(run, options.look);
 }
@@ -139,7 +174,7 @@ void addSweep(CLI::App& app, Options& options)
     addJson(sweep, options.json);
     addOption(sweep, "--vary", "KNOB=V1,V2,...", options.vary,
               "Give it once or twice. Lists of GPUs are separated by semicolons. A kernel of the lab has a "
-              "sweep of its own");
+              "sweep of its own. For a CUDA program, KNOB is a macro or args");
     sweep.add_flag("--best", options.best,
                    "Instead, search for the fastest layout, chunks, streams and block size");
     addOption(sweep, "-o,--output", "OUT", options.output,
@@ -177,14 +212,10 @@ void addReportAndExport(CLI::App& app, Options& options)
 /// What follows "profile ... --" belongs to another program, so this takes it out of `arguments`.
 void addProfile(CLI::App& app, Options& options, std::vector<std::string>& arguments)
 {
-    const auto separator = std::ranges::find(arguments, "--");
-    if (separator != arguments.end() && arguments.front() == "profile") {
-        options.program.assign(separator + 1, arguments.end());
+    if (std::ranges::find(arguments, "--") != arguments.end() && arguments.front() == "profile") {
+        options.program = takeProgramArguments(arguments).value();
         if (options.program.empty())
             fail(ErrorKind::Usage, "A program must follow --.");
-        arguments.erase(separator, arguments.end());
-        // The program may read any file that its arguments name.
-        std::ranges::for_each(options.program, protectInput);
     }
     CLI::App& profile =
         addCommand(app, "profile", "Run an experiment under nsys, or with -- PROGRAM ARGS any CUDA program",
@@ -292,6 +323,13 @@ void addWorker(CLI::App& app, Options& options)
     addOption(worker, "--idle", "TIME", options.idle, "Leave after so long without work");
 }
 
+void addInstallNvcc(CLI::App& app, Options& options)
+{
+    addCommand(app, "install-nvcc", "Install NVIDIA's compiler into your own folder, to run .cu files",
+               installNvccCommand, options)
+        .add_flag("-y,--yes", options.agreesToInstall, "Do not ask first");
+}
+
 void addManual(CLI::App& app)
 {
     const auto form = std::make_shared<std::string>("man");
@@ -314,6 +352,34 @@ std::optional<std::string> takeFileToOpen(const CLI::App& app, std::vector<std::
     return word;
 }
 
+/// Returns false where the arguments asked only for help or the version, which it has printed.
+bool parseArguments(CLI::App& app, const std::vector<std::string>& arguments)
+{
+    try {
+        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+        return true;
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return false;
+    } catch (const CLI::ParseError& error) {
+        const auto commands = app.get_subcommands();
+        fail(ErrorKind::Usage, "{}. See \"warpline {}--help\".", error.what(),
+             commands.empty() ? "" : commands.front()->get_name() + " ");
+    }
+}
+
+/// For "warpline FILE.cu", which has flags of its own.
+ExitStatus openProgramInWindow(const std::vector<std::string>& arguments, Options& options)
+{
+    CLI::App app("Open a CUDA program in the window, and run it again whenever it is saved", "warpline");
+    addSource(app, options);
+    addRemote(app, options.remote);
+    if (!parseArguments(app, arguments))
+        return ExitStatus::Done;
+    protectInputsOf(app);
+    return openWindow(sourceProgramOf(options).value(), remoteHostOf(options.remote));
+}
+
 } // namespace
 
 ExitStatus dispatch(std::vector<std::string> arguments)
@@ -321,8 +387,16 @@ ExitStatus dispatch(std::vector<std::string> arguments)
     // ssh gives only its prompt. A worker that inherits the environment has more arguments.
     if (answersForSsh() && arguments.size() == 1)
         return askForSsh(arguments.front());
+    Options options;
+    // Before a source file is named, "--" only ends the flags.
+    if (std::any_of(arguments.begin(), std::ranges::find(arguments, "--"), isSourceFile) &&
+        (arguments.front() == "run" || arguments.front() == "sweep" || isSourceFile(arguments.front())))
+        options.source.arguments = takeProgramArguments(arguments);
+    if (!arguments.empty() && !arguments.front().starts_with('-') && isSourceFile(arguments.front()))
+        return openProgramInWindow(arguments, options);
+
     CLI::App app("Warpline shows what a GPU's engines do. Without a command it opens the window, and "
-                 "\"warpline FILE\" opens a session, a trace, a script or a lesson in it",
+                 "\"warpline FILE\" opens a CUDA program, a session, a trace, a script or a lesson in it",
                  "warpline");
     app.set_version_flag(
         "--version", [] { return versionReport(windowToolkit()); }, "Print what a bug report needs");
@@ -330,7 +404,6 @@ ExitStatus dispatch(std::vector<std::string> arguments)
     addRemote(app, remote);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(32);
-    Options options;
     addRun(app, options);
     addSweep(app, options);
     addReportAndExport(app, options);
@@ -340,6 +413,7 @@ ExitStatus dispatch(std::vector<std::string> arguments)
     addDevices(app, options);
     addCalibrate(app, options);
     addLessons(app, options);
+    addInstallNvcc(app, options);
     addWorker(app, options);
     addManual(app);
     app.parse_complete_callback([&] {
@@ -348,16 +422,8 @@ ExitStatus dispatch(std::vector<std::string> arguments)
     });
 
     const std::optional<std::string> file = takeFileToOpen(app, arguments);
-    try {
-        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-    } catch (const CLI::Success& request) {
-        app.exit(request);
+    if (!parseArguments(app, arguments))
         return ExitStatus::Done;
-    } catch (const CLI::ParseError& error) {
-        const auto commands = app.get_subcommands();
-        fail(ErrorKind::Usage, "{}. See \"warpline {}--help\".", error.what(),
-             commands.empty() ? "" : commands.front()->get_name() + " ");
-    }
     return app.get_subcommands().empty() ? openWindow(file, remoteHostOf(remote)) : ExitStatus::Done;
 }
 

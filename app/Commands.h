@@ -28,6 +28,17 @@ struct PictureOptions {
     std::vector<std::string> notes;
 };
 
+/// What goes with a person's own program.
+struct SourceOptions {
+    std::vector<std::string> moreFiles;
+    std::vector<std::string> includeFolders;
+    std::vector<std::string> defines;
+    /// What follows "--".
+    std::optional<std::vector<std::string>> arguments;
+    std::optional<std::string> timeBudget;
+    std::optional<std::string> timeLimit;
+};
+
 /// The command line as it was typed. Each command reads its own flags, and checks their values.
 struct Options {
     bool json = false;
@@ -36,7 +47,9 @@ struct Options {
 
     // What to run, and where.
     KnobTexts knobs;
+    /// A script, or the first file of a person's own program.
     std::optional<std::string> scriptFile;
+    SourceOptions source;
     std::string backend = "auto";
     std::optional<std::string> device;
     std::optional<std::string> predictWith;
@@ -87,6 +100,9 @@ struct Options {
     std::string lesson;
     std::vector<std::string> submissions;
 
+    // install-nvcc
+    bool agreesToInstall = false;
+
     // worker
     std::optional<std::string> idle;
 };
@@ -105,6 +121,7 @@ void listLessonsCommand(const Options& options);
 void showLessonCommand(const Options& options);
 void runLessonCommand(const Options& options);
 void checkLessonCommand(const Options& options);
+void installNvccCommand(const Options& options);
 void workerCommand(const Options& options);
 
 enum class ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };

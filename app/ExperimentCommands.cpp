@@ -2,12 +2,13 @@
 #include "app/Console.h"
 #include "app/Inputs.h"
 #include "app/Outputs.h"
+#include "app/SourceInputs.h"
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/sweeps/Sweep.h"
+#include "engine/sweeps/SourceSweep.h"
 
 #include <algorithm>
 
@@ -58,7 +59,41 @@ std::pair<std::string, std::string> splitSetting(std::string_view flag, std::str
     const std::size_t equals = text.find('=');
     if (equals == std::string_view::npos)
         fail(ErrorKind::Usage, "{} takes KNOB=VALUE, such as chunks=4, not \"{}\".", flag, text);
-    return {lowerCase(trimmed(text.substr(0, equals))), std::string(text.substr(equals + 1))};
+    return {std::string(trimmed(text.substr(0, equals))), std::string(text.substr(equals + 1))};
+}
+
+/// A macro's name has its letter case, and a knob's may have any.
+Request withSettings(Request request, const KnobTexts& settings)
+{
+    KnobTexts knobs;
+    for (const auto& [name, value] : settings) {
+        if (request.source)
+            request = withSourceSetting(std::move(request), name, value);
+        else
+            knobs.emplace_back(lowerCase(name), value);
+    }
+    request.experiment = withKnobs(request.experiment, knobs);
+    return request;
+}
+
+void requireRunOutput(const std::string& path, const Request& request)
+{
+    if (request.source)
+        requireOutput(path, {".png", ".svg", ".pdf", ".warpline", ".json", ".csv"});
+    else
+        requireOutput(path);
+}
+
+SourceSweepPlan sourcePlanFor(const Options& options, const Request& base)
+{
+    if (options.vary.empty())
+        fail(ErrorKind::Usage, "A sweep of a program needs --vary MACRO=V1,V2,... or --vary args=A1,A2,...");
+    SourceSweepPlan plan{base};
+    for (const std::string& setting : options.vary) {
+        const auto [name, values] = splitSetting("--vary", setting);
+        plan.axes.push_back(parseSourceAxis(name, values));
+    }
+    return plan;
 }
 
 /// Empty for --best. Without --vary, a kernel of the lab has a sweep of its own.
@@ -77,7 +112,7 @@ std::vector<SweepAxis> axesFor(const Options& options, const Experiment& experim
     }
     for (const std::string& setting : options.vary) {
         const auto [name, values] = splitSetting("--vary", setting);
-        axes.push_back(parseAxis(knobNamed(experiment, name), values));
+        axes.push_back(parseAxis(knobNamed(experiment, lowerCase(name)), values));
     }
     return axes;
 }
@@ -86,29 +121,28 @@ std::vector<SweepAxis> axesFor(const Options& options, const Experiment& experim
 
 void runCommand(const Options& options)
 {
-    Request request{experimentOf(options.knobs, options.scriptFile)};
+    Request request = requestOf(options);
     KnobTexts baselineKnobs;
     for (const std::string& setting : options.baseline)
         baselineKnobs.push_back(splitSetting("--baseline", setting));
     // This reports a mistake in the baseline's knobs before anything runs.
-    withKnobs(request.experiment, baselineKnobs);
+    withSettings(request, baselineKnobs);
     if (options.output)
-        requireOutput(*options.output);
+        requireRunOutput(*options.output, request);
 
     const std::unique_ptr<CalibratedBackend> backend = backendToRunOn(options);
     request.simulated = deviceToSimulate(options, request.experiment, *backend);
     if (options.balance)
         request.experiment = balanceStages(*backend, request, {}, consoleProgress());
-    const auto run = [&](const Experiment& experiment) {
+    const auto run = [&](const Request& asked) {
         try {
-            return analyzeRun(backend->run({experiment, request.simulated}, {}, consoleProgress()));
+            return analyzeRun(backend->run(asked, {}, consoleProgress()));
         } catch (const Error& error) {
-            throw withScriptLine(error, experiment, options.scriptFile);
+            throw withScriptLine(error, asked.experiment, options.scriptFile);
         }
     };
-    const ResultPtr baseline =
-        baselineKnobs.empty() ? nullptr : run(withKnobs(request.experiment, baselineKnobs));
-    const ResultPtr result = run(request.experiment);
+    const ResultPtr baseline = baselineKnobs.empty() ? nullptr : run(withSettings(request, baselineKnobs));
+    const ResultPtr result = run(request);
 
     const auto save = [&] {
         if (options.output)
@@ -118,12 +152,20 @@ void runCommand(const Options& options)
                                     : text::runReport(*result, baseline.get()));
     if (result->run->failedVerification() || (baseline && baseline->run->failedVerification()))
         fail(ErrorKind::Cuda, "The GPU's result is wrong.");
+    requireProgramSucceeded(*result->run);
+    if (baseline)
+        requireProgramSucceeded(*baseline->run, "In the baseline: ");
+    for (const auto& [name, value] : baselineKnobs) {
+        if (const std::string reason = whySettingIsIgnored(*baseline->run, name); !reason.empty())
+            fail(ErrorKind::Usage, "--baseline {} changed nothing. {}", name, reason);
+    }
 }
 
 void sweepCommand(const Options& options)
 {
-    SweepPlan plan{.base = {experimentOf(options.knobs, options.scriptFile)}};
-    plan.axes = axesFor(options, plan.base.experiment);
+    SweepPlan plan{.base = requestOf(options)};
+    if (!plan.base.source)
+        plan.axes = axesFor(options, plan.base.experiment);
     if (options.output)
         requireOutput(*options.output, {".csv", ".warpline"});
     const std::unique_ptr<CalibratedBackend> backend = backendToRunOn(options);
@@ -143,7 +185,9 @@ void sweepCommand(const Options& options)
         points.push_back(figuresOf(point));
     };
     std::vector<const Knob*> varied;
-    if (options.best) {
+    if (plan.base.source) {
+        runSweep(*backend, sourcePlanFor(options, plan.base), {}, consoleProgress(), keep);
+    } else if (options.best) {
         varied = searchedKnobs(plan.base.experiment);
         const DeviceProfile model = backend->modelFor(plan.base, {}, consoleProgress());
         std::ranges::for_each(findBest(*backend, plan.base, model, {}, consoleProgress()), keep);
@@ -159,9 +203,8 @@ void sweepCommand(const Options& options)
             writeFile(*options.output, text::sweepCsv(varied, points));
     };
     saveAndPrint(save, options.json ? json::sweepReport(jsonEntries) : text::sweepReport(varied, points));
-    const auto failed = std::ranges::count_if(points, [](const SweepPoint& point) {
-        return !point.result || point.result->run->failedVerification();
-    });
+    const auto failed = std::ranges::count_if(
+        points, [](const SweepPoint& point) { return !point.result || hasWrongResult(*point.result->run); });
     if (failed > 0)
         fail(ErrorKind::Limit, "{} of {} failed.", failed, counted(std::ssize(points), "point"));
 }

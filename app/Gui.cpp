@@ -170,6 +170,11 @@ ExitStatus askForSsh(const std::string& prompt)
     return answer ? ExitStatus::Done : ExitStatus::Failed;
 }
 
+ExitStatus openWindow(const SourceProgram& source, const std::optional<RemoteHost>& remote)
+{
+    return openWindow(source.files.front(), remote);
+}
+
 ExitStatus openWindow(const std::optional<std::string>& file, const std::optional<RemoteHost>& remote)
 {
     if (!hasDisplay() && !environmentVariable("QT_QPA_PLATFORM")) {

@@ -9,6 +9,7 @@
 namespace warpline::app {
 
 ExitStatus openWindow(const std::optional<std::string>& file, const std::optional<RemoteHost>& remote);
+ExitStatus openWindow(const SourceProgram& source, const std::optional<RemoteHost>& remote);
 /// Returns a text such as "Qt 6.4.2", or none in a build without Qt.
 std::string windowToolkit();
 

@@ -1,6 +1,7 @@
 #include "app/Inputs.h"
 
 #include "app/Console.h"
+#include "app/SourceInputs.h"
 #include "engine/base/Lines.h"
 #include "engine/base/System.h"
 #include "engine/lessons/Lesson.h"
@@ -43,6 +44,9 @@ Experiment experimentOf(KnobTexts knobs, const std::optional<std::string>& scrip
     }
     if (std::error_code ignored; !std::filesystem::exists(*scriptFile, ignored))
         fail(ErrorKind::Usage, "\"{}\" is neither a flag nor a script's file.", printable(*scriptFile));
+    if (isSourceFile(*scriptFile))
+        fail(ErrorKind::Usage, "{} is a program's source, and no script. \"warpline run\" runs it.",
+             printable(*scriptFile));
     if (isSessionFile(*scriptFile))
         fail(ErrorKind::Usage, "{} is a session, and no script. \"warpline report\" reads it.",
              printable(*scriptFile));
@@ -85,8 +89,11 @@ std::optional<RemoteHost> remoteHostOf(const RemoteOptions& options)
 std::unique_ptr<Backend> backendFor(const RemoteOptions& options)
 {
     const std::optional<RemoteHost> host = remoteHostOf(options);
-    if (!host)
-        return std::make_unique<LocalBackend>();
+    if (!host) {
+        auto local = std::make_unique<LocalBackend>();
+        local->shareStandardInput();
+        return local;
+    }
     auto remote = std::make_unique<RemoteBackend>(*host);
     // Progress goes out in whole lines, since a redrawn line would overwrite ssh's password prompt.
     std::string last;

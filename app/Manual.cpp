@@ -17,8 +17,18 @@ constexpr const char* manEnd = R"(.SH ENVIRONMENT
 .TP
 .B WARPLINE_SSH
 Words to use in place of "ssh" for \-\-remote.
+.TP
+.B WARPLINE_NVCC
+The nvcc that compiles your programs, in place of the one on the PATH.
+.SH FILES
+.TP
+.I ~/.cache/warpline/builds
+Compiled files of recent programs. The folder may be deleted.
+.TP
+.I ~/.local/share/warpline
+Settings, calibrations, and what install\-nvcc fetched.
 .SH EXIT STATUS
-0 when done, 1 on a failure or a wrong result, and 2 on wrong usage.
+0 when done, 1 on a failure, a wrong result or a failure of your own program, and 2 on wrong usage.
 .SH SEE ALSO
 The manual, in share/doc/warpline beside the installed program.
 )";
@@ -112,7 +122,8 @@ std::string manPage(const CLI::App& app)
 {
     std::string page = fmt::format(
         ".TH WARPLINE 1 \"\" \"Warpline {}\"\n.SH NAME\nwarpline \\- show what a GPU's engines do\n.SH "
-        "SYNOPSIS\n.B warpline\n[FILE]\n.br\n.B warpline\nCOMMAND [FLAGS]\n.SH DESCRIPTION\n",
+        "SYNOPSIS\n.B warpline\n[FILE]\n.br\n.B warpline\n[run] FILE.cu [MORE...] [\\-I DIR] [\\-D "
+        "NAME[=VALUE]] [\\-\\- ARGS]\n.br\n.B warpline\nCOMMAND [FLAGS]\n.SH DESCRIPTION\n",
         version());
     std::set<std::string> described;
     for (const auto& [words, command] : commandTree(app)) {

@@ -24,6 +24,12 @@ ExitStatus openWindow(const std::optional<std::string>& /*file*/, const std::opt
          "This program was built without Qt, so it has no window. See \"warpline --help\".");
 }
 
+ExitStatus openWindow(const SourceProgram& /*source*/, const std::optional<RemoteHost>& /*remote*/)
+{
+    fail(ErrorKind::Usage,
+         "This program was built without Qt, so it has no window. \"warpline run FILE.cu\" needs none.");
+}
+
 void requirePictures()
 {
     fail(ErrorKind::Usage, "This program was built without Qt, so it cannot draw pictures.");

@@ -5,6 +5,7 @@
 #include "engine/files/session/SessionFile.h"
 #include "engine/program/script/Script.h"
 #include "engine/reports/TraceExport.h"
+#include "engine/run/Execution.h"
 #include "engine/workloads/script/ScriptWorkload.h"
 
 #include <algorithm>
@@ -38,6 +39,11 @@ void saveResult(const std::string& path, const NamedResult& run, const ResultPtr
         return savePicture(path, look, {run}, baseline);
     const Experiment& experiment = result->run->experiment();
     const DeviceProfile& device = result->run->device;
+    if (const auto& execution = result->run->execution;
+        execution && hasSuffix(path, ".cu") && !execution->files.empty())
+        return writeFile(path, execution->files.front().text);
+    if (result->run->sourceProgram() != nullptr && hasSuffix(path, script::fileSuffix))
+        fail(ErrorKind::Usage, "A program of your own cannot be written as a script.");
     if (!result->run->hasKnobs() && (hasSuffix(path, ".cu") || hasSuffix(path, script::fileSuffix)))
         fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
     if (hasSuffix(path, ".cu"))

@@ -2,6 +2,9 @@
 #include "engine/base/Error.h"
 #include "engine/base/Files.h"
 #include "engine/base/System.h"
+#include "engine/process/source/ProcessGroup.h"
+#include "engine/recorder/child/Child.h"
+#include "engine/recorder/child/Protocol.h"
 
 #include <iostream>
 
@@ -9,9 +12,12 @@ int main(int argc, char** argv)
 {
     using namespace warpline;
     reserveStandardStreams();
-    ignoreWriteSignals();
-    onTermination(removeTemporaryFiles);
     try {
+        ignoreWriteSignals();
+        onTermination([] {
+            killProcessGroups();
+            removeTemporaryFiles();
+        });
         return static_cast<int>(app::dispatch({argv + 1, argv + argc}));
     } catch (const std::exception& thrown) {
         const Error error = asError(thrown);

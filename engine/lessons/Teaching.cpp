@@ -209,6 +209,9 @@ Submission readSubmission(const std::filesystem::path& path, const Challenge& ch
         const SessionRun& shown =
             session.current ? session.numbered(*session.current + 1) : session.numbered({});
         const Run& run = shown.run.outline();
+        if (run.sourceProgram() != nullptr)
+            fail(ErrorKind::File, "{} shows a program of a person's own, which grading never runs.",
+                 printable(path.string()));
         if (!run.hasKnobs())
             fail(ErrorKind::File, "{} shows an imported trace, which cannot be run again.",
                  printable(path.string()));

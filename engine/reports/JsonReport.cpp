@@ -293,8 +293,14 @@ std::string deviceReport(const DeviceList& devices)
 
 std::string sweepEntry(const SweepPoint& point)
 {
-    return printed(point.result ? runOf(*point.result)
-                                : Json{{"knobs", knobsOf(point.experiment)}, {"error", point.error}});
+    Json entry = point.result ? runOf(*point.result) : Json::object();
+    for (const auto& [name, value] : point.settings)
+        entry["settings"][name] = printable(value);
+    if (!point.result && point.settings.empty())
+        entry["knobs"] = knobsOf(point.experiment);
+    if (!point.result)
+        entry["error"] = point.error;
+    return printed(entry);
 }
 
 std::string sweepReport(const std::vector<std::string>& entries)

@@ -6,6 +6,7 @@
 #include "engine/reports/CorrelationReport.h"
 #include "engine/reports/Csv.h"
 #include "engine/reports/Headline.h"
+#include "engine/run/Execution.h"
 #include "engine/workloads/Mechanism.h"
 #include "engine/workloads/Workloads.h"
 
@@ -212,6 +213,8 @@ std::string sweepReport(const std::vector<const Knob*>& varied, const std::vecto
     std::string text;
     for (const Knob* knob : varied)
         text += fmt::format("{:<17}", knob->name);
+    for (const auto& [name, value] : points.empty() ? KnobTexts() : points.front().settings)
+        text += fmt::format("{:<16} ", name);
     const bool isLab = !points.empty() && labOf(points.front().experiment) != nullptr;
     text += fmt::format("{:>10}  {:<9} {:>10} {:>{}}  {}\n", "total", "source", "predicted",
                         isLab ? "bandwidth (of peak)" : "textbook", isLab ? 20 : 10, "warnings");
@@ -221,6 +224,8 @@ std::string sweepReport(const std::vector<const Knob*>& varied, const std::vecto
             text += fmt::format("{:<17}", whyIgnored(point.experiment, *knob).empty()
                                               ? knob->format(point.experiment.value(*knob))
                                               : "-");
+        for (const auto& [name, value] : point.settings)
+            text += fmt::format("{:<16} ", printable(value));
         if (!point.result) {
             text += "failed: " + point.error + '\n';
             continue;
@@ -229,6 +234,10 @@ std::string sweepReport(const std::vector<const Knob*>& varied, const std::vecto
         std::vector<std::string> warnings;
         if (result.run->failedVerification())
             warnings.emplace_back("WRONG RESULT");
+        else if (hasWrongResult(*result.run))
+            warnings.push_back(fmt::format("EXIT STATUS {}", result.run->execution->exitStatus));
+        if (result.run->execution && result.run->execution->isSampled)
+            warnings.emplace_back("sampled (unchecked)");
         for (const Finding& finding : result.analysis.findings) {
             if (finding.isWarning)
                 warnings.push_back(finding.id);
@@ -253,6 +262,8 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
     std::string text;
     for (const Knob* knob : varied)
         text += fmt::format("{},", knob->name);
+    for (const auto& [name, value] : points.empty() ? KnobTexts() : points.front().settings)
+        text += csvCell(name) + ',';
     text += "source,device,total_ns,predicted_ns,textbook_ns,verified,knobs,error,bandwidth_gbps\r\n";
     const auto number = [](std::optional<Nanoseconds> value) { return value ? std::to_string(*value) : ""; };
     for (const SweepPoint& point : points) {
@@ -262,6 +273,13 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
             const auto* plain = std::get_if<std::int64_t>(&value);
             text += (plain != nullptr ? std::to_string(*plain) : csvCell(knob->format(value))) + ',';
         }
+        for (const auto& [name, value] : point.settings)
+            text += (parseDecimal(value, 0) ? value : csvCell(value)) + ',';
+        std::string error = point.error;
+        if (point.result && point.result->run->execution && hasWrongResult(*point.result->run))
+            error =
+                fmt::format("The program exited with status {}.", point.result->run->execution->exitStatus);
+        const std::string knobs = point.settings.empty() ? describeKnobs(point.experiment) : "";
         if (point.result) {
             const Run& run = *point.result->run;
             text += fmt::format(
@@ -272,7 +290,7 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
         } else {
             text += ",,,,,,";
         }
-        text += fmt::format("{},{},{}\r\n", csvCell(describeKnobs(point.experiment)), csvCell(point.error),
+        text += fmt::format("{},{},{}\r\n", csvCell(knobs), csvCell(error),
                             point.result && point.result->bandwidth
                                 ? fmt::format("{:.1f}", point.result->bandwidth->rate)
                                 : "");

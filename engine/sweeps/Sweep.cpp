@@ -2,7 +2,9 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/run/Execution.h"
 #include "engine/simulator/Simulator.h"
+#include "engine/sweeps/PointRunner.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
@@ -12,7 +14,6 @@
 namespace warpline {
 namespace {
 
-constexpr std::size_t maxPoints = 1024;
 constexpr std::size_t maxLeaders = 5;
 /// Times this close count as equal, and then the simpler experiment wins.
 constexpr double tieTolerance = 0.005;
@@ -23,32 +24,6 @@ constexpr auto searchSpace =
                                                                   {"streams", "1,2,3,4,8,16"},
                                                                   {"chunks", "1,2,4,8,16,32,64,128,256"},
                                                                   {"block", "256,128,512"}});
-
-/// Runs points one after another. Once the worker has failed twice in a row, it tries no more: each try could
-/// ask for a password, or wait for a host that is gone.
-struct PointRunner {
-    Backend& backend;
-    const DeviceProfile* model;
-    std::stop_token stop;
-    std::vector<std::string> workerErrors = {};
-
-    SweepPoint operator()(const Request& request, const ProgressCallback& progress)
-    {
-        if (workerErrors.size() == 2)
-            return {request.experiment, nullptr, workerErrors.back()};
-        try {
-            const RunPtr run = backend.run(request, stop, progress);
-            workerErrors.clear();
-            return {request.experiment, analyzeRun(run, request.simulated ? nullptr : model, stop)};
-        } catch (const Error& error) {
-            if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::NoGpu)
-                throw;
-            if (error.kind() == ErrorKind::Worker)
-                workerErrors.emplace_back(error.what());
-            return {request.experiment, nullptr, error.what()};
-        }
-    }
-};
 
 /// Every combination that does the same work, simplest first.
 std::vector<Experiment> variantsOf(const Experiment& base)
@@ -126,8 +101,7 @@ std::vector<Experiment> SweepPlan::experiments() const
     for (const SweepAxis& axis : axes) {
         if (axis.knob == &knobs::workload)
             fail(ErrorKind::Usage, "A sweep cannot vary the workload, since workloads have different knobs.");
-        if (const std::size_t points = all.size() * axis.values.size(); points > maxPoints)
-            fail(ErrorKind::Usage, "The sweep has {} points, and the limit is {}.", points, maxPoints);
+        requirePointCount(all.size() * axis.values.size());
         all = expand(all, axis);
     }
     return all;
@@ -138,10 +112,12 @@ SweepPoint figuresOf(const SweepPoint& point)
     if (!point.result)
         return point;
     const Result& whole = *point.result;
-    const Run run{.device = {.name = whole.run->device.name},
-                  .repeatTimes = {whole.run->totalTime()},
-                  .verification = whole.run->verification,
-                  .trace = {.source = whole.run->trace.source}};
+    Run run{.device = {.name = whole.run->device.name},
+            .repeatTimes = {whole.run->totalTime()},
+            .verification = whole.run->verification,
+            .trace = {.source = whole.run->trace.source}};
+    if (const auto& execution = whole.run->execution)
+        run.execution = std::make_shared<const Execution>(briefOf(*execution));
     Result figures{.run = std::make_shared<const Run>(run),
                    .predictedTime = whole.predictedTime,
                    .textbookTime = whole.textbookTime,
@@ -149,19 +125,23 @@ SweepPoint figuresOf(const SweepPoint& point)
                    .bandwidth = whole.bandwidth};
     for (const Finding& finding : whole.analysis.findings)
         figures.analysis.findings.push_back({finding.id, finding.isWarning});
-    return {point.experiment, std::make_shared<const Result>(std::move(figures))};
+    return {point.experiment, std::make_shared<const Result>(std::move(figures)), {}, point.settings};
+}
+
+bool hasWrongResult(const Run& run)
+{
+    return run.failedVerification() || (run.execution && run.execution->exitStatus != 0);
 }
 
 void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& stop,
               const ProgressCallback& progress, const PointCallback& onPoint)
 {
     const std::vector<Experiment> experiments = plan.experiments();
-    const std::int64_t count = std::ssize(experiments);
     PointRunner runPoint{backend, nullptr, stop};
-    for (std::int64_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0; i < experiments.size(); ++i) {
         throwIfStopped(stop);
-        const Progress step{ratio(i, count), fmt::format("Sweep: point {} of {}", i + 1, count)};
-        onPoint(runPoint({experiments[i], plan.base.simulated}, reportStep(progress, step)));
+        onPoint(
+            runPoint({experiments[i], plan.base.simulated}, reportPoint(progress, i, experiments.size())));
     }
 }
 

@@ -33,7 +33,12 @@ struct SweepPoint {
     /// Null where the point failed.
     ResultPtr result;
     std::string error = {};
+    /// In a sweep of a person's program, the varied names with this point's values.
+    KnobTexts settings = {};
 };
+
+/// Whether the run failed its verification, or a person's program exited with a failure.
+bool hasWrongResult(const Run& run);
 
 /// A copy with only what a sweep's table, CSV and chart show. A whole point can take megabytes, since it has
 /// the trace and the Program.

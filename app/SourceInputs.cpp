@@ -1,0 +1,115 @@
+#include "app/SourceInputs.h"
+
+#include "app/Inputs.h"
+#include "engine/base/Text.h"
+#include "engine/process/source/Compiler.h"
+#include "engine/run/Validity.h"
+#include "engine/workloads/CommonKnobs.h"
+
+namespace warpline::app {
+namespace {
+
+/// A plain number counts seconds.
+Nanoseconds parseSeconds(const char* flag, const std::string& text)
+{
+    std::optional<Nanoseconds> time = parseDecimal(text, 9);
+    if (!time)
+        time = parseDuration(text);
+    if (!time || *time < 0 || *time > limits::length)
+        fail(ErrorKind::Usage, "{} takes seconds, up to a year, or 0 for never. Not \"{}\".", flag,
+             printable(text));
+    return *time;
+}
+
+void requireNoSourceFlags(const SourceOptions& flags)
+{
+    if (!flags.moreFiles.empty())
+        fail(ErrorKind::Usage, "\"{}\" was not expected. Only a program in .cu files may have several.",
+             printable(flags.moreFiles.front()));
+    if (!flags.includeFolders.empty() || !flags.defines.empty() || flags.arguments || flags.timeBudget ||
+        flags.timeLimit)
+        fail(ErrorKind::Usage,
+             "-I, -D, --time-budget, --time-limit and arguments after -- go only with a .cu file.");
+}
+
+/// A session then leads to the same files from any folder.
+std::string fullPathOf(const std::string& path)
+{
+    std::error_code ignored;
+    if (!std::filesystem::exists(path, ignored))
+        fail(ErrorKind::Usage, "There is no \"{}\". A program's own arguments go after --.", printable(path));
+    const std::filesystem::path full = std::filesystem::absolute(path);
+    // After a link, ".." leads somewhere other than the text suggests.
+    if (std::filesystem::equivalent(full, full.lexically_normal(), ignored))
+        return full.lexically_normal();
+    return full;
+}
+
+} // namespace
+
+bool isSourceFile(const std::string& path)
+{
+    return languageOf(path).has_value();
+}
+
+std::optional<SourceProgram> sourceProgramOf(const Options& options)
+{
+    const SourceOptions& flags = options.source;
+    if (!options.scriptFile || !isSourceFile(*options.scriptFile)) {
+        requireNoSourceFlags(flags);
+        return std::nullopt;
+    }
+    SourceProgram source{.files = {fullPathOf(*options.scriptFile)},
+                         .defines = flags.defines,
+                         .arguments = flags.arguments.value_or(std::vector<std::string>())};
+    for (const std::string& file : flags.moreFiles)
+        source.files.push_back(fullPathOf(file));
+    for (const std::string& folder : flags.includeFolders) {
+        if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
+            fail(ErrorKind::Usage, "-I names \"{}\", which is no folder.", printable(folder));
+        source.includeFolders.push_back(fullPathOf(folder));
+    }
+    if (flags.timeBudget)
+        source.timeBudget = parseSeconds("--time-budget", *flags.timeBudget);
+    if (flags.timeLimit)
+        source.timeLimit = parseSeconds("--time-limit", *flags.timeLimit);
+    else if (flags.timeBudget && source.timeBudget == 0)
+        source.timeLimit = 0;
+    else
+        // The limit must not end a program that is still within its budget.
+        source.timeLimit = std::clamp(2 * source.timeBudget, source.timeLimit, limits::length);
+    return source;
+}
+
+Request requestOf(const Options& options)
+{
+    std::optional<SourceProgram> source = sourceProgramOf(options);
+    if (!source)
+        return {experimentOf(options.knobs, options.scriptFile)};
+    for (const auto& [name, value] : options.knobs) {
+        if (name != knobs::gpus.name && name != knobs::connections.name)
+            fail(ErrorKind::Usage,
+                 "--{} does not go with a program of your own, whose code decides that. Give it values with "
+                 "-D, or arguments after --.",
+                 name);
+    }
+    if (options.balance || options.best)
+        fail(ErrorKind::Usage, "--balance and --best turn knobs, which a program of your own lacks.");
+    return {.experiment = makeExperiment(options.knobs), .source = std::move(source)};
+}
+
+void requireProgramSucceeded(const Run& run, std::string_view subject)
+{
+    if (!run.execution)
+        return;
+    const Execution& execution = *run.execution;
+    std::string place(subject);
+    if (const SourceLocation& location = execution.endingLocation; location.line > 0)
+        place += fmt::format("{}:{}: ", execution.files.at(location.file).path, location.line);
+    if (execution.ending != Ending::Exited)
+        fail(ErrorKind::Worker, "{}{}", place, execution.endingMessage);
+    if (execution.exitStatus != 0)
+        fail(ErrorKind::Worker, "{}The program exited with status {}.", subject, execution.exitStatus);
+}
+
+} // namespace warpline::app
