@@ -5,17 +5,26 @@
 namespace warpline {
 namespace {
 
-Analysis analyzeInOrder(const Trace& trace, Prerequisites prerequisites, const std::stop_token& stop)
+const Run* sourceOf(const Run& run)
+{
+    return run.sourceProgram() != nullptr ? &run : nullptr;
+}
+
+Analysis analyzeInOrder(const Trace& trace, const Run* source, Prerequisites prerequisites,
+                        const std::stop_token& stop)
 {
     throwIfStopped(stop);
     Analysis analysis{
         .summary = summarize(trace), .occupancy = mainOccupancy(trace), .totals = totalsOf(trace)};
+    // A whole program allocates and frees for longer than many a GPU works.
+    if (source != nullptr && analysis.summary.span > 0)
+        analysis.summary.basis = analysis.summary.span;
     throwIfStopped(stop);
     analysis.waits = waitsOf(trace, prerequisites);
     if (!prerequisites.issueOrder.empty()) {
         throwIfStopped(stop);
         analysis.criticalPath = criticalPathOf(trace, analysis.waits, prerequisites);
-        addFindings(trace, prerequisites, analysis, stop);
+        addFindings(trace, source, prerequisites, analysis, stop);
     }
     analysis.hostWaits = std::move(prerequisites.hostWaits);
     return analysis;
@@ -25,12 +34,17 @@ Analysis analyzeInOrder(const Trace& trace, Prerequisites prerequisites, const s
 
 Analysis analyze(const Trace& trace, const std::stop_token& stop)
 {
-    return analyzeInOrder(trace, prerequisitesOf(trace), stop);
+    return analyzeInOrder(trace, nullptr, prerequisitesOf(trace), stop);
+}
+
+Analysis analyzePart(const Trace& part, const Run& run, const std::stop_token& stop)
+{
+    return analyzeInOrder(part, sourceOf(run), prerequisitesOf(part), stop);
 }
 
 Analysis analyze(const Run& run, const std::stop_token& stop)
 {
-    return analyzeInOrder(run.trace, prerequisitesOf(run.trace, &run.program), stop);
+    return analyzeInOrder(run.trace, sourceOf(run), prerequisitesOf(run.trace, &run.program), stop);
 }
 
 } // namespace warpline

@@ -1,5 +1,6 @@
 #include "engine/analysis/Evidence.h"
 
+#include "engine/analysis/SourceLines.h"
 #include "engine/base/Text.h"
 
 #include <fmt/format.h>
@@ -62,11 +63,13 @@ GpuActivity activityOf(const Trace& trace, const std::vector<OpId>& startOrder)
 Evidence Evidence::limitedTo(Scope scope) const
 {
     Evidence part = *this;
-    if (!isCapture() || scope == Scope::Whole)
+    if (!isWholeProgram() || scope == Scope::Whole)
         return part;
     part.summary.span = activity.active;
-    part.summary.basis = activity.active;
-    if (scope == Scope::NoPauses)
+    if (source != nullptr)
+        part.summary.span = std::min(summary.span, activity.active + summary.hostFunctionTime);
+    part.summary.basis = part.summary.span;
+    if (scope == Scope::NoPauses || source != nullptr)
         return part;
     part.from = activity.workStart;
     part.summary.basis -= activity.activeInSetUp;
@@ -79,6 +82,32 @@ Evidence Evidence::limitedTo(Scope scope) const
         }
     }
     return part;
+}
+
+std::vector<SourceLocation> Evidence::locationsOf(const std::vector<OpId>& operations) const
+{
+    constexpr std::size_t maxLocations = 16;
+    std::vector<SourceLocation> locations;
+    if (source == nullptr)
+        return locations;
+    for (const OpId id : operations) {
+        const SourceLocation location = locationOf(*source, trace.operations[id].call);
+        if (location.line > 0 && locations.size() < maxLocations &&
+            std::ranges::count(locations, location) == 0)
+            locations.push_back(location);
+    }
+    return locations;
+}
+
+std::vector<SourceLocation> Evidence::locationsOf(HostCallId call) const
+{
+    // A slice of a trace numbers its calls anew.
+    if (source == nullptr || &trace != &source->trace)
+        return {};
+    const SourceLocation location = locationOf(*source, callBehind(*source, call));
+    if (location.line <= 0)
+        return {};
+    return {location};
 }
 
 std::vector<OpId> Evidence::operationsThatWaitedFor(CauseKind cause) const

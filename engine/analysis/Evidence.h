@@ -23,7 +23,7 @@ struct GpuActivity {
 /// `startOrder` must not be empty.
 GpuActivity activityOf(const Trace& trace, const std::vector<OpId>& startOrder);
 
-/// The part of a capture that a rule judges. A run of Warpline's own is always judged whole.
+/// The part of a whole program that a rule judges. A run of knobs is always judged whole.
 enum class Scope : std::uint8_t { Whole, NoPauses, NoPausesOrSetUp };
 
 /// What a rule looks at. The trace has at least one operation.
@@ -36,10 +36,17 @@ struct Evidence {
     Summary summary;
     /// Operations that start earlier are left out.
     Nanoseconds from = 0;
+    /// It is null unless the trace is of a person's own program.
+    const Run* source = nullptr;
 
     Evidence limitedTo(Scope scope) const;
-    /// A capture also holds set-up, pauses and unrelated work, so the rules ask more of it before they warn.
     bool isCapture() const { return trace.source == Source::Imported; }
+    /// A capture or a person's own program also holds set-up, pauses and unrelated work, so the rules ask
+    /// more of it before they warn. It has no knobs.
+    bool isWholeProgram() const { return isCapture() || source != nullptr; }
+    /// These give the distinct lines of a person's own program that made the calls, and else nothing.
+    std::vector<SourceLocation> locationsOf(const std::vector<OpId>& operations) const;
+    std::vector<SourceLocation> locationsOf(HostCallId call) const;
 
     template <class Test>
     std::vector<OpId> operationsWhere(Test test) const

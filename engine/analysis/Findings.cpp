@@ -1,5 +1,8 @@
+#include "engine/analysis/LineCosts.h"
 #include "engine/analysis/Rules.h"
+#include "engine/analysis/SourceLines.h"
 #include "engine/base/Progress.h"
+#include "engine/base/Text.h"
 
 #include <fmt/format.h>
 
@@ -44,22 +47,44 @@ constexpr std::array rules{
 };
 
 constexpr auto allIds = [] {
-    std::array<std::string_view, rules.size() + 2> ids{raceFindingId, uncheckedFindingId};
-    std::ranges::transform(rules, ids.begin() + 2, &Rule::id);
+    constexpr std::array others{raceFindingId, uncheckedFindingId, outOfBoundsFindingId, endingFindingId,
+                                sampledFindingId};
+    std::array<std::string_view, others.size() + allWastes.size() + rules.size()> ids;
+    auto* next = std::ranges::copy(others, ids.data()).out;
+    for (const Waste waste : allWastes)
+        *next++ = nameOf(waste);
+    std::ranges::transform(rules, next, &Rule::id);
     return ids;
 }();
+
+/// Gives a finding about a person's own program its lines, unless its rule has, and names the first few.
+void addLines(const Evidence& evidence, Finding& finding)
+{
+    constexpr std::size_t maxNamed = 4;
+    if (finding.locations.empty())
+        finding.locations = evidence.locationsOf(finding.operations);
+    std::vector<std::string> names;
+    for (const SourceLocation& location :
+         std::span(finding.locations).first(std::min(finding.locations.size(), maxNamed)))
+        names.push_back(describeLocation(*evidence.source, location));
+    if (finding.locations.size() > maxNamed)
+        names.emplace_back("others");
+    if (!names.empty())
+        finding.text += fmt::format(" See {}.", listed(names, "and"));
+}
 
 } // namespace
 } // namespace findings
 
 constexpr std::span<const std::string_view> findingIds = findings::allIds;
 
-void addFindings(const Trace& trace, const Prerequisites& prerequisites, Analysis& analysis,
-                 const std::stop_token& stop)
+void addFindings(const Trace& trace, const Run* source, const Prerequisites& prerequisites,
+                 Analysis& analysis, const std::stop_token& stop)
 {
     using namespace findings;
-    const Evidence whole{trace, analysis, prerequisites, activityOf(trace, prerequisites.startOrder),
-                         analysis.summary};
+    const Evidence whole{
+        trace, analysis, prerequisites, activityOf(trace, prerequisites.startOrder), analysis.summary,
+        0,     source};
     const std::array byScope{whole, whole.limitedTo(Scope::NoPauses),
                              whole.limitedTo(Scope::NoPausesOrSetUp)};
     auto ranked = rules;
@@ -75,8 +100,9 @@ void addFindings(const Trace& trace, const Prerequisites& prerequisites, Analysi
             finding->text +=
                 fmt::format(" This leaves out {} of copies that a pause sets apart from the first kernel.",
                             formatDuration(leftOut));
-        if (evidence.isCapture() && !finding->advice.empty())
+        if (evidence.isWholeProgram() && !finding->advice.empty())
             finding->text += fmt::format(" {}", finding->advice);
+        addLines(evidence, *finding);
         analysis.findings.push_back(std::move(*finding));
     }
     std::ranges::stable_sort(analysis.findings, std::greater<>(), &Finding::isWarning);

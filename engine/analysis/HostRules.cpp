@@ -23,6 +23,14 @@ bool issuesWorkSoonAfter(const Trace& trace, HostCallId blocking)
     return false;
 }
 
+/// `longest` may be `none`.
+HostCallId longerOf(const Trace& trace, HostCallId longest, HostCallId call)
+{
+    if (isSet(longest) && trace.hostCalls[longest].duration() >= trace.hostCalls[call].duration())
+        return longest;
+    return call;
+}
+
 /// The calls that blocked for one reason.
 struct HeldCalls {
     std::vector<HostCallId> calls;
@@ -43,8 +51,7 @@ HeldCalls callsHeldBy(const Evidence& evidence, Hold hold, Test counts)
         held.calls.push_back(id);
         held.awaited.push_back(wait.awaited);
         held.time += trace.hostCalls[id].duration();
-        if (!isSet(held.longest) || trace.hostCalls[id].duration() > trace.hostCalls[held.longest].duration())
-            held.longest = id;
+        held.longest = longerOf(trace, held.longest, id);
     }
     return held;
 }
@@ -101,7 +108,9 @@ std::optional<Finding> pageableMemory(const Evidence& evidence)
         .operations = std::move(copies),
         .remedies = {{{"memory", "pinned"}}},
         .advice =
-            "Take the host's buffers from cudaMallocHost; in PyTorch, use pin_memory and non_blocking."};
+            evidence.isCapture()
+                ? "Take the host's buffers from cudaMallocHost; in PyTorch, use pin_memory and non_blocking."
+                : "Take the host's buffers from cudaMallocHost."};
 }
 
 std::optional<Finding> hostSync(const Evidence& evidence)
@@ -122,6 +131,7 @@ std::optional<Finding> hostSync(const Evidence& evidence)
     std::vector<OpId> awaited;
     std::map<NameId, Nanoseconds> byFunction;
     Nanoseconds blocked = 0;
+    HostCallId longest = none<HostCallId>;
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
         const auto [hold, operation] = evidence.prerequisites.hostWaits[id];
@@ -137,15 +147,16 @@ std::optional<Finding> hostSync(const Evidence& evidence)
             continue;
         if (call.role == CallRole::Work && trace.operations[operation].memory == MemoryKind::Pageable)
             continue;
-        if (evidence.isCapture() && !issuesWorkSoonAfter(trace, id))
+        if (evidence.isWholeProgram() && !issuesWorkSoonAfter(trace, id))
             continue;
         awaited.push_back(operation);
         byFunction[call.name] += call.duration();
         blocked += call.duration();
+        longest = longerOf(trace, longest, id);
     }
     if (awaited.empty() || ratio(blocked / std::ssize(lastWork), evidence.summary.span) < noticeableShare)
         return std::nullopt;
-    if (evidence.isCapture() && (awaited.size() < 3 || evidence.maxBusyShare() > 0.9))
+    if (evidence.isWholeProgram() && (awaited.size() < 3 || evidence.maxBusyShare() > 0.9))
         return std::nullopt;
     std::vector<KnobTexts> remedies = pipeliningRemedies();
     remedies.push_back({{"hazard", "none"}});
@@ -158,7 +169,8 @@ std::optional<Finding> hostSync(const Evidence& evidence)
                    .operations = std::move(awaited),
                    .remedies = std::move(remedies),
                    .advice = "Issue the next work before waiting, and order streams with "
-                             "cudaStreamWaitEvent, not on the host."};
+                             "cudaStreamWaitEvent, not on the host.",
+                   .locations = evidence.locationsOf(longest)};
 }
 
 /// This applies only where `host-sync` has not already named the calls that block.
@@ -190,10 +202,11 @@ std::optional<Finding> implicitSync(const Evidence& evidence)
         .title = function + " waits for the whole GPU",
         .text = fmt::format("{} held the host for {} of the run's {}, until {} ended, while the host had "
                             "more to do. Move the call to the end{}.",
-                            calls, formatDuration(held.time), formatDuration(evidence.summary.basis),
+                            calls, formatDuration(held.time), formatDuration(evidence.analysis.summary.basis),
                             awaitedIn(evidence, held.longest),
                             function == "cudaFree" ? ", or use cudaMallocAsync and cudaFreeAsync" : ""),
-        .operations = std::move(held.awaited)};
+        .operations = std::move(held.awaited),
+        .locations = evidence.locationsOf(held.longest)};
 }
 
 std::optional<Finding> pinning(const Evidence& evidence)
@@ -207,9 +220,15 @@ std::optional<Finding> pinning(const Evidence& evidence)
     std::map<HostThread, Nanoseconds> byThread;
     Nanoseconds time = 0;
     std::int64_t calls = 0;
+    HostCallId longest = none<HostCallId>;
+    const Summary& whole = evidence.analysis.summary;
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
         if (call.role == CallRole::Setup || std::ranges::count(functions, trace.names[call.name]) == 0)
+            continue;
+        // A whole program must pin its memory at some time, and does well to do so before the work.
+        const bool isAmidWork = call.start > whole.spanStart && call.end < whole.spanStart + whole.span;
+        if (evidence.source != nullptr && !isAmidWork)
             continue;
         // The time in which a call waits for the GPU has findings of its own.
         const OpId awaited = evidence.prerequisites.hostWaits[id].awaited;
@@ -219,17 +238,19 @@ std::optional<Finding> pinning(const Evidence& evidence)
         byThread[call.thread] += call.end - from;
         time = std::max(time, byThread[call.thread]);
         ++calls;
+        longest = longerOf(trace, longest, id);
     }
-    if (evidence.shareOf(time) < largeShare)
+    if (whole.shareOf(time) < largeShare)
         return std::nullopt;
     return Finding{.isWarning = calls > 2,
                    .title = "Pinning memory takes the host's time",
                    .text = fmt::format(
                        "The host spent {}, which is {} of the run, pinning and unpinning memory in {}, above "
                        "all {}. Pin each buffer once, before the work, and keep it pinned.",
-                       formatDuration(time), formatPercent(evidence.shareOf(time)), counted(calls, "call"),
+                       formatDuration(time), formatPercent(whole.shareOf(time)), counted(calls, "call"),
                        topName(trace, byFunction)),
-                   .operations = evidence.linkCopies()};
+                   .operations = evidence.linkCopies(),
+                   .locations = evidence.locationsOf(longest)};
 }
 
 std::optional<Finding> lazyLoading(const Evidence& evidence)

@@ -9,11 +9,11 @@
 namespace warpline::findings {
 namespace {
 
-/// The launches that the analysis's occupancy is about. A run has one kernel that matters, and a capture
-/// many.
+/// The launches that the analysis's occupancy is about. A run of knobs has one kernel that matters, and a
+/// whole program many.
 std::vector<OpId> launchesOfMainKernel(const Evidence& evidence)
 {
-    if (!evidence.isCapture())
+    if (!evidence.isWholeProgram())
         return evidence.kernels();
     return evidence.operationsWhere([&](const Operation& each) {
         return isSet(each.shape) && evidence.trace.shapes[each.shape] == evidence.analysis.occupancy->shape;
@@ -23,7 +23,7 @@ std::vector<OpId> launchesOfMainKernel(const Evidence& evidence)
 double shareOfMainKernel(const Evidence& evidence)
 {
     const double busy = evidence.maxBusyShare(Engine::Compute);
-    if (!evidence.isCapture())
+    if (!evidence.isWholeProgram())
         return busy;
     return std::min(busy, evidence.shareOf(evidence.timeOf(launchesOfMainKernel(evidence))));
 }
@@ -39,8 +39,8 @@ std::optional<Finding> tinyChunks(const Evidence& evidence)
     if (operations.empty())
         operations = evidence.kernels();
     const std::int64_t count = std::ssize(operations);
-    // In a capture, a few small copies beside the real work do no harm.
-    if (count < 24 || (evidence.isCapture() && evidence.shareOf(count * tiny) < largeShare))
+    // In a whole program, a few small copies beside the real work do no harm.
+    if (count < 24 || (evidence.isWholeProgram() && evidence.shareOf(count * tiny) < largeShare))
         return std::nullopt;
     const Nanoseconds mean = evidence.timeOf(operations) / count;
     if (mean >= tiny)
@@ -60,7 +60,8 @@ std::optional<Finding> tinyChunks(const Evidence& evidence)
             .operations = std::move(operations),
             .remedies = {{{"chunks", "32"}}, {{"chunks", "8"}}, {{"chunks", "2"}}}};
     }
-    return Finding{.title = evidence.isCapture() ? "The operations are tiny" : "The chunks are too small",
+    return Finding{.title =
+                       evidence.isWholeProgram() ? "The operations are tiny" : "The chunks are too small",
                    .text = fmt::format(
                        "{} {} take {} each on average, so each call's fixed cost counts as much as its work.",
                        withCommas(count), what, formatDuration(mean)),
@@ -99,7 +100,7 @@ std::optional<Finding> lowOccupancy(const Evidence& evidence)
                     formatPercent(occupancy.share()), describe(occupancy));
     if (lanes < 1)
         text += " Apart from that, only " + formatPercent(lanes) + " of those warps' lanes have a thread.";
-    text += fmt::format(" {} for {}{} of the time.", evidence.isCapture() ? "It runs" : "Kernels run",
+    text += fmt::format(" {} for {}{} of the time.", evidence.isWholeProgram() ? "It runs" : "Kernels run",
                         matters ? "" : "only ", formatPercent(busy));
     return Finding{.isWarning = matters,
                    .title = "Few threads fit on an SM",

@@ -24,11 +24,11 @@ bool isAllLegacy(const Evidence& evidence)
     });
 }
 
-/// Nearly every capture has a few small copies, which do not count.
+/// Nearly every whole program has a few small copies, which do not count.
 bool hasCopiesToHide(const Evidence& evidence)
 {
     const std::vector<OpId> copies = evidence.linkCopies();
-    if (!evidence.isCapture())
+    if (!evidence.isWholeProgram())
         return evidence.summary.kernels > 0 && !copies.empty();
     return evidence.shareOf(std::min(evidence.timeOf(copies), evidence.summary.kernelTime)) >= 0.02;
 }
@@ -38,7 +38,8 @@ bool hasSmallKernels(const Analysis& analysis)
     return analysis.summary.kernels > 1 && analysis.occupancy && analysis.occupancy->waves() <= 0.5;
 }
 
-/// The finding for work in one stream. In a capture it is only a note if the copies are too short to matter.
+/// The finding for work in one stream. In a whole program it is only a note if the copies are too short to
+/// matter.
 Finding serialWork(const Evidence& evidence, const char* title, const std::string& cause,
                    std::vector<OpId> operations)
 {
@@ -55,7 +56,7 @@ Finding serialWork(const Evidence& evidence, const char* title, const std::strin
         share = std::max(share, evidence.shareOf(copyTimes[copy.gpu]));
     }
     finding.isWarning =
-        !evidence.isCapture() || hasSmallKernels(evidence.analysis) || share >= noticeableShare / 2;
+        !evidence.isWholeProgram() || hasSmallKernels(evidence.analysis) || share >= noticeableShare / 2;
     if (finding.isWarning)
         finding.advice = "Cut the work into chunks, and give each chunk's cudaMemcpyAsync and kernel one of "
                          "a few created streams.";
@@ -105,6 +106,7 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
     const std::vector<OpId> held = evidence.operationsThatWaitedFor(CauseKind::DefaultStream);
     if (held.size() < 2 && evidence.analysis.criticalPath.shareOf(CauseKind::DefaultStream) < noticeableShare)
         return std::nullopt;
+    std::vector<SourceLocation> locations = evidence.locationsOf(legacy);
     if (evidence.isCapture()) {
         std::map<NameId, std::int64_t> counts;
         for (const OpId id : legacy)
@@ -119,7 +121,8 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
                             legacyText, counted(std::ssize(held), "operation")),
         .operations = std::move(legacy),
         .remedies = {{{"default-stream", "per-thread"}}, {{"hazard", "none"}}},
-        .advice = "Give those calls a created stream, or compile with --default-stream per-thread."};
+        .advice = "Give those calls a created stream, or compile with --default-stream per-thread.",
+        .locations = std::move(locations)};
 }
 
 std::optional<Finding> issueOrder(const Evidence& evidence)
@@ -230,7 +233,7 @@ std::optional<Finding> fullKernels(const Evidence& evidence)
 std::optional<Finding> noOverlap(const Evidence& evidence)
 {
     const Summary& summary = evidence.summary;
-    if (!evidence.isCapture() || summary.streams <= summary.devices || summary.overlapShare() > 0.01 ||
+    if (!evidence.isWholeProgram() || summary.streams <= summary.devices || summary.overlapShare() > 0.01 ||
         std::ranges::any_of(evidence.analysis.findings, &Finding::isWarning))
         return std::nullopt;
     std::vector<OpId> copies = evidence.linkCopies();

@@ -96,8 +96,8 @@ std::optional<Finding> linkBound(const Evidence& evidence)
     const Bytes bytes = evidence.bytesOf(copies);
     std::string text =
         fmt::format("The {} engine is busy for {} of {}, moving {} at {:.1f} GB/s", nameOf(busiest->engine),
-                    share, evidence.isCapture() ? "the GPU's working time" : "the run", formatBytes(bytes),
-                    ratio(bytes, busiest->busy));
+                    share, evidence.isWholeProgram() ? "the GPU's working time" : "the run",
+                    formatBytes(bytes), ratio(bytes, busiest->busy));
     if (const Nanoseconds saving = evidence.summary.basis - busiest->busy; saving > 0)
         text += fmt::format(", so more overlap could save {} at most", formatDuration(saving));
     std::string what = "Copies";
@@ -115,11 +115,11 @@ std::optional<Finding> kernelBound(const Evidence& evidence)
     if (!busiest || busiest->engine != Engine::Compute)
         return std::nullopt;
     const std::vector<OpId> copies = evidence.linkCopies();
-    if (copies.empty() && !evidence.isCapture())
+    if (copies.empty() && !evidence.isWholeProgram())
         return std::nullopt;
     std::string text = fmt::format(
         "Kernels run for {} of {} ({})", formatPercent(evidence.shareOf(busiest->busy)),
-        evidence.isCapture() ? "the GPU's working time" : "the time", formatDuration(busiest->busy));
+        evidence.isWholeProgram() ? "the GPU's working time" : "the time", formatDuration(busiest->busy));
     const Nanoseconds exposed = evidence.timeOf(copies) - evidence.summary.copyKernelOverlap;
     if (const Nanoseconds saving = std::min(evidence.summary.basis - busiest->busy, exposed); saving > 0)
         text += fmt::format(", so more overlap with copies could save {} at most", formatDuration(saving));

@@ -1,5 +1,6 @@
 #include "engine/analysis/RaceFindings.h"
 
+#include "engine/analysis/SourceLines.h"
 #include "engine/base/Text.h"
 #include "engine/program/script/Script.h"
 #include "engine/run/RunRecorder.h"
@@ -38,14 +39,19 @@ std::string streamOf(const Program& program, CallId id)
     const std::string gpu = gpuNote(program, program.streams[stream].gpu);
     if (isDefault(program.streams[stream].kind))
         return "the default stream" + gpu;
+    if (program.options.isRecorded) {
+        const std::string name = printable(program.streams[stream].name);
+        return (lowerCase(name).starts_with("stream ") ? name : "stream " + name) + gpu;
+    }
     return "stream " + nameInScript(program.streams, stream) + gpu;
 }
 
 std::string describeBuffer(const Program& program, BufferId id)
 {
     const Buffer& buffer = program.buffers[id];
-    return nameInScript(program.buffers, id) +
-           (buffer.memory == MemoryKind::Device ? gpuNote(program, buffer.gpu) : "");
+    const std::string name =
+        program.options.isRecorded ? printable(buffer.name) : nameInScript(program.buffers, id);
+    return name + (buffer.memory == MemoryKind::Device ? gpuNote(program, buffer.gpu) : "");
 }
 
 /// Returns " (line 7)", or nothing for line 0.
@@ -54,17 +60,18 @@ std::string lineNote(int line)
     return line > 0 ? fmt::format(" (line {})", line) : "";
 }
 
-std::string lineNote(const Program& program, CallId id)
+std::string lineNote(const Run& run, CallId id)
 {
-    return lineNote(program.locations[program.calls[id].statement].line);
+    return locationNote(run, locationOf(run, id));
 }
 
 /// "upload A3 in stream s (line 7)"
-std::string describeCall(const Program& program, CallId id)
+std::string describeCall(const Run& run, CallId id)
 {
+    const Program& program = run.program;
     const Call& call = program.calls[id];
-    const std::string label(trimmed(program.labelOf(call)));
-    const std::string line = lineNote(program, id);
+    const std::string label = printable(trimmed(program.labelOf(call)));
+    const std::string line = lineNote(run, id);
     if (program::holdsOneOf<program::HostWork, program::HostRead>(call.action))
         return "the host" + line;
     std::string name(program.functionOf(call));
@@ -74,7 +81,7 @@ std::string describeCall(const Program& program, CallId id)
         return name + line;
     if (const CallId launch = issuingCall(program, id); launch != id)
         return fmt::format("{}{} of the graph launched in {}{}", name, line, streamOf(program, launch),
-                           lineNote(program, launch));
+                           lineNote(run, launch));
     return fmt::format("{} in {}{}", name, streamOf(program, id), line);
 }
 
@@ -89,13 +96,42 @@ std::string_view verbOf(const Call& call, bool writes)
     return writes ? "writes" : "reads";
 }
 
-std::string missingWait(const Program& program, const Race& race)
+/// Names the lines of a person's own program between which a call is missing, and the call.
+std::string missingCall(const Run& run, CallId first, CallId later)
 {
+    const Program& program = run.program;
+    const auto lineOr = [&](CallId id, const char* otherwise) {
+        const std::string line = describeLocation(run, locationOf(run, id));
+        return line.empty() ? otherwise : line;
+    };
+    if (!isQueued(roleOf(program.calls[later])))
+        return fmt::format("To mend it, call cudaStreamSynchronize on {} before {}.",
+                           streamOf(program, first), lineOr(later, "the second"));
+    std::string text =
+        fmt::format("To mend it, call cudaEventRecord in {} after {}, and cudaStreamWaitEvent for that "
+                    "event in {} before {}.",
+                    streamOf(program, first), lineOr(first, "the first"), streamOf(program, later),
+                    lineOr(later, "the second"));
+    const std::set kinds{program.streams[program.calls[first].stream].kind,
+                         program.streams[program.calls[later].stream].kind};
+    if (program.gpuOf(program.calls[first]) != program.gpuOf(program.calls[later]))
+        text += " Streams of different GPUs never wait for each other by themselves.";
+    else if (kinds == std::set{StreamKind::NonBlocking, StreamKind::LegacyDefault})
+        text +=
+            " A stream made with cudaStreamNonBlocking and the default stream do not wait for each other.";
+    return text;
+}
+
+std::string missingWait(const Run& run, const Race& race)
+{
+    const Program& program = run.program;
     const CallId first = issuingCall(program, race.first);
     const CallId later = issuingCall(program, race.second);
     if (first == later)
         return "The graph lacks an edge: in its capture, record an event after the first, and make the "
                "second's stream wait for it.";
+    if (program.options.isRecorded)
+        return missingCall(run, first, later);
     if (program.calls[first].thread != program.calls[later].thread)
         return "Two host threads issue them, in no fixed order.";
     if (!isQueued(roleOf(program.calls[later])))
@@ -107,9 +143,10 @@ std::string missingWait(const Program& program, const Race& race)
 }
 
 /// Names the first call, from the one to the other, that a reader could take for a wait.
-std::string falsePromise(const Program& program, const Race& race)
+std::string falsePromise(const Run& run, const Race& race)
 {
     using namespace program;
+    const Program& program = run.program;
     const MemoryKinds memory(program);
     for (std::size_t i = indexOf(race.first); i <= indexOf(race.second); ++i) {
         const auto id = idAt<CallId>(i);
@@ -131,9 +168,35 @@ std::string falsePromise(const Program& program, const Race& race)
                  (isPageable(copy->source) || isPageable(copy->target)))
             why = "may block on pageable memory, but CUDA does not promise it";
         if (why != nullptr)
-            return fmt::format(" The {}{} {}.", program.functionOf(call), lineNote(program, id), why);
+            return fmt::format(" The {}{} {}.", program.functionOf(call), lineNote(run, id), why);
     }
     return "";
+}
+
+/// Gives the finding the lines of each distinct race, and names those after the first.
+void addRacingLines(const Run& run, const std::vector<Race>& races, Finding& finding)
+{
+    constexpr std::size_t maxPairs = 4;
+    std::vector<std::pair<SourceLocation, SourceLocation>> pairs;
+    std::vector<std::string> others;
+    for (const Race& race : races) {
+        const SourceLocation first = locationOf(run, race.first);
+        const SourceLocation later = locationOf(run, race.second);
+        if (pairs.size() == maxPairs || std::ranges::count(pairs, std::pair(first, later)) > 0 ||
+            std::ranges::count(pairs, std::pair(later, first)) > 0)
+            continue;
+        if (!pairs.empty() && first.line > 0 && later.line > 0)
+            others.push_back(fmt::format("{} and {} on {}", describeLocation(run, first),
+                                         describeLocation(run, later),
+                                         describeBuffer(run.program, race.buffer)));
+        pairs.emplace_back(first, later);
+        for (const SourceLocation& location : {later, first}) {
+            if (location.line > 0 && std::ranges::count(finding.locations, location) == 0)
+                finding.locations.push_back(location);
+        }
+    }
+    if (!others.empty())
+        finding.text += fmt::format(" These race too: {}.", joined(others, "; "));
 }
 
 } // namespace
@@ -155,19 +218,25 @@ Finding raceFinding(const Run& run, const std::vector<Race>& races)
         }
     }
     // A function's name keeps its small letter at the start of a sentence.
-    const std::string first = describeCall(program, race.first);
+    const std::string first = describeCall(run, race.first);
     finding.text =
         fmt::format("{} {} {}, and {} {} it, in no fixed order. {}{}",
                     first.starts_with("cuda") ? first : capitalized(first),
                     verbOf(program.calls[race.first], race.firstWrites), describeBuffer(program, race.buffer),
-                    describeCall(program, race.second), verbOf(program.calls[race.second], race.secondWrites),
-                    missingWait(program, race), falsePromise(program, race));
+                    describeCall(run, race.second), verbOf(program.calls[race.second], race.secondWrites),
+                    missingWait(run, race), falsePromise(run, race));
     if (times.contains(race.first) && times.contains(race.second) &&
         times[race.first].end <= times[race.second].start)
         finding.text += " This run's timing happened to hide it.";
     if (races.size() > 1)
         finding.text +=
             fmt::format(" In all, {} race with an earlier one.", counted(std::ssize(races), "call"));
+    if (!program.options.isRecorded)
+        return finding;
+    addRacingLines(run, races, finding);
+    if (run.trace.source == Source::Simulated)
+        finding.text += " The printed results can still be right, because here each call ran to its end as "
+                        "soon as it was made.";
     return finding;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/analysis/Result.h"
 
+#include "engine/analysis/ProgramFindings.h"
 #include "engine/analysis/RaceFindings.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
@@ -85,6 +86,53 @@ void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const Devic
     }
 }
 
+void predictOwnProgram(Result& result, const DeviceProfile& model, const std::stop_token& stop)
+{
+    const auto predicted = attempt([&] { return simulate(result.run->program, model, stop); });
+    if (!predicted)
+        return;
+    result.predictedTime = predicted->total;
+    result.predictedSpan = summarize(predicted->trace).span;
+    result.predictedTotals = totalsOf(predicted->trace);
+}
+
+std::optional<Finding> checkOwnProgram(Result& result, const std::stop_token& stop)
+{
+    const Run& run = *result.run;
+    std::optional<std::vector<Race>> races = attempt([&] { return findRaces(run.program, stop); });
+    if (!races)
+        return Finding{.id = std::string(uncheckedFindingId),
+                       .title = "Not checked for races",
+                       .text =
+                           "So many of the program's ranges overlap that it cannot be checked for races. Use "
+                           "fewer iterations or smaller sizes."};
+    result.races = std::move(*races);
+    if (result.races.empty())
+        return std::nullopt;
+    return raceFinding(run, result.races);
+}
+
+/// What makes a person's own program wrong goes first, then what makes it slow. It has no knobs to suggest.
+void analyzeOwnProgram(Result& result, const DeviceProfile& model, const std::stop_token& stop)
+{
+    const Run& run = *result.run;
+    std::vector<Finding> findings;
+    if (run.execution != nullptr)
+        findings = faultFindings(run);
+    if (run.hasProgram()) {
+        result.blocks = blocksOf(run, false);
+        result.predictionBasis = predictionBasisOf(model);
+        if (run.trace.source == Source::Measured)
+            predictOwnProgram(result, model, stop);
+        if (std::optional<Finding> race = checkOwnProgram(result, stop))
+            findings.push_back(std::move(*race));
+    }
+    if (run.execution != nullptr)
+        std::ranges::move(lineFindings(run, result.analysis), std::back_inserter(findings));
+    std::ranges::move(result.analysis.findings, std::back_inserter(findings));
+    result.analysis.findings = std::move(findings);
+}
+
 } // namespace
 
 std::optional<Bandwidth> bandwidthOf(const Run& run, const Summary& summary)
@@ -125,8 +173,10 @@ ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_tok
     // A parent's few blocks say nothing of how full its children keep the GPU.
     if (done.program.options.launchesAreFamily)
         std::erase_if(result.analysis.findings, [](const Finding& each) { return each.id == "small-grid"; });
+    if (done.sourceProgram() != nullptr)
+        analyzeOwnProgram(result, profile, stop);
     result.suggestions.resize(result.analysis.findings.size());
-    if (!done.hasProgram())
+    if (!done.hasProgram() || !done.hasKnobs())
         return std::make_shared<const Result>(std::move(result));
 
     result.blocks = blocksOf(done, false);
@@ -154,7 +204,7 @@ ResultPtr focused(const Result& result, const Focus& focus, const std::stop_toke
 {
     const Slice slice = sliceOf(result.run->trace, focus);
     Result part{.run = result.run,
-                .analysis = analyze(slice.trace, stop),
+                .analysis = analyzePart(slice.trace, *result.run, stop),
                 .whole = result.whole,
                 .part = Result::Part{focus, slice.extent}};
     Analysis& analysis = part.analysis;

@@ -38,6 +38,9 @@ struct Result {
     std::vector<std::optional<Suggestion>> suggestions;
     /// What the simulator expected of a measured run.
     std::optional<Nanoseconds> predictedTime;
+    /// For a measured run of a person's own program, also the span of the GPU's work and the totals.
+    std::optional<Nanoseconds> predictedSpan;
+    Totals predictedTotals;
     std::optional<Nanoseconds> textbookTime;
     PredictionBasis predictionBasis = PredictionBasis::Nominal;
     /// It lacks each block's record, which blocksOf() gives.

@@ -47,6 +47,34 @@ Bytes managedBytesOn(const Program& program, GpuOrdinal gpu)
     return total;
 }
 
+/// Counts the most that a recorded program's buffers of these kinds held at once.
+template <class Test>
+Bytes peakBytes(const Program& program, Test counts)
+{
+    const auto bytesOf = [&](BufferId id) {
+        return counts(program.buffers[id]) ? program.buffers[id].bytes : 0;
+    };
+    const Table<BufferId, Lifetime> lifetimes = lifetimesOf(program);
+    Table<BufferId, Bytes> held(program.buffers.size());
+    Bytes live = 0;
+    const auto hold = [&](BufferId id, Bytes bytes) { live += bytes - std::exchange(held[id], bytes); };
+    for (const BufferId id : program.buffers.ids())
+        hold(id, lifetimes[id] == Lifetime::Allocated ? 0 : bytesOf(id));
+    Bytes peak = live;
+    for (const Call& call : program.calls) {
+        if (const auto* made = std::get_if<program::Allocate>(&call.action))
+            hold(made->buffer, bytesOf(made->buffer));
+        else if (const auto* pooled = std::get_if<program::PoolAllocate>(&call.action))
+            hold(pooled->buffer, bytesOf(pooled->buffer));
+        else if (const auto* freed = std::get_if<program::Free>(&call.action))
+            hold(freed->buffer, 0);
+        else if (const auto* returned = std::get_if<program::PoolFree>(&call.action))
+            hold(returned->buffer, 0);
+        peak = std::max(peak, live);
+    }
+    return peak;
+}
+
 } // namespace
 
 std::vector<GpuOrdinal> Program::gpus() const
@@ -116,6 +144,12 @@ std::string_view Program::functionOf(const Call& call) const
 
 Bytes Program::deviceBytes(GpuOrdinal gpu) const
 {
+    if (options.isRecorded) {
+        return peakBytes(*this, [&](const Buffer& buffer) {
+            return buffer.gpu == gpu &&
+                   (buffer.memory == MemoryKind::Device || buffer.memory == MemoryKind::Managed);
+        });
+    }
     // Memory from cudaMallocAsync counts at its peak, since the pool uses what was freed again.
     std::set<BufferId> pooled;
     Bytes live = 0;

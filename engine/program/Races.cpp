@@ -1,26 +1,18 @@
 #include "engine/program/Races.h"
 
 #include "engine/base/Progress.h"
-#include "engine/program/Ordering.h"
-#include "engine/program/UseHistory.h"
+#include "engine/program/HappensBefore.h"
+#include "engine/program/TouchHistory.h"
 
 #include <algorithm>
+#include <memory>
 
-// What makes the host wait follows "API synchronization behavior" in the CUDA runtime's reference.
 namespace warpline {
 namespace races {
 namespace {
 
 /// This many comparisons of two uses take a few seconds.
 constexpr std::int64_t maxEffort = 2'000'000'000;
-/// Each further piece of a strided touch takes memory, and not only time.
-constexpr std::int64_t effortOfPiece = 1000;
-
-void join(Clock& clock, const Clock& other)
-{
-    for (std::size_t i = 0; i < other.size(); ++i)
-        clock[i] = std::max(clock[i], other[i]);
-}
 
 /// Returns the buffer that a call gives back, or that it allocates in a stream's order. Otherwise `none`.
 BufferId wholeBufferOf(const Call& call)
@@ -34,136 +26,92 @@ BufferId wholeBufferOf(const Call& call)
     return none<BufferId>;
 }
 
-/// What the host can count on when a call that queues work returns.
-enum class HostPromise : std::uint8_t {
-    Nothing,
-    SourceRead, ///< The stream's earlier work is done and the source is read, but the target may be
-                ///< unwritten.
-    Finished,
-};
-
 /// A use of a buffer's contents, or of its registration, which a GPU needs until it has done with the buffer.
 struct Access {
-    BufferId buffer;
-    UseHistory::Extent extent;
-    bool writes;
+    program::Touch touch;
     bool isRegistration = false;
 
-    std::size_t history() const { return 2 * indexOf(buffer) + (isRegistration ? 1 : 0); }
+    std::size_t history() const { return 2 * indexOf(touch.range.buffer) + (isRegistration ? 1 : 0); }
 };
+
+template <class Visit>
+void forEachAccess(const Program& program, const MemoryKinds& memory, CallId id, Visit visit)
+{
+    const auto registration = [](BufferId buffer, bool writes) {
+        return Access{{{buffer, 0, 1}, writes}, true};
+    };
+    const Call& call = program.calls[id];
+    if (const auto* unpinned = std::get_if<program::Unregister>(&call.action))
+        visit(registration(unpinned->buffer, true));
+    if (const BufferId whole = wholeBufferOf(call); isSet(whole) && program.buffers[whole].bytes > 0)
+        visit(Access{{{whole, 0, program.buffers[whole].bytes}, true}});
+    for (const program::Touch& touch : touchesOf(program, call)) {
+        if (touch.range.bytes == 0)
+            continue;
+        visit(Access{touch});
+        const BufferId buffer = touch.range.buffer;
+        if (memory.at(id, buffer) != program.buffers[buffer].memory && isGpuWork(call))
+            visit(registration(buffer, false));
+    }
+}
 
 class Checker {
 public:
-    Checker(const Program& program, const std::stop_token& stop)
-        : m_program(program), m_memory(program), m_ordering(program.streams), m_events(program.events.size()),
-          m_allocations(program.buffers.size())
+    Checker(const Program& program, std::stop_token stop)
+        : m_program(program), m_stop(std::move(stop)), m_memory(program),
+          m_allocations(program.buffers.size()), m_histories(2 * program.buffers.size())
     {
-        const std::size_t tracks = program.streams.size() + program.threadCount();
-        m_clocks.assign(tracks, Clock(tracks));
+    }
 
-        std::vector<std::vector<UseHistory::Extent>> extents(2 * program.buffers.size());
-        for (const CallId id : program.calls.ids()) {
-            throwIfStopped(stop);
-            forEachAccess(id,
-                          [&](const Access& access) { extents[access.history()].push_back(access.extent); });
+    std::vector<Race> run() &&
+    {
+        if (!chooseSuspects())
+            return {};
+        for (const CallId id : m_program.calls.ids()) {
+            throwIfStopped(m_stop);
+            forEachAccess(m_program, m_memory, id, [this](const Access& access) {
+                if (const auto& history = m_histories[access.history()])
+                    history->expect(access.touch);
+            });
         }
-        m_histories.reserve(extents.size());
-        for (std::vector<UseHistory::Extent>& each : extents)
-            m_histories.emplace_back(std::move(each));
-        m_effort = 0;
+        HappensBefore order(m_program);
+        for (const CallId id : m_program.calls.ids()) {
+            throwIfStopped(m_stop);
+            const HappensBefore::Step step = order.add(id);
+            spendEffort(order.takeEffort());
+            noteAllocation(id);
+            forEachAccess(m_program, m_memory, id, [&](const Access& access) { check(access, step); });
+        }
+        return std::move(m_races);
     }
-
-    void check(CallId id)
-    {
-        const Call& call = m_program.calls[id];
-        const CallRole role = roleOf(call);
-        const auto host = static_cast<Track>(m_program.streams.size() + call.thread);
-        const Track own = isQueued(role) ? static_cast<Track>(call.stream) : host;
-        m_clocks[host][host] = static_cast<std::uint32_t>(indexOf(id) + 1);
-
-        // These calls only may wait for the GPU, so no later call can count on what they waited for.
-        const bool frees = std::holds_alternative<program::Free>(call.action);
-        const bool unregisters = std::holds_alternative<program::Unregister>(call.action);
-        Clock passing = frees || unregisters ? m_clocks[host] : Clock();
-        Clock& clock = frees || unregisters ? passing : m_clocks[own];
-        join(clock, m_clocks[host]);
-        // A free does keep the memory for as long as its own GPU uses it.
-        const std::span<const Edge> edges = m_ordering.addAndForget(role, call.stream, eventOf(call));
-        if (!unregisters)
-            follow(edges, call, clock);
-
-        const HostPromise promise = promiseOf(id);
-        if (promise == HostPromise::SourceRead)
-            join(m_clocks[host], clock);
-        clock[own] = m_clocks[host][host];
-        if (role == CallRole::Record)
-            m_events[eventOf(call)] = clock;
-        noteAllocation(id);
-        forEachAccess(id, [&](const Access& access) {
-            const bool isStaged = promise == HostPromise::SourceRead && !access.writes;
-            addUse(access, {id, isStaged ? host : own, access.writes}, clock);
-        });
-        if (promise == HostPromise::Finished)
-            join(m_clocks[host], clock);
-    }
-
-    std::vector<Race> races() && { return std::move(m_races); }
 
 private:
-    /// An edge comes from its event's last record, or else from the last call of a stream.
-    void follow(std::span<const Edge> edges, const Call& call, Clock& clock)
+    /// Gives a history to each buffer that would have a race if every touch were of all its bytes, and says
+    /// whether there is one. That spares most programs the work on their exact ranges.
+    bool chooseSuspects()
     {
-        for (const Edge& edge : edges) {
-            const std::size_t source = indexOf(m_program.calls[edge.from].stream);
-            join(clock, edge.kind == CauseKind::Event ? m_events[eventOf(call)] : m_clocks[source]);
-            spendEffort(std::ssize(clock) / 16);
+        constexpr UseHistory::Extent everything{0, 1};
+        std::vector<std::optional<UseHistory>> wholes(m_histories.size());
+        HappensBefore order(m_program);
+        bool isAny = false;
+        for (const CallId id : m_program.calls.ids()) {
+            throwIfStopped(m_stop);
+            const HappensBefore::Step step = order.add(id);
+            std::int64_t effort = order.takeEffort();
+            forEachAccess(m_program, m_memory, id, [&](const Access& access) {
+                std::unique_ptr<TouchHistory>& history = m_histories[access.history()];
+                std::optional<UseHistory>& whole = wholes[access.history()];
+                if (!whole)
+                    whole.emplace(std::vector{everything});
+                if (!history && whole->add(everything, step.useOf(access.touch), *step.clock, effort)) {
+                    history = std::make_unique<TouchHistory>();
+                    isAny = true;
+                }
+            });
+            spendEffort(effort);
         }
-    }
-
-    HostPromise promiseOf(CallId id) const
-    {
-        const program::Action& action = m_program.calls[id].action;
-        if (const auto* memset = std::get_if<program::Memset>(&action)) {
-            const bool blocks = !memset->async && isPageLocked(m_memory.at(id, memset->target.buffer));
-            return blocks ? HostPromise::Finished : HostPromise::Nothing;
-        }
-        const auto* copy = std::get_if<program::Copy>(&action);
-        if (copy == nullptr)
-            return HostPromise::Nothing;
-        const MemoryKind source = m_memory.at(id, copy->source.buffer);
-        const MemoryKind target = m_memory.at(id, copy->target.buffer);
-        const auto isOnHost = [](MemoryKind kind) {
-            return kind == MemoryKind::Pageable || isPageLocked(kind);
-        };
-        if (isOnHost(source) && isOnHost(target))
-            return HostPromise::Finished;
-        // An asynchronous copy of pageable memory only might block.
-        if (copy->async || (source == MemoryKind::Device && target == MemoryKind::Device))
-            return HostPromise::Nothing;
-        return source == MemoryKind::Pageable ? HostPromise::SourceRead : HostPromise::Finished;
-    }
-
-    template <class Visit>
-    void forEachAccess(CallId id, Visit visit)
-    {
-        constexpr UseHistory::Extent registration{0, 1};
-        const Call& call = m_program.calls[id];
-        if (const auto* unpinned = std::get_if<program::Unregister>(&call.action))
-            visit(Access{unpinned->buffer, registration, true, true});
-        if (const BufferId whole = wholeBufferOf(call); isSet(whole) && m_program.buffers[whole].bytes > 0)
-            visit(Access{whole, {0, m_program.buffers[whole].bytes}, true});
-        for (const auto& [range, writes, count, stride, isAtomic] : touchesOf(m_program, call)) {
-            if (range.bytes == 0)
-                continue;
-            for (std::int64_t i = 0; i < count; ++i) {
-                const Bytes begin = range.offset + i * stride;
-                spendEffort(i > 0 ? effortOfPiece : 0);
-                visit(Access{range.buffer, {begin, begin + range.bytes}, writes});
-            }
-            const bool isRegistered = m_memory.at(id, range.buffer) != m_program.buffers[range.buffer].memory;
-            if (isRegistered && isGpuWork(call))
-                visit(Access{range.buffer, registration, false, true});
-        }
+        m_effort = 0;
+        return isAny;
     }
 
     void noteAllocation(CallId id)
@@ -175,17 +123,21 @@ private:
             m_allocations[pooled->buffer] = id;
     }
 
-    void addUse(const Access& access, const Use& use, const Clock& clock)
+    void check(const Access& access, const HappensBefore::Step& step)
     {
+        TouchHistory* history = m_histories[access.history()].get();
+        if (history == nullptr)
+            return;
+        const BufferId buffer = access.touch.range.buffer;
+        const Use use = step.useOf(access.touch);
         std::int64_t comparisons = 0;
-        const std::optional<Use> conflict =
-            m_histories[access.history()].add(access.extent, use, clock, comparisons);
+        const std::optional<Use> conflict = history->add(access.touch, use, *step.clock, comparisons);
         spendEffort(comparisons);
         // A use before the buffer's last allocation was of other memory.
-        if (!conflict || conflict->call < m_allocations[access.buffer])
+        if (!conflict || conflict->call < m_allocations[buffer])
             return;
         if (m_races.empty() || m_races.back().second != use.call)
-            m_races.push_back({conflict->call, use.call, conflict->writes, use.writes, access.buffer});
+            m_races.push_back({conflict->call, use.call, conflict->writes, use.writes, buffer});
     }
 
     void spendEffort(std::int64_t effort)
@@ -197,15 +149,12 @@ private:
     }
 
     const Program& m_program;
+    std::stop_token m_stop;
     MemoryKinds m_memory;
-    Ordering m_ordering;
-    /// By track.
-    std::vector<Clock> m_clocks;
-    Table<EventId, Clock> m_events;
     /// The call that last allocated each buffer, or else the first call.
     Table<BufferId, CallId> m_allocations;
-    /// By Access::history().
-    std::vector<UseHistory> m_histories;
+    /// By Access::history(). It is null where there can be no race.
+    std::vector<std::unique_ptr<TouchHistory>> m_histories;
     std::vector<Race> m_races;
     std::int64_t m_effort = 0;
 };
@@ -216,11 +165,7 @@ private:
 std::vector<Race> findRaces(const Program& program, const std::stop_token& stop)
 {
     races::Checker checker(program, stop);
-    for (const CallId id : program.calls.ids()) {
-        throwIfStopped(stop);
-        checker.check(id);
-    }
-    return std::move(checker).races();
+    return std::move(checker).run();
 }
 
 bool canRace(const Program& program, const Call& call)

@@ -6,8 +6,8 @@
 
 namespace warpline {
 
-/// Two calls that touch the same bytes, at least one of them writing, with nothing to order them. A call that
-/// allocates, frees or unregisters a buffer counts as writing all of it.
+/// Two calls that touch the same bytes, at least one of them writing, with nothing to order them. Two atomics
+/// do not race. A call that allocates, frees or unregisters a buffer counts as writing all of it.
 struct Race {
     /// In issue order.
     CallId first;

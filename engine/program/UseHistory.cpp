@@ -16,7 +16,7 @@ void sortAndDropRepeats(std::vector<Value>& values)
 void remember(std::vector<Use>& uses, const Use& use)
 {
     for (Use& old : uses) {
-        if (old.track == use.track && old.writes == use.writes) {
+        if (old.track == use.track && old.writes == use.writes && old.isAtomic == use.isAtomic) {
             old = use;
             return;
         }
@@ -64,8 +64,7 @@ std::optional<Use> UseHistory::add(Extent extent, const Use& use, const Clock& c
     std::optional<Use> conflict;
     const auto visit = [&](Node& node, const std::vector<Use>& rivals) {
         for (const Use& old : rivals) {
-            if ((old.writes || use.writes) && !old.isBefore(clock) &&
-                (!conflict || old.call > conflict->call))
+            if (old.conflictsWith(use) && !old.isBefore(clock) && (!conflict || old.call > conflict->call))
                 conflict = old;
         }
         comparisons += std::ssize(node.overlapping);

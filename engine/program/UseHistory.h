@@ -10,14 +10,21 @@ namespace warpline::races {
 using Track = std::uint32_t;
 
 /// A vector clock. For each track, it holds one more than the index of the last call known to be finished.
+/// It may lack the tracks of which it knows nothing.
 using Clock = std::vector<std::uint32_t>;
 
 struct Use {
     CallId call;
     Track track;
     bool writes;
+    bool isAtomic = false;
 
-    bool isBefore(const Clock& clock) const { return indexOf(call) < clock[track]; }
+    bool isBefore(const Clock& clock) const { return track < clock.size() && indexOf(call) < clock[track]; }
+    /// Says whether the order of the two matters, where they are of the same bytes.
+    bool conflictsWith(const Use& other) const
+    {
+        return (writes || other.writes) && !(isAtomic && other.isAtomic);
+    }
 };
 
 /// Remembers who used which bytes of one buffer. It is a segment tree over the ends of the buffer's ranges,
@@ -37,7 +44,7 @@ public:
     std::optional<Use> add(Extent extent, const Use& use, const Clock& clock, std::int64_t& comparisons);
 
 private:
-    /// Each list keeps only a track's last read and last write. Whatever follows those follows the rest.
+    /// Each list keeps only a track's last read, write and atomic. Whatever follows those follows the rest.
     struct Node {
         /// The uses of all the node's bytes.
         std::vector<Use> covering;

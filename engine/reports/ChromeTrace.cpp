@@ -1,4 +1,5 @@
 #include "engine/analysis/Lanes.h"
+#include "engine/analysis/SourceLines.h"
 #include "engine/base/Files.h"
 #include "engine/base/Progress.h"
 #include "engine/reports/Headline.h"
@@ -63,7 +64,8 @@ public:
         m_file.write(fmt::format(
             R"({{"displayTimeUnit":"ns","warplineSource":"{}","deviceProperties":{},"traceEvents":[)", source,
             compactJson(devices)));
-        nameTrack("process", hostProcess, 0, fmt::format("Host ({}): {}", source, titleOf(m_run)));
+        const std::string warning = isSampled(m_run) ? fmt::format(". {}", sampledWarning) : "";
+        nameTrack("process", hostProcess, 0, fmt::format("Host ({}): {}{}", source, titleOf(m_run), warning));
         for (const TraceDevice& each : m_trace.devices)
             nameTrack("process", each.ordinal, 0,
                       fmt::format("GPU {}: {} ({})", each.ordinal, each.name, source));
@@ -147,6 +149,10 @@ private:
             arguments += fmt::format(R"(,"stream":{})", streamNumber(operation.stream));
         if (isSet(operation.hostCall))
             arguments += fmt::format(R"(,"correlation":{})", indexOf(operation.hostCall) + 1);
+        if (const SourceLocation location = locationOf(m_run, operation.call);
+            m_run.execution != nullptr && location.line > 0)
+            arguments += fmt::format(R"(,"file":{},"line":{})",
+                                     compactJson(fileNameOf(*m_run.execution, location)), location.line);
         const auto [category, name] = kinetoNames.at(indexOf(operation.kind));
         if (operation.kind == OpKind::HostFunction)
             return fmt::format(R"("cat":"{}","name":"{}","args":{{{}}})", category, name, arguments);

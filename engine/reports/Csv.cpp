@@ -1,5 +1,6 @@
 #include "engine/reports/Csv.h"
 
+#include "engine/analysis/SourceLines.h"
 #include "engine/analysis/Summary.h"
 #include "engine/analysis/Totals.h"
 #include "engine/base/Files.h"
@@ -34,6 +35,17 @@ std::string detailsOf(const Trace& trace, const Operation& operation)
     return isSet(operation.hostCall) ? cells + std::to_string(indexOf(operation.hostCall)) : cells;
 }
 
+/// Only a person's own program has these columns.
+std::string locationCells(const Run& run, CallId call)
+{
+    if (run.execution == nullptr)
+        return "";
+    const SourceLocation location = locationOf(run, call);
+    if (location.line <= 0)
+        return ",,";
+    return fmt::format(",{},{}", csvCell(fileNameOf(*run.execution, location)), location.line);
+}
+
 } // namespace
 
 std::string csvCell(std::string_view text)
@@ -60,11 +72,16 @@ void exportCsv(const Run& run, const std::filesystem::path& path, const std::sto
     AtomicFile file(path);
     file.write(
         "source,kind,name,start_ns,duration_ns,gpu,stream,thread,label,bytes,memory,blocks,threads,registers,"
-        "shared_bytes,occupancy,call_id\r\n");
-    const auto put = [&](std::string_view kind, NameId name, const auto& row, const std::string& details) {
+        "shared_bytes,occupancy,call_id");
+    file.write(run.execution != nullptr ? ",file,line\r\n" : "\r\n");
+    if (isSampled(run))
+        file.write(
+            fmt::format("{},note,{},,,,,,,,,,,,,,,,\r\n", nameOf(trace.source), csvCell(sampledWarning)));
+    const auto put = [&](std::string_view kind, NameId name, const auto& row, const std::string& details,
+                         CallId call = none<CallId>) {
         throwIfStopped(stop);
-        file.write(fmt::format("{},{},{},{},{},{}\r\n", nameOf(trace.source), kind, names[name], row.start,
-                               row.end - row.start, details));
+        file.write(fmt::format("{},{},{},{},{},{}{}\r\n", nameOf(trace.source), kind, names[name], row.start,
+                               row.end - row.start, details, locationCells(run, call)));
     };
     const auto onThread = [&](HostThread thread) {
         return fmt::format(",,{},,,,,,,,,", trace.threads.empty() ? std::to_string(thread)
@@ -77,7 +94,8 @@ void exportCsv(const Run& run, const std::filesystem::path& path, const std::sto
     sortBy(order, [&](OpId id) { return trace.operations[id].start; });
     for (const OpId id : order) {
         const Operation& operation = trace.operations[id];
-        put(nameOf(operation.kind), kernelNameOf(trace, operation), operation, detailsOf(trace, operation));
+        put(nameOf(operation.kind), kernelNameOf(trace, operation), operation, detailsOf(trace, operation),
+            operation.call);
     }
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];

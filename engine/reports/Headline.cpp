@@ -1,5 +1,7 @@
 #include "engine/reports/Headline.h"
 
+#include "engine/analysis/SourceLines.h"
+#include "engine/base/ShellWords.h"
 #include "engine/base/Text.h"
 #include "engine/workloads/Workloads.h"
 
@@ -9,6 +11,30 @@ namespace {
 /// From this difference on, the bars give a false idea of the total.
 constexpr double farFromHeadline = 0.15;
 constexpr const char* noValue = "–";
+
+HeadlineFigure ownProgramTime(const Result& result)
+{
+    const Run& run = *result.run;
+    if (run.trace.operations.empty())
+        return {"GPU work", noValue, "no work on the GPU", "The program gave the GPU nothing to do."};
+    const bool isMeasured = run.trace.source == Source::Measured;
+    return {
+        "GPU work", formatDuration(result.analysis.summary.span),
+        fmt::format("{} span, of {} in all", isMeasured ? "measured" : "estimated",
+                    formatDuration(run.totalTime())),
+        isMeasured
+            ? "From the first operation's start to the last one's end, in one run."
+            : "From the first operation's start to the last one's end. The total adds the calls before and "
+              "after, such as allocations. Both are a model's estimates, not measurements."};
+}
+
+/// Returns the time that a speed-up compares.
+Nanoseconds comparedTime(const Result& result, const Result& other)
+{
+    const bool isOfOwnProgram =
+        result.run->sourceProgram() != nullptr || other.run->sourceProgram() != nullptr;
+    return isOfOwnProgram && !result.part ? result.analysis.summary.span : headlineTime(result);
+}
 
 HeadlineFigure totalTime(const Result& result)
 {
@@ -20,6 +46,8 @@ HeadlineFigure totalTime(const Result& result)
                 "From the first start to the last end of what the range issued."};
     if (result.part)
         return {"Length", value, source + ", the part in focus", "The chosen interval."};
+    if (run.sourceProgram() != nullptr)
+        return ownProgramTime(result);
     if (run.captureFile() != nullptr)
         return {"Span", value, "imported span of GPU work",
                 "From the first operation's start to the last one's end."};
@@ -36,6 +64,9 @@ HeadlineFigure totalTime(const Result& result)
 
 HeadlineFigure speedUp(const Result& result, const Result* baseline)
 {
+    if (baseline == nullptr && result.run->sourceProgram() != nullptr)
+        return {"Speed-up", noValue, "speed-up: no baseline",
+                "Save a change to the source, and this run becomes the baseline."};
     if (baseline == nullptr) {
         return {"Speed-up", noValue, "speed-up: no baseline",
                 "The window's toolbar sets one, and so does --baseline KNOB=VALUE."};
@@ -43,6 +74,8 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     const Run& now = *result.run;
     const Run& before = *baseline->run;
     const std::optional<double> gain = speedUpOf(result, *baseline);
+    if (!gain && result.part.has_value() == baseline->part.has_value())
+        return {"Speed-up", noValue, "speed-up: nothing to compare", "One of the two has no work."};
     if (!gain)
         return {"Speed-up", noValue, "speed-up: nothing to compare", "Keep the part in focus to compare it."};
     std::string against = "baseline";
@@ -51,10 +84,12 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     const bool areScripts = hasSourceText(before.experiment()) && hasSourceText(now.experiment());
     if (before.captureFile() != nullptr || now.captureFile() != nullptr)
         against += result.part ? "" : ", by span, pauses included";
+    else if (!before.hasKnobs() || !now.hasKnobs())
+        against += result.part ? "" : ", by span";
     else if (!sameWork(before.experiment(), now.experiment()))
         against += areScripts ? " script" : ", with other work";
     const std::string explanation =
-        fmt::format("The baseline took {} ({} on {}).", formatDuration(headlineTime(*baseline)),
+        fmt::format("The baseline took {} ({} on {}).", formatDuration(comparedTime(*baseline, result)),
                     nameOf(before.trace.source), before.device.name);
     if (*gain < 0.995)
         return {"Speed-up", fmt::format("{:.2f}×", 1 / *gain), "slower than " + against, explanation};
@@ -107,7 +142,7 @@ HeadlineFigure busiestEngine(const Result& result)
             .push_back(fmt::format("{} {}", nameOf(use.engine), formatPercent(summary.shareOf(use.busy))));
     }
     const std::string gpu = summary.devices > 1 ? fmt::format(" on GPU {}", busiest->gpu) : "";
-    const char* whole = result.run->captureFile() != nullptr ? "span" : "run";
+    const char* whole = result.run->hasKnobs() ? "run" : "span";
     return {"Busy", formatPercent(summary.shareOf(busiest->busy)),
             fmt::format("{} engine busy{} ({})", nameOf(busiest->engine), gpu, joined(inCaption, ", ")),
             fmt::format("The share of the {} in which an engine had work.{}", result.part ? "part" : whole,
@@ -148,6 +183,48 @@ std::string describeOrigin(const Run& run, FileName fileName)
             fmt::format("Skipped {}: {}.", counted(skipped, "record"), joined(reasons, "; ")));
     sentences.insert(sentences.end(), run.notes.begin(), run.notes.end());
     return joined(sentences, " ");
+}
+
+std::string describeOwnProgram(const Run& run)
+{
+    std::vector<std::string> sentences;
+    if (isSampled(run))
+        sentences.emplace_back(sampledWarning);
+    if (run.trace.operations.empty()) {
+        sentences.emplace_back("The program gave the GPU no work, so there is no timeline.");
+    } else if (run.trace.source != Source::Measured) {
+        sentences.push_back(
+            fmt::format("Simulated from a profile of {}: nothing ran on a GPU. The kernels ran on the CPU, "
+                        "and their times are estimates. The host's own computing takes no time here.",
+                        run.device.name));
+    } else {
+        sentences.emplace_back("The program ran once on the GPU, and its bars were timed with CUPTI.");
+        if (run.hasProgram())
+            sentences.emplace_back("The races and counts come from another run, on the CPU.");
+    }
+    sentences.insert(sentences.end(), run.notes.begin(), run.notes.end());
+    return joined(sentences, " ");
+}
+
+/// Returns the words that follow "warpline run".
+std::string describeCommand(const SourceProgram& source)
+{
+    std::vector<std::string> words;
+    if (source.isKernelInPipeline())
+        words.emplace_back("--kernel");
+    for (const std::string& file : source.files)
+        words.push_back(shellQuoted(file));
+    for (const auto& [knob, value] : source.pipeline)
+        words.push_back(fmt::format("--{}={}", knob, shellQuoted(value)));
+    for (const std::string& folder : source.includeFolders)
+        words.push_back("-I " + shellQuoted(folder));
+    for (const std::string& define : source.defines)
+        words.push_back("-D " + shellQuoted(define));
+    if (!source.arguments.empty())
+        words.emplace_back("--");
+    for (const std::string& argument : source.arguments)
+        words.push_back(shellQuoted(argument));
+    return printable(joined(words, " "));
 }
 
 std::string describeRepeats(const Run& run)
@@ -195,11 +272,15 @@ std::string describeRepeats(const Run& run)
 
 std::string titleOf(const Run& run)
 {
+    if (const SourceProgram* source = run.sourceProgram())
+        return source->files.empty() ? "A program" : printable(split(source->files.front(), '/').back());
     return run.captureFile() != nullptr ? run.captureFile()->fileName : titleOf(run.experiment());
 }
 
 std::string describeSubject(const Run& run)
 {
+    if (const SourceProgram* source = run.sourceProgram())
+        return describeCommand(*source);
     const CaptureFile* file = run.captureFile();
     return file != nullptr ? fmt::format("{} ({})", file->fileName, file->format)
                            : describeKnobs(run.experiment());
@@ -212,10 +293,11 @@ Nanoseconds headlineTime(const Result& result)
 
 std::optional<double> speedUpOf(const Result& result, const Result& baseline)
 {
-    if (result.part.has_value() != baseline.part.has_value() || headlineTime(result) == 0 ||
-        headlineTime(baseline) == 0)
+    const Nanoseconds now = comparedTime(result, baseline);
+    const Nanoseconds before = comparedTime(baseline, result);
+    if (result.part.has_value() != baseline.part.has_value() || now == 0 || before == 0)
         return std::nullopt;
-    return ratio(headlineTime(baseline), headlineTime(result));
+    return ratio(before, now);
 }
 
 std::vector<HeadlineFigure> headlineOf(const Result& result, const Result* baseline)
@@ -231,6 +313,8 @@ std::string describeTiming(const Result& result, FileName fileName)
     if (result.part)
         text =
             fmt::format("Figures and findings are limited to {}. ", describe(run.trace, result.part->focus));
+    if (run.sourceProgram() != nullptr)
+        return text + describeOwnProgram(run);
     return text + (run.captureFile() != nullptr ? describeOrigin(run, fileName) : describeRepeats(run));
 }
 
@@ -244,6 +328,13 @@ std::string_view describe(PredictionBasis basis)
 
 std::string describePrediction(const Result& result)
 {
+    if (result.predictedSpan) {
+        const double error = ratio(*result.predictedSpan, result.whole.span) - 1;
+        return fmt::format("Predicted a span of {} ({} {} the measured one), {}. The prediction leaves out "
+                           "the host's own computing.",
+                           formatDuration(*result.predictedSpan), formatPercent(std::abs(error)),
+                           error > 0 ? "over" : "under", describe(result.predictionBasis));
+    }
     const auto against = [&](Nanoseconds time) {
         const double error = ratio(time, result.run->totalTime()) - 1;
         return fmt::format("{} ({} {} the total)", formatDuration(time), formatPercent(std::abs(error)),

@@ -14,15 +14,16 @@ struct HeadlineFigure {
     std::string explanation;
 };
 
-/// The experiment's title, or the file's name.
+/// The experiment's title, or the name of the capture or of the program's first file.
 std::string titleOf(const Run& run);
 
-/// What a reader needs to get the same run again: its knobs, or its file and format.
+/// What a reader needs to get the same run again: its knobs, its file and format, or its files and flags.
 std::string describeSubject(const Run& run);
 
 /// The run's total, or the span of a capture, or the length of the part in focus.
 Nanoseconds headlineTime(const Result& result);
 
+/// A person's own program is compared by the span of the GPU's work, which leaves out allocating.
 /// Returns nothing if only one of them is limited to a part, or either took no time.
 std::optional<double> speedUpOf(const Result& result, const Result& baseline);
 

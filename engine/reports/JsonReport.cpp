@@ -5,6 +5,7 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/OccupancyReport.h"
+#include "engine/reports/ProgramJson.h"
 
 #include <nlohmann/json.hpp>
 
@@ -64,11 +65,55 @@ void addAnalysis(const Result& result, Json& object)
                    {"warning", finding.isWarning},
                    {"title", finding.title},
                    {"text", finding.text}};
+        for (const SourceLocation& location : finding.locations)
+            addLocation(*result.run, location, entry["locations"].emplace_back());
         if (const std::optional<Suggestion>& suggestion = result.suggestions[i])
             entry["try"] = {{"knobs", knobsOf(suggestion->experiment)},
                             {"predicted_speed_up", suggestion->speedUp}};
         object["findings"].push_back(entry);
     }
+}
+
+void addTotals(const Result& result, Json& object)
+{
+    constexpr std::array<const char*, groupingCount> names{"by_kernel", "by_copy", "by_call", "by_range",
+                                                           "by_host_function"};
+    for (const Grouping grouping : IdRange<Grouping>{groupingCount}) {
+        Json& list = object[names.at(indexOf(grouping))];
+        list = Json::array();
+        for (const Total& total : result.analysis.totals.at(indexOf(grouping))) {
+            Json& entry = list.emplace_back(Json{{"name", total.name},
+                                                 {"count", total.count},
+                                                 {"total_ns", total.time},
+                                                 {"mean_ns", total.mean()},
+                                                 {"min_ns", total.shortest},
+                                                 {"max_ns", total.longest}});
+            if (grouping == Grouping::Copies)
+                entry["bytes"] = total.bytes;
+            if (total.occupancy)
+                entry["occupancy"] = *total.occupancy;
+        }
+    }
+    addKernelCounts(result, object["by_kernel"]);
+}
+
+void addRaces(const Result& result, Json& object)
+{
+    const Run& run = *result.run;
+    for (const Race& race : std::span(result.races).first(std::min<std::size_t>(result.races.size(), 100))) {
+        const auto callOf = [&](CallId id) {
+            const Call& call = run.program.calls[id];
+            Json entry{{"call", id}, {"label", run.program.labelOf(call)}};
+            addLocation(run, run.program.locations[call.statement], entry);
+            return entry;
+        };
+        object["races"].push_back({{"buffer", run.program.buffers[race.buffer].name},
+                                   {"first", callOf(race.first)},
+                                   {"second", callOf(race.second)}});
+    }
+    for (const UncheckedLaunches& each : byStatement(run.program, result.unchecked))
+        object["unchecked_launches"].push_back(
+            {{"label", each.label}, {"line", each.line}, {"count", each.count}});
 }
 
 Json runOf(const Result& result)
@@ -87,10 +132,11 @@ Json runOf(const Result& result)
                        {"skipped", skipped},
                        {"skipped_by_reason", file->skipped}});
     } else {
-        object.update({{"knobs", knobsOf(run.experiment())},
-                       {"total_ns", run.totalTime()},
-                       {"repeats_ns", run.repeatTimes},
-                       {"timing", nameOf(run.timing)}});
+        if (run.hasKnobs())
+            object["knobs"] = knobsOf(run.experiment());
+        addProgram(run, object);
+        object.update(
+            {{"total_ns", run.totalTime()}, {"repeats_ns", run.repeatTimes}, {"timing", nameOf(run.timing)}});
     }
     if (run.hasProgram())
         object["device_bytes"] = run.program.deviceBytes(run.program.gpus().front());
@@ -123,20 +169,7 @@ Json runOf(const Result& result)
         if (reading.isReady && reading.kind != TimerReading::Kind::Query)
             entry["ns"] = reading.time;
     }
-    for (const Race& race : std::span(result.races).first(std::min<std::size_t>(result.races.size(), 100))) {
-        const auto callOf = [&](CallId id) {
-            const Call& call = run.program.calls[id];
-            return Json{{"call", id},
-                        {"label", run.program.labelOf(call)},
-                        {"line", run.program.locations[call.statement].line}};
-        };
-        object["races"].push_back({{"buffer", run.program.buffers[race.buffer].name},
-                                   {"first", callOf(race.first)},
-                                   {"second", callOf(race.second)}});
-    }
-    for (const UncheckedLaunches& each : byStatement(run.program, result.unchecked))
-        object["unchecked_launches"].push_back(
-            {{"label", each.label}, {"line", each.line}, {"count", each.count}});
+    addRaces(result, object);
     if (run.verification)
         object["verified"] = run.verification->checked > 0 ? Json(run.verification->passed()) : Json();
     if (run.failedVerification())
@@ -150,7 +183,11 @@ Json runOf(const Result& result)
     }
     if (result.textbookTime)
         object["textbook_ns"] = *result.textbookTime;
+    if (result.predictedSpan)
+        object["predicted_span_ns"] = *result.predictedSpan;
     addAnalysis(result, object);
+    if (run.sourceProgram() != nullptr)
+        addTotals(result, object);
     return object;
 }
 
@@ -163,28 +200,6 @@ Json comparedRun(const Result& result, const Result* baseline)
         object["baseline"] = runOf(*baseline);
     }
     return object;
-}
-
-void addTotals(const Totals& totals, Json& object)
-{
-    constexpr std::array<const char*, groupingCount> names{"by_kernel", "by_copy", "by_call", "by_range",
-                                                           "by_host_function"};
-    for (const Grouping grouping : IdRange<Grouping>{groupingCount}) {
-        Json& list = object[names.at(indexOf(grouping))];
-        list = Json::array();
-        for (const Total& total : totals.at(indexOf(grouping))) {
-            Json& entry = list.emplace_back(Json{{"name", total.name},
-                                                 {"count", total.count},
-                                                 {"total_ns", total.time},
-                                                 {"mean_ns", total.mean()},
-                                                 {"min_ns", total.shortest},
-                                                 {"max_ns", total.longest}});
-            if (grouping == Grouping::Copies)
-                entry["bytes"] = total.bytes;
-            if (total.occupancy)
-                entry["occupancy"] = *total.occupancy;
-        }
-    }
 }
 
 Json correlationOf(const Correlation& correlation)
@@ -239,7 +254,7 @@ std::string fileReport(const Result& result, const Result* baseline, const FileF
     Json object = comparedRun(result, baseline);
     object.update(
         {{"run", file.run}, {"runs", file.runs}, {"name", file.name}, {"session_notes", file.notes}});
-    addTotals(result.analysis.totals, object);
+    addTotals(result, object);
     return printed(object);
 }
 
@@ -262,7 +277,7 @@ std::string profileReport(const Result& result, const Correlation* correlation, 
     object["report"] = reportPath;
     if (correlation != nullptr)
         object["correlation"] = correlationOf(*correlation);
-    addTotals(result.analysis.totals, object);
+    addTotals(result, object);
     return printed(object);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/reports/CorrelationReport.h"
 #include "engine/reports/Csv.h"
 #include "engine/reports/Headline.h"
+#include "engine/reports/ProgramReport.h"
 #include "engine/run/Execution.h"
 #include "engine/workloads/Mechanism.h"
 #include "engine/workloads/Workloads.h"
@@ -14,24 +15,6 @@ namespace warpline::text {
 namespace {
 
 constexpr std::size_t lineWidth = 96;
-
-std::string wrapped(std::string_view text, std::size_t indent, std::string_view lead = {})
-{
-    std::string result = fmt::format("{:<{}}", lead, indent);
-    std::size_t column = indent;
-    for (const std::string_view word : split(text, ' ')) {
-        if (column > indent && column + 1 + word.size() > lineWidth) {
-            result += '\n' + std::string(indent, ' ');
-            column = indent;
-        } else if (column > indent) {
-            result += ' ';
-            ++column;
-        }
-        result += word;
-        column += word.size();
-    }
-    return result + '\n';
-}
 
 std::string findingsReport(const Result& result)
 {
@@ -50,14 +33,14 @@ std::string findingsReport(const Result& result)
     return text;
 }
 
-/// The interval that the timeline shows. A capture's set-up would crowd its GPU work into a corner.
+/// The interval that the timeline shows. A whole program's set-up would crowd its GPU work into a corner.
 Interval shownInterval(const Result& result)
 {
     const Summary& summary = result.analysis.summary;
     const Nanoseconds start = summary.spanStart + (result.part ? result.part->extent.start : 0);
     if (result.part && (!result.part->focus.range || summary.span == 0))
         return result.part->extent;
-    if (result.part || result.run->captureFile() != nullptr)
+    if (result.part || !result.run->hasKnobs())
         return {start, start + summary.span};
     return {0, summary.length};
 }
@@ -107,6 +90,24 @@ std::string sideBySide(const Result& result, const Result& baseline)
 
 } // namespace
 
+std::string wrapped(std::string_view text, std::size_t indent, std::string_view lead)
+{
+    std::string result = fmt::format("{:<{}}", lead, indent);
+    std::size_t column = indent;
+    for (const std::string_view word : split(text, ' ')) {
+        if (column > indent && column + 1 + word.size() > lineWidth) {
+            result += '\n' + std::string(indent, ' ');
+            column = indent;
+        } else if (column > indent) {
+            result += ' ';
+            ++column;
+        }
+        result += word;
+        column += word.size();
+    }
+    return result + '\n';
+}
+
 std::string entry(std::string_view name, std::string_view text)
 {
     return wrapped(text, 16, name);
@@ -117,7 +118,10 @@ std::string runReport(const Result& result, const Result* baseline)
     const Run& run = *result.run;
     std::string text =
         fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(),
-                    run.hasKnobs() ? wrapped(describeKnobs(run.experiment()), 0) : "");
+                    run.captureFile() == nullptr ? wrapped(describeSubject(run), 0) : "");
+    text += programReport(run);
+    if (run.sourceProgram() != nullptr && run.trace.operations.empty())
+        return text + entry("Timing", describeTiming(result)) + findingsReport(result);
     if (run.captureFile() != nullptr && run.trace.operations.empty())
         return text + wrapped(describeTiming(result), 0);
     if (!run.trace.operations.empty())
@@ -142,7 +146,8 @@ std::string runReport(const Result& result, const Result* baseline)
                                                 formatDuration(summary.hostFunctionTime)));
     if (const std::optional<Mechanism> mechanism = mechanismOf(run))
         text += entry("Mechanism", mechanism->text);
-    if (!run.readings.empty())
+    // A person's own program prints what its timers told it.
+    if (!run.readings.empty() && run.hasKnobs())
         text += entry("Timers", describeReadings(run));
     if (result.blocks)
         text += entry("Blocks", describeBlocks(*result.blocks, run));
@@ -153,7 +158,7 @@ std::string runReport(const Result& result, const Result* baseline)
         text += entry("Models", prediction);
     if (!result.analysis.criticalPath.operations.empty())
         text += entry("Critical path", describe(result.analysis.criticalPath) + '.');
-    return text + findingsReport(result);
+    return text + kernelReport(result) + findingsReport(result);
 }
 
 std::string totalsReport(const Result& result, const Result* baseline)

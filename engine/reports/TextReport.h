@@ -10,6 +10,9 @@ namespace warpline::text {
 /// A name in the margin, and its text wrapped beside it.
 std::string entry(std::string_view name, std::string_view text);
 
+/// Breaks a paragraph into lines that are set in by `indent`, with `lead` in the first one's margin.
+std::string wrapped(std::string_view text, std::size_t indent, std::string_view lead = {});
+
 /// `baseline` may be null.
 std::string runReport(const Result& result, const Result* baseline);
 /// The summaries by kernel, copy kind and API call, and for a baseline both runs' figures side by side.

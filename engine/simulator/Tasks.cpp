@@ -2,6 +2,7 @@
 
 #include "engine/program/PeerRoute.h"
 #include "engine/run/RunRecorder.h"
+#include "engine/simulator/HostFaults.h"
 #include "engine/simulator/Transfers.h"
 
 #include <algorithm>
@@ -97,13 +98,12 @@ private:
         std::visit(
             Overloaded{
                 [&](const Copy& copy) { plan(id, copy, task); },
-                [&](const OneOf<Launch, PeerCopy, HostRead, PoolAllocate> auto& action) {
+                [&](const OneOf<Launch, PeerCopy, HostRead, HostWork, PoolAllocate> auto& action) {
                     plan(action, task);
                 },
                 [&](const Memset& memset) { runOnSms(memset.target.bytes, memset.target.bytes, task); },
                 [&](const Prefetch& pages) { m_transfers.plan(pages, task); },
                 [&](const HostFunction& function) { task.moveTime = static_cast<double>(function.time); },
-                [&](const HostWork& work) { task.callTime = work.time; },
                 [&](const OneOf<Timer, Annotate> auto&) { task.callTime = 0; },
                 [&](const Allocate& made) { task.callTime = timeToAllocate(made.buffer); },
                 // Unpinning takes about a third as long as pinning, and half as long as registering.
@@ -175,6 +175,13 @@ private:
     {
         m_delays.faulted = m_transfers.fault(read.range, Route::host);
         task.callTime = std::llround(static_cast<double>(m_delays.faulted) / m_device.faultRate);
+    }
+
+    void plan(const program::HostWork& work, Task& task)
+    {
+        for (const program::Range& range : hostFaultsOf(m_program, work))
+            m_delays.faulted += m_transfers.fault(range, Route::host);
+        task.callTime = work.time + std::llround(static_cast<double>(m_delays.faulted) / m_device.faultRate);
     }
 
     void plan(const program::PoolAllocate& made, Task& task)

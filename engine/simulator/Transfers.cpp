@@ -12,6 +12,12 @@ constexpr Bytes maxUnstagedUpload = 64 * kib;
 /// A copy between GPUs that goes through the host gets this share of the link's rate. See docs/devices.md.
 constexpr double rateThroughHost = 0.8;
 
+/// Arrays that are swept in order push themselves out soon after they outgrow the host's cache.
+double cachedShareOf(double bytes, const DeviceProfile& device)
+{
+    return bytes == 0 ? 1 : std::pow(std::min(1.0, device.hostCacheMib * mib / bytes), 2);
+}
+
 } // namespace
 
 Transfers::Transfers(const Program& program, const DeviceProfile& device)
@@ -36,8 +42,7 @@ Transfers::Transfers(const Program& program, const DeviceProfile& device)
     double pageable = 0;
     for (const auto& [buffer, stretch] : used)
         pageable += static_cast<double>(stretch.second - stretch.first);
-    // Arrays that are swept in order push themselves out soon after they outgrow the cache.
-    m_cachedShare = pageable == 0 ? 1 : std::pow(std::min(1.0, device.hostCacheMib * mib / pageable), 2);
+    m_cachedShare = cachedShareOf(pageable, device);
 }
 
 void Transfers::plan(CallId id, const program::Copy& copy, Task& task, Delays& delays)
@@ -129,11 +134,14 @@ GBps Transfers::peerRate(PeerLink link) const
     return std::min(m_device.uploadRate, m_device.downloadRate) * (isDirect ? 1 : rateThroughHost);
 }
 
-double Transfers::stagingTimePerByte(const Task& task) const
+double Transfers::stagingTimePerByte(Bytes bytes, const Task& task) const
 {
     const GBps cached = task.goesToDevice() ? m_device.stageUpCachedRate : m_device.stageDownCachedRate;
     const GBps uncached = task.goesToDevice() ? m_device.stageUpRate : m_device.stageDownRate;
-    return m_cachedShare / cached + (1 - m_cachedShare) / uncached;
+    // A recorded program has read its clocks, so its later copies must not change this one's time.
+    const double share =
+        m_program.options.isRecorded ? cachedShareOf(static_cast<double>(bytes), m_device) : m_cachedShare;
+    return share / cached + (1 - share) / uncached;
 }
 
 void Transfers::crossLink(Bytes bytes, Task& task) const
@@ -146,7 +154,7 @@ void Transfers::crossLink(Bytes bytes, Task& task) const
 /// piece before. Only an upload's first piece and a download's last do not overlap like that.
 void Transfers::stage(const program::Copy& copy, Task& task, Delays& delays) const
 {
-    const double perByte = stagingTimePerByte(task);
+    const double perByte = stagingTimePerByte(copy.source.bytes, task);
     const double pace = std::max(perByte, 1 / linkRate(task));
     const auto bytes = static_cast<double>(copy.source.bytes);
     const double piece = std::min(bytes, m_device.stagingKib * kib);

@@ -32,7 +32,7 @@ private:
     Moved migrate(const program::Range& range, std::int16_t place);
     GBps linkRate(const Task& task) const;
     GBps peerRate(PeerLink link) const;
-    double stagingTimePerByte(const Task& task) const;
+    double stagingTimePerByte(Bytes bytes, const Task& task) const;
     void crossLink(Bytes bytes, Task& task) const;
     void stage(const program::Copy& copy, Task& task, Delays& delays) const;
     void takeStagingBuffer(CallId id, Bytes bytes, const Task& task, Delays& delays);
