@@ -38,6 +38,7 @@ function(warpline_tests folder)
 endfunction()
 
 warpline_tests(engine GTest::gtest_main rapidcheck nlohmann_json::nlohmann_json)
+warpline_tests(sources GTest::gtest_main nlohmann_json::nlohmann_json)
 if(WARPLINE_GUI)
     find_package(Qt6 REQUIRED COMPONENTS Widgets Test)
     warpline_tests(window warpline_ui Qt6::Test)

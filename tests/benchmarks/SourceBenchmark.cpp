@@ -18,26 +18,26 @@ void savedSource(benchmark::State& state)
     if (!findNvcc())
         return state.SkipWithError("There is no nvcc.");
     const TemporaryFolder folder;
-    const SourceProgram source{.files = {folder.file("pipeline.cu")}, .defines = {fmt::format("MIB={}", state.range(0))}};
+    const SourceProgram source{.files = {folder.file("pipeline.cu")},
+                               .defines = {fmt::format("MIB={}", state.range(0))}};
     const std::string_view example = embeddedFile("resources/examples/pipeline.cu").value();
     const DeviceProfile& device = builtInProfile("h200");
     std::vector<double> ownSeconds;
     std::vector<double> nvccSeconds;
     Bytes peakMemory = 0;
-    Bytes allocated = 0;
+    const Bytes allocated = 4 * state.range(0) * mib;
     while (state.KeepRunning()) {
         writeFile(source.files.front(), fmt::format("{}// Save {}\n", example, ownSeconds.size()));
         const auto start = std::chrono::steady_clock::now();
         CpuRun onCpu = runOnCpu({.source = source}, device, {}, {}, ignoreProgress);
-        const ResultPtr result =
-            analyzeRun(std::make_shared<const Run>(simulateRecording(source, std::move(onCpu.recording), device, {})));
+        const ResultPtr result = analyzeRun(
+            std::make_shared<const Run>(simulateRecording(source, std::move(onCpu.recording), device, {})));
         const Nanoseconds time = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
         if (result->run->execution->exitStatus != 0 || result->run->execution->isSampled)
             return state.SkipWithError("The example did not pass its own check.");
         ownSeconds.push_back(ratio(time - onCpu.nvccTime, second));
         nvccSeconds.push_back(ratio(onCpu.nvccTime, second));
         peakMemory = std::max(peakMemory, onCpu.peakMemory);
-        allocated = 4 * state.range(0) * mib;
     }
     state.counters["beyond_nvcc_median_s"] = median(ownSeconds);
     state.counters["beyond_nvcc_max_s"] = quantile(ownSeconds, 1);

@@ -7,12 +7,14 @@
 #include "engine/base/Text.h"
 #include "engine/files/import/Readers.h"
 #include "engine/files/session/PackedRows.h"
+#include "engine/files/session/RunJson.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/gpu/Calculator.h"
 #include "engine/gpu/CompilerOutput.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/lessons/Lesson.h"
 #include "engine/process/Messages.h"
+#include "engine/process/source/Diagnostics.h"
 #include "engine/program/Program.h"
 #include "engine/program/script/Script.h"
 #include "engine/reports/CommandText.h"
@@ -20,6 +22,7 @@
 #include "engine/reports/TextReport.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
+#include "tests/support/SourceRuns.h"
 
 #include <cstdlib>
 #include <iostream>
@@ -82,6 +85,28 @@ void readProgram(std::string_view bytes)
     useProgram(program);
 }
 
+/// The rows of a run of a person's program, as a session has them and, in part, as the child sends them.
+void readExecution(std::string_view bytes)
+{
+    static const Run outline = madeUpSourceRun();
+    Run run = outline;
+    Input input = Input::ofBytes(bytes);
+    stored::unpackRows(input, run);
+    const ResultPtr result = analyzeRun(std::make_shared<const Run>(stored::completed(std::move(run))));
+    json::fileReport(*result, result.get(), {});
+    text::runReport(*result, result.get());
+    text::totalsReport(*result, nullptr);
+}
+
+void readDiagnostics(std::string_view log)
+{
+    const auto findFile = [](std::string_view path) {
+        return path == "/a.cu" ? std::optional(0) : std::nullopt;
+    };
+    Execution execution{.diagnostics = parseDiagnostics(log, findFile)};
+    noteFailedBuild(log, execution);
+}
+
 void readMessage(std::string_view line)
 {
     messages::greetingIn(line);
@@ -119,6 +144,10 @@ void writeSeeds()
         all.emplace_back(std::make_shared<const Run>(std::move(steady)));
         all.emplace_back(Request{run->experiment(), std::nullopt, run->program});
     }
+    std::string rows;
+    stored::packRows(madeUpSourceRun(), [&](std::string_view more) { rows += more; });
+    writeFile("execution/rows", rows);
+    all.emplace_back(std::make_shared<const Run>(madeUpSourceRun()));
     for (std::size_t i = 0; i < all.size(); ++i)
         writeFile(fmt::format("worker/{}", i), messages::encode(all[i]));
 }
@@ -189,6 +218,8 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments)
                                                      {"--parser=session", readSession},
                                                      {"--parser=program", readProgram},
                                                      {"--parser=worker", readMessage},
+                                                     {"--parser=execution", readExecution},
+                                                     {"--parser=diagnostics", readDiagnostics},
                                                      {"--parser=lines", readLines},
                                                      {"--parser=script", readScript},
                                                      {"--parser=lesson", readLesson},
