@@ -80,8 +80,9 @@ std::string describeNvccInstall()
 {
     requireHomeFolder();
     return fmt::format(
-        "Warpline will have pip fetch these packages of NVIDIA's from the Python Package Index, about 120 MB "
-        "in all: {}. They come under NVIDIA's CUDA licence, and go into {}. This needs no root and no GPU. "
+        "Warpline will have pip fetch these packages of NVIDIA's from the Python Package Index, 115 MB "
+        "in all, and 315 MiB once unpacked: {}. They come under NVIDIA's CUDA licence, and go into {}. This "
+        "needs no root and no GPU. "
         "nvcc also needs g++.",
         listed({nvidiaWheels.begin(), nvidiaWheels.end()}, "and"), printable(wheelFolder().string()));
 }
