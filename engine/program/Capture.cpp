@@ -23,6 +23,26 @@ std::vector<EventId> eventsReadBy(const Call& call)
 
 } // namespace
 
+std::vector<Call> callsOfLaunch(const GraphBody& graph, const Call& launch)
+{
+    constexpr std::size_t joiningCalls = 3;
+    const auto length = static_cast<std::uint32_t>(graph.calls.size() + joiningCalls);
+    std::vector<Call> calls;
+    calls.reserve(length + 1);
+    const auto addOwn = [&](program::Action action, StreamId stream) {
+        Call& call = calls.emplace_back(launch);
+        call.action = std::move(action);
+        call.stream = stream;
+    };
+    addOwn(program::GraphLaunch{graph.id, graph.start, length}, launch.stream);
+    addOwn(program::Wait{graph.start}, graph.origin);
+    for (const Call& node : graph.calls)
+        calls.emplace_back(node).thread = launch.thread;
+    addOwn(program::Record{graph.done}, graph.origin);
+    addOwn(program::Wait{graph.done}, launch.stream);
+    return calls;
+}
+
 void Capture::begin(StreamId stream, SourceLocation location)
 {
     if (m_open)
@@ -85,7 +105,7 @@ void Capture::issue(Call call)
     add(std::move(call));
 }
 
-void Capture::launch(Call call, const Variable& variable)
+void Capture::launch(const Call& call, const Variable& variable)
 {
     const auto found = m_graphs.find(variable.index);
     if (found == m_graphs.end())
@@ -96,23 +116,10 @@ void Capture::launch(Call call, const Variable& variable)
         fail(ErrorKind::Usage, "{} was captured on another GPU than this stream's.", variable.name);
     m_unlaunched.erase(graph.id);
 
-    constexpr std::size_t joiningCalls = 3;
-    call.action = program::GraphLaunch{graph.id, graph.start,
-                                       static_cast<std::uint32_t>(graph.calls.size() + joiningCalls)};
-    issue(call);
-    const auto addJoin = [&](program::Action action, StreamId stream) {
-        Call join = call;
-        join.action = std::move(action);
-        join.stream = stream;
-        add(std::move(join));
-    };
-    addJoin(program::Wait{graph.start}, graph.origin);
-    for (Call node : graph.calls) {
-        node.thread = call.thread;
-        add(std::move(node));
-    }
-    addJoin(program::Record{graph.done}, graph.origin);
-    addJoin(program::Wait{graph.done}, call.stream);
+    std::vector<Call> calls = callsOfLaunch(graph, call);
+    issue(std::move(calls.front()));
+    for (std::size_t i = 1; i < calls.size(); ++i)
+        add(std::move(calls[i]));
 }
 
 void Capture::requireAllLaunched() const

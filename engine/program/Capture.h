@@ -8,6 +8,19 @@
 
 namespace warpline {
 
+/// A graph's work, in streams and events of its own.
+struct GraphBody {
+    GraphId id{};
+    /// The stream in which the work begins, and which waits for all of it.
+    StreamId origin{};
+    EventId start{};
+    EventId done{};
+    std::vector<Call> calls;
+};
+
+/// Writes out one launch of a graph. `launch` gives its stream, thread and statement.
+std::vector<Call> callsOfLaunch(const GraphBody& graph, const Call& launch);
+
 /// Follows stream capture while a Schedule is unrolled. It takes the calls that CUDA would capture, and
 /// writes them out again at each launch of their graph. Whatever CUDA would refuse throws an Error.
 class Capture {
@@ -25,7 +38,7 @@ public:
     /// Adds the call to the graph that is being captured, or else to the Program.
     void issue(Call call);
     /// `call` gives the launch's stream, thread and statement.
-    void launch(Call call, const Variable& variable);
+    void launch(const Call& call, const Variable& variable);
     /// Throws an Error for a capture that never ends, or whose graph is never launched.
     void requireAllLaunched() const;
 
@@ -42,12 +55,7 @@ private:
     };
 
     /// A graph runs in streams and events of its own, which stand for those that it was captured in.
-    struct Graph {
-        GraphId id{};
-        StreamId origin{};
-        EventId start{};
-        EventId done{};
-        std::vector<Call> calls;
+    struct Graph : GraphBody {
         std::map<StreamId, StreamId> streams;
         std::map<EventId, EventId> events;
     };

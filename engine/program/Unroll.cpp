@@ -305,7 +305,7 @@ private:
         else if (const auto* end = std::get_if<EndCapture>(&written.action))
             m_capture.end(call.stream, resolve(end->graph));
         else if (const auto* launch = std::get_if<schedule::GraphLaunch>(&written.action))
-            m_capture.launch(std::move(call), resolve(launch->graph));
+            m_capture.launch(call, resolve(launch->graph));
         else
             m_capture.issue(std::move(call));
     }
