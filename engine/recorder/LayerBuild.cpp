@@ -7,6 +7,8 @@ namespace {
 
 /// The layer stands between the program and these functions of the system.
 constexpr std::array wrappedFunctions{
+    "exit",
+    "_exit",
     "clock",
     "clock_gettime",
     "gettimeofday",
@@ -24,19 +26,29 @@ constexpr std::array wrappedFunctions{
     "_ZNSt6thread4joinEv",
     "GOMP_parallel",
     "GOMP_barrier",
+    "read",
+    "pread",
+    "write",
+    "pwrite",
+    "fread",
+    "fwrite",
+    "__read_chk",
+    "__fread_chk",
+    "_ZNSi4readEPcl",
+    "_ZNSo5writeEPKcl",
 };
 
 } // namespace
 
 std::vector<std::string> layerFlags()
 {
-    return {"-std=c++17", "-Xcompiler", "-fPIC"};
+    return {"-std=c++17", "-Xcompiler", "-fPIC,-fno-omit-frame-pointer,-fno-optimize-sibling-calls"};
 }
 
 std::vector<std::string> programFlags()
 {
-    // A call's line comes from its return address, which a tail call would lose.
-    return {"-Xcompiler", "-fPIC,-g1,-fno-optimize-sibling-calls"};
+    // A call's line comes from the chain of return addresses, in which a tail call would leave a gap.
+    return {"-Xcompiler", "-fPIC,-g1,-fno-omit-frame-pointer,-fno-optimize-sibling-calls"};
 }
 
 std::vector<std::string> linkerFlags()

@@ -35,6 +35,8 @@ Activity currentActivity();
 /// The caller sets the ending and its message. `endingLocation` is the person's innermost line in `frames`,
 /// which are addresses as backtrace() gives them, or else the line of the launch that is running. The Program
 /// has no calls if the program made none.
-Recording recordingSoFar(std::span<void* const> frames = {});
+///
+/// If the address that caused a crash says more than its signal does, `endingMessage` has a sentence to add.
+Recording recordingSoFar(std::span<void* const> frames = {}, const void* faultAddress = nullptr);
 
 } // namespace warpline::recorder
