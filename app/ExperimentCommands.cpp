@@ -18,7 +18,7 @@ namespace {
 constexpr const char* defaultDevice = "h200";
 
 /// Empty for a real GPU.
-std::optional<DeviceProfile> deviceToSimulate(const Options& options, const Experiment& experiment,
+std::optional<DeviceProfile> deviceToSimulate(const Options& options, const Request& request,
                                               Backend& backend)
 {
     if (options.backend == "cuda" && options.device)
@@ -29,10 +29,13 @@ std::optional<DeviceProfile> deviceToSimulate(const Options& options, const Expe
     if (options.backend == "cuda")
         return std::nullopt;
     const DeviceList devices = backend.devices();
-    for (const int ordinal : experiment.gpus(knobs::gpus)) {
+    for (const int ordinal : request.experiment.gpus(knobs::gpus)) {
         const auto gpu = std::ranges::find(devices.withoutCode, ordinal, &Gpu::ordinal);
         if (gpu == devices.withoutCode.end())
             continue;
+        // A person's program needs none of this build's kernels, and every nvcc compiles for such a GPU.
+        if (request.source && gpu->profile.capability >= ComputeCapability{7, 5})
+            return std::nullopt;
         tell(gpu->whyNoCode + " Simulating it instead.");
         if (!devices.gpus.empty())
             tell(fmt::format("--gpus {} runs on {}.", devices.gpus.front().ordinal,
@@ -131,7 +134,7 @@ void runCommand(const Options& options)
         requireRunOutput(*options.output, request);
 
     const std::unique_ptr<CalibratedBackend> backend = backendToRunOn(options);
-    request.simulated = deviceToSimulate(options, request.experiment, *backend);
+    request.simulated = deviceToSimulate(options, request, *backend);
     if (options.balance)
         request.experiment = balanceStages(*backend, request, {}, consoleProgress());
     const auto run = [&](const Request& asked) {
@@ -169,7 +172,7 @@ void sweepCommand(const Options& options)
     if (options.output)
         requireOutput(*options.output, {".csv", ".warpline"});
     const std::unique_ptr<CalibratedBackend> backend = backendToRunOn(options);
-    plan.base.simulated = deviceToSimulate(options, plan.base.experiment, *backend);
+    plan.base.simulated = deviceToSimulate(options, plan.base, *backend);
 
     // The whole points would not fit in memory, so each output takes what it needs as they arrive.
     const bool savesSession = options.output && hasSuffix(*options.output, sessionSuffix);

@@ -2,6 +2,7 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
     ${PROJECT_SOURCE_DIR}/resources/profiles/*.json ${PROJECT_SOURCE_DIR}/resources/lessons/*
     ${PROJECT_SOURCE_DIR}/resources/desktop/warpline.svg ${PROJECT_SOURCE_DIR}/resources/examples/*.cu
     ${PROJECT_SOURCE_DIR}/resources/export/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cu
+    ${PROJECT_SOURCE_DIR}/resources/injection/*.cpp
     ${PROJECT_SOURCE_DIR}/kernels/Constants.h ${PROJECT_SOURCE_DIR}/kernels/TouchedRanges.h
     ${PROJECT_SOURCE_DIR}/resources/recorder/*)
 list(JOIN embedded "," embeddedList)

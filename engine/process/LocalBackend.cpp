@@ -4,6 +4,7 @@
 #include "engine/base/System.h"
 #include "engine/cuda/CudaBackend.h"
 #include "engine/process/WorkerBackend.h"
+#include "engine/process/measured/GpuRun.h"
 #include "engine/process/source/CpuRun.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"
@@ -41,8 +42,12 @@ bool LocalBackend::takesLong(const Experiment& experiment, const std::stop_token
 RunPtr LocalBackend::runSource(const Request& request, const std::stop_token& stop,
                                const ProgressCallback& progress)
 {
-    const DeviceProfile device =
-        request.simulated ? *request.simulated : deviceToRunOn(*this, request.experiment);
+    if (!request.simulated) {
+        const auto lock = lockUnlessStopped(m_mutex, stop);
+        m_usedCuda = true;
+        return runOnGpu(request, m_inProcess->devices(), m_sourceTerms, stop, progress);
+    }
+    const DeviceProfile& device = *request.simulated;
     CpuRun onCpu = runOnCpu(request, device, m_sourceTerms, stop, progress);
     progress({1, "Simulating"});
     return std::make_shared<const Run>(

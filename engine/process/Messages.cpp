@@ -88,6 +88,31 @@ Request decodeRequest(const Json& object)
     return request;
 }
 
+Json encodeSentSource(const SentSource& sent)
+{
+    const Request& request = sent.request;
+    Json object{{"type", "run-source"},
+                {"knobs", encodeKnobs(request.experiment)},
+                {"source", encodeSource(request.source.value())},
+                {"files", Json::array()}};
+    // A source file need not be UTF-8.
+    for (const SourceFile& file : sent.files)
+        object["files"].push_back({{"path", file.path}, {"bytes", toHex(file.text)}});
+    if (request.simulated)
+        object["profile"] = encodeProfile(*request.simulated);
+    return object;
+}
+
+SentSource decodeSentSource(const Json& object)
+{
+    SentSource sent{{.experiment = decodeKnobs(object.at("knobs")), .source = decodeSource(object.at("source"))}, {}};
+    for (const Json& file : object.at("files"))
+        sent.files.push_back({file.at("path"), fromHex(file.at("bytes").get_ref<const std::string&>())});
+    if (object.contains("profile"))
+        sent.request.simulated = decodeProfile(object["profile"]);
+    return sent;
+}
+
 Json encodeResult(const Run& run)
 {
     const std::string rows = gzipped([&](const ByteSink& sink) { packRows(run, sink); });
@@ -128,6 +153,8 @@ Message decodeObject(const Json& object)
         return decodeError(object);
     if (type == "run")
         return decodeRequest(object);
+    if (type == "run-source")
+        return decodeSentSource(object);
     fail(ErrorKind::Worker, "\"{}\" is not a message of Warpline's worker protocol.",
          shortened(printable(type), 40));
 }
@@ -148,6 +175,7 @@ std::string encode(const Message& message)
                 return {{"type", "cancel"}};
             },
             [](const Request& request) { return encodeRequest(request); },
+            [](const SentSource& sent) { return encodeSentSource(sent); },
             [](const Progress& step) -> Json {
                 return {{"type", "progress"}, {"fraction", step.fraction}, {"stage", step.stage}};
             },

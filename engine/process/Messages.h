@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/Version.h"
+#include "engine/process/SentSource.h"
 #include "engine/run/Backend.h"
 
 #include <variant>
@@ -8,7 +9,7 @@
 /// What a Backend in another process is asked and answers. Each message is one line of JSON.
 namespace warpline::messages {
 
-constexpr int protocolVersion = 4;
+constexpr int protocolVersion = 5;
 
 struct Hello {
     int protocol = protocolVersion;
@@ -20,7 +21,7 @@ struct Hello {
 struct ListDevices {};
 struct Cancel {};
 
-using Message = std::variant<Hello, ListDevices, Request, Cancel, Progress, DeviceList, RunPtr, Error>;
+using Message = std::variant<Hello, ListDevices, Request, SentSource, Cancel, Progress, DeviceList, RunPtr, Error>;
 
 /// Without the newline.
 std::string encode(const Message& message);

@@ -41,7 +41,13 @@ DeviceList WorkerLink::devices(const std::stop_token& stop, const ProgressCallba
 
 RunPtr WorkerLink::run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress)
 {
-    return ask<RunPtr>(request, stop, progress);
+    if (!request.source)
+        return ask<RunPtr>(request, stop, progress);
+    Run run = *ask<RunPtr>(packSource(request), stop, progress);
+    if (run.execution == nullptr)
+        fail(ErrorKind::Worker, "{} did not say how the program ended.", m_options.name);
+    run.origin = *request.source;
+    return std::make_shared<const Run>(std::move(run));
 }
 
 Message WorkerLink::exchange(const Message& question, const std::stop_token& stop,

@@ -35,7 +35,7 @@ public:
     /// A worker that left while idle is started again. A cancel before its greeting leaves it starting, so
     /// that it keeps its place in a queue.
     DeviceList devices(const std::stop_token& stop, const ProgressCallback& progress);
-    /// The request must have its Program.
+    /// The request must have its Program or a source, whose files are then read and sent.
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress);
 
 private:

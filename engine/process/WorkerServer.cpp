@@ -89,6 +89,10 @@ void serveBackend(Backend& backend, std::istream& input, std::ostream& output, N
                 running = std::jthread([&, asked = *request](const std::stop_token& stop) {
                     runJob([&] { send(backend.run(asked, stop, send)); });
                 });
+            } else if (const auto* source = std::get_if<SentSource>(&message)) {
+                running = std::jthread([&, sent = *source](const std::stop_token& stop) {
+                    runJob([&] { send(runSentSource(sent, backend, stop, send)); });
+                });
             } else if (std::holds_alternative<ListDevices>(message)) {
                 send(backend.devices());
             } else {

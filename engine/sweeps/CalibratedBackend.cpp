@@ -46,7 +46,8 @@ RunPtr CalibratedBackend::run(const Request& request, const std::stop_token& sto
         return m_backend->run(request, stop, progress);
     // The run goes first, so that a mistake in it is told at once and a cold start stays cold.
     Run run = *m_backend->run(request, stop, progress);
-    run.calibration = modelFor(request, stop, progress);
+    if (run.hasProgram() || !request.source)
+        run.calibration = modelFor(request, stop, progress);
     return std::make_shared<const Run>(std::move(run));
 }
 
@@ -69,7 +70,12 @@ DeviceProfile CalibratedBackend::modelFor(const Request& request, const std::sto
     // Asking for the devices would wait for any other thread's run.
     if (const std::scoped_lock lock(m_profilesMutex); m_profiles.contains(ordinal) && m_profiles[ordinal])
         return m_profiles[ordinal].value();
-    const Gpu gpu = devices().usable(ordinal);
+    const DeviceList list = devices();
+    // A person's program is compiled for the GPU, but the kernels that would measure it were not.
+    if (const auto found = std::ranges::find(list.withoutCode, ordinal, &Gpu::ordinal);
+        request.source && found != list.withoutCode.end())
+        return found->profile;
+    const Gpu& gpu = list.usable(ordinal);
     const auto measuring = lockUnlessStopped(m_measuring, stop);
     if (std::optional<DeviceProfile> kept = keptProfile(gpu))
         return *std::move(kept);

@@ -1,8 +1,10 @@
 // A worker with a stand-in GPU, for the far end of ssh. A run with --work 4242 lasts until it is cancelled,
 // and one with 4343 loses its context. PRETEND_NO_CODE holds a reason why the build cannot run on the GPU.
+// A person's program is really built and started.
 
 #include "engine/base/System.h"
 #include "engine/process/WorkerServer.h"
+#include "engine/process/measured/GpuRun.h"
 #include "engine/workloads/add/Add.h"
 #include "tests/support/PretendGpu.h"
 
@@ -18,6 +20,8 @@ public:
     DeviceList devices() override { return m_gpu.devices(); }
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override
     {
+        if (request.source)
+            return runOnGpu(request, devices(), {}, stop, progress);
         const std::int64_t work =
             request.experiment.has(knobs::work) ? request.experiment.number(knobs::work) : 0;
         m_gpu.hold(work == 4242);
