@@ -28,16 +28,21 @@ struct Launch {
     Bytes dynamicShared = 0;
     /// Laid out as Entry::parameters says.
     std::span<const std::byte> parameters;
-    /// Sorted by address. It must include the Module's variables.
+    /// Sorted by address. A variable of the Module that is left out can be reached too, but gets no touches.
     std::span<const Region> regions;
     /// For %smid, %clock64 and %globaltimer.
     int sms = 1;
     double clockMhz = 1000;
+    /// What %globaltimer reads when a block starts.
+    Nanoseconds startTime = 0;
+    /// The size of the heap behind a kernel's malloc. The first launch that needs the heap fixes it.
+    Bytes heapBytes = 8 * mib;
     /// After this, only a sample of the remaining blocks runs.
     std::optional<std::chrono::steady_clock::time_point> sampleAfter = {};
     /// 0 uses every core.
     int cores = 0;
-    /// It is given the share of the blocks that is done, from any thread but one at a time.
+    /// It is given the share of the blocks that is done, from any thread but one at a time. Whatever it
+    /// throws ends the launch and comes out of run().
     std::function<void(double)> progress = {};
 };
 
@@ -52,7 +57,11 @@ struct Fault {
 struct LaunchResult {
     /// Exactly the bytes that it read, wrote or changed atomically, as few plain or strided ranges.
     std::vector<program::Touch> touches;
+    /// Its accesses to some buffer were too scattered for that. The touches then hold an evenly spread part
+    /// of them, and still no byte that it left alone.
+    bool hasPartialTouches = false;
     WarpCounts total;
+    /// Sorted by file and line. Code that comes from none of the person's lines counts only in `total`.
     std::vector<LineCounts> lines;
     Work work;
     /// Their `kernel` and `launch` are left for the caller.
@@ -64,6 +73,7 @@ struct LaunchResult {
     std::optional<Fault> fault;
 };
 
+/// Launches from several threads take turns.
 LaunchResult run(const Launch& launch);
 
 } // namespace warpline::ptx

@@ -32,6 +32,7 @@ struct Variable {
     std::string name;
     std::span<std::byte> memory;
     bool isConstant = false;
+    bool isManaged = false;
 };
 
 /// The PTX of one compiled file.

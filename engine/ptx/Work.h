@@ -38,17 +38,24 @@ struct Work {
     std::array<std::int64_t, instructionClassCount> instructions{};
     /// The 128-byte lines of each request to device memory, summed.
     std::int64_t lines = 0;
+    /// The stores' share of those.
+    std::int64_t storeLines = 0;
     /// The distinct sectors that each block loaded, and stored, summed over the blocks. They may be
     /// estimates.
     std::int64_t blockLoadSectors = 0;
     std::int64_t blockStoreSectors = 0;
     /// The lanes' atomics on device memory, and those on the address that got the most. The second may be an
-    /// estimate.
+    /// estimate. An integer atomic whose lanes all have one address counts once, as ptxas joins them.
     std::int64_t globalAtomics = 0;
     std::int64_t hottestAtomics = 0;
     /// For each atomic request to shared memory, the most lanes on one bank, summed.
     std::int64_t sharedAtomicPasses = 0;
+    /// The share of those that a GPU does with a loop of compare-and-swap: floating-point and 64-bit sums.
+    std::int64_t sharedFloatAtomicPasses = 0;
+    /// The distinct addresses of each request to constant memory, summed.
+    std::int64_t constantPasses = 0;
     /// The instructions of each block's longest warp, summed over the blocks, and the longest warp's of all.
+    /// Free instructions are left out.
     std::int64_t longestWarpsOfBlocks = 0;
     std::int64_t longestWarp = 0;
     /// How often warps had to wait for device memory: loads that can be in flight together count once.

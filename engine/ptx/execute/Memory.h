@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/ptx/execute/Core.h"
+
+namespace warpline::ptx {
+
+/// Lanes of one instruction whose bytes all lie in one piece of memory.
+struct Request {
+    /// It is never Generic.
+    Space space = Space::Global;
+    Shape* shape = nullptr;
+    /// The lowest address, within the space.
+    std::uint64_t lowest = 0;
+    /// A lane's bytes are at `data`, plus its offset in the shape, plus its number times `laneStride`.
+    std::byte* data = nullptr;
+    Bytes laneStride = 0;
+
+    std::byte* dataOf(int lane) const { return data + shape->offsets()[lane] + lane * laneStride; }
+};
+
+/// Runs and counts a Load, a Store or an Atomic. What lies outside its memory is recorded, and left out.
+void accessMemory(Core& core, const Step& step, LaneMask lanes);
+void loadPartially(Core& core, const Step& step, LaneMask lanes);
+/// What a lane can reach from a generic address up to the end of its piece of memory. It may be empty.
+std::span<std::byte> memoryFrom(const Core& core, int lane, std::uint64_t address);
+
+/// The rest serves accessMemory.
+///
+/// Returns false, having done nothing, unless all the lanes are aligned and within one piece of memory.
+bool serveRequest(Core& core, const Step& step, Shape& shape, std::uint64_t lowest);
+/// Serves lanes that lie in several pieces of memory, or in none.
+[[gnu::noinline]] void accessInParts(Core& core, const Step& step, LaneMask lanes);
+/// Makes the region that holds the address the site's own. Returns false where there is none.
+[[gnu::noinline]] bool switchRegion(Core& core, int site, std::uint64_t address);
+
+/// These move the bytes of any request.
+[[gnu::noinline]] void transfer(Core& core, const Step& step, const Request& request);
+[[gnu::noinline]] void runAtomic(Core& core, const Step& step, const Request& request);
+
+[[gnu::noinline]] void keepSample(Core& core, int site, const Request& request, std::int64_t cost);
+[[gnu::noinline]] void watchReuse(Core& core, const Site& site, const Request& request, std::int64_t sectors);
+
+} // namespace warpline::ptx

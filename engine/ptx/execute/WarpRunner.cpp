@@ -1,0 +1,285 @@
+#include "engine/ptx/execute/WarpRunner.h"
+
+#include <algorithm>
+
+namespace warpline::ptx {
+namespace {
+
+constexpr std::uint32_t turnsBetweenCheckIns = 1 << 10;
+constexpr std::uint32_t turnsBetweenPauses = 1 << 18;
+constexpr int idleTurnsOfSpin = 2;
+/// A loop that polls for this long lets others run even if it changes something, such as a count of its
+/// turns.
+constexpr std::int64_t turnsOfSuspectedSpin = 1 << 12;
+
+int rankOnArrival(const Segment& from, const Segment& to)
+{
+    return to.rank <= from.rank ? to.loopEndRank : to.rank;
+}
+
+/// Runs the lanes of one warp. Divergent lanes run one Group at a time, and the Group with the lowest rank in
+/// the deepest call goes first. The others thus wait where the paths join.
+class WarpRunner {
+public:
+    WarpRunner(Core& core, Warp& warp) : m_core(core), m_warp(warp), m_segments(core.kernel->segments.data())
+    {
+    }
+
+    WarpStatus run()
+    {
+        while (!m_isPaused) {
+            if (m_warp.groups.empty())
+                return WarpStatus::Ended;
+            if (const std::optional<Group> group = takeNextGroup())
+                runGroup(*group);
+            else if (!syncWaitingGroups(m_core))
+                return whyNoneCanRun();
+        }
+        return WarpStatus::Paused;
+    }
+
+private:
+    std::optional<Group> takeNextGroup()
+    {
+        const auto order = [](const Group& group) { return std::pair(-group.activation->depth, group.rank); };
+        Group* next = nullptr;
+        for (Group& group : m_warp.groups) {
+            if (group.state == Group::State::Ready && (next == nullptr || order(group) < order(*next)))
+                next = &group;
+        }
+        if (next == nullptr)
+            return std::nullopt;
+        const Group taken = std::exchange(*next, m_warp.groups.back());
+        m_warp.groups.pop_back();
+        return taken;
+    }
+
+    WarpStatus whyNoneCanRun()
+    {
+        WarpStatus status = WarpStatus::AtBarrier;
+        const Group* unmet = nullptr;
+        for (Group& group : m_warp.groups) {
+            if (group.state == Group::State::AtWarpSync)
+                unmet = &group;
+            if (group.state == Group::State::Spinning) {
+                group.state = Group::State::Ready;
+                status = WarpStatus::Spinning;
+            }
+        }
+        if (unmet != nullptr && status != WarpStatus::Spinning)
+            stopAtUnmetWarpSync(m_core, *unmet);
+        return status;
+    }
+
+    /// Goes on for as long as the group is all that is left of the warp.
+    void runGroup(Group group)
+    {
+        m_core.enter(*group.activation);
+        const int lanes = group.lanes == allLanes ? warpLanes : std::popcount(group.lanes);
+        SegmentCounts* counts = m_core.tally.segments.data();
+        do {
+            const Segment& segment = m_segments[group.segment];
+            ++counts[group.segment].runs;
+            counts[group.segment].lanes += lanes;
+            m_warp.clock.instructions += segment.weight;
+            if (segment.firstStep < segment.endStep)
+                runSteps(m_core, segment, group.lanes);
+            if (!takeExit(segment, group))
+                return;
+        } while (m_warp.groups.empty() && group.state == Group::State::Ready && !m_isPaused);
+        m_warp.park(group);
+    }
+
+    /// Returns true if the group has moved on whole, and false if its lanes have been parked or have ended.
+    bool takeExit(const Segment& segment, Group& group)
+    {
+        LaneMask taking = segment.exit == Exit::Next ? 0 : group.lanes;
+        if (segment.last.isGuarded) {
+            const LaneMask guard = *static_cast<const LaneMask*>(m_core.at(segment.last.guard));
+            taking &= segment.last.isGuardNegated ? ~guard : guard;
+            if (segment.waitsForClock)
+                followClockWait(segment.leavesLoopIfTaken ? group.lanes & ~taking : taking);
+        }
+        if (taking == 0) {
+            moveTo(group, group.segment + 1);
+            return true;
+        }
+        if (taking == group.lanes)
+            return leave(segment, group);
+
+        noteDivergence(group.segment, {taking, group.lanes & ~taking});
+        Group staying = group;
+        staying.lanes &= ~taking;
+        moveTo(staying, group.segment + 1);
+        m_warp.park(staying);
+        group.lanes = taking;
+        if (leave(segment, group))
+            m_warp.park(group);
+        return false;
+    }
+
+    /// Returns as takeExit does.
+    bool leave(const Segment& segment, Group& group)
+    {
+        switch (segment.exit) {
+        case Exit::Next:
+        case Exit::Branch: moveTo(group, segment.targets.front()); return true;
+        case Exit::IndexedBranch: branchByIndex(segment, group); return false;
+        case Exit::Call:
+            countTurn();
+            callFunction(m_core, group);
+            return false;
+        case Exit::Return: returnFromFunction(m_core, group); return false;
+        case Exit::EndThread: endThreads(m_core, group); return false;
+        case Exit::Barrier: wait(group, Group::State::AtBarrier); return true;
+        case Exit::WarpSync:
+            if (trySyncAlone(m_core, group))
+                moveTo(group, group.segment + 1);
+            else
+                wait(group, Group::State::AtWarpSync);
+            return true;
+        case Exit::Trap: stopAtTrap(segment, group, "ran a trap instruction");
+        case Exit::Unsupported:
+            stopLaunch(Fault::Kind::Unsupported, segment.refusal, m_core.kernel->locationOf(segment));
+        }
+        return false;
+    }
+
+    void wait(Group& group, Group::State state) const
+    {
+        group.state = state;
+        group.rank = m_segments[group.segment].rank;
+    }
+
+    [[noreturn]] void stopAtTrap(const Segment& segment, const Group& group, std::string_view what) const
+    {
+        stopLaunch(Fault::Kind::Trap,
+                   fmt::format("The kernel stopped, because {} {}.",
+                               m_core.describeThread(std::countr_zero(group.lanes)), what),
+                   m_core.kernel->locationOf(segment));
+    }
+
+    void moveTo(Group& group, int target)
+    {
+        // Every loop has a branch to an earlier place in the text.
+        const bool goesBack = target <= group.segment;
+        group.rank = rankOnArrival(m_segments[group.segment], m_segments[target]);
+        group.segment = target;
+        if (!goesBack)
+            return;
+        countTurn();
+        if (m_warp.spin.hasPolled && isSpinning())
+            group.state = Group::State::Spinning;
+    }
+
+    void countTurn()
+    {
+        if (++m_core.turns % turnsBetweenCheckIns != 0)
+            return;
+        m_core.checkIn(std::chrono::steady_clock::now());
+        m_isPaused = m_core.turns % turnsBetweenPauses == 0;
+    }
+
+    bool isSpinning()
+    {
+        SpinWatch& spin = m_warp.spin;
+        const bool isIdle = spin.signature == spin.lastSignature && m_core.changes == spin.lastChanges;
+        spin.idleTurns = isIdle ? std::min(spin.idleTurns + 1, idleTurnsOfSpin) : 0;
+        spin.lastSignature = std::exchange(spin.signature, 0);
+        spin.lastChanges = m_core.changes;
+        spin.hasPolled = false;
+        if (spin.idleTurns == idleTurnsOfSpin)
+            return true;
+        if (++spin.turns % turnsOfSuspectedSpin != 0)
+            return false;
+        m_core.suspectsWait = true;
+        return true;
+    }
+
+    void followClockWait(LaneMask staying)
+    {
+        WarpClock& clock = m_warp.clock;
+        if (!std::exchange(clock.wasRead, false))
+            return;
+        if (staying == 0) {
+            clock.waitBegin.reset();
+        } else if (m_warp.spin.idleTurns == 0) {
+            // A loop that also polls memory has a timeout, which must not pass before other cores get to
+            // answer.
+            clock.waitOneTurn();
+        }
+    }
+
+    [[gnu::noinline]] void branchByIndex(const Segment& segment, const Group& group)
+    {
+        std::map<int, LaneMask> lanesByTarget;
+        for (const int lane : LanesOf{group.lanes}) {
+            const std::uint64_t index = m_core.valueOf(segment.last.operands[0], lane);
+            if (index >= segment.targets.size())
+                stopAtTrap(segment, {.lanes = maskOf(lane)}, "jumped outside a table of branches");
+            lanesByTarget[segment.targets[index]] |= maskOf(lane);
+        }
+        std::vector<LaneMask> sides;
+        for (const auto& [target, lanes] : lanesByTarget) {
+            Group side = group;
+            side.lanes = lanes;
+            moveTo(side, target);
+            m_warp.park(side);
+            sides.push_back(lanes);
+        }
+        if (sides.size() > 1 && m_core.tally.segments[group.segment].divergences++ == 0)
+            m_core.evidence.divergences.try_emplace(group.segment,
+                                                    Evidence::Divergence{m_core.block->index, sides});
+    }
+
+    void noteDivergence(int segment, const std::array<LaneMask, 2>& sides)
+    {
+        if (m_core.tally.segments[segment].divergences++ == 0)
+            m_core.evidence.divergences.try_emplace(
+                segment, Evidence::Divergence{m_core.block->index, {sides[0], sides[1]}});
+    }
+
+    Core& m_core;
+    Warp& m_warp;
+    const Segment* m_segments;
+    bool m_isPaused = false;
+};
+
+std::uint64_t reductionOf(const Barrier& barrier, BarrierKind kind)
+{
+    if (kind == BarrierKind::All)
+        return static_cast<std::uint64_t>(barrier.trueThreads == barrier.threads);
+    return barrier.trueThreads;
+}
+
+} // namespace
+
+WarpStatus runWarp(Core& core, Warp& warp)
+{
+    core.enter(warp);
+    return WarpRunner(core, warp).run();
+}
+
+Group afterExit(const Core& core, Group group)
+{
+    group.rank =
+        rankOnArrival(core.kernel->segments[group.segment], core.kernel->segments[group.segment + 1]);
+    ++group.segment;
+    group.state = Group::State::Ready;
+    return group;
+}
+
+void passBarrier(Core& core, Warp& warp, const Barrier& barrier)
+{
+    for (Group& group : warp.groups) {
+        const Segment& segment = core.kernel->segments[group.segment];
+        if (segment.last.results > 0) {
+            const Operand& result = segment.last.operands[0];
+            core.enter(*group.activation);
+            fillLanes(core.at(result), result.storage, group.lanes, reductionOf(barrier, segment.barrier));
+        }
+        group = afterExit(core, group);
+    }
+}
+
+} // namespace warpline::ptx
