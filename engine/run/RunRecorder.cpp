@@ -116,7 +116,10 @@ void RunRecorder::addHostCalls(const Table<CallId, Interval>& times)
             row.stream = m_program.options.graph ? none<StreamId> : call.stream;
             row.role = m_program.options.graph ? CallRole::HostOnly : CallRole::Work;
         } else {
-            row.name = std::holds_alternative<program::HostWork>(call.action)
+            // A recorded call may stand for another function, as a wait does for a query that was ready.
+            const bool isRenamed = m_program.options.isRecorded && roleOf(call) != CallRole::Work &&
+                                   !std::holds_alternative<program::Annotate>(call.action);
+            row.name = isRenamed || std::holds_alternative<program::HostWork>(call.action)
                            ? m_builder.intern(m_program.labelOf(call))
                            : m_builder.intern(m_program.functionOf(call));
             row.event = eventOf(call);

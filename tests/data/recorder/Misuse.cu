@@ -1,5 +1,5 @@
 // Misuses the CUDA runtime, and prints each call with what it returned and the last error after it.
-// misuse.txt has what a real GPU printed.
+// misuse.txt has what an H200 printed with CUDA 13.0.
 #include <cuda_runtime.h>
 
 #include <cstdio>
