@@ -33,6 +33,16 @@ cudaError_t findPool(const char* name, cudaMemPool_t* pool, int device)
     });
 }
 
+cudaError_t prefetch(const void* start, size_t bytes, int device, cudaStream_t stream)
+{
+    const bool toDevice = device != cudaCpuDeviceId;
+    return enqueue("cudaMemPrefetchAsync", stream, [&]() -> const StreamWork& {
+        const DeviceFacts gpu = runtime->devices().facts(toDevice ? device : 0);
+        require(gpu.hasConcurrentManagedAccess, Status::InvalidDevice);
+        return runtime->copies().prefetch(start, bytes, toDevice);
+    });
+}
+
 uint64_t poolReleaseThreshold = 0;
 
 } // namespace warpline::layer
@@ -223,29 +233,32 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t,
     });
 }
 
-#if CUDART_VERSION >= 13000
-cudaError_t cudaMemPrefetchAsync(const void* start, size_t bytes, cudaMemLocation location, unsigned,
-                                 cudaStream_t stream)
-{
-    const bool toDevice = location.type == cudaMemLocationTypeDevice;
-    const int device = location.id;
-#else
+#if CUDART_VERSION < 13000
 cudaError_t cudaMemPrefetchAsync(const void* start, size_t bytes, int device, cudaStream_t stream)
 {
-    const bool toDevice = device != cudaCpuDeviceId;
-#endif
-    return enqueue(__func__, stream, [&]() -> const StreamWork& {
-        const DeviceFacts gpu = runtime->devices().facts(toDevice ? device : 0);
-        require(gpu.hasConcurrentManagedAccess, Status::InvalidDevice);
-        return runtime->copies().prefetch(start, bytes, toDevice);
-    });
+    return prefetch(start, bytes, device, stream);
 }
 
-#if CUDART_VERSION >= 13000
-cudaError_t cudaMemAdvise(const void* start, size_t bytes, cudaMemoryAdvise, cudaMemLocation)
-#else
 cudaError_t cudaMemAdvise(const void* start, size_t bytes, cudaMemoryAdvise, int)
-#endif
 {
     return call(__func__, [&] { runtime->copies().advise(start, bytes); });
 }
+
+// CUDA 12.2 added the following under these names, and CUDA 13 gave them the plain ones.
+#define cudaMemPrefetchAsync cudaMemPrefetchAsync_v2
+#define cudaMemAdvise cudaMemAdvise_v2
+#endif
+
+#if CUDART_VERSION >= 12020
+cudaError_t cudaMemPrefetchAsync(const void* start, size_t bytes, cudaMemLocation target, unsigned,
+                                 cudaStream_t stream)
+{
+    return prefetch(start, bytes, target.type == cudaMemLocationTypeDevice ? target.id : cudaCpuDeviceId,
+                    stream);
+}
+
+cudaError_t cudaMemAdvise(const void* start, size_t bytes, cudaMemoryAdvise, cudaMemLocation)
+{
+    return call(__func__, [&] { runtime->copies().advise(start, bytes); });
+}
+#endif
