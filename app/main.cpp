@@ -13,6 +13,9 @@ int main(int argc, char** argv)
     using namespace warpline;
     reserveStandardStreams();
     try {
+        // A person's program must start with no handlers of Warpline's, so this is no ordinary command.
+        if (argc == 3 && argv[1] == recorder::child::commandName)
+            recorder::child::runChild(argv[2]);
         ignoreWriteSignals();
         onTermination([] {
             killProcessGroups();
