@@ -36,7 +36,7 @@ Activity currentActivity();
 /// which are addresses as backtrace() gives them, or else the line of the launch that is running. The Program
 /// has no calls if the program made none.
 ///
-/// If the address that caused a crash says more than its signal does, `endingMessage` has a sentence to add.
-Recording recordingSoFar(std::span<void* const> frames = {}, const void* faultAddress = nullptr);
+/// If the address that caused a crash says more than its signal does, `endingMessage` says it.
+Recording recordingSoFar(std::span<void* const> frames = {}, std::uintptr_t faultAddress = 0);
 
 } // namespace warpline::recorder

@@ -64,10 +64,13 @@ private:
     static Recording recordingAt(const Interruption& interruption)
     {
         const std::string kernel = currentActivity().kernel;
-        Recording recording = recordingSoFar({interruption.frames.data(), interruption.frameCount});
+        Recording recording = recordingSoFar({interruption.frames.data(), interruption.frameCount},
+                                             interruption.signal == SIGSEGV ? interruption.address : 0);
         Execution& execution = recording.execution;
         execution.exitStatus = 128 + interruption.signal;
         execution.ending = interruption.isOutOfMemory ? Ending::OutOfMemory : Ending::Crashed;
+        if (!execution.endingMessage.empty())
+            return recording;
         // At a limit, the parent sets the ending and begins the message.
         if (interruption.signal != stopSignal)
             execution.endingMessage = describeCrash(interruption);

@@ -55,7 +55,7 @@ Activity currentActivity()
     return runtime != nullptr ? runtime->activity() : Activity();
 }
 
-Recording recordingSoFar(std::span<void* const> frames, const void* faultAddress)
+Recording recordingSoFar(std::span<void* const> frames, std::uintptr_t faultAddress)
 {
     RecordingRuntime* runtime = RecordingRuntime::instance();
     return runtime != nullptr ? runtime->recordingSoFar(frames, faultAddress) : Recording();

@@ -251,7 +251,7 @@ Activity RecordingRuntime::activity() const
     return {m_calls, launch.kernel, launch.share};
 }
 
-Recording RecordingRuntime::recordingSoFar(std::span<void* const> frames, const void* faultAddress)
+Recording RecordingRuntime::recordingSoFar(std::span<void* const> frames, std::uintptr_t faultAddress)
 {
     // A thread that has crashed inside a call never lets go, but it changes nothing more.
     static_cast<void>(
@@ -265,10 +265,10 @@ Recording RecordingRuntime::recordingSoFar(std::span<void* const> frames, const 
         site = launch.site;
 
     Recording recording = takeRecording(site);
-    if (m_addresses.deviceAddresses.contains(addressOf(faultAddress))) {
+    if (m_addresses.deviceAddresses.contains(faultAddress)) {
         recording.execution.endingMessage =
-            "The host's code used a pointer to device memory, which only kernels "
-            "can do. Copy the data to the host with cudaMemcpy first.";
+            "The program crashed: its host code used a pointer to device memory, which only kernels can do. "
+            "Copy the data with cudaMemcpy.";
     }
     return recording;
 }

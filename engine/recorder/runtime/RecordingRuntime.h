@@ -46,7 +46,7 @@ public:
     [[noreturn]] void stopWith(Ending ending, const std::string& message);
 
     Activity activity() const;
-    Recording recordingSoFar(std::span<void* const> frames, const void* faultAddress);
+    Recording recordingSoFar(std::span<void* const> frames, std::uintptr_t faultAddress);
 
 private:
     void enter(const char* name, const void* frame, std::function<void()> body);
