@@ -147,6 +147,42 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
     saveFigure(Figure({{models.scene.sections().back()}, {}, page}, style), path);
 }
 
+/// `open` gives the window its first document.
+ExitStatus runWindow(const std::function<void(Documents&)>& open, const std::optional<RemoteHost>& remote)
+{
+    if (!hasDisplay() && !environmentVariable("QT_QPA_PLATFORM")) {
+        fail(ErrorKind::Limit,
+             "There is no display for the window. \"warpline run\" prints a timeline as text, and "
+             "\"warpline run -o FILE.png\" draws one.");
+    }
+    const Application application;
+
+    const auto backend = std::make_shared<LocalBackend>();
+    backend->keepLongRunsCancellable();
+    Models models(backend, nativeTools(), fromNative(userDataFolder().string()));
+    Settings& settings = models.settings;
+    const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
+    applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
+    QApplication::setWindowIcon(programIcon());
+    MainWindow window(models);
+    constexpr int titleBarHeight = 40; // The real one is unknown until the window shows.
+    if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").toString().toLatin1())))
+        window.resize(window.size().boundedTo(window.screen()->availableSize() - QSize(0, titleBarHeight)));
+    QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.set("dark", dark); });
+    models.runs.start();
+    open(models.documents);
+    if (remote)
+        models.runs.addRemote(*remote);
+    window.show();
+    QApplication::exec();
+    // The window has closed, so only the terminal can tell of trouble now.
+    QObject::connect(&models.notifier, &Notifier::warned,
+                     [](const QString& message) { tell(message.toStdString()); });
+    settings.set("geometry", QString(window.saveGeometry().toBase64()));
+    QApplication::sendPostedEvents(&models.notifier);
+    return ExitStatus::Done;
+}
+
 } // namespace
 
 std::string windowToolkit()
@@ -177,40 +213,18 @@ ExitStatus openWindow(const SourceProgram& source, const std::optional<RemoteHos
 
 ExitStatus openWindow(const std::optional<std::string>& file, const std::optional<RemoteHost>& remote)
 {
-    if (!hasDisplay() && !environmentVariable("QT_QPA_PLATFORM")) {
-        fail(ErrorKind::Limit,
-             "There is no display for the window. \"warpline run\" prints a timeline as text, and "
-             "\"warpline run -o FILE.png\" draws one.");
-    }
-    const Application application;
+    const auto open = [&](Documents& documents) {
+        if (file)
+            documents.open({fromNative(*file)});
+        else
+            documents.recover();
+    };
+    return runWindow(open, remote);
+}
 
-    const auto backend = std::make_shared<LocalBackend>();
-    backend->keepLongRunsCancellable();
-    Models models(backend, nativeTools(), fromNative(userDataFolder().string()));
-    Settings& settings = models.settings;
-    const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
-    applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
-    QApplication::setWindowIcon(programIcon());
-    MainWindow window(models);
-    constexpr int titleBarHeight = 40; // The real one is unknown until the window shows.
-    if (!window.restoreGeometry(QByteArray::fromBase64(settings.value("geometry").toString().toLatin1())))
-        window.resize(window.size().boundedTo(window.screen()->availableSize() - QSize(0, titleBarHeight)));
-    QObject::connect(&window, &MainWindow::themeChosen, [&](bool dark) { settings.set("dark", dark); });
-    models.runs.start();
-    if (file)
-        models.documents.open({fromNative(*file)});
-    else
-        models.documents.recover();
-    if (remote)
-        models.runs.addRemote(*remote);
-    window.show();
-    QApplication::exec();
-    // The window has closed, so only the terminal can tell of trouble now.
-    QObject::connect(&models.notifier, &Notifier::warned,
-                     [](const QString& message) { tell(message.toStdString()); });
-    settings.set("geometry", QString(window.saveGeometry().toBase64()));
-    QApplication::sendPostedEvents(&models.notifier);
-    return ExitStatus::Done;
+ExitStatus openWindow(const SourceProgram& program, const std::optional<RemoteHost>& remote)
+{
+    return runWindow([&](Documents& documents) { documents.openProgram(program); }, remote);
 }
 
 void requirePictures() {}

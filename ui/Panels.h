@@ -13,9 +13,11 @@ class DeviceCatalog;
 class ExperimentModel;
 class History;
 class JobPool;
+struct NativeTools;
 class Notifier;
 class RunController;
 class SceneModel;
+class SourceModel;
 class TimelinePanel;
 class TimelineView;
 class UserFiles;
@@ -31,6 +33,9 @@ QWidget* makeLabPage(SceneModel& scene, ExperimentModel& experiment, RunControll
 /// A model of one warp scheduler to step through, beside a real kernel's bandwidth over resident warps.
 QWidget* makeLatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs);
 
+/// A kernel of the person's own: its figures, its counts by line, and the lab's pictures for one line.
+QWidget* makeKernelsPage(SceneModel& scene, SourceModel& source, const TimelineView& timeline);
+
 /// The current run's findings and its critical path, with links that highlight them or try a remedy.
 QWidget* makeFindingsPanel(SceneModel& scene, ExperimentModel& experiment, RunController& runs,
                            TimelinePanel& timeline);
@@ -45,9 +50,11 @@ QWidget* makeSnapshotsPanel(SceneModel& scene, JobPool& jobs);
 QWidget* makeSummaryPanel(SceneModel& scene, TimelinePanel& timeline);
 /// The kept runs, to go back to, compare, rename and remove; and the session's notes.
 QWidget* makeHistoryPanel(SceneModel& scene, History& history);
+/// What the person's program printed, and how it ended.
+QWidget* makeOutputPanel(const SceneModel& scene, const SourceModel& source);
 /// Sets up sweeps and searches, and opens their points.
-QWidget* makeSweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier,
-                        UserFiles& files);
+QWidget* makeSweepPanel(ExperimentModel& experiment, const SourceModel& source, RunController& runs,
+                        Notifier& notifier, UserFiles& files);
 /// The chosen device's figures with their sources. Changing one makes a what-if device.
 QWidget* makeDevicePanel(DeviceCatalog& devices, RunController& runs, Notifier& notifier, UserFiles& files);
 /// The occupancy of the kernel in view at a glance, beside the timeline.
@@ -59,12 +66,20 @@ QWidget* makeLessonPanel(Classroom& classroom);
 /// The editor of the script workload. The timeline follows the typing, and a mistake shows at its place.
 QWidget* makeScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
                          History& history, UserFiles& files, const TimelineView& timeline);
+/// The person's own code, with messages at its lines. A bar and its line select each other.
+QWidget* makeSourcePanel(SceneModel& scene, SourceModel& source, RunController& runs, UserFiles& files,
+                         TimelinePanel& timeline);
+/// The -D values, arguments, include folders and time budget of the open program.
+QWidget* makeProgramOptions(ExperimentModel& experiment, SourceModel& source, Notifier& notifier);
 /// Stands in the knobs' place for an imported trace: what it holds, and its NVTX ranges to focus on.
 QWidget* makeTracePanel(SceneModel& scene, RunController& runs);
 
 /// The last error. It stays until it is dismissed or, unless it is a warning, the next run succeeds, and
 /// never covers the result.
 QWidget* makeErrorBanner(const Notifier& notifier, const SceneModel& scene);
+/// Stands above every view while the person's program has failed, or was sampled. It can install nvcc.
+QWidget* makeProgramNotice(const SceneModel& scene, SourceModel& source, Notifier& notifier,
+                           const NativeTools& tools);
 /// Shows progress or the latest note, and the device memory in use.
 QStatusBar* makeStatusLine(const JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
                            const SceneModel& scene, const RunController& runs);

@@ -140,7 +140,7 @@ private:
         emit menu->aboutToShow();
         QAction* action = menu->actions().isEmpty() ? nullptr : anyOf(menu->actions());
         if (action != nullptr && action->isEnabled() && action->text() != "&Quit" &&
-            !action->text().contains("nsys"))
+            !action->text().contains("nsys") && !action->text().endsWith(".cu)"))
             action->trigger();
     }
 

@@ -6,7 +6,9 @@
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
 
+#include <QApplication>
 #include <QFontDatabase>
+#include <QMimeData>
 #include <QPainter>
 #include <QRegularExpression>
 #include <QScrollBar>
@@ -20,6 +22,28 @@ constexpr const char* cudaKeywords =
     "auto|bool|break|case|char|class|const|constexpr|default|double|else|extern|false|float|for|if|inline|"
     "int|long|namespace|return|sizeof|static|struct|switch|template|true|unsigned|void|volatile|while|__\\w+_"
     "_";
+
+/// A note follows its line within one text block, so that blocks still count lines. It begins with a line
+/// separator and the sign of its severity.
+constexpr QChar noteSeparator = QChar::LineSeparator;
+constexpr QStringView severitySigns = u"✖⚠•";
+constexpr qsizetype maxLineLength = 2000;
+
+QColor colorOfNote(QStringView note)
+{
+    if (note.startsWith(severitySigns[0]))
+        return theme().bad;
+    return note.startsWith(severitySigns[1]) ? theme().warning : theme().muted;
+}
+
+/// Qt would take these characters for the ends of lines or blocks.
+QString withoutBreaks(QString text)
+{
+    static const QRegularExpression breaks(R"([\r\n\x{2028}\x{2029}\x{fdd0}\x{fdd1}\x{feff}])");
+    if (text.size() > maxLineLength)
+        text = text.left(maxLineLength) + "…";
+    return text.remove(breaks);
+}
 
 class Highlighter final : public QSyntaxHighlighter {
 public:
@@ -36,9 +60,20 @@ private:
     void highlightBlock(const QString& text) override
     {
         const std::array colors{theme().muted, theme().warning, theme().good, theme().accent};
-        for (const QRegularExpressionMatch& match : m_pattern.globalMatch(text))
+        const QStringList parts = text.split(noteSeparator);
+        for (const QRegularExpressionMatch& match : m_pattern.globalMatch(parts.front()))
             setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()),
                       colors.at(match.lastCapturedIndex() - 1));
+        qsizetype start = parts.front().size() + 1;
+        for (const QString& note : parts.mid(1)) {
+            QTextCharFormat format;
+            format.setFontFamilies({QApplication::font().family()});
+            format.setFontFixedPitch(false);
+            format.setForeground(colorOfNote(note));
+            format.setBackground(blended(colorOfNote(note), theme().card, 0.1));
+            setFormat(static_cast<int>(start), static_cast<int>(note.size()), format);
+            start += note.size() + 1;
+        }
     }
 
     QRegularExpression m_pattern;
@@ -78,8 +113,47 @@ void CodeEdit::markLines(const std::vector<int>& lines)
 {
     m_marked = lines;
     showMarks();
-    if (!lines.empty() && !viewport()->rect().contains(cursorRect(cursorAt({lines.front()}))))
-        scrollToLine(lines.front() - 2);
+    if (!lines.empty())
+        revealLine(lines.front());
+}
+
+void CodeEdit::revealLine(int line)
+{
+    if (!viewport()->rect().contains(cursorRect(cursorAt({line}))))
+        scrollToLine(line - 2);
+}
+
+int CodeEdit::firstVisibleLine() const
+{
+    return firstVisibleBlock().blockNumber() + 1;
+}
+
+void CodeEdit::setAnnotatedText(const QString& text, const std::vector<LineNote>& notes)
+{
+    QStringList lines = text.split('\n');
+    for (QString& line : lines)
+        line = withoutBreaks(line);
+    for (const LineNote& note : notes) {
+        const qsizetype line = std::clamp<qsizetype>(note.location.line, 1, lines.size());
+        lines[line - 1] += QString(noteSeparator) + severitySigns[static_cast<int>(note.severity)] + ' ' +
+                           withoutBreaks(note.text.simplified());
+    }
+    const int top = firstVisibleLine();
+    setPlainText(lines.join('\n'));
+    markLines({});
+    scrollToLine(top);
+}
+
+QMimeData* CodeEdit::createMimeDataFromSelection() const
+{
+    if (!isReadOnly())
+        return QPlainTextEdit::createMimeDataFromSelection();
+    QStringList lines = textCursor().selectedText().split(QChar::ParagraphSeparator);
+    for (QString& line : lines)
+        line = line.section(noteSeparator, 0, 0);
+    auto* copied = new QMimeData;
+    copied->setText(lines.join('\n'));
+    return copied;
 }
 
 void CodeEdit::markMistake(const std::optional<SourceLocation>& location)
@@ -98,7 +172,9 @@ void CodeEdit::showMarks()
     QList<QTextEdit::ExtraSelection> marks;
     const auto tint = [&](int line, const QColor& color) {
         QTextEdit::ExtraSelection mark{cursorAt({line}), {}};
-        mark.cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+        const QString code = mark.cursor.block().text().section(noteSeparator, 0, 0);
+        mark.cursor.setPosition(mark.cursor.position() + static_cast<int>(code.size()),
+                                QTextCursor::KeepAnchor);
         mark.format.setBackground(blended(color, theme().card, 0.16));
         marks << mark;
     };
@@ -193,11 +269,11 @@ void CodeEdit::paintGutter()
 {
     QPainter painter(m_gutter);
     painter.setFont(font());
-    painter.setPen(theme().muted);
     for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
         const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
         if (top > height())
             break;
+        painter.setPen(colorOfNote(block.text().section(noteSeparator, 1, 1)));
         painter.drawText(QRectF(0, top, m_gutter->width() - 3, fontMetrics().height()), Qt::AlignRight,
                          QString::number(block.blockNumber() + 1));
     }

@@ -8,12 +8,29 @@ class QSyntaxHighlighter;
 
 namespace warpline::ui {
 
+/// A message that stands under its line.
+struct LineNote {
+    enum class Severity : std::uint8_t { Error, Warning, Remark };
+    SourceLocation location;
+    Severity severity = Severity::Error;
+    QString text;
+
+    bool operator==(const LineNote&) const = default;
+};
+
 /// Source text with colours and line numbers. Tab leaves it, and Alt with Up or Down moves lines.
 class CodeEdit : public QPlainTextEdit {
 public:
     enum class Language : std::uint8_t { Cuda, Script };
 
     CodeEdit(const QString& accessibleName, Language language);
+
+    /// Replaces a read-only text, and keeps the scroll position. The notes are no part of what is copied.
+    void setAnnotatedText(const QString& text, const std::vector<LineNote>& notes);
+    int firstVisibleLine() const;
+    /// Scrolls only where the line is out of sight.
+    void revealLine(int line);
+    const std::vector<int>& markedLines() const { return m_marked; }
 
     /// Lines count from 1. It brings the first into view.
     void markLines(const std::vector<int>& lines);
@@ -28,6 +45,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
+    QMimeData* createMimeDataFromSelection() const override;
 
 private:
     QTextCursor cursorAt(SourceLocation location) const;

@@ -20,6 +20,8 @@ QString BlocksPicture::showRun(const Run& run)
     QString text = run.hasKnobs() ? "This run has no instrumented launch. A cold start, a run without bars "
                                     "and a wrong result get none."
                                   : "A profiler's trace does not say where blocks ran.";
+    if (run.sourceProgram() != nullptr)
+        text = "This run does not say where blocks ran. A kernel on a simulated device does.";
     if (m_blocks) {
         text = qt(describeBlocks(*m_blocks, run));
         m_maxResidentBlocks =

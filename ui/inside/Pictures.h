@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/gpu/Calculator.h"
+#include "engine/workloads/Mechanism.h"
 #include "ui/Curve.h"
 
 class QPainter;
@@ -15,6 +16,11 @@ void paintBlockWarps(QPainter& painter, QRectF area, const BlockSides& sides);
 
 /// Draws one bar that splits the GPU's lanes into the working ones and each kind of idle ones.
 void paintGridUse(QPainter& painter, QRectF area, const LaunchQuestion& question);
+
+/// These three draw what one warp makes the hardware do. The number in a cell is a lane index.
+void paintMechanism(QPainter& painter, QRectF area, const WarpAccess& access);
+void paintMechanism(QPainter& painter, QRectF area, const BankAccess& access);
+void paintMechanism(QPainter& painter, QRectF area, const std::vector<PathPass>& turns);
 
 /// Each plots occupancy against one resource of the block, with the others fixed. Shared memory is in KiB.
 CurveData curveOverBlockSize(const LaunchQuestion& question);

@@ -119,7 +119,10 @@ void KnobPanel::showExperiment()
     const Experiment& experiment = m_experiment.knobs();
     const std::span<const std::string> chosen = m_experiment.lessonKnobs();
     const bool isLesson = !chosen.empty();
+    const bool hasOwnKernel = m_experiment.wrapsOwnKernel();
     const auto shows = [&](const Knob& knob) {
+        if (hasOwnKernel && (&knob == &knobs::workload || knob.name == "kernel"))
+            return false;
         return experiment.has(knob) && knob.type != KnobType::Text &&
                (!isLesson || std::ranges::count(chosen, knob.name) > 0);
     };
@@ -139,9 +142,9 @@ void KnobPanel::showExperiment()
                 return setting.knob->group == heading.first && shows(*setting.knob);
             }));
     }
-    m_balance->setHidden(!shows(knobs::work));
+    m_balance->setHidden(!shows(knobs::work) || hasOwnKernel);
     m_balance->setEnabled(canBalance(experiment));
-    m_asScript->setHidden(isLesson || hasSourceText(experiment));
+    m_asScript->setHidden(isLesson || hasOwnKernel || hasSourceText(experiment));
     m_more->setHidden(isLesson);
     m_rare->setVisible(isLesson || m_more->isChecked());
     emit contentChanged();

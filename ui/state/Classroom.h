@@ -5,8 +5,6 @@
 
 namespace warpline::ui {
 
-using Continuation = std::function<void()>;
-
 /// The open lesson: which of its pages is on screen, the student's prediction, and how the challenge stands.
 class Classroom : public QObject {
     Q_OBJECT

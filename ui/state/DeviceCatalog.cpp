@@ -42,8 +42,12 @@ void DeviceCatalog::choose(std::size_t index)
 
 void DeviceCatalog::chooseDeviceOf(const Run& run)
 {
-    choose(run.device, run.trace.source == Source::Measured,
-           static_cast<GpuOrdinal>(run.experiment().gpus(knobs::gpus).front()), run.host);
+    GpuOrdinal gpu = 0;
+    if (run.hasKnobs())
+        gpu = static_cast<GpuOrdinal>(run.experiment().gpus(knobs::gpus).front());
+    else if (current().profile.name == run.device.name)
+        gpu = current().ordinal;
+    choose(run.device, run.trace.source == Source::Measured, gpu, run.host);
 }
 
 void DeviceCatalog::choose(const DeviceProfile& profile, bool real, GpuOrdinal gpu, const std::string& host)

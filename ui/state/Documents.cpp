@@ -17,6 +17,7 @@ namespace warpline::ui {
 namespace {
 
 constexpr int maxRecentFiles = 10;
+constexpr Bytes maxSourceBytes = 16 * mib;
 
 QString versionOf(const QString& path)
 {
@@ -52,6 +53,34 @@ FileContent contentWithKnobs(std::string_view start)
     if (isFigure(start))
         return FileContent::Figure;
     return isCommand(start) ? FileContent::Other : FileContent::Script;
+}
+
+bool endsWithOneOf(const QString& path, const QStringList& suffixes)
+{
+    return suffixes.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
+}
+
+bool isCompiled(const QString& path)
+{
+    return endsWithOneOf(path, {"cu", "cpp", "cc", "cxx", "c"});
+}
+
+bool isSourceOrHeader(const QString& path)
+{
+    return isCompiled(path) || endsWithOneOf(path, {"cuh", "h", "hpp"});
+}
+
+/// The compiler finds the headers by itself. A .cu file goes first, since the first file names the program.
+SourceProgram programOf(QStringList paths)
+{
+    std::stable_partition(paths.begin(), paths.end(),
+                          [](const QString& path) { return endsWithOneOf(path, {"cu"}); });
+    SourceProgram program;
+    for (const QString& path : paths) {
+        if (isCompiled(path))
+            program.files.push_back(native(path));
+    }
+    return program;
 }
 
 /// A capture of one of the session's runs opens beside that run.
@@ -206,12 +235,43 @@ void Documents::open(QStringList paths)
 {
     if (paths.isEmpty())
         return;
+    // The program opens last, so that it ends up on screen.
+    std::stable_partition(paths.begin(), paths.end(), std::not_fn(isSourceOrHeader));
+    if (isSourceOrHeader(paths.front()))
+        return openProgram(programOf(paths));
     paths.front() = QFileInfo(paths.front()).absoluteFilePath();
     VisibleRunsPlan onScreen = m_models.scene.planFor(runOf(m_models.scene.current()));
     if (m_models.classroom.lesson())
         onScreen.pinned = nullptr;
     m_loads.submit(
         [this, paths, onScreen](const JobContext& job) { job.deliver(load(paths, onScreen, job)); });
+}
+
+void Documents::openProgram(SourceProgram program)
+{
+    if (program.files.empty())
+        return emit m_models.notifier.failed(
+            "A header cannot run by itself. Open the .cu file that includes it.");
+    for (std::vector<std::string>* paths : {&program.files, &program.includeFolders}) {
+        for (std::string& path : *paths)
+            path = native(QFileInfo(fromNative(path)).absoluteFilePath());
+    }
+    m_loads.submit([this, program](const JobContext& job) {
+        std::vector<SourceFile> files;
+        for (const std::string& path : program.files)
+            files.push_back({path, readFile(path, maxSourceBytes)});
+        job.deliver([this, program, files] {
+            m_models.classroom.whenAnswerSettled([this, program, files] {
+                m_models.classroom.close();
+                m_models.runs.runProgram(program, files);
+                for (const std::string& path : program.files)
+                    m_models.files.noteInput(path, FileContent::Other);
+                // Only a whole program in one file can be opened again by its path.
+                if (program.files.size() == 1 && !program.isKernelInPipeline())
+                    remember(fromNative(program.files.front()));
+            });
+        });
+    });
 }
 
 Continuation Documents::load(const QStringList& paths, const VisibleRunsPlan& onScreen, const JobContext& job)

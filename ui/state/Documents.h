@@ -29,8 +29,11 @@ public:
     /// Returns the .nsys-rep of the current run or its capture, or an empty path.
     std::filesystem::path currentReport() const;
 
-    /// A session replaces the open one, and a trace joins it. A script or a figure sets the knobs.
+    /// A session replaces the open one, and a trace joins it. A script or a figure sets the knobs. All the
+    /// source files make one program, which is run.
     void open(QStringList paths);
+    /// Compiles and runs it, so call this only where the person has asked for it.
+    void openProgram(SourceProgram program);
     /// Sends changedOnDisk() and saves nothing if the file has changed since this window read or wrote it.
     void save(const QString& path, const Continuation& then = {});
     void overwrite(const QString& path, const Continuation& then);

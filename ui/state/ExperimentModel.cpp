@@ -47,6 +47,8 @@ void ExperimentModel::setKnobs(const Experiment& experiment)
 
 void ExperimentModel::adopt(const Run& run)
 {
+    if (run.sourceProgram() != nullptr)
+        withoutRerun([&] { m_devices.chooseDeviceOf(run); });
     if (!run.hasKnobs())
         return;
     if (run.experiment() != m_knobs)
@@ -121,6 +123,12 @@ std::span<const std::string> ExperimentModel::lessonKnobs() const
 bool ExperimentModel::isLocked(std::string_view name) const
 {
     return m_lessonStage == LessonStage::Challenge && !m_lesson->challenge.isFree(name);
+}
+
+void ExperimentModel::setWrapsOwnKernel(bool wraps)
+{
+    if (std::exchange(m_wrapsOwnKernel, wraps) != wraps)
+        emit changed();
 }
 
 void ExperimentModel::saveTo(Session& session) const

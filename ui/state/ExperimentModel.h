@@ -50,6 +50,10 @@ public:
     /// Takes a knob's name, or "device".
     bool isLocked(std::string_view name) const;
 
+    /// Whether the knobs are those of the pipeline around a kernel of the person's own.
+    bool wrapsOwnKernel() const { return m_wrapsOwnKernel; }
+    void setWrapsOwnKernel(bool wraps);
+
     void saveTo(Session& session) const;
     void restore(const Session& session);
 
@@ -75,6 +79,7 @@ private:
     lessons::LessonPtr m_lesson;
     LessonStage m_lessonStage = LessonStage::None;
     bool m_wantsRerun = true;
+    bool m_wrapsOwnKernel = false;
     bool m_isDragging = false;
     bool m_dragHasUndoStep = false;
 };

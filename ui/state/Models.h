@@ -24,7 +24,8 @@ struct Models {
     History history;
     ExperimentModel experiment{devices};
     SceneModel scene{experiment, history, jobs, notifier};
-    RunController runs{experiment, scene, jobs, notifier, tools};
+    SourceModel source{experiment, scene, jobs, notifier, tools};
+    RunController runs{experiment, scene, source, jobs, notifier, tools};
     Classroom classroom{experiment, scene, runs, jobs};
     Documents documents;
 };

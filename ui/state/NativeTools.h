@@ -28,6 +28,10 @@ struct NativeTools {
     std::function<void(const RemoteHost&)> validateRemote;
     std::function<Connection(const RemoteHost&, const std::stop_token&, const ProgressCallback&)>
         connectRemote;
+    std::function<bool()> hasNvcc;
+    /// Says what installNvcc would fetch, and where it would put it.
+    std::function<std::string()> describeNvccInstall;
+    std::function<void(const std::stop_token&, const ProgressCallback&)> installNvcc;
 };
 
 } // namespace warpline::ui

@@ -58,12 +58,17 @@ struct RunPlan {
 
 } // namespace
 
-RunController::RunController(ExperimentModel& experiment, SceneModel& scene, JobPool& jobs,
-                             Notifier& notifier, const NativeTools& tools)
-    : m_experiment(experiment), m_devices(experiment.devices()), m_scene(scene), m_notifier(notifier),
-      m_tools(tools), m_tasks(jobs), m_gpuSearch(jobs, JobRunner::Mode::Uncancellable), m_connections(jobs)
+RunController::RunController(ExperimentModel& experiment, SceneModel& scene, SourceModel& source,
+                             JobPool& jobs, Notifier& notifier, const NativeTools& tools)
+    : m_experiment(experiment), m_devices(experiment.devices()), m_scene(scene), m_source(source),
+      m_notifier(notifier), m_tools(tools), m_tasks(jobs), m_gpuSearch(jobs, JobRunner::Mode::Uncancellable),
+      m_connections(jobs)
 {
     connect(&experiment, &ExperimentModel::rerunWanted, this, &RunController::rerunIfLive);
+    connect(&source, &SourceModel::rerunWanted, this, [this] {
+        if (m_source.isOpen())
+            rerunIfLive();
+    });
     connect(&jobs, &JobPool::busyChanged, this, [this] { m_devices.followCalibrations(); });
 }
 
@@ -103,6 +108,8 @@ void RunController::addRemote(const RemoteHost& remote)
 
 bool RunController::isOutdated() const
 {
+    if (m_source.isOpen())
+        return m_source.isOutdated();
     if (!m_scene.current())
         return false;
     const Run& shown = m_scene.current()->run();
@@ -114,8 +121,12 @@ bool RunController::isOutdated() const
 
 void RunController::rerunIfLive()
 {
-    if (m_isLive)
+    if (!m_isLive)
+        return;
+    if (!m_source.isOpen())
         submitRun();
+    else if (m_source.isOutdated())
+        m_source.run(false, m_isPredicting);
 }
 
 void RunController::setLive(bool live)
@@ -129,7 +140,9 @@ void RunController::setPredicting(bool predicting)
 {
     m_isPredicting = predicting;
     m_scene.hidePrediction();
-    if (predicting)
+    if (predicting && m_source.isOpen())
+        m_source.run(false, true);
+    else if (predicting)
         run();
 }
 
@@ -137,7 +150,7 @@ void RunController::chooseBaseline(BaselineMode mode)
 {
     m_scene.setBaselineMode(mode);
     const ShownPtr& current = m_scene.current();
-    if (mode != BaselineMode::Serial || !current || !current->run().hasKnobs())
+    if (mode != BaselineMode::Serial || !current || !current->run().hasKnobs() || m_source.isOpen())
         return;
     // Looking back at a measurement runs nothing on a GPU.
     if (m_scene.isStored() && current->trace().source == Source::Measured)
@@ -156,8 +169,36 @@ void RunController::run()
 void RunController::runAndKeep()
 {
     emit m_experiment.pendingEditsWanted();
-    m_serialIsReusable = false;
-    submitRun(nullptr, true);
+    whenAllowed([this] {
+        if (m_source.isOpen())
+            return m_source.run(true, m_isPredicting);
+        m_serialIsReusable = false;
+        submitRun(nullptr, true);
+    });
+}
+
+void RunController::runProgram(const SourceProgram& program, std::vector<SourceFile> files)
+{
+    m_source.open(program, std::move(files));
+    m_source.run(false, m_isPredicting);
+}
+
+void RunController::whenAllowed(const Continuation& proceed)
+{
+    if (!m_source.isOpen())
+        return proceed();
+    const Continuation start = [this, proceed, agreed = m_source.program()] {
+        // A file may have finished opening while the question was on screen.
+        if (!m_source.isOpen() || m_source.program() != agreed)
+            return;
+        if (!m_source.isActive())
+            m_source.activate();
+        proceed();
+    };
+    if (m_source.isActive() || m_source.isFamiliar())
+        start();
+    else
+        emit consentWanted(start);
 }
 
 void RunController::runCommand(const CommandText& command)
@@ -186,12 +227,16 @@ void RunController::open(const StoredRun& run)
 
 void RunController::open(const ResultPtr& result)
 {
+    if (result->run->sourceProgram() != nullptr)
+        return m_source.show(result);
     m_experiment.adopt(*result->run);
     submitRun(result);
 }
 
 void RunController::submitRun(const ResultPtr& ready, bool keeps)
 {
+    if (m_source.isOpen())
+        m_source.followScene();
     const RunPlan plan{.request = m_experiment.request(),
                        .device = m_devices.current(),
                        .backend = m_devices.backendOf(m_devices.current()),
@@ -207,6 +252,8 @@ void RunController::submitRun(const ResultPtr& ready, bool keeps)
                     runs.prediction = nullptr;
                 m_serialIsReusable = true;
                 m_scene.showNew(runs, keeps);
+                if (m_source.isOpen())
+                    m_source.followScene();
             });
         } catch (const Error& error) {
             if (!showsEditor || !error.location())

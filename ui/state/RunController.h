@@ -1,25 +1,26 @@
 #pragma once
 
 #include "engine/reports/CommandText.h"
-#include "ui/state/NativeTools.h"
-#include "ui/state/SceneModel.h"
+#include "ui/state/SourceModel.h"
 
 namespace warpline::ui {
+
+using Continuation = std::function<void()>;
 
 /// Gives work to the back ends: runs of the knobs, long tasks, and the search for GPUs.
 class RunController : public QObject {
     Q_OBJECT
 
 public:
-    RunController(ExperimentModel& experiment, SceneModel& scene, JobPool& jobs, Notifier& notifier,
-                  const NativeTools& tools);
+    RunController(ExperimentModel& experiment, SceneModel& scene, SourceModel& source, JobPool& jobs,
+                  Notifier& notifier, const NativeTools& tools);
 
     /// Shows an instructive simulated run at once, and looks for a GPU meanwhile.
     void start();
     /// Connects in the background, and then chooses that machine's first GPU.
     void addRemote(const RemoteHost& remote);
 
-    /// While live, every change of a knob or of the device starts a run.
+    /// While live, every change of a knob, of the device or of the open program starts a run.
     void setLive(bool live);
     bool isLive() const { return m_isLive; }
     /// On a real GPU, shows the simulator's prediction above each run.
@@ -29,8 +30,14 @@ public:
     /// Whether the picture is of other knobs or another device than those that are set.
     bool isOutdated() const;
 
+    /// Runs the knobs, and leaves any program that is open.
     void run();
+    /// Runs the open program, or else the knobs.
     void runAndKeep();
+    /// The person has asked for this program. `files` are shown until it has been compiled.
+    void runProgram(const SourceProgram& program, std::vector<SourceFile> files);
+    /// Proceeds at once, unless a program is open that the person has yet to agree to run.
+    void whenAllowed(const Continuation& proceed);
     /// Sets the knobs and any device of an experiment from elsewhere, and runs it.
     void runCommand(const CommandText& command);
     void editAsScript();
@@ -47,6 +54,8 @@ public:
 signals:
     /// The script in the editor has a mistake. All other errors go to the Notifier.
     void scriptFailed(const QString& message, warpline::SourceLocation location);
+    /// The listener says what would run, and calls `proceed` if the person agrees.
+    void consentWanted(const warpline::ui::Continuation& proceed);
 
 private:
     void rerunIfLive();
@@ -56,6 +65,7 @@ private:
     ExperimentModel& m_experiment;
     DeviceCatalog& m_devices;
     SceneModel& m_scene;
+    SourceModel& m_source;
     Notifier& m_notifier;
     const NativeTools& m_tools;
     bool m_isLive = true;

@@ -1,5 +1,6 @@
 #include "ui/state/Scene.h"
 
+#include "engine/analysis/SourceLines.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 
@@ -54,6 +55,8 @@ std::optional<ItemRef> causeOf(const Shown& shown, OpId operation)
 std::string Section::heading() const
 {
     std::string title = name.empty() ? titleOf(shown->run()) : name;
+    if (isSampled(shown->run()))
+        title += " (sampled)";
     if (role == Role::Current)
         return title;
     if (role == Role::Nsys)
@@ -67,8 +70,12 @@ std::string Section::caption() const
 {
     constexpr std::array roles{"Baseline, ", "Prediction, ", "", "The same repeat, "};
     const Run& run = shown->run();
-    return capitalized(fmt::format("{}{} on {}: {}.", roles.at(indexOf(role)), nameOf(run.trace.source),
-                                   run.whereItRan(), describeSubject(run)));
+    std::string text =
+        capitalized(fmt::format("{}{} on {}: {}.", roles.at(indexOf(role)), nameOf(run.trace.source),
+                                run.whereItRan(), describeSubject(run)));
+    if (isSampled(run))
+        text += fmt::format(" {}", sampledWarning);
+    return text;
 }
 
 std::optional<StatementId> selectedStatement(const Scene& scene, const ViewState& view)

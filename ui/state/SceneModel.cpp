@@ -7,14 +7,15 @@
 namespace warpline::ui {
 namespace {
 
-/// A capture opens on its GPU work, and a focus on its part. Other runs show whole.
+/// A capture or a measured program opens on its GPU work, and a focus on its part. Other runs show whole.
 std::optional<Interval> initialZoom(const Scene& scene)
 {
     const auto& part = scene.back().shown->result->part;
     Interval shown{std::numeric_limits<Nanoseconds>::max(), 0};
     for (const Section& section : scene) {
         const Result& result = *section.shown->result;
-        if (!part && (result.run->hasKnobs() || result.whole.span == 0))
+        const bool isSimulated = result.run->trace.source == Source::Simulated;
+        if (!part && (result.run->hasKnobs() || isSimulated || result.whole.span == 0))
             return std::nullopt;
         shown.start = std::min(shown.start, result.whole.spanStart);
         shown.end = std::max(shown.end, result.whole.spanStart + result.whole.span);
@@ -23,6 +24,14 @@ std::optional<Interval> initialZoom(const Scene& scene)
         shown = part->extent;
     const Nanoseconds margin = shown.length() / 40;
     return Interval{std::max<Nanoseconds>(shown.start - margin, 0), shown.end + margin};
+}
+
+/// Whether both runs are of knobs, or both of the same source files. A zoom then still fits.
+bool haveOneSubject(const Run& one, const Run& other)
+{
+    if (one.sourceProgram() != nullptr && other.sourceProgram() != nullptr)
+        return one.sourceProgram()->files == other.sourceProgram()->files;
+    return one.hasKnobs() && other.hasKnobs();
 }
 
 } // namespace
@@ -64,14 +73,14 @@ void SceneModel::zoomToWork()
 
 void SceneModel::showNew(VisibleRuns runs, bool keeps)
 {
-    const bool returnsToKnobs = !knobsApply();
+    const bool changesSubject = current() && !haveOneSubject(current()->run(), runs.current->run());
     runs.pinned = m_visible.pinned;
     m_visible = std::move(runs);
     m_isStored = false;
     if (keeps)
         keep();
     emit changed();
-    if (returnsToKnobs)
+    if (changesSubject)
         zoomToWork();
 }
 
@@ -81,6 +90,7 @@ void SceneModel::showStored(VisibleRuns runs)
     m_experiment.adopt(runs.current->run());
     m_visible = std::move(runs);
     m_isStored = true;
+    emit storedRunShown();
     emit changed();
     zoomToWork();
     if (!m_visible.loadError.empty())
@@ -113,7 +123,7 @@ void SceneModel::visit(const StoredRun& run)
                             job.stop);
         };
         // Looking back runs nothing on a GPU, so only a simulation gets its serial baseline again.
-        if (wantsSerial && visited.trace.source == Source::Simulated)
+        if (wantsSerial && visited.hasKnobs() && visited.trace.source == Source::Simulated)
             plan.serial = attempt(simulateSerial).value_or(nullptr);
         job.deliver([this, runs = prepareVisibleRuns(plan, job.stop)] { showStored(runs); });
     });
@@ -174,7 +184,7 @@ void SceneModel::hidePrediction()
 void SceneModel::keep()
 {
     // A part of a capture becomes a trace of its own, so that two parts can stand side by side.
-    if (!knobsApply() && result()->part)
+    if (current() && current()->run().captureFile() != nullptr && result()->part)
         showStored({prepareToShow(analyzeRun(partAsRun(*result()))), m_visible.pinned});
     if (current())
         m_history.add({runOf(current())});

@@ -54,6 +54,8 @@ public:
 
 signals:
     void changed();
+    /// Comes before changed() where the current run is from the history, a file or a lesson.
+    void storedRunShown();
     /// Follows changed() where the timeline must zoom to the new runs.
     void viewWanted(const warpline::SavedView& view);
 

@@ -208,8 +208,8 @@ private:
 
 } // namespace
 
-QWidget* makeSweepPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier,
-                        UserFiles& files)
+QWidget* makeSweepPanel(ExperimentModel& experiment, const SourceModel& /*source*/, RunController& runs,
+                        Notifier& notifier, UserFiles& files)
 {
     return new SweepPanel(experiment, runs, notifier, files);
 }

@@ -12,7 +12,7 @@ namespace warpline::ui {
 namespace {
 
 constexpr const char* readableSuffixes =
-    "warpline nsys-rep qdrep sqlite nvvp nvprof prof json gz csv tsv txt wls lesson png svg";
+    "cu warpline nsys-rep qdrep sqlite nvvp nvprof prof json gz csv tsv txt wls lesson png svg";
 
 } // namespace
 
@@ -33,12 +33,13 @@ void FileMenus::showTitle()
     m_window.setWindowModified(m_documents.isModified());
 }
 
-void FileMenus::fillFileMenu(QMenu& menu)
+void FileMenus::fillFileMenu(QMenu& menu, const std::function<void(QMenu&)>& addProgramCommands)
 {
     menu.addAction("&New session", Qt::CTRL | Qt::Key_N, &m_documents, &Documents::startNew);
     menu.addAction("&Open…", Qt::CTRL | Qt::Key_O, this, [this] {
         const FileQuestion question{.title = "Open",
-                                    .filterName = "Sessions, traces, scripts, lessons and figures",
+                                    .filterName =
+                                        "CUDA programs, sessions, traces, scripts, lessons and figures",
                                     .suffix = readableSuffixes,
                                     // Documents says what it really holds once it has opened.
                                     .content = FileContent::Session,
@@ -46,6 +47,7 @@ void FileMenus::fillFileMenu(QMenu& menu)
         m_models.files.ask(m_window, question,
                            [this](const std::string& path) { m_documents.open({fromNative(path)}); });
     });
+    addProgramCommands(menu);
     QMenu* recent = menu.addMenu("Open &recent");
     const auto listRecent = [this, recent] {
         recent->clear();
@@ -136,6 +138,9 @@ void FileMenus::runUnderNsys()
 {
     m_models.notifier.reportErrors([this] {
         const DeviceEntry& device = m_models.devices.current();
+        if (m_models.source.isOpen())
+            fail(ErrorKind::Usage,
+                 "This runs the knobs under nsys. On a real GPU, Run measures your own program without it.");
         if (!device.isReal())
             fail(ErrorKind::Usage, "nsys watches a real GPU, and the chosen device is simulated.");
         if (device.remote)

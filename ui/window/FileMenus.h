@@ -12,7 +12,7 @@ class FileMenus : public QObject {
 public:
     FileMenus(QMainWindow& window, Models& models);
 
-    void fillFileMenu(QMenu& menu);
+    void fillFileMenu(QMenu& menu, const std::function<void(QMenu&)>& addProgramCommands);
     void fillNsightMenu(QMenu& menu);
 
 private:

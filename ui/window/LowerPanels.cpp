@@ -39,6 +39,17 @@ bool hasSnapshots(const Run& run)
     return hasSnapshots(run.experiment());
 }
 
+bool hasOutput(const Run& run)
+{
+    return run.sourceProgram() != nullptr && run.execution != nullptr;
+}
+
+/// A person's own program stands beside the timeline instead.
+bool hasCodeTab(const Run& run)
+{
+    return run.sourceProgram() == nullptr;
+}
+
 } // namespace
 
 LowerPanels::LowerPanels(Models& models, TimelinePanel& timeline)
@@ -53,12 +64,14 @@ LowerPanels::LowerPanels(Models& models, TimelinePanel& timeline)
         {"findings", "Findings", makeFindingsPanel(scene, experiment, runs, timeline), BesideOccupancy},
         {"details", "Details", makeDetailsPanel(timeline.view()), BesideOccupancy},
         {"operations", "Operations", makeOperationsTable(scene, timeline.view()), BesideOccupancy},
-        {"code", "Code", makeCodePanel(scene, models.jobs, timeline), Tall},
+        {"code", "Code", makeCodePanel(scene, models.jobs, timeline), Tall, {}, hasCodeTab},
+        {"output", "Output", makeOutputPanel(scene, models.source), Wide, {}, hasOutput},
         {"play", "Play", m_play, Wide, "Queues"},
         {"snapshots", "Snapshots", makeSnapshotsPanel(scene, models.jobs), Wide, "Snapshots", hasSnapshots},
         {"summary", "Summary", makeSummaryPanel(scene, timeline), Wide},
         {"history", "History", makeHistoryPanel(scene, models.history), Wide},
-        {"sweep", "Sweep", makeSweepPanel(experiment, runs, models.notifier, models.files), Tall, "Sweep"},
+        {"sweep", "Sweep", makeSweepPanel(experiment, models.source, runs, models.notifier, models.files),
+         Tall, "Sweep"},
         {"device", "Device", makeDevicePanel(models.devices, runs, models.notifier, models.files), Tall},
     };
     for (const Tab& each : m_tabs) {
@@ -106,6 +119,7 @@ void LowerPanels::showTab(const QString& id)
 void LowerPanels::showTabsFor(const Run* run)
 {
     const bool wasFolded = m_isFolded;
+    m_isBesideSource = run != nullptr && run->sourceProgram() != nullptr;
     for (const Tab& each : m_tabs) {
         if (each.appliesTo == nullptr)
             continue;
@@ -126,7 +140,7 @@ void LowerPanels::setFolded(bool folded)
     m_wasTall = isTall;
     m_pages->setCurrentWidget(currentTab().page);
     m_pages->setHidden(folded);
-    m_occupancy->setVisible(!folded && !m_isBrief && room == Room::BesideOccupancy);
+    m_occupancy->setVisible(!folded && !m_isBrief && !m_isBesideSource && room == Room::BesideOccupancy);
     setMaximumHeight(folded ? m_bar->sizeHint().height() + 6 : QWIDGETSIZE_MAX);
     if (needsOtherRoom)
         emit roomWanted(isTall);

@@ -57,6 +57,8 @@ private:
     QWidget* m_occupancy = nullptr;
     bool m_isFolded = false;
     bool m_isBrief = false;
+    /// The source leaves no room for the occupancy, which "Inside the kernel" shows.
+    bool m_isBesideSource = false;
     bool m_wasTall = false;
 };
 

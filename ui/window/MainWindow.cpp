@@ -85,7 +85,7 @@ private:
 } // namespace
 
 MainWindow::MainWindow(Models& models)
-    : m_models(models), m_files(*this, models),
+    : m_models(models), m_files(*this, models), m_programs(*this, models),
       m_bar(new RunToolBar(models.experiment, models.scene, models.runs, models.jobs))
 {
     setAcceptDrops(true);
@@ -161,7 +161,7 @@ void MainWindow::resizeEvent(QResizeEvent* event)
 QWidget* MainWindow::makeCentre()
 {
     m_timeline = new TimelinePanel(m_models.scene, m_models.history, m_models.notifier);
-    m_side = new SideColumn(m_models, m_timeline->view());
+    m_side = new SideColumn(m_models, *m_timeline);
     m_lower = new LowerPanels(m_models, *m_timeline);
     m_headline = new HeadlineBar(m_models.scene);
     m_views = new Views(m_models, new TimelineSplitter(*m_timeline, *m_lower), m_timeline->view());
@@ -169,8 +169,26 @@ QWidget* MainWindow::makeCentre()
     connect(m_lower, &LowerPanels::calculatorWanted, this, [this] { showView("occupancy"); });
 
     auto* centre = new QWidget;
-    QLayout* right = vbox({{m_headline}, {makeErrorBanner(m_models.notifier, m_models.scene)}, {m_views, 1}});
+    QWidget* notice = makeProgramNotice(m_models.scene, m_models.source, m_models.notifier, m_models.tools);
+    // Until a program has a picture, its output stands in the place of one that is of something else.
+    auto* waiting = new QFrame;
+    makeCard(*waiting);
+    setContents(*waiting, {3, 3, 3, 3}, vbox({{makeOutputPanel(m_models.scene, m_models.source)}}));
+    const auto arrange = [this, waiting] {
+        const bool hasPicture = m_models.source.hasPicture();
+        waiting->setHidden(hasPicture);
+        m_headline->setHidden(!hasPicture);
+        m_views->setHidden(!hasPicture);
+        m_views->tabs()->setEnabled(hasPicture);
+    };
+    connect(&m_models.source, &SourceModel::changed, centre, arrange);
+    QLayout* right = vbox({{m_headline},
+                           {makeErrorBanner(m_models.notifier, m_models.scene)},
+                           {notice},
+                           {m_views, 1},
+                           {waiting, 1}});
     setContents(*centre, {8, 8, 8, 0}, hbox({{m_side}, {right, 1}}, 8));
+    waiting->hide();
     return centre;
 }
 

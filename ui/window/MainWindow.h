@@ -2,6 +2,7 @@
 
 #include "ui/state/Models.h"
 #include "ui/window/FileMenus.h"
+#include "ui/window/ProgramMenus.h"
 #include "ui/window/Views.h"
 
 #include <QMainWindow>
@@ -50,6 +51,7 @@ private:
 
     Models& m_models;
     FileMenus m_files;
+    ProgramMenus m_programs;
     RunToolBar* m_bar;
     SideColumn* m_side = nullptr;
     HeadlineBar* m_headline = nullptr;

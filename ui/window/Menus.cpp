@@ -7,6 +7,7 @@
 #include "ui/Theme.h"
 #include "ui/figure/FigureDialog.h"
 #include "ui/figure/FigureFiles.h"
+#include "ui/source/ProgramText.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/Dialogs.h"
@@ -33,7 +34,7 @@ constexpr const char* keysHelp = R"(<table cellspacing='5'>
 <tr><td><b>Focus</b></td><td>L limits the figures to the measured interval or the selected range</td></tr>
 <tr><td><b>Search</b></td><td>Ctrl+F. Enter goes to the next match, Shift+Enter back</td></tr>
 <tr><td><b>Clear</b></td><td>Esc</td></tr>
-<tr><td><b>Views</b></td><td>Ctrl+1 to Ctrl+5. F11 is projector mode</td></tr>
+<tr><td><b>Views</b></td><td>Ctrl+1 to Ctrl+6. F11 is projector mode</td></tr>
 <tr><td><b>Script</b></td><td>Alt+Up and Alt+Down move a line</td></tr>
 <tr><td><b>Lesson</b></td><td>Ctrl+Page Up and Ctrl+Page Down turn the page</td></tr>
 <tr><td><b>Anywhere</b></td><td>Tab goes through every control, and Ctrl+T to the timeline.<br>
@@ -54,6 +55,9 @@ public:
         });
         addCommand("CUDA program…", {}, [&window, &models] {
             const Run& run = models.scene.current()->run();
+            if (run.sourceProgram() != nullptr)
+                fail(ErrorKind::Usage,
+                     "This run is of your own program. \"Save a copy\" above its source saves that.");
             if (!run.hasKnobs())
                 fail(ErrorKind::Usage, "An imported trace does not hold the code that made it.");
             models.files.askToSaveText(window, {"Export a CUDA program", "CUDA C++", "cu", "example.cu"},
@@ -82,7 +86,7 @@ private:
     void addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& command)
     {
         addAction(text, shortcut, this, [this, command] {
-            if (m_models.scene.current())
+            if (m_models.scene.current() && m_models.source.hasPicture())
                 m_models.notifier.reportErrors(command);
         });
     }
@@ -130,11 +134,12 @@ private:
 void MainWindow::addMenus(QMenu& exports)
 {
     QMenu& file = *menuBar()->addMenu("&File");
-    m_files.fillFileMenu(file);
+    m_files.fillFileMenu(file, [this](QMenu& menu) { m_programs.addOpenCommands(menu); });
     file.addMenu(&exports);
     file.addSeparator();
     file.addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
     fillEditMenu(*menuBar()->addMenu("&Edit"));
+    m_programs.fillExamplesMenu(*menuBar()->addMenu("E&xamples"));
     fillTeachMenu(*menuBar()->addMenu("&Lessons"));
     m_files.fillNsightMenu(*menuBar()->addMenu("&Nsight"));
     QMenu& help = *menuBar()->addMenu("&Help");
@@ -155,18 +160,22 @@ void MainWindow::fillEditMenu(QMenu& edit)
         edit.addAction("&Undo knob change", Qt::CTRL | Qt::Key_Z, &experiment, &ExperimentModel::undo);
     QAction* redo = edit.addAction("&Redo knob change", &experiment, &ExperimentModel::redo);
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
-    const auto enable = [&experiment, undo, redo] {
-        undo->setEnabled(experiment.canUndo());
-        redo->setEnabled(experiment.canRedo());
+    const auto enable = [&experiment, &source = m_models.source, undo, redo] {
+        undo->setEnabled(experiment.canUndo() && !source.isOpen());
+        redo->setEnabled(experiment.canRedo() && !source.isOpen());
     };
+    connect(&m_models.source, &SourceModel::changed, this, enable);
     connect(&experiment, &ExperimentModel::changed, this, enable);
     enable();
     edit.addSeparator();
     edit.addAction("&Copy as a command line", Qt::CTRL | Qt::Key_L, this, [this, &experiment] {
         emit experiment.pendingEditsWanted();
-        const Request request = experiment.request();
+        const Request request = m_models.source.isOpen() ? m_models.source.request() : experiment.request();
         const std::string device = request.simulated ? builtInNameOf(*request.simulated) : "";
-        QApplication::clipboard()->setText(qt(commandFor({request.experiment, device})));
+        std::string command = commandFor({request.experiment, device});
+        if (request.source)
+            command += " " + commandWordsOf(*request.source);
+        QApplication::clipboard()->setText(qt(command));
         QString note = "The command is on the clipboard.";
         if (device.empty())
             note += " It names no device, since this one is not built in.";
@@ -177,7 +186,10 @@ void MainWindow::fillEditMenu(QMenu& edit)
         m_models.notifier.reportErrors([&] { m_models.runs.runCommand(parseCommand(text)); },
                                        "Cannot use the clipboard. ");
     });
-    edit.addAction("&Edit as script", Qt::CTRL | Qt::Key_U, &m_models.runs, &RunController::editAsScript);
+    QAction* asScript =
+        edit.addAction("&Edit as script", Qt::CTRL | Qt::Key_U, &m_models.runs, &RunController::editAsScript);
+    connect(&m_models.source, &SourceModel::changed, this,
+            [this, asScript] { asScript->setDisabled(m_models.source.isOpen()); });
     edit.addSeparator();
     edit.addAction("Pin a &note to the selected bar…", m_timeline, &TimelinePanel::askForNote);
     edit.addAction("&Search the timeline", Qt::CTRL | Qt::Key_F, this, [this] {

@@ -24,12 +24,13 @@ RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunContro
     setMovable(false);
     toggleViewAction()->setVisible(false);
 
-    QAction* run = addCommand("Run", Qt::Key_F5, "Run with these knobs, and keep the result in the history");
+    QAction* run =
+        addCommand("Run", Qt::Key_F5, "Run these knobs or this program, and keep the result in the history");
     run->setShortcuts({Qt::Key_F5, Qt::CTRL | Qt::Key_R});
     widgetForAction(run)->setObjectName("run");
     QAction* cancel = addCommand("Cancel", Qt::CTRL | Qt::Key_Period, "Stop what is running");
     QCheckBox* live = named(new QCheckBox("Live"), "Live");
-    live->setToolTip("Run again whenever a knob changes");
+    live->setToolTip("Run again whenever a knob changes or your program is saved");
     live->setChecked(runs.isLive());
     addWidget(live);
 
@@ -46,7 +47,8 @@ RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunContro
     m_baseline->setToolTip(
         tip("The serial baseline is the same amount of work on the same device, with pinned memory, the "
             "plain kernel, 256 threads a block and no overlap. In the lab, the plain one is the same work "
-            "without the effect on show. Yours is the run that you pinned."));
+            "without the effect on show. Your own program has its previous run. Your baseline is the run "
+            "that you pinned."));
     m_baseline->addItems({"Serial baseline", "Your baseline", "No baseline"});
     addWidget(m_baseline);
 
@@ -110,11 +112,15 @@ void RunToolBar::showBaseline()
 {
     setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Pinned), m_scene.visible().pinned != nullptr);
     const bool isLab = m_scene.current() && labOf(m_scene.current()->run().experiment()) != nullptr;
-    m_baseline->setItemText(static_cast<int>(BaselineMode::Serial),
-                            isLab ? "Plain baseline" : "Serial baseline");
-    // A run without knobs has no serial twin.
-    const bool lacksSerial = !m_scene.knobsApply() && m_scene.baselineMode() == BaselineMode::Serial;
-    setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Serial), m_scene.knobsApply());
+    const bool isProgram = m_scene.current() && m_scene.current()->run().sourceProgram() != nullptr;
+    QString automatic = isLab ? "Plain baseline" : "Serial baseline";
+    if (isProgram)
+        automatic = "Previous run";
+    m_baseline->setItemText(static_cast<int>(BaselineMode::Serial), automatic);
+    // A capture has no serial twin.
+    const bool hasAutomatic = m_scene.knobsApply() || isProgram;
+    const bool lacksSerial = !hasAutomatic && m_scene.baselineMode() == BaselineMode::Serial;
+    setItemEnabled(*m_baseline, static_cast<int>(BaselineMode::Serial), hasAutomatic);
     m_baseline->setCurrentIndex(static_cast<int>(lacksSerial ? BaselineMode::None : m_scene.baselineMode()));
 }
 

@@ -6,12 +6,12 @@ namespace warpline::ui {
 
 struct Models;
 class KnobPanel;
-class TimelineView;
+class TimelinePanel;
 
-/// Left of the picture: the lesson, and under it the knobs, the script or an imported trace's facts.
+/// Left of the picture: the lesson, and under it the knobs, the script, the source or a trace's facts.
 class SideColumn : public QWidget {
 public:
-    SideColumn(Models& models, const TimelineView& timeline);
+    SideColumn(Models& models, TimelinePanel& timeline);
 
     /// Adapts to what is shown, and to the font size.
     void arrange();
@@ -20,6 +20,8 @@ private:
     const Models& m_models;
     KnobPanel* m_knobs;
     QWidget* m_script;
+    QWidget* m_source;
+    QWidget* m_options;
     QWidget* m_facts;
 };
 

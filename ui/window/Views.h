@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/run/Run.h"
+
 #include <QStackedWidget>
 
 class QTabBar;
@@ -16,12 +18,14 @@ public:
 
     /// The window gives these their place.
     QTabBar* tabs() const { return m_tabs; }
-    /// The ids are those that lessons and --picture use. An unknown one shows the timeline.
+    /// The ids are those that lessons and --picture use. An unknown or hidden one shows the timeline.
     void showView(const QString& id);
     QString currentId() const { return currentWidget()->objectName(); }
 
 private:
     void addView(const QString& id, const QString& title, QWidget* page);
+    /// Shows the tabs of the views that apply to the run. It may be null.
+    void offerViewsFor(const Run* run);
 
     QTabBar* m_tabs;
     bool m_showedLab = false;
