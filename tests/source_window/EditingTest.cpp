@@ -128,6 +128,35 @@ TEST_F(OwnProgram, OptionsAndTheDeviceGoIntoTheRequest)
     EXPECT_EQ(models->source.program(), expected);
 }
 
+TEST_F(OwnProgram, AMacroIsSweptAndAPointOpens)
+{
+    openHomework("// #ifndef CHUNKS #define CHUNKS 8\n" + homeworkWith("2ms", "1ms * TIMES"));
+    type("-D values", "TIMES=2");
+    settle();
+    openTab("Sweep");
+    EXPECT_FALSE(shows("Find the best"));
+    EXPECT_EQ(find<QLineEdit>("First values").text(), "1, 2, 4, 8");
+    choose("First knob", "CHUNKS");
+    EXPECT_EQ(find<QLineEdit>("First values").text(), "2, 4, 8, 16, 32");
+    choose("First knob", "TIMES");
+    const Nanoseconds before = current().totalTime();
+    const std::size_t runs = runCount();
+    type("First values", "5, 7");
+    settle();
+    EXPECT_EQ(runCount(), runs + 2);
+
+    QTest::keyClick(&find("Sweep chart"), Qt::Key_Right);
+    settle();
+    EXPECT_EQ(current().totalTime(), before + 3 * millisecond);
+    EXPECT_EQ(find<QLineEdit>("-D values").text(), "TIMES=5");
+    EXPECT_EQ(runCount(), runs + 2);
+
+    choose("First knob", "arguments");
+    type("First values", "a b, c");
+    settle();
+    EXPECT_THAT(compiler->requests().at(runs + 2).source->arguments, ElementsAre("a", "b"));
+}
+
 TEST_F(OwnProgram, ARealGpuRunsItOnceAndShowsThePredictionAbove)
 {
     compiler->hasGpu = true;
@@ -149,7 +178,7 @@ TEST_F(OwnProgram, AKernelInThePipelineFollowsTheKnobs)
     saveAs(path);
     settle();
     EXPECT_FALSE(shows("Workload"));
-    type("Chunks", "3");
+    type("Chunks value", "3");
     settle();
     ASSERT_EQ(runCount(), 2);
     EXPECT_THAT(compiler->requests().back().source->pipeline,

@@ -85,6 +85,9 @@ TEST_F(Trust, RunSaysWhatItWillRunAndWaitsForAYes)
     EXPECT_THAT(question->text().toStdString(), HasSubstr(path + " (differs from the source on screen)"));
     EXPECT_THAT(question->text().toStdString(), HasSubstr("Arguments: --delete '<b>all</b>'"));
     answer(QMessageBox::Cancel);
+    openTab("Sweep");
+    type("First values", "1, 2");
+    answer(QMessageBox::Cancel);
     EXPECT_EQ(runCount(), 0);
     expectNothingRunsOnASave();
 

@@ -22,7 +22,7 @@ double milliseconds(std::optional<Nanoseconds> time)
 /// A run that computed a wrong result has no time worth plotting.
 bool isGood(const SweepPoint& point)
 {
-    return point.result && !point.result->run->failedVerification();
+    return point.result && !hasWrongResult(*point.result->run);
 }
 
 QString faultOf(const SweepPoint& point)
@@ -53,12 +53,19 @@ void labelAxis(QCPAxis& axis, const QStringList& labels, const QString& title, i
     axis.setRange(-0.5, static_cast<double>(labels.size()) - 0.5);
 }
 
-void labelAxis(QCPAxis& axis, const SweepAxis& varied, int room)
+void labelAxis(QCPAxis& axis, const SweepData::Axis& varied, int room)
 {
-    QStringList labels;
-    for (const KnobValue& value : varied.values)
-        labels << qt(varied.knob->display(value));
-    labelAxis(axis, labels, qt(varied.knob->label), room);
+    labelAxis(axis, varied.values, varied.title, room);
+}
+
+std::string describeSettings(const SweepPoint& point)
+{
+    if (point.settings.empty())
+        return describeKnobs(point.experiment);
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : point.settings)
+        parts.push_back(fmt::format("{}={}", name, value));
+    return joined(parts, ", ");
 }
 
 void addBox(QCustomPlot& plot, const QRectF& box, const QBrush& brush, const QPen& pen)
@@ -275,7 +282,7 @@ bool SweepChart::event(QEvent* event)
         QString text;
         if (const auto index = pointAt(help.pos())) {
             const SweepPoint& point = m_sweep.points[*index];
-            text = tip(describeKnobs(point.experiment)) +
+            text = tip(describeSettings(point)) +
                    tip(point.result
                            ? fmt::format("{} {}. {}", capitalized(nameOf(point.result->run->trace.source)),
                                          formatDuration(point.result->run->totalTime()),

@@ -10,8 +10,12 @@ namespace warpline::ui {
 
 /// What a sweep or a search has given so far.
 struct SweepData {
+    struct Axis {
+        QString title;
+        QStringList values;
+    };
     /// None for the leaders of a search.
-    std::vector<SweepAxis> axes;
+    std::vector<Axis> axes;
     std::vector<SweepPoint> points;
 };
 
