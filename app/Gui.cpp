@@ -206,11 +206,6 @@ ExitStatus askForSsh(const std::string& prompt)
     return answer ? ExitStatus::Done : ExitStatus::Failed;
 }
 
-ExitStatus openWindow(const SourceProgram& source, const std::optional<RemoteHost>& remote)
-{
-    return openWindow(source.files.front(), remote);
-}
-
 ExitStatus openWindow(const std::optional<std::string>& file, const std::optional<RemoteHost>& remote)
 {
     const auto open = [&](Documents& documents) {
@@ -222,9 +217,9 @@ ExitStatus openWindow(const std::optional<std::string>& file, const std::optiona
     return runWindow(open, remote);
 }
 
-ExitStatus openWindow(const SourceProgram& program, const std::optional<RemoteHost>& remote)
+ExitStatus openWindow(const SourceProgram& source, const std::optional<RemoteHost>& remote)
 {
-    return runWindow([&](Documents& documents) { documents.openProgram(program); }, remote);
+    return runWindow([&](Documents& documents) { documents.openProgram(source); }, remote);
 }
 
 void requirePictures() {}

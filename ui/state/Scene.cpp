@@ -112,9 +112,37 @@ Nanoseconds lengthOf(const Scene& scene)
     return length;
 }
 
-TimeRange fittedRange(const Scene& scene)
+Interval withMargin(Interval time)
+{
+    const Nanoseconds margin = time.length() / 40;
+    return {std::max<Nanoseconds>(time.start - margin, 0), time.end + margin};
+}
+
+std::optional<Interval> aroundGpuWork(const Scene& scene)
+{
+    Interval work{std::numeric_limits<Nanoseconds>::max(), 0};
+    for (const Section& section : scene) {
+        const Summary& whole = section.shown->result->whole;
+        if (whole.span == 0)
+            return std::nullopt;
+        work.start = std::min(work.start, whole.spanStart);
+        work.end = std::max(work.end, whole.spanStart + whole.span);
+    }
+    return withMargin(work);
+}
+
+TimeRange wholeRange(const Scene& scene)
 {
     return {0, static_cast<double>(lengthOf(scene)) * 1.02};
+}
+
+TimeRange fittedRange(const Scene& scene)
+{
+    if (!scene.empty() && scene.back().shown->run().sourceProgram() != nullptr) {
+        if (const std::optional<Interval> work = aroundGpuWork(scene))
+            return {static_cast<double>(work->start), static_cast<double>(work->end)};
+    }
+    return wholeRange(scene);
 }
 
 std::optional<KernelOccupancy> kernelInView(const Scene& scene, const ViewState& view)

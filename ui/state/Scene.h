@@ -99,7 +99,13 @@ std::vector<std::string> pinnedNotes(const Scene& scene);
 std::optional<KernelOccupancy> kernelInView(const Scene& scene, const ViewState& view);
 LaunchQuestion questionAbout(const KernelOccupancy& kernel);
 
+/// Adds a little room on both sides.
+Interval withMargin(Interval time);
+/// Returns the time in which the scene's GPUs work, with a margin, or nothing if a run has no such work.
+std::optional<Interval> aroundGpuWork(const Scene& scene);
 /// All of the scene, with a little room after it.
+TimeRange wholeRange(const Scene& scene);
+/// The same, except that a person's program shows only its GPU work, which its allocations would dwarf.
 TimeRange fittedRange(const Scene& scene);
 
 } // namespace warpline::ui

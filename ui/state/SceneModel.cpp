@@ -7,23 +7,16 @@
 namespace warpline::ui {
 namespace {
 
-/// A capture or a measured program opens on its GPU work, and a focus on its part. Other runs show whole.
+/// A capture opens on its GPU work, and a focus on its part. Other runs are fitted.
 std::optional<Interval> initialZoom(const Scene& scene)
 {
-    const auto& part = scene.back().shown->result->part;
-    Interval shown{std::numeric_limits<Nanoseconds>::max(), 0};
-    for (const Section& section : scene) {
-        const Result& result = *section.shown->result;
-        const bool isSimulated = result.run->trace.source == Source::Simulated;
-        if (!part && (result.run->hasKnobs() || isSimulated || result.whole.span == 0))
-            return std::nullopt;
-        shown.start = std::min(shown.start, result.whole.spanStart);
-        shown.end = std::max(shown.end, result.whole.spanStart + result.whole.span);
-    }
-    if (part)
-        shown = part->extent;
-    const Nanoseconds margin = shown.length() / 40;
-    return Interval{std::max<Nanoseconds>(shown.start - margin, 0), shown.end + margin};
+    const Shown& current = *scene.back().shown;
+    if (current.result->part)
+        return withMargin(current.result->part->extent);
+    const auto hasKnobs = [](const Section& section) { return section.shown->run().hasKnobs(); };
+    if (current.run().sourceProgram() != nullptr || std::ranges::any_of(scene, hasKnobs))
+        return std::nullopt;
+    return aroundGpuWork(scene);
 }
 
 /// Whether both runs are of knobs, or both of the same source files. A zoom then still fits.

@@ -197,7 +197,7 @@ void TimelineView::pan(double pixels)
 
 void TimelineView::setRange(TimeRange range)
 {
-    const TimeRange whole = fittedRange(m_scene);
+    const TimeRange whole = wholeRange(m_scene);
     const double from = std::clamp(range.from, 0.0, std::max(0.0, whole.to - range.length()));
     m_view.range = {from, from + range.length()};
     // Once everything is in view again, the axis goes back to following the runs.
