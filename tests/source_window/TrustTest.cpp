@@ -132,7 +132,6 @@ TEST_F(Trust, RecoveryRunsNothing)
 
     dataFolder = ui::qt(afterCrash);
     compiler = std::make_shared<PretendCompiler>();
-    compiler->hasGpu = true;
     openOn(compiler);
     models->documents.recover();
     settle();

@@ -18,8 +18,12 @@ QString fileNameIn(const std::string& path)
 std::string asShellLine(const std::vector<std::string>& words)
 {
     std::vector<std::string> quoted;
-    for (const std::string& word : words)
-        quoted.push_back(shellQuoted(word));
+    for (const std::string& word : words) {
+        // NAME=VALUE needs no quotes after a command's name, and reads better without them.
+        std::string withoutEquals = word;
+        std::ranges::replace(withoutEquals, '=', '_');
+        quoted.push_back(shellQuoted(withoutEquals) == withoutEquals ? word : shellQuoted(word));
+    }
     return joined(quoted, " ");
 }
 

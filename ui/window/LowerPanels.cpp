@@ -126,7 +126,9 @@ void LowerPanels::showTabsFor(const Run* run)
         const bool applies = run != nullptr && each.appliesTo(*run);
         if (!applies && currentTab().id == each.id)
             showTab("findings");
-        m_bar->setTabVisible(indexOfTab(each.id), applies);
+        // A call that changes nothing makes Qt forget that an earlier one needs a new layout.
+        if (m_bar->isTabVisible(indexOfTab(each.id)) != applies)
+            m_bar->setTabVisible(indexOfTab(each.id), applies);
     }
     setFolded(wasFolded);
 }
