@@ -71,6 +71,7 @@ RunPtr PretendCompiler::run(const Request& request, const std::stop_token& stop,
         execution.ending = Ending::CompileError;
         execution.diagnostics = {{error.location().value(), true, std::string(error.message())}};
     }
+    run.program.options.isRecorded = true;
     run.origin = *request.source;
     run.execution = std::make_shared<const Execution>(std::move(execution));
     return std::make_shared<const Run>(std::move(run));
