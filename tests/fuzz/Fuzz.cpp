@@ -14,6 +14,7 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/lessons/Lesson.h"
 #include "engine/process/Messages.h"
+#include "engine/process/measured/MeasuredRun.h"
 #include "engine/process/source/Diagnostics.h"
 #include "engine/program/Program.h"
 #include "engine/program/script/Script.h"
@@ -159,6 +160,13 @@ void readLines(std::string_view bytes)
         printable(*line);
 }
 
+void readActivityLog(std::string_view bytes)
+{
+    Run run =
+        measured::joinRuns({{"/a.cu"}}, {{}, measured::parseActivityLog(bytes)}, {}, builtInProfile("h200"));
+    text::runReport(*analyzeRun(std::make_shared<const Run>(std::move(run))), nullptr);
+}
+
 void readProfile(std::string_view bytes)
 {
     serializeProfile(parseProfile(bytes));
@@ -215,6 +223,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments)
                                                      {"--parser=kineto", readText<import::readKineto>},
                                                      {"--parser=nsys", readDatabase<import::readNsysExport>},
                                                      {"--parser=nvprof", readDatabase<import::readNvprof>},
+                                                     {"--parser=activity", readActivityLog},
                                                      {"--parser=session", readSession},
                                                      {"--parser=program", readProgram},
                                                      {"--parser=worker", readMessage},
