@@ -29,6 +29,9 @@ struct LoggedCall {
     /// It is a cudaError_t, or the driver's CUresult.
     int result = 0;
     std::string function;
+
+    /// It returned cudaErrorNotReady, which is no failure.
+    bool isNotReady() const { return result == 600; }
 };
 
 struct LoggedStream {

@@ -11,8 +11,7 @@ namespace {
 
 bool hasFailed(const LoggedCall& call)
 {
-    constexpr int notReady = 600;
-    return call.result != 0 && call.result != notReady;
+    return call.result != 0 && !call.isNotReady();
 }
 
 std::string describe(const LoggedOperation& operation, const ActivityLog& log)

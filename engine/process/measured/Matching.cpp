@@ -1,7 +1,6 @@
 #include "engine/process/measured/Matching.h"
 
 #include "engine/base/Text.h"
-#include "engine/files/import/Vocabulary.h"
 #include "engine/run/RunRecorder.h"
 
 #include <algorithm>
@@ -16,6 +15,15 @@ using Operations = std::span<const LoggedOperation>;
 struct Step {
     CallId call{};
     std::vector<CallId> work = {};
+};
+
+/// The real call that one of the Program's stands for.
+struct Sought {
+    std::string_view function;
+    /// It is a poll that found work unfinished.
+    bool isNotReady = false;
+
+    auto operator<=>(const Sought&) const = default;
 };
 
 /// What a copy, memset or kernel is compared by.
@@ -44,14 +52,13 @@ std::string describe(const WorkFacts& work)
 /// Gives the name that Program::functionOf() has for a function that does the same.
 std::string_view usualFunction(std::string_view name)
 {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 8> others{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> others{
         {{"cudaHostAlloc", "cudaMallocHost"},
          {"cudaMallocPitch", "cudaMalloc"},
          {"cudaMalloc3D", "cudaMalloc"},
          {"cudaMallocFromPoolAsync", "cudaMallocAsync"},
          {"cudaEventRecordWithFlags", "cudaEventRecord"},
          {"cudaStreamAddCallback", "cudaLaunchHostFunc"},
-         {"cudaDeviceReset", "cudaDeviceSynchronize"},
          {"cudaThreadSynchronize", "cudaDeviceSynchronize"}}};
     for (const auto& [other, usual] : others) {
         if (name == other)
@@ -204,8 +211,9 @@ private:
         for (const LoggedOperation& node : nodes)
             left.insert(&node);
         for (const CallId id : step.work) {
-            const auto found = std::ranges::find_if(
-                left, [&](const LoggedOperation* node) { return agree(m_program.calls[id], {node, 1}); });
+            const auto found = std::ranges::find_if(left, [&](const LoggedOperation* node) {
+                return agree(m_program.calls[id], {node, 1});
+            });
             if (found == left.end())
                 return false;
             m_counterparts[id] = {nullptr, {*found, 1}};
@@ -224,25 +232,35 @@ private:
         return agree(m_program.calls[step.call], real.operations);
     }
 
+    /// The recorder writes a poll that says "ready", and cudaDeviceReset, as a wait with the function for a
+    /// label.
+    Sought soughtFor(const Call& call) const
+    {
+        const std::string& label = m_program.labels[call.label];
+        if (isSync(roleOf(call)) && (label.ends_with("Query") || label == "cudaDeviceReset"))
+            return {label};
+        return {m_program.functionOf(call),
+                program::holdsOneOf<program::Query, program::QueryEvent>(call.action)};
+    }
+
     /// Pairs calls that issue no work with the real ones that lie between the same two pieces of work.
     void pairOthers(std::span<const Step> steps, Cursor next, Cursor end)
     {
-        // Each name is sought in vain only once, which keeps this linear.
-        std::set<std::string_view> absent;
+        // Each is sought in vain only once, which keeps this linear.
+        std::set<Sought> absent;
         for (const Step& step : steps) {
-            const std::string_view name = m_program.functionOf(m_program.calls[step.call]);
+            const Sought sought = soughtFor(m_program.calls[step.call]);
             m_counterparts[step.call] = {};
-            if (absent.contains(name))
+            if (absent.contains(sought))
                 continue;
             // A poll that the real run did not need must not take one from a later loop.
             const auto found = std::find_if(next, end, [&](const Counterpart& real) {
-                return usualFunction(real.call->function) == name ||
-                       (name.ends_with("Query") &&
-                        import::roleOfFunction(real.call->function) != CallRole::HostOnly);
+                return usualFunction(real.call->function) == sought.function &&
+                       (sought.isNotReady || !real.call->isNotReady());
             });
             if (found == end) {
-                absent.insert(name);
-            } else if (usualFunction(found->call->function) == name) {
+                absent.insert(sought);
+            } else if (found->call->isNotReady() == sought.isNotReady) {
                 m_counterparts[step.call] = {found->call};
                 next = std::next(found);
             }
@@ -269,7 +287,8 @@ private:
         auto step = steps.begin();
         auto real = calls.begin();
         for (std::int64_t number = 1;; ++number) {
-            const auto work = std::find_if(step, steps.end(), [](const Step& each) { return !each.work.empty(); });
+            const auto work =
+                std::find_if(step, steps.end(), [](const Step& each) { return !each.work.empty(); });
             const auto realWork = std::find_if(real, calls.end(), issuesWork);
             pairOthers({step, work}, real, realWork);
             const bool hasWork = work != steps.end();
