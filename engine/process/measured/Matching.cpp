@@ -1,15 +1,13 @@
 #include "engine/process/measured/Matching.h"
 
 #include "engine/base/Text.h"
-#include "engine/run/RunRecorder.h"
+#include "engine/process/measured/WorkComparer.h"
 
 #include <algorithm>
 #include <set>
 
 namespace warpline::measured {
 namespace {
-
-using Operations = std::span<const LoggedOperation>;
 
 /// One host call of the Program, and the calls whose work it issues: itself, none, or a graph's nodes.
 struct Step {
@@ -25,29 +23,6 @@ struct Sought {
 
     auto operator<=>(const Sought&) const = default;
 };
-
-/// What a copy, memset or kernel is compared by.
-struct WorkFacts {
-    OpKind kind = OpKind::Kernel;
-    Bytes bytes = 0;
-    std::string kernel = {};
-    Dimensions grid{};
-    Dimensions block{};
-
-    bool operator==(const WorkFacts&) const = default;
-};
-
-std::string describe(const WorkFacts& work)
-{
-    if (work.kind != OpKind::Kernel)
-        return fmt::format("the {} of {}", nameOf(work.kind), counted(work.bytes, "byte"));
-    const auto sides = [](const Dimensions& each) {
-        if (each[1] == 1 && each[2] == 1)
-            return std::to_string(each[0]);
-        return fmt::format("({}, {}, {})", each[0], each[1], each[2]);
-    };
-    return fmt::format("{}<<<{}, {}>>>", work.kernel, sides(work.grid), sides(work.block));
-}
 
 /// Gives the name that Program::functionOf() has for a function that does the same.
 std::string_view usualFunction(std::string_view name)
@@ -69,13 +44,7 @@ std::string_view usualFunction(std::string_view name)
 
 class Matcher {
 public:
-    Matcher(const Program& program, const ActivityLog& log) : m_program(program), m_log(log)
-    {
-        for (const Kernel& kernel : program.kernels)
-            m_recordedNames.add(shortKernelName(kernel.name));
-        for (const std::string& name : log.kernels)
-            m_loggedNames.push_back(shortKernelName(name));
-    }
+    Matcher(const Program& program, const ActivityLog& log) : m_program(program), m_log(log) {}
 
     Match match() &&
     {
@@ -133,73 +102,10 @@ private:
             }
             if (const auto* graph = std::get_if<program::GraphLaunch>(&call.action))
                 graphEnd = indexOf(id) + graph->length + 1;
-            if (leavesRecord(call))
+            if (m_work.leavesRecord(call))
                 threads[thread].back().work.push_back(id);
         }
         return threads;
-    }
-
-    MemoryKind memoryOf(const program::Range& range) const { return m_program.buffers[range.buffer].memory; }
-
-    /// CUPTI gives no operation for a prefetch, a host function, or work that the host does itself.
-    bool leavesRecord(const Call& call) const
-    {
-        const auto isOnGpu = [this](const program::Range& range) {
-            return range.bytes > 0 &&
-                   (memoryOf(range) == MemoryKind::Device || memoryOf(range) == MemoryKind::Managed);
-        };
-        if (const auto* copy = std::get_if<program::Copy>(&call.action))
-            return isOnGpu(copy->source) || isOnGpu(copy->target);
-        if (const auto* set = std::get_if<program::Memset>(&call.action))
-            return set->target.bytes > 0;
-        return program::holdsOneOf<program::Launch, program::PeerCopy>(call.action);
-    }
-
-    WorkFacts factsOf(const Call& call) const
-    {
-        WorkFacts facts{opKindOf(m_program, call)};
-        if (const auto* launch = std::get_if<program::Launch>(&call.action)) {
-            facts.kernel = m_recordedNames[launch->kernel];
-            facts.grid = {launch->grid.x, launch->grid.y, launch->grid.z};
-            facts.block = {launch->block.x, launch->block.y, launch->block.z};
-        } else if (const auto* copy = std::get_if<program::Copy>(&call.action)) {
-            facts.bytes = copy->target.bytes;
-        } else if (const auto* peer = std::get_if<program::PeerCopy>(&call.action)) {
-            facts.bytes = peer->target.bytes;
-        } else {
-            facts.bytes = std::get<program::Memset>(call.action).target.bytes;
-        }
-        return facts;
-    }
-
-    WorkFacts factsOf(Operations operations) const
-    {
-        const LoggedOperation& first = operations.front();
-        WorkFacts facts{.kind = first.record.kind, .grid = first.grid, .block = first.block};
-        if (facts.kind == OpKind::Kernel)
-            facts.kernel = m_loggedNames[first.kernel];
-        // A copy between GPUs that goes through the host counts only on its way down.
-        for (const LoggedOperation& each : operations)
-            facts.bytes += each.record.kind == facts.kind ? each.record.bytes : 0;
-        return facts;
-    }
-
-    bool agree(const Call& call, Operations operations) const
-    {
-        const WorkFacts recorded = factsOf(call);
-        const WorkFacts real = factsOf(operations);
-        if (real.kind == OpKind::Kernel) {
-            // CUB and Thrust tune their grids to the architecture that they were compiled for.
-            const bool isTuned = contains(m_log.kernels[operations.front().kernel], "cub::");
-            return recorded == real || (isTuned && recorded.kernel == real.kernel);
-        }
-        // The direction of a copy of managed memory follows from where its pages are.
-        const auto* copy = std::get_if<program::Copy>(&call.action);
-        const bool isManaged = copy != nullptr && (memoryOf(copy->source) == MemoryKind::Managed ||
-                                                   memoryOf(copy->target) == MemoryKind::Managed);
-        const bool takesAnyDirection = isManaged || recorded.kind == OpKind::PeerCopy;
-        return recorded.bytes == real.bytes &&
-               (recorded.kind == real.kind || (takesAnyDirection && isExplicitCopy(real.kind)));
     }
 
     /// A graph's nodes need not be numbered in the order in which the Program lists them.
@@ -212,7 +118,7 @@ private:
             left.insert(&node);
         for (const CallId id : step.work) {
             const auto found = std::ranges::find_if(left, [&](const LoggedOperation* node) {
-                return agree(m_program.calls[id], {node, 1});
+                return m_work.agree(m_program.calls[id], {node, 1});
             });
             if (found == left.end())
                 return false;
@@ -229,7 +135,7 @@ private:
             return pairNodes(step, real.operations);
         }
         m_counterparts[step.call] = real;
-        return agree(m_program.calls[step.call], real.operations);
+        return m_work.agree(m_program.calls[step.call], real.operations);
     }
 
     /// The recorder writes a poll that says "ready", and cudaDeviceReset, as a wait with the function for a
@@ -271,14 +177,14 @@ private:
     {
         if (step.work.front() != step.call)
             return "a graph of " + counted(std::ssize(step.work), "operation");
-        return describe(factsOf(m_program.calls[step.call]));
+        return describe(m_work.factsOf(m_program.calls[step.call]));
     }
 
     std::string describeCall(const Counterpart& real) const
     {
         if (contains(real.call->function, "Graph"))
             return "a graph of " + counted(std::ssize(real.operations), "operation");
-        return describe(factsOf(real.operations));
+        return describe(m_work.factsOf(real.operations));
     }
 
     /// Pairs the calls of two threads as far as they agree. Returns an empty text if they do to the end.
@@ -307,8 +213,7 @@ private:
 
     const Program& m_program;
     const ActivityLog& m_log;
-    Table<KernelId, std::string> m_recordedNames;
-    std::vector<std::string> m_loggedNames;
+    WorkComparer m_work{m_program, m_log};
     Table<CallId, Counterpart> m_counterparts{m_program.calls.size()};
 };
 
