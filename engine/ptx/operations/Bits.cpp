@@ -138,19 +138,25 @@ std::uint64_t findNthOne(const Opcode&, const LaneValues& in)
     return noPosition;
 }
 
+/// The manual says that only the lowest byte of a position or length counts. For 64 bits, a GPU reads it all.
+std::uint64_t fieldArgument(const Opcode& opcode, std::uint64_t source)
+{
+    return opcode.type.bits == 64 ? source : source % 256;
+}
+
 std::uint64_t extractField(const Opcode& opcode, const LaneValues& in)
 {
     const bool isSigned = opcode.type.isSigned();
-    const int length = std::min<int>(in[2] & 0xFFU, 64);
+    const auto length = static_cast<int>(std::min<std::uint64_t>(fieldArgument(opcode, in[2]), 64));
     if (length == 0)
         return 0;
-    return extended(shiftedRight(in[0], in[1] & 0xFFU, isSigned), length, isSigned);
+    return extended(shiftedRight(in[0], fieldArgument(opcode, in[1]), isSigned), length, isSigned);
 }
 
-std::uint64_t insertField(const Opcode&, const LaneValues& in)
+std::uint64_t insertField(const Opcode& opcode, const LaneValues& in)
 {
-    const std::uint64_t position = in[2] & 0xFFU;
-    const std::uint64_t field = shiftedLeft(lowBits(in[3] & 0xFFU), position);
+    const std::uint64_t position = fieldArgument(opcode, in[2]);
+    const std::uint64_t field = shiftedLeft(lowBits(fieldArgument(opcode, in[3])), position);
     return (in[1] & ~field) | (shiftedLeft(in[0], position) & field);
 }
 

@@ -36,10 +36,10 @@ std::uint64_t saturateInteger(const Opcode& opcode, const LaneValues& in)
     return clampedTo(opcode.firstType, in[0], opcode.type.isSigned());
 }
 
-/// In cvt, .ftz applies only to single precision.
+/// In cvt, .ftz applies only to single precision, and a GPU ignores it on the way to half precision.
 bool flushes(const Opcode& opcode, ValueType type)
 {
-    return opcode.flushesSubnormals && type == floatType;
+    return opcode.flushesSubnormals && type == floatType && opcode.firstType != halfType;
 }
 
 FloatTarget targetOf(const Opcode& opcode)
@@ -85,6 +85,12 @@ std::uint64_t floatToInteger(const Opcode& opcode, const LaneValues& in)
 std::uint64_t floatToFloat(const Opcode& opcode, const LaneValues& in)
 {
     return clampFloat(roundFloat(sourceOf(opcode, in[0]), targetOf(opcode)), opcode.firstType, opcode);
+}
+
+/// bf16 is the upper half of a float, so even a NaN keeps its bits.
+std::uint64_t widenBrainFloat(const Opcode&, const LaneValues& in)
+{
+    return in[0] << 16;
 }
 
 std::uint64_t floatsToPair(const Opcode& opcode, const LaneValues& in)
@@ -142,7 +148,8 @@ std::vector<Family> conversionFamilies()
         {whole + "{,.ftz}{,.sat}.f32.f32", cvt, slow, floatToFloat},
         {whole + ".{f16.f16,f64.f64}", cvt, slow, floatToFloat},
         {"cvt{,.ftz}{,.sat}.{f32.f16,f64.f32}", cvt, slow, floatToFloat},
-        {"cvt.{f64.f16,f32.bf16}", cvt, slow, floatToFloat},
+        {"cvt.f64.f16", cvt, slow, floatToFloat},
+        {"cvt.f32.bf16", cvt, simple, widenBrainFloat},
         {rounded + "{,.ftz}{,.sat}.{f16.f32,f32.f64}", cvt, slow, floatToFloat},
         {rounded + ".f16.f64", cvt, slow, floatToFloat},
         {"cvt.{rn,rz}{.bf16,.relu.bf16,.relu.f16}.f32", cvt, slow, floatToFloat},

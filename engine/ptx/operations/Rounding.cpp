@@ -51,14 +51,16 @@ std::uint64_t roundMagnitude(const Unrounded& number, FloatTarget target)
             target.rounding == Rounding::Nearest || roundsAwayFromZero(target.rounding, number.isNegative);
         return infinityOf(target.type) - (overflows ? 0 : 1);
     }
+    if (target.flushesSubnormals && leadingBit < smallestExponent) {
+        // A GPU rounds to the full precision first, and then flushes what is still below the normal numbers.
+        const std::uint64_t units = roundedUnits(number, leadingBit - fractionBits, target.rounding);
+        const bool becomesNormal = leadingBit == smallestExponent - 1 && units > lowBits(fractionBits + 1);
+        return becomesNormal ? std::uint64_t{1} << fractionBits : 0;
+    }
     const int exponent = std::max(leadingBit, smallestExponent);
     // The leading bit of a normal number adds the missing 1 to the exponent's field.
-    const std::uint64_t magnitude =
-        (static_cast<std::uint64_t>(exponent - smallestExponent) << fractionBits) +
-        roundedUnits(number, exponent - fractionBits, target.rounding);
-    if (target.flushesSubnormals && magnitude <= lowBits(fractionBits))
-        return 0;
-    return magnitude;
+    return (static_cast<std::uint64_t>(exponent - smallestExponent) << fractionBits) +
+           roundedUnits(number, exponent - fractionBits, target.rounding);
 }
 
 std::uint64_t roundNumber(const Unrounded& number, FloatTarget target)

@@ -69,6 +69,11 @@ To toInteger(From value)
     return std::isnan(value) ? fromNan : saturated;
 }
 
+float narrowFlushing(double value)
+{
+    return flushedIfTiny(static_cast<float>(value), static_cast<float>(2 * value));
+}
+
 float saturate(float value)
 {
     const float positive = value > 0 ? value : 0;
@@ -143,7 +148,7 @@ Forms conversionForms()
         lanewise<convert<double, float>>("cvt.f64.f32"),
         flushing<convert<double, float>>("cvt.ftz.f64.f32"),
         lanewise<convert<float, double>>("cvt.rn.f32.f64"),
-        flushing<convert<float, double>>("cvt.rn.ftz.f32.f64"),
+        flushing<narrowFlushing>("cvt.rn.ftz.f32.f64"),
         lanewise<saturate>("cvt.sat.f32.f32"),
         flushing<saturate>("cvt.ftz.sat.f32.f32"),
         lanewise<halfToFloat>("cvt.f32.f16"),

@@ -29,6 +29,21 @@ T multiplyAdd(T a, T b, T c)
     return std::fma(a, b, c);
 }
 
+float multiplyFlushing(float a, float b)
+{
+    return flushedIfTiny(a * b, 2 * a * b);
+}
+
+float multiplyAddFlushing(float a, float b, float c)
+{
+    return flushedIfTiny(std::fma(a, b, c), std::fma(2 * a, b, 2 * c));
+}
+
+float divideFlushing(float a, float b)
+{
+    return flushedIfTiny(a / b, 2 * a / b);
+}
+
 float addTowardZero(float a, float b)
 {
     return directedMultiplyAdd<Rounding::TowardZero>(a, 1, b);
@@ -130,11 +145,11 @@ std::uint32_t pairMultiplyAdd(std::uint32_t a, std::uint32_t b, std::uint32_t c)
 }
 
 /// Adds the forms of single precision with and without .ftz.
-template <auto Function>
+template <auto Function, auto Flushing = Function>
 void addSingle(Forms& forms, const std::string& pattern)
 {
     forms.push_back(lanewise<Function>(pattern + ".f32"));
-    forms.push_back(flushing<Function>(pattern + ".ftz.f32"));
+    forms.push_back(flushing<Flushing>(pattern + ".ftz.f32"));
 }
 
 } // namespace floats
@@ -175,13 +190,14 @@ Forms floatForms()
     };
     addSingle<add<float>>(forms, "add{,.rn}");
     addSingle<subtract<float>>(forms, "sub{,.rn}");
-    addSingle<multiply<float>>(forms, "mul{,.rn}");
-    addSingle<multiplyAdd<float>>(forms, "{fma,mad}.rn");
-    addSingle<divide<float>>(forms, "div.{rn,full}");
+    addSingle<multiply<float>, multiplyFlushing>(forms, "mul{,.rn}");
+    addSingle<multiplyAdd<float>, multiplyAddFlushing>(forms, "{fma,mad}.rn");
+    addSingle<divide<float>, divideFlushing>(forms, "div.rn");
+    addSingle<divide<float>>(forms, "div.full");
     addSingle<divideRoughly>(forms, "div.approx");
     addSingle<reciprocal<float>>(forms, "rcp.{rn,approx}");
     addSingle<squareRoot<float>>(forms, "sqrt.{rn,approx}");
-    addSingle<inverseRoot<float>>(forms, "rsqrt.approx");
+    addSingle<inverseSquareRoot>(forms, "rsqrt.approx");
     addSingle<negate<float>>(forms, "neg");
     addSingle<absolute<float>>(forms, "abs");
     addSingle<minimum<float>>(forms, "min");

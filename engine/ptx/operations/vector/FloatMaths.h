@@ -52,6 +52,24 @@ float directedMultiplyAdd(float a, float b, float c)
     }
 }
 
+/// For .ftz, a GPU flushes a result that would be subnormal if it were rounded to the full precision.
+/// `doubled` is twice the result, rounded so.
+inline float flushedIfTiny(float result, float doubled)
+{
+    const bool isTiny = std::abs(doubled) < 2 * std::numeric_limits<float>::min();
+    return floatOf(bitsOf(result) & (isTiny ? 0x80000000U : ~0U));
+}
+
+/// It corrects what the square root and the division each lose by rounding.
+inline float inverseSquareRoot(float x)
+{
+    const float root = std::sqrt(x);
+    const float guess = 1 / root;
+    const float error = std::fma(-root, guess, 1.0F) - std::fma(-root, root, x) * guess * guess / 2;
+    const float corrected = std::fma(guess, error, guess);
+    return std::isnan(error) ? guess : corrected;
+}
+
 /// Evaluates a polynomial whose coefficients start with the constant one.
 template <typename T, typename... Rest>
 T polynomial(T x, T first, Rest... rest)

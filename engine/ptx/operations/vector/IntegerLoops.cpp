@@ -166,8 +166,13 @@ uint32_t extractField(uint32_t a, uint32_t position, uint32_t length)
 template <typename T>
 T insertField(T a, T b, uint32_t position, uint32_t length)
 {
-    const T field = shiftLeft<T>(~shiftLeft(~T{0}, length % 256), position % 256);
-    return (b & ~field) | (shiftLeft(a, position % 256) & field);
+    if constexpr (sizeof(T) == 4) {
+        position %= 256;
+        length %= 256;
+    }
+    const T ones = std::numeric_limits<T>::max();
+    const T field = shiftLeft<T>(~shiftLeft(ones, length), position);
+    return (b & ~field) | (shiftLeft(a, position) & field);
 }
 
 template <typename T>
