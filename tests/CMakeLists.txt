@@ -39,6 +39,7 @@ endfunction()
 
 warpline_tests(engine GTest::gtest_main rapidcheck nlohmann_json::nlohmann_json)
 warpline_tests(ptx GTest::gtest_main)
+warpline_tests(instructions GTest::gtest_main)
 warpline_tests(sources GTest::gtest_main nlohmann_json::nlohmann_json)
 warpline_tests(measured GTest::gtest_main)
 warpline_tests(recorder GTest::gtest_main)
@@ -53,6 +54,9 @@ if(WARPLINE_GUI)
 endif()
 if(WARPLINE_CUDA)
     warpline_tests(gpu GTest::gtest_main CUDA::cudart_static)
+    add_executable(warpline_record_instructions EXCLUDE_FROM_ALL
+        instructions/record/Record.cpp instructions/Inputs.cpp instructions/Probes.cpp)
+    target_link_libraries(warpline_record_instructions PRIVATE warpline_compute CUDA::cuda_driver)
 endif()
 add_subdirectory(benchmarks)
 

@@ -33,8 +33,9 @@ double errorBound(const ptx::Opcode& opcode, double source, double result)
     // The manual has no bounds for double precision. These allow one in the last place that is worked out.
     if (opcode.type.bits == 64)
         return opcode.flushesSubnormals ? 0x1p32 * ulp : ulp;
+    // A subnormal half has too few bits for a relative bound.
     if (opcode.type.bits == 16)
-        return name == "tanh" ? std::exp2(-10.987) : std::exp2(-9.9) * size;
+        return name == "tanh" ? std::exp2(-10.987) : std::exp2(-9.9) * std::max(size, 0x1p-14);
     if (name == "sin" || name == "cos")
         return boundOfSine(source);
     if (name == "lg2")
@@ -51,8 +52,8 @@ double errorBound(const ptx::Opcode& opcode, double source, double result)
 /// Arithmetic in half and single precision makes one NaN. Double precision passes on a source's payload.
 bool hasOpenNan(const ptx::Opcode& opcode)
 {
-    const bool onlyMovesBits = opcode.name == "mov" || opcode.name == "selp" || opcode.name == "slct" ||
-                               opcode.name == "copysign";
+    const bool onlyMovesBits =
+        opcode.name == "mov" || opcode.name == "selp" || opcode.name == "slct" || opcode.name == "copysign";
     return !onlyMovesBits && (opcode.type == ptx::doubleType || opcode.firstType == ptx::doubleType);
 }
 
@@ -68,7 +69,8 @@ bool elementAgrees(const ptx::Opcode& opcode, std::uint64_t source, ptx::ValueTy
     if ((!opcode.has("approx") && !opcode.has("full")) || std::isinf(ourValue) || std::isinf(gpuValue))
         return false;
     // Warpline's own result is rounded too.
-    const double bound = errorBound(opcode, ptx::decodeFloat(source, type), ourValue) + ulpOf(ourValue, type) / 2;
+    const double bound =
+        errorBound(opcode, ptx::decodeFloat(source, type), ourValue) + ulpOf(ourValue, type) / 2;
     return std::abs(ourValue - gpuValue) <= bound;
 }
 

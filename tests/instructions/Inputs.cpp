@@ -84,12 +84,20 @@ private:
         const Bits infinity = m_sign - normal;
         const Bits one = power(0);
         const Bits nan = infinity + normal / 2;
-        m_edges = {0,  m_sign, 1, normal, one - 1, one, one | m_sign, infinity - 1, infinity, infinity | m_sign,
-                   nan};
-        std::vector<Bits> others{1,          normal - 1,           normal + 1,   nan + 5,
-                                 one + 1,    one + normal / 2,     infinity - 1, power(1) + normal / 4,
-                                 infinity + 1, power(16) - normal / 2048};
-        for (const int exponent : {-150, -149, -126, -25, -24, -14, -1, 7, 8, 15, 16, 31, 32, 63, 64, 126, 128})
+        m_edges = {
+            0, m_sign, 1, normal, one - 1, one, one | m_sign, infinity - 1, infinity, infinity | m_sign, nan};
+        std::vector<Bits> others{1,
+                                 normal - 1,
+                                 normal + 1,
+                                 nan + 5,
+                                 one + 1,
+                                 one + normal / 2,
+                                 infinity - 1,
+                                 power(1) + normal / 4,
+                                 infinity + 1,
+                                 power(16) - normal / 2048};
+        for (const int exponent :
+             {-150, -149, -126, -25, -24, -14, -1, 7, 8, 15, 16, 31, 32, 63, 64, 126, 128})
             others.insert(others.end(), {power(exponent), power(exponent) - 1});
         for (const Bits bits : others)
             m_edges.insert(m_edges.end(), {bits, bits | m_sign});

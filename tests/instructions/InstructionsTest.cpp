@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 
@@ -22,7 +23,7 @@ Recorded readRecorded()
     // A larger recording, or one from another GPU, can stand in for the usual one.
     const char* chosen = std::getenv("WARPLINE_INSTRUCTION_RESULTS");
     const char* path = chosen != nullptr ? chosen : WARPLINE_TEST_DATA "/instructions/results.txt.gz";
-    Input input = gunzipped(Input::ofFile(path, {}, [](auto&&...) {}));
+    Input input = gunzipped(Input::ofFile(path, {}, [](const Progress&) {}));
     Recorded recorded;
     while (const auto line = input.readLine(16 * mib)) {
         const std::size_t space = line->find(' ');
@@ -40,7 +41,7 @@ struct Trial {
         for (char* end = nullptr; *next != '\0'; next = end) {
             expected.push_back(std::strtoull(next, &end, 16));
             if (end == next)
-                throw Error("The results of " + probe.name + " are damaged.");
+                throw Error(ErrorKind::File, "The results of " + probe.name + " are damaged.");
         }
         warps = static_cast<int>(expected.size() / probe.results.size() / lanes);
         inputs = inputsFor(probe, warps);
@@ -56,12 +57,14 @@ struct Trial {
         for (std::size_t index = 0; index < inputs.size() * count; ++index) {
             const ThreadInput& input = inputs[index / count];
             const std::uint64_t ours = outputs[index / count].results[index % count];
-            if (input.isActive == 0 || agrees(probe, input, probe.results[index % count], ours, expected[index]))
+            if (input.isActive == 0 ||
+                agrees(probe, input, probe.results[index % count], ours, expected[index]))
                 continue;
             if (wrong++ == 0) {
-                first = fmt::format("thread {} with {:x} got {:x} as result {}, and the GPU {:x}", index / count,
-                                    fmt::join(std::span(input.sources).first(probe.sources.size()), ", "), ours,
-                                    index % count, expected[index]);
+                first =
+                    fmt::format("thread {} with {:x} got {:x} as result {}, and the GPU {:x}", index / count,
+                                fmt::join(std::span(input.sources).first(probe.sources.size()), ", "), ours,
+                                index % count, expected[index]);
             }
         }
         EXPECT_EQ(wrong, 0) << probe.name << ", " << way << ": " << first;
@@ -92,8 +95,8 @@ void fill(Register& target, ptx::ValueType type, std::span<const ThreadInput> wa
 }
 
 /// In every other warp, each result is written over a source.
-void runWarp(const Probe& probe, ptx::LaneFunction function, std::span<const ThreadInput> warp, bool overwrites,
-             std::span<ThreadOutput> outputs)
+void runWarp(const Probe& probe, ptx::LaneFunction function, std::span<const ThreadInput> warp,
+             bool overwrites, std::span<ThreadOutput> outputs)
 {
     std::array<Register, 4> results;
     std::array<Register, 4> sources;
@@ -116,7 +119,8 @@ void runWarp(const Probe& probe, ptx::LaneFunction function, std::span<const Thr
     for (std::size_t index = 0; index < probe.results.size(); ++index) {
         const ptx::ValueType type = probe.results[index];
         for (unsigned lane = 0; lane < lanes; ++lane)
-            outputs[lane].results[index] = ptx::readLane(operands[index], type, lane) & ptx::lowBits(type.totalBits());
+            outputs[lane].results[index] =
+                ptx::readLane(operands[index], type, lane) & ptx::lowBits(type.totalBits());
     }
 }
 
@@ -136,8 +140,9 @@ void checkAsKernel(const Trial& trial)
     std::vector<ThreadInput> inputs = trial.inputs;
     std::vector<ThreadOutput> outputs(inputs.size());
     const auto regionOf = [](std::span<std::byte> bytes, int buffer) {
-        return ptx::Region{static_cast<BufferId>(buffer), "buffer", reinterpret_cast<std::uintptr_t>(bytes.data()),
-                           static_cast<Bytes>(bytes.size()), bytes.data()};
+        return ptx::Region{static_cast<BufferId>(buffer), "buffer",
+                           reinterpret_cast<std::uintptr_t>(bytes.data()), static_cast<Bytes>(bytes.size()),
+                           bytes.data()};
     };
     std::array regions{regionOf(std::as_writable_bytes(std::span(inputs)), 0),
                        regionOf(std::as_writable_bytes(std::span(outputs)), 1)};
@@ -189,8 +194,9 @@ TEST(Instructions, ModifiersMayComeInAnyOrderButTypesMayNot)
 
 TEST(Instructions, AnUnknownFormIsRefused)
 {
-    for (const char* opcode : {"", ".", "add", "add.", "add..s32", "add.s32.s32", "add.rn.s32", "add.sat.sat.s32",
-                               "add.f128", "add.bf16", "elect.sync", "mma.sync.aligned.m8n8k4"})
+    for (const char* opcode :
+         {"", ".", "add", "add.", "add..s32", "add.s32.s32", "add.rn.s32", "add.sat.sat.s32", "add.f128",
+          "add.bf16", "elect.sync", "mma.sync.aligned.m8n8k4"})
         EXPECT_FALSE(ptx::findOperation(opcode, 1, 2)) << opcode;
     EXPECT_FALSE(ptx::findOperation("add.s32", 1, 3));
     EXPECT_FALSE(ptx::findOperation("add.s32", 2, 2));

@@ -70,8 +70,8 @@ Probe atomicProbe(const std::string& atomic, std::string_view space)
     if (opcode.type.isFloat() && opcode.type.bits == 16)
         text.insert(text.rfind('.'), ".noftz");
     const std::string body =
-        fmt::format("st.{0}.b{1} [%{0}], %a0;\n{2} %d0, [%{0}], {3};\nld.volatile.{0}.b{1} %d0, [%{0}];\n", space,
-                    opcode.type.totalBits(), text, opcode.has("cas") ? "%a2, %a1" : "%a1");
+        fmt::format("st.{0}.b{1} [%{0}], %a0;\n{2} %d0, [%{0}], {3};\nld.volatile.{0}.b{1} %d0, [%{0}];\n",
+                    space, opcode.type.totalBits(), text, opcode.has("cas") ? "%a2, %a1" : "%a1");
     return {text, opcode, {opcode.type}, std::vector(3, opcode.type), body, nullptr, warpsOf(opcode)};
 }
 
@@ -92,8 +92,8 @@ void addAccessProbes(std::vector<Probe>& probes, const std::string& space, const
     const int bytes = count * ptx::Opcode("ld." + type).type.bits / 8;
     const std::string address = fmt::format("[%{}+{}]", space, bytes % 16);
 
-    const std::string load = fmt::format("st.{0}.v2.b64 [%{0}], {{%a0, %a1}};\nld.{1} {2}, {3};\n", space, suffix,
-                                         operand('d'), address);
+    const std::string load = fmt::format("st.{0}.v2.b64 [%{0}], {{%a0, %a1}};\nld.{1} {2}, {3};\n", space,
+                                         suffix, operand('d'), address);
     probes.push_back({fmt::format("ld.{}/b{}", suffix, registerBits), ptx::Opcode("ld"),
                       bitTypes(count, registerBits), bitTypes(2, 64), load, nullptr, warpsOfAccesses});
 
@@ -121,8 +121,9 @@ void addOperandProbes(std::vector<Probe>& probes)
     const std::vector<std::pair<std::string, std::string>> bodies{
         {"wider-source", "cvt.s64.s32 %d0, %a0;\ncvt.s64.s8 %d1, %a1;\n"},
         {"wider-result", "cvt.s8.s64 %d0, %a0;\ncvt.u16.s64 %d1, %a1;\n"},
-        {"negated-predicate", "setp.lt.s64 %p, %a0, 0;\nsetp.lt.and.s64 %p, %a0, %a1, !%p;\n"
-                              "selp.b64 %d0, -5, 0x10, %p;\nmov.b64 %d1, %a0;\n@!%p mov.b64 %d1, 0d4000000000000000;\n"},
+        {"negated-predicate",
+         "setp.lt.s64 %p, %a0, 0;\nsetp.lt.and.s64 %p, %a0, %a1, !%p;\n"
+         "selp.b64 %d0, -5, 0x10, %p;\nmov.b64 %d1, %a0;\n@!%p mov.b64 %d1, 0d4000000000000000;\n"},
         {"sink", "mov.b64 {_, %t}, %a0;\nmov.b64 %d0, {%t, 7};\nsetp.gt.u64 _|%p, %a0, %a1;\n"
                  "selp.b64 %d1, 1, 0, %p;\n"},
         {"carry-chain", "add.cc.u64 %d0, %a0, %a1;\naddc.cc.u64 %d1, %a1, %a1;\naddc.u64 %d0, %d0, %a0;\n"},

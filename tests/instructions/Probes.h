@@ -41,7 +41,8 @@ constexpr std::array<std::uint64_t, 8> truthTables{0x00, 0x1B, 0x80, 0x96, 0xCA,
 /// One for each form of findOperation, each atomic in each memory, and each width of load and store.
 std::vector<Probe> allProbes();
 
-/// A module whose kernels are probe0, probe1... Each takes the inputs and the outputs, and blocks of one warp.
+/// A module whose kernels are probe0, probe1... Each takes the inputs and the outputs, and blocks of one
+/// warp.
 std::string moduleText(std::span<const Probe> probes);
 
 } // namespace warpline::instructions

@@ -36,7 +36,8 @@ void openGpu()
     fmt::print("# {}, with the driver of CUDA {}.{}\n", name.data(), version / 1000, version % 1000 / 10);
 }
 
-std::vector<ThreadOutput> runProbe(CUfunction kernel, const std::vector<ThreadInput>& inputs, CUdeviceptr memory)
+std::vector<ThreadOutput> runProbe(CUfunction kernel, const std::vector<ThreadInput>& inputs,
+                                   CUdeviceptr memory)
 {
     const std::size_t bytes = inputs.size() * sizeof(ThreadInput);
     CUdeviceptr outputMemory = memory + bytes;
@@ -44,7 +45,8 @@ std::vector<ThreadOutput> runProbe(CUfunction kernel, const std::vector<ThreadIn
     std::vector<ThreadOutput> outputs(inputs.size());
     check(cuMemcpyHtoD(memory, inputs.data(), bytes), "upload the inputs");
     check(cuMemsetD8(outputMemory, 0, bytes), "clear the outputs");
-    check(cuLaunchKernel(kernel, inputs.size() / lanes, 1, 1, lanes, 1, 1, 0, nullptr, arguments.data(), nullptr),
+    check(cuLaunchKernel(kernel, inputs.size() / lanes, 1, 1, lanes, 1, 1, 0, nullptr, arguments.data(),
+                         nullptr),
           "launch a probe");
     check(cuMemcpyDtoH(outputs.data(), outputMemory, bytes), "run a probe");
     return outputs;
