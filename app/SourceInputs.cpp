@@ -108,8 +108,13 @@ void requireProgramSucceeded(const Run& run, std::string_view subject)
         place += fmt::format("{}:{}: ", execution.files.at(location.file).path, location.line);
     if (execution.ending != Ending::Exited)
         fail(ErrorKind::Worker, "{}{}", place, execution.endingMessage);
-    if (execution.exitStatus != 0)
-        fail(ErrorKind::Worker, "{}The program exited with status {}.", subject, execution.exitStatus);
+    if (execution.exitStatus == 0)
+        return;
+    std::string message = fmt::format("{}The program exited with status {}.", subject, execution.exitStatus);
+    if (execution.isSampled)
+        message += " Only a sample of its blocks ran, which can make its own checks fail. --time-budget 0 "
+                   "runs them all.";
+    throw Error(ErrorKind::Worker, message);
 }
 
 } // namespace warpline::app

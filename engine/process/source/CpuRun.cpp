@@ -77,9 +77,12 @@ recorder::Recording completedRecording(recorder::Recording recording, const Buil
     Execution& execution = recording.execution;
     execution.files = build.execution.files;
     execution.diagnostics = build.execution.diagnostics;
+    // Once the child has reported, its own exit says nothing about the program.
     ProgramEnd actual = end;
+    actual.status = execution.exitStatus & 0xFF;
+    actual.signal = 0;
     // The program may have come to its own end just as it was asked to stop.
-    if (execution.exitStatus != 128 + child::stopSignal && end.signal == 0)
+    if (execution.exitStatus != 128 + child::stopSignal || execution.ending == Ending::Exited)
         actual.limit.reset();
     noteEnd(actual, execution);
     if (execution.ending != Ending::Exited && execution.exitStatus == 0)
