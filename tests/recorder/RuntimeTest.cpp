@@ -147,7 +147,7 @@ protected:
     void checkFaults() const
     {
         const auto [program, execution, notes] = record("overrun");
-        ASSERT_EQ(execution.outOfBounds.size(), 2U);
+        ASSERT_EQ(execution.outOfBounds.size(), 1U);
         const OutOfBounds& access = execution.outOfBounds[0];
         EXPECT_EQ(access.buffer, "onGpu");
         EXPECT_EQ(access.offset, 4096);

@@ -23,6 +23,16 @@ void requireDirection(Direction direction, Space target, Space source)
     require(!fromDevice || source != Space::Pageable);
 }
 
+/// Says which arguments of a copy's function are its target and its source.
+std::pair<int, int> pointerArgumentsOf(std::string_view function)
+{
+    if (function == "cudaGraphAddMemcpyNode1D")
+        return {4, 5};
+    if (contains(function, "Graph") || contains(function, "3D"))
+        return {noArgument, noArgument};
+    return {0, contains(function, "2D") ? 2 : 1};
+}
+
 void fillRow(std::byte* row, Bytes bytes, unsigned value, unsigned valueBytes, bool isLazy)
 {
     if (value == 0 && isLazy) {
@@ -103,8 +113,8 @@ const StreamWork& CopyCalls::copy(layer::Pitched target, layer::Pitched source, 
             Status::InvalidMemcpyDirection);
     if (isEmpty(extent))
         return m_journal.prepare({.type = layer::NodeType::Copy});
-    const int sourceArgument = contains(m_journal.function(), "2D") ? 2 : 1;
-    const Located to = locate(target, extent, 0).memory;
+    const auto [targetArgument, sourceArgument] = pointerArgumentsOf(m_journal.function());
+    const Located to = locate(target, extent, targetArgument).memory;
     const Located from = locate(source, extent, sourceArgument).memory;
     requireDirection(direction, to.space, from.space);
 
@@ -112,7 +122,7 @@ const StreamWork& CopyCalls::copy(layer::Pitched target, layer::Pitched source, 
     const bool isOnDevice = to.space == Space::Device && from.space == Space::Device;
     // The memory is looked up again, since a graph may run after it has been freed.
     const auto run = [=, this](const StreamWork::Context&) {
-        return runCopy(locate(target, extent, 0), locate(source, extent, sourceArgument), isAsync);
+        return runCopy(locate(target, extent), locate(source, extent), isAsync);
     };
     StreamWork work{.type = layer::NodeType::Copy,
                     .run = run,
@@ -155,11 +165,11 @@ const StreamWork& CopyCalls::fill(layer::Pitched target, layer::Extent extent, u
     if (isEmpty(extent))
         return m_journal.prepare({.type = layer::NodeType::Memset});
     require(target.pitch >= extent.width && m_addresses.find(target.start) != nullptr);
-    locate(target, extent, 0);
+    locate(target, extent);
 
     const auto run = [=, this](const StreamWork::Context&) {
         require(m_addresses.find(target.start) != nullptr);
-        const Rows rows = locate(target, extent, 0);
+        const Rows rows = locate(target, extent);
         move([&] {
             for (std::int64_t i = 0; i < rows.count(); ++i)
                 fillRow(rows.row(i), rows.width, value, valueBytes, rows.memory.isLazy);
@@ -175,7 +185,7 @@ const StreamWork& CopyCalls::fill(layer::Pitched target, layer::Extent extent, u
 const StreamWork& CopyCalls::prefetch(const void* start, std::size_t bytes, bool toDevice)
 {
     require(bytes > 0 && m_addresses.find(start) != nullptr);
-    const Located pages = locate({start, bytes, 0}, {bytes, 1, 1}, 0).memory;
+    const Located pages = locate({start, bytes, 0}, {bytes, 1, 1}).memory;
     require(pages.space == Space::Managed);
     const program::Prefetch action{pages.range, toDevice};
     return m_journal.prepare({.type = layer::NodeType::Copy,

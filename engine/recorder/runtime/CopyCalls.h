@@ -22,7 +22,7 @@ public:
 private:
     class Rows;
 
-    Rows locate(layer::Pitched array, layer::Extent extent, int argument);
+    Rows locate(layer::Pitched array, layer::Extent extent, int argument = noArgument);
     program::Action runCopy(const Rows& target, const Rows& source, bool isAsync);
     /// Moves bytes that may be guarded, or behind a wild pointer.
     void move(const std::function<void()>& work);

@@ -13,12 +13,14 @@
 
 namespace warpline::recorder {
 
+constexpr int noArgument = -1;
+
 /// Says where the source may show the name of a buffer or a stream.
 struct NameHint {
     StatementId site{};
-    /// The name is in this argument of this function. Without a function, the row's own name stands.
+    /// The name is in this argument of this function. Without an argument, the row's own name stands.
     std::string_view function = {};
-    int argument = 0;
+    int argument = noArgument;
 };
 
 /// What became a row of the Program's table of buffers.

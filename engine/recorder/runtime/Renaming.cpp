@@ -107,7 +107,7 @@ const std::vector<std::string>& SourceNames::linesOf(int file)
 
 std::string SourceNames::nameAt(const NameHint& hint, std::string_view otherwise)
 {
-    if (hint.function.empty() || m_locations[hint.site].line == 0)
+    if (hint.argument == noArgument || m_locations[hint.site].line == 0)
         return std::string(otherwise);
     const SourceLocation location = m_locations[hint.site];
     const std::vector<std::string>& lines = linesOf(location.file);
