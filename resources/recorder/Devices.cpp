@@ -4,7 +4,7 @@
 
 namespace warpline::layer {
 
-/// What a program can set and read back, and what changes nothing here.
+/// What a program can set and read back.
 struct DeviceSettings {
     unsigned flags = 0;
     cudaFuncCache cache = cudaFuncCachePreferNone;
@@ -124,7 +124,11 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags)
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value)
 {
-    return call(__func__, [&] { deviceSettings().limit(limit) = value; });
+    return call(__func__, [&] {
+        if (limit == cudaLimitMallocHeapSize)
+            runtime->devices().setHeapBytes(value);
+        deviceSettings().limit(limit) = value;
+    });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit)

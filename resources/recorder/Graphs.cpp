@@ -304,6 +304,11 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
     });
 }
 
+cudaError_t cudaDeviceGraphMemTrim(int device)
+{
+    return call(__func__, [&] { runtime->devices().facts(device); });
+}
+
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t)
 {
     return call(__func__, [&] { require(executable != nullptr); });

@@ -98,6 +98,7 @@ public:
     virtual DeviceFacts facts(int device) = 0;
     virtual bool canAccessPeer(int device, int peer) = 0;
     virtual void setPeerAccess(int peer, bool isEnabled) = 0;
+    virtual void setHeapBytes(std::size_t bytes) = 0;
     virtual void setProfiling(bool isOn) = 0;
 };
 

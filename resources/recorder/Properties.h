@@ -19,6 +19,16 @@ inline int memoryClockKhz(const DeviceFacts& gpu)
     return static_cast<int>(gpu.memoryBytesPerSecond / 2 / (memoryBusWidth(gpu) / 8) / 1000);
 }
 
+/// These have been the same since Pascal.
+inline void addTextureSizes(cudaDeviceProp& it)
+{
+    it.maxTexture1D = it.maxTexture2D[0] = 131072;
+    it.maxTexture2D[1] = 65536;
+    it.maxTexture3D[0] = it.maxTexture3D[1] = it.maxTexture3D[2] = 16384;
+    it.maxTexture1DLayered[0] = it.maxTexture2DLayered[0] = it.maxTexture2DLayered[1] = 32768;
+    it.maxTexture1DLayered[1] = it.maxTexture2DLayered[2] = 2048;
+}
+
 inline cudaDeviceProp propertiesOf(int device)
 {
     const DeviceFacts gpu = runtime->devices().facts(device);
@@ -61,6 +71,13 @@ inline cudaDeviceProp propertiesOf(int device)
     it.hostRegisterSupported = it.canUseHostPointerForRegisteredMem = it.streamPrioritiesSupported = 1;
     it.cooperativeLaunch = it.computePreemptionSupported = gpu.major >= 6;
     it.clusterLaunch = gpu.major >= 9;
+    if (gpu.major >= 6)
+        addTextureSizes(it);
+    if (gpu.major >= 8) {
+        // This is an H200's share of its cache, and its window.
+        it.persistingL2CacheMaxSize = gpu.cacheBytes / 8 * 5;
+        it.accessPolicyMaxWindowSize = 128 << 20;
+    }
 #if CUDART_VERSION < 13000
     it.clockRate = gpu.clockKhz;
     it.memoryClockRate = memoryClockKhz(gpu);
@@ -101,6 +118,8 @@ inline size_t attributeOf(int device, cudaDeviceAttr attribute)
     case cudaDevAttrL2CacheSize: return it.l2CacheSize;
     case cudaDevAttrGlobalMemoryBusWidth: return it.memoryBusWidth;
     case cudaDevAttrMemoryClockRate: return memoryClockKhz(gpu);
+    case cudaDevAttrMaxPersistingL2CacheSize: return it.persistingL2CacheMaxSize;
+    case cudaDevAttrMaxAccessPolicyWindowSize: return it.accessPolicyMaxWindowSize;
     case cudaDevAttrMaxPitch: return it.memPitch;
     case cudaDevAttrTextureAlignment: return it.textureAlignment;
     case cudaDevAttrSurfaceAlignment: return it.surfaceAlignment;

@@ -154,6 +154,11 @@ protected:
         EXPECT_THAT(lineAt(execution, program.locations[program.calls[access.launch].statement]),
                     HasSubstr("onGpu + 1"));
 
+        const Recording exited = run("exiting").recording;
+        EXPECT_EQ(exited.execution.exitStatus, 3);
+        EXPECT_EQ(exited.execution.output, "0\n");
+        EXPECT_EQ(countOf<program::SyncDevice>(exited.program), 1);
+
         checkEnding("devicePointer", Ending::Crashed, "pointer to device memory", "onGpu[1] = 1");
         checkEnding("library", Ending::Unsupported, "cublasCreate (cuBLAS)", "cublasCreate_v2(&handle)");
         checkEnding("texture", Ending::Unsupported, "real or remote GPU", "cudaDestroyTextureObject");

@@ -61,6 +61,13 @@ void DeviceCalls::setPeerAccess(int peer, bool isEnabled)
     }
 }
 
+void DeviceCalls::setHeapBytes(std::size_t bytes)
+{
+    require(bytes <= static_cast<std::size_t>(m_journal.setup.device.memoryBytes()),
+            Status::MemoryAllocation);
+    m_heapBytes = static_cast<Bytes>(bytes);
+}
+
 void DeviceCalls::setProfiling(bool isOn)
 {
     if (!m_journal.setup.recordsOnlyProfiledRange)

@@ -15,9 +15,11 @@ public:
     layer::DeviceFacts facts(int device) override;
     bool canAccessPeer(int device, int peer) override;
     void setPeerAccess(int peer, bool isEnabled) override;
+    void setHeapBytes(std::size_t bytes) override;
     void setProfiling(bool isOn) override;
 
     bool hasPeerAccess(GpuOrdinal device, GpuOrdinal peer) const { return m_peers.contains({device, peer}); }
+    Bytes heapBytes() const { return m_heapBytes; }
     /// Whether the calls that are made now belong in the Recording.
     bool isWanted() const;
 
@@ -37,6 +39,7 @@ private:
 
     Journal& m_journal;
     std::set<std::pair<GpuOrdinal, GpuOrdinal>> m_peers;
+    Bytes m_heapBytes = 8 * mib;
     bool m_hasProfiled = false;
     std::string m_output;
     Status m_fault = Status::Success;

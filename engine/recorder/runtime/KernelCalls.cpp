@@ -167,6 +167,11 @@ std::optional<program::Action> KernelCalls::run(const Prepared& launch)
         report(*result.fault, function.row.name);
     setRunning({});
     m_isSampled = m_isSampled || result.isSampled;
+    if (result.hasPartialTouches) {
+        m_journal.note(
+            fmt::format("The accesses of {} are so scattered that only some of them are checked for races.",
+                        function.row.name));
+    }
 
     const BlockResources resources = resourcesOf(function, launch.block.count(), launch.dynamicShared);
     const LaunchCost cost = costOf(result, launch.grid.count(), resources, m_journal.setup.device);
@@ -200,7 +205,8 @@ ptx::LaunchResult KernelCalls::execute(const Prepared& launch)
                         .parameters = launch.parameters,
                         .regions = m_addresses.regionsFor(launch.gpu),
                         .sms = setup.device.sms,
-                        .clockMhz = setup.device.clockMhz};
+                        .clockMhz = setup.device.clockMhz,
+                        .heapBytes = m_devices.heapBytes()};
     if (setup.timeBudget > 0)
         request.sampleAfter = start + std::chrono::nanoseconds(setup.timeBudget) - m_timeSpent;
     request.progress = [this](double share) {
@@ -225,10 +231,7 @@ void KernelCalls::report(const ptx::Fault& fault, const std::string& kernel)
     case Kind::StackOverflow: throw ProgramStopped(Ending::Crashed, fault.message, fault.location);
     case Kind::Trap: m_devices.addFault(Status::LaunchFailure); break;
     case Kind::Misaligned: m_devices.addFault(Status::MisalignedAddress); break;
-    case Kind::Assertion:
-        m_devices.addOutput(fault.message + "\n");
-        m_devices.addFault(Status::Assert);
-        break;
+    case Kind::Assertion: m_devices.addFault(Status::Assert); break;
     }
     const std::string place = fault.location.line > 0 ? fmt::format(" at line {}", fault.location.line) : "";
     m_journal.note(fmt::format("The kernel {} failed{}, so later CUDA calls fail too, as on a GPU. {}",

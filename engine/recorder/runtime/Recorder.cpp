@@ -40,7 +40,7 @@ void runProgram(const Setup& setup, std::function<void(Recording)> finish)
 
     const std::filesystem::path firstFile =
         setup.sourcePaths.empty() ? setup.library : setup.sourcePaths.front();
-    std::vector<std::string> words{firstFile.stem().string()};
+    std::vector<std::string> words{"./" + firstFile.stem().string()};
     words.insert(words.end(), setup.arguments.begin(), setup.arguments.end());
     std::vector<char*> arguments;
     for (std::string& word : words)

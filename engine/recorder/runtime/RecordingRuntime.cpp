@@ -235,7 +235,7 @@ void RecordingRuntime::finish(Ending ending, int status, const std::string& mess
     if (location.line > 0)
         execution.endingLocation = location;
     m_finish(std::move(recording));
-    std::_Exit(0);
+    std::_Exit(status);
 }
 
 Recording RecordingRuntime::takeRecording(StatementId lastSite)

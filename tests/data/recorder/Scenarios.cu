@@ -309,6 +309,13 @@ void texture()
     cudaDestroyTextureObject(0);
 }
 
+// The program's exit handlers may still call CUDA.
+void exiting()
+{
+    std::atexit([] { std::printf("%d\n", cudaDeviceSynchronize()); });
+    std::exit(3);
+}
+
 void endless()
 {
     while (true)
@@ -353,6 +360,7 @@ int main(int, char** argv)
     SCENARIO(devicePointer);
     SCENARIO(library);
     SCENARIO(texture);
+    SCENARIO(exiting);
     SCENARIO(endless);
     SCENARIO(managed);
 }
