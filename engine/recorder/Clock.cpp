@@ -6,11 +6,14 @@
 
 namespace warpline::recorder {
 
-/// It simulates only the calls since the GPUs were last idle. A program that keeps them busy for very long,
-/// and keeps asking the time, uses up an allowance, and from then on gets cheaper answers that are close.
+/// It simulates only the calls since the GPUs were last idle. Past its allowance, it also forgets old calls
+/// amid the work, and estimates the host's time between two simulations.
 class Clock::State {
 public:
-    State(const Program& program, const DeviceProfile& device) : m_program(program), m_device(device) {}
+    State(const Program& program, const DeviceProfile& device, std::size_t allowance)
+        : m_program(program), m_device(device), m_allowance(allowance)
+    {
+    }
 
     const timing::Times& times()
     {
@@ -41,17 +44,16 @@ public:
     }
 
 private:
-    /// The allowance, in simulated calls, is this many and some more for each of the Program's.
-    static constexpr std::size_t freeEffort = 1'000'000;
     static constexpr std::size_t effortPerCall = 8;
     /// A tail that is cut amid work keeps this many finished calls, to bring the engines up to speed.
     static constexpr std::size_t warmUpCalls = 24;
-    /// Past the allowance, a tail of more calls than this is simulated only once it has grown by a share.
-    static constexpr std::size_t longTail = 256;
+    /// Past the allowance, a tail with more unfinished calls than this is simulated again only once it has
+    /// grown by a share.
+    static constexpr std::size_t longBacklog = 32;
     static constexpr std::size_t growthDivisor = 16;
 
     const Call& callAt(std::size_t index) const { return m_program.calls[idAt<CallId>(index)]; }
-    bool isPastAllowance() const { return m_effort > freeEffort + effortPerCall * m_program.calls.size(); }
+    bool isPastAllowance() const { return m_effort > m_allowance + effortPerCall * m_program.calls.size(); }
 
     /// Returns the host's time for a call that neither waits for the GPU nor changes what it does.
     std::optional<Nanoseconds> fixedTimeOf(const Call& call) const
@@ -70,7 +72,7 @@ private:
     {
         const auto* copy = std::get_if<program::Copy>(&call.action);
         const std::size_t grown = m_program.calls.size() - m_past.calls - m_tailLength;
-        return isPastAllowance() && m_unfinished > longTail && grown < m_tailLength / growthDivisor &&
+        return isPastAllowance() && m_unfinished > longBacklog && grown < m_tailLength / growthDivisor &&
                isQueued(roleOf(call)) && (copy == nullptr || copy->async);
     }
 
@@ -126,7 +128,7 @@ private:
                 continue;
             m_unfinished += tail[i].gpuEnd > now ? 1 : 0;
             m_backlog = std::max(m_backlog, tail[i].gpuEnd - now);
-            if (i + longTail / 2 >= tail.size()) {
+            if (i + tail.size() / 4 >= tail.size()) {
                 ++recentCalls;
                 recentTime += tail[i].host.length();
             }
@@ -176,6 +178,7 @@ private:
 
     const Program& m_program;
     const DeviceProfile& m_device;
+    std::size_t m_allowance;
     timing::Past m_past;
     /// These are the times after the first `m_known` calls.
     timing::Times m_times;
@@ -195,8 +198,8 @@ private:
     Nanoseconds m_pace = 0;
 };
 
-Clock::Clock(const Program& program, const DeviceProfile& device)
-    : m_state(std::make_unique<State>(program, device))
+Clock::Clock(const Program& program, const DeviceProfile& device, std::size_t allowance)
+    : m_state(std::make_unique<State>(program, device, allowance))
 {
 }
 

@@ -12,7 +12,9 @@ namespace warpline::recorder {
 class Clock {
 public:
     /// It keeps both references. The Program may only gain calls and rows, and its buffers may grow.
-    Clock(const Program& program, const DeviceProfile& device);
+    /// Its answers are exact until it has simulated `allowance` calls, and 8 more for each of the Program's.
+    /// Only a program that keeps asking while its GPU is never idle gets that far, and then they are close.
+    Clock(const Program& program, const DeviceProfile& device, std::size_t allowance = 1'000'000);
     ~Clock();
 
     /// When the thread's last call returned, or 0 before its first. It never goes back.

@@ -12,6 +12,8 @@ namespace {
 
 /// Asks the clock after every call, and compares its answers with the whole Program's simulation.
 struct Timed : Recorded {
+    explicit Timed(std::size_t allowance = 1'000'000) : clock(program, device, allowance) {}
+
     void ask()
     {
         const auto last = idAt<CallId>(program.calls.size() - 1);
@@ -34,7 +36,7 @@ struct Timed : Recorded {
     }
 
     const DeviceProfile& device = builtInProfile("h100");
-    recorder::Clock clock{program, device};
+    recorder::Clock clock;
     std::vector<std::pair<CallId, Nanoseconds>> told;
 };
 
@@ -102,13 +104,13 @@ TEST(Clock, AnEventIsReadyOnceTheHostHasPolledForAsLongAsTheKernelTakes)
 TEST(Clock, StaysCloseWhereTheGpuIsNeverIdle)
 {
     // Double buffering: the host waits for the copy before the last, while a long kernel runs beside it all.
-    Timed timed;
+    Timed timed(0);
     const std::array streams{timed.stream(), timed.stream()};
     const std::array events{timed.event(), timed.event()};
     const BufferId device = timed.buffer(MemoryKind::Device, 4 * mib);
     const BufferId host = timed.buffer(MemoryKind::Pinned, 4 * mib);
     timed.launch(timed.stream(), {}, 100 * millisecond);
-    for (int i = 0; i < 2500; ++i) {
+    for (int i = 0; i < 1500; ++i) {
         timed.add(program::SyncEvent{events.at(i % 2)});
         timed.ask();
         timed.add(program::Copy{{device, 0, 4 * mib}, {host, 0, 4 * mib}}, streams.at(i % 2));
@@ -121,8 +123,8 @@ TEST(Clock, StaysCloseWhereTheGpuIsNeverIdle)
 
 TEST(Clock, StaysCloseWhereTheLaunchQueueIsFull)
 {
-    Timed timed;
-    for (int i = 0; i < 6000; ++i) {
+    Timed timed(0);
+    for (int i = 0; i < 5000; ++i) {
         timed.launch({});
         timed.ask();
     }
