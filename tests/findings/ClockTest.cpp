@@ -130,7 +130,10 @@ TEST(Clock, StaysCloseWhereTheLaunchQueueIsFull)
     }
     timed.add(program::SyncDevice{});
     timed.ask();
-    EXPECT_LT(ratio(timed.largestError(), timed.clock.hostTime(0)), 0.01);
+    // The answers lag for some 64 calls as the queue fills, and then catch up.
+    EXPECT_LT(timed.largestError(), 80 * 20 * microsecond);
+    timed.told = {timed.told.back()};
+    EXPECT_LT(timed.largestError(), 20 * microsecond);
 }
 
 TEST(Clock, EachThreadHasItsOwnTime)

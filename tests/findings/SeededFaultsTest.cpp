@@ -43,7 +43,7 @@ ResultPtr resultOfSource(const std::string& path, std::vector<std::string> argum
 {
     Request request{makeExperiment({{"gpus", "0,1"}}), builtInProfile("h100")};
     request.source = SourceProgram{.files = {path}, .arguments = std::move(arguments)};
-    ResultPtr result = analyzeRun(LocalBackend().run(request, {}, {}));
+    ResultPtr result = analyzeRun(LocalBackend().run(request, {}, ignoreProgress));
     const Execution& execution = *result->run->execution;
     EXPECT_EQ(execution.ending, Ending::Exited) << execution.endingMessage;
     EXPECT_EQ(execution.exitStatus, 0) << execution.output;
