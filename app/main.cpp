@@ -12,10 +12,10 @@ int main(int argc, char** argv)
 {
     using namespace warpline;
     reserveStandardStreams();
+    // A person's program must meet none of the handlers below, of signals or of exceptions.
+    if (argc == 3 && argv[1] == recorder::child::commandName)
+        recorder::child::runChild(argv[2]);
     try {
-        // A person's program must start with no handlers of Warpline's, so this is no ordinary command.
-        if (argc == 3 && argv[1] == recorder::child::commandName)
-            recorder::child::runChild(argv[2]);
         ignoreWriteSignals();
         onTermination([] {
             killProcessGroups();

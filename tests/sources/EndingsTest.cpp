@@ -44,10 +44,12 @@ TEST_F(Endings, EachComesWithItsCauseAndTheTimelineSoFar)
         {"fine", Ending::Exited, 0},
         {"fail", Ending::Exited, 3},
         {"thread-exit", Ending::Exited, 7},
+        {"main-exit", Ending::Exited, 0},
         {"raw-exit", Ending::Exited, 4},
         {"null", Ending::Crashed, 139, "null", true},
         {"assert", Ending::Crashed, 134, "aborted", true},
         {"throw", Ending::Crashed, 134, "exception", true},
+        {"bad-alloc", Ending::OutOfMemory, 134, "std::bad_alloc", true},
         {"recurse", Ending::Crashed, 139, "overflowed its stack"},
         {"host-loop", Ending::TimeLimit, 152, "--time-limit. It was in its host code.", true},
         {"kernel-loop", Ending::TimeLimit, 152, "in the kernel waitForever", true},
@@ -66,11 +68,14 @@ TEST_F(Endings, EachComesWithItsCauseAndTheTimelineSoFar)
         EXPECT_EQ(execution.ending, each.ending) << execution.endingMessage;
         EXPECT_EQ(execution.exitStatus, each.status);
         EXPECT_THAT(execution.endingMessage, testing::HasSubstr(each.words));
-        EXPECT_TRUE(execution.output.starts_with("answer 42\n\"warning\" {\n")) << execution.output.substr(0, 200);
+        EXPECT_TRUE(execution.output.starts_with("answer 42\n\"warning\" {\n"))
+            << execution.output.substr(0, 200);
         EXPECT_GE(run->trace.operations.size(), 3);
         if (each.hasLine) {
-            EXPECT_THAT(lineAt(execution, execution.endingLocation), testing::EndsWith("// " + each.scenario));
+            EXPECT_THAT(lineAt(execution, execution.endingLocation),
+                        testing::EndsWith("// " + each.scenario));
         }
+        EXPECT_EQ(execution.output.ends_with("last later"), each.scenario == "main-exit");
         if (each.scenario != "flood")
             expectToSurviveASession(run);
     }

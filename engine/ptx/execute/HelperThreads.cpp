@@ -1,5 +1,6 @@
 #include "engine/ptx/execute/HelperThreads.h"
 
+#include <pthread.h>
 #include <system_error>
 #include <utility>
 
@@ -30,6 +31,7 @@ int HelperThreads::finish()
 
 void HelperThreads::serve(const std::stop_token& stop)
 {
+    pthread_setname_np(pthread_self(), ownThreadName);
     std::unique_lock lock(m_mutex);
     while (m_offered.wait(lock, stop, [&] { return m_joined < m_wanted; })) {
         const int number = ++m_joined;

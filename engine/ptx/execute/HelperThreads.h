@@ -8,6 +8,9 @@
 
 namespace warpline::ptx {
 
+/// Tells Warpline's threads from those of the person's program, whose process they share.
+constexpr const char* ownThreadName = "[warpline]";
+
 /// Threads that are kept between launches, and join one only if it lasts until they wake.
 class HelperThreads {
 public:

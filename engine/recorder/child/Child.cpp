@@ -1,5 +1,6 @@
 #include "engine/recorder/child/Child.h"
 
+#include "engine/ptx/execute/HelperThreads.h"
 #include "engine/recorder/child/Interruption.h"
 #include "engine/recorder/child/Protocol.h"
 
@@ -20,23 +21,18 @@ class Reporter {
 public:
     explicit Reporter(Mailbox mailbox) : m_mailbox(std::move(mailbox)) {}
 
-    /// Only the first ending is reported. A later caller waits for the process to end.
-    void report(Recording recording)
+    void reportEnd(Recording recording)
     {
         if (getpid() != m_process)
             return;
-        while (m_hasReported.test_and_set())
-            pause();
-        try {
-            m_mailbox.writeReport({std::move(recording), peakMemoryOf(m_process)});
-        } catch (const std::exception& error) {
-            static_cast<void>(std::fprintf(stderr, "warpline: %s\n", error.what()));
-        }
+        claimTheEnding();
+        write(std::move(recording));
     }
 
     /// This is the work of a thread of its own.
     [[noreturn]] void watch()
     {
+        pthread_setname_np(pthread_self(), ptx::ownThreadName);
         const Interruption* interruption = nullptr;
         while ((interruption = waitForInterruption(std::chrono::milliseconds(100))) == nullptr) {
             // The child leads a process group, which must not outlive a parent that was killed.
@@ -48,7 +44,7 @@ public:
         alarm(savingSeconds);
         if (ftrylockfile(stdout) == 0)
             static_cast<void>(std::fflush(stdout));
-        report(recordingAt(*interruption));
+        reportInterruption(*interruption);
         std::_Exit(128 + interruption->signal);
     }
 
@@ -61,30 +57,59 @@ private:
         return;
     }
 
-    static Recording recordingAt(const Interruption& interruption)
+    /// Only the first ending is reported. A later caller waits for the process to end.
+    void claimTheEnding()
     {
-        const std::string kernel = currentActivity().kernel;
-        Recording recording = recordingSoFar({interruption.frames.data(), interruption.frameCount},
-                                             interruption.signal == SIGSEGV ? interruption.address : 0);
-        Execution& execution = recording.execution;
+        while (m_hasEnded.test_and_set())
+            pause();
+    }
+
+    void write(Recording recording) const
+    try {
+        m_mailbox.writeReport({std::move(recording), peakMemoryOf(m_process)});
+    } catch (const std::exception& error) {
+        static_cast<void>(std::fprintf(stderr, "warpline: %s\n", error.what()));
+    }
+
+    void reportInterruption(const Interruption& interruption)
+    {
+        claimTheEnding();
+        if (interruption.signal == stopSignal)
+            m_lastKernel = currentActivity().kernel;
+        // Reading the record can crash in its turn, so the cause goes out first.
+        Recording brief{
+            .notes = {"The program's CUDA calls could not be saved, so the timeline is empty. It may "
+                      "have written outside one of its arrays."}};
+        noteInterruption(interruption, brief.execution);
+        write(std::move(brief));
+
+        Recording whole = recordingSoFar({interruption.frames.data(), interruption.frameCount},
+                                         interruption.signal == SIGSEGV ? interruption.address : 0);
+        noteInterruption(interruption, whole.execution);
+        write(std::move(whole));
+    }
+
+    void noteInterruption(const Interruption& interruption, Execution& execution) const
+    {
         execution.exitStatus = 128 + interruption.signal;
         execution.ending = interruption.isOutOfMemory ? Ending::OutOfMemory : Ending::Crashed;
         if (!execution.endingMessage.empty())
-            return recording;
+            return;
         // At a limit, the parent sets the ending and begins the message.
         if (interruption.signal != stopSignal)
             execution.endingMessage = describeCrash(interruption);
-        else if (kernel.empty())
+        else if (m_lastKernel.empty())
             execution.endingMessage = "It was in its host code.";
         else
-            execution.endingMessage = fmt::format("It was in the kernel {}.", kernel);
-        return recording;
+            execution.endingMessage = fmt::format("It was in the kernel {}.", m_lastKernel);
     }
 
     Mailbox m_mailbox;
     pid_t m_process = getpid();
     pid_t m_parent = getppid();
-    std::atomic_flag m_hasReported;
+    std::atomic_flag m_hasEnded;
+    /// The kernel that was running when the program was stopped.
+    std::string m_lastKernel;
 };
 
 /// The thread takes no signal, so that it is never the one that waits in a handler.
@@ -99,12 +124,47 @@ void startWatching(Reporter& reporter)
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
+/// Counts the threads that are not Warpline's.
+int countProgramThreads()
+{
+    int count = 0;
+    std::error_code ignored;
+    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+        std::string name;
+        if (std::getline(std::ifstream(thread.path() / "comm"), name) && name != ptx::ownThreadName)
+            ++count;
+    }
+    return count;
+}
+
+/// A main() that ends with pthread_exit unwinds the stack, which destroys this. The process must then exit
+/// with the program's last thread, although Warpline's own go on.
+struct ExitWithLastThread {
+    ExitWithLastThread() = default;
+    ExitWithLastThread(const ExitWithLastThread&) = delete;
+    ExitWithLastThread& operator=(const ExitWithLastThread&) = delete;
+    ~ExitWithLastThread()
+    {
+        while (countProgramThreads() > 1)
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        std::exit(0);
+    }
+};
+
+Setup setupOrExit(const Mailbox& mailbox)
+try {
+    return mailbox.readSetup();
+} catch (const Error& error) {
+    static_cast<void>(std::fprintf(stderr, "warpline: %s\n", error.what()));
+    std::_Exit(1);
+}
+
 } // namespace
 
 void runChild(const std::filesystem::path& folder)
 {
     const Mailbox mailbox(folder);
-    const Setup setup = mailbox.readSetup();
+    const Setup setup = setupOrExit(mailbox);
     // Where memory runs out, Linux then ends this process and not the window.
     std::ofstream("/proc/self/oom_score_adj") << 1000;
     // As on a terminal, each line is out before what follows it on standard error, and before a crash.
@@ -114,7 +174,8 @@ void runChild(const std::filesystem::path& folder)
     Reporter reporter(mailbox);
     catchInterruptions();
     startWatching(reporter);
-    runProgram(setup, [&reporter](Recording recording) { reporter.report(std::move(recording)); });
+    const ExitWithLastThread atUnwinding;
+    runProgram(setup, [&reporter](Recording recording) { reporter.reportEnd(std::move(recording)); });
 }
 
 } // namespace warpline::recorder::child

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <pthread.h>
+#include <stdexcept>
 
 extern "C" int cublasCreate_v2(void**);
 
@@ -41,6 +42,13 @@ void* exitWithSeven(void*)
     exit(7);
 }
 
+void* printLater(void*)
+{
+    usleep(50000);
+    printf(" later");
+    return nullptr;
+}
+
 int main(int argc, char** argv)
 {
     const auto is = [&](const char* name) { return argc > 1 && strcmp(argv[1], name) == 0; };
@@ -67,11 +75,15 @@ int main(int argc, char** argv)
     if (is("assert"))
         assert(zero == 1); // assert
     if (is("throw"))
-        throw 1; // throw
+        throw std::runtime_error("no"); // throw
+    if (is("bad-alloc"))
+        throw std::bad_alloc(); // bad-alloc
     if (is("recurse"))
         return descend(&zero);
     if (is("thread-exit") && pthread_create(&thread, nullptr, exitWithSeven, nullptr) == 0)
         pthread_join(thread, nullptr);
+    if (is("main-exit") && pthread_create(&thread, nullptr, printLater, nullptr) == 0)
+        pthread_exit(nullptr);
     if (is("raw-exit"))
         _exit(4);
     while (argc > 1 && argv[1][0] == 'h') {} // host-loop
