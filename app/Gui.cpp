@@ -129,6 +129,7 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
             scene.insert(
                 scene.end() - 1,
                 {Section::Role::Current, prepareToShow(runs[i].result), runs[i].name, {}, runs[i].pins});
+            scene = alignedToCurrent(scene);
             view.range = fittedRange(scene);
         }
         return saveFigure(Figure({scene, view}, style), path);

@@ -37,8 +37,8 @@ QWidget* makeLatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool
 QWidget* makeKernelsPage(SceneModel& scene, SourceModel& source, const TimelineView& timeline);
 
 /// The current run's findings and its critical path, with links that highlight them or try a remedy.
-QWidget* makeFindingsPanel(SceneModel& scene, ExperimentModel& experiment, RunController& runs,
-                           TimelinePanel& timeline);
+QWidget* makeFindingsPanel(SceneModel& scene, ExperimentModel& experiment, SourceModel& source,
+                           RunController& runs, TimelinePanel& timeline);
 /// The current run's operations. Its selection and the timeline's follow each other.
 QWidget* makeOperationsTable(SceneModel& scene, TimelineView& timeline);
 /// The CUDA C++ of the run on screen. A selected bar marks its line, and the cursor's line lights its bars.

@@ -46,6 +46,7 @@ QSlider::handle:horizontal:disabled { border-color: @border; }
 QTabWidget::pane { border: none; border-top: 1px solid @border; }
 QTabBar::tab { background: transparent; color: @muted; padding: 5px 10px; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: @accent; border-bottom-color: @accent; }
+QTabBar::tab:disabled { color: @disabled; }
 QTabBar::tab:focus { background: @hover; }
 QHeaderView::section { background: @card; color: @muted; border: none; border-bottom: 1px solid @border; padding: 2px 4px; }
 QProgressBar { background: @border; border: none; border-radius: 3px; max-height: 6px; }

@@ -123,6 +123,8 @@ SweepPoint figuresOf(const SweepPoint& point)
                    .textbookTime = whole.textbookTime,
                    .predictionBasis = whole.predictionBasis,
                    .bandwidth = whole.bandwidth};
+    figures.whole.span = whole.whole.span;
+    figures.predictedSpan = whole.predictedSpan;
     for (const Finding& finding : whole.analysis.findings)
         figures.analysis.findings.push_back({finding.id, finding.isWarning});
     return {point.experiment, std::make_shared<const Result>(std::move(figures)), {}, point.settings};

@@ -75,6 +75,21 @@ TEST_F(OwnProgram, EachKindOfSaveRunsItAgainUnderThePreviousRun)
     EXPECT_EQ(runCount(), runs);
 }
 
+TEST_F(OwnProgram, TheBaselinesWorkStartsWithTheCurrentRuns)
+{
+    openHomework(homeworkWith("stream s, t", "stream s, t; hostWork(500ms)"));
+    saveAndAwaitRun(path, homeworkWith("stream s, t", "stream s, t; hostWork(100ms)"));
+    EXPECT_LT(timeline().view().range.length(), 3 * millisecond);
+
+    const auto kernelIn = [this](std::size_t section) {
+        const ui::Scene& scene = timeline().scene();
+        const ItemRef kernel = ItemRef::of(findOperation(scene.at(section).shown->trace(), "K"));
+        return ui::locate(timeline().lanes(), scene, {section, kernel}).value().item->start;
+    };
+    EXPECT_EQ(kernelIn(0), kernelIn(1));
+    EXPECT_THAT(timeline().scene().front().caption(), HasSubstr("moved"));
+}
+
 TEST_F(OwnProgram, ACompileErrorStandsAtItsLineAndKeepsTheLastPicture)
 {
     openHomework(homeworkWith("(out, d", "(oops, d"));

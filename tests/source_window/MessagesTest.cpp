@@ -52,6 +52,8 @@ TEST_F(ProgramMessages, RacesAndStrayAccessesStandAtTheirLines)
     for (const int line : {5, 6})
         EXPECT_THAT(lineText(line), testing::ContainsRegex("✖.*[Rr]ace"));
     EXPECT_EQ(lineText(7), "cudaDeviceSynchronize()");
+    clickLink("Show");
+    EXPECT_THAT(code().markedLines(), ElementsAre(2));
 }
 
 TEST_F(ProgramMessages, InsideTheKernelShowsTheCountsAndThePictureOfTheChosenLine)

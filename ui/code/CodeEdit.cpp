@@ -119,7 +119,9 @@ void CodeEdit::markLines(const std::vector<int>& lines)
 
 void CodeEdit::revealLine(int line)
 {
-    if (!viewport()->rect().contains(cursorRect(cursorAt({line}))))
+    const QRect start = cursorRect(cursorAt({line}));
+    const QRect end = cursorRect(cursorAt({line, std::numeric_limits<int>::max()}));
+    if (start.top() < 0 || end.bottom() > viewport()->height())
         scrollToLine(line - 2);
 }
 

@@ -178,6 +178,7 @@ std::unique_ptr<Figure> FigureDialog::figure() const
     }
     if (subject.scene.empty())
         fail(ErrorKind::Usage, "Tick at least one run.");
+    subject.scene = alignedToCurrent(subject.scene);
     subject.view = isAsOnScreen ? m_view : ViewState{m_view.lanes, m_view.colors, fittedRange(subject.scene)};
 
     FigureStyle style = presets()[m_preset->currentIndex()].style;

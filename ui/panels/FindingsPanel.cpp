@@ -31,16 +31,16 @@ QString entry(const QString& title, const QColor& color, const QString& links, c
 
 QColor titleColorOf(const Finding& finding)
 {
-    if (finding.id == "data-race")
+    if (finding.id == raceFindingId || finding.id == outOfBoundsFindingId)
         return theme().bad;
     return finding.isWarning ? theme().warning : theme().text;
 }
 
 class FindingsPanel final : public QTextBrowser {
 public:
-    FindingsPanel(SceneModel& scene, ExperimentModel& experiment, RunController& runs,
+    FindingsPanel(SceneModel& scene, ExperimentModel& experiment, SourceModel& source, RunController& runs,
                   TimelinePanel& timeline)
-        : m_scene(scene), m_experiment(experiment), m_runs(runs), m_timeline(timeline)
+        : m_scene(scene), m_experiment(experiment), m_source(source), m_runs(runs), m_timeline(timeline)
     {
         setAccessibleName("Findings");
         setFrameShape(QFrame::NoFrame);
@@ -116,8 +116,11 @@ private:
         }
         if (link.scheme() == "show" && m_highlighted != index) {
             m_highlighted = index;
-            m_timeline.highlight(result->analysis.findings.at(index).operations);
-            m_timeline.bringIntoView(result->analysis.findings.at(index).operations);
+            const Finding& finding = result->analysis.findings.at(index);
+            m_timeline.highlight(finding.operations);
+            m_timeline.bringIntoView(finding.operations);
+            if (result->run->execution && !finding.locations.empty())
+                emit m_source.lineChosen(finding.locations.front());
         } else {
             m_highlighted.reset();
             m_timeline.highlight({});
@@ -131,6 +134,7 @@ private:
 
     SceneModel& m_scene;
     ExperimentModel& m_experiment;
+    SourceModel& m_source;
     RunController& m_runs;
     TimelinePanel& m_timeline;
     std::optional<std::size_t> m_highlighted;
@@ -138,10 +142,10 @@ private:
 
 } // namespace
 
-QWidget* makeFindingsPanel(SceneModel& scene, ExperimentModel& experiment, RunController& runs,
-                           TimelinePanel& timeline)
+QWidget* makeFindingsPanel(SceneModel& scene, ExperimentModel& experiment, SourceModel& source,
+                           RunController& runs, TimelinePanel& timeline)
 {
-    return new FindingsPanel(scene, experiment, runs, timeline);
+    return new FindingsPanel(scene, experiment, source, runs, timeline);
 }
 
 } // namespace warpline::ui

@@ -18,6 +18,8 @@
 namespace warpline::ui {
 namespace {
 
+constexpr int linesOfContext = 12;
+
 /// Returns the place that a reader wants first: the gravest message, or else the first work for the GPU.
 SourceLocation openingPlace(const std::vector<LineNote>& notes, const Run* run)
 {
@@ -29,7 +31,7 @@ SourceLocation openingPlace(const std::vector<LineNote>& notes, const Run* run)
         return run->execution->kernels.front().location;
     for (const Operation& operation : run->trace.operations) {
         if (const SourceLocation place = locationOf(*run, operation.call); place.line > 0)
-            return {std::max(place.line - 6, 1), 0, place.file};
+            return place;
     }
     return {};
 }
@@ -100,9 +102,11 @@ private:
         showFile(same != files.end() ? static_cast<int>(same - files.begin()) : 0);
 
         // Once a program has had a picture, only a compiler's error moves the reader's place.
-        const bool hasError = m_execution->ending == Ending::CompileError;
-        if (hasError || m_placedIn != m_source.program().files)
-            reveal(openingPlace(m_notes, run));
+        const SourceLocation place = openingPlace(m_notes, run);
+        if (m_execution->ending == Ending::CompileError)
+            reveal(place);
+        else if (m_placedIn != m_source.program().files && reveal(place))
+            m_code->scrollToLine(place.line - linesOfContext);
         if (run != nullptr)
             m_placedIn = m_source.program().files;
     }

@@ -7,6 +7,30 @@
 #include <fmt/format.h>
 
 namespace warpline::ui {
+namespace {
+
+ShownPtr withShift(const Shown& shown, Nanoseconds shift)
+{
+    auto lanesByMode = std::make_shared<std::array<std::vector<Lane>, 2>>(*shown.lanesByMode);
+    const auto move = [by = shift - shown.shift](Row& row) {
+        for (Item& item : row) {
+            item.start += by;
+            item.end += by;
+        }
+    };
+    for (std::vector<Lane>& lanes : *lanesByMode) {
+        for (Lane& lane : lanes)
+            std::ranges::for_each(lane.rows, move);
+    }
+    return std::make_shared<const Shown>(Shown{shown.result, shown.unfocused, std::move(lanesByMode), shift});
+}
+
+bool isProgramWithGpuWork(const Shown& shown)
+{
+    return shown.run().sourceProgram() != nullptr && shown.result->whole.span > 0;
+}
+
+} // namespace
 
 ShownPtr prepareToShow(ResultPtr result)
 {
@@ -20,7 +44,7 @@ ShownPtr prepareToShow(ResultPtr result)
 ShownPtr withFocus(const Shown& shown, const std::optional<Focus>& focus, const std::stop_token& stop)
 {
     const ResultPtr result = focus ? focused(*shown.unfocused, *focus, stop) : shown.unfocused;
-    return std::make_shared<const Shown>(Shown{result, shown.unfocused, shown.lanesByMode});
+    return std::make_shared<const Shown>(Shown{result, shown.unfocused, shown.lanesByMode, shown.shift});
 }
 
 std::optional<Selection> twinOf(const Scene& scene, const Selection& selection)
@@ -73,6 +97,8 @@ std::string Section::caption() const
     std::string text =
         capitalized(fmt::format("{}{} on {}: {}.", roles.at(indexOf(role)), nameOf(run.trace.source),
                                 run.whereItRan(), describeSubject(run)));
+    if (shown->shift != 0)
+        text += " Its bars are moved to start with those of the last run.";
     if (isSampled(run))
         text += fmt::format(" {}", sampledWarning);
     return text;
@@ -102,12 +128,26 @@ std::vector<std::string> pinnedNotes(const Scene& scene)
     return notes;
 }
 
+Scene alignedToCurrent(Scene scene)
+{
+    if (scene.empty() || !isProgramWithGpuWork(*scene.back().shown))
+        return scene;
+    const Nanoseconds start = scene.back().shown->result->whole.spanStart;
+    for (Section& section : scene) {
+        const Nanoseconds shift = start - section.shown->result->whole.spanStart;
+        if (isProgramWithGpuWork(*section.shown) && shift != section.shown->shift)
+            section.shown = withShift(*section.shown, shift);
+    }
+    return scene;
+}
+
 Nanoseconds lengthOf(const Scene& scene)
 {
     Nanoseconds length = microsecond;
     for (const Section& section : scene) {
         const Nanoseconds traced = section.shown->result->whole.length;
-        length = std::max(length, traced > 0 ? traced : section.shown->run().totalTime());
+        length =
+            std::max(length, traced > 0 ? traced + section.shown->shift : section.shown->run().totalTime());
     }
     return length;
 }
@@ -125,8 +165,9 @@ std::optional<Interval> aroundGpuWork(const Scene& scene)
         const Summary& whole = section.shown->result->whole;
         if (whole.span == 0)
             return std::nullopt;
-        work.start = std::min(work.start, whole.spanStart);
-        work.end = std::max(work.end, whole.spanStart + whole.span);
+        const Nanoseconds start = whole.spanStart + section.shown->shift;
+        work.start = std::min(work.start, start);
+        work.end = std::max(work.end, start + whole.span);
     }
     return withMargin(work);
 }

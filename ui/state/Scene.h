@@ -14,6 +14,8 @@ struct Shown {
     /// A focus changes only `result`, and leaves this one whole.
     ResultPtr unfocused;
     std::shared_ptr<const std::array<std::vector<Lane>, 2>> lanesByMode;
+    /// The lanes' bars stand this much later than the trace's times.
+    Nanoseconds shift = 0;
 
     const Run& run() const { return *result->run; }
     const Trace& trace() const { return result->run->trace; }
@@ -51,6 +53,10 @@ struct Section {
 
 /// The runs on one time axis, from the top down. The last is the current one.
 using Scene = std::vector<Section>;
+
+/// Moves the bars of a person's other programs, so that their GPU work starts with the current one's. The
+/// time that programs take to get there differs by far more than the work lasts.
+Scene alignedToCurrent(Scene scene);
 
 Nanoseconds lengthOf(const Scene& scene);
 

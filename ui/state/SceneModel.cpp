@@ -56,7 +56,7 @@ Scene SceneModel::sections() const
             section.pins = kept->pins;
         }
     }
-    return scene;
+    return alignedToCurrent(std::move(scene));
 }
 
 void SceneModel::zoomToWork()

@@ -19,6 +19,17 @@ double milliseconds(std::optional<Nanoseconds> time)
     return time ? ratio(*time, millisecond) : qQNaN();
 }
 
+/// A person's program is plotted by the span of its GPU work, which its allocations would dwarf.
+Nanoseconds plottedTime(const Result& result)
+{
+    return result.run->execution ? result.whole.span : result.run->totalTime();
+}
+
+std::optional<Nanoseconds> plottedPrediction(const Result& result)
+{
+    return result.run->execution ? result.predictedSpan : result.predictedTime;
+}
+
 /// A run that computed a wrong result has no time worth plotting.
 bool isGood(const SweepPoint& point)
 {
@@ -32,7 +43,7 @@ QString faultOf(const SweepPoint& point)
 
 std::optional<Nanoseconds> totalOf(const SweepPoint& point)
 {
-    return isGood(point) ? std::optional(point.result->run->totalTime()) : std::nullopt;
+    return isGood(point) ? std::optional(plottedTime(*point.result)) : std::nullopt;
 }
 
 /// The values stand evenly spaced, as they were listed. Labels thin out until they fit.
@@ -97,8 +108,8 @@ QString timesOf(const SweepPoint& point, const QString& separator)
 {
     if (!isGood(point))
         return faultOf(point);
-    const std::optional<Nanoseconds> predicted = point.result->predictedTime;
-    return qt(formatDuration(point.result->run->totalTime())) +
+    const std::optional<Nanoseconds> predicted = plottedPrediction(*point.result);
+    return qt(formatDuration(plottedTime(*point.result))) +
            (predicted ? separator + "(" + qt(formatDuration(*predicted)) + ")" : "");
 }
 
@@ -157,20 +168,20 @@ void SweepChart::drawCurves()
     for (const Source source : {Source::Measured, Source::Simulated}) {
         addCurve(qt(nameOf(source)), QPen(theme().accent, 2), QCPScatterStyle::ssDisc,
                  [source](const Result& result) {
-                     return result.run->trace.source == source ? std::optional(result.run->totalTime())
+                     return result.run->trace.source == source ? std::optional(plottedTime(result))
                                                                : std::nullopt;
                  });
     }
     addCurve("predicted", QPen(seriesColor(1), 1.5, Qt::DashLine), QCPScatterStyle::ssCircle,
-             [](const Result& result) { return result.predictedTime; });
+             plottedPrediction);
     addCurve("textbook estimate", QPen(theme().muted, 1.2, Qt::DotLine), QCPScatterStyle::ssNone,
-             [](const Result& result) { return result.textbookTime; });
+             [](const Result& result) { return result.run->execution ? std::nullopt : result.textbookTime; });
     for (std::size_t i = 0; i < m_sweep.points.size(); ++i) {
         if (!isGood(m_sweep.points[i]))
             addText(*m_plot, placeOf(i), faultOf(m_sweep.points[i]), theme().bad)
                 ->setPositionAlignment(Qt::AlignBottom | Qt::AlignHCenter);
     }
-    m_plot->yAxis->setLabel("total (ms)");
+    m_plot->yAxis->setLabel(m_sweep.points.front().settings.empty() ? "total (ms)" : "span (ms)");
     // Room for the legend above the curves.
     m_plot->yAxis->setRange(0, std::max(highest, 1e-3) * 1.25);
 }
@@ -285,7 +296,7 @@ bool SweepChart::event(QEvent* event)
             text = tip(describeSettings(point)) +
                    tip(point.result
                            ? fmt::format("{} {}. {}", capitalized(nameOf(point.result->run->trace.source)),
-                                         formatDuration(point.result->run->totalTime()),
+                                         formatDuration(plottedTime(*point.result)),
                                          describePrediction(*point.result))
                            : point.error);
         }

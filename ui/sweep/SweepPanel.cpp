@@ -256,6 +256,8 @@ private:
                 run.device.name, brackets ? ", with predictions in brackets" : "",
                 m_sweep.axes.size() == 2 ? " Blue is fastest. Numbers without a unit are milliseconds."
                                          : "")));
+            if (run.execution)
+                m_caption->setText(m_caption->text() + " Times are spans of the GPU's work.");
             m_isSampled = m_isSampled || isSampled(run);
             if (m_isSampled)
                 m_caption->setText(m_caption->text() + " Some points are sampled. " + qt(sampledWarning));

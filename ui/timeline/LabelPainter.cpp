@@ -1,3 +1,4 @@
+#include "engine/run/Execution.h"
 #include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
@@ -69,13 +70,18 @@ void paintHeading(QPainter& painter, const Frame& frame, std::size_t index)
     painter.setFont(nameFont(frame.font));
     const std::array colorBySource{colors.good, colors.warning, colors.accent};
     paintBadge(painter, line, qt(nameOf(run.trace.source)), colorBySource.at(indexOf(run.trace.source)));
-    if (run.failedVerification())
+    if (run.execution && run.execution->ending != Ending::Exited)
+        paintBadge(painter, line, "cut short", colors.bad);
+    else if (run.failedVerification())
         paintBadge(painter, line, "wrong result", colors.bad);
     else if (!section.shown->result->races.empty())
         paintBadge(painter, line, "data race", colors.bad);
     // A long title gives way to the time.
     QString time;
-    if (section.role != Section::Role::Nsys)
+    if (const Nanoseconds span = section.shown->result->whole.span;
+        run.sourceProgram() != nullptr && span > 0)
+        time = qt(formatDuration(span) + (section.shown->shift != 0 ? " span, aligned" : " span"));
+    else if (section.role != Section::Role::Nsys)
         time = qt(formatDuration(run.totalTime()) + (section.shown->result->part ? " in all" : ""));
     QRectF room = line.adjusted(0, 0, -QFontMetricsF(frame.font).horizontalAdvance(time) - spacing - 1, 0);
     if (!geometry.isNarrow)

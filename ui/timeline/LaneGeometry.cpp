@@ -108,7 +108,8 @@ std::optional<Located> barAt(const LaneGeometry& geometry, QPointF point)
 
 std::optional<Located> locate(const LaneGeometry& geometry, const Scene& scene, const Selection& selection)
 {
-    const Nanoseconds start = timeOf(scene[selection.section].shown->trace(), selection.item).start;
+    const Shown& shown = *scene[selection.section].shown;
+    const Nanoseconds start = timeOf(shown.trace(), selection.item).start + shown.shift;
     for (const RowBox& box : geometry.rows) {
         if (box.section != selection.section)
             continue;

@@ -87,8 +87,8 @@ void paintSelection(QPainter& painter, const Frame& frame, const Selection& sele
     const Shown& shown = *frame.scene[selection.section].shown;
     const Operation& operation = shown.trace().operations[id];
     if (operation.waited > 0) {
-        const double opened =
-            std::max(geometry.scale.xOf(static_cast<double>(operation.start - operation.waited)), 0.0);
+        const double opened = std::max(
+            geometry.scale.xOf(static_cast<double>(operation.start + shown.shift - operation.waited)), 0.0);
         painter.setPen(QPen(theme().text, 1.5, Qt::DotLine));
         painter.drawLine(QPointF(opened, rect->bottom() + 2), QPointF(rect->left(), rect->bottom() + 2));
     }

@@ -189,7 +189,11 @@ void TimelinePanel::onSceneChanged()
     m_pins->setText(qt(shortened(joined(pinnedNotes(m_view->scene()), "     "), 300)));
     m_pins->setHidden(m_pins->text().isEmpty());
     m_focus->setChecked(current->result->part.has_value());
-    m_colors->setItemText(0, m_scene.knobsApply() ? "Colour by chunk" : "Colour by name");
+    // A person's program has no chunks, so its bars go by stream, or by kind in the default stream.
+    if (current->run().sourceProgram() != nullptr)
+        m_colors->setItemText(0, "Usual colours");
+    else
+        m_colors->setItemText(0, m_scene.knobsApply() ? "Colour by chunk" : "Colour by name");
 }
 
 } // namespace warpline::ui

@@ -61,7 +61,8 @@ LowerPanels::LowerPanels(Models& models, TimelinePanel& timeline)
     ExperimentModel& experiment = models.experiment;
     RunController& runs = models.runs;
     m_tabs = {
-        {"findings", "Findings", makeFindingsPanel(scene, experiment, runs, timeline), BesideOccupancy},
+        {"findings", "Findings", makeFindingsPanel(scene, experiment, models.source, runs, timeline),
+         BesideOccupancy},
         {"details", "Details", makeDetailsPanel(timeline.view()), BesideOccupancy},
         {"operations", "Operations", makeOperationsTable(scene, timeline.view()), BesideOccupancy},
         {"code", "Code", makeCodePanel(scene, models.jobs, timeline), Tall, {}, hasCodeTab},

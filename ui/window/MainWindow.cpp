@@ -86,7 +86,7 @@ private:
 
 MainWindow::MainWindow(Models& models)
     : m_models(models), m_files(*this, models), m_programs(*this, models),
-      m_bar(new RunToolBar(models.experiment, models.scene, models.runs, models.jobs))
+      m_bar(new RunToolBar(models.experiment, models.scene, models.source, models.runs, models.jobs))
 {
     setAcceptDrops(true);
     addToolBar(m_bar);

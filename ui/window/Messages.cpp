@@ -97,6 +97,7 @@ private:
     {
         const bool busy = m_jobs.isBusy();
         const bool slow = busy && !m_progressDelay.isActive();
+        const bool showsCapture = m_scene.current() && m_scene.current()->run().captureFile() != nullptr;
         m_progress->setVisible(slow);
         if (slow)
             m_text->setText(m_stage + "…");
@@ -104,7 +105,7 @@ private:
             m_text->setText(m_note);
         else if (!busy && m_runs.isOutdated())
             m_text->setText("The picture is of earlier settings. Run brings it up to date.");
-        else if (!m_devices.whySimulated().empty() && m_scene.knobsApply())
+        else if (!m_devices.whySimulated().empty() && !showsCapture)
             m_text->setText("Every new run here is simulated. " + qt(m_devices.whySimulated()));
         else
             m_text->clear();

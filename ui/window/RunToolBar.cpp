@@ -17,7 +17,8 @@ void setItemEnabled(QComboBox& list, int index, bool enabled)
 
 } // namespace
 
-RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunController& runs, JobPool& jobs)
+RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, const SourceModel& source,
+                       RunController& runs, JobPool& jobs)
     : m_experiment(experiment), m_scene(scene), m_devices(named(new QComboBox, "Device")),
       m_baseline(named(new QComboBox, "Baseline"))
 {
@@ -72,6 +73,11 @@ RunToolBar::RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunContro
     connect(&experiment.devices(), &DeviceCatalog::currentChanged, this, &RunToolBar::showDevices);
     connect(&experiment, &ExperimentModel::changed, this,
             [this] { m_devices->setDisabled(m_experiment.isLocked("device")); });
+    connect(&source, &SourceModel::changed, this, [this, &source, keep, pin] {
+        keep->setEnabled(source.hasPicture());
+        pin->setEnabled(source.hasPicture());
+        m_baseline->setEnabled(source.hasPicture());
+    });
     cancel->setEnabled(false);
     showDevices();
     showBaseline();

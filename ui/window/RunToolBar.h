@@ -13,7 +13,8 @@ class RunToolBar : public QToolBar {
     Q_OBJECT
 
 public:
-    RunToolBar(ExperimentModel& experiment, SceneModel& scene, RunController& runs, JobPool& jobs);
+    RunToolBar(ExperimentModel& experiment, SceneModel& scene, const SourceModel& source, RunController& runs,
+               JobPool& jobs);
 
     /// Adds a button whose accessible name is its text.
     QAction* addCommand(const QString& text, const QKeySequence& shortcut, const QString& help);
