@@ -139,7 +139,7 @@ TEST_F(OwnProgram, OptionsAndTheDeviceGoIntoTheRequest)
     EXPECT_EQ(*current().sourceProgram(), expected);
 
     type("Arguments", "'open");
-    EXPECT_THAT(textOf("Error"), HasSubstr("quote"));
+    EXPECT_THAT(textOf("Error"), HasSubstr("never closed"));
     EXPECT_EQ(models->source.program(), expected);
 }
 
