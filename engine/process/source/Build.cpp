@@ -77,8 +77,7 @@ public:
         addDefines(source.defines);
 
         std::vector<CompiledUnit> units = compileSources();
-        const bool sharesDeviceCode = std::ranges::any_of(units, needsRelocatableCode);
-        if (sharesDeviceCode)
+        if (needsRelocatableCode(units.back()))
             units = compileRelocatable();
         std::string log = collect(units);
         if (std::ranges::none_of(units, [](const CompiledUnit& unit) { return unit.object.empty(); })) {
@@ -160,12 +159,16 @@ private:
             std::vector<std::string> flags = source.flags;
             flags.insert(flags.end(), m_flags.begin(), m_flags.end());
             units.push_back(m_compiler.compile(source.compiledPath, flags));
+            // All files are then compiled again.
+            if (!m_isRelocatable && needsRelocatableCode(units.back()))
+                break;
         }
         return units;
     }
 
     std::vector<CompiledUnit> compileRelocatable()
     {
+        m_isRelocatable = true;
         if (m_recipe.isForRecorder)
             joinDeviceCode();
         else
@@ -272,6 +275,7 @@ private:
     std::vector<std::string> m_flags;
     std::vector<std::string> m_linkFlags;
     std::vector<NamedSource> m_sources;
+    bool m_isRelocatable = false;
     std::size_t m_joinedFiles = 0;
     Bytes m_keptBytes = 0;
 };
