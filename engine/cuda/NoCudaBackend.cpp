@@ -62,9 +62,16 @@ std::vector<Gpu> gpusOfDriver()
         return {};
     std::vector<Gpu> gpus;
     for (int ordinal = 0; ordinal < count; ++ordinal) {
-        if (int device = 0; callDriver(*driver, "cuDeviceGet", &device, ordinal))
-            gpus.push_back(
-                {static_cast<GpuOrdinal>(ordinal), profileOfDevice(*driver, device), {}, whyNoCode});
+        int device = 0;
+        if (!callDriver(*driver, "cuDeviceGet", &device, ordinal))
+            continue;
+        const DeviceProfile profile = profileOfDevice(*driver, device);
+        gpus.push_back(
+            {static_cast<GpuOrdinal>(ordinal),
+             profile,
+             {},
+             fmt::format("GPU {} ({}) runs only your own programs, with \"warpline run FILE.cu\". {}",
+                         ordinal, profile.name, whyNoCode)});
     }
     return gpus;
 }

@@ -41,7 +41,8 @@ TEST(MeasuredLog, BarsKeepTheirMeasuredTimesStreamsAndCalls)
     std::vector<StreamKind> streams;
     for (const Stream& stream : trace.streams)
         streams.push_back(stream.kind);
-    EXPECT_THAT(streams, ElementsAre(StreamKind::LegacyDefault, StreamKind::Blocking, StreamKind::NonBlocking));
+    EXPECT_THAT(streams,
+                ElementsAre(StreamKind::LegacyDefault, StreamKind::Blocking, StreamKind::NonBlocking));
 }
 
 TEST(MeasuredLog, TheStartOfCudaAndTheHostsTimeAroundTheWorkAreLeftOut)
@@ -63,7 +64,8 @@ TEST(MeasuredLog, TheStartOfCudaAndTheHostsTimeAroundTheWorkAreLeftOut)
 TEST(MeasuredLog, ALibrarysKernelsStandAloneAndANoteSaysWhy)
 {
     const warpline::Run run = runOfLog(recordedLog("blas"));
-    EXPECT_THAT(kindsIn(run.trace), ElementsAre(OpKind::Upload, OpKind::Kernel, OpKind::Kernel, OpKind::Download));
+    EXPECT_THAT(kindsIn(run.trace),
+                ElementsAre(OpKind::Upload, OpKind::Kernel, OpKind::Kernel, OpKind::Download));
     EXPECT_FALSE(run.hasProgram());
     EXPECT_EQ(run.execution->ending, Ending::Exited);
     EXPECT_EQ(run.execution->output, "real");
@@ -74,6 +76,7 @@ TEST(MeasuredLog, ALibrarysKernelsStandAloneAndANoteSaysWhy)
 TEST(MeasuredLog, NotesSayWhatIsMissing)
 {
     EXPECT_THAT(runOfLog(recordedLog("crash")), Not(hasNote("bars may be missing")));
+    EXPECT_THAT(runOfLog(recordedLog("pipeline")), hasNote("first time held the host for 229 µs"));
     EXPECT_THAT(runOfLog(recordedLog("vanish")), hasNote("bars may be missing"));
     EXPECT_THAT(runOfLog(recordedLog("copies")), hasNote("failed was cudaLaunchKernel, with error 1."));
     EXPECT_THAT(runOfLog(recordedLog("copies")), hasNote("Host functions have no bars"));

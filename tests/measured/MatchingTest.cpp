@@ -72,6 +72,7 @@ void expectDifferencesAreNamed(const recorder::Recording& recording)
         EXPECT_TRUE(run.execution->kernels.empty());
         EXPECT_GE(run.trace.operations.size(), 6U);
     }
+    EXPECT_THAT(joinedRun(recording, recordedLog("vanish")), hasNote("the run on the GPU is incomplete"));
 }
 
 // One test, so that the program is compiled once.

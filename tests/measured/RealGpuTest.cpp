@@ -64,7 +64,7 @@ TEST_F(MeasuredOnGpu, TheTimeLimitNamesTheKernelThatStillRuns)
 {
     for (const char* scenario : {"endless", "endless-free"}) {
         Request request = requestFor("scenarios.cu", {scenario});
-        request.source->timeLimit = 4 * second;
+        request.source->timeLimit = 6 * second;
         const RunPtr run = measure(request);
         EXPECT_EQ(run->execution->ending, Ending::TimeLimit) << scenario;
         EXPECT_THAT(*run, hasNote("the kernel spin")) << scenario;

@@ -59,6 +59,7 @@ struct ActivityLog {
     /// CUPTI's name for the error that kept it from recording.
     std::string error;
 
+    bool isComplete() const { return processes > 0 && completeProcesses >= processes && !isFull; }
     std::span<const LoggedOperation> operationsOf(const LoggedCall& call) const;
 };
 

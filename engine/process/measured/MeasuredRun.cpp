@@ -6,6 +6,7 @@
 #include "engine/run/Validity.h"
 
 #include <algorithm>
+#include <set>
 
 namespace warpline::measured {
 namespace {
@@ -36,13 +37,15 @@ std::string causeOfEnding(const Execution& onCpu)
 }
 
 /// Returns an empty text where the CPU's run can stand beside the real one.
-std::string whyBarsStandAlone(const Execution& real, const Execution& onCpu, const Match& match)
+std::string whyBarsStandAlone(const RealRun& real, const Execution& onCpu, const Match& match)
 {
-    const bool crashedInBoth = real.ending == Ending::Crashed && onCpu.ending == Ending::Crashed;
+    const bool crashedInBoth = real.execution.ending == Ending::Crashed && onCpu.ending == Ending::Crashed;
     if (onCpu.ending != Ending::Exited && !crashedInBoth)
         return "the CPU could not follow the program. " + causeOfEnding(onCpu);
     if (match.difference.empty())
         return {};
+    if (!real.log.isComplete())
+        return "the record of the run on the GPU is incomplete.";
     if (onCpu.isSampled)
         return "the program did other work on the CPU, where only a sample of its blocks ran. " +
                match.difference;
@@ -57,11 +60,36 @@ void noteHostTime(Nanoseconds hostTime, Run& run)
         "The start of CUDA is left out, and so is the host's own computing before the first "
         "operation and after the last.");
     const Nanoseconds span = summarize(run.trace).span;
-    if (hostTime > span / 10 && hostTime < span) {
+    // Less than this may be the runtime's own work between two calls.
+    constexpr Nanoseconds minNotedTime = 500 * microsecond;
+    if (hostTime > std::max(span / 10, minNotedTime) && hostTime < span) {
         run.notes.push_back(
             fmt::format("In between, the GPU waited {} for the host's own computing. Without that, "
                         "the span would be {}.",
                         formatDuration(hostTime), formatDuration(span - hostTime)));
+    }
+}
+
+void noteKernelLoading(Run& run)
+{
+    // A launch that loads nothing is far shorter than this.
+    constexpr Nanoseconds minLoadingTime = 50 * microsecond;
+    const Trace& trace = run.trace;
+    std::set<NameId> loaded;
+    Nanoseconds loading = 0;
+    for (const Operation& each : trace.operations) {
+        // Loading before the first operation delays nothing in the picture.
+        const bool isFirstLaunch = isSet(each.shape) && loaded.insert(trace.shapes[each.shape].kernel).second;
+        if (!isFirstLaunch || !isSet(each.hostCall) || each.hostCall == trace.operations[OpId{}].hostCall)
+            continue;
+        if (const Nanoseconds length = trace.hostCalls[each.hostCall].duration(); length >= minLoadingTime)
+            loading += length;
+    }
+    if (loading > summarize(trace).span / 10) {
+        run.notes.push_back(fmt::format(
+            "Launching each kernel for the first time held the host for {}, since CUDA loads it then. "
+            "CUDA_MODULE_LOADING=EAGER, or a launch to warm up, loads it earlier.",
+            formatDuration(loading)));
     }
 }
 
@@ -91,7 +119,7 @@ Run joinRuns(const SourceProgram& source, RealRun real, recorder::Recording onCp
     Execution& execution = real.execution;
 
     const Match match = matchCalls(onCpu.program, real.log);
-    const std::string whyAlone = whyBarsStandAlone(execution, onCpu.execution, match);
+    const std::string whyAlone = whyBarsStandAlone(real, onCpu.execution, match);
     if (!onCpu.execution.files.empty())
         adoptFiles(execution, std::move(onCpu.execution.files));
     // An access outside its buffer often explains why the real run went another way.
@@ -105,6 +133,7 @@ Run joinRuns(const SourceProgram& source, RealRun real, recorder::Recording onCp
         run.program = std::move(onCpu.program);
         execution.kernels = std::move(onCpu.execution.kernels);
         execution.isSampled = onCpu.execution.isSampled;
+        run.notes.insert(run.notes.end(), onCpu.notes.begin(), onCpu.notes.end());
     } else {
         run.trace = traceOf(real.log, device);
         for (OutOfBounds& access : execution.outOfBounds)
@@ -117,6 +146,7 @@ Run joinRuns(const SourceProgram& source, RealRun real, recorder::Recording onCp
     requireValid(run.trace);
     run.repeatTimes = {run.trace.end()};
     noteHostTime(hostTime, run);
+    noteKernelLoading(run);
     noteUndrawnWork(run);
     run.execution = std::make_shared<const Execution>(std::move(execution));
     return run;
