@@ -25,7 +25,7 @@ TEST(MeasuredLog, BarsKeepTheirMeasuredTimesStreamsAndCalls)
     const warpline::Run run = runOfLog(recordedLog("pipeline"));
     const Trace& trace = run.trace;
     EXPECT_EQ(trace.source, Source::Measured);
-    ASSERT_EQ(kindsIn(trace), pipelineKinds);
+    ASSERT_THAT(kindsIn(trace), testing::ElementsAreArray(pipelineKinds));
     EXPECT_EQ(summarize(trace).span, 2'144'319);
 
     const Operation& upload = trace.operations[OpId{1}];

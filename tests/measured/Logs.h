@@ -36,8 +36,8 @@ inline std::vector<OpKind> kindsIn(const Trace& trace)
 }
 
 /// The operations of the scenario "pipeline".
-inline const std::vector pipelineKinds{OpKind::Memset, OpKind::Upload, OpKind::Kernel,  OpKind::Download,
-                                       OpKind::Upload, OpKind::Kernel, OpKind::Download};
+constexpr std::array pipelineKinds{OpKind::Memset, OpKind::Upload, OpKind::Kernel,  OpKind::Download,
+                                   OpKind::Upload, OpKind::Kernel, OpKind::Download};
 
 inline auto hasNote(const std::string& words)
 {

@@ -37,7 +37,7 @@ void expectPipelineMatches(const recorder::Recording& recording)
     const auto run = std::make_shared<const Run>(joinedRun(recording, recordedLog("pipeline")));
     ASSERT_TRUE(run->hasProgram()) << joined(run->notes, " ");
     const Trace& trace = run->trace;
-    ASSERT_EQ(kindsIn(trace), pipelineKinds);
+    ASSERT_THAT(kindsIn(trace), testing::ElementsAreArray(pipelineKinds));
     EXPECT_EQ(summarize(trace).span, 2'144'319);
     const Operation& kernel = trace.operations[OpId{2}];
     EXPECT_EQ(kernel.duration(), 1185);

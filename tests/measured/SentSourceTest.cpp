@@ -134,7 +134,7 @@ TEST(SentSource, AWorkerBuildsAndRunsTheProgram)
     EXPECT_EQ(run->execution->exitStatus, 5);
     EXPECT_EQ(run->whereItRan(), "Pretend GPU at lab");
     EXPECT_EQ(*run->sourceProgram(), project.request().source);
-    EXPECT_EQ(kindsIn(run->trace), pipelineKinds);
+    EXPECT_THAT(kindsIn(run->trace), testing::ElementsAreArray(pipelineKinds));
     EXPECT_THAT(*run, hasNote("and missing on the CPU"));
 
     project.write("my headers/far.h", "\nnot code\n");

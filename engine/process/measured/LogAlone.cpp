@@ -30,7 +30,7 @@ std::string describeMissingBars(const ActivityLog& log)
             untimed.push_back(&operation);
     }
     if (log.completeProcesses < log.processes) {
-        const std::string cause =
+        std::string cause =
             "The program ended before CUPTI could time its last operations, so bars may be missing.";
         if (untimed.empty())
             return cause;

@@ -26,7 +26,7 @@ std::vector<fs::path> libraryFolders(const Nvcc& nvcc)
 /// The file name of a library such as "cublas". A wheel has it only with its version.
 std::optional<std::string> findLibrary(const Nvcc& nvcc, std::string_view name)
 {
-    const std::string plain = fmt::format("lib{}.so", name);
+    std::string plain = fmt::format("lib{}.so", name);
     // A distribution's own packages put the libraries among the system's.
     std::vector<fs::path> folders = libraryFolders(nvcc);
     folders.insert(folders.end(), {nvcc.toolkit() / "lib64/stubs", "/usr/lib/x86_64-linux-gnu",
