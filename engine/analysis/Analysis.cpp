@@ -10,6 +10,15 @@ const Run* sourceOf(const Run& run)
     return run.sourceProgram() != nullptr ? &run : nullptr;
 }
 
+/// The host's time before the first operation is no part of the span.
+void leaveOutSetUp(CriticalPath& path, Nanoseconds spanStart)
+{
+    Nanoseconds& hostTime = path.byCause[indexOf(CauseKind::Host)];
+    const Nanoseconds setUp = std::min(hostTime, spanStart);
+    hostTime -= setUp;
+    path.length -= setUp;
+}
+
 Analysis analyzeInOrder(const Trace& trace, const Run* source, Prerequisites prerequisites,
                         const std::stop_token& stop)
 {
@@ -24,6 +33,8 @@ Analysis analyzeInOrder(const Trace& trace, const Run* source, Prerequisites pre
     if (!prerequisites.issueOrder.empty()) {
         throwIfStopped(stop);
         analysis.criticalPath = criticalPathOf(trace, analysis.waits, prerequisites);
+        if (source != nullptr)
+            leaveOutSetUp(analysis.criticalPath, analysis.summary.spanStart);
         addFindings(trace, source, prerequisites, analysis, stop);
     }
     analysis.hostWaits = std::move(prerequisites.hostWaits);

@@ -63,14 +63,18 @@ void addLines(const Evidence& evidence, Finding& finding)
     constexpr std::size_t maxNamed = 4;
     if (finding.locations.empty())
         finding.locations = evidence.locationsOf(finding.operations);
+    if (finding.locations.empty())
+        return;
+    const Run& run = *evidence.source;
+    const bool areNumbersEnough =
+        finding.locations.size() > 1 && run.execution != nullptr && run.execution->files.size() == 1;
     std::vector<std::string> names;
     for (const SourceLocation& location :
          std::span(finding.locations).first(std::min(finding.locations.size(), maxNamed)))
-        names.push_back(describeLocation(*evidence.source, location));
+        names.push_back(areNumbersEnough ? std::to_string(location.line) : describeLocation(run, location));
     if (finding.locations.size() > maxNamed)
         names.emplace_back("others");
-    if (!names.empty())
-        finding.text += fmt::format(" See {}.", listed(names, "and"));
+    finding.text += fmt::format(" See {}{}.", areNumbersEnough ? "lines " : "", listed(names, "and"));
 }
 
 } // namespace

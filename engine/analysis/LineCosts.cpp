@@ -115,9 +115,9 @@ bool slowsKernel(Waste waste, KernelLimit limit)
 {
     using enum KernelLimit;
     if (waste == Waste::Uncoalesced)
-        return limit == DeviceMemory || limit == Cache;
+        return limit == DeviceMemory || limit == Cache || limit == Latency;
     if (waste == Waste::BankConflicts)
-        return limit == SharedMemory;
+        return limit == SharedMemory || limit == Latency;
     return limit == Instructions || limit == DoublePrecision || limit == SpecialFunctions;
 }
 

@@ -11,8 +11,9 @@ namespace {
 
 /// No more findings of one kind are given, and no more lines named in one.
 constexpr std::size_t maxOfOneKind = 3;
-/// A kernel must take this share of the span of the GPU's work, and its lines together waste this share.
+/// A kernel must take this share of all kernels' time for a note, and of the span for a warning.
 constexpr double minKernelShare = 0.05;
+/// Its lines together must waste this share.
 constexpr double minKernelWaste = 0.2;
 
 std::string shownKernelName(std::string_view name)
@@ -134,7 +135,8 @@ std::optional<Finding> wasteFinding(const Run& run, const KernelCounts& kernel, 
         return std::nullopt;
 
     const WasteWords& words = wasteWords.at(indexOf(waste));
-    Finding finding{.id = std::string(nameOf(waste)), .title = words.title};
+    Finding finding{
+        .id = std::string(nameOf(waste)), .isWarning = kernelShare >= minKernelShare, .title = words.title};
     std::vector<std::string> parts;
     for (const CostlyLine& each : std::span(lines).first(std::min(lines.size(), maxOfOneKind))) {
         const SourceLocation location = each.line->location;
@@ -146,11 +148,11 @@ std::optional<Finding> wasteFinding(const Run& run, const KernelCounts& kernel, 
     }
     if (lines.size() > maxOfOneKind)
         parts.push_back("and likewise at " + counted(std::ssize(lines) - std::ssize(parts), "more line"));
-    finding.text =
-        fmt::format("{} wastes {} of its {}: {}. It runs for {} of the span of the GPU's work, and by the "
-                    "estimate it is bound by {}. {}",
-                    shownKernelName(kernel.name), formatPercent(wasted), words.unit, joined(parts, "; "),
-                    formatPercent(kernelShare), describe(kernel.limit), words.advice);
+    finding.text = fmt::format(
+        "{} wastes {} of its {}: {}. It runs for {}{} of the span of the GPU's work, and by the "
+        "estimate it is bound by {}. {}",
+        shownKernelName(kernel.name), formatPercent(wasted), words.unit, joined(parts, "; "),
+        finding.isWarning ? "" : "only ", formatPercent(kernelShare), describe(kernel.limit), words.advice);
     return finding;
 }
 
@@ -201,7 +203,7 @@ std::vector<Finding> lineFindings(const Run& run, const Analysis& analysis)
     std::vector<std::pair<const Total*, const KernelCounts*>> kernels;
     for (const KernelCounts& kernel : run.execution->kernels) {
         const Total* total = totalOf(analysis.totals, kernel);
-        if (total != nullptr && ratio(total->time, analysis.summary.span) >= minKernelShare)
+        if (total != nullptr && ratio(total->time, analysis.summary.kernelTime) >= minKernelShare)
             kernels.emplace_back(total, &kernel);
     }
     std::ranges::stable_sort(kernels, std::greater<>(), [](const auto& each) { return each.first->time; });

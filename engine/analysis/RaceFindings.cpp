@@ -75,8 +75,12 @@ std::string describeCall(const Run& run, CallId id)
     if (program::holdsOneOf<program::HostWork, program::HostRead>(call.action))
         return "the host" + line;
     std::string name(program.functionOf(call));
-    if (roleOf(call) == CallRole::Work)
-        name = kindAndLabel(opKindOf(program, call), label);
+    if (roleOf(call) == CallRole::Work) {
+        const OpKind kind = opKindOf(program, call);
+        // A recorded copy's label is its buffer's name, which the finding gives anyway.
+        const bool needsLabel = !program.options.isRecorded || kind == OpKind::Kernel;
+        name = needsLabel ? kindAndLabel(kind, label) : fmt::format("the {}", nameOf(kind));
+    }
     if (!isQueued(roleOf(call)))
         return name + line;
     if (const CallId launch = issuingCall(program, id); launch != id)
@@ -127,6 +131,11 @@ std::string missingWait(const Run& run, const Race& race)
     const Program& program = run.program;
     const CallId first = issuingCall(program, race.first);
     const CallId later = issuingCall(program, race.second);
+    if (first == later && program.options.isRecorded)
+        return fmt::format(
+            "The graph lacks an edge. To mend it, in its capture, call cudaEventRecord after the first{}, "
+            "and cudaStreamWaitEvent for that event in the other stream before the second{}.",
+            lineNote(run, race.first), lineNote(run, race.second));
     if (first == later)
         return "The graph lacks an edge: in its capture, record an event after the first, and make the "
                "second's stream wait for it.";

@@ -130,6 +130,7 @@ void analyzeOwnProgram(Result& result, const DeviceProfile& model, const std::st
     if (run.execution != nullptr)
         std::ranges::move(lineFindings(run, result.analysis), std::back_inserter(findings));
     std::ranges::move(result.analysis.findings, std::back_inserter(findings));
+    std::ranges::stable_sort(findings, std::greater<>(), &Finding::isWarning);
     result.analysis.findings = std::move(findings);
 }
 

@@ -162,9 +162,12 @@ HeadlineFigure occupancy(const Result& result)
         caption += fmt::format(
             ", {} {}", formatPercent(result.blocks->achievedOccupancy(result.run->device.architecture())),
             result.run->trace.source == Source::Measured ? "achieved" : "simulated");
+    // A person's own kernel may be named by any word.
+    const std::string kernel = (result.run->sourceProgram() != nullptr ? "kernel " : "") +
+                               shortKernelName(analysis.occupancy->kernel);
     return {"Occupancy", formatPercent(computed.share()), caption,
             fmt::format("Warp slots that {} can fill on one SM: {}. It does not say how busy the GPU is.",
-                        shortKernelName(analysis.occupancy->kernel), describe(computed))};
+                        kernel, describe(computed))};
 }
 
 std::string describeOrigin(const Run& run, FileName fileName)

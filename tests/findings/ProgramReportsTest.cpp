@@ -96,6 +96,10 @@ TEST_F(ProgramReports, WasteIsAFindingOnlyWhereItCostsTime)
     kernel.limit = KernelLimit::DeviceMemory;
     add(program::Copy{{buffer(MemoryKind::Device, 4 * gib), 0, 4 * gib},
                       {buffer(MemoryKind::Pinned, 4 * gib), 0, 4 * gib}});
+    EXPECT_FALSE(finding("uncoalesced").value().isWarning);
+    program.kernels.add({.name = "other", .key = "", .parameters = {}, .registers = 16});
+    add(program::Launch{
+        .kernel = KernelId{1}, .grid = 1, .block = 32, .arguments = {}, .statedTime = second});
     EXPECT_FALSE(finding("uncoalesced"));
 }
 
