@@ -57,7 +57,9 @@ Finding serialWork(const Evidence& evidence, const char* title, const std::strin
     }
     finding.isWarning =
         !evidence.isWholeProgram() || hasSmallKernels(evidence.analysis) || share >= noticeableShare / 2;
-    if (finding.isWarning)
+    if (finding.isWarning && evidence.source != nullptr && !hasCopiesToHide(evidence))
+        finding.advice = "Give kernels that do not depend on one another streams of their own.";
+    else if (finding.isWarning)
         finding.advice = "Cut the work into chunks, and give each chunk's cudaMemcpyAsync and kernel one of "
                          "a few created streams.";
     else
