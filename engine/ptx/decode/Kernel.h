@@ -100,6 +100,20 @@ enum class Action : std::uint8_t {
     Fence,
 };
 
+/// The commonest Steps have code of their own, for speed. None of those has a guard.
+enum class Path : std::uint8_t {
+    General,
+    /// It has at most four operands.
+    Compute,
+    LoadSharedWord,
+    StoreSharedWord,
+    LoadGlobalWord,
+    StoreGlobalWord,
+};
+
+/// The operations from which nvcc makes a 64-bit address: add.s64, mul.wide.s32 and mul.wide.u32.
+enum class AddressArithmetic : std::uint8_t { None, Add, SignedProduct, UnsignedProduct };
+
 /// What the executor does for an instruction. Some instructions need none, and some need several.
 struct Step {
     Action action = Action::Compute;
@@ -107,8 +121,8 @@ struct Step {
     std::uint8_t count = 0;
     bool isGuarded = false;
     bool isGuardNegated = false;
-    /// It is an unguarded Compute of at most four operands.
-    bool isPlain = false;
+    Path path = Path::General;
+    AddressArithmetic arithmetic = AddressArithmetic::None;
     /// Its results are all in Scratch, so that inactive lanes have nothing to keep.
     bool writesOnlyScratch = false;
     int site = -1;
@@ -118,6 +132,7 @@ struct Step {
     Operand guard;
 
     void add(Operand operand);
+    bool computes() const { return action == Action::Compute || action == Action::Copy; }
 };
 
 /// An instruction that reaches memory.
@@ -139,9 +154,13 @@ struct Site {
     bool needsLoop = false;
     /// Its lanes lie as those of this site do. It is an earlier site of its Segment, or else itself.
     int shapeSite = 0;
-    /// It is added to the address register.
+    /// A lane's address is its Step's address operand plus `offset` and any `base`, which is the same in all
+    /// threads. An operand that is a Word is first extended and multiplied by `scale`.
     std::int64_t offset = 0;
-    /// It numbers a register as Instruction does, and is -1 for the address of a variable.
+    std::optional<Operand> base = {};
+    std::uint32_t scale = 1;
+    bool isIndexSigned = true;
+    /// It is the register as written, numbered as in Instruction, and is -1 for the address of a variable.
     int addressRegister = -1;
     int instruction = 0;
     AtomicFunction globalAtomic = nullptr;
@@ -238,6 +257,8 @@ struct Kernel {
     RegisterFile constants;
     /// Each with its offset in the Launch bank.
     std::map<Uniform, std::uint32_t> uniforms;
+    /// They compute the rest of that bank, once for each launch.
+    std::vector<Step> launchSteps;
     std::uint32_t uniformBytes = 0;
     std::uint32_t scratchBytes = 0;
     Bytes staticShared = 0;

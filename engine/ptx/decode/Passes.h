@@ -35,7 +35,10 @@ void forEachRegister(AnyStep& step, Visit visit)
 void rankSegments(Kernel& kernel, const Function& function);
 /// Keeps `waitsForClock` only where the branch depends on the time.
 void findClockWaits(Kernel& kernel, const Function& function, std::uint32_t registers);
-/// Gives each Virtual register its place, and drops the copies of values that never change.
+/// Takes out the Steps whose result is the same throughout a launch or is unused, and folds the arithmetic of
+/// addresses into their Sites. The Instructions, and so the counts, stay as they were written.
+void simplifySteps(Kernel& kernel, const Function& function, std::uint32_t registers);
+/// Gives each Virtual register its place.
 void placeRegisters(Kernel& kernel, Function& function, std::uint32_t registers);
 
 } // namespace warpline::ptx

@@ -6,8 +6,6 @@ namespace warpline::ptx {
 namespace {
 
 struct RegisterUse {
-    int writes = 0;
-    bool isRead = false;
     /// The Segment that names it first.
     const Segment* segment = nullptr;
     /// Its value has to last beyond one run of that Segment.
@@ -15,6 +13,25 @@ struct RegisterUse {
     const Step* lastStep = nullptr;
     std::optional<Operand> place;
 };
+
+Path pathOf(const Kernel& kernel, const Step& step)
+{
+    if (step.isGuarded)
+        return Path::General;
+    if (step.computes())
+        return step.count <= 4 ? Path::Compute : Path::General;
+    if (step.action != Action::Load && step.action != Action::Store)
+        return Path::General;
+    const Site& site = kernel.sites[step.site];
+    const bool loads = step.action == Action::Load;
+    if (site.width != 4 || site.elementBytes != 4 || site.isOrdered)
+        return Path::General;
+    if (site.space == Space::Shared)
+        return loads ? Path::LoadSharedWord : Path::StoreSharedWord;
+    if (site.space == Space::Global)
+        return loads ? Path::LoadGlobalWord : Path::StoreGlobalWord;
+    return Path::General;
+}
 
 class RegisterPlacer {
 public:
@@ -26,11 +43,12 @@ public:
     void run()
     {
         m_function.frameBytes = bytesOf(Storage::Wide);
-        forEachStep([&](const Segment&, const Step& step) { countAccesses(step); });
-        dropCopiesOfInvariants();
-        forEachStep([&](const Segment& segment, const Step& step) { noteLifetimes(segment, step); });
+        for (const Segment& segment : m_segments) {
+            for (const Step& step : stepsOf(m_kernel, segment))
+                noteLifetimes(segment, step);
+            noteLifetimes(segment, segment.last);
+        }
         for (Segment& segment : m_segments) {
-            describeSites(segment);
             m_scratchBytes = 0;
             m_freeScratch = {};
             for (Step& step : stepsOf(m_kernel, segment))
@@ -40,54 +58,6 @@ public:
     }
 
 private:
-    template <class Visit>
-    void forEachStep(Visit visit)
-    {
-        for (const Segment& segment : m_segments) {
-            for (const Step& step : stepsOf(m_kernel, segment))
-                visit(segment, step);
-            visit(segment, segment.last);
-        }
-    }
-
-    void countAccesses(const Step& step)
-    {
-        forEachRegister(step, [&](const Operand& operand, bool isWritten) {
-            if (isWritten)
-                ++m_uses[operand.offset].writes;
-            else
-                m_uses[operand.offset].isRead = true;
-        });
-    }
-
-    /// A register that only ever gets a literal, a parameter or a special register can be that operand
-    /// itself.
-    bool becomesAlias(const Step& step)
-    {
-        if (step.action != Action::Copy || m_uses[step.operands[0].offset].writes != 1)
-            return false;
-        std::optional<Operand> source = step.operands[1];
-        if (source->bank == Bank::Virtual)
-            source = m_uses[source->offset].place;
-        m_uses[step.operands[0].offset].place = source;
-        return source.has_value();
-    }
-
-    void dropCopiesOfInvariants()
-    {
-        int kept = m_segments.front().firstStep;
-        for (Segment& segment : m_segments) {
-            const std::span<Step> steps = stepsOf(m_kernel, segment);
-            segment.firstStep = kept;
-            for (const Step& step : steps) {
-                if (!becomesAlias(step))
-                    m_kernel.steps[kept++] = step;
-            }
-            segment.endStep = kept;
-        }
-        m_kernel.steps.resize(kept);
-    }
-
     void noteLifetimes(const Segment& segment, const Step& step)
     {
         // Other lanes and warps run while these wait.
@@ -101,32 +71,6 @@ private:
             use.needsFrame = use.needsFrame || use.segment != &segment || mayWait;
             use.lastStep = &step;
         });
-    }
-
-    /// Finds the atomics whose result is used, and the accesses that differ only in their offset.
-    void describeSites(const Segment& segment)
-    {
-        std::map<int, int> latestSites;
-        for (const Step& step : stepsOf(m_kernel, segment)) {
-            if (step.action == Action::Atomic)
-                m_kernel.sites[step.site].polls = m_uses[step.operands[0].offset].isRead;
-            if (step.site >= 0 && !step.isGuarded && step.action != Action::PartialLoad)
-                shareShape(step.site, latestSites);
-            for (const Operand& result : std::span(step.operands).first(step.results))
-                latestSites.erase(static_cast<int>(result.offset));
-        }
-    }
-
-    void shareShape(int index, std::map<int, int>& latestSites)
-    {
-        Site& site = m_kernel.sites[index];
-        if (site.addressRegister < 0 || (site.space != Space::Shared && site.space != Space::Global))
-            return;
-        int& latest = latestSites.emplace(site.addressRegister, index).first->second;
-        if (m_kernel.sites[latest].width == site.width && m_kernel.sites[latest].space == site.space)
-            site.shapeSite = latest;
-        else
-            latest = index;
     }
 
     Operand allocate(Storage storage, bool needsFrame)
@@ -161,8 +105,7 @@ private:
         for (const Operand& operand : released)
             m_freeScratch[static_cast<std::size_t>(operand.storage)].push_back(operand);
 
-        const bool computes = step.action == Action::Compute || step.action == Action::Copy;
-        step.isPlain = computes && !step.isGuarded && step.count <= 4;
+        step.path = pathOf(m_kernel, step);
         step.writesOnlyScratch =
             std::ranges::all_of(std::span(step.operands).first(step.results),
                                 [](const Operand& result) { return result.bank == Bank::Scratch; });

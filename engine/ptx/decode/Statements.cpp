@@ -7,6 +7,17 @@ namespace {
 
 using syntax::Term;
 
+AddressArithmetic addressArithmeticOf(std::string_view opcode)
+{
+    if (opcode == "add.s64" || opcode == "add.u64")
+        return AddressArithmetic::Add;
+    if (opcode == "mul.wide.s32")
+        return AddressArithmetic::SignedProduct;
+    if (opcode == "mul.wide.u32")
+        return AddressArithmetic::UnsignedProduct;
+    return AddressArithmetic::None;
+}
+
 void decodeOperation(FunctionBuilder& builder)
 {
     const std::vector<Term>& terms = builder.statement().terms;
@@ -24,7 +35,9 @@ void decodeOperation(FunctionBuilder& builder)
         refuseInstruction(builder);
     builder.instruction().kind = operation->kind;
 
-    Step step{.function = operation->function, .definition = operation->definition};
+    Step step{.arithmetic = addressArithmeticOf(builder.statement().opcode),
+              .function = operation->function,
+              .definition = operation->definition};
     for (std::size_t i = 0; i < results.size(); ++i)
         step.add(builder.result(results[i], operation->results[i]));
     if (operation->writesCarry)

@@ -146,6 +146,7 @@ std::unique_ptr<Block> startBlock(Core& core, std::int64_t index)
 bool runBlock(Core& core, Block& block)
 {
     core.block = &block;
+    core.shared = block.shared;
     core.setBank(Bank::Block, block.specialRegisters);
     while (block.liveWarps != 0) {
         if (block.liveWarps == block.waitingWarps)

@@ -2,7 +2,6 @@
 
 #include "engine/ptx/execute/BlockRunner.h"
 
-#include <cfenv>
 #include <thread>
 
 namespace warpline::ptx {
@@ -162,6 +161,14 @@ void prepareCore(Core& core, RunningLaunch& running)
     core.setBank(Bank::Launch, running.uniforms);
     // No Step has a result in this bank.
     core.setBank(Bank::Constant, const_cast<RegisterFile&>(kernel.constants));
+    for (int index = 0; index < std::ssize(kernel.sites); ++index) {
+        const Site& site = kernel.sites[index];
+        SiteState& state = core.sites[index];
+        state.shape = &core.shapes[site.shapeSite];
+        state.counts = &core.tally.sites[index];
+        state.ownsShape = site.shapeSite == index;
+        state.offset = site.offset + (site.base ? core.valueOf(*site.base, 0) : 0);
+    }
 }
 
 void runUntilStopped(Core& core)
@@ -218,10 +225,6 @@ void stopLaunch(Fault::Kind kind, std::string message, SourceLocation location)
 
 void runBlocks(Core& core, RunningLaunch& running) noexcept
 {
-    // The person's program may have changed the rounding mode, or turned denormals off.
-    std::fenv_t callersMode;
-    std::fegetenv(&callersMode);
-    std::fesetenv(FE_DFL_ENV);
     core.failure = nullptr;
     try {
         prepareCore(core, running);
@@ -230,7 +233,6 @@ void runBlocks(Core& core, RunningLaunch& running) noexcept
         running.isStopped = true;
         core.failure = std::current_exception();
     }
-    std::fesetenv(&callersMode);
 }
 
 } // namespace warpline::ptx

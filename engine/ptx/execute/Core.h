@@ -36,6 +36,14 @@ struct RunningLaunch {
 
 /// What one core remembers of a Site during a launch.
 struct SiteState {
+    /// Unless it owns this, an earlier Site has just brought it up to date.
+    Shape* shape = nullptr;
+    bool ownsShape = true;
+    /// The version of the shape when it last served all 32 lanes in one piece.
+    std::uint64_t servedVersion = 0;
+    SiteCounts* counts = nullptr;
+    /// The Site's offset and base together.
+    std::uint64_t offset = 0;
     /// The region of its last request to global memory.
     Region region;
     TouchMap* touches = nullptr;
@@ -50,6 +58,23 @@ struct SiteState {
         if (touches != nullptr && unmarked.end > unmarked.begin)
             touches->mark(unmarked);
         unmarked = {};
+    }
+
+    /// The runs begin at `start` in the region.
+    void noteTouches(std::span<const Shape::Run> runs, std::uint64_t start)
+    {
+        if (touches == nullptr)
+            return;
+        if (runs.size() > 1) {
+            for (const Shape::Run& run : runs)
+                touches->mark({start + run.begin, start + run.end});
+            return;
+        }
+        if (start < unmarked.begin || start > unmarked.end) {
+            markTouches();
+            unmarked.begin = start;
+        }
+        unmarked.end = std::max(unmarked.end, start + runs[0].end);
     }
 };
 
@@ -67,6 +92,7 @@ struct Core {
     Warp* warp = nullptr;
     Activation* activation = nullptr;
     std::array<std::byte*, bankKinds> banks{};
+    std::span<std::byte> shared;
 
     /// Both are by Site.
     std::vector<Shape> shapes;

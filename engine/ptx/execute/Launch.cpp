@@ -3,6 +3,7 @@
 #include "engine/ptx/execute/HelperThreads.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <cstring>
 
 namespace warpline::ptx {
@@ -11,6 +12,22 @@ namespace {
 constexpr std::int64_t maxBlockThreads = 1024;
 /// No GPU has as much. The caller holds a launch to the device's own limit.
 constexpr Bytes maxSharedBytes = mib;
+
+/// The person's program may have changed the rounding mode, or turned subnormal numbers off.
+class DefaultFloatMode {
+public:
+    DefaultFloatMode()
+    {
+        std::fegetenv(&m_before);
+        std::fesetenv(FE_DFL_ENV);
+    }
+    DefaultFloatMode(const DefaultFloatMode&) = delete;
+    DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+    ~DefaultFloatMode() { std::fesetenv(&m_before); }
+
+private:
+    std::fenv_t m_before{};
+};
 
 std::int64_t sideOf(const Dim3& sides, Bytes axis)
 {
@@ -45,6 +62,21 @@ std::uint64_t uniformValue(const Launch& launch, const Kernel& kernel, const Uni
     case Uniform::Kind::TotalShared: return sharedBytesOf(launch, kernel);
     }
     return 0;
+}
+
+void fillLaunchBank(RegisterFile& bank, const Launch& launch, const Kernel& kernel)
+{
+    bank.growTo(kernel.uniformBytes);
+    for (const auto& [uniform, offset] : kernel.uniforms)
+        bank.fill(offset, uniform.storage, uniformValue(launch, kernel, uniform));
+    auto* constants = const_cast<std::byte*>(kernel.constants.data());
+    for (const Step& step : kernel.launchSteps) {
+        std::array<void*, maxOperands> operands{};
+        for (int i = 0; i < step.count; ++i)
+            operands[i] =
+                (step.operands[i].bank == Bank::Launch ? bank.data() : constants) + step.operands[i].offset;
+        step.function(operands.data(), allLanes, step.definition);
+    }
 }
 
 RegisterFile threadRegistersOf(const Dim3& block, std::uint32_t warp)
@@ -94,11 +126,12 @@ public:
         const Kernel& kernel = launch.module->code().kernelOf(*launch.entry);
         requireRunnable(launch, kernel);
         const std::scoped_lock lock(m_mutex);
+        const DefaultFloatMode floatMode;
         const int cores = launch.cores > 0 ? launch.cores : m_hostCores;
         while (std::ssize(m_cores) < cores)
             m_cores.push_back(std::make_unique<Core>());
-        for (const auto& [uniform, offset] : kernel.uniforms)
-            m_uniforms.fill(offset, uniform.storage, uniformValue(launch, kernel, uniform));
+
+        fillLaunchBank(m_uniforms, launch, kernel);
 
         const SteadyTime start = std::chrono::steady_clock::now();
         RunningLaunch running{launch,
@@ -110,7 +143,10 @@ public:
                               GlobalMemory(launch, kernel),
                               Dispatcher(launch, cores, kernel.mayWaitForBlocks, start)};
         running.callHelpers = [&] {
-            m_helpers.offer(cores - 1, [&](int number) { runBlocks(*m_cores[number], running); });
+            m_helpers.offer(cores - 1, [&](int number) {
+                const DefaultFloatMode helpersMode;
+                runBlocks(*m_cores[number], running);
+            });
         };
         m_cores[0]->callsHelpers = cores > 1;
         runBlocks(*m_cores[0], running);

@@ -18,13 +18,26 @@ struct Request {
     std::byte* dataOf(int lane) const { return data + shape->offsets()[lane] + lane * laneStride; }
 };
 
-/// Runs and counts a Load, a Store or an Atomic. What lies outside its memory is recorded, and left out.
-void accessMemory(Core& core, const Step& step, LaneMask lanes);
+/// Brings the Site's shape up to date with the addresses of a Load, a Store or an Atomic.
+inline void followShape(const Core& core, const Step& step, const SiteState& state, LaneMask lanes)
+{
+    if (!state.ownsShape)
+        return;
+    const Site& site = core.kernel->sites[step.site];
+    const Operand& address = step.operands[step.results];
+    if (address.storage == Storage::Wide)
+        state.shape->follow(static_cast<const std::uint64_t*>(core.at(address)), lanes, site.width);
+    else
+        state.shape->follow(static_cast<const std::uint32_t*>(core.at(address)), lanes, site);
+}
+
+/// Then runs and counts it. What lies outside its memory is recorded, and left out.
+[[gnu::noinline]] void serveShape(Core& core, const Step& step, LaneMask lanes);
 void loadPartially(Core& core, const Step& step, LaneMask lanes);
 /// What a lane can reach from a generic address up to the end of its piece of memory. It may be empty.
 std::span<std::byte> memoryFrom(const Core& core, int lane, std::uint64_t address);
 
-/// The rest serves accessMemory.
+/// The rest serves those.
 ///
 /// Returns false, having done nothing, unless all the lanes are aligned and within one piece of memory.
 bool serveRequest(Core& core, const Step& step, Shape& shape, std::uint64_t lowest);
@@ -37,7 +50,25 @@ bool serveRequest(Core& core, const Step& step, Shape& shape, std::uint64_t lowe
 [[gnu::noinline]] void transfer(Core& core, const Step& step, const Request& request);
 [[gnu::noinline]] void runAtomic(Core& core, const Step& step, const Request& request);
 
-[[gnu::noinline]] void keepSample(Core& core, int site, const Request& request, std::int64_t cost);
-[[gnu::noinline]] void watchReuse(Core& core, const Site& site, const Request& request, std::int64_t sectors);
+[[gnu::noinline]] void keepSample(Core& core, int site, Space space, const Shape& shape, std::uint64_t lowest,
+                                  std::int64_t cost);
+[[gnu::noinline]] void watchReuse(Core& core, int site, Shape& shape, std::uint64_t lowest);
+
+/// The request must lie within the Site's region.
+inline void countGlobalRequest(Core& core, int site, SiteState& state, Shape& shape, std::uint64_t lowest)
+{
+    const Shape::Footprint footprint = shape.footprintAt(lowest);
+    SiteCounts& counts = *state.counts;
+    ++counts.global.requests;
+    counts.global.sectors += footprint.sectors;
+    counts.global.idealSectors +=
+        static_cast<std::int64_t>((shape.distinctBytes() + bytesInSector - 1) / bytesInSector);
+    counts.lines += footprint.lines;
+    state.noteTouches(shape.runs(), lowest - state.region.address);
+    if (footprint.sectors > state.mostSectors)
+        keepSample(core, site, Space::Global, shape, lowest, state.mostSectors = footprint.sectors);
+    if (core.block->reuseKey != 0)
+        watchReuse(core, site, shape, lowest);
+}
 
 } // namespace warpline::ptx

@@ -80,6 +80,15 @@ void recordStray(Core& core, const Site& site, int lane, const Piece& piece, std
         core.kernel->lines[core.kernel->instructions[site.instruction].line]);
 }
 
+std::uint64_t addressOf(const Core& core, const Step& step, int lane)
+{
+    const Operand& operand = step.operands[step.results];
+    std::uint64_t address = core.valueOf(operand, lane);
+    if (operand.storage == Storage::Word)
+        address = Shape::scaled(static_cast<std::uint32_t>(address), core.kernel->sites[step.site]);
+    return address + core.sites[step.site].offset;
+}
+
 void clearResults(const Core& core, const Step& step, LaneMask lanes)
 {
     for (const Operand& result : std::span(step.operands).first(step.results))
@@ -95,7 +104,7 @@ void accessInParts(Core& core, const Step& step, LaneMask lanes)
     PerLane<Piece> pieces{};
     LaneMask left = 0;
     for (const int lane : LanesOf{lanes}) {
-        addresses[lane] = core.valueOf(step.operands[step.results], lane) + site.offset;
+        addresses[lane] = addressOf(core, step, lane);
         pieces[lane] = pieceAt(core, site.space, addresses[lane]);
         const Piece& piece = pieces[lane];
         if (!piece.holds(site.width) || (piece.space == Space::Parameter && site.action != Action::Load)) {
@@ -119,8 +128,8 @@ void accessInParts(Core& core, const Step& step, LaneMask lanes)
             if (pieces[lane].goesWith(pieces[std::countr_zero(left)]))
                 part |= maskOf(lane);
         }
-        shape.assign(addresses.data(), part, site.width);
-        serveRequest(core, step, shape, shape.lowestOf(addresses.data()));
+        shape.follow(addresses.data(), part, site.width);
+        serveRequest(core, step, shape, shape.lowest());
         left &= ~part;
     }
     // To a GPU, the parts are one request.
@@ -137,7 +146,7 @@ void loadPartially(Core& core, const Step& step, LaneMask lanes)
             whole |= maskOf(lane);
             continue;
         }
-        const std::uint64_t address = core.valueOf(step.operands[step.results], lane) + site.offset;
+        const std::uint64_t address = addressOf(core, step, lane);
         const Piece piece = pieceAt(core, Space::Global, address);
         std::array<std::uint32_t, 4> words{};
         if (bytes > 0 && piece.holds(bytes)) {

@@ -6,43 +6,50 @@
 
 namespace warpline::ptx {
 
-template <class Address>
-bool Shape::assignAny(const Address* addresses, LaneMask lanes, std::uint32_t width)
+void Shape::assign(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width)
 {
-    m_firstLane = std::countr_zero(lanes);
-    Address lowest = addresses[m_firstLane];
-    Address highest = lowest;
+    // They are compared as signed numbers, because an index may be negative.
+    auto lowest = static_cast<std::int64_t>(addresses[std::countr_zero(lanes)]);
+    std::int64_t highest = lowest;
     for (const int lane : LanesOf{lanes}) {
-        lowest = std::min(lowest, addresses[lane]);
-        highest = std::max(highest, addresses[lane]);
+        lowest = std::min(lowest, static_cast<std::int64_t>(addresses[lane]));
+        highest = std::max(highest, static_cast<std::int64_t>(addresses[lane]));
     }
+    ++m_version;
+    m_lowest = lowest;
     m_lanes = 0;
-    if (highest - lowest >= static_cast<Address>(gib))
-        return false;
+    if (highest - m_lowest >= gib)
+        return;
     m_lanes = lanes;
     m_width = width;
-    m_span = static_cast<std::uint32_t>(highest - lowest) + width;
+    m_scale = 0;
+    m_span = static_cast<std::uint32_t>(highest - m_lowest) + width;
     std::uint32_t bits = 0;
+    int lowestLane = 0;
     for (const int lane : LanesOf{lanes}) {
-        m_offsets[lane] = static_cast<std::uint32_t>(addresses[lane] - lowest);
-        bits |= m_offsets[lane];
+        const auto offset = static_cast<std::uint32_t>(addresses[lane] - lowest);
+        m_offsets[lane] = offset;
+        bits |= offset;
+        lowestLane = offset == 0 ? lane : lowestLane;
     }
     m_offsetBits = bits;
+    m_lowestLane = lowestLane;
     m_runCount = 0;
     m_bankPhase = unknownPhase;
     if (lanes == allLanes)
         findPatterns();
-    return true;
 }
 
-[[gnu::noinline]] bool Shape::assign(const std::uint32_t* addresses, LaneMask lanes, std::uint32_t width)
+void Shape::assign(const std::uint32_t* indices, LaneMask lanes, const Site& site)
 {
-    return assignAny(addresses, lanes, width);
-}
-
-[[gnu::noinline]] bool Shape::assign(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width)
-{
-    return assignAny(addresses, lanes, width);
+    PerLane<std::uint64_t> addresses;
+    for (int lane = 0; lane < warpLanes; ++lane)
+        addresses[lane] = scaled(indices[lane], site);
+    assign(addresses.data(), lanes, site.width);
+    m_scale = site.scale;
+    const std::uint32_t lowest = indices[m_lowestLane];
+    for (int lane = 0; lane < warpLanes; ++lane)
+        m_indexOffsets[lane] = indices[lane] - lowest;
 }
 
 void Shape::findPatterns()
@@ -80,9 +87,25 @@ void Shape::findRuns()
             m_runs[m_runCount++].begin = offset;
         m_runs[m_runCount - 1].end = offset + m_width;
     }
+    m_footprints = {};
     m_distinctBytes = 0;
     for (const Run& run : runs())
         m_distinctBytes += run.end - run.begin;
+}
+
+void Shape::findFootprint(std::uint64_t phase)
+{
+    const auto countPieces = [&](std::uint64_t size) {
+        std::uint64_t count = 0;
+        std::uint64_t firstUncounted = 0;
+        for (const Run& run : runs()) {
+            const std::uint64_t end = (phase + run.end + size - 1) / size;
+            count += end - std::max((phase + run.begin) / size, firstUncounted);
+            firstUncounted = end;
+        }
+        return static_cast<std::uint8_t>(count);
+    };
+    m_footprints[phase] = {countPieces(bytesInSector), countPieces(bytesInLine)};
 }
 
 int Shape::mostWordsOnOneBank(LaneMask lanes, std::uint32_t phase) const

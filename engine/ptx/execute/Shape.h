@@ -4,11 +4,14 @@
 
 namespace warpline::ptx {
 
+constexpr std::uint64_t bytesInSector = 32;
+constexpr std::uint64_t bytesInLine = 128;
+
 /// How the lanes of one request lie relative to the lowest. An instruction mostly keeps its shape from one
 /// warp or turn of a loop to the next, so whatever follows from the shape is worked out only when it changes.
 class Shape {
 public:
-    static constexpr int groupLanes = 8;
+    static constexpr int groupLanes = 16;
     /// How a group of neighbouring lanes lies, where all the warp's lanes are active.
     enum class Pattern : std::uint8_t { Scattered, Same, Adjacent };
 
@@ -18,39 +21,48 @@ public:
         std::uint32_t end;
     };
 
+    /// The aligned pieces of global memory that a request reaches into.
+    struct Footprint {
+        std::uint8_t sectors = 0;
+        std::uint8_t lines = 0;
+    };
+
     struct BankPasses {
         int passes = 0;
         int ideal = 0;
     };
 
-    bool isFor(LaneMask lanes, std::uint32_t width) const { return m_lanes == lanes && m_width == width; }
-
-    /// The lowest of `addresses`, if they have this shape.
-    template <class Address>
-    Address lowestOf(const Address* addresses) const
+    /// Takes on the shape of these addresses. It has no lanes if they are 1 GiB or more apart.
+    void follow(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width)
     {
-        return addresses[m_firstLane] - m_offsets[m_firstLane];
+        m_lowest = addresses[m_lowestLane];
+        if (m_lanes != lanes || m_width != width || !matches(addresses, m_offsets))
+            assign(addresses, lanes, width);
     }
 
-    template <class Address>
-    bool matches(const Address* addresses) const
+    /// The same, for addresses that are 32-bit indices times the site's scale.
+    void follow(const std::uint32_t* indices, LaneMask lanes, const Site& site)
     {
-        const Address lowest = lowestOf(addresses);
-        Address difference = 0;
-        if (m_lanes == allLanes) {
-            for (int lane = 0; lane < warpLanes; ++lane)
-                difference |= (addresses[lane] - lowest) ^ m_offsets[lane];
-        } else {
-            for (const int lane : LanesOf{m_lanes})
-                difference |= (addresses[lane] - lowest) ^ m_offsets[lane];
-        }
-        return difference == 0;
+        const std::uint32_t index = indices[m_lowestLane];
+        m_lowest = scaled(index, site);
+        // Indices that wrap round are not as far apart as their addresses.
+        const std::uint32_t roomAbove = ~index ^ (site.isIndexSigned ? 1U << 31 : 0);
+        if (m_lanes != lanes || m_width != site.width || m_scale != site.scale || roomAbove < m_span ||
+            !matches(indices, m_indexOffsets))
+            assign(indices, lanes, site);
     }
 
-    /// Returns false, and is then for no request, where the lanes are 1 GiB or more apart.
-    bool assign(const std::uint32_t* addresses, LaneMask lanes, std::uint32_t width);
-    bool assign(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width);
+    static std::uint64_t scaled(std::uint32_t index, const Site& site)
+    {
+        const std::int64_t extended =
+            site.isIndexSigned ? std::int64_t{static_cast<std::int32_t>(index)} : index;
+        return static_cast<std::uint64_t>(extended * site.scale);
+    }
 
+    /// It grows whenever the shape changes.
+    std::uint64_t version() const { return m_version; }
+    /// The lowest of the addresses that it followed last.
+    std::uint64_t lowest() const { return m_lowest; }
     LaneMask lanes() const { return m_lanes; }
     const PerLane<std::uint32_t>& offsets() const { return m_offsets; }
     Pattern patternOf(int group) const { return m_patterns[group]; }
@@ -68,6 +80,15 @@ public:
     /// It is known once runs() has been called.
     std::uint32_t distinctBytes() const { return m_distinctBytes; }
 
+    /// It calls runs().
+    Footprint footprintAt(std::uint64_t lowest)
+    {
+        const Footprint& footprint = m_footprints[lowest % bytesInLine];
+        if (m_runCount == 0 || footprint.sectors == 0)
+            findFootprint(lowest % bytesInLine);
+        return footprint;
+    }
+
     /// By the rules of bankAccess(). Moving a request by whole words only turns the banks round.
     BankPasses bankPassesAt(std::uint32_t lowest)
     {
@@ -75,22 +96,43 @@ public:
             findBankPasses(lowest % 4);
         return m_bankPasses;
     }
+    const BankPasses& lastBankPasses() const { return m_bankPasses; }
     /// An atomic serves lanes on one word one after another too.
     int mostLanesOnOneBank(std::uint32_t lowest) const;
 
 private:
     static constexpr std::uint32_t unknownPhase = 4;
 
-    template <class Address>
-    bool assignAny(const Address* addresses, LaneMask lanes, std::uint32_t width);
+    template <class Value>
+    bool matches(const Value* values, const PerLane<std::uint32_t>& offsets) const
+    {
+        const Value lowest = values[m_lowestLane];
+        Value difference = 0;
+        if (m_lanes == allLanes) {
+            for (int lane = 0; lane < warpLanes; ++lane)
+                difference |= (values[lane] - lowest) ^ offsets[lane];
+        } else {
+            for (const int lane : LanesOf{m_lanes})
+                difference |= (values[lane] - lowest) ^ offsets[lane];
+        }
+        return difference == 0;
+    }
+
+    [[gnu::noinline]] void assign(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width);
+    [[gnu::noinline]] void assign(const std::uint32_t* indices, LaneMask lanes, const Site& site);
     void findPatterns();
     [[gnu::noinline]] void findRuns();
+    [[gnu::noinline]] void findFootprint(std::uint64_t phase);
     [[gnu::noinline]] void findBankPasses(std::uint32_t phase);
     int mostWordsOnOneBank(LaneMask lanes, std::uint32_t phase) const;
 
+    std::uint64_t m_lowest = 0;
+    std::uint64_t m_version = 1;
     LaneMask m_lanes = 0;
     std::uint32_t m_width = 0;
-    int m_firstLane = 0;
+    /// It is 0 unless `m_indexOffsets` holds.
+    std::uint32_t m_scale = 0;
+    int m_lowestLane = 0;
     std::uint32_t m_span = 0;
     std::uint32_t m_offsetBits = 0;
     std::array<Pattern, warpLanes / groupLanes> m_patterns{};
@@ -99,7 +141,10 @@ private:
     std::uint32_t m_bankPhase = unknownPhase;
     BankPasses m_bankPasses;
     alignas(64) PerLane<std::uint32_t> m_offsets{};
+    PerLane<std::uint32_t> m_indexOffsets{};
     PerLane<Run> m_runs{};
+    /// By the place of the lowest address within its line.
+    std::array<Footprint, bytesInLine> m_footprints{};
 };
 
 } // namespace warpline::ptx

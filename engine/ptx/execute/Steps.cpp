@@ -1,5 +1,5 @@
-#include "engine/ptx/execute/Memory.h"
 #include "engine/ptx/execute/WarpRunner.h"
+#include "engine/ptx/execute/WordAccess.h"
 
 #include <algorithm>
 
@@ -52,7 +52,7 @@ void fenceMemory(Core& core)
     core.warp->spin.hasPolled = true;
 }
 
-void runAnyStep(Core& core, const Step& step, LaneMask lanes)
+[[gnu::noinline]] void runAnyStep(Core& core, const Step& step, LaneMask lanes)
 {
     if (step.isGuarded) {
         const LaneMask guard = *static_cast<const LaneMask*>(core.at(step.guard));
@@ -65,7 +65,9 @@ void runAnyStep(Core& core, const Step& step, LaneMask lanes)
     case Action::Copy: return computeLanes(core, step, lanes);
     case Action::Load:
     case Action::Store:
-    case Action::Atomic: return accessMemory(core, step, lanes);
+    case Action::Atomic:
+        followShape(core, step, core.sites[step.site], lanes);
+        return serveShape(core, step, lanes);
     case Action::PartialLoad: return loadPartially(core, step, lanes);
     case Action::ReadCycles:
     case Action::ReadNanoseconds: return readTime(core, step, lanes);
@@ -73,6 +75,43 @@ void runAnyStep(Core& core, const Step& step, LaneMask lanes)
     case Action::Fence: return fenceMemory(core);
     }
 }
+
+[[gnu::always_inline]] inline void runEachStep(Core& core, const Segment& segment, LaneMask lanes)
+{
+    // Where no lane of the call is elsewhere, the inactive lanes hold nothing worth keeping.
+    const bool isConverged = lanes == core.activation->lanes;
+    const Step* steps = core.kernel->steps.data();
+    for (const Step& step : std::span(steps + segment.firstStep, steps + segment.endStep)) {
+        if (step.path == Path::Compute && (isConverged || step.writesOnlyScratch)) {
+            const std::array operands{core.at(step.operands[0]), core.at(step.operands[1]),
+                                      core.at(step.operands[2]), core.at(step.operands[3])};
+            step.function(operands.data(), lanes, step.definition);
+        } else if (step.path == Path::LoadSharedWord) {
+            accessWords<Space::Shared, Action::Load>(core, step, lanes);
+        } else if (step.path == Path::LoadGlobalWord) {
+            accessWords<Space::Global, Action::Load>(core, step, lanes);
+        } else if (step.path == Path::StoreSharedWord) {
+            accessWords<Space::Shared, Action::Store>(core, step, lanes);
+        } else if (step.path == Path::StoreGlobalWord) {
+            accessWords<Space::Global, Action::Store>(core, step, lanes);
+        } else {
+            runAnyStep(core, step, lanes);
+        }
+    }
+}
+
+[[gnu::noinline]] void runStepsAnywhere(Core& core, const Segment& segment, LaneMask lanes)
+{
+    runEachStep(core, segment, lanes);
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2"), gnu::flatten]] void runStepsWithAvx2(Core& core, const Segment& segment,
+                                                            LaneMask lanes)
+{
+    runEachStep(core, segment, lanes);
+}
+#endif
 
 } // namespace
 
@@ -92,18 +131,11 @@ void computeLanes(Core& core, const Step& step, LaneMask lanes)
 
 void runSteps(Core& core, const Segment& segment, LaneMask lanes)
 {
-    // Where no lane of the call is elsewhere, the inactive lanes hold nothing worth keeping.
-    const bool isConverged = lanes == core.activation->lanes;
-    const Step* steps = core.kernel->steps.data();
-    for (const Step& step : std::span(steps + segment.firstStep, steps + segment.endStep)) {
-        if (step.isPlain && (isConverged || step.writesOnlyScratch)) {
-            const std::array operands{core.at(step.operands[0]), core.at(step.operands[1]),
-                                      core.at(step.operands[2]), core.at(step.operands[3])};
-            step.function(operands.data(), lanes, step.definition);
-        } else {
-            runAnyStep(core, step, lanes);
-        }
-    }
+#ifdef __x86_64__
+    if (static_cast<bool>(__builtin_cpu_supports("avx2")))
+        return runStepsWithAvx2(core, segment, lanes);
+#endif
+    runStepsAnywhere(core, segment, lanes);
 }
 
 } // namespace warpline::ptx

@@ -86,7 +86,7 @@ void transferInOrder(const Core& core, const Step& step, const Site& site, const
     const LaneMask lanes = request.shape->lanes();
     std::array<std::byte, maxLaneBytes * warpLanes> copy{};
     Shape sameAddress;
-    sameAddress.assign(PerLane<std::uint32_t>().data(), lanes, site.width);
+    sameAddress.follow(PerLane<std::uint64_t>().data(), lanes, site.width);
     const Request own{Space::Local, &sameAddress, 0, copy.data(), maxLaneBytes};
     if (!loads)
         transferPlainly(core, step, site, own);

@@ -24,10 +24,9 @@ void loadAllLanes(Register* __restrict to, const std::byte* __restrict data, con
         const std::uint32_t* offsets = &shape.offsets()[group * count];
         const std::byte* first = data + offsets[0];
         const Shape::Pattern pattern = shape.patternOf(group);
-        std::array<Element, count> elements;
         if (pattern == Shape::Pattern::Adjacent && isWhole) {
-            std::memcpy(elements.data(), first, sizeof(elements));
-            std::copy(elements.begin(), elements.end(), to);
+            for (int i = 0; i < count; ++i)
+                to[i] = static_cast<Register>(elementAt<Element>(first + i * sizeof(Element)));
         } else if (pattern == Shape::Pattern::Same) {
             std::fill_n(to, count, elementAt<Element>(first));
         } else {
