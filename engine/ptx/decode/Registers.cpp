@@ -24,7 +24,9 @@ Path pathOf(const Kernel& kernel, const Step& step)
         return Path::General;
     const Site& site = kernel.sites[step.site];
     const bool loads = step.action == Action::Load;
-    if (site.width != 4 || site.elementBytes != 4 || site.isOrdered)
+    const bool isWord =
+        site.width == 4 && site.elementBytes == 4 && step.operands[loads ? 0 : 1].storage == Storage::Word;
+    if (!isWord || site.isOrdered)
         return Path::General;
     if (site.space == Space::Shared)
         return loads ? Path::LoadSharedWord : Path::StoreSharedWord;
