@@ -54,6 +54,17 @@ struct Fault {
     SourceLocation location;
 };
 
+/// A launch that a kernel made, of a kernel in the same Module.
+struct ChildLaunch {
+    const Entry* entry = nullptr;
+    Dim3 grid;
+    Dim3 block;
+    Bytes dynamicShared = 0;
+    std::vector<std::byte> parameters;
+    /// It went into cudaStreamTailLaunch, so it follows all the others.
+    bool isTail = false;
+};
+
 struct LaunchResult {
     /// Exactly the bytes that it read, wrote or changed atomically, as few plain or strided ranges.
     std::vector<program::Touch> touches;
@@ -71,6 +82,8 @@ struct LaunchResult {
     /// Only some blocks ran. The counts are scaled up, and the touches are of those blocks alone.
     bool isSampled = false;
     std::optional<Fault> fault;
+    /// The caller must run these in order, each with its own children.
+    std::vector<ChildLaunch> children = {};
 };
 
 /// Launches from several threads take turns.

@@ -81,12 +81,17 @@ protected:
         EXPECT_EQ(orderOfTimedRepeat(program), orderOfWork(wanted, 0, wanted.calls.size()));
     }
 
-    Nanoseconds budget = 2 * second;
+    Nanoseconds budget = 20 * second;
 };
 
 TEST_F(ExportOnCpu, HasItsExperimentsWorkAndOrder)
 {
     expectToMatch(experimentOf("size=256KiB chunks=4 work=2 graph=on layout=per-engine"));
+}
+
+TEST_F(ExportOnCpu, RunsTheKernelsThatAKernelLaunches)
+{
+    expectToMatch(experimentOf("workload=nested size=64KiB work=2"));
 }
 
 // It takes minutes. WARPLINE_EXPORTS may give the knobs of other experiments, separated by semicolons.

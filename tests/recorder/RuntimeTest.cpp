@@ -40,10 +40,11 @@ std::int64_t countOf(const Program& program)
 /// One test runs all the programs in Scenarios.cu, which is compiled once.
 class Runtime : public SourceTest {
 protected:
-    CpuRun run(const std::string& scenario) const
+    CpuRun run(const std::string& scenario, Nanoseconds budget = 0) const
     {
         const SourceProgram source{.files = {WARPLINE_TEST_DATA "/recorder/Scenarios.cu"},
-                                   .arguments = {scenario}};
+                                   .arguments = {scenario},
+                                   .timeBudget = budget};
         return runOnCpu({.experiment = makeExperiment({{"gpus", "0,1"}}), .source = source}, device, {}, {},
                         ignoreProgress);
     }
@@ -136,6 +137,16 @@ protected:
         EXPECT_THAT(printed, testing::EndsWith("cudaErrorAssert\n"));
     }
 
+    void checkBudget() const
+    {
+        // The first launch spends the budget, and stands for the others.
+        const Execution execution = run("repeats", 1).recording.execution;
+        EXPECT_TRUE(execution.isSampled);
+        EXPECT_EQ(execution.output, "1\n");
+        ASSERT_EQ(execution.kernels.size(), 1U);
+        EXPECT_EQ(execution.kernels[0].total.stores.sectors, 5 * 4);
+    }
+
     void checkEnding(const std::string& scenario, Ending ending, const char* message, const char* line) const
     {
         const Execution execution = run(scenario).recording.execution;
@@ -173,6 +184,7 @@ TEST_F(Runtime, RunsAndRecordsEachScenario)
     checkMemory();
     checkGraphs();
     checkAnswers();
+    checkBudget();
     checkFaults();
 }
 

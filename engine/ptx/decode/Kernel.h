@@ -195,7 +195,7 @@ enum class Exit : std::uint8_t {
 };
 
 enum class BarrierKind : std::uint8_t { Sync, Arrive, Count, All, Any };
-enum class Builtin : std::uint8_t { None, Printf, Assert, Malloc, Free };
+enum class Builtin : std::uint8_t { None, Printf, Assert, Malloc, Free, PrepareChild, LaunchChild, Succeed };
 
 struct Call {
     Builtin builtin = Builtin::None;

@@ -75,16 +75,24 @@ void decodeIndexedBranch(FunctionBuilder& builder)
 /// The functions that the driver gives to every kernel.
 Builtin builtinNamed(std::string_view name)
 {
-    static const std::map<std::string_view, Builtin> builtins{{"vprintf", Builtin::Printf},
-                                                              {"__assertfail", Builtin::Assert},
-                                                              {"malloc", Builtin::Malloc},
-                                                              {"free", Builtin::Free}};
+    static const std::map<std::string_view, Builtin> builtins{
+        {"vprintf", Builtin::Printf},
+        {"__assertfail", Builtin::Assert},
+        {"malloc", Builtin::Malloc},
+        {"free", Builtin::Free},
+        {"__cudaCDP2GetParameterBufferV2", Builtin::PrepareChild},
+        {"__cudaCDP2LaunchDeviceV2", Builtin::LaunchChild},
+        // Children run one after another, so their streams change nothing.
+        {"__cudaCDP2StreamCreateWithFlags", Builtin::Succeed},
+        {"__cudaCDP2StreamDestroy", Builtin::Succeed},
+        {"__cudaCDP2GetLastError", Builtin::Succeed},
+        {"__cudaCDP2PeekAtLastError", Builtin::Succeed}};
     if (const auto found = builtins.find(name); found != builtins.end())
         return found->second;
     if (name.starts_with("cudaCG"))
         throw UnsupportedFeature("grid-wide synchronization (grid.sync)");
     if (name.starts_with("cuda") || name.starts_with("__cudaCDP"))
-        throw UnsupportedFeature(fmt::format("dynamic parallelism ({})", name));
+        throw UnsupportedFeature(fmt::format("the device's runtime for more than launches ({})", name));
     throw UnsupportedFeature(fmt::format("a function from another file ({})", demangled(name)));
 }
 
@@ -106,7 +114,7 @@ void decodeCall(FunctionBuilder& builder)
     const auto& functions = builder.kernel().code().functions;
     if (const auto found = functions.find(callee.name); found != functions.end() && !found->second->hasBody)
         call.builtin = builtinNamed(callee.name);
-    if (call.builtin == Builtin::Malloc)
+    if (call.builtin == Builtin::Malloc || call.builtin == Builtin::PrepareChild)
         builder.kernel().kernel().usesHeap = true;
     builder.kernel().noteCall(callee.name, builder.instruction().line);
     Step step;

@@ -4,6 +4,7 @@
 #include "engine/ptx/execute/WarpRunner.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace warpline::ptx {
 namespace {
@@ -61,7 +62,70 @@ public:
                        m_core.kernel->locationOf(m_segment));
     }
 
+    /// Gives the kernel room for a child's parameters.
+    void prepareChild()
+    {
+        ChildLaunch child{entryAt(argument(0)), sidesAt(1), sidesAt(2), static_cast<Bytes>(argument(3)), {}};
+        const auto isWithin = [](const Dim3& sides, std::int64_t width, int others) {
+            return std::min<std::int64_t>({sides.x, sides.y, sides.z}) > 0 && sides.x <= width &&
+                   std::max(sides.y, sides.z) <= others;
+        };
+        if (child.entry == nullptr || !isWithin(child.grid, std::numeric_limits<int>::max(), 65'535) ||
+            !isWithin(child.block, 1024, 1024) || child.block.count() > 1024)
+            stopLaunch(
+                Fault::Kind::Unsupported,
+                fmt::format(
+                    "The launch that {} makes is invalid, and Warpline cannot give a kernel that error.",
+                    m_core.describeThread(m_lane)),
+                m_core.kernel->locationOf(m_segment));
+        for (const auto& [offset, bytes] : child.entry->parameters)
+            child.parameters.resize(offset + bytes);
+        const std::uint64_t address = DeviceHeap::instance().allocate(child.parameters.size());
+        if (address == 0)
+            stopLaunch(Fault::Kind::Unsupported, "The device's heap has no room for a launch's parameters.",
+                       m_core.kernel->locationOf(m_segment));
+        m_core.evidence.preparedChildren[address] = std::move(child);
+        setResult(address);
+    }
+
+    void launchChild()
+    {
+        constexpr std::uint64_t tailStream = 3;
+        constexpr int invalidValue = 1;
+        auto prepared = m_core.evidence.preparedChildren.extract(argument(0));
+        setResult(prepared.empty() ? invalidValue : 0);
+        if (prepared.empty())
+            return;
+        ChildLaunch& child = prepared.mapped();
+        std::copy_n(memoryFrom(m_core, m_lane, argument(0)).begin(), child.parameters.size(),
+                    child.parameters.begin());
+        DeviceHeap::instance().release(argument(0));
+        child.isTail = argument(1) == tailStream;
+        m_core.evidence.children[m_core.block->index].push_back(std::move(child));
+    }
+
+    void succeed() { setResult(0); }
+
 private:
+    /// Returns null for an address that is no kernel's.
+    const Entry* entryAt(std::uint64_t address) const
+    {
+        const Module::Code& code = m_core.running->launch.module->code();
+        const auto found = std::ranges::find_if(
+            code.entries, [&](const auto& entry) { return code.addressOf(entry.first) == address; });
+        return found != code.entries.end() ? &found->second : nullptr;
+    }
+
+    /// Reads an argument that is a dim3.
+    Dim3 sidesAt(std::size_t index) const
+    {
+        std::array<int, 3> sides{};
+        const std::vector<ParameterSlot>& slots = m_segment.call.arguments;
+        if (index < slots.size() && slots[index].bytes == sizeof sides)
+            std::memcpy(sides.data(), bytesOfSlot(slots, index).data(), sizeof sides);
+        return {sides[0], sides[1], sides[2]};
+    }
+
     std::span<std::byte> bytesOfSlot(const std::vector<ParameterSlot>& slots, std::size_t index) const
     {
         if (index >= slots.size())
@@ -109,6 +173,9 @@ void callBuiltin(Core& core, const Segment& segment, int lane)
     case Builtin::Assert: call.failAssertion();
     case Builtin::Malloc: return call.allocate();
     case Builtin::Free: return call.release();
+    case Builtin::PrepareChild: return call.prepareChild();
+    case Builtin::LaunchChild: return call.launchChild();
+    case Builtin::Succeed: return call.succeed();
     case Builtin::None: break;
     }
 }

@@ -170,6 +170,9 @@ void summarize(const Kernel& kernel, const Tally& tally, Evidence evidence, Laun
     std::ranges::sort(result.outOfBounds, {}, inSourceOrder);
     for (const auto& [block, text] : evidence.output)
         result.output += text;
+    for (auto& [block, children] : evidence.children)
+        std::ranges::move(children, std::back_inserter(result.children));
+    std::ranges::stable_sort(result.children, {}, &ChildLaunch::isTail);
     result.fault = std::move(evidence.fault);
 }
 

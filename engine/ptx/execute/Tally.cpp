@@ -75,6 +75,7 @@ void Evidence::merge(Evidence&& other)
         kept.access.count += stray.access.count;
     }
     output.merge(other.output);
+    children.merge(other.children);
     longestWarp = std::max(longestWarp, other.longestWarp);
     if (other.fault && (!fault || other.faultBlock < faultBlock)) {
         fault = std::move(other.fault);

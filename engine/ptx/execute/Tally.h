@@ -75,8 +75,11 @@ struct Evidence {
     std::map<int, Divergence> divergences;
     /// By line.
     std::map<int, Stray> strays;
-    /// By block.
+    /// These two are by block.
     std::map<std::int64_t, std::string> output;
+    std::map<std::int64_t, std::vector<ChildLaunch>> children;
+    /// By the address of their parameters, until they are launched.
+    std::map<std::uint64_t, ChildLaunch> preparedChildren;
     std::int64_t longestWarp = 0;
     std::optional<Fault> fault;
     std::int64_t faultBlock = 0;

@@ -1,23 +1,14 @@
 #pragma once
 
-#include "engine/recorder/Recorder.h"
-#include "engine/recorder/runtime/KernelTotals.h"
-#include "engine/recorder/runtime/ModuleCalls.h"
+#include "engine/recorder/runtime/KernelRunner.h"
 
 namespace warpline::recorder {
 
-/// Checks launches as a GPU would, and runs them on the CPU.
+/// Checks launches as a GPU would, and answers questions about kernels.
 class KernelCalls final : public layer::Kernels {
 public:
-    /// The launch that is running. Without one, the kernel's name is empty.
-    struct Running {
-        std::string kernel;
-        StatementId site{};
-        double share = 0;
-    };
-
-    KernelCalls(Journal& journal, DeviceCalls& devices, AddressSpace& addresses, ModuleCalls& modules)
-        : m_journal(journal), m_devices(devices), m_addresses(addresses), m_modules(modules)
+    KernelCalls(Journal& journal, KernelTable& kernels, KernelRunner& runner)
+        : m_journal(journal), m_kernels(kernels), m_runner(runner)
     {
     }
 
@@ -26,53 +17,12 @@ public:
     void setMaxDynamicShared(const void* function, int bytes) override;
     int blocksPerSm(const void* function, int threads, std::size_t dynamicShared) override;
 
-    const KernelTotals& totals() const { return m_totals; }
-    bool isSampled() const { return m_isSampled; }
-    /// Any thread may ask at any time.
-    Running running() const;
-
 private:
-    /// A kernel on one GPU.
-    struct Function {
-        const ptx::Module* module = nullptr;
-        const ptx::Entry* entry = nullptr;
-        /// Its row in the Program's table, but for the cost.
-        Kernel row;
-        Bytes maxDynamicShared = 0;
-    };
-    struct Prepared {
-        const Function* function = nullptr;
-        Dim3 grid;
-        Dim3 block;
-        Bytes dynamicShared = 0;
-        std::vector<std::byte> parameters;
-        GpuOrdinal gpu = 0;
-        StatementId site{};
-    };
-
-    Function& functionOf(const void* pointer);
-    Kernel rowOf(const ptx::Entry& entry);
-    static BlockResources resourcesOf(const Function& function, std::int64_t threads, Bytes dynamicShared);
-    void requireLaunchable(const Function& function, const layer::LaunchRequest& request);
-    std::optional<program::Action> run(const Prepared& launch);
-    ptx::LaunchResult execute(const Prepared& launch);
-    void report(const ptx::Fault& fault, const std::string& kernel);
-    void setRunning(Running running);
+    void requireLaunchable(const LoadedKernel& kernel, const layer::LaunchRequest& request);
 
     Journal& m_journal;
-    DeviceCalls& m_devices;
-    AddressSpace& m_addresses;
-    ModuleCalls& m_modules;
-    std::map<std::pair<const void*, GpuOrdinal>, Function> m_functions;
-    /// From each kernel's name to its mangled name.
-    std::map<std::string, std::string> m_names;
-    std::map<std::pair<const Function*, ThreadCost>, KernelId> m_rows;
-    KernelTotals m_totals;
-    std::size_t m_launches = 0;
-    std::chrono::nanoseconds m_timeSpent{};
-    bool m_isSampled = false;
-    mutable std::mutex m_runningLock;
-    Running m_running;
+    KernelTable& m_kernels;
+    KernelRunner& m_runner;
 };
 
 } // namespace warpline::recorder

@@ -225,7 +225,7 @@ void RecordingRuntime::finish(Ending ending, int status, const std::string& mess
         m_devices.printOutput();
     flushOutput();
     m_recordingLock.lock();
-    const KernelCalls::Running launch = m_kernels.running();
+    const KernelRunner::Running launch = m_runner.running();
     const StatementId site = launch.kernel.empty() ? m_journal.site() : launch.site;
     Recording recording = takeRecording(hasExited ? none<StatementId> : site);
     Execution& execution = recording.execution;
@@ -240,14 +240,14 @@ void RecordingRuntime::finish(Ending ending, int status, const std::string& mess
 
 Recording RecordingRuntime::takeRecording(StatementId lastSite)
 {
-    Recording recording = finishRecording(m_journal, m_kernels.totals(), lastSite);
-    recording.execution.isSampled = m_kernels.isSampled();
+    Recording recording = finishRecording(m_journal, m_runner.totals(), lastSite);
+    recording.execution.isSampled = m_runner.isSampled();
     return recording;
 }
 
 Activity RecordingRuntime::activity() const
 {
-    const KernelCalls::Running launch = m_kernels.running();
+    const KernelRunner::Running launch = m_runner.running();
     return {m_calls, launch.kernel, launch.share};
 }
 
@@ -261,7 +261,7 @@ Recording RecordingRuntime::recordingSoFar(std::span<void* const> frames, std::u
     for (const void* frame : frames)
         stack.push_back(addressOf(frame) - 1);
     StatementId site = m_journal.sites.siteOf(stack);
-    if (const KernelCalls::Running launch = m_kernels.running(); !launch.kernel.empty())
+    if (const KernelRunner::Running launch = m_runner.running(); !launch.kernel.empty())
         site = launch.site;
 
     Recording recording = takeRecording(site);

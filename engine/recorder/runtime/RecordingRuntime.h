@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/recorder/Recorder.h"
 #include "engine/recorder/runtime/CopyCalls.h"
 #include "engine/recorder/runtime/EventCalls.h"
 #include "engine/recorder/runtime/GraphCalls.h"
@@ -63,7 +64,9 @@ private:
     MemoryCalls m_memory{m_journal, m_devices, m_addresses};
     CopyCalls m_copies{m_journal, m_devices, m_addresses};
     ModuleCalls m_modules{m_journal, m_addresses};
-    KernelCalls m_kernels{m_journal, m_devices, m_addresses, m_modules};
+    KernelTable m_kernelTable{m_journal, m_modules};
+    KernelRunner m_runner{m_journal, m_devices, m_addresses, m_kernelTable};
+    KernelCalls m_kernels{m_journal, m_kernelTable, m_runner};
     StreamCaptures m_captures{m_journal.program};
     Polling m_polling{m_journal, m_devices};
     StreamCalls m_streams{m_journal, m_devices, m_captures, m_polling};

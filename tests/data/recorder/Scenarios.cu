@@ -290,6 +290,17 @@ void overrun()
     CHECK(cudaDeviceSynchronize());
 }
 
+void repeats()
+{
+    int* onGpu;
+    int value = 0;
+    CHECK(cudaMalloc(&onGpu, bytes));
+    for (int i = 0; i < 5; ++i)
+        add<<<1, 32>>>(onGpu, 1);
+    CHECK(cudaMemcpy(&value, onGpu, sizeof value, cudaMemcpyDeviceToHost));
+    std::printf("%d\n", value);
+}
+
 void devicePointer()
 {
     int* onGpu;
@@ -357,6 +368,7 @@ int main(int, char** argv)
     SCENARIO(properties);
     SCENARIO(printing);
     SCENARIO(overrun);
+    SCENARIO(repeats);
     SCENARIO(devicePointer);
     SCENARIO(library);
     SCENARIO(texture);
