@@ -80,7 +80,7 @@ TEST(PtxModule, AnInstructionThatCannotRunIsRefusedByName)
     const std::vector<std::pair<std::string, std::string>> cases{
         {"wmma.load.a.sync.aligned.row.m16n16k16.f16 {r, r}, [r];", "tensor cores (wmma.load"},
         {"suld.b.1d.b32.trap {r}, [r, {r}];", "surfaces"},
-        {"call __cudaCDP2LaunchDeviceV2;", "dynamic parallelism"},
+        {"call __cudaCDP2EventRecord;", "the device's runtime"},
         {"call _Z5otherv;", "a function from another file (other())"},
         {"frob.u32 r, r;", "the instruction frob.u32"},
         {"mov.u32 r, %pm0;", "the register %pm0"},
@@ -89,7 +89,7 @@ TEST(PtxModule, AnInstructionThatCannotRunIsRefusedByName)
         {"ld.global.u32 r;", "too few operands"}};
     for (const auto& [instruction, words] : cases) {
         const ptx::Module module(
-            ptxWith(".extern .func __cudaCDP2LaunchDeviceV2(); .extern .func _Z5otherv();"
+            ptxWith(".extern .func __cudaCDP2EventRecord(); .extern .func _Z5otherv();"
                     ".entry k() { .reg .b32 r; " +
                     instruction + " }"),
             {});
