@@ -213,6 +213,26 @@ std::string deviceReport(const DeviceList& devices)
     return text;
 }
 
+namespace {
+
+bool isOfOwnProgram(const std::vector<SweepPoint>& points)
+{
+    return !points.empty() && !points.front().settings.empty();
+}
+
+/// A person's program has no textbook estimate, and its total includes its allocations.
+std::string lastSweepFigure(const SweepPoint& point)
+{
+    const Result& result = *point.result;
+    if (!point.settings.empty())
+        return formatDuration(result.whole.span);
+    if (const auto& bandwidth = result.bandwidth)
+        return fmt::format("{} ({})", formatRate(bandwidth->rate), formatPercent(bandwidth->share()));
+    return result.textbookTime ? formatDuration(*result.textbookTime) : "-";
+}
+
+} // namespace
+
 std::string sweepReport(const std::vector<const Knob*>& varied, const std::vector<SweepPoint>& points)
 {
     std::string text;
@@ -221,8 +241,9 @@ std::string sweepReport(const std::vector<const Knob*>& varied, const std::vecto
     for (const auto& [name, value] : points.empty() ? KnobTexts() : points.front().settings)
         text += fmt::format("{:<16} ", name);
     const bool isLab = !points.empty() && labOf(points.front().experiment) != nullptr;
+    const char* lastHeading = isOfOwnProgram(points) ? "GPU span" : "textbook";
     text += fmt::format("{:>10}  {:<9} {:>10} {:>{}}  {}\n", "total", "source", "predicted",
-                        isLab ? "bandwidth (of peak)" : "textbook", isLab ? 20 : 10, "warnings");
+                        isLab ? "bandwidth (of peak)" : lastHeading, isLab ? 20 : 10, "warnings");
     const auto time = [](std::optional<Nanoseconds> value) { return value ? formatDuration(*value) : "-"; };
     for (const SweepPoint& point : points) {
         for (const Knob* knob : varied)
@@ -247,13 +268,9 @@ std::string sweepReport(const std::vector<const Knob*>& varied, const std::vecto
             if (finding.isWarning)
                 warnings.push_back(finding.id);
         }
-        const auto& bandwidth = result.bandwidth;
-        text += fmt::format(
-            "{:>10}  {:<9} {:>10} {:>{}}  {}\n", time(result.run->totalTime()),
-            nameOf(result.run->trace.source), time(result.predictedTime),
-            bandwidth ? fmt::format("{} ({})", formatRate(bandwidth->rate), formatPercent(bandwidth->share()))
-                      : time(result.textbookTime),
-            isLab ? 20 : 10, joined(warnings, " "));
+        text += fmt::format("{:>10}  {:<9} {:>10} {:>{}}  {}\n", time(result.run->totalTime()),
+                            nameOf(result.run->trace.source), time(result.predictedTime),
+                            lastSweepFigure(point), isLab ? 20 : 10, joined(warnings, " "));
     }
     const auto predicted = std::ranges::find_if(
         points, [](const SweepPoint& point) { return point.result && point.result->predictedTime; });
@@ -269,6 +286,8 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
         text += fmt::format("{},", knob->name);
     for (const auto& [name, value] : points.empty() ? KnobTexts() : points.front().settings)
         text += csvCell(name) + ',';
+    if (isOfOwnProgram(points))
+        text += "span_ns,";
     text += "source,device,total_ns,predicted_ns,textbook_ns,verified,knobs,error,bandwidth_gbps\r\n";
     const auto number = [](std::optional<Nanoseconds> value) { return value ? std::to_string(*value) : ""; };
     for (const SweepPoint& point : points) {
@@ -280,6 +299,8 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
         }
         for (const auto& [name, value] : point.settings)
             text += (parseDecimal(value, 0) ? value : csvCell(value)) + ',';
+        if (!point.settings.empty())
+            text += (point.result ? std::to_string(point.result->whole.span) : "") + ',';
         std::string error = point.error;
         if (point.result && point.result->run->execution && hasWrongResult(*point.result->run))
             error =

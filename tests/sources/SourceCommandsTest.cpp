@@ -46,12 +46,18 @@ TEST_F(SourceCommands, ASweepVariesMacrosAndArgumentsAndGoesOnAfterAFailure)
 {
     write("size.c", "#include <stdio.h>\n#define FIXED 1\n"
                     "int main(int count, char** words) { printf(\"%d %d\", Size, count); }\n");
-    const Json points = jsonOf("sweep size.c --device t4 -DSize=0 --vary 'Size=4,lost' --vary 'args=a,a b'", 1)["points"];
+    const Json points =
+        jsonOf("sweep size.c --device t4 -DSize=0 --vary 'Size=4,lost' --vary 'args=a,a b'", 1)["points"];
     ASSERT_EQ(points.size(), 4);
     EXPECT_EQ(points[0]["program_output"], "4 2");
     EXPECT_THAT(points[1]["error"].get<std::string>(), HasSubstr("does not compile"));
     EXPECT_EQ(points[2]["program_output"], "4 3");
     EXPECT_EQ(points[2]["settings"], (Json{{"Size", "4"}, {"args", "a b"}}));
+
+    EXPECT_THAT(shell("$W sweep size.c --device t4 -D Size=4 --vary 'args==1' -o points.csv").output,
+                HasSubstr("GPU span"));
+    EXPECT_THAT(contentsOf("points.csv"), testing::StartsWith("args,span_ns,source,"));
+    EXPECT_THAT(contentsOf("points.csv"), HasSubstr("'=1"));
 
     EXPECT_THAT(shell("$W sweep size.c --device t4 -D Size=1 --vary FIXED=2").output,
                 HasSubstr("defines FIXED itself at line 2"));
@@ -61,15 +67,17 @@ TEST_F(SourceCommands, ASweepVariesMacrosAndArgumentsAndGoesOnAfterAFailure)
 
 TEST_F(SourceCommands, EndingWarplineEndsTheProgram)
 {
-    write("wait.c", "#include <stdio.h>\n#include <unistd.h>\n"
-                    "int main(void) { FILE* f = fopen(\"pid\", \"w\"); fprintf(f, \"%d\", getpid()); fclose(f);"
-                    " for (;;) pause(); }\n");
+    write("wait.c",
+          "#include <stdio.h>\n#include <unistd.h>\n"
+          "int main(void) { FILE* f = fopen(\"pid\", \"w\"); fprintf(f, \"%d\", getpid()); fclose(f);"
+          " for (;;) pause(); }\n");
     for (const char* signal : {"TERM", "KILL"}) {
-        const Outcome outcome = shell(fmt::format(
-            "rm -f pid; TMPDIR=$PWD $W run wait.c --device t4 & until [ -s pid ] || ! kill -0 $!; do sleep 0.05; done; "
-            "kill -{} $! || exit 2; "
-            "for i in $(seq 200); do grep -qs ') [RS] ' /proc/$(<pid)/stat || exit 0; sleep 0.05; done; exit 1",
-            signal));
+        const Outcome outcome = shell(fmt::format("rm -f pid; TMPDIR=$PWD $W run wait.c --device t4 & until "
+                                                  "[ -s pid ] || ! kill -0 $!; do sleep 0.05; done; "
+                                                  "kill -{} $! || exit 2; "
+                                                  "for i in $(seq 200); do grep -qs ') [RS] ' "
+                                                  "/proc/$(<pid)/stat || exit 0; sleep 0.05; done; exit 1",
+                                                  signal));
         EXPECT_EQ(outcome.status, 0) << signal << outcome.output;
     }
 }
@@ -102,9 +110,10 @@ TEST_F(SourceUsage, MistakesAreNamedBeforeNvccIsNeeded)
 
 TEST_F(SourceUsage, InstallingAsksFirstAndAFailureKeepsTheEarlierCopy)
 {
-    const std::string python = write("bin/python3", "#!/bin/sh\n[ -e offline ] && echo 'ERROR: no route' && exit 1\n"
-                                                    "echo \"$@\" >asked; mkdir -p \"$5/nvidia/cu13/bin\"\n"
-                                                    "cp \"$0\" \"$5/nvidia/cu13/bin/nvcc\"\n");
+    const std::string python =
+        write("bin/python3", "#!/bin/sh\n[ -e offline ] && echo 'ERROR: no route' && exit 1\n"
+                             "echo \"$@\" >asked; mkdir -p \"$5/nvidia/cu13/bin\"\n"
+                             "cp \"$0\" \"$5/nvidia/cu13/bin/nvcc\"\n");
     std::filesystem::permissions(python, std::filesystem::perms::owner_all);
     const std::string install = "PATH=$PWD/bin:$PATH XDG_DATA_HOME=$PWD/data $W install-nvcc";
     const std::string nvcc = folder.file("data/warpline/cuda-13.0/nvidia/cu13/bin/nvcc");
