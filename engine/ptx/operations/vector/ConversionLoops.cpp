@@ -76,8 +76,8 @@ float narrowFlushing(double value)
 
 float saturate(float value)
 {
-    const float positive = value > 0 ? value : 0;
-    return positive < 1 ? positive : 1;
+    const float positive = selected(value > 0, value, 0.0F);
+    return selected(positive < 1, positive, 1.0F);
 }
 
 uint32_t floatsToPair(float high, float low)

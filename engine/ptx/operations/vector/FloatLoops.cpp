@@ -114,8 +114,8 @@ Bits copySign(Bits a, Bits b)
 template <typename T>
 T minimum(T a, T b)
 {
-    const T first = std::isnan(a) ? b : a;
-    const T second = std::isnan(b) ? a : b;
+    const T first = selected(std::isnan(a), b, a);
+    const T second = selected(std::isnan(b), a, b);
     return std::bit_cast<T>(std::bit_cast<Stored<T>>(first < second ? first : second) |
                             std::bit_cast<Stored<T>>(second < first ? second : first));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/ptx/operations/Opcode.h"
+#include "engine/ptx/operations/vector/Selection.h"
 
 #include <array>
 #include <bit>
@@ -46,9 +47,8 @@ float directedMultiplyAdd(float a, float b, float c)
         const auto outward = static_cast<float>(shortfall * 0x1p300) * sign;
         const std::uint32_t stepInward = outward < 0 ? 1 : 0;
         const std::uint32_t stepOutward = outward > 0 ? 1 : 0;
-        if (Mode == Rounding::Up && sign > 0)
-            return floatOf(bitsOf(nearest) + stepOutward);
-        return floatOf(bitsOf(nearest) - stepInward);
+        const bool goesOutward = Mode == Rounding::Up && sign > 0;
+        return floatOf(bitsOf(nearest) + selected(goesOutward, stepOutward, 0 - stepInward));
     }
 }
 
@@ -57,7 +57,7 @@ float directedMultiplyAdd(float a, float b, float c)
 inline float flushedIfTiny(float result, float doubled)
 {
     const bool isTiny = std::abs(doubled) < 2 * std::numeric_limits<float>::min();
-    return floatOf(bitsOf(result) & (isTiny ? 0x80000000U : ~0U));
+    return floatOf(bitsOf(result) & selected(isTiny, 0x80000000U, ~0U));
 }
 
 /// It corrects what the square root and the division each lose by rounding.
@@ -82,8 +82,8 @@ T polynomial(T x, T first, Rest... rest)
 
 inline float powerOfTwo(float x)
 {
-    float bounded = x > -160.0F ? x : -160.0F;
-    bounded = bounded < 130.0F ? bounded : 130.0F;
+    float bounded = selected(x > -160.0F, x, -160.0F);
+    bounded = selected(bounded < 130.0F, bounded, 130.0F);
     const float whole = std::nearbyint(bounded);
     const float y = (bounded - whole) * std::numbers::ln2_v<float>;
     const float power =
@@ -92,24 +92,24 @@ inline float powerOfTwo(float x)
     const auto exponent = static_cast<std::int32_t>(whole);
     const std::int32_t half = exponent >> 1;
     const float result = power * floatOf((half + 127) << 23) * floatOf((exponent - half + 127) << 23);
-    return floatOf(bitsOf(result) | (std::isnan(x) ? ~0U : 0));
+    return selected(std::isnan(x), x, result);
 }
 
 inline float binaryLogarithm(float x)
 {
     constexpr float infinity = std::numeric_limits<float>::infinity();
     const bool isSubnormal = x < std::numeric_limits<float>::min();
-    const std::uint32_t bits = bitsOf(x * (isSubnormal ? 0x1p24F : 1.0F));
+    const std::uint32_t bits = bitsOf(x * selected(isSubnormal, 0x1p24F, 1.0F));
     // The fraction is taken around 1, where the series of the inverse hyperbolic tangent converges fastest.
     const auto exponent = static_cast<std::int32_t>(bits - bitsOf(std::numbers::sqrt2_v<float> / 2)) >> 23;
     const float fraction = floatOf(bits - (static_cast<std::uint32_t>(exponent) << 23));
     const float t = (fraction - 1) / (fraction + 1);
     const float series = t * polynomial(t * t, 1.0F, 1.0F / 3, 1.0F / 5, 1.0F / 7, 1.0F / 9);
-    const auto whole = static_cast<float>(exponent - (isSubnormal ? 24 : 0));
+    const auto whole = static_cast<float>(exponent - selected(isSubnormal, 24, 0));
     float result = std::fma(series, 2 * std::numbers::log2e_v<float>, whole);
-    result = x < infinity ? result : x;
-    result = x == 0 ? -infinity : result;
-    return x < 0 ? std::numeric_limits<float>::quiet_NaN() : result;
+    result = selected(x < infinity, result, x);
+    result = selected(x == 0, -infinity, result);
+    return selected(x < 0, std::numeric_limits<float>::quiet_NaN(), result);
 }
 
 /// The angle is in half turns, so that whole multiples of pi come off exactly.
@@ -154,7 +154,7 @@ inline std::uint32_t floatToHalf(float value)
     std::uint32_t half = ((exponent - 113) << 10) + units;
     half = half < 0x7C00 ? half : 0x7C00;
     half |= (bitsOf(value) >> 16) & 0x8000U;
-    return (half | (std::isnan(value) ? 0x7FFFU : 0)) & (std::isnan(value) ? 0x7FFFU : 0xFFFFU);
+    return selected(std::isnan(value), 0x7FFFU, half);
 }
 
 /// The product of two halves is exact in a float. Rounding the sum to odd keeps the second rounding right.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/ptx/operations/Lanes.h"
+#include "engine/ptx/operations/vector/Selection.h"
 #include "engine/ptx/operations/vector/Vectorized.h"
 
 #include <array>
@@ -42,9 +43,6 @@ Forms conversionForms();
 enum class Subnormals : std::uint8_t { Kept, Flushed };
 
 template <typename T>
-using Stored = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-
-template <typename T>
 Stored<T>* elementsOf(void* operand)
 {
     return std::assume_aligned<32>(static_cast<Stored<T>*>(operand));
@@ -62,9 +60,9 @@ inline constexpr auto laneBits = [] {
 template <Subnormals Mode>
 std::uint32_t flushedIfAsked(std::uint32_t bits)
 {
-    if (Mode == Subnormals::Flushed && (bits & 0x7F800000U) == 0)
-        return bits & 0x80000000U;
-    return bits;
+    if (Mode == Subnormals::Kept)
+        return bits;
+    return bits & selected((bits & 0x7F800000U) == 0, 0x80000000U, ~0U);
 }
 
 template <typename T, Subnormals Mode>
