@@ -15,11 +15,7 @@ using Bits = std::uint64_t;
 /// The standard fixes the engine's numbers, but not those of its distributions.
 class Dice {
 public:
-    explicit Dice(const std::string& seed)
-    {
-        std::seed_seq sequence(seed.begin(), seed.end());
-        m_engine.seed(sequence);
-    }
+    explicit Dice(const std::string& seed) : m_sequence(seed.begin(), seed.end()), m_engine(m_sequence) {}
 
     Bits any() { return m_engine(); }
     int below(std::size_t limit) { return static_cast<int>(any() % limit); }
@@ -27,6 +23,7 @@ public:
     bool percent(int chance) { return below(100) < chance; }
 
 private:
+    std::seed_seq m_sequence;
     std::mt19937_64 m_engine;
 };
 

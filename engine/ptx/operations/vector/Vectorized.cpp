@@ -8,8 +8,7 @@ std::vector<VectorizedForms> vectorizedForms()
 {
     using namespace vectorized;
 #ifdef WARPLINE_NEEDS_AVX2
-    if (!static_cast<bool>(__builtin_cpu_supports("avx2")) ||
-        !static_cast<bool>(__builtin_cpu_supports("fma")))
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return {};
 #endif
     Forms all;
