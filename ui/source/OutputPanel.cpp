@@ -74,7 +74,8 @@ private:
         const bool hasRun = m_source.matchesPicture() || execution.ending != Ending::Exited;
         if (!hasRun) {
             const QString name = fileNameIn(m_source.program().files.front());
-            return m_source.isRunning() ? "Compiling and running " + name + "…" : name + " has not run.";
+            return m_source.isRunning() ? "Compiling and running " + name + "…"
+                                        : name + " has no result yet.";
         }
         if (execution.ending == Ending::CompileError)
             return "The compiler said:";

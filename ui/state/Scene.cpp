@@ -25,6 +25,17 @@ ShownPtr withShift(const Shown& shown, Nanoseconds shift)
     return std::make_shared<const Shown>(Shown{shown.result, shown.unfocused, std::move(lanesByMode), shift});
 }
 
+/// Returns ", N=8, 100", which tells two runs of one file apart.
+std::string settingsNote(const SourceProgram& program)
+{
+    std::string note;
+    for (const std::vector<std::string>& words : {program.defines, program.arguments}) {
+        if (!words.empty())
+            note += ", " + shortened(printable(joined(words, " ")), 60);
+    }
+    return note;
+}
+
 bool isProgramWithGpuWork(const Shown& shown)
 {
     return shown.run().sourceProgram() != nullptr && shown.result->whole.span > 0;
@@ -79,6 +90,8 @@ std::optional<ItemRef> causeOf(const Shown& shown, OpId operation)
 std::string Section::heading() const
 {
     std::string title = name.empty() ? titleOf(shown->run()) : name;
+    if (const SourceProgram* program = shown->run().sourceProgram(); program != nullptr && name.empty())
+        title += settingsNote(*program);
     if (isSampled(shown->run()))
         title += " (sampled)";
     if (role == Role::Current)

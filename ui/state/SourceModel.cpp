@@ -62,6 +62,7 @@ SourceModel::SourceModel(ExperimentModel& experiment, SceneModel& scene, JobPool
     : m_experiment(experiment), m_devices(experiment.devices()), m_scene(scene), m_notifier(notifier),
       m_tools(tools), m_watcher([this] {
           m_lastRequest.reset();
+          emit m_notifier.noted({});
           emit rerunWanted();
           emit changed();
       }),
@@ -130,8 +131,6 @@ void SourceModel::open(const SourceProgram& program, std::vector<SourceFile> fil
     Execution uncompiled;
     uncompiled.files = std::move(files);
     m_attempt = std::make_shared<const Execution>(std::move(uncompiled));
-    if (m_scene.baselineMode() == BaselineMode::None)
-        m_scene.setBaselineMode(BaselineMode::Serial);
     activate();
 }
 
@@ -141,6 +140,8 @@ void SourceModel::activate()
     m_lastRequest.reset();
     for (const std::string& file : program().files)
         m_watcher.watch(fromNative(file));
+    if (m_scene.baselineMode() == BaselineMode::None)
+        m_scene.setBaselineMode(BaselineMode::Serial);
     emit changed();
 }
 
@@ -179,6 +180,7 @@ void SourceModel::setOptions(const SourceProgram& program, int gpuCount)
         return;
     m_program = program;
     m_gpuCount = gpuCount;
+    emit m_notifier.noted({});
     emit rerunWanted();
     emit changed();
 }

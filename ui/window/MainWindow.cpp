@@ -170,26 +170,37 @@ QWidget* MainWindow::makeCentre()
 
     auto* centre = new QWidget;
     QWidget* notice = makeProgramNotice(m_models.scene, m_models.source, m_models.notifier, m_models.tools);
-    // Until a program has a picture, its output stands in the place of one that is of something else.
-    auto* waiting = new QFrame;
-    makeCard(*waiting);
-    setContents(*waiting, {3, 3, 3, 3}, vbox({{makeOutputPanel(m_models.scene, m_models.source)}}));
-    const auto arrange = [this, waiting] {
-        const bool hasPicture = m_models.source.hasPicture();
-        waiting->setHidden(hasPicture);
-        m_headline->setHidden(!hasPicture);
-        m_views->setHidden(!hasPicture);
-        m_views->tabs()->setEnabled(hasPicture);
-    };
-    connect(&m_models.source, &SourceModel::changed, centre, arrange);
     QLayout* right = vbox({{m_headline},
                            {makeErrorBanner(m_models.notifier, m_models.scene)},
                            {notice},
                            {m_views, 1},
-                           {waiting, 1}});
+                           {makeWaitingPage(), 1}});
     setContents(*centre, {8, 8, 8, 0}, hbox({{m_side}, {right, 1}}, 8));
-    waiting->hide();
     return centre;
+}
+
+QWidget* MainWindow::makeWaitingPage()
+{
+    auto* page = new QFrame;
+    makeCard(*page);
+    page->setFocusPolicy(Qt::ClickFocus);
+    page->hide();
+    setContents(*page, {3, 3, 3, 3}, vbox({{makeOutputPanel(m_models.scene, m_models.source)}}));
+    connect(&m_models.source, &SourceModel::changed, page, [this, page] {
+        const bool hasPicture = m_models.source.hasPicture();
+        if (hasPicture == page->isHidden())
+            return;
+        const bool passesFocus = focusWidget() == page || focusWidget() == &m_timeline->view();
+        page->setHidden(hasPicture);
+        m_headline->setHidden(!hasPicture);
+        m_views->setHidden(!hasPicture);
+        m_views->tabs()->setEnabled(hasPicture);
+        if (passesFocus && hasPicture)
+            m_timeline->view().setFocus();
+        else if (passesFocus)
+            page->setFocus();
+    });
+    return page;
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)

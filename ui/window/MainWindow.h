@@ -43,6 +43,8 @@ protected:
 
 private:
     QWidget* makeCentre();
+    /// Until a program has a picture, this shows its output in the place of a picture of something else.
+    QWidget* makeWaitingPage();
     QMenu* addExportMenu();
     void addMenus(QMenu& exports);
     void fillEditMenu(QMenu& edit);
