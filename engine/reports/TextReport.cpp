@@ -231,6 +231,40 @@ std::string lastSweepFigure(const SweepPoint& point)
     return result.textbookTime ? formatDuration(*result.textbookTime) : "-";
 }
 
+std::string sweepWarnings(const Result& result)
+{
+    std::vector<std::string> warnings;
+    if (result.run->failedVerification())
+        warnings.emplace_back("WRONG RESULT");
+    else if (hasWrongResult(*result.run))
+        warnings.push_back(fmt::format("EXIT STATUS {}", result.run->execution->exitStatus));
+    if (result.run->execution && result.run->execution->isSampled)
+        warnings.emplace_back("sampled (unchecked)");
+    for (const Finding& finding : result.analysis.findings) {
+        if (finding.isWarning)
+            warnings.push_back(finding.id);
+    }
+    return joined(warnings, " ");
+}
+
+/// The CSV cells that only a point of a person's program has.
+std::string programCells(const SweepPoint& point)
+{
+    std::string text;
+    for (const auto& [name, value] : point.settings)
+        text += (parseDecimal(value, 0) ? value : csvCell(value)) + ',';
+    if (!point.settings.empty())
+        text += (point.result ? std::to_string(point.result->whole.span) : "") + ',';
+    return text;
+}
+
+std::string sweepError(const SweepPoint& point)
+{
+    if (point.result && point.result->run->execution && hasWrongResult(*point.result->run))
+        return fmt::format("The program exited with status {}.", point.result->run->execution->exitStatus);
+    return point.error;
+}
+
 } // namespace
 
 std::string sweepReport(const std::vector<const Knob*>& varied, const std::vector<SweepPoint>& points)
@@ -257,20 +291,9 @@ std::string sweepReport(const std::vector<const Knob*>& varied, const std::vecto
             continue;
         }
         const Result& result = *point.result;
-        std::vector<std::string> warnings;
-        if (result.run->failedVerification())
-            warnings.emplace_back("WRONG RESULT");
-        else if (hasWrongResult(*result.run))
-            warnings.push_back(fmt::format("EXIT STATUS {}", result.run->execution->exitStatus));
-        if (result.run->execution && result.run->execution->isSampled)
-            warnings.emplace_back("sampled (unchecked)");
-        for (const Finding& finding : result.analysis.findings) {
-            if (finding.isWarning)
-                warnings.push_back(finding.id);
-        }
         text += fmt::format("{:>10}  {:<9} {:>10} {:>{}}  {}\n", time(result.run->totalTime()),
                             nameOf(result.run->trace.source), time(result.predictedTime),
-                            lastSweepFigure(point), isLab ? 20 : 10, joined(warnings, " "));
+                            lastSweepFigure(point), isLab ? 20 : 10, sweepWarnings(result));
     }
     const auto predicted = std::ranges::find_if(
         points, [](const SweepPoint& point) { return point.result && point.result->predictedTime; });
@@ -297,14 +320,7 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
             const auto* plain = std::get_if<std::int64_t>(&value);
             text += (plain != nullptr ? std::to_string(*plain) : csvCell(knob->format(value))) + ',';
         }
-        for (const auto& [name, value] : point.settings)
-            text += (parseDecimal(value, 0) ? value : csvCell(value)) + ',';
-        if (!point.settings.empty())
-            text += (point.result ? std::to_string(point.result->whole.span) : "") + ',';
-        std::string error = point.error;
-        if (point.result && point.result->run->execution && hasWrongResult(*point.result->run))
-            error =
-                fmt::format("The program exited with status {}.", point.result->run->execution->exitStatus);
+        text += programCells(point);
         const std::string knobs = point.settings.empty() ? describeKnobs(point.experiment) : "";
         if (point.result) {
             const Run& run = *point.result->run;
@@ -316,7 +332,7 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
         } else {
             text += ",,,,,,";
         }
-        text += fmt::format("{},{},{}\r\n", csvCell(knobs), csvCell(error),
+        text += fmt::format("{},{},{}\r\n", csvCell(knobs), csvCell(sweepError(point)),
                             point.result && point.result->bandwidth
                                 ? fmt::format("{:.1f}", point.result->bandwidth->rate)
                                 : "");
