@@ -122,6 +122,8 @@ std::optional<std::vector<std::string>> takeProgramArguments(std::vector<std::st
 void addTarget(CLI::App& command, Options& options)
 {
     addSource(command, options);
+    command.footer(
+        "--kernel FILE.cu puts a kernel of your own, with addPlain's parameters, into the add's pipeline.");
     addChoice(command, "--backend", options.backend, "auto takes a GPU if there is one and no --device",
               {"auto", "cuda", "sim"});
     addDeviceFlag(command, options.device);

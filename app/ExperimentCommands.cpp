@@ -154,7 +154,9 @@ void runCommand(const Options& options)
     saveAndPrint(save, options.json ? json::runReport(*result, baseline.get())
                                     : text::runReport(*result, baseline.get()));
     if (result->run->failedVerification() || (baseline && baseline->run->failedVerification()))
-        fail(ErrorKind::Cuda, "The GPU's result is wrong.");
+        fail(ErrorKind::Cuda, "{}",
+             request.source ? "The pipeline's result differs from the one-chunk serial run's."
+                            : "The GPU's result is wrong.");
     requireProgramSucceeded(*result->run);
     if (baseline)
         requireProgramSucceeded(*baseline->run, "In the baseline: ");

@@ -4,7 +4,8 @@
 #include "engine/base/Text.h"
 #include "engine/process/source/Compiler.h"
 #include "engine/run/Validity.h"
-#include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Workloads.h"
+#include "engine/workloads/add/Add.h"
 
 namespace warpline::app {
 namespace {
@@ -45,6 +46,20 @@ std::string fullPathOf(const std::string& path)
     return full;
 }
 
+/// Removes "--kernel FILE.cu" from the knobs, and returns the file.
+std::optional<std::string> takeKernelFile(KnobTexts& texts)
+{
+    const auto found = std::ranges::find_if(texts, [](const auto& text) {
+        return text.first == knobs::kernel.name && isSourceFile(text.second);
+    });
+    if (found == texts.end())
+        return std::nullopt;
+    std::string file = found->second;
+    texts.erase(found);
+    protectInput(file);
+    return file;
+}
+
 } // namespace
 
 bool isSourceFile(const std::string& path)
@@ -55,15 +70,23 @@ bool isSourceFile(const std::string& path)
 std::optional<SourceProgram> sourceProgramOf(const Options& options)
 {
     const SourceOptions& flags = options.source;
-    if (!options.scriptFile || !isSourceFile(*options.scriptFile)) {
+    KnobTexts pipeline = options.knobs;
+    const std::optional<std::string> kernelFile = takeKernelFile(pipeline);
+    if (kernelFile && (options.scriptFile || flags.arguments))
+        fail(ErrorKind::Usage,
+             "With --kernel FILE.cu, Warpline writes the program. It takes no other file, and no arguments.");
+    const std::optional<std::string> file = kernelFile ? kernelFile : options.scriptFile;
+    if (!file || !isSourceFile(*file)) {
         requireNoSourceFlags(flags);
         return std::nullopt;
     }
-    SourceProgram source{.files = {fullPathOf(*options.scriptFile)},
+    SourceProgram source{.files = {fullPathOf(*file)},
                          .defines = flags.defines,
                          .arguments = flags.arguments.value_or(std::vector<std::string>())};
-    for (const std::string& file : flags.moreFiles)
-        source.files.push_back(fullPathOf(file));
+    if (kernelFile)
+        source.pipeline = savedForm(makeExperiment(pipeline));
+    for (const std::string& other : flags.moreFiles)
+        source.files.push_back(fullPathOf(other));
     for (const std::string& folder : flags.includeFolders) {
         if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
             fail(ErrorKind::Usage, "-I names \"{}\", which is no folder.", printable(folder));
@@ -86,6 +109,11 @@ Request requestOf(const Options& options)
     std::optional<SourceProgram> source = sourceProgramOf(options);
     if (!source)
         return {experimentOf(options.knobs, options.scriptFile)};
+    if (options.balance || options.best)
+        fail(ErrorKind::Usage,
+             "--balance and --best go only with a built-in workload. Sweep with --vary instead.");
+    if (source->isKernelInPipeline())
+        return {.experiment = makeExperiment(source->pipeline), .source = std::move(source)};
     for (const auto& [name, value] : options.knobs) {
         if (name != knobs::gpus.name && name != knobs::connections.name)
             fail(ErrorKind::Usage,
@@ -93,8 +121,6 @@ Request requestOf(const Options& options)
                  "-D, or arguments after --.",
                  name);
     }
-    if (options.balance || options.best)
-        fail(ErrorKind::Usage, "--balance and --best turn knobs, which a program of your own lacks.");
     return {.experiment = makeExperiment(options.knobs), .source = std::move(source)};
 }
 

@@ -6,6 +6,7 @@
 #include "engine/process/WorkerBackend.h"
 #include "engine/process/measured/GpuRun.h"
 #include "engine/process/source/CpuRun.h"
+#include "engine/process/source/KernelInPipeline.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
@@ -57,6 +58,12 @@ RunPtr LocalBackend::runSource(const Request& request, const std::stop_token& st
 RunPtr LocalBackend::run(const Request& request, const std::stop_token& stop,
                          const ProgressCallback& progress)
 {
+    if (request.source && request.source->isKernelInPipeline()) {
+        const DeviceProfile device =
+            request.simulated ? *request.simulated : deviceToRunOn(*this, request.experiment);
+        return runKernelInPipeline(request, device,
+                                   [&](const Request& whole) { return runSource(whole, stop, progress); });
+    }
     if (request.source)
         return runSource(request, stop, progress);
     if (request.simulated) {

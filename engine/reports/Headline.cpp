@@ -217,8 +217,8 @@ std::string describeCommand(const SourceProgram& source)
         words.emplace_back("--kernel");
     for (const std::string& file : source.files)
         words.push_back(shellQuoted(file));
-    for (const auto& [knob, value] : source.pipeline)
-        words.push_back(fmt::format("--{}={}", knob, shellQuoted(value)));
+    if (const std::string knobs = makeExperiment(source.pipeline).commandLine(); !knobs.empty())
+        words.push_back(knobs);
     for (const std::string& folder : source.includeFolders)
         words.push_back("-I " + shellQuoted(folder));
     for (const std::string& define : source.defines)

@@ -52,7 +52,7 @@ public:
         }
     }
 
-    CudaSource run(const std::string& title)
+    CudaSource run(const std::string& title, const std::optional<LinkedKernel>& linked)
     {
         const SourceLines timed = timedCalls();
         const SourceLines filling = fill();
@@ -68,7 +68,7 @@ public:
         add(heading(title));
         for (const std::string_view name : helperResources())
             add(resource(name));
-        const std::string kernels = kernelText(m_schedule);
+        const std::string kernels = linked ? linked->declaration : kernelText(m_schedule);
         add(linesOf(kernels));
         if (mentions(kernels, "TouchedRanges"))
             add(resource("Touching"));
@@ -79,9 +79,9 @@ public:
         add(nested("void fill()\n{", filling));
         add(nested("// Before the timing.\nvoid setUp()\n{", making));
         add(nested("// Before each repeat.\nvoid reset()\n{", resetting));
-        add(nested("Verdict verify()\n{", checking));
+        add(linked ? linesOf(linked->definitions) : nested("Verdict verify()\n{", checking));
         add(linesOf("} // namespace experiment"));
-        append(source.lines, resource("Main"));
+        append(source.lines, resource(linked ? "KernelMain" : "Main"));
         return source;
     }
 
@@ -426,9 +426,10 @@ private:
 } // namespace
 
 CudaSource writeCudaSource(const Schedule& schedule, const Program& program, const std::string& title,
-                           const std::vector<const KernelDefinition*>& builtInKernels)
+                           const std::vector<const KernelDefinition*>& builtInKernels,
+                           const std::optional<LinkedKernel>& linked)
 {
-    return ProgramWriter(schedule, program, builtInKernels).run(title);
+    return ProgramWriter(schedule, program, builtInKernels).run(title, linked);
 }
 
 } // namespace warpline
