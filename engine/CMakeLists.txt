@@ -4,7 +4,7 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
     ${PROJECT_SOURCE_DIR}/resources/export/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cu
     ${PROJECT_SOURCE_DIR}/resources/injection/*.cpp
     ${PROJECT_SOURCE_DIR}/kernels/Constants.h ${PROJECT_SOURCE_DIR}/kernels/TouchedRanges.h
-    ${PROJECT_SOURCE_DIR}/resources/recorder/*)
+    ${PROJECT_SOURCE_DIR}/resources/recorder/*.cpp ${PROJECT_SOURCE_DIR}/resources/recorder/*.h)
 list(JOIN embedded "," embeddedList)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/)
 add_custom_command(
