@@ -30,6 +30,10 @@ TEST(RecordedNames, AVariableIsReadFromItsCall)
     };
     for (const auto& [text, function, argument, name] : cases)
         EXPECT_EQ(recorder::variableInCall(text, function, argument), name) << text;
+
+    const std::string_view line = "cudaMalloc(&a, n); cudaMalloc(&b, n); // cudaMalloc(&c, n);";
+    EXPECT_EQ(recorder::variableInCall(line, "cudaMalloc", 0, 1), "b");
+    EXPECT_EQ(recorder::variableInCall(line, "cudaMalloc", 0, 2), "a");
 }
 
 TEST(RecordedNames, AKernelKeepsOnlyShortTemplateArguments)

@@ -188,7 +188,7 @@ TEST_F(Runtime, RunsAndRecordsEachScenario)
     checkFaults();
 }
 
-// It takes a quarter of a minute without optimization.
+// It takes too long for every run of the tests.
 TEST_F(Runtime, DISABLED_EndsPastTheLimitOfCalls)
 {
     checkEnding("endless", Ending::Unsupported, "at most 1,100,000 CUDA calls", "cudaDeviceSynchronize");

@@ -137,14 +137,17 @@ std::string kernelNameOf(std::string_view declaration)
     return outermost + plain.substr(plain.rfind(':') + 1) + (plain == name ? "" : "<…>");
 }
 
-std::string variableInCall(std::string_view text, std::string_view function, int argument)
+std::string variableInCall(std::string_view text, std::string_view function, int argument, std::size_t nth)
 {
-    const std::size_t firstLine = tokensOf(text.substr(0, text.find('\n'))).size();
+    const std::size_t firstLine = tokensOf(text.substr(0, std::min(text.find('\n'), text.find("//")))).size();
     const std::vector<std::string_view> tokens = tokensOf(text);
+    std::vector<Tokens> calls;
     for (std::size_t i = 0; i < firstLine; ++i) {
         if (isWrittenFor(tokens[i], function))
-            return variableAt(fromVariable(fromArgument(Tokens(tokens).subspan(i + 1), argument)));
+            calls.push_back(Tokens(tokens).subspan(i + 1));
     }
+    if (!calls.empty())
+        return variableAt(fromVariable(fromArgument(calls[nth % calls.size()], argument)));
     for (std::size_t i = 0; i + 1 < firstLine && function.starts_with("cudaMalloc"); ++i) {
         if (tokens[i].ends_with("_vector") && tokens[i + 1] == "<") {
             const Tokens declared = afterBrackets(Tokens(tokens).subspan(i + 1), ">");

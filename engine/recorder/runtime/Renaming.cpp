@@ -116,7 +116,9 @@ std::string SourceNames::nameAt(const NameHint& hint, std::string_view otherwise
     std::string text;
     for (std::size_t i = first; i < std::min(first + linesOfCall, lines.size()); ++i)
         text += lines[i] + "\n";
-    const std::string name = variableInCall(text, hint.function, hint.argument);
+    auto& sites = m_sitesOfLines[{location.file, location.line, hint.function}];
+    const std::size_t nth = sites.try_emplace(hint.site, sites.size()).first->second;
+    const std::string name = variableInCall(text, hint.function, hint.argument, nth);
     return name.empty() ? std::string(otherwise) : printable(name);
 }
 

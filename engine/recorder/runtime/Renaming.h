@@ -13,7 +13,7 @@ public:
     {
     }
 
-    /// Returns `otherwise` where the source shows no name.
+    /// Returns `otherwise` where the source shows no name. Ask in the order of the calls.
     std::string nameAt(const NameHint& hint, std::string_view otherwise);
 
 private:
@@ -22,6 +22,8 @@ private:
     const std::vector<std::string>& m_paths;
     const Table<StatementId, SourceLocation>& m_locations;
     std::map<int, std::vector<std::string>> m_files;
+    /// For a file, a line and a function, numbers the sites in the order in which they were asked about.
+    std::map<std::tuple<int, int, std::string_view>, std::map<StatementId, std::size_t>> m_sitesOfLines;
 };
 
 void nameStreams(Program& program, const Table<StreamId, StreamOrigin>& origins, SourceNames& names);
