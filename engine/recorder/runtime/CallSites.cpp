@@ -20,8 +20,8 @@ struct FrameRecord {
 std::string outputOf(const std::string& command)
 {
     std::string output;
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(command.c_str(), "r"),
-                                                               pclose); // NOLINT(cert-env33-c)
+    // NOLINTNEXTLINE(cert-env33-c): The command has only a quoted path and numbers.
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(command.c_str(), "r"), pclose);
     std::array<char, 4096> piece{};
     while (pipe && std::fgets(piece.data(), piece.size(), pipe.get()) != nullptr)
         output += piece.data();

@@ -25,8 +25,8 @@ Program emptyRecordedProgram()
 
 } // namespace
 
-Journal::Journal(const Setup& given)
-    : setup(given), program(emptyRecordedProgram()), clock(program, setup.device), watch(program)
+Journal::Journal(Setup given)
+    : setup(std::move(given)), program(emptyRecordedProgram()), clock(program, setup.device), watch(program)
 {
     labelId("");
     legacyStream(0);

@@ -41,7 +41,7 @@ struct StreamOrigin {
 /// statement is one of the CallSites.
 class Journal {
 public:
-    explicit Journal(const Setup& given);
+    explicit Journal(Setup given);
 
     /// Every entry to the runtime lies between these two.
     void beginCall(const layer::Entry& entry);
