@@ -68,7 +68,7 @@ QString summarizeEnding(const Execution& execution)
     const auto error = std::ranges::find_if(execution.diagnostics, &Diagnostic::isError);
     if (execution.ending == Ending::CompileError && error != execution.diagnostics.end())
         return "It did not compile. " + qt(shortened(printable(describe(*error, execution)), 300));
-    const QString message = qt(shortened(printable(execution.endingMessage), 600));
+    QString message = qt(shortened(printable(execution.endingMessage), 600));
     if (execution.endingLocation.line <= 0)
         return message;
     return qt(fmt::format("{}, line {}: ", fileNameOf(execution, execution.endingLocation),
