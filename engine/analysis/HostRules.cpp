@@ -245,9 +245,10 @@ std::optional<Finding> pinning(const Evidence& evidence)
     return Finding{.isWarning = calls > 2,
                    .title = "Pinning memory takes the host's time",
                    .text = fmt::format(
-                       "The host spent {}, which is {} of the run, pinning and unpinning memory in {}, above "
+                       "The host spent {}, which is {} of the {}, pinning and unpinning memory in {}, above "
                        "all {}. Pin each buffer once, before the work, and keep it pinned.",
-                       formatDuration(time), formatPercent(whole.shareOf(time)), counted(calls, "call"),
+                       formatDuration(time), formatPercent(whole.shareOf(time)),
+                       evidence.source != nullptr ? "span" : "run", counted(calls, "call"),
                        topName(trace, byFunction)),
                    .operations = evidence.linkCopies(),
                    .locations = evidence.locationsOf(longest)};

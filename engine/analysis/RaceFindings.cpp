@@ -176,6 +176,9 @@ std::string falsePromise(const Run& run, const Race& race)
         else if (copy != nullptr && copy->async && id != race.second &&
                  (isPageable(copy->source) || isPageable(copy->target)))
             why = "may block on pageable memory, but CUDA does not promise it";
+        else if (copy != nullptr && id == race.first && race.firstWrites && isPageable(copy->source) &&
+                 program.options.isRecorded)
+            why = "may return before the last of its pageable data has reached the GPU";
         if (why != nullptr)
             return fmt::format(" The {}{} {}.", program.functionOf(call), lineNote(run, id), why);
     }

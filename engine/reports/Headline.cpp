@@ -29,11 +29,11 @@ HeadlineFigure ownProgramTime(const Result& result)
 }
 
 /// Returns the time that a speed-up compares.
-Nanoseconds comparedTime(const Result& result, const Result& other)
+Nanoseconds comparedTime(const Result& timed, const Result& other)
 {
     const bool isOfOwnProgram =
-        result.run->sourceProgram() != nullptr || other.run->sourceProgram() != nullptr;
-    return isOfOwnProgram && !result.part ? result.analysis.summary.span : headlineTime(result);
+        timed.run->sourceProgram() != nullptr || other.run->sourceProgram() != nullptr;
+    return isOfOwnProgram && !timed.part ? timed.analysis.summary.span : headlineTime(timed);
 }
 
 HeadlineFigure totalTime(const Result& result)
@@ -209,18 +209,16 @@ std::string describeOwnProgram(const Run& run)
     return joined(sentences, " ");
 }
 
-/// Returns the words that follow "warpline run".
+/// Returns the words that follow "warpline run". It names no folders, since figures carry it to other people.
 std::string describeCommand(const SourceProgram& source)
 {
     std::vector<std::string> words;
     if (source.isKernelInPipeline())
         words.emplace_back("--kernel");
     for (const std::string& file : source.files)
-        words.push_back(shellQuoted(file));
+        words.push_back(shellQuoted(split(file, '/').back()));
     if (const std::string knobs = makeExperiment(source.pipeline).commandLine(); !knobs.empty())
         words.push_back(knobs);
-    for (const std::string& folder : source.includeFolders)
-        words.push_back("-I " + shellQuoted(folder));
     for (const std::string& define : source.defines)
         words.push_back("-D " + shellQuoted(define));
     if (!source.arguments.empty())

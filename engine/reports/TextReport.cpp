@@ -116,9 +116,9 @@ std::string entry(std::string_view name, std::string_view text)
 std::string runReport(const Result& result, const Result* baseline)
 {
     const Run& run = *result.run;
-    std::string text =
-        fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan(),
-                    run.captureFile() == nullptr ? wrapped(describeSubject(run), 0) : "");
+    const bool hasSubjectLine = run.captureFile() == nullptr && describeSubject(run) != titleOf(run);
+    std::string text = fmt::format("{}: {} on {}\n{}\n", titleOf(run), nameOf(run.trace.source),
+                                   run.whereItRan(), hasSubjectLine ? wrapped(describeSubject(run), 0) : "");
     text += programReport(run);
     if (run.sourceProgram() != nullptr && run.trace.operations.empty())
         return text + entry("Timing", describeTiming(result)) + findingsReport(result);
