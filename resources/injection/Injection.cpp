@@ -140,18 +140,6 @@ void addRecord(Batch& batch, const CUpti_Activity* activity)
     }
 }
 
-/// The buffers that CUPTI is filling. An empty slot is null.
-std::array<std::atomic<std::uint8_t*>, 64> lentBuffers{};
-
-void replaceLent(std::uint8_t* old, std::uint8_t* replacement)
-{
-    for (std::atomic<std::uint8_t*>& slot : lentBuffers) {
-        if (std::uint8_t* expected = old; slot.compare_exchange_strong(expected, replacement))
-            return;
-    }
-}
-
-/// The records end at `size`, or at the first whose kind is 0.
 void writeRecords(std::uint8_t* buffer, std::size_t size)
 {
     static std::atomic<bool> isFull{false};
@@ -168,33 +156,16 @@ void writeRecords(std::uint8_t* buffer, std::size_t size)
 
 void CUPTIAPI giveBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords)
 {
-    *buffer = static_cast<std::uint8_t*>(std::calloc(bufferBytes, 1));
+    *buffer = static_cast<std::uint8_t*>(std::malloc(bufferBytes));
     *size = *buffer != nullptr ? bufferBytes : 0;
     *maxRecords = 0;
-    replaceLent(nullptr, *buffer);
 }
-
-std::atomic<bool> hasTakenBuffersBack{false};
 
 void CUPTIAPI takeBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                          std::size_t /*size*/, std::size_t validSize)
 {
-    replaceLent(buffer, nullptr);
-    if (hasTakenBuffersBack)
-        return;
     writeRecords(buffer, validSize);
     std::free(buffer);
-}
-
-/// A flush waits for the driver's lock, which cudaFree holds while it waits for an endless kernel. The
-/// buffers then still tell what the host called, though their last operations have no times.
-void takeBuffersBack()
-{
-    hasTakenBuffersBack = true;
-    for (std::atomic<std::uint8_t*>& slot : lentBuffers) {
-        if (std::uint8_t* buffer = slot.exchange(nullptr))
-            writeRecords(buffer, bufferBytes);
-    }
 }
 
 void CUPTIAPI onContextCreated(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
@@ -218,8 +189,7 @@ void flushForLastTime()
     isEnding = true;
     const std::scoped_lock lock(flushMutex);
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    if (!hasTakenBuffersBack)
-        writeLine("end");
+    writeLine("end");
 }
 
 /// This limits what _exit or SIGKILL can lose.
@@ -235,41 +205,29 @@ void flushRegularly()
 }
 
 sem_t fatalSignalCame;
-std::atomic<bool> hasFlushed{false};
 std::atomic<bool> hasSaved{false};
-
-/// A signal handler may call it.
-bool waitFor(const std::atomic<bool>& flag, int milliseconds)
-{
-    const timespec millisecond{0, 1'000'000};
-    for (int waited = 0; waited < milliseconds && !flag; ++waited)
-        nanosleep(&millisecond, nullptr);
-    return flag;
-}
 
 /// A signal handler cannot call CUPTI, so this thread does.
 void saveAfterFatalSignal()
 {
     while (sem_wait(&fatalSignalCame) != 0) {
     }
-    std::thread([] {
-        flushForLastTime();
-        hasFlushed = true;
-    }).detach();
-    if (!waitFor(hasFlushed, 1000))
-        takeBuffersBack();
+    flushForLastTime();
     hasSaved = true;
 }
 
 void onFatalSignal(int signal)
 {
-    // The stopped thread may hold a lock that the others need, so the wait has a limit.
+    // The flush may need a lock that a stopped thread holds, as in cudaFree, so the wait has a limit.
+    constexpr int maxMilliseconds = 2000;
+    const timespec millisecond{0, 1'000'000};
     if (getpid() == tracedProcess) {
         sem_post(&fatalSignalCame);
-        waitFor(hasSaved, 3000);
+        for (int waited = 0; waited < maxMilliseconds && !hasSaved; ++waited)
+            nanosleep(&millisecond, nullptr);
     }
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
+    static_cast<void>(std::signal(signal, SIG_DFL));
+    static_cast<void>(std::raise(signal));
 }
 
 /// Leaves alone the signals that the program handles itself.
@@ -304,7 +262,7 @@ void startFlushing()
     std::thread(saveAfterFatalSignal).detach();
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     catchFatalSignals();
-    std::atexit(flushForLastTime);
+    static_cast<void>(std::atexit(flushForLastTime));
 }
 
 bool succeeds(CUptiResult result)
@@ -343,7 +301,7 @@ bool startTracing()
 } // namespace
 
 /// The driver calls this from cuInit, by this name.
-extern "C" int InitializeInjection()
+extern "C" int InitializeInjection() // NOLINT(readability-identifier-naming)
 {
     const char* path = std::getenv("WARPLINE_RECORDS");
     if (path == nullptr || logFile >= 0)
@@ -351,8 +309,8 @@ extern "C" int InitializeInjection()
     logFile = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     tracedProcess = getpid();
     // Output then behaves as in a terminal, where a crash loses no whole line.
-    std::fflush(stdout);
-    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    static_cast<void>(std::fflush(stdout));
+    static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
     writeLine("start");
     if (logFile >= 0 && startTracing())
         startFlushing();

@@ -73,6 +73,19 @@ TEST(MeasuredLog, ALibrarysKernelsStandAloneAndANoteSaysWhy)
     EXPECT_THAT(run, Not(hasNote("Run it on a real GPU")));
 }
 
+TEST(MeasuredLog, AccessesOutsideABufferAreKeptUnlessTheCpuSampled)
+{
+    for (const bool isSampled : {false, true}) {
+        recorder::Recording onCpu;
+        onCpu.execution.outOfBounds = {{.kernel = "scale", .count = 1}};
+        onCpu.execution.isSampled = isSampled;
+        const warpline::Run run =
+            measured::joinRuns({{"/a.cu"}}, {{}, measured::parseActivityLog(recordedLog("pipeline"))}, onCpu,
+                               builtInProfile("h200"));
+        EXPECT_EQ(run.execution->outOfBounds.empty(), isSampled);
+    }
+}
+
 TEST(MeasuredLog, NotesSayWhatIsMissing)
 {
     EXPECT_THAT(runOfLog(recordedLog("crash")), Not(hasNote("bars may be missing")));
@@ -80,6 +93,8 @@ TEST(MeasuredLog, NotesSayWhatIsMissing)
     EXPECT_THAT(runOfLog(recordedLog("vanish")), hasNote("bars may be missing"));
     EXPECT_THAT(runOfLog(recordedLog("copies")), hasNote("failed was cudaLaunchKernel, with error 1."));
     EXPECT_THAT(runOfLog(recordedLog("copies")), hasNote("Host functions have no bars"));
+    EXPECT_THAT(runOfLog("start\nkernel 0 0 0 7 2 0 1 1 1 1 1 1 16 0 _Z4spinv\nend\n"),
+                hasNote("the kernel spin had not finished"));
     EXPECT_THAT(runOfLog("start\nfull\nend\n"), hasNote("only the first part of its run"));
     EXPECT_THAT(runOfLog("start\nerror CUPTI_ERROR_NOT_SUPPORTED\n"), hasNote("CUPTI_ERROR_NOT_SUPPORTED"));
 }

@@ -62,13 +62,11 @@ TEST_F(MeasuredOnGpu, ACrashKeepsTheBarsAndTheOutput)
 
 TEST_F(MeasuredOnGpu, TheTimeLimitNamesTheKernelThatStillRuns)
 {
-    for (const char* scenario : {"endless", "endless-free"}) {
-        Request request = requestFor("scenarios.cu", {scenario});
-        request.source->timeLimit = 6 * second;
-        const RunPtr run = measure(request);
-        EXPECT_EQ(run->execution->ending, Ending::TimeLimit) << scenario;
-        EXPECT_THAT(*run, hasNote("the kernel spin")) << scenario;
-    }
+    Request request = requestFor("scenarios.cu", {"endless"});
+    request.source->timeLimit = 6 * second;
+    const RunPtr run = measure(request);
+    EXPECT_EQ(run->execution->ending, Ending::TimeLimit);
+    EXPECT_THAT(*run, hasNote("the kernel spin"));
 }
 
 } // namespace

@@ -24,17 +24,12 @@ std::string describe(const LoggedOperation& operation, const ActivityLog& log)
 /// Returns an empty text where every operation has its bar.
 std::string describeMissingBars(const ActivityLog& log)
 {
+    if (log.completeProcesses < log.processes)
+        return "The program ended before CUPTI could hand over its last records, so bars may be missing.";
     std::vector<const LoggedOperation*> untimed;
     for (const LoggedOperation& operation : log.operations) {
         if (!operation.hasFinished())
             untimed.push_back(&operation);
-    }
-    if (log.completeProcesses < log.processes) {
-        std::string cause =
-            "The program ended before CUPTI could time its last operations, so bars may be missing.";
-        if (untimed.empty())
-            return cause;
-        return fmt::format("{} The last one that it issued was {}.", cause, describe(*untimed.back(), log));
     }
     if (untimed.empty())
         return {};

@@ -122,8 +122,10 @@ Run joinRuns(const SourceProgram& source, RealRun real, recorder::Recording onCp
     const std::string whyAlone = whyBarsStandAlone(real, onCpu.execution, match);
     if (!onCpu.execution.files.empty())
         adoptFiles(execution, std::move(onCpu.execution.files));
-    // An access outside its buffer often explains why the real run went another way.
-    execution.outOfBounds = std::move(onCpu.execution.outOfBounds);
+    // An access outside its buffer often explains why the real run went another way. In a sampled run, it may
+    // come only from results that were never computed.
+    if (!onCpu.execution.isSampled)
+        execution.outOfBounds = std::move(onCpu.execution.outOfBounds);
     if (execution.ending == Ending::Crashed && onCpu.execution.ending == Ending::Crashed &&
         execution.exitStatus == onCpu.execution.exitStatus)
         execution.endingLocation = onCpu.execution.endingLocation;

@@ -128,10 +128,10 @@ int main(int argc, char** argv)
         abort();
     if (name == "vanish")
         _exit(3);
-    if (name == "endless" || name == "endless-free")
+    if (name == "endless") {
         spin<<<1, 1>>>();
-    if (name == "endless")
         cudaDeviceSynchronize();
+    }
     if (name == "reset")
         return cudaDeviceReset();
     return cudaFree(device);
