@@ -1,5 +1,6 @@
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
+#include "engine/files/session/PackedRows.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/Csv.h"
@@ -69,6 +70,20 @@ TEST_F(Sessions, EverythingComesBack)
         EXPECT_EQ(json::fileReport(*analyzeRun(now.run.load()), nullptr, {}),
                   json::fileReport(*analyzeRun(before.run.load()), nullptr, {}));
     }
+}
+
+/// The file stays as it was written. Never make it again.
+TEST_F(Sessions, FormatTwoOpensWithItsProgram)
+{
+    const RunPtr saved = opened(dataFile("sessions/format-2.warpline"));
+    const RunPtr fresh = simulate(saved->experiment(), saved->device);
+    const auto bytesOf = [](const Program& program) {
+        std::string bytes;
+        stored::packProgram(program, [&](std::string_view piece) { bytes += piece; });
+        return bytes;
+    };
+    EXPECT_EQ(saved->trace.operations.size(), 4);
+    EXPECT_EQ(bytesOf(saved->program), bytesOf(fresh->program));
 }
 
 /// The file stays as that release wrote it. Never make it again.

@@ -90,4 +90,12 @@ WARPLINE_FIELDS(OutOfBounds, it.kernel, it.location, it.count, it.launch, it.blo
 
 #undef WARPLINE_FIELDS
 
+/// Counts the last fields of a type that format 2 lacks. They keep their defaults when it is read.
+template <class Type>
+constexpr std::size_t fieldsSinceFormat3 =
+    program::OneOf<Type, LaunchOptions, ThreadCost, SourceLocation, program::Touch, program::Copy,
+                   program::Memset, program::PeerCopy>
+        ? 1
+        : 0;
+
 } // namespace warpline::stored

@@ -108,7 +108,10 @@ public:
     /// Makes a text safe to show.
     using TextCleaner = std::string (*)(std::string_view);
 
-    explicit Unpacker(Input& input, TextCleaner clean = printable) : m_input(input), m_clean(clean) {}
+    explicit Unpacker(Input& input, TextCleaner clean = printable, int format = sessionVersion)
+        : m_input(input), m_clean(clean), m_format(format)
+    {
+    }
 
     template <class Row>
     std::vector<Row> takeRows()
@@ -145,7 +148,7 @@ public:
         else if constexpr (std::is_same_v<Value, double>)
             value = std::bit_cast<double>(takeWord());
         else if constexpr (!std::is_empty_v<Value>)
-            std::apply([this](auto&... field) { (this->take(field), ...); }, fieldsOf(value));
+            takeFields(fieldsOf(value), m_format < 3 ? fieldsSinceFormat3<Value> : 0);
     }
 
     void take(std::string& text)
@@ -204,6 +207,17 @@ public:
     }
 
 private:
+    template <class... Fields>
+    void takeFields(const std::tuple<Fields&...>& fields, std::size_t absent)
+    {
+        std::size_t left = sizeof...(Fields);
+        const auto takeIfStored = [&](auto& field) {
+            if (left-- > absent)
+                this->take(field);
+        };
+        std::apply([&](auto&... field) { (takeIfStored(field), ...); }, fields);
+    }
+
     std::size_t takeCount(Word elementBytes)
     {
         constexpr Word maxCount = 4 * maxCalls;
@@ -231,6 +245,7 @@ private:
 
     Input& m_input;
     TextCleaner m_clean;
+    int m_format;
     /// The memory that a Program may still take. The most calls, each with the most touches, fit.
     Word m_room = 3 * gib / 2;
 };
@@ -250,13 +265,14 @@ void packRows(const Run& run, const ByteSink& sink, const std::stop_token& stop)
     packer.flush();
 }
 
-void unpackRows(Input& input, Run& run)
+void unpackRows(Input& input, Run& run, int format)
 {
     unpackTraceRows(input, run.trace);
     std::vector<BlockRecord> records = Unpacker(input).takeRows<BlockRecord>();
     if (run.blocks)
         run.blocks->records = std::move(records);
-    run.program = unpackProgram(input);
+    run.program = {};
+    Unpacker(input, printable, format).take(run.program);
     if (run.execution)
         run.execution = std::make_shared<const Execution>(unpackExecution(input));
 }

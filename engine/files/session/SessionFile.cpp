@@ -23,7 +23,7 @@ constexpr std::array baselineNames{"serial", "pinned", "none"};
 constexpr std::array laneNames{"engines", "streams"};
 constexpr std::array colorNames{"chunk", "stream", "kind"};
 
-// A session of format 2 is a row of gzip members. As in BGZF, each gives its length in its header's extra
+// Since format 2, a session is a row of gzip members. As in BGZF, each gives its length in its header's extra
 // field. A reader can thus set a member aside without decompressing it, and zcat still reads them all.
 constexpr std::size_t gzipHeaderBytes = 10;
 constexpr std::size_t flagsOffset = 3;
@@ -247,13 +247,13 @@ Session readManifestAndRows(Input& manifest, const RowReader& readRows)
     }
 }
 
-Session readFormat2(Input& input)
+Session readMembers(Input& input, int format)
 {
     const std::string packedManifest = readPart(input);
     Input manifest = gunzipped(Input::ofBytes(packedManifest), stored::maxRowExpansion);
     const auto spool = std::make_shared<Spool>();
     return readManifestAndRows(manifest, [&](Run outline, StoredRun::RowCounts needed) {
-        return StoredRun(std::move(outline), readPart(input), spool, needed);
+        return StoredRun(std::move(outline), readPart(input), spool, needed, format);
     });
 }
 
@@ -275,7 +275,8 @@ Session readSession(Input input, const fs::path& path, const std::stop_token& st
     input.skip(length + 1);
     if (*version == 1)
         input = gunzipped(std::move(input), stored::maxRowExpansion);
-    Session session = *version == 1 ? readFormat1(input, stop) : readFormat2(input);
+    Session session =
+        *version == 1 ? readFormat1(input, stop) : readMembers(input, static_cast<int>(*version));
     const fs::path folder = folderOf(path);
     int number = 0;
     for (SessionRun& entry : session.runs) {

@@ -5,7 +5,6 @@
 
 namespace warpline {
 
-constexpr int sessionVersion = 2;
 constexpr std::string_view sessionSuffix = ".warpline";
 
 /// Replaces the file in one step, or not at all.

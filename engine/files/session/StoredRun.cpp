@@ -54,6 +54,8 @@ struct StoredRun::State {
     std::shared_ptr<Spool> spool = {};
     Spool::Piece piece = {};
     RowCounts needed = {};
+    /// The session format of `piece`.
+    int format = sessionVersion;
     std::string sourceName = "the run";
 
     std::mutex mutex = {};
@@ -66,7 +68,7 @@ struct StoredRun::State {
         const std::string bytes = spool->read(piece);
         Input rows = gunzipped(Input::ofBytes(bytes), stored::maxRowExpansion);
         Run run = *held;
-        stored::unpackRows(rows, run);
+        stored::unpackRows(rows, run, format);
         // Reaching the end also checks the checksum.
         if (!rows.peek().empty())
             failDamaged("a run goes on after its last row");
@@ -96,13 +98,15 @@ StoredRun::StoredRun(const Run& run, std::shared_ptr<Spool> spool, RowCounts nee
         m_state->saved = m_state->piece;
 }
 
-StoredRun::StoredRun(Run outline, std::string_view packed, std::shared_ptr<Spool> spool, RowCounts needed)
+StoredRun::StoredRun(Run outline, std::string_view packed, std::shared_ptr<Spool> spool, RowCounts needed,
+                     int format)
     : m_state(std::make_shared<State>())
 {
     m_state->held = std::make_shared<const Run>(std::move(outline));
     m_state->piece = spool->append(packed);
     m_state->spool = std::move(spool);
     m_state->needed = needed;
+    m_state->format = format;
 }
 
 void StoredRun::setSourceName(std::string name)

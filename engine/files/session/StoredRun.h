@@ -7,6 +7,9 @@
 
 namespace warpline {
 
+/// The format in which sessions are saved.
+constexpr int sessionVersion = 3;
+
 /// A run of a session, whose rows and Program stay packed until someone wants them. Copies share one state,
 /// and any thread may use them.
 class StoredRun {
@@ -21,8 +24,9 @@ public:
     StoredRun(RunPtr run); // NOLINT(google-explicit-constructor): It is the same run.
     /// Packs a run into the spool, and keeps only its outline.
     StoredRun(const Run& run, std::shared_ptr<Spool> spool, RowCounts needed, const std::stop_token& stop);
-    /// `packed` is what packed() gave.
-    StoredRun(Run outline, std::string_view packed, std::shared_ptr<Spool> spool, RowCounts needed);
+    /// `packed` is what packed() gave in a release that saved in `format`.
+    StoredRun(Run outline, std::string_view packed, std::shared_ptr<Spool> spool, RowCounts needed,
+              int format = sessionVersion);
 
     /// Names its file in the errors of load(). Call it before any other thread has a copy.
     void setSourceName(std::string name);
