@@ -87,6 +87,11 @@ TEST(OwnKernelText, TheKernelIsFoundAmongCommentsAndOtherFunctions)
     EXPECT_EQ(found.name, "mine");
     EXPECT_TRUE(found.hasCLinkage);
     EXPECT_EQ(own_kernel::findIn(embeddedFile("kernels/Add.cu").value()).name, "addPlain");
+    EXPECT_EQ(
+        own_kernel::findIn(
+            fmt::format("static __global__ void k{0} {{}} __global__ void addPlain{0} {{}}", parameters))
+            .name,
+        "addPlain");
 }
 
 TEST(OwnKernelText, WhatCannotBeLaunchedIsRefusedWithItsCause)
@@ -97,7 +102,7 @@ TEST(OwnKernelText, WhatCannotBeLaunchedIsRefusedWithItsCause)
     for (const auto& [source, message] :
          {std::pair<std::string, const char*>{"", "needs a file that defines"},
           {"__global__ void k(float* a) {}", "needs a file that defines"},
-          {kernel("static __global__ void k"), "declared \"static\""},
+          {kernel("static __global__ void k"), "static or a template"},
           {kernel("__global__ void k") + kernel("__global__ void l"), "Both k and l"}})
         EXPECT_THAT([text = source] { own_kernel::findIn(text); }, failsWith(message));
     EXPECT_THAT([] { own_kernel::requireApplicable(experimentOf("kernel-time=1ms")); },

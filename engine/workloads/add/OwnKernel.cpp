@@ -59,13 +59,10 @@ std::optional<Declaration> candidateIn(std::span<const std::string_view> head)
     const auto open = std::find(head.rbegin(), head.rend(), "(");
     if (open == head.rend() || std::next(open) == head.rend() || std::count(head.rbegin(), open, ",") != 4)
         return std::nullopt;
-    const std::string_view name = *std::next(open);
-    for (const std::string_view word : {"static", "template"}) {
-        if (std::ranges::count(head, word) > 0)
-            fail(ErrorKind::Usage, "The pipeline cannot launch {}, because it is declared \"{}\".", name,
-                 word);
-    }
-    return Declaration{std::string(name), std::ranges::count(head, "\"C\"") > 0};
+    const auto has = [&](std::string_view word) { return std::ranges::count(head, word) > 0; };
+    return Declaration{.name = std::string(*std::next(open)),
+                       .hasCLinkage = has("\"C\""),
+                       .isPrivateToFile = has("static") || has("template")};
 }
 
 std::string replacedWords(std::string text, std::string_view word, std::string_view with)
@@ -111,7 +108,11 @@ Declaration findIn(std::string_view source)
     if (plain == found.end() && found.size() > 1)
         fail(ErrorKind::Usage, "Both {} and {} could be the pipeline's kernel. Name the right one addPlain.",
              found[0].name, found[1].name);
-    return plain == found.end() ? found.front() : *plain;
+    const Declaration& chosen = plain == found.end() ? found.front() : *plain;
+    if (chosen.isPrivateToFile)
+        fail(ErrorKind::Usage, "The pipeline cannot launch {}, because it is static or a template.",
+             chosen.name);
+    return chosen;
 }
 
 std::vector<std::string> definesFor(std::string_view source)

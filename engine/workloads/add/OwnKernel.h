@@ -11,10 +11,12 @@ constexpr std::string_view signature = "(const float* a, const float* b, float* 
 struct Declaration {
     std::string name;
     bool hasCLinkage = false;
+    /// It is static or a template, so another file cannot launch it.
+    bool isPrivateToFile = false;
 };
 
-/// Finds the one kernel that has five parameters, or among several the one named addPlain. Throws an Error that
-/// says what is wanted. Only the linker checks the parameters' types.
+/// Finds the one kernel that has five parameters, or among several the one named addPlain. Throws an Error
+/// that says what is wanted. Only the linker checks the parameters' types.
 Declaration findIn(std::string_view source);
 
 /// Lists what -D must add, so that a copy of kernels/Add.cu compiles, and a file's own main() does not run.
