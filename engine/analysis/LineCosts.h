@@ -7,7 +7,7 @@
 namespace warpline {
 
 enum class Waste : std::uint8_t { Uncoalesced, BankConflicts, Divergence };
-constexpr std::array allWastes{Waste::Uncoalesced, Waste::BankConflicts, Waste::Divergence};
+inline constexpr std::array allWastes{Waste::Uncoalesced, Waste::BankConflicts, Waste::Divergence};
 
 /// A line that makes the hardware do more than it need.
 struct CostlyLine {
