@@ -29,37 +29,55 @@ enum class InstructionClass : std::uint8_t {
     ConstantAccess,
     GlobalAtomic,
     SharedAtomic,
+    IntegerAdd, ///< A sum or a left shift, which the multiplier can do too.
 };
-constexpr std::size_t instructionClassCount = 22;
+constexpr std::size_t instructionClassCount = 23;
 
-/// What the estimate of a launch's time needs, besides its WarpCounts and the bytes that it touched.
+/// How much of device memory a launch uses, in the units in which a GPU moves it.
+struct Footprint {
+    /// These three count whole fetches of 64 bytes.
+    std::int64_t readBytes = 0;
+    std::int64_t writtenBytes = 0;
+    /// The share of the written ones with a sector that is written only in part, and so must be read first.
+    std::int64_t partlyWrittenBytes = 0;
+    /// It counts the whole lines that are read or written.
+    std::int64_t cachedBytes = 0;
+};
+
+/// What the estimate of a launch's time needs, besides its WarpCounts. Unlike those, it is no plain count of
+/// the PTX: it allows for what ptxas would make of it.
 struct Work {
     /// Warp instructions, by InstructionClass.
     std::array<std::int64_t, instructionClassCount> instructions{};
-    /// The 128-byte lines of each request to device memory, summed.
-    std::int64_t lines = 0;
-    /// The stores' share of those.
-    std::int64_t storeLines = 0;
-    /// The distinct sectors that each block loaded, and stored, summed over the blocks. They may be
-    /// estimates.
-    std::int64_t blockLoadSectors = 0;
-    std::int64_t blockStoreSectors = 0;
-    /// The lanes' atomics on device memory, and those on the address that got the most. The second may be an
-    /// estimate. An integer atomic whose lanes all have one address counts once, as ptxas joins them.
-    std::int64_t globalAtomics = 0;
-    std::int64_t hottestAtomics = 0;
-    /// For each atomic request to shared memory, the most lanes on one bank, summed.
-    std::int64_t sharedAtomicPasses = 0;
-    /// The share of those that a GPU does with a loop of compare-and-swap: floating-point and 64-bit sums.
-    std::int64_t sharedFloatAtomicPasses = 0;
-    /// The distinct addresses of each request to constant memory, summed.
+    /// The passes that requests to device and local memory take through the L1 cache.
+    std::int64_t cachePasses = 0;
+    /// The passes through shared memory. Those of atomics that need a loop of compare-and-swap stand apart.
+    std::int64_t sharedPasses = 0;
+    std::int64_t sharedLoopPasses = 0;
+    /// The distinct addresses of each indexed request to constant memory, summed.
     std::int64_t constantPasses = 0;
-    /// The instructions of each block's longest warp, summed over the blocks, and the longest warp's of all.
-    /// Free instructions are left out.
+
+    /// The 128-byte lines of each request, summed.
+    std::int64_t loadLines = 0;
+    std::int64_t storeLines = 0;
+    std::int64_t localStoreLines = 0;
+    /// The distinct sectors that each block loaded, summed over the blocks. It may be an estimate.
+    std::int64_t blockLoadSectors = 0;
+    /// The sectors that atomics send to the L2 cache, where lanes on one address go one after another. The
+    /// second counts those for the busiest 512 bytes, and may be an estimate.
+    std::int64_t atomicSectors = 0;
+    std::int64_t hottestAtomicSectors = 0;
+    Footprint footprint;
+
+    /// The PTX instructions of all warps, of each block's longest warp, and of the longest warp of all. Free
+    /// instructions are left out.
+    std::int64_t allWarps = 0;
     std::int64_t longestWarpsOfBlocks = 0;
     std::int64_t longestWarp = 0;
+    /// The cycles that each warp would take alone if all its loads hit the L1 cache, summed.
+    double loneWarpCycles = 0;
     /// How often warps had to wait for device memory: loads that can be in flight together count once.
-    std::int64_t loadWaits = 0;
+    double loadWaits = 0;
     /// Cycles that each block spent waiting for the clock or in nanosleep, summed over the blocks.
     std::int64_t waitCycles = 0;
 };

@@ -7,8 +7,13 @@ namespace {
 
 /// How sharply a loop turns from waiting on latency to waiting on bandwidth.
 constexpr double kneeSharpness = 1.5;
-/// The same for a BlockCost, between its latency and all that it queues for.
-constexpr double queueSharpness = 3;
+/// The same for a BlockCost and its SM. The more blocks the SM has, the better one's waiting hides behind
+/// another's work. These and the next two are fits.
+constexpr double loneBlockSharpness = 1.7;
+constexpr double sharpnessGrowth = 0.3;
+/// The same for what all SMs share, and for the rate at which blocks start.
+constexpr double sharedSharpness = 2;
+constexpr double launchSharpness = 8;
 
 struct Traffic {
     double device = 0;
@@ -22,7 +27,12 @@ Traffic trafficOf(const Program& program, const program::Launch& launch, const D
     Traffic traffic;
     const auto add = [&](const program::Range& range, double reads, double writes) {
         const auto bytes = static_cast<double>(range.bytes);
-        if (program.buffers[range.buffer].memory == MemoryKind::Mapped && !device.integrated) {
+        const MemoryKind memory = program.buffers[range.buffer].memory;
+        // A person's own kernel may use any pinned or registered memory as if it were mapped.
+        const bool isOnHost =
+            memory == MemoryKind::Mapped || (program.kernels[launch.kernel].cost.block &&
+                                             memory != MemoryKind::Device && memory != MemoryKind::Managed);
+        if (isOnHost && !device.integrated) {
             traffic.linkReads += reads * bytes;
             traffic.linkWrites += writes * bytes;
         } else {
@@ -67,7 +77,6 @@ void addBlockCost(KernelDemand& demand, const BlockCost& cost, const Traffic& to
     const double repeats = cost.cacheBytes * blocks / touchedBytes;
     const Traffic link{.linkReads = touched.linkReads * repeats, .linkWrites = touched.linkWrites * repeats};
 
-    demand.queuesEverywhere = true;
     demand.blockTime = cost.latencyCycles * cycle;
     if (touched.linkReads > 0)
         demand.blockTime += device.mappedLatency * microsecond;
@@ -97,12 +106,15 @@ double KernelDemand::residentTime(std::int64_t resident) const
     // Blocks do not split: the SM with the most of them sets the pace of what each SM has for itself.
     const auto fullest = static_cast<double>(roundUp(resident, sms));
     const double moving = static_cast<double>(resident) * useOf(Resource::Memory);
-    if (queuesEverywhere) {
+    if (independentParts > 0) {
         const double shared =
             std::max({useOf(Resource::Memory), useOf(Resource::Cache), useOf(Resource::Link), serialTime});
-        return smoothMaximum({blockTime, static_cast<double>(resident) * shared,
-                              fullest * useOf(Resource::Arithmetic), fullest * useOf(Resource::LoadStore)},
-                             queueSharpness);
+        const double parts = fullest / sms * independentParts;
+        const double sharpness = loneBlockSharpness + sharpnessGrowth * std::sqrt(std::max(parts - 1, 0.0));
+        const double onSm = smoothMaximum(
+            {blockTime, fullest * useOf(Resource::Arithmetic), fullest * useOf(Resource::LoadStore)},
+            sharpness);
+        return smoothMaximum({onSm, static_cast<double>(resident) * shared}, sharedSharpness);
     }
     double waiting = blockTime;
     if (keepsLoading)
@@ -113,7 +125,10 @@ double KernelDemand::residentTime(std::int64_t resident) const
 
 double KernelDemand::waveTime(std::int64_t resident) const
 {
-    return std::max(residentTime(resident), static_cast<double>(resident) * useOf(Resource::Launch));
+    const double launching = static_cast<double>(resident) * useOf(Resource::Launch);
+    if (independentParts > 0)
+        return smoothMaximum({residentTime(resident), launching}, launchSharpness);
+    return std::max(residentTime(resident), launching);
 }
 
 KernelDemand demandOf(const Program& program, const program::Launch& launch, const DeviceProfile& device,
@@ -146,6 +161,8 @@ KernelDemand demandOf(const Program& program, const program::Launch& launch, con
 
     const ThreadCost& cost = program.kernels[launch.kernel].cost;
     if (cost.block) {
+        // Without barriers, the warps of a block drift apart.
+        demand.independentParts = program.kernels[launch.kernel].usesBarrier ? 1 : std::sqrt(block.warps);
         addBlockCost(demand, *cost.block, traffic, faultTime, device);
         return demand;
     }

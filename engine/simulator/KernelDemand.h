@@ -28,8 +28,9 @@ struct KernelDemand {
     double drain = 0;
     /// Its threads keep loading, so their latency grows smoothly as the memory's queues fill.
     bool keepsLoading = false;
-    /// It comes from a BlockCost, whose blocks queue at every resource.
-    bool queuesEverywhere = false;
+    /// Each block acts as this many that keep no common pace. It is 0 unless the demand comes from a
+    /// BlockCost.
+    double independentParts = 0;
     /// The time for which each block keeps the launch's other blocks waiting.
     double serialTime = 0;
 

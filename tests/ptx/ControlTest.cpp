@@ -43,7 +43,7 @@ TEST(PtxControl, ADivergentBranchKeepsItsSides)
     EXPECT_THAT(branch.branchSample, testing::UnorderedElementsAre(0x5555'5555, 0xAAAA'AAAA));
     const WarpCounts body = countsAt(result, gpu.lineWith("atomicAdd(out, 1)")).counts;
     EXPECT_EQ(body.threadInstructions, 16 * body.warpInstructions);
-    EXPECT_EQ(result.work.globalAtomics, 6);
+    EXPECT_EQ(result.work.atomicSectors, 6);
 }
 
 TEST(PtxControl, CallsMayBeIndirectAndRecursive)

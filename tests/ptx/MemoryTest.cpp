@@ -58,7 +58,7 @@ TEST(PtxMemory, AVectorAddIsComputedAndCounted)
     EXPECT_EQ(result.total.stores.idealSectors, 12'501);
     EXPECT_EQ(result.total.branches, 391 * 8);
     EXPECT_EQ(result.total.divergentBranches, 1);
-    EXPECT_EQ(result.work.lines, 3 * 3126);
+    EXPECT_EQ(result.work.loadLines + result.work.storeLines, 3 * 3126);
     EXPECT_EQ(result.work.blockLoadSectors, result.total.loads.sectors);
     EXPECT_EQ(countsAt(result, gpu.lineWith("c[i] =")).counts.stores.sectors, 12'501);
     EXPECT_THAT(result.outOfBounds, testing::IsEmpty());
@@ -242,9 +242,11 @@ TEST(PtxMemory, AtomicsHoldAcrossCoresAndCountAtThePersonsLine)
     EXPECT_EQ(sum[0], 64'000);
     EXPECT_THAT(describeTouches(result), ElementsAre("0 atomic 0+16", "1 atomic 0+4"));
     EXPECT_EQ(countsAt(result, gpu.lineWith("atomicAdd(sum")).counts.atomics.requests, 2000);
-    EXPECT_EQ(result.work.globalAtomics, 68'000);
-    EXPECT_EQ(result.work.hottestAtomics, 64'000);
-    EXPECT_EQ(result.work.sharedAtomicPasses, 2000 * 8);
+    EXPECT_EQ(result.work.atomicSectors, 2000 * 80 + 1000);
+    // The two buffers may lie in one slice.
+    EXPECT_GE(result.work.hottestAtomicSectors, 2000 * 80);
+    // Each warp issues the predicated store and load, and its increments take one pass.
+    EXPECT_EQ(result.work.sharedPasses, 3 * 2000);
 }
 
 TEST(PtxMemory, AnAsynchronousCopyFillsUpWithZeros)

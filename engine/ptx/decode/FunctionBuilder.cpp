@@ -70,7 +70,8 @@ void FunctionBuilder::decode(const syntax::Statement& statement)
     m_statement = &statement;
     m_modifiers = split(statement.opcode, '.');
     m_conversions.clear();
-    m_kernel.kernel().instructions.push_back({.line = m_kernel.lineOf(m_source, statement.position)});
+    m_kernel.kernel().instructions.push_back(
+        {.opcode = statement.opcode, .line = m_kernel.lineOf(m_source, statement.position)});
     const auto refuse = [&](std::string sentence) {
         endSegment();
         m_kernel.kernel().segments.back().exit = Exit::Unsupported;

@@ -3,6 +3,7 @@
 #include "engine/ptx/Module.h"
 #include "engine/ptx/Operations.h"
 #include "engine/ptx/syntax/Syntax.h"
+#include "engine/ptx/timing/MachineCode.h"
 
 #include <array>
 
@@ -152,6 +153,8 @@ struct Site {
     bool isFloat = false;
     /// In shared memory, a GPU does this atomic with a loop of compare-and-swap.
     bool needsLoop = false;
+    /// It is an atomic that adds the literal 1. In shared memory, its lanes on one word then go together.
+    bool addsOne = false;
     /// Its lanes lie as those of this site do. It is an earlier site of its Segment, or else itself.
     int shapeSite = 0;
     /// A lane's address is its Step's address operand plus `offset` and any `base`, which is the same in all
@@ -170,6 +173,7 @@ struct Site {
 /// A PTX instruction as it was written, for counting.
 struct Instruction {
     InstructionClass kind = InstructionClass::Free;
+    std::string_view opcode = {};
     /// An index into Kernel::lines.
     int line = 0;
     int site = -1;
@@ -253,6 +257,7 @@ struct Kernel {
     std::vector<Instruction> instructions;
     /// The first is no location, for code that comes from none of the person's lines.
     std::vector<SourceLocation> lines;
+    MachineCode machineCode;
 
     RegisterFile constants;
     /// Each with its offset in the Launch bank.

@@ -40,6 +40,7 @@ Kernel KernelBuilder::build()
         const bool isGlobal = site.space == Space::Global || site.space == Space::Generic;
         return site.polls && isGlobal;
     });
+    m_kernel.machineCode = machineCodeOf(m_kernel);
     return std::move(m_kernel);
 }
 

@@ -210,7 +210,9 @@ void decodeAtomic(FunctionBuilder& builder)
     Step step{.action = Action::Atomic, .results = 1};
     step.add(hasResult ? builder.result(builder.term(next++), type) : builder.temporary(type.storage));
     step.add(readAddress(builder, builder.term(next++), site));
-    step.add(builder.source(builder.term(next++), type));
+    const syntax::Term& value = builder.term(next++);
+    site.addsOne = operation == "add" && value.kind == syntax::Term::Kind::Number && value.number.bits == 1;
+    step.add(builder.source(value, type));
     if (operation == "cas")
         step.add(builder.source(builder.term(next), type));
     emitAccess(builder, step, site);

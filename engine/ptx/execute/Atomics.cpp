@@ -1,9 +1,14 @@
+#include "engine/gpu/Coalescing.h"
 #include "engine/ptx/execute/Memory.h"
+
+#include <algorithm>
 
 namespace warpline::ptx {
 namespace {
 
-constexpr std::size_t maxCountedAddresses = 1 << 14;
+constexpr std::size_t maxCountedSlices = 1 << 14;
+/// One slice of the L2 cache serves this many adjacent bytes.
+constexpr std::uint64_t sliceBytes = 512;
 
 /// Applies the operation of each of `lanes`, in their order, to one word. Other cores see them as one change.
 template <class Value>
@@ -36,14 +41,44 @@ void updateWord(Core& core, const Step& step, const Request& request, LaneMask l
     }
 }
 
-void countGlobalAtomics(Core& core, const Step& step, std::uint64_t address, std::int64_t count)
+void addAtomicSectors(Core& core, const Step& step, std::uint64_t address, std::int64_t count)
 {
-    core.tally.sites[step.site].globalAtomics += count;
-    auto& counts = core.tally.atomicsByAddress;
-    if (const auto found = counts.find(address); found != counts.end())
+    core.tally.sites[step.site].atomicSectors += count;
+    auto& counts = core.tally.atomicsBySlice;
+    if (const auto found = counts.find(address / sliceBytes); found != counts.end())
         found->second += count;
-    else if (counts.size() < maxCountedAddresses)
-        counts.emplace(address, count);
+    else if (counts.size() < maxCountedSlices)
+        counts.emplace(address / sliceBytes, count);
+}
+
+/// A GPU sends each sector as often as one of its words has lanes.
+void countAtomicSectors(Core& core, const Step& step, const Request& request, bool hasOneAddress)
+{
+    if (hasOneAddress) {
+        // ptxas joins the lanes of an integer atomic. Each floating-point sum waits for the one before, which
+        // takes as long as two and a half sectors.
+        if (!core.kernel->sites[step.site].isFloat)
+            return addAtomicSectors(core, step, request.lowest, 1);
+        const std::int64_t roundsUp = core.block->index % 2;
+        return addAtomicSectors(core, step, request.lowest,
+                                (5 * std::popcount(request.shape->lanes()) + roundsUp) / 2);
+    }
+    PerLane<std::uint64_t> storage{};
+    std::size_t count = 0;
+    for (const int lane : LanesOf{request.shape->lanes()})
+        storage[count++] = request.lowest + request.shape->offsets()[lane];
+    const std::span addresses = std::span(storage).first(count);
+    std::ranges::sort(addresses);
+    int lanesOnWord = 0;
+    int mostLanes = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        mostLanes = std::max(mostLanes, ++lanesOnWord);
+        const bool isLast = i + 1 == count;
+        if (isLast || addresses[i + 1] != addresses[i])
+            lanesOnWord = 0;
+        if (isLast || addresses[i + 1] / sectorBytes != addresses[i] / sectorBytes)
+            addAtomicSectors(core, step, addresses[i], std::exchange(mostLanes, 0));
+    }
 }
 
 } // namespace
@@ -62,10 +97,9 @@ void runAtomic(Core& core, const Step& step, const Request& request)
         case 4: updateWord<std::uint32_t>(core, step, request, lanes); break;
         default: updateWord<std::uint64_t>(core, step, request, lanes); break;
         }
-        if (request.space == Space::Global)
-            countGlobalAtomics(core, step, request.lowest + shape.offsets()[first],
-                               hasOneAddress && site.isFloat ? std::popcount(lanes) : 1);
     }
+    if (request.space == Space::Global)
+        countAtomicSectors(core, step, request, hasOneAddress);
     if (request.space == Space::Shared)
         core.tally.sites[step.site].atomicPasses +=
             shape.mostLanesOnOneBank(static_cast<std::uint32_t>(request.lowest));

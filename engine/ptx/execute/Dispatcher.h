@@ -30,6 +30,7 @@ public:
 
     /// How many blocks each block of the sample stands for. It is 1 if all blocks ran.
     double sampleFactor() const;
+    double shareThatRan() const { return ratio(std::max<std::int64_t>(m_next + m_sampled, 1), m_blocks); }
 
 private:
     Batch takeSample(bool isAwaited);

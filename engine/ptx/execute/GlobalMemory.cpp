@@ -66,4 +66,26 @@ void GlobalMemory::collectTouches(LaunchResult& result) const
                              [](const program::Touch& touch) { return touch.range.buffer; });
 }
 
+Footprint GlobalMemory::footprint(double factor) const
+{
+    Footprint total;
+    for (auto entry = m_touchMaps.begin(); entry != m_touchMaps.end();) {
+        const Region* region = entry->first.first;
+        std::vector<const TouchMap*> reads;
+        std::vector<const TouchMap*> writes;
+        for (; entry != m_touchMaps.end() && entry->first.first == region; ++entry) {
+            if (entry->first.second != Action::Store)
+                reads.push_back(&entry->second);
+            if (entry->first.second != Action::Load)
+                writes.push_back(&entry->second);
+        }
+        const Footprint part = TouchMap::footprintOf(reads, writes);
+        const double room = std::max(ratio(region->bytes, part.cachedBytes), 1.0);
+        for (const auto field : {&Footprint::readBytes, &Footprint::writtenBytes,
+                                 &Footprint::partlyWrittenBytes, &Footprint::cachedBytes})
+            total.*field += std::llround(static_cast<double>(part.*field) * std::min(factor, room));
+    }
+    return total;
+}
+
 } // namespace warpline::ptx

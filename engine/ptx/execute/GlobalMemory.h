@@ -25,6 +25,8 @@ public:
     /// Returns null for a region that is no buffer. Any core may call it.
     TouchMap* touchMapOf(const Region& region, Action action);
     void collectTouches(LaunchResult& result) const;
+    /// `factor` scales up what a sample of the blocks touched, as far as each buffer's size allows.
+    Footprint footprint(double factor) const;
 
 private:
     /// The launch's own, the Module's variables, and the heap. Each list is sorted.

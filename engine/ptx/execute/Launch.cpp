@@ -181,6 +181,8 @@ private:
         LaunchResult result{.isSampled = factor > 1};
         running.memory.collectTouches(result);
         summarize(running.kernel, m_tally, std::move(evidence), result);
+        result.work.footprint =
+            running.memory.footprint(result.isSampled ? 1 / running.dispatcher.shareThatRan() : 1);
         return result;
     }
 

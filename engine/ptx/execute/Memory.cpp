@@ -136,15 +136,13 @@ void keepSample(Core& core, int site, Space space, const Shape& shape, std::uint
 
 void watchReuse(Core& core, int site, Shape& shape, std::uint64_t lowest)
 {
-    const Action action = core.kernel->sites[site].action;
-    if (action == Action::Atomic)
+    if (core.kernel->sites[site].action != Action::Load)
         return;
-    const bool stores = action == Action::Store;
-    Reuse& reuse = stores ? core.tally.storeReuse : core.tally.loadReuse;
+    Reuse& reuse = core.tally.loadReuse;
     reuse.requested += shape.footprintAt(lowest).sectors;
     for (const Shape::Run& run : shape.runs())
         reuse.distinct += core.reuse.add(core.block->reuseKey, (lowest + run.begin) / bytesInSector,
-                                         (lowest + run.end - 1) / bytesInSector, stores);
+                                         (lowest + run.end - 1) / bytesInSector);
 }
 
 } // namespace warpline::ptx

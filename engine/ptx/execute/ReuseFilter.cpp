@@ -34,14 +34,14 @@ ReuseFilter::Line& ReuseFilter::lineOf(std::uint32_t key, std::uint64_t number)
     return m_lines[index % filterLines] = {number, key};
 }
 
-int ReuseFilter::add(std::uint32_t key, std::uint64_t first, std::uint64_t last, bool isStore)
+int ReuseFilter::add(std::uint32_t key, std::uint64_t first, std::uint64_t last)
 {
     int added = 0;
     Line* line = nullptr;
     for (std::uint64_t sector = first; sector <= last; ++sector) {
         if (line == nullptr || sector % sectorsInLine == 0)
             line = &lineOf(key, sector / sectorsInLine);
-        const std::uint32_t bit = 1U << (sector % sectorsInLine + (isStore ? sectorsInLine : 0));
+        const std::uint32_t bit = 1U << (sector % sectorsInLine);
         added += static_cast<int>((line->sectors & bit) == 0);
         line->sectors |= bit;
     }

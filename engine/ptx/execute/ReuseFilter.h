@@ -10,15 +10,14 @@ class ReuseFilter {
 public:
     /// Each block needs its own key, which is never 0.
     std::uint32_t newKey();
-    /// Returns how many of the sectors from `first` to `last` the block had not loaded, or not stored,
-    /// before.
-    int add(std::uint32_t key, std::uint64_t first, std::uint64_t last, bool isStore);
+    /// Returns how many of the sectors from `first` to `last` the block had not loaded before.
+    int add(std::uint32_t key, std::uint64_t first, std::uint64_t last);
 
 private:
     struct Line {
         std::uint64_t number = 0;
         std::uint32_t key = 0;
-        /// One bit for each sector that was loaded, and then one for each that was stored.
+        /// One bit for each sector that was loaded.
         std::uint32_t sectors = 0;
     };
     Line& lineOf(std::uint32_t key, std::uint64_t number);

@@ -30,60 +30,6 @@ void addSiteCounts(WarpCounts& counts, const SiteCounts& site, Action action)
     counts.idealSharedPasses += site.idealPasses;
 }
 
-std::int64_t& instructionsOf(Work& work, InstructionClass kind)
-{
-    return work.instructions[static_cast<std::size_t>(kind)];
-}
-
-void addSiteWork(Work& work, const Site& site, const SiteCounts& counts)
-{
-    const bool isAtomic = site.action == Action::Atomic;
-    work.lines += counts.lines;
-    if (site.action == Action::Store)
-        work.storeLines += counts.lines;
-    work.globalAtomics += counts.globalAtomics;
-    work.sharedAtomicPasses += counts.atomicPasses;
-    if (site.needsLoop)
-        work.sharedFloatAtomicPasses += counts.atomicPasses;
-    work.constantPasses += counts.constantPasses;
-    if (site.space != Space::Generic)
-        return;
-    // A generic access was decoded as a global one, and only the run has shown where it went.
-    std::int64_t& global =
-        instructionsOf(work, isAtomic ? InstructionClass::GlobalAtomic : InstructionClass::GlobalAccess);
-    global = std::max<std::int64_t>(0, global - counts.sharedRequests - counts.localRequests);
-    instructionsOf(work, isAtomic ? InstructionClass::SharedAtomic : InstructionClass::SharedAccess) +=
-        counts.sharedRequests;
-    instructionsOf(work, InstructionClass::LocalAccess) += counts.localRequests;
-}
-
-std::int64_t distinctOf(std::int64_t sectors, const Reuse& reuse)
-{
-    if (reuse.requested == 0)
-        return sectors;
-    return std::llround(static_cast<double>(sectors) * ratio(reuse.distinct, reuse.requested));
-}
-
-Work workOf(const Kernel& kernel, const Tally& tally, const WarpCounts& total)
-{
-    Work work;
-    for (std::size_t index = 0; index < kernel.segments.size(); ++index) {
-        const Segment& segment = kernel.segments[index];
-        const std::int64_t runs = tally.segments[index].runs;
-        for (int i = segment.firstInstruction; runs > 0 && i < segment.endInstruction; ++i)
-            instructionsOf(work, kernel.instructions[i].kind) += runs;
-    }
-    for (std::size_t index = 0; index < kernel.sites.size(); ++index)
-        addSiteWork(work, kernel.sites[index], tally.sites[index]);
-    work.blockLoadSectors = distinctOf(total.loads.sectors, tally.loadReuse);
-    work.blockStoreSectors = distinctOf(total.stores.sectors, tally.storeReuse);
-    for (const auto& [address, count] : tally.atomicsByAddress)
-        work.hottestAtomics = std::max(work.hottestAtomics, count);
-    work.longestWarpsOfBlocks = tally.longestWarps;
-    work.waitCycles = tally.waitCycles;
-    return work;
-}
-
 int lineOfSite(const Kernel& kernel, std::size_t site)
 {
     return kernel.instructions[kernel.sites[site].instruction].line;
@@ -157,14 +103,13 @@ void summarize(const Kernel& kernel, const Tally& tally, Evidence evidence, Laun
         return std::pair(row.location.file, row.location.line);
     };
     result.lines = countLines(kernel, tally, result.total);
+    result.work = workOf(kernel, tally, evidence, result.total);
     addSamples(kernel, tally, evidence, result.lines);
     std::erase_if(result.lines, [](const LineCounts& line) {
         return line.location.line == 0 || line.counts.warpInstructions == 0;
     });
     std::ranges::sort(result.lines, {}, inSourceOrder);
 
-    result.work = workOf(kernel, tally, result.total);
-    result.work.longestWarp = evidence.longestWarp;
     for (auto& [line, stray] : evidence.strays)
         result.outOfBounds.push_back(std::move(stray.access));
     std::ranges::sort(result.outOfBounds, {}, inSourceOrder);

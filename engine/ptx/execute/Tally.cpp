@@ -20,11 +20,10 @@ void Tally::reset(const Kernel& kernel)
     segments.assign(kernel.segments.size(), {});
     sites.assign(kernel.sites.size(), {});
     loadReuse = {};
-    storeReuse = {};
     longestWarps = 0;
     waitCycles = 0;
-    if (!atomicsByAddress.empty())
-        atomicsByAddress = decltype(atomicsByAddress)();
+    if (!atomicsBySlice.empty())
+        atomicsBySlice = decltype(atomicsBySlice)();
 }
 
 void Tally::add(const Tally& other, double factor)
@@ -43,18 +42,16 @@ void Tally::add(const Tally& other, double factor)
             addTo(sites[i].global.*field, other.sites[i].global.*field);
         for (const auto field :
              {&SiteCounts::lines, &SiteCounts::sharedRequests, &SiteCounts::passes, &SiteCounts::idealPasses,
-              &SiteCounts::globalAtomics, &SiteCounts::atomicPasses, &SiteCounts::localRequests,
+              &SiteCounts::atomicSectors, &SiteCounts::atomicPasses, &SiteCounts::localRequests,
               &SiteCounts::constantPasses})
             addTo(sites[i].*field, other.sites[i].*field);
     }
-    for (const auto field : {&Reuse::requested, &Reuse::distinct}) {
+    for (const auto field : {&Reuse::requested, &Reuse::distinct})
         addTo(loadReuse.*field, other.loadReuse.*field);
-        addTo(storeReuse.*field, other.storeReuse.*field);
-    }
     addTo(longestWarps, other.longestWarps);
     addTo(waitCycles, other.waitCycles);
-    for (const auto& [address, count] : other.atomicsByAddress)
-        addTo(atomicsByAddress[address], count);
+    for (const auto& [slice, count] : other.atomicsBySlice)
+        addTo(atomicsBySlice[slice], count);
 }
 
 void Evidence::merge(Evidence&& other)

@@ -21,8 +21,8 @@ struct SiteCounts {
     std::int64_t sharedRequests = 0;
     std::int64_t passes = 0;
     std::int64_t idealPasses = 0;
-    /// An atomic's lanes in global memory, and its most lanes on one bank in shared memory, each summed.
-    std::int64_t globalAtomics = 0;
+    /// An atomic's sectors as Work counts them, and its most lanes on one bank of shared memory, each summed.
+    std::int64_t atomicSectors = 0;
     std::int64_t atomicPasses = 0;
     std::int64_t localRequests = 0;
     std::int64_t constantPasses = 0;
@@ -41,11 +41,11 @@ struct Tally {
     std::vector<SegmentCounts> segments;
     std::vector<SiteCounts> sites;
     Reuse loadReuse;
-    Reuse storeReuse;
     std::int64_t longestWarps = 0;
     std::int64_t waitCycles = 0;
-    /// Only the addresses that came first are kept.
-    std::unordered_map<std::uint64_t, std::int64_t> atomicsByAddress;
+    /// The atomics' sectors, for each stretch of memory that one slice of the L2 cache serves. Only those
+    /// that came first are kept.
+    std::unordered_map<std::uint64_t, std::int64_t> atomicsBySlice;
 
     void reset(const Kernel& kernel);
     void add(const Tally& other, double factor);
@@ -87,7 +87,10 @@ struct Evidence {
     void merge(Evidence&& other);
 };
 
-/// Fills in all of the result but its touches and `isSampled`.
+/// It leaves out the footprint.
+Work workOf(const Kernel& kernel, const Tally& tally, const Evidence& evidence, const WarpCounts& total);
+
+/// Fills in all of the result but its touches, its footprint and `isSampled`.
 void summarize(const Kernel& kernel, const Tally& tally, Evidence evidence, LaunchResult& result);
 
 } // namespace warpline::ptx

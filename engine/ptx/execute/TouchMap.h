@@ -2,11 +2,13 @@
 
 #include "engine/base/Units.h"
 #include "engine/program/Calls.h"
+#include "engine/ptx/Work.h"
 
 #include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <span>
 
 namespace warpline::ptx {
 
@@ -38,6 +40,10 @@ public:
 
     /// The first marked bytes at or after `offset`, as far as they go.
     std::optional<Extent> nextExtent(std::uint64_t offset) const;
+
+    /// What the maps of one buffer hold together. An atomic's map belongs in both lists.
+    static Footprint footprintOf(std::span<const TouchMap* const> reads,
+                                 std::span<const TouchMap* const> writes);
 
 private:
     static constexpr std::uint64_t wordBits = 64;
