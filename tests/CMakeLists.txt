@@ -3,7 +3,8 @@ find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(warpline_test_support STATIC support/Experiments.cpp support/RandomScripts.cpp
+add_library(warpline_test_support STATIC support/Experiments.cpp support/KernelTimes.cpp
+    support/RandomScripts.cpp
     support/SshServer.cpp support/Tables.cpp support/TraceFiles.cpp)
 warpline_unite_folders(warpline_test_support)
 target_link_libraries(warpline_test_support PUBLIC warpline_native ${sqliteTarget})
@@ -43,6 +44,7 @@ warpline_tests(instructions GTest::gtest_main)
 warpline_tests(sources GTest::gtest_main nlohmann_json::nlohmann_json)
 warpline_tests(measured GTest::gtest_main)
 warpline_tests(recorder GTest::gtest_main)
+warpline_tests(estimate GTest::gtest_main)
 warpline_tests(findings GTest::gtest_main nlohmann_json::nlohmann_json)
 if(WARPLINE_GUI)
     find_package(Qt6 REQUIRED COMPONENTS Widgets Test)
