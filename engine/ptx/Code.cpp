@@ -10,6 +10,9 @@ namespace {
 
 void layOutShared(Reach& reach, const std::vector<const syntax::Declaration*>& variables)
 {
+    if (std::ranges::any_of(reach.functions, &syntax::Function::usesReservedShared))
+        reach.reservedShared = kib;
+    reach.staticShared = reach.reservedShared;
     Bytes dynamicAlignment = 16;
     for (const syntax::Declaration* variable : variables) {
         if (variable->isExtern) {

@@ -27,6 +27,8 @@ struct Reach {
     /// The kernel comes first, and each other function after one that names it.
     std::vector<const syntax::Function*> functions;
     std::map<const syntax::Declaration*, Bytes> sharedOffsets;
+    /// The reserved bytes come first, and are part of `staticShared`.
+    Bytes reservedShared = 0;
     Bytes staticShared = 0;
     Bytes dynamicSharedOffset = 0;
 };
@@ -44,7 +46,9 @@ struct Module::Code {
     std::vector<Variable> variables;
     std::map<std::string_view, std::size_t> variableIndices;
     std::vector<ZeroedMemory> variableMemory;
-    /// The variables, sorted by address, as memory that belongs to no buffer.
+    /// The driver gives a cooperative launch this memory, in which grid.sync counts the blocks.
+    std::span<std::byte> gridWorkspace;
+    /// The variables and that workspace, sorted by address, as memory that belongs to no buffer.
     std::vector<Region> regions;
 
     /// The address of a function, or of a variable in global or constant memory.

@@ -26,6 +26,8 @@ struct Launch {
     Dim3 grid;
     Dim3 block;
     Bytes dynamicShared = 0;
+    /// Only such a launch can synchronize its whole grid.
+    bool isCooperative = false;
     /// Laid out as Entry::parameters says.
     std::span<const std::byte> parameters;
     /// Sorted by address. A variable of the Module that is left out can be reached too, but gets no touches.

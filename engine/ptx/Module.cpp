@@ -59,6 +59,10 @@ void allocateVariables(Module::Code& code)
         code.regions.push_back(
             {none<BufferId>, name, *code.addressOf(name), std::ssize(memory), memory.data()});
     }
+    code.gridWorkspace = code.variableMemory.emplace_back(variableAlignment, variableAlignment).bytes();
+    code.regions.push_back({none<BufferId>, "the grid's workspace",
+                            reinterpret_cast<std::uintptr_t>(code.gridWorkspace.data()), variableAlignment,
+                            code.gridWorkspace.data()});
     std::ranges::sort(code.regions, {}, &Region::address);
 }
 
@@ -81,7 +85,7 @@ Entry describeEntry(const Module::Code& code, const syntax::Function& function)
 {
     const Reach reach = code.reachOf(function);
     Entry entry{.name = std::string(function.name),
-                .staticShared = reach.staticShared,
+                .staticShared = reach.staticShared - reach.reservedShared,
                 .usesBarrier = std::ranges::any_of(reach.functions, &syntax::Function::usesBarrier),
                 .maxThreads = function.maxThreads};
     Bytes end = 0;

@@ -18,6 +18,7 @@
 #include "engine/process/source/Diagnostics.h"
 #include "engine/program/Program.h"
 #include "engine/program/script/Script.h"
+#include "engine/ptx/Code.h"
 #include "engine/reports/CommandText.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
@@ -204,6 +205,28 @@ void readLesson(std::string_view bytes)
         lessons::parseLesson(bytes);
 }
 
+/// It also runs each kernel briefly, with every parameter pointing at one buffer.
+void readPtx(std::string_view bytes)
+{
+    const ptx::Module module(bytes, std::vector<std::string>{"memory.cu", "control.cu"});
+    alignas(256) std::array<std::byte, 4 * kib> buffer{};
+    const auto address = reinterpret_cast<std::uintptr_t>(buffer.data());
+    const ptx::Region region{{}, "buffer", address, std::ssize(buffer), buffer.data()};
+    const std::vector<std::uintptr_t> parameters(8, address);
+    for (const auto& [name, entry] : module.code().entries) {
+        ptx::run(
+            {.module = &module,
+             .entry = &entry,
+             .grid = 2,
+             .block = 40,
+             .dynamicShared = 256,
+             .parameters = std::as_bytes(std::span(parameters)),
+             .regions = {&region, 1},
+             .cores = 1,
+             .progress = [](double) { fail(ErrorKind::Cancelled, "The kernel has run for long enough."); }});
+    }
+}
+
 using Parser = void (*)(std::string_view);
 Parser chosen = nullptr;
 
@@ -233,6 +256,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments)
                                                      {"--parser=script", readScript},
                                                      {"--parser=lesson", readLesson},
                                                      {"--parser=tools", readToolOutput},
+                                                     {"--parser=ptx", readPtx},
                                                      {"--parser=profile", readProfile}};
     for (const char* argument : std::span(*arguments, *count))
         chosen = parsers.contains(argument) ? parsers.at(argument) : chosen;

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 namespace warpline::test {
 namespace {
 
@@ -92,6 +94,27 @@ TEST(PtxBarriers, ShufflesMeetByTheirMasks)
     EXPECT_THAT(sums, ElementsAre(28, 0, 156, 0, 284, 0));
 }
 
+TEST(PtxBarriers, ATileMaySpanWarps)
+{
+    TestKernels gpu("control");
+    const auto out = gpu.allocate<int>(128);
+    EXPECT_THAT(gpu.run("wideTiles", 1, 128, out).outOfBounds, testing::IsEmpty());
+    EXPECT_THAT(out.first(64), Each(40));
+    EXPECT_THAT(out.last(64), Each(104));
+}
+
+TEST(PtxBarriers, OnlyACooperativeLaunchCanSynchronizeItsGrid)
+{
+    TestKernels gpu("control");
+    const auto values = gpu.allocate<int>(128 * 64);
+    std::iota(values.begin(), values.end(), 0);
+    EXPECT_EQ(gpu.run("rotateGrid", 128, 64, values, 5).fault.value().kind, FaultKind::Trap);
+    gpu.settings.isCooperative = true;
+    EXPECT_FALSE(gpu.run("rotateGrid", 128, 64, values, 5).fault);
+    for (int i = 0; i < std::ssize(values); ++i)
+        ASSERT_EQ(values[i], (i + 5 * 64) % std::ssize(values));
+}
+
 TEST(PtxWaits, ALockIsPassedBetweenLanesWarpsAndBlocks)
 {
     TestKernels gpu("control");
@@ -169,8 +192,7 @@ TEST(PtxFaults, EachNamesItsCauseAndItsLine)
     const std::vector<std::tuple<FaultKind, std::string, std::string>> cases{
         {FaultKind::Assertion, "assert(how", "failed in thread (5, 0, 0) of block (0, 0, 0)"},
         {FaultKind::Trap, "__trap", "trap instruction"},
-        {FaultKind::Unsupported, "tex1Dfetch", "uses textures (tex.1d"},
-        {FaultKind::Unsupported, "this_grid", "grid-wide synchronization"}};
+        {FaultKind::Unsupported, "tex1Dfetch", "uses textures (tex.1d"}};
     for (int how = 0; how < std::ssize(cases); ++how) {
         const auto& [kind, source, words] = cases[how];
         const ptx::Fault fault = gpu.run("fails", 100, 32, how, std::uint64_t{0}, out).fault.value();

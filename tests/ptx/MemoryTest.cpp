@@ -213,6 +213,31 @@ TEST(PtxMemory, NarrowAndVectorValuesKeepTheirSigns)
         EXPECT_EQ(out[i], -1'000'301 + i % 4 * 10 + (i - 20) + 240'006 + 16 * i);
 }
 
+TEST(PtxMemory, AWordMayGoToAndFromAWideRegister)
+{
+    TestKernels gpu("memory");
+    const auto from = gpu.allocate<int>(96);
+    const auto wide = gpu.allocate<std::int64_t>(96);
+    const auto large = gpu.allocate<std::int64_t>(96);
+    const auto narrow = gpu.allocate<int>(96);
+    for (int i = 0; i < 96; ++i) {
+        from[i] = i - 50;
+        large[i] = from[i] * mib;
+    }
+    gpu.run("widen", 1, 96, from, wide, large, narrow);
+    EXPECT_TRUE(std::ranges::equal(wide, from));
+    EXPECT_TRUE(std::ranges::equal(narrow, from));
+}
+
+TEST(PtxMemory, AnUnsignedIndexThatWrapsRoundIsOutOfBounds)
+{
+    TestKernels gpu("memory");
+    gpu.settings.cores = 1;
+    const ptx::LaunchResult result =
+        gpu.run("previous", 3, 32, gpu.allocate<int>(128), gpu.allocate<int>(32));
+    EXPECT_EQ(result.outOfBounds.at(0).count, 3);
+}
+
 TEST(PtxMemory, AGenericPointerMayBeToAnySpaceInEachLane)
 {
     TestKernels gpu("memory");

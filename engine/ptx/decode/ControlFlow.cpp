@@ -80,44 +80,6 @@ void markLoopExit(Segment& segment, int node, const Edges& successors, const Edg
     segment.waitsForClock = segment.leavesLoopIfTaken || !staysAt(successors[node].back());
 }
 
-/// Follows the time from the registers that read it to those that are computed from them.
-class ClockUse {
-public:
-    ClockUse(const Kernel& kernel, std::uint32_t registers) : m_kernel(kernel), m_isTime(registers) {}
-
-    bool isTime(const Operand& operand) const
-    {
-        return operand.bank == Bank::Virtual && m_isTime[operand.offset];
-    }
-    void assumeTimeInLocalMemory() { m_isInLocalMemory = true; }
-
-    /// Returns whether it learned something.
-    bool follow(const Step& step)
-    {
-        const auto sources = std::span(step.operands).subspan(step.results, step.count - step.results);
-        bool givesTime = std::ranges::any_of(sources, [&](const Operand& source) { return isTime(source); });
-        if (step.site >= 0) {
-            const bool isLocal = m_kernel.sites[step.site].space == Space::Local;
-            if (isLocal && step.action == Action::Store && givesTime)
-                return !std::exchange(m_isInLocalMemory, true);
-            givesTime = isLocal && m_isInLocalMemory;
-        }
-        if (!givesTime && step.action != Action::ReadCycles && step.action != Action::ReadNanoseconds)
-            return false;
-        bool learned = false;
-        for (const Operand& result : std::span(step.operands).first(step.results)) {
-            learned = learned || !isTime(result);
-            m_isTime[result.offset] = true;
-        }
-        return learned;
-    }
-
-private:
-    const Kernel& m_kernel;
-    std::vector<bool> m_isTime;
-    bool m_isInLocalMemory = false;
-};
-
 } // namespace
 
 void rankSegments(Kernel& kernel, const Function& function)
@@ -147,31 +109,6 @@ void rankSegments(Kernel& kernel, const Function& function)
         *rank = next++;
     for (Segment& segment : segments)
         segment.loopEndRank = std::max(segment.loopEndRank, segment.rank);
-}
-
-void findClockWaits(Kernel& kernel, const Function& function, std::uint32_t registers)
-{
-    constexpr int maxRounds = 8;
-    const std::span<Segment> segments = segmentsOf(kernel, function);
-    ClockUse use(kernel, registers);
-    // A callee may return the time. The executor skips ahead only in a loop that did read the clock.
-    const auto callsFunction = [](const Segment& segment) {
-        return segment.exit == Exit::Call && segment.call.builtin == Builtin::None &&
-               !segment.call.results.empty();
-    };
-    if (std::ranges::any_of(segments, callsFunction))
-        use.assumeTimeInLocalMemory();
-    bool learned = true;
-    for (int round = 0; learned && round < maxRounds; ++round) {
-        learned = false;
-        for (const Segment& segment : segments) {
-            for (const Step& step : stepsOf(kernel, segment))
-                learned = use.follow(step) || learned;
-            learned = use.follow(segment.last) || learned;
-        }
-    }
-    for (Segment& segment : segments)
-        segment.waitsForClock = segment.waitsForClock && use.isTime(segment.last.guard);
 }
 
 } // namespace warpline::ptx

@@ -38,6 +38,7 @@ Function FunctionBuilder::build()
     resolveTargets(segmentOfStatement);
     rankSegments(kernel, m_function);
     findClockWaits(kernel, m_function, m_registerCount);
+    findPolls(kernel, m_function, m_registerCount);
     simplifySteps(kernel, m_function, m_registerCount);
     placeRegisters(kernel, m_function, m_registerCount);
     return std::move(m_function);

@@ -73,9 +73,17 @@ struct Operand {
 
 /// A value of the Launch bank.
 struct Uniform {
-    enum class Kind : std::uint8_t { Parameter, BlockSide, GridSide, Sms, DynamicShared, TotalShared };
+    enum class Kind : std::uint8_t {
+        Parameter,
+        BlockSide,
+        GridSide,
+        Sms,
+        DynamicShared,
+        TotalShared,
+        Workspace
+    };
     Kind kind = Kind::Parameter;
-    /// A parameter's offset, or the axis of a side.
+    /// A parameter's offset, the axis of a side, or the lowest bit that is taken of the workspace's address.
     Bytes index = 0;
     Bytes bytes = 0;
     bool isSigned = false;

@@ -86,11 +86,13 @@ std::optional<Operand> KernelBuilder::specialRegister(std::string_view name)
         {"%nctaid.x", {Uniform::Kind::GridSide, 0}},
         {"%nctaid.y", {Uniform::Kind::GridSide, 1}},
         {"%nctaid.z", {Uniform::Kind::GridSide, 2}},
+        {"%envreg1", {Uniform::Kind::Workspace, 32}},
+        {"%envreg2", {Uniform::Kind::Workspace, 0}},
         {"%nsmid", {Uniform::Kind::Sms}},
         {"%dynamic_smem_size", {Uniform::Kind::DynamicShared}},
         {"%total_smem_size", {Uniform::Kind::TotalShared}}};
     static const std::map<std::string_view, std::uint64_t> constants{
-        {"WARP_SZ", warpLanes}, {"%nwarpid", 64}, {"%gridid", 1}};
+        {"WARP_SZ", warpLanes}, {"%nwarpid", 64}, {"%gridid", 1}, {reservedSharedRegister, 0}};
 
     if (const auto found = placed.find(name); found != placed.end())
         return found->second;

@@ -169,7 +169,6 @@ void decodeLoad(FunctionBuilder& builder)
     const Operand address = readAddress(builder, builder.term(1), site);
     if (site.space == Space::Parameter && site.addressRegister < 0)
         return copyParameters(builder, results, site);
-    site.polls = site.isOrdered && site.space != Space::Local;
 
     const OperandType type = registerTypeOf(builder, results);
     Step step{.action = Action::Load};

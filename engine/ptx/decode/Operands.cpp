@@ -156,9 +156,6 @@ Operand FunctionBuilder::valueOf(const syntax::Term& term, Storage storage)
             return m_kernel.constant(offset, storage);
         return compute("add.s64", {symbol->base, m_kernel.constant(offset, Storage::Wide)});
     }
-    // The driver passes the workspace of a cooperative launch in these registers.
-    if (term.name.starts_with("%envreg"))
-        throw UnsupportedFeature("grid-wide synchronization (grid.sync)");
     if (term.name.starts_with('%'))
         throw UnsupportedFeature(fmt::format("the register {}", term.name));
     fail(ErrorKind::File, "{} is not defined in its file", term.name);

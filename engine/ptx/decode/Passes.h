@@ -35,6 +35,8 @@ void forEachRegister(AnyStep& step, Visit visit)
 void rankSegments(Kernel& kernel, const Function& function);
 /// Keeps `waitsForClock` only where the branch depends on the time.
 void findClockWaits(Kernel& kernel, const Function& function, std::uint32_t registers);
+/// Sets `polls` for the atomics and the volatile loads on which a branch may depend.
+void findPolls(Kernel& kernel, const Function& function, std::uint32_t registers);
 /// Takes out the Steps whose result is the same throughout a launch or is unused, and folds the arithmetic of
 /// addresses into their Sites. The Instructions, and so the counts, stay as they were written.
 void simplifySteps(Kernel& kernel, const Function& function, std::uint32_t registers);

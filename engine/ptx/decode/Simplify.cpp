@@ -203,8 +203,6 @@ private:
         std::vector<bool> isUnused(m_kernel.steps.size() - first);
         for (auto index = std::ssize(m_kernel.steps) - 1; index >= first; --index) {
             const Step& step = m_kernel.steps[index];
-            if (step.action == Action::Atomic)
-                m_kernel.sites[step.site].polls = isResultUsed(step);
             if (step.computes() && !isResultUsed(step)) {
                 isUnused[index - first] = true;
                 countReads(step, -1);

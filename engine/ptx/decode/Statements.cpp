@@ -90,7 +90,7 @@ Builtin builtinNamed(std::string_view name)
     if (const auto found = builtins.find(name); found != builtins.end())
         return found->second;
     if (name.starts_with("cudaCG"))
-        throw UnsupportedFeature("grid-wide synchronization (grid.sync)");
+        throw UnsupportedFeature("synchronization across GPUs");
     if (name.starts_with("cuda") || name.starts_with("__cudaCDP"))
         throw UnsupportedFeature(fmt::format("the device's runtime for more than launches ({})", name));
     throw UnsupportedFeature(fmt::format("a function from another file ({})", demangled(name)));

@@ -31,7 +31,9 @@ std::unique_ptr<Warp> startWarp(Core& core, int index)
     call.registers.growTo(function.frameBytes);
     if (call.localEnd > warp->localStride)
         growStack(*warp, call, {});
-    warp->groups.push_back({.activation = &call, .lanes = warp->live});
+    Group& all = warp->groups.emplace_back();
+    all.activation = &call;
+    all.lanes = warp->live;
     return warp;
 }
 

@@ -12,6 +12,7 @@ using std::chrono::steady_clock;
 /// A launch that ends sooner is not worth waking another core for.
 constexpr std::chrono::microseconds soloTime{150};
 constexpr std::chrono::microseconds batchTime{500};
+constexpr std::chrono::microseconds napTime{20};
 constexpr std::int64_t maxBatchBlocks = 1024;
 /// All blocks must have stood still for this long before that counts as a deadlock.
 constexpr Nanoseconds deadlockTime = 2 * second;
@@ -30,7 +31,6 @@ public:
         --m_running.cores;
     }
 
-    /// It is separate from the constructor, so that the blocks outlast a fault.
     void run()
     {
         while (!m_blocks.empty() || startNextBlock()) {
@@ -106,13 +106,28 @@ private:
         return m_running.launch.sms * std::min(maxWarpsOfSm / warps, maxBlocksOfSm);
     }
 
+    /// Doubles its blocks, so that a barrier across the grid is met in few rounds. Returns whether it started
+    /// any.
+    bool startMoreBlocks()
+    {
+        const std::size_t before = m_blocks.size();
+        while (m_blocks.size() < 2 * before &&
+               m_running.cores + m_running.extraBlocks < maxResidentBlocks()) {
+            if (!startNextBlock())
+                break;
+        }
+        return m_blocks.size() > before;
+    }
+
     void waitForOthers()
     {
         const bool areAllStalled = m_running.stalledCores == m_running.cores;
-        const bool hasRoom = m_running.cores + m_running.extraBlocks < maxResidentBlocks();
-        if (areAllStalled && hasRoom && startNextBlock())
+        if (areAllStalled && startMoreBlocks())
             return;
-        if (!m_core.suspectsWait)
+        // Each round counts as the kernel's work, so a core that waits for a busy one takes few.
+        if (!areAllStalled && !m_core.suspectsWait)
+            std::this_thread::sleep_for(napTime);
+        else if (!m_core.suspectsWait)
             std::this_thread::yield();
         if (++m_stalledRounds % roundsBetweenChecks == 0)
             checkForDeadlock(areAllStalled);

@@ -51,12 +51,23 @@ std::uint64_t parameterValue(const Launch& launch, const Uniform& uniform)
     return value;
 }
 
+/// Where it is 0, grid.sync runs a trap instruction.
+std::uint64_t workspaceOf(const Launch& launch)
+{
+    if (!launch.isCooperative)
+        return 0;
+    const std::span<std::byte> workspace = launch.module->code().gridWorkspace;
+    std::ranges::fill(workspace, std::byte{});
+    return reinterpret_cast<std::uintptr_t>(workspace.data());
+}
+
 std::uint64_t uniformValue(const Launch& launch, const Kernel& kernel, const Uniform& uniform)
 {
     switch (uniform.kind) {
     case Uniform::Kind::Parameter: return parameterValue(launch, uniform);
     case Uniform::Kind::BlockSide: return sideOf(launch.block, uniform.index);
     case Uniform::Kind::GridSide: return sideOf(launch.grid, uniform.index);
+    case Uniform::Kind::Workspace: return workspaceOf(launch) >> uniform.index;
     case Uniform::Kind::Sms: return launch.sms;
     case Uniform::Kind::DynamicShared: return launch.dynamicShared;
     case Uniform::Kind::TotalShared: return sharedBytesOf(launch, kernel);

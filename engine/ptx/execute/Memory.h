@@ -19,7 +19,8 @@ struct Request {
 };
 
 /// Brings the Site's shape up to date with the addresses of a Load, a Store or an Atomic.
-inline void followShape(const Core& core, const Step& step, const SiteState& state, LaneMask lanes)
+[[gnu::always_inline]] inline void followShape(const Core& core, const Step& step, const SiteState& state,
+                                               LaneMask lanes)
 {
     if (!state.ownsShape)
         return;

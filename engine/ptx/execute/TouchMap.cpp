@@ -115,6 +115,17 @@ TouchMap::Page& TouchMap::pageAt(std::size_t index)
     return *m_pages[index].load();
 }
 
+bool TouchMap::isFull(const Page& page)
+{
+    // It leaps about the page, to find a gap soon in whatever order the page fills.
+    constexpr std::size_t leap = 317;
+    for (std::size_t i = 1; i <= page.size(); ++i) {
+        if (page[i * leap % page.size()].load(std::memory_order_relaxed) != fullWord)
+            return false;
+    }
+    return true;
+}
+
 void TouchMap::markAnew(Extent extent)
 {
     std::uint64_t offset = extent.begin;
@@ -122,11 +133,12 @@ void TouchMap::markAnew(Extent extent)
         const std::size_t index = offset / pageBytes;
         const std::uint64_t end = std::min(extent.end, (index + 1) * pageBytes);
         if (end - offset == pageBytes) {
-            m_pages[index] = fullPage();
+            m_pages[index] = m_fullPage;
             offset = end;
             continue;
         }
         Page& page = pageAt(index);
+        bool hasGrown = false;
         while (offset < end) {
             const std::uint64_t length = std::min(end - offset, wordBits - offset % wordBits);
             const std::uint64_t bits = (fullWord >> (wordBits - length)) << (offset % wordBits);
@@ -134,19 +146,21 @@ void TouchMap::markAnew(Extent extent)
             offset += length;
             if ((word.load(std::memory_order_relaxed) & bits) == bits)
                 continue;
+            hasGrown = true;
             // A plain store is far cheaper, and a full word can lose no other core's bits.
             if (bits == fullWord)
                 word.store(fullWord, std::memory_order_relaxed);
             else
                 word.fetch_or(bits, std::memory_order_relaxed);
         }
+        if (hasGrown && isFull(page))
+            m_pages[index] = m_fullPage;
     }
 }
 
 std::uint64_t TouchMap::nextBit(std::uint64_t offset, bool isMarked) const
 {
-    static const Page* const full = fullPage();
-    const Page* without = isMarked ? nullptr : full;
+    const Page* without = isMarked ? nullptr : m_fullPage;
     while (offset / pageBytes < m_pages.size()) {
         const Page* page = m_pages[offset / pageBytes].load(std::memory_order_relaxed);
         const std::uint64_t pageEnd = (offset / pageBytes + 1) * pageBytes;

@@ -26,9 +26,11 @@ public:
     /// The extent must not be empty.
     void mark(Extent extent)
     {
+        const Page* page = m_pages[extent.begin / pageBytes].load(std::memory_order_acquire);
+        if (page == m_fullPage && (extent.begin ^ (extent.end - 1)) < pageBytes)
+            return;
         const std::uint64_t length = extent.end - extent.begin;
         const std::uint64_t shift = extent.begin % wordBits;
-        const Page* page = m_pages[extent.begin / pageBytes].load(std::memory_order_acquire);
         if (page != nullptr && shift + length <= wordBits) {
             const std::uint64_t bits = (fullWord >> (wordBits - length)) << shift;
             const auto& word = (*page)[extent.begin % pageBytes / wordBits];
@@ -55,9 +57,12 @@ private:
     static Page* fullPage();
     [[gnu::noinline]] void markAnew(Extent extent);
     Page& pageAt(std::size_t index);
+    static bool isFull(const Page& page);
     std::uint64_t nextBit(std::uint64_t offset, bool isMarked) const;
 
     std::vector<std::atomic<Page*>> m_pages;
+    /// All pages that are known to be full are this one.
+    Page* m_fullPage = fullPage();
     std::mutex m_mutex;
     std::vector<std::unique_ptr<Page>> m_ownPages;
 };

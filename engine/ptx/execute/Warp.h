@@ -72,7 +72,7 @@ struct WarpClock {
 
 struct Warp {
     int index = 0;
-    /// All of its lanes that have not ended, except the Group that is running.
+    /// They hold all of its lanes that have not ended.
     std::vector<Group> groups;
     LaneMask live = 0;
     Activation kernelCall;

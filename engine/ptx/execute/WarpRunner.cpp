@@ -17,6 +17,14 @@ int rankOnArrival(const Segment& from, const Segment& to)
     return to.rank <= from.rank ? to.loopEndRank : to.rank;
 }
 
+void stepPastExit(const Core& core, Group& group)
+{
+    const Segment* segments = core.kernel->segments.data();
+    group.rank = rankOnArrival(segments[group.segment], segments[group.segment + 1]);
+    ++group.segment;
+    group.state = Group::State::Ready;
+}
+
 /// Runs the lanes of one warp. Divergent lanes run one Group at a time, and the Group with the lowest rank in
 /// the deepest call goes first. The others thus wait where the paths join.
 class WarpRunner {
@@ -30,8 +38,8 @@ public:
         while (!m_isPaused) {
             if (m_warp.groups.empty())
                 return WarpStatus::Ended;
-            if (const std::optional<Group> group = takeNextGroup())
-                runGroup(*group);
+            if (chooseGroup())
+                runLastGroup();
             else if (!syncWaitingGroups(m_core))
                 return whyNoneCanRun();
         }
@@ -39,7 +47,8 @@ public:
     }
 
 private:
-    std::optional<Group> takeNextGroup()
+    /// Makes the group that is to run the warp's last. Returns false where none is ready.
+    bool chooseGroup()
     {
         const auto order = [](const Group& group) { return std::pair(-group.activation->depth, group.rank); };
         Group* next = nullptr;
@@ -47,11 +56,16 @@ private:
             if (group.state == Group::State::Ready && (next == nullptr || order(group) < order(*next)))
                 next = &group;
         }
-        if (next == nullptr)
-            return std::nullopt;
-        const Group taken = std::exchange(*next, m_warp.groups.back());
+        if (next != nullptr && next != &m_warp.groups.back())
+            std::swap(*next, m_warp.groups.back());
+        return next != nullptr;
+    }
+
+    Group takeLastGroup()
+    {
+        const Group group = m_warp.groups.back();
         m_warp.groups.pop_back();
-        return taken;
+        return group;
     }
 
     WarpStatus whyNoneCanRun()
@@ -72,8 +86,10 @@ private:
     }
 
     /// Goes on for as long as the group is all that is left of the warp.
-    void runGroup(Group group)
+    void runLastGroup()
     {
+        Group& group = m_warp.groups.back();
+        const bool isAlone = m_warp.groups.size() == 1;
         m_core.enter(*group.activation);
         const int lanes = group.lanes == allLanes ? warpLanes : std::popcount(group.lanes);
         SegmentCounts* counts = m_core.tally.segments.data();
@@ -84,53 +100,36 @@ private:
             m_warp.clock.instructions += segment.weight;
             if (segment.firstStep < segment.endStep)
                 runSteps(m_core, segment, group.lanes);
-            if (!takeExit(segment, group))
-                return;
-        } while (m_warp.groups.empty() && group.state == Group::State::Ready && !m_isPaused);
-        m_warp.park(group);
+            const LaneMask taking = lanesTakingExit(segment, group.lanes);
+            if (taking == 0) {
+                moveTo(group, group.segment + 1);
+            } else if (taking == group.lanes && segment.exit == Exit::EndThread) {
+                endThreads(m_core, group);
+                return m_warp.groups.pop_back();
+            } else if (taking != group.lanes || !moveWhole(segment, group)) {
+                return split(segment, takeLastGroup(), taking);
+            }
+        } while (isAlone && group.state == Group::State::Ready && !m_isPaused);
+        if (!isAlone)
+            m_warp.park(takeLastGroup());
     }
 
-    /// Returns true if the group has moved on whole, and false if its lanes have been parked or have ended.
-    bool takeExit(const Segment& segment, Group& group)
+    LaneMask lanesTakingExit(const Segment& segment, LaneMask lanes)
     {
-        LaneMask taking = segment.exit == Exit::Next ? 0 : group.lanes;
-        if (segment.last.isGuarded) {
-            const LaneMask guard = *static_cast<const LaneMask*>(m_core.at(segment.last.guard));
-            taking &= segment.last.isGuardNegated ? ~guard : guard;
-            if (segment.waitsForClock)
-                followClockWait(segment.leavesLoopIfTaken ? group.lanes & ~taking : taking);
-        }
-        if (taking == 0) {
-            moveTo(group, group.segment + 1);
-            return true;
-        }
-        if (taking == group.lanes)
-            return leave(segment, group);
-
-        noteDivergence(group.segment, {taking, group.lanes & ~taking});
-        Group staying = group;
-        staying.lanes &= ~taking;
-        moveTo(staying, group.segment + 1);
-        m_warp.park(staying);
-        group.lanes = taking;
-        if (leave(segment, group))
-            m_warp.park(group);
-        return false;
+        if (!segment.last.isGuarded)
+            return segment.exit == Exit::Next ? 0 : lanes;
+        const LaneMask guard = *static_cast<const LaneMask*>(m_core.at(segment.last.guard));
+        const LaneMask taking = lanes & (segment.last.isGuardNegated ? ~guard : guard);
+        if (segment.waitsForClock)
+            followClockWait(segment.leavesLoopIfTaken ? lanes & ~taking : taking);
+        return taking;
     }
 
-    /// Returns as takeExit does.
-    bool leave(const Segment& segment, Group& group)
+    /// Takes an exit after which the lanes stay together, in the same call. Returns false for any other.
+    bool moveWhole(const Segment& segment, Group& group)
     {
         switch (segment.exit) {
-        case Exit::Next:
         case Exit::Branch: moveTo(group, segment.targets.front()); return true;
-        case Exit::IndexedBranch: branchByIndex(segment, group); return false;
-        case Exit::Call:
-            countTurn();
-            callFunction(m_core, group);
-            return false;
-        case Exit::Return: returnFromFunction(m_core, group); return false;
-        case Exit::EndThread: endThreads(m_core, group); return false;
         case Exit::Barrier: wait(group, Group::State::AtBarrier); return true;
         case Exit::WarpSync:
             if (trySyncAlone(m_core, group))
@@ -138,11 +137,34 @@ private:
             else
                 wait(group, Group::State::AtWarpSync);
             return true;
+        default: return false;
+        }
+    }
+
+    /// Sends some or all of a group's lanes through any exit, and the rest past it.
+    [[gnu::noinline]] void split(const Segment& segment, Group group, LaneMask taking)
+    {
+        if (taking != group.lanes) {
+            noteDivergence(group.segment, {taking, group.lanes & ~taking});
+            Group staying = group;
+            staying.lanes &= ~taking;
+            moveTo(staying, group.segment + 1);
+            m_warp.park(staying);
+            group.lanes = taking;
+        }
+        switch (segment.exit) {
+        case Exit::Next:
+        case Exit::Branch:
+        case Exit::Barrier:
+        case Exit::WarpSync: moveWhole(segment, group); return m_warp.park(group);
+        case Exit::IndexedBranch: return branchByIndex(segment, group);
+        case Exit::Call: countTurn(); return callFunction(m_core, group);
+        case Exit::Return: return returnFromFunction(m_core, group);
+        case Exit::EndThread: return endThreads(m_core, group);
         case Exit::Trap: stopAtTrap(segment, group, "ran a trap instruction");
         case Exit::Unsupported:
             stopLaunch(Fault::Kind::Unsupported, segment.refusal, m_core.kernel->locationOf(segment));
         }
-        return false;
     }
 
     void wait(Group& group, Group::State state) const
@@ -210,7 +232,7 @@ private:
         }
     }
 
-    [[gnu::noinline]] void branchByIndex(const Segment& segment, const Group& group)
+    void branchByIndex(const Segment& segment, const Group& group)
     {
         std::map<int, LaneMask> lanesByTarget;
         for (const int lane : LanesOf{group.lanes}) {
@@ -262,10 +284,7 @@ WarpStatus runWarp(Core& core, Warp& warp)
 
 Group afterExit(const Core& core, Group group)
 {
-    group.rank =
-        rankOnArrival(core.kernel->segments[group.segment], core.kernel->segments[group.segment + 1]);
-    ++group.segment;
-    group.state = Group::State::Ready;
+    stepPastExit(core, group);
     return group;
 }
 
@@ -278,7 +297,7 @@ void passBarrier(Core& core, Warp& warp, const Barrier& barrier)
             core.enter(*group.activation);
             fillLanes(core.at(result), result.storage, group.lanes, reductionOf(barrier, segment.barrier));
         }
-        group = afterExit(core, group);
+        stepPastExit(core, group);
     }
 }
 

@@ -211,6 +211,8 @@ private:
             term.name = m_lexer.takeName();
             if (!term.name.starts_with('%'))
                 m_function.mentions.insert(term.name);
+            if (term.name == reservedSharedRegister)
+                m_function.usesReservedShared = true;
         }
         term.number.bits += m_lexer.takeOffset();
         return term;

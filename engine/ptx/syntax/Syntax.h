@@ -19,6 +19,9 @@ std::optional<Space> spaceNamed(std::string_view name);
 /// The size of a type such as "f32", or 0 where the name is no type.
 Bytes bytesOfType(std::string_view name);
 
+/// It points at shared memory that the driver sets aside, where tiles of several warps meet.
+constexpr std::string_view reservedSharedRegister = "%reserved_smem_offset_1";
+
 /// PTX as it is written. Every name is a view of the text.
 namespace syntax {
 
@@ -112,6 +115,7 @@ struct Function {
     std::set<std::string_view> mentions;
     bool callsIndirectly = false;
     bool usesBarrier = false;
+    bool usesReservedShared = false;
 
     /// Looks for `wanted` in `scope` and then in those around it.
     template <class Value>

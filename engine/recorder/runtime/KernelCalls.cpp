@@ -94,7 +94,8 @@ const StreamWork& KernelCalls::launch(const layer::LaunchRequest& request)
                                   .dynamicShared = static_cast<Bytes>(request.dynamicShared),
                                   .parameters = packArguments(*kernel.entry, request.arguments),
                                   .gpu = thisThread().gpu,
-                                  .site = static_cast<StatementId>(request.site)};
+                                  .site = static_cast<StatementId>(request.site),
+                                  .isCooperative = request.isCooperative};
     return m_journal.prepare(
         {.type = layer::NodeType::Kernel,
          .run = [this, prepared](const StreamWork::Context&) { return m_runner.run(prepared); },

@@ -101,7 +101,7 @@ PreparedLaunch KernelRunner::prepareChild(const PreparedLaunch& parent, ptx::Chi
 KernelRunner::Outcome KernelRunner::executeOrRepeat(const PreparedLaunch& launch)
 {
     const Nanoseconds budget = m_journal.setup.timeBudget;
-    const auto& [kernel, grid, block, shared, parameters, gpu, site] = launch;
+    const auto& [kernel, grid, block, shared, parameters, gpu, site, isCooperative] = launch;
     const Shape shape{kernel, {grid.x, grid.y, grid.z, block.x, block.y, block.z, shared}};
     if (const auto known = m_lateOutcomes.find(shape); known != m_lateOutcomes.end()) {
         const bool isSame = known->second.parameters == parameters;
@@ -133,6 +133,7 @@ ptx::LaunchResult KernelRunner::execute(const PreparedLaunch& launch)
                         .grid = launch.grid,
                         .block = launch.block,
                         .dynamicShared = launch.dynamicShared,
+                        .isCooperative = launch.isCooperative,
                         .parameters = launch.parameters,
                         .regions = m_addresses.regionsFor(launch.gpu),
                         .sms = setup.device.sms,

@@ -14,6 +14,7 @@ struct PreparedLaunch {
     std::vector<std::byte> parameters;
     GpuOrdinal gpu = 0;
     StatementId site{};
+    bool isCooperative = false;
 };
 
 /// Runs launches on the CPU within the time budget, and those that they make from the device.

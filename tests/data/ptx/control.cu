@@ -98,6 +98,24 @@ extern "C" __global__ void tiles(int* out)
         out[tile.meta_group_rank()] = sum;
 }
 
+extern "C" __global__ void wideTiles(int* out)
+{
+    const auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+    out[threadIdx.x] = tile.shfl(threadIdx.x, 40);
+}
+
+extern "C" __global__ void rotateGrid(int* values, int turns)
+{
+    const auto grid = cooperative_groups::this_grid();
+#pragma unroll 1
+    for (int i = 0; i < turns; ++i) {
+        const int next = values[(grid.thread_rank() + blockDim.x) % grid.size()];
+        grid.sync();
+        values[grid.thread_rank()] = next;
+        grid.sync();
+    }
+}
+
 extern "C" __global__ void spinLock(int* lock, volatile int* count)
 {
     while (atomicCAS(lock, 0, 1) != 0) {
@@ -163,6 +181,4 @@ extern "C" __global__ void fails(int how, cudaTextureObject_t texture, float* ou
         __trap();
     if (how == 2)
         *out = tex1Dfetch<float>(texture, 0);
-    if (how == 3)
-        cooperative_groups::this_grid().sync();
 }

@@ -80,6 +80,17 @@ extern "C" __global__ void widths(Mixed mixed, const signed char* bytes, const u
                        four.w;
 }
 
+extern "C" __global__ void widen(const int* from, long long* wide, const long long* large, int* narrow)
+{
+    wide[threadIdx.x] = from[threadIdx.x];
+    narrow[threadIdx.x] = static_cast<int>(large[threadIdx.x] >> 20);
+}
+
+extern "C" __global__ void previous(const int* from, int* to)
+{
+    to[threadIdx.x] = (from + 64)[threadIdx.x - blockIdx.x];
+}
+
 extern "C" __global__ void localArray(int* values, int index)
 {
     int own[16];

@@ -1,6 +1,8 @@
 #include "engine/ptx/operations/vector/FloatMaths.h"
 #include "engine/ptx/operations/vector/Loops.h"
 
+#include <cfenv>
+
 namespace warpline::ptx::vectorized {
 namespace {
 namespace floats {
@@ -44,9 +46,15 @@ float divideFlushing(float a, float b)
     return flushedIfTiny(a / b, 2 * a / b);
 }
 
-float addTowardZero(float a, float b)
+/// expf and roundf round in other directions than to the nearest.
+template <auto Function, int Direction>
+void runRounding(void* const* operands, LaneMask active, const Definition* definition)
 {
-    return directedMultiplyAdd<Rounding::TowardZero>(a, 1, b);
+    // A call that the compiler cannot see into keeps the arithmetic between the two changes.
+    const volatile LaneFunction loop = Loop<Function, Subnormals::Kept>::run;
+    std::fesetround(Direction);
+    loop(operands, active, definition);
+    std::fesetround(FE_TONEAREST);
 }
 
 template <typename T>
@@ -175,10 +183,10 @@ Forms floatForms()
         lanewise<maximum<double>>("max.f64"),
         lanewise<copySign<std::uint32_t>>("copysign.f32"),
         lanewise<copySign<std::uint64_t>>("copysign.f64"),
-        lanewise<directedMultiplyAdd<Rounding::Down>>("fma.rm.f32"),
-        lanewise<directedMultiplyAdd<Rounding::Up>>("fma.rp.f32"),
-        lanewise<directedMultiplyAdd<Rounding::TowardZero>>("fma.rz.f32"),
-        lanewise<addTowardZero>("add.rz.f32"),
+        {"fma.rm.f32", 1, 3, runRounding<multiplyAdd<float>, FE_DOWNWARD>},
+        {"fma.rp.f32", 1, 3, runRounding<multiplyAdd<float>, FE_UPWARD>},
+        {"fma.rz.f32", 1, 3, runRounding<multiplyAdd<float>, FE_TOWARDZERO>},
+        {"add.rz.f32", 1, 2, runRounding<add<float>, FE_TOWARDZERO>},
         lanewise<onHalves<add<float>>>("add{,.rn}.f16"),
         lanewise<onHalves<subtract<float>>>("sub{,.rn}.f16"),
         lanewise<onHalves<multiply<float>>>("mul{,.rn}.f16"),

@@ -31,27 +31,6 @@ T sumError(T a, T b)
     return (a - (sum - partOfB)) + (b - partOfB);
 }
 
-/// expf and roundf round in these directions. The product of two floats is exact in a double.
-template <Rounding Mode>
-float directedMultiplyAdd(float a, float b, float c)
-{
-    if constexpr (Mode == Rounding::Down) {
-        return -directedMultiplyAdd<Rounding::Up>(-a, b, -c);
-    } else {
-        const double product = static_cast<double>(a) * b;
-        const double sum = product + c;
-        const auto nearest = static_cast<float>(sum);
-        const double shortfall = (sum - nearest) + sumError<double>(product, c);
-        const float sign = std::copysign(1.0F, nearest);
-        // The conversion to float must not turn a tiny shortfall into zero.
-        const auto outward = static_cast<float>(shortfall * 0x1p300) * sign;
-        const std::uint32_t stepInward = outward < 0 ? 1 : 0;
-        const std::uint32_t stepOutward = outward > 0 ? 1 : 0;
-        const bool goesOutward = Mode == Rounding::Up && sign > 0;
-        return floatOf(bitsOf(nearest) + selected(goesOutward, stepOutward, 0 - stepInward));
-    }
-}
-
 /// For .ftz, a GPU flushes a result that would be subnormal if it were rounded to the full precision.
 /// `doubled` is twice the result, rounded so.
 inline float flushedIfTiny(float result, float doubled)
