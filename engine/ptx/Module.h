@@ -39,8 +39,8 @@ struct Variable {
 class Module {
 public:
     /// `sourcePaths` lists the person's files, and each SourceLocation's `file` is an index into it. Throws
-    /// an Error for text that is not PTX. An unsupported instruction is refused only when its kernel is
-    /// launched.
+    /// an Error for text that is not PTX. An unsupported instruction is refused only when a warp
+    /// reaches it.
     Module(std::string_view text, std::span<const std::string> sourcePaths);
     Module(Module&&) noexcept;
     Module& operator=(Module&&) noexcept;

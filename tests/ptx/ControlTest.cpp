@@ -138,11 +138,11 @@ TEST(PtxWaits, ABlockMayWaitForAnEarlierOrALaterOne)
     }
 }
 
-TEST(PtxWaits, WaitingForAValueThatNobodyWritesIsADeadlock)
+TEST(PtxWaits, WaitingForAValueThatNobodyWritesIsRefused)
 {
     TestKernels gpu("control");
     const ptx::Fault fault = gpu.run("chain", 1, 1, gpu.allocate<int>(1), 0).fault.value();
-    EXPECT_EQ(fault.kind, FaultKind::Deadlock);
+    EXPECT_EQ(fault.kind, FaultKind::Unsupported);
     EXPECT_NEAR(fault.location.line, gpu.lineWith("while ((total"), 1);
 }
 

@@ -108,6 +108,15 @@ TEST(PtxMemory, BankConflictsAreThoseOfTheLab)
     }
 }
 
+TEST(PtxMemory, APictureOfTheBanksNeverContradictsTheCounts)
+{
+    TestKernels gpu("memory");
+    const LineCounts line =
+        countsAt(gpu.run("middleLanes", 1, 32, gpu.allocate<double>(32)), gpu.lineWith("= doubles["));
+    EXPECT_EQ(line.counts.sharedPasses, 2);
+    EXPECT_THAT(line.sharedSample.addresses, testing::IsEmpty());
+}
+
 TEST(PtxTouches, InterleavedAccessesAreStridedRanges)
 {
     TestKernels gpu("memory");

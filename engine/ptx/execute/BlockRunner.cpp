@@ -196,14 +196,13 @@ void stopAtEndlessWait(Core& core, Block& block)
     core.block = &block;
     core.enter(*block.warps[std::countr_zero(block.liveWarps & ~block.waitingWarps)]);
     const Group& group = *std::ranges::min_element(core.warp->groups, {}, &Group::state);
-    stopLaunch(
-        Fault::Kind::Deadlock,
-        fmt::format(
-            "A loop can never end: {} waits in it for a value in memory that no running thread "
-            "changes. Warpline runs each launch to its end before the host goes on, so the value cannot "
-            "come from the host or from a later launch.",
-            core.describeThread(std::countr_zero(group.lanes))),
-        core.kernel->locationOf(core.kernel->segments[group.segment]));
+    // On a GPU the value may well come, so this is not known to be a deadlock.
+    stopLaunch(Fault::Kind::Unsupported,
+               fmt::format("A loop waits for a value in memory that no thread of its launch changes, in {}. "
+                           "On the CPU each launch runs to its end, so the value cannot come from the host "
+                           "or from another stream.",
+                           core.describeThread(std::countr_zero(group.lanes))),
+               core.kernel->locationOf(core.kernel->segments[group.segment]));
 }
 
 } // namespace warpline::ptx

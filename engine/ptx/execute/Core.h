@@ -46,6 +46,7 @@ struct SiteState {
     std::uint64_t offset = 0;
     /// The region of its last request to global memory.
     Region region;
+    std::uint64_t lastOffset = 0;
     TouchMap* touches = nullptr;
     /// Bytes that it has touched and that are not yet marked. They grow while requests follow on one another.
     TouchMap::Extent unmarked;

@@ -1,4 +1,5 @@
 #include "engine/ptx/execute/Memory.h"
+#include "engine/gpu/BankConflicts.h"
 #include "engine/ptx/Addresses.h"
 
 namespace warpline::ptx {
@@ -130,6 +131,10 @@ void keepSample(Core& core, int site, Space space, const Shape& shape, std::uint
         const auto address = static_cast<Bytes>(lowest % bytesInLine + shape.offsets()[lane]);
         sample.addresses.push_back(address & -unit);
     }
+    // That picture has no place for inactive lanes, on which the passes of wide words can depend.
+    if (isShared && shape.lanes() != allLanes && sample.width > bankBytes &&
+        bankAccess(sample.addresses, sample.width).passes != cost)
+        return;
     auto& samples = isShared ? core.evidence.sharedAccesses : core.evidence.globalAccesses;
     samples[site] = {cost, core.block->index, std::move(sample)};
 }

@@ -89,7 +89,8 @@ public:
         return footprint;
     }
 
-    /// By the rules of bankAccess(). Moving a request by whole words only turns the banks round.
+    /// By the rules of bankAccess(), with each lane in its own half or quarter of the warp whether or not the
+    /// lanes before it are active. Moving a request by whole words only turns the banks round.
     BankPasses bankPassesAt(std::uint32_t lowest)
     {
         if (m_bankPhase != lowest % 4)

@@ -43,6 +43,10 @@ bool repeatGlobalAccess(Core& core, const Step& step, SiteState& state)
         !holds(state.region, lowest, shape.span()))
         return false;
     const std::uint64_t offset = lowest - state.region.address;
+    // The host cannot foresee a Site's next address, because all Sites go through the same instructions.
+    const std::uint64_t expected = offset + 2 * (offset - std::exchange(state.lastOffset, offset));
+    if (expected < static_cast<std::uint64_t>(state.region.bytes))
+        __builtin_prefetch(state.region.data + expected);
     countGlobalRequest(core, step.site, state, shape, lowest);
     moveWords<Kind>(core, step, state.region.data + offset, shape);
     return true;

@@ -53,6 +53,15 @@ extern "C" __global__ void banks16(const int* places, int4* out)
     readShared(places, out);
 }
 
+extern "C" __global__ void middleLanes(double* values)
+{
+    __shared__ double doubles[32];
+    doubles[threadIdx.x] = 1;
+    __syncthreads();
+    if (threadIdx.x >= 8 && threadIdx.x < 24)
+        values[threadIdx.x] = doubles[threadIdx.x];
+}
+
 extern "C" __global__ void reverse(int* values, int last)
 {
     __shared__ int first;
