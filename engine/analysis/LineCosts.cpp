@@ -115,7 +115,7 @@ bool slowsKernel(Waste waste, KernelLimit limit)
 {
     using enum KernelLimit;
     if (waste == Waste::Uncoalesced)
-        return limit == DeviceMemory || limit == Cache || limit == Latency;
+        return limit == DeviceMemory || limit == Cache || limit == Link || limit == Latency;
     if (waste == Waste::BankConflicts)
         return limit == SharedMemory || limit == Latency;
     return limit == Instructions || limit == DoublePrecision || limit == SpecialFunctions;
@@ -137,15 +137,15 @@ std::string_view nameOf(KernelLimit limit)
 {
     constexpr std::array names{
         "launch",        "latency", "instructions",  "double-precision", "special-functions",
-        "device-memory", "cache",   "shared-memory", "atomics"};
+        "device-memory", "cache",   "shared-memory", "atomics",          "link"};
     return names.at(indexOf(limit));
 }
 
 std::string_view describe(KernelLimit limit)
 {
-    constexpr std::array texts{"launch overhead",  "latency",           "instruction issue",
-                               "double precision", "special functions", "device memory",
-                               "the caches",       "shared memory",     "atomics"};
+    constexpr std::array texts{
+        "launch overhead", "latency",    "instruction issue", "double precision", "special functions",
+        "device memory",   "the caches", "shared memory",     "atomics",          "the link to the host"};
     return texts.at(indexOf(limit));
 }
 

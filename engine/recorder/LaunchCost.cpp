@@ -51,6 +51,20 @@ Bound longestOf(std::initializer_list<Bound> bounds)
     return *std::ranges::max_element(bounds, {}, &Bound::cycles);
 }
 
+/// The share of the touched bytes that lie in the host's memory.
+double hostShareOf(const std::vector<program::Touch>& touches, const Table<BufferId, Buffer>& buffers)
+{
+    Bytes onHost = 0;
+    Bytes all = 0;
+    for (const program::Touch& touch : touches) {
+        const MemoryKind memory = buffers[touch.range.buffer].memory;
+        all += touch.range.bytes * touch.count;
+        if (memory != MemoryKind::Device && memory != MemoryKind::Managed)
+            onHost += touch.range.bytes * touch.count;
+    }
+    return ratio(onHost, all);
+}
+
 /// Its functions give figures for the mean block.
 class Estimate {
 public:
@@ -69,7 +83,7 @@ public:
             static_cast<double>(std::max<Bytes>(m_rates.l1CacheKib * kib - resident * block.shared, 0));
     }
 
-    LaunchCost cost() const
+    LaunchCost cost(double linkShare) const
     {
         const double turnaround =
             turnaroundLaunches * cyclesOf(m_device.blockLaunchNs) * (m_waves - 1) / m_waves;
@@ -82,7 +96,7 @@ public:
                               .cacheBytes = l2Bytes(),
                               .memoryBytes = memoryBytes(),
                               .tailCycles = tailCycles()};
-        return {.cost = {.block = block}, .limit = limitOf(block)};
+        return {.cost = {.block = block}, .limit = limitOf(block, linkShare)};
     }
 
 private:
@@ -238,7 +252,7 @@ private:
     }
 
     /// Compares the times that the whole launch would take if each of them were its only limit.
-    KernelLimit limitOf(const BlockCost& block) const
+    KernelLimit limitOf(const BlockCost& block, double linkShare) const
     {
         const auto blocks = static_cast<double>(m_blocks);
         const auto blocksOfSm = static_cast<double>(divideRoundingUp(m_blocks, m_device.sms));
@@ -251,6 +265,8 @@ private:
                     {blocksOfSm * block.arithmeticCycles, arithmetic().limit},
                     {blocksOfSm * block.loadStoreCycles, loadStore().limit},
                     {blocks * block.cacheCycles, isMostlyAtomics ? KernelLimit::Atomics : KernelLimit::Cache},
+                    {cyclesOf(blocks * block.cacheBytes * linkShare / m_device.mappedRate),
+                     KernelLimit::Link},
                     {blocks * block.serialCycles, KernelLimit::Atomics},
                     {cyclesOf(blocks * block.memoryBytes / m_device.memoryRate), KernelLimit::DeviceMemory}})
             .limit;
@@ -272,9 +288,10 @@ private:
 } // namespace
 
 LaunchCost costOf(const ptx::LaunchResult& result, std::int64_t blocks, const BlockResources& block,
-                  const DeviceProfile& device)
+                  const Table<BufferId, Buffer>& buffers, const DeviceProfile& device)
 {
-    return Estimate(result, blocks, block, device).cost();
+    const double linkShare = device.integrated ? 0 : hostShareOf(result.touches, buffers);
+    return Estimate(result, blocks, block, device).cost(linkShare);
 }
 
 } // namespace warpline::recorder

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/gpu/DeviceProfile.h"
-#include "engine/program/Kernel.h"
+#include "engine/program/Program.h"
 #include "engine/ptx/Launch.h"
 
 namespace warpline::recorder {
@@ -12,8 +12,8 @@ struct LaunchCost {
     KernelLimit limit = KernelLimit::Launch;
 };
 
-/// Estimates what a launch costs on `device`, from what it did on the CPU.
+/// Estimates what a launch costs on `device`, from what it did on the CPU. Its touches index `buffers`.
 LaunchCost costOf(const ptx::LaunchResult& result, std::int64_t blocks, const BlockResources& block,
-                  const DeviceProfile& device);
+                  const Table<BufferId, Buffer>& buffers, const DeviceProfile& device);
 
 } // namespace warpline::recorder

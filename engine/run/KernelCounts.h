@@ -63,6 +63,8 @@ enum class KernelLimit : std::uint8_t {
     Cache,
     SharedMemory,
     Atomics,
+    /// The link to the host, for a kernel that works in the host's memory.
+    Link,
 };
 
 /// All the launches of one kernel of a person's program.

@@ -73,6 +73,7 @@ void addBlockCost(KernelDemand& demand, const BlockCost& cost, const Traffic& to
     const double cycle = 1000 / device.clockMhz;
     const auto blocks = static_cast<double>(demand.blocks);
     const double touchedBytes = std::max(touched.device + touched.linkReads + touched.linkWrites, 1.0);
+    const double linkShare = (touched.linkReads + touched.linkWrites) / touchedBytes;
     // The L2 cache does not keep the host's memory, so each block that needs a byte fetches it.
     const double repeats = cost.cacheBytes * blocks / touchedBytes;
     const Traffic link{.linkReads = touched.linkReads * repeats, .linkWrites = touched.linkWrites * repeats};
@@ -85,7 +86,7 @@ void addBlockCost(KernelDemand& demand, const BlockCost& cost, const Traffic& to
     demand.useOf(Resource::Arithmetic) = cost.arithmeticCycles * cycle / device.sms;
     demand.useOf(Resource::LoadStore) = cost.loadStoreCycles * cycle / device.sms;
     demand.useOf(Resource::Cache) = cost.cacheCycles * cycle;
-    demand.useOf(Resource::Memory) = cost.memoryBytes * touched.device / touchedBytes / device.memoryRate;
+    demand.useOf(Resource::Memory) = cost.memoryBytes * (1 - linkShare) / device.memoryRate;
     demand.useOf(Resource::Link) = (linkTime(link, warpSize * sizeof(float), device) + faultTime) / blocks;
     demand.useOf(Resource::Launch) = device.blockLaunchNs / device.sms;
 }

@@ -13,9 +13,20 @@ struct CountedLaunch {
     int blocks = 0;
     int threads = 0;
 
-    recorder::LaunchCost costOn(const DeviceProfile& device) const
+    Table<BufferId, Buffer> buffersIn(MemoryKind memory) const
     {
-        return recorder::costOf(result, blocks, {.threads = threads, .registersPerThread = 16}, device);
+        Table<BufferId, Buffer> buffers;
+        for (const program::Touch& touch : result.touches) {
+            while (!buffers.contains(touch.range.buffer))
+                buffers.add({.name = "buffer", .memory = memory, .bytes = 64 * mib});
+        }
+        return buffers;
+    }
+
+    recorder::LaunchCost costOn(const DeviceProfile& device, MemoryKind memory = MemoryKind::Device) const
+    {
+        return recorder::costOf(result, blocks, {.threads = threads, .registersPerThread = 16},
+                                buffersIn(memory), device);
     }
 
     /// Launches it once in each of `streams`, with all buffers in that memory.
@@ -27,10 +38,7 @@ struct CountedLaunch {
         program.locations.add({});
         const KernelId kernel =
             program.kernels.add({.name = "kernel", .registers = 16, .cost = costOn(device).cost});
-        for (const program::Touch& touch : result.touches) {
-            while (!program.buffers.contains(touch.range.buffer))
-                program.buffers.add({.name = "buffer", .memory = memory, .bytes = 64 * mib});
-        }
+        program.buffers = buffersIn(memory);
         for (int i = 0; i < streams; ++i) {
             const program::Launch launch{
                 .kernel = kernel, .grid = blocks, .block = threads, .touches = result.touches};

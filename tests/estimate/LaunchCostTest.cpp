@@ -85,10 +85,20 @@ TEST(KernelTime, MemoryOfTheHostCostsTheLink)
     const DeviceProfile& device = builtInProfile("t4");
     const CountedLaunch copy = countCopy(gpu);
     for (const MemoryKind memory : {MemoryKind::Mapped, MemoryKind::Pinned}) {
+        EXPECT_EQ(copy.costOn(device, memory).limit, KernelLimit::Link);
         EXPECT_GT(copy.timeOn(device, 1, memory), copiedBytes / device.mappedRate);
         EXPECT_LT(copy.timeOn(device, 1, memory), 3 * copiedBytes / device.mappedRate);
     }
     EXPECT_GT(copy.timeOn(device, 1, MemoryKind::Managed), copiedBytes / device.faultRate);
+}
+
+TEST(KernelTime, ALaunchWhoseTouchesWereDroppedStillCostsDeviceMemory)
+{
+    TestKernels gpu("timing");
+    const CountedLaunch copy = countCopy(gpu);
+    CountedLaunch withoutTouches = copy;
+    withoutTouches.result.touches.clear();
+    EXPECT_EQ(withoutTouches.timeOn(builtInProfile("t4")), copy.timeOn(builtInProfile("t4")));
 }
 
 TEST(KernelTime, AnImpossibleCostIsRefused)

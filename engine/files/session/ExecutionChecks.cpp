@@ -80,7 +80,7 @@ private:
     void check(const KernelCounts& kernel)
     {
         const BlockResources& block = kernel.resources;
-        require(isUpTo(kernel.launches, maxCountSum) && kernel.limit <= KernelLimit::Atomics &&
+        require(isUpTo(kernel.launches, maxCountSum) && kernel.limit <= KernelLimit::Link &&
                     isUpTo(block.threads, 1024) && isUpTo(block.registersPerThread, 256) &&
                     isUpTo(block.shared, gib) && isUpTo(block.barriers, 16),
                 "kernel");

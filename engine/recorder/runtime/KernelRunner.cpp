@@ -118,7 +118,7 @@ KernelRunner::Outcome KernelRunner::executeOrRepeat(const PreparedLaunch& launch
 
     Outcome outcome{parameters, execute(launch), {}};
     outcome.cost = costOf(outcome.result, grid.count(), kernel->resources(block.count(), shared),
-                          m_journal.setup.device);
+                          m_journal.program.buffers, m_journal.setup.device);
     if (budget > 0 && m_timeSpent > budget && outcome.result.children.empty())
         m_lateOutcomes[shape] = outcome;
     return outcome;
