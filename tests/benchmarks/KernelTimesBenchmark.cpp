@@ -97,6 +97,7 @@ bool registerKernelTimes()
     return true;
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the library has the main function.
 [[maybe_unused]] const bool kernelTimesAreRegistered = registerKernelTimes();
 
 } // namespace
