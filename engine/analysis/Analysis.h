@@ -54,6 +54,7 @@ void addFindings(const Trace& trace, const Run* source, const Prerequisites& pre
 constexpr std::string_view raceFindingId = "data-race";
 constexpr std::string_view uncheckedFindingId = "unchecked-launches";
 constexpr std::string_view outOfBoundsFindingId = "out-of-bounds";
+constexpr std::string_view kernelFailureFindingId = "kernel-failure";
 constexpr std::string_view endingFindingId = "bad-ending";
 constexpr std::string_view sampledFindingId = "sampled-blocks";
 /// Every id that a Finding can have.

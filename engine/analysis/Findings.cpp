@@ -47,8 +47,8 @@ constexpr std::array rules{
 };
 
 constexpr auto allIds = [] {
-    constexpr std::array others{raceFindingId, uncheckedFindingId, outOfBoundsFindingId, endingFindingId,
-                                sampledFindingId};
+    constexpr std::array others{raceFindingId,          uncheckedFindingId, outOfBoundsFindingId,
+                                kernelFailureFindingId, endingFindingId,    sampledFindingId};
     std::array<std::string_view, others.size() + allWastes.size() + rules.size()> ids;
     auto* next = std::ranges::copy(others, ids.data()).out;
     for (const Waste waste : allWastes)

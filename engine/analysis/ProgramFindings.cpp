@@ -108,6 +108,21 @@ Finding outOfBoundsFinding(const Run& run, const OutOfBounds& access)
     return finding;
 }
 
+Finding kernelFailureFinding(const Run& run, const KernelFailure& failure)
+{
+    Finding finding{.id = std::string(kernelFailureFindingId), .title = "A kernel failed"};
+    finding.text =
+        fmt::format("{} failed. {} As on a GPU, no later kernel runs, and CUDA's calls return an error from "
+                    "the next wait on.",
+                    lineInKernel(run, failure.location, failure.kernel), printable(failure.message));
+    if (failure.location.line > 0)
+        finding.locations = {failure.location};
+    // It is the last of its launches.
+    if (const std::vector<OpId> launches = launchesNamed(run.trace, failure.kernel); !launches.empty())
+        finding.operations = {launches.back()};
+    return finding;
+}
+
 struct WasteWords {
     const char* title;
     /// What is wasted.
@@ -177,6 +192,8 @@ std::vector<Finding> faultFindings(const Run& run)
     std::vector<Finding> found;
     if (std::optional<Finding> ending = endingFinding(run))
         found.push_back(std::move(*ending));
+    if (run.execution->kernelFailure)
+        found.push_back(kernelFailureFinding(run, *run.execution->kernelFailure));
     const std::span<const OutOfBounds> accesses = run.execution->outOfBounds;
     const std::size_t described = std::min(accesses.size(), maxOfOneKind);
     for (const OutOfBounds& access : accesses.first(described))

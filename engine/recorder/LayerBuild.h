@@ -11,6 +11,9 @@ constexpr std::string_view layerFolder = "resources/recorder/";
 /// The one file to compile, with `nvcc -c` and layerFlags(). It includes the others.
 constexpr std::string_view layerSource = "Layer.cpp";
 
+/// engine/ptx runs the instructions of this architecture and of older ones.
+constexpr int newestPtxArchitecture = 80;
+
 std::vector<std::string> layerFlags();
 /// What nvcc needs to compile the host code of a person's file.
 std::vector<std::string> programFlags();

@@ -32,6 +32,14 @@ enum class Ending : std::uint8_t {
     OutputLimit,
 };
 
+/// A failed assert, a trap or a misaligned access, after which the GPU runs nothing more.
+struct KernelFailure {
+    std::string kernel;
+    SourceLocation location;
+    /// Whole sentences that say what happened.
+    std::string message;
+};
+
 /// What compiling and running a person's program gave, besides its Program and Trace.
 struct Execution {
     /// SourceLocation::file is an index into these. They are the compiled files, then the person's headers.
@@ -51,6 +59,7 @@ struct Execution {
     std::vector<OutOfBounds> outOfBounds;
     /// Some blocks did not run, so the program's results and its races are unchecked.
     bool isSampled = false;
+    std::optional<KernelFailure> kernelFailure = {};
 };
 
 /// Keeps only what a list of runs shows.

@@ -22,8 +22,10 @@ __attribute__((constructor(101))) static void attachToWarpline()
     const char* address = std::getenv(runtimeVariable);
     if (address == nullptr)
         std::abort();
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): The environment holds only text.
     runtime = reinterpret_cast<Runtime*>(std::strtoull(address, nullptr, 16));
-    runtime->attach(&runtime, [] { abi::__cxa_finalize(&__dso_handle); });
+    runtime->attach(static_cast<void*>(&runtime),
+                    [] { abi::__cxa_finalize(static_cast<void*>(&__dso_handle)); });
 }
 
 template <class Body>
@@ -62,6 +64,7 @@ Value& at(Value* pointer)
 template <class Pointer>
 void setHandle(Pointer* result, Handle handle)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): Nothing follows a handle.
     at(result) = reinterpret_cast<Pointer>(handle);
 }
 

@@ -70,8 +70,9 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device)
 {
-    return call(__func__, CallKind::Asks,
-                [&] { std::snprintf(&at(text), length, "0000:%02X:00.0", propertiesOf(device).pciBusID); });
+    return call(__func__, CallKind::Asks, [&] {
+        static_cast<void>(std::snprintf(&at(text), length, "0000:%02X:00.0", propertiesOf(device).pciBusID));
+    });
 }
 
 cudaError_t cudaDriverGetVersion(int* version)
@@ -92,7 +93,7 @@ cudaError_t cudaDeviceSynchronize()
 cudaError_t cudaDeviceReset()
 {
     return call(__func__, CallKind::Asks, [] {
-        runtime->memory().releaseAll();
+        runtime->resetDevice();
         deviceSettings() = {};
     });
 }

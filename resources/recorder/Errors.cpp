@@ -1,5 +1,7 @@
 #include "Call.h"
 
+#include <array>
+
 namespace warpline::layer {
 
 struct ErrorText {
@@ -9,11 +11,12 @@ struct ErrorText {
 };
 
 #define ERROR_TEXT(error, description)                                                                       \
+    ErrorText                                                                                                \
     {                                                                                                        \
         error, #error, description                                                                           \
     }
 /// The errors that this runtime returns, and those that programs often make up themselves.
-constexpr ErrorText errorTexts[]{
+constexpr std::array errorTexts{
     ERROR_TEXT(cudaSuccess, "no error"),
     ERROR_TEXT(cudaErrorInvalidValue, "invalid argument"),
     ERROR_TEXT(cudaErrorMemoryAllocation, "out of memory"),

@@ -104,7 +104,7 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
 #if CUDART_VERSION >= 13000
                                      const cudaGraphEdgeData**,
 #endif
-                                     size_t* count)
+                                     size_t* count) // NOLINT(readability-non-const-parameter)
 {
     return call(__func__, [&] {
         if (graph != nullptr || dependencies != nullptr || count != nullptr)

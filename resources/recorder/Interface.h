@@ -60,7 +60,17 @@ enum class Site : std::uint32_t {};
 // The numbers of these three are those of cudaMemcpyKind, cudaStreamCaptureMode and cudaGraphNodeType.
 enum class Direction : int { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice, Default };
 enum class CaptureMode : int { Global, ThreadLocal, Relaxed };
-enum class NodeType : int { Kernel, Copy, Memset, Host, Empty = 5, Wait, Record, Allocate = 10, Free };
+enum class NodeType : int {
+    Kernel = 0,
+    Copy = 1,
+    Memset = 2,
+    Host = 3,
+    Empty = 5,
+    Wait = 6,
+    Record = 7,
+    Allocate = 10,
+    Free = 11
+};
 
 enum class Space : int { Pageable, Device, Pinned, Mapped, Managed };
 
@@ -116,8 +126,6 @@ public:
     virtual const recorder::StreamWork& releaseInOrder(void* pointer) = 0;
     virtual void pin(void* pointer, std::size_t bytes) = 0;
     virtual void unpin(void* pointer) = 0;
-    /// Frees all that the program allocated on the current device.
-    virtual void releaseAll() = 0;
     virtual PointerFacts facts(const void* pointer) = 0;
     virtual std::size_t freeBytes() = 0;
 };
@@ -144,7 +152,8 @@ public:
     /// Repeats the lowest `valueBytes` of the value.
     virtual const recorder::StreamWork& fill(Pitched target, Extent extent, unsigned value,
                                              unsigned valueBytes, Timing timing) = 0;
-    virtual const recorder::StreamWork& prefetch(const void* start, std::size_t bytes, bool toDevice) = 0;
+    /// A device below 0 is the host.
+    virtual const recorder::StreamWork& prefetch(const void* start, std::size_t bytes, int device) = 0;
     virtual void advise(const void* start, std::size_t bytes) = 0;
 };
 
@@ -284,8 +293,8 @@ public:
     /// These two return the range's depth, or -1 if there is none to pop.
     virtual int pushRange(const char* name) = 0;
     virtual int popRange() = 0;
-    /// It copies the `bytes` at `data`, and gives the function that copy.
-    virtual const recorder::StreamWork& function(void (*run)(const void*), const void* data,
+    /// It copies the `bytes` at `data`, and gives the function that copy and any kernel's failure.
+    virtual const recorder::StreamWork& function(void (*run)(const void*, Status), const void* data,
                                                  std::size_t bytes) = 0;
 };
 
@@ -320,6 +329,7 @@ public:
     /// Ends the program, because it uses `what`, such as "thread block clusters".
     [[noreturn]] virtual void refuse(const char* what) = 0;
     virtual Site site() = 0;
+    virtual void resetDevice() = 0;
     virtual Devices& devices() = 0;
     virtual Memory& memory() = 0;
     virtual Copies& copies() = 0;

@@ -8,8 +8,8 @@ namespace warpline::layer {
 
 /// What stands between <<< and >>>, and the line where it does.
 struct Configuration {
-    dim3 grid;
-    dim3 block;
+    uint3 grid;
+    uint3 block;
     size_t shared;
     cudaStream_t stream;
     Site site;

@@ -39,7 +39,7 @@ cudaError_t prefetch(const void* start, size_t bytes, int device, cudaStream_t s
     return enqueue("cudaMemPrefetchAsync", stream, [&]() -> const StreamWork& {
         const DeviceFacts gpu = runtime->devices().facts(toDevice ? device : 0);
         require(gpu.hasConcurrentManagedAccess, Status::InvalidDevice);
-        return runtime->copies().prefetch(start, bytes, toDevice);
+        return runtime->copies().prefetch(start, bytes, device);
     });
 }
 

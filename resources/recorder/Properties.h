@@ -2,6 +2,7 @@
 
 #include "Call.h"
 
+#include <algorithm>
 #include <cstdio>
 
 namespace warpline::layer {
@@ -16,7 +17,7 @@ inline int memoryBusWidth(const DeviceFacts& gpu)
 
 inline int memoryClockKhz(const DeviceFacts& gpu)
 {
-    return static_cast<int>(gpu.memoryBytesPerSecond / 2 / (memoryBusWidth(gpu) / 8) / 1000);
+    return static_cast<int>(gpu.memoryBytesPerSecond * 8 / 2 / memoryBusWidth(gpu) / 1000);
 }
 
 /// These have been the same since Pascal.
@@ -33,13 +34,13 @@ inline cudaDeviceProp propertiesOf(int device)
 {
     const DeviceFacts gpu = runtime->devices().facts(device);
     cudaDeviceProp it{};
-    std::snprintf(it.name, sizeof it.name, "%s", gpu.name);
+    static_cast<void>(std::snprintf(it.name, sizeof it.name, "%s", gpu.name));
     it.uuid.bytes[0] = static_cast<char>(device + 1);
     it.pciBusID = device + 1;
     it.major = gpu.major;
     it.minor = gpu.minor;
     it.multiProcessorCount = gpu.sms;
-    it.integrated = gpu.isIntegrated;
+    it.integrated = static_cast<int>(gpu.isIntegrated);
 
     it.warpSize = 32;
     it.maxThreadsPerBlock = it.maxThreadsDim[0] = it.maxThreadsDim[1] = gpu.threadsPerBlock;
@@ -65,12 +66,12 @@ inline cudaDeviceProp propertiesOf(int device)
     it.globalL1CacheSupported = it.localL1CacheSupported = 1;
 
     it.asyncEngineCount = gpu.copyEngines;
-    it.concurrentKernels = gpu.hasConcurrentKernels;
-    it.concurrentManagedAccess = gpu.hasConcurrentManagedAccess;
+    it.concurrentKernels = static_cast<int>(gpu.hasConcurrentKernels);
+    it.concurrentManagedAccess = static_cast<int>(gpu.hasConcurrentManagedAccess);
     it.unifiedAddressing = it.canMapHostMemory = it.managedMemory = it.memoryPoolsSupported = 1;
     it.hostRegisterSupported = it.canUseHostPointerForRegisteredMem = it.streamPrioritiesSupported = 1;
-    it.cooperativeLaunch = it.computePreemptionSupported = gpu.major >= 6;
-    it.clusterLaunch = gpu.major >= 9;
+    it.cooperativeLaunch = it.computePreemptionSupported = static_cast<int>(gpu.major >= 6);
+    it.clusterLaunch = static_cast<int>(gpu.major >= 9);
     if (gpu.major >= 6)
         addTextureSizes(it);
     if (gpu.major >= 8) {
@@ -81,7 +82,7 @@ inline cudaDeviceProp propertiesOf(int device)
 #if CUDART_VERSION < 13000
     it.clockRate = gpu.clockKhz;
     it.memoryClockRate = memoryClockKhz(gpu);
-    it.deviceOverlap = gpu.copyEngines > 0;
+    it.deviceOverlap = static_cast<int>(gpu.copyEngines > 0);
 #endif
     return it;
 }
@@ -127,7 +128,7 @@ inline size_t attributeOf(int device, cudaDeviceAttr attribute)
     case cudaDevAttrGlobalL1CacheSupported: return it.globalL1CacheSupported;
     case cudaDevAttrLocalL1CacheSupported: return it.localL1CacheSupported;
     case cudaDevAttrAsyncEngineCount: return it.asyncEngineCount;
-    case cudaDevAttrGpuOverlap: return it.asyncEngineCount > 0;
+    case cudaDevAttrGpuOverlap: return std::min(it.asyncEngineCount, 1);
     case cudaDevAttrConcurrentKernels: return it.concurrentKernels;
     case cudaDevAttrConcurrentManagedAccess: return it.concurrentManagedAccess;
     case cudaDevAttrUnifiedAddressing: return it.unifiedAddressing;

@@ -20,14 +20,19 @@ cudaError_t createStream(const char* name, cudaStream_t* stream, unsigned flags,
 template <class Function>
 const StreamWork& asHostWork(Function function)
 {
-    const auto run = [](const void* copy) { (*static_cast<const Function*>(copy))(); };
+    const auto run = [](const void* copy, Status status) {
+        (*static_cast<const Function*>(copy))(static_cast<cudaError_t>(status));
+    };
     return runtime->host().function(run, &function, sizeof function);
 }
 
 const StreamWork& hostFunction(cudaHostFn_t function, void* data)
 {
     require(function != nullptr);
-    return asHostWork([=] { function(data); });
+    return asHostWork([=](cudaError_t status) {
+        if (status == cudaSuccess)
+            function(data);
+    });
 }
 
 } // namespace warpline::layer
@@ -110,7 +115,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 {
     return enqueue(__func__, stream, [&]() -> const StreamWork& {
         require(callback != nullptr && flags == 0);
-        return asHostWork([=] { callback(stream, cudaSuccess, data); });
+        return asHostWork([=](cudaError_t status) { callback(stream, status, data); });
     });
 }
 

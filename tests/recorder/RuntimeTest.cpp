@@ -81,6 +81,7 @@ protected:
         const Program polled = record("polling").program;
         EXPECT_EQ(countOf<program::QueryEvent>(polled), 8);
         EXPECT_EQ(countOf<program::SyncEvent>(polled), 1);
+        EXPECT_EQ(record("environment").program.options.connections, 2);
         EXPECT_GE(record("threads").program.threadCount(), 3);
     }
 
@@ -89,9 +90,11 @@ protected:
         EXPECT_THAT(buffersOf(record("pageable").program),
                     ElementsAre("device onGpu 12288", "pageable array 12288", "pageable pinned 4096"));
         EXPECT_THAT(buffersOf(record("symbols").program),
-                    testing::UnorderedElementsAre("device step 4", "device total 4", "pageable value 4"));
-        EXPECT_THAT(buffersOf(record("managed").program),
-                    ElementsAre("managed counters 128", "managed shared 4096"));
+                    testing::UnorderedElementsAre("device step 4", "device total 0 4", "device total 1 4",
+                                                  "pageable value 4"));
+        const Program managed = record("managed").program;
+        EXPECT_THAT(workOf(managed), testing::Contains("cudaMemPrefetchAsync shared in prefetches"));
+        EXPECT_THAT(buffersOf(managed), ElementsAre("managed counters 128", "managed shared 4096"));
         EXPECT_EQ(countOf<program::Memset>(record("pitched").program), 2);
         EXPECT_EQ(countOf<program::PeerCopy>(record("peers").program), 1);
 
@@ -132,7 +135,9 @@ protected:
                   "2 of NVIDIA H200, 9.0, 264 blocks of 1024\n");
         EXPECT_EQ(run("misuse::run").recording.execution.output,
                   readFile(WARPLINE_TEST_DATA "/recorder/misuse.txt", mib));
-        const std::string printed = record("printing").execution.output;
+        const Execution failed = record("printing").execution;
+        EXPECT_THAT(lineAt(failed, failed.kernelFailure.value().location), HasSubstr("assert(limit > 0)"));
+        const std::string& printed = failed.output;
         EXPECT_THAT(printed, testing::StartsWith("host\nkernel\nkernel\n"));
         EXPECT_THAT(printed, testing::EndsWith("cudaErrorAssert\n"));
     }

@@ -31,7 +31,8 @@ QString entry(const QString& title, const QColor& color, const QString& links, c
 
 QColor titleColorOf(const Finding& finding)
 {
-    if (finding.id == raceFindingId || finding.id == outOfBoundsFindingId)
+    if (finding.id == raceFindingId || finding.id == outOfBoundsFindingId ||
+        finding.id == kernelFailureFindingId)
         return theme().bad;
     return finding.isWarning ? theme().warning : theme().text;
 }

@@ -32,7 +32,8 @@ void addFindingNotes(std::vector<LineNote>& notes, const Finding& finding)
     // Each costly line, and the ending, has a note of its own.
     if (isAboutWaste(finding) || finding.id == endingFindingId)
         return;
-    const bool isFault = finding.id == raceFindingId || finding.id == outOfBoundsFindingId;
+    const bool isFault = finding.id == raceFindingId || finding.id == outOfBoundsFindingId ||
+                         finding.id == kernelFailureFindingId;
     if (!isFault && !finding.isWarning)
         return;
     // A fault is explained at its first line. Anything else only points to the Findings tab.

@@ -26,6 +26,8 @@ public:
         require(m_execution.ending <= Ending::OutputLimit, "ending");
         require(isUpTo(m_execution.exitStatus, 255), "exit status");
         check(m_execution.endingLocation);
+        if (m_execution.kernelFailure)
+            check(m_execution.kernelFailure->location);
         for (const SourceLocation& location : m_program.locations)
             check(location);
         for (const Diagnostic& diagnostic : m_execution.diagnostics)

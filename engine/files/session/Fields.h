@@ -73,7 +73,8 @@ WARPLINE_FIELDS(program::Annotate, it.ends)
 WARPLINE_FIELDS(program::GraphLaunch, it.graph, it.start, it.length)
 
 WARPLINE_FIELDS(Execution, it.files, it.diagnostics, it.ending, it.exitStatus, it.endingMessage,
-                it.endingLocation, it.output, it.kernels, it.outOfBounds, it.isSampled)
+                it.endingLocation, it.output, it.kernels, it.outOfBounds, it.isSampled, it.kernelFailure)
+WARPLINE_FIELDS(KernelFailure, it.kernel, it.location, it.message)
 WARPLINE_FIELDS(SourceFile, it.path, it.text)
 WARPLINE_FIELDS(Diagnostic, it.location, it.isError, it.message)
 WARPLINE_FIELDS(KernelCounts, it.name, it.location, it.launches, it.resources.threads,

@@ -134,6 +134,7 @@ Run joinRuns(const SourceProgram& source, RealRun real, recorder::Recording onCp
         run.trace = traceOf(onCpu.program, match, device);
         run.program = std::move(onCpu.program);
         execution.kernels = std::move(onCpu.execution.kernels);
+        execution.kernelFailure = std::move(onCpu.execution.kernelFailure);
         execution.isSampled = onCpu.execution.isSampled;
         run.notes.insert(run.notes.end(), onCpu.notes.begin(), onCpu.notes.end());
     } else {

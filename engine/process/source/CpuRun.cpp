@@ -16,14 +16,12 @@ namespace {
 
 namespace child = recorder::child;
 
-/// engine/ptx runs the instructions of this architecture and of older ones.
-constexpr int newestPtxArchitecture = 80;
 constexpr std::size_t maxSimulatedGpus = 8;
 
 BuildRecipe recorderRecipe(int architecture)
 {
     // The PTX is what runs. The machine code is compiled only so that ptxas counts its registers.
-    const int ptx = std::min(architecture, newestPtxArchitecture);
+    const int ptx = std::min(architecture, recorder::newestPtxArchitecture);
     BuildRecipe recipe{
         .compileFlags = recorder::programFlags(),
         .linkFlags = {"-shared", "-cudart", "none", "-cudadevrt", "none", "--no-device-link"},

@@ -98,8 +98,9 @@ private:
     {
         const int pid = m_group.leader().pid();
         m_end.peakMemory = std::max(m_end.peakMemory, recorder::child::peakMemoryOf(pid));
+        const Bytes held = recorder::child::heldMemoryOf(pid);
         if (m_end.limit) {
-            if (SteadyClock::now() > m_killTime || m_end.peakMemory > m_freeMemory / 16 * 15)
+            if (SteadyClock::now() > m_killTime || held > m_freeMemory / 16 * 15)
                 m_group.kill();
             return;
         }
@@ -110,15 +111,15 @@ private:
             return;
         }
         m_time += std::chrono::nanoseconds(length).count();
-        checkLimits();
+        checkLimits(held);
         if (m_terms.onTick)
             m_terms.onTick();
     }
 
-    void checkLimits()
+    void checkLimits(Bytes held)
     {
         const Bytes memoryLimit = m_terms.memoryLimit.value_or(m_freeMemory / 4 * 3);
-        if (m_end.peakMemory > memoryLimit)
+        if (held > memoryLimit)
             stopAt(Ending::OutOfMemory,
                    fmt::format("The program was stopped when it had taken {} of memory, which is all that "
                                "this machine can spare. Make its buffers smaller, or free what it allocates.",

@@ -33,6 +33,17 @@ bool hasArrived(const fs::path& message)
 /// A share travels as a whole number of these parts.
 constexpr std::int64_t shareParts = 1000;
 
+Bytes memoryFigure(int pid, std::string_view name)
+{
+    std::ifstream status(fmt::format("/proc/{}/status", pid));
+    Bytes kibibytes = 0;
+    for (std::string word; status >> word;) {
+        if (word == name && status >> kibibytes)
+            break;
+    }
+    return kibibytes * kib;
+}
+
 } // namespace
 
 void Mailbox::writeSetup(const Setup& setup) const
@@ -129,13 +140,12 @@ std::optional<Report> Mailbox::readReport() const
 
 Bytes peakMemoryOf(int pid)
 {
-    std::ifstream status(fmt::format("/proc/{}/status", pid));
-    Bytes kibibytes = 0;
-    for (std::string word; status >> word;) {
-        if (word == "VmHWM:" && status >> kibibytes)
-            break;
-    }
-    return kibibytes * kib;
+    return memoryFigure(pid, "VmHWM:");
+}
+
+Bytes heldMemoryOf(int pid)
+{
+    return memoryFigure(pid, "VmRSS:") - memoryFigure(pid, "RssShmem:") / 2;
 }
 
 } // namespace warpline::recorder::child

@@ -42,5 +42,7 @@ private:
 
 /// The most memory that a running process has held. It is 0 for one that has ended.
 Bytes peakMemoryOf(int pid);
+/// What it holds now. Pinned and managed memory is mapped twice, and here counts once.
+Bytes heldMemoryOf(int pid);
 
 } // namespace warpline::recorder::child

@@ -113,7 +113,7 @@ const StreamWork& CopyCalls::copy(layer::Pitched target, layer::Pitched source, 
             Status::InvalidMemcpyDirection);
     if (isEmpty(extent))
         return m_journal.prepare({.type = layer::NodeType::Copy});
-    const auto [targetArgument, sourceArgument] = pointerArgumentsOf(m_journal.function());
+    const auto [targetArgument, sourceArgument] = pointerArgumentsOf(Journal::function());
     const Located to = locate(target, extent, targetArgument).memory;
     const Located from = locate(source, extent, sourceArgument).memory;
     requireDirection(direction, to.space, from.space);
@@ -182,21 +182,24 @@ const StreamWork& CopyCalls::fill(layer::Pitched target, layer::Extent extent, u
     return m_journal.prepare({.type = layer::NodeType::Memset, .run = run, .site = m_journal.site()});
 }
 
-const StreamWork& CopyCalls::prefetch(const void* start, std::size_t bytes, bool toDevice)
+const StreamWork& CopyCalls::prefetch(const void* start, std::size_t bytes, int device)
 {
     require(bytes > 0 && m_addresses.find(start) != nullptr);
     const Located pages = locate({start, bytes, 0}, {bytes, 1, 1}).memory;
     require(pages.space == Space::Managed);
-    const program::Prefetch action{pages.range, toDevice};
-    return m_journal.prepare({.type = layer::NodeType::Copy,
-                              .run = [action](const StreamWork::Context&) { return action; },
-                              .site = m_journal.site()});
+    const program::Prefetch action{pages.range, device >= 0};
+    StreamWork work{.type = layer::NodeType::Copy,
+                    .run = [action](const StreamWork::Context&) { return action; },
+                    .site = m_journal.site()};
+    if (action.toDevice)
+        work.destination = static_cast<GpuOrdinal>(device);
+    return m_journal.prepare(std::move(work));
 }
 
 void CopyCalls::advise(const void* start, std::size_t bytes)
 {
     // It takes the ranges that a prefetch does.
-    prefetch(start, bytes, true);
+    prefetch(start, bytes, 0);
     m_journal.note("The simulation takes no account of cudaMemAdvise.");
 }
 

@@ -16,7 +16,7 @@ public:
                            layer::Direction direction, layer::Timing timing) override;
     const StreamWork& fill(layer::Pitched target, layer::Extent extent, unsigned value, unsigned valueBytes,
                            layer::Timing timing) override;
-    const StreamWork& prefetch(const void* start, std::size_t bytes, bool toDevice) override;
+    const StreamWork& prefetch(const void* start, std::size_t bytes, int device) override;
     void advise(const void* start, std::size_t bytes) override;
 
 private:

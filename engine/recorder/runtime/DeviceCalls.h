@@ -19,6 +19,10 @@ public:
     void setProfiling(bool isOn) override;
 
     bool hasPeerAccess(GpuOrdinal device, GpuOrdinal peer) const { return m_peers.contains({device, peer}); }
+    void dropPeers(GpuOrdinal gpu)
+    {
+        std::erase_if(m_peers, [gpu](const auto& link) { return link.first == gpu || link.second == gpu; });
+    }
     Bytes heapBytes() const { return m_heapBytes; }
     /// Whether the calls that are made now belong in the Recording.
     bool isWanted() const;
@@ -30,6 +34,7 @@ public:
     void finishWaiting();
     void printOutput();
     bool hasOutput() const { return !m_output.empty(); }
+    Status fault() const { return m_fault; }
     bool hasFault() const { return m_fault != Status::Success; }
     /// The failure that every later call returns.
     Status stickyError() const { return m_isFaultKnown ? m_fault : Status::Success; }

@@ -72,10 +72,12 @@ int HostCalls::popRange()
     return --thisThread().openRanges;
 }
 
-const StreamWork& HostCalls::function(void (*run)(const void*), const void* data, std::size_t bytes)
+const StreamWork& HostCalls::function(void (*run)(const void*, Status), const void* data, std::size_t bytes)
 {
     const auto* first = static_cast<const std::byte*>(data);
-    const auto function = [run, copy = std::vector(first, first + bytes)] { run(copy.data()); };
+    const auto function = [this, run, copy = std::vector(first, first + bytes)] {
+        run(copy.data(), m_devices.fault());
+    };
     return m_journal.prepare(
         {.type = layer::NodeType::Host,
          .run = [this, function](

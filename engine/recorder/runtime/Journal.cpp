@@ -1,5 +1,7 @@
 #include "engine/recorder/runtime/Journal.h"
 
+#include "engine/base/System.h"
+
 #include <algorithm>
 
 namespace warpline::recorder {
@@ -14,6 +16,16 @@ constexpr HostThread maxRecordedThreads = 256;
 {
     refuseProgram(
         fmt::format("Warpline records at most {} {}, and this program has more.", withCommas(limit), what));
+}
+
+/// The driver reads this once, as CUDA starts. The program may have set it itself.
+int connectionsInEnvironment()
+{
+    constexpr std::int64_t maxConnections = 32;
+    const std::optional<std::int64_t> given =
+        parseInteger(environmentVariable("CUDA_DEVICE_MAX_CONNECTIONS").value_or(""));
+    return given.value_or(0) > 0 ? static_cast<int>(std::min(*given, maxConnections))
+                                 : LaunchOptions().connections;
 }
 
 Program emptyRecordedProgram()
@@ -35,8 +47,12 @@ Journal::Journal(Setup given)
 
 void Journal::beginCall(const layer::Entry& entry)
 {
-    m_entry = entry;
-    m_site.reset();
+    thisThread().entry = entry;
+    thisThread().site.reset();
+    if (entry.kind != layer::CallKind::NotCuda && !std::exchange(m_hasCalledCuda, true))
+        program.options.connections = connectionsInEnvironment();
+    if (m_isAmidWork)
+        return;
     for (HostTouches& touched : watch.takeTouches()) {
         add({callOf(program::HostWork{0, std::move(touched.touches)}, legacyStream(thisThread().gpu),
                     sites.siteOf(touched.stack))});
@@ -45,14 +61,16 @@ void Journal::beginCall(const layer::Entry& entry)
 
 void Journal::endCall()
 {
-    watch.update();
+    if (!m_isAmidWork)
+        watch.update();
 }
 
 StatementId Journal::site()
 {
-    if (!m_site)
-        m_site = sites.siteOfFrame(m_entry.frame);
-    return *m_site;
+    ThreadState& thread = thisThread();
+    if (!thread.site)
+        thread.site = sites.siteOfFrame(thread.entry.frame);
+    return *thread.site;
 }
 
 LabelId Journal::labelId(std::string_view label)
@@ -201,9 +219,13 @@ void Journal::note(const std::string& text)
 
 void Journal::withTablesUnlocked(const std::function<void()>& work)
 {
+    const auto resume = [](Journal* journal) {
+        journal->tablesLock.lock();
+        journal->m_isAmidWork = false;
+    };
+    m_isAmidWork = true;
     tablesLock.unlock();
-    const std::unique_ptr<std::timed_mutex, void (*)(std::timed_mutex*)> relock(
-        &tablesLock, [](std::timed_mutex* lock) { lock->lock(); });
+    const std::unique_ptr<Journal, decltype(resume)> resumption(this, resume);
     work();
 }
 

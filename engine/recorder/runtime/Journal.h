@@ -47,7 +47,7 @@ public:
     void beginCall(const layer::Entry& entry);
     void endCall();
     /// The function that the program is calling, and where it does.
-    std::string_view function() const { return m_entry.name; }
+    static std::string_view function() { return thisThread().entry.name; }
     StatementId site();
     NameHint hintAt(int argument) { return {site(), function(), argument}; }
     /// Keeps the work until the layer hands it back.
@@ -98,8 +98,9 @@ public:
 private:
     LabelId labelId(std::string_view label);
 
-    layer::Entry m_entry{};
-    std::optional<StatementId> m_site;
+    /// A call is in withTablesUnlocked(), so others must leave the watch alone.
+    bool m_isAmidWork = false;
+    bool m_hasCalledCuda = false;
     StreamWork m_prepared;
     std::int64_t m_queuedCalls = 0;
     std::map<std::string, LabelId, std::less<>> m_labels;

@@ -1,12 +1,11 @@
 #include "engine/recorder/runtime/KernelCalls.h"
 
+#include "engine/recorder/LayerBuild.h"
+
 #include <cstring>
 
 namespace warpline::recorder {
 namespace {
-
-/// Programs are compiled for their device, or for compute_80 if that is newer.
-constexpr int newestTarget = 80;
 
 Dim3 dim3Of(layer::Sides sides)
 {
@@ -44,7 +43,7 @@ layer::KernelFacts KernelCalls::facts(const void* function)
             .maxThreads = threads,
             .staticShared = static_cast<std::size_t>(kernel.row.staticShared),
             .maxDynamicShared = static_cast<int>(kernel.maxDynamicShared),
-            .ptxTarget = std::min(newestTarget, 10 * sm.capability.major + sm.capability.minor)};
+            .ptxTarget = std::min(newestPtxArchitecture, 10 * sm.capability.major + sm.capability.minor)};
 }
 
 void KernelCalls::setMaxDynamicShared(const void* function, int bytes)
@@ -98,7 +97,8 @@ const StreamWork& KernelCalls::launch(const layer::LaunchRequest& request)
                                   .isCooperative = request.isCooperative};
     return m_journal.prepare(
         {.type = layer::NodeType::Kernel,
-         .run = [this, prepared](const StreamWork::Context&) { return m_runner.run(prepared); },
+         .run = [this, prepared](
+                    const StreamWork::Context& context) { return m_runner.run(prepared, context.stream); },
          .site = prepared.site,
          .gpu = prepared.gpu});
 }

@@ -36,11 +36,15 @@ Nanoseconds timeOfFamily(const std::vector<program::Launch>& family, const Progr
 
 } // namespace
 
-std::optional<program::Action> KernelRunner::run(const PreparedLaunch& launch)
+std::optional<program::Action> KernelRunner::run(const PreparedLaunch& launch, StreamId stream)
 {
     // A GPU runs nothing more once a kernel has failed.
     if (m_devices.hasFault())
         return std::nullopt;
+    // Asking the simulator takes time, which only code that reads the GPU's clock is worth.
+    if (launch.kernel->mayReadClock)
+        m_startTime =
+            std::max({m_startTime + microsecond, m_journal.now(), m_journal.clock.streamEnd(stream)});
     std::vector<program::Launch> family;
     runFamily(launch, 0, family);
     ++m_launches;
@@ -53,7 +57,24 @@ std::optional<program::Action> KernelRunner::run(const PreparedLaunch& launch)
             "The bar of {} includes the kernels that it launches, and its length is a rough estimate.",
             launch.kernel->row.name));
     }
+    limitTouches(parent.touches);
     return std::move(parent);
+}
+
+/// Once the Program holds many ranges, a launch keeps an evenly spread few of its own.
+void KernelRunner::limitTouches(std::vector<program::Touch>& touches)
+{
+    constexpr std::size_t manyTouches = 1'000'000;
+    constexpr std::size_t fewTouches = 16;
+    if (m_keptTouches > manyTouches && touches.size() > fewTouches) {
+        std::vector<program::Touch> kept;
+        for (std::size_t i = 0; i < fewTouches; ++i)
+            kept.push_back(touches[i * (touches.size() - 1) / (fewTouches - 1)]);
+        touches = std::move(kept);
+        m_journal.note(
+            "The launches touch so many ranges that only some of the later ones' are checked for races.");
+    }
+    m_keptTouches += touches.size();
 }
 
 void KernelRunner::runFamily(const PreparedLaunch& launch, int depth, std::vector<program::Launch>& family)
@@ -138,6 +159,7 @@ ptx::LaunchResult KernelRunner::execute(const PreparedLaunch& launch)
                         .regions = m_addresses.regionsFor(launch.gpu),
                         .sms = setup.device.sms,
                         .clockMhz = setup.device.clockMhz,
+                        .startTime = m_startTime,
                         .heapBytes = m_devices.heapBytes()};
     if (setup.timeBudget > 0)
         request.sampleAfter = start + std::chrono::nanoseconds(setup.timeBudget - m_timeSpent);
@@ -173,9 +195,7 @@ void KernelRunner::report(const ptx::LaunchResult& result, const std::string& ke
     case Kind::Misaligned: m_devices.addFault(Status::MisalignedAddress); break;
     case Kind::Assertion: m_devices.addFault(Status::Assert); break;
     }
-    const std::string place = fault.location.line > 0 ? fmt::format(" at line {}", fault.location.line) : "";
-    m_journal.note(fmt::format("The kernel {} failed{}, so later CUDA calls fail too, as on a GPU. {}",
-                               kernel, place, fault.message));
+    m_failure = KernelFailure{kernel, fault.location, fault.message};
 }
 
 KernelRunner::Running KernelRunner::running() const

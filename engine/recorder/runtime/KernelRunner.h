@@ -33,9 +33,10 @@ public:
     }
 
     /// Returns nothing where an earlier kernel has failed.
-    std::optional<program::Action> run(const PreparedLaunch& launch);
+    std::optional<program::Action> run(const PreparedLaunch& launch, StreamId stream);
 
     const KernelTotals& totals() const { return m_totals; }
+    const std::optional<KernelFailure>& failure() const { return m_failure; }
     bool isSampled() const { return m_isSampled; }
     /// Any thread may ask at any time.
     Running running() const;
@@ -55,6 +56,7 @@ private:
     Outcome executeOrRepeat(const PreparedLaunch& launch);
     ptx::LaunchResult execute(const PreparedLaunch& launch);
     void report(const ptx::LaunchResult& result, const std::string& kernel);
+    void limitTouches(std::vector<program::Touch>& touches);
     void setRunning(Running running);
 
     Journal& m_journal;
@@ -65,6 +67,10 @@ private:
     std::size_t m_launches = 0;
     Nanoseconds m_timeSpent = 0;
     bool m_isSampled = false;
+    std::optional<KernelFailure> m_failure;
+    /// What the GPU's clock shows as the running launch starts.
+    Nanoseconds m_startTime = 0;
+    std::size_t m_keptTouches = 0;
     /// The last launch of each shape since the budget ran out.
     std::map<Shape, Outcome> m_lateOutcomes;
     mutable std::mutex m_runningLock;

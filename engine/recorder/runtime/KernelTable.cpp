@@ -31,7 +31,8 @@ LoadedKernel& KernelTable::find(const ptx::Module& module, const ptx::Entry& ent
     Kernel row = rowOf(entry);
     const Bytes shared = std::min(m_journal.setup.device.architecture().sharedPerBlock, sharedWithoutOptIn);
     const Bytes maxDynamicShared = std::max<Bytes>(shared - row.staticShared, 0);
-    return m_kernels[&entry] = {&module, &entry, std::move(row), maxDynamicShared};
+    return m_kernels[&entry] = {&module, &entry, std::move(row), maxDynamicShared,
+                                m_modules.readsClock(module)};
 }
 
 Kernel KernelTable::rowOf(const ptx::Entry& entry)

@@ -11,6 +11,7 @@ struct LoadedKernel {
     /// Its row in the Program's table, but for the cost.
     Kernel row;
     Bytes maxDynamicShared = 0;
+    bool mayReadClock = false;
 
     BlockResources resources(std::int64_t threads, Bytes dynamicShared) const
     {

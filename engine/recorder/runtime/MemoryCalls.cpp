@@ -159,7 +159,7 @@ void MemoryCalls::unpin(void* pointer)
 void MemoryCalls::releaseAll()
 {
     if (m_journal.queuedCalls() > 0)
-        m_journal.addOnHost(program::SyncDevice{}, m_journal.function());
+        m_journal.addOnHost(program::SyncDevice{}, Journal::function());
     m_devices.printOutput();
     std::vector<std::uintptr_t> addresses;
     for (const auto& [address, allocation] : m_addresses.allocations()) {

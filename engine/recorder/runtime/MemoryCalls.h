@@ -18,9 +18,11 @@ public:
     const StreamWork& releaseInOrder(void* pointer) override;
     void pin(void* pointer, std::size_t bytes) override;
     void unpin(void* pointer) override;
-    void releaseAll() override;
     layer::PointerFacts facts(const void* pointer) override;
     std::size_t freeBytes() override;
+
+    /// Frees all that the program allocated on the current GPU.
+    void releaseAll();
 
 private:
     /// A buffer's call site, size and GPU.

@@ -1,6 +1,7 @@
 #include "engine/recorder/runtime/ModuleCalls.h"
 
 #include "engine/base/System.h"
+#include "engine/base/Text.h"
 
 #include <cstring>
 
@@ -106,12 +107,25 @@ const RegisteredKernel* ModuleCalls::findKernel(const void* function) const
     return found != m_kernels.end() ? &found->second : nullptr;
 }
 
+void ModuleCalls::unload(GpuOrdinal gpu)
+{
+    for (Binary& binary : m_binaries) {
+        if (!binary.loaded.contains(gpu))
+            continue;
+        for (const ptx::Variable& variable : binary.loaded.at(gpu).variables())
+            m_addresses.remove(addressOf(variable.memory.data()));
+        m_unloaded.push_back(binary.loaded.extract(gpu));
+    }
+}
+
 const ptx::Module& ModuleCalls::load(Handle module, GpuOrdinal gpu)
 {
     Binary& binary = binaryOf(module);
     const auto [entry, isNew] = binary.loaded.try_emplace(gpu, binary.text, m_journal.setup.sourcePaths);
     if (!isNew)
         return entry->second;
+    if (contains(binary.text, "%clock") || contains(binary.text, "%globaltimer"))
+        m_clockReaders.insert(&entry->second);
     for (const ptx::Variable& variable : entry->second.variables()) {
         const std::uintptr_t address = addressOf(variable.memory.data());
         const Bytes bytes = std::ssize(variable.memory);

@@ -27,6 +27,9 @@ public:
     /// Returns null for a function that is no kernel.
     const RegisteredKernel* findKernel(const void* function) const;
     const ptx::Module& load(Handle module, GpuOrdinal gpu);
+    bool readsClock(const ptx::Module& module) const { return m_clockReaders.contains(&module); }
+    /// The GPU's next use of each file loads it anew, with its variables as they began.
+    void unload(GpuOrdinal gpu);
 
 private:
     struct Binary {
@@ -45,6 +48,9 @@ private:
     Journal& m_journal;
     AddressSpace& m_addresses;
     std::deque<Binary> m_binaries;
+    /// Graphs and the table of kernels may still point to these.
+    std::vector<std::map<GpuOrdinal, ptx::Module>::node_type> m_unloaded;
+    std::set<const ptx::Module*> m_clockReaders;
     std::map<const void*, RegisteredKernel> m_kernels;
     std::map<const void*, RegisteredVariable> m_variables;
 };

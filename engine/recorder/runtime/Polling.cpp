@@ -13,7 +13,7 @@ void Polling::ask(const Query& query)
     }
     if (query.readyAt <= now) {
         if (m_knownReady.insert(query.subject).second)
-            m_journal.add(query.wait, query.stream, m_journal.function());
+            m_journal.add(query.wait, query.stream, Journal::function());
         m_devices.finishWaiting();
         return;
     }

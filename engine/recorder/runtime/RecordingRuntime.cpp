@@ -121,6 +121,13 @@ void RecordingRuntime::refuse(const char* what)
     refuseProgram(fmt::format("The program uses {}, which Warpline cannot run without a GPU.", what));
 }
 
+void RecordingRuntime::resetDevice()
+{
+    m_memory.releaseAll();
+    m_modules.unload(thisThread().gpu);
+    m_devices.dropPeers(thisThread().gpu);
+}
+
 void RecordingRuntime::enter(const char* name, const void* frame, std::function<void()> body)
 {
     call(
@@ -136,7 +143,8 @@ Status RecordingRuntime::call(const layer::Entry& entry, void (*body)(void*), vo
     if (isNested && (entry.kind != CallKind::NotCuda || !thread.hostFunctionTime))
         return Status::NotPermitted;
     std::unique_lock turn(m_turn, std::defer_lock);
-    if (!isNested)
+    // A host function may wait for another thread that reads a clock, so only CUDA's calls take turns.
+    if (entry.kind != CallKind::NotCuda)
         turn.lock();
     const std::scoped_lock tables(m_journal.tablesLock);
 
@@ -193,6 +201,7 @@ void RecordingRuntime::endThread()
 {
     enter("the end of a thread", nullptr, [this] {
         m_host.arrive(layer::Handover::End);
+        m_streams.retirePerThreadStreams();
         m_journal.retireThread();
     });
 }
@@ -242,6 +251,7 @@ Recording RecordingRuntime::takeRecording(StatementId lastSite)
 {
     Recording recording = finishRecording(m_journal, m_runner.totals(), lastSite);
     recording.execution.isSampled = m_runner.isSampled();
+    recording.execution.kernelFailure = m_runner.failure();
     return recording;
 }
 

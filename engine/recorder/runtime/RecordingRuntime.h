@@ -31,6 +31,7 @@ public:
     [[noreturn]] void fail(Status status) override;
     [[noreturn]] void refuse(const char* what) override;
     layer::Site site() override { return static_cast<layer::Site>(m_journal.site()); }
+    void resetDevice() override;
     layer::Devices& devices() override { return m_devices; }
     layer::Memory& memory() override { return m_memory; }
     layer::Copies& copies() override { return m_copies; }
@@ -72,7 +73,7 @@ private:
     StreamCalls m_streams{m_journal, m_devices, m_captures, m_polling};
     EventCalls m_events{m_journal, m_devices, m_captures, m_polling, m_streams};
     GraphCalls m_graphs{m_journal, m_captures, m_streams};
-    HostCalls m_host{m_journal};
+    HostCalls m_host{m_journal, m_devices};
 
     std::function<void(Recording)> m_finish;
     void (*m_runExitHandlers)() = nullptr;
@@ -80,7 +81,7 @@ private:
     pid_t m_process;
     pthread_key_t m_threadEnd{};
     std::vector<std::string> m_refusedImports;
-    /// A call holds this from its start to its end.
+    /// A call of CUDA holds this from its start to its end.
     std::mutex m_turn;
     /// Whoever takes the Recording keeps this, so that any other waits for the process to end.
     std::mutex m_recordingLock;

@@ -32,7 +32,7 @@ StreamId StreamCalls::find(Handle stream)
     if (stream == legacyHandle)
         return m_journal.legacyStream(gpu);
     if (stream == perThreadHandle) {
-        const std::pair key{m_journal.threadId(), gpu};
+        const std::pair key{std::this_thread::get_id(), gpu};
         if (!m_perThreadStreams.contains(key))
             m_perThreadStreams[key] =
                 m_journal.addStream({"per-thread stream", StreamKind::PerThreadDefault, 0, gpu}, {});
@@ -61,22 +61,42 @@ void StreamCalls::enqueue(const StreamWork& work, Handle stream)
     if (!action)
         return;
 
-    std::vector<GpuOrdinal> others = work.serializedWith;
-    std::erase(others, gpu);
-    for (const GpuOrdinal other : others)
-        chain(m_journal.legacyStream(other), id);
-    m_journal.add({m_journal.callOf(std::move(*action), id, work.site)});
-    for (const GpuOrdinal other : others)
-        chain(id, m_journal.legacyStream(other));
+    const StreamId runsIn = work.destination.value_or(gpu) == gpu ? id : guestStream(*work.destination);
+    std::vector<StreamId> others{id};
+    for (const GpuOrdinal other : work.serializedWith) {
+        if (other != gpu)
+            others.push_back(m_journal.legacyStream(other));
+    }
+    std::erase(others, runsIn);
+    for (const StreamId other : others)
+        chain(other, runsIn);
+    m_journal.add({m_journal.callOf(std::move(*action), runsIn, work.site)});
+    for (const StreamId other : others)
+        chain(runsIn, other);
     if (work.blocks)
         m_devices.finishWaiting();
+}
+
+StreamId StreamCalls::guestStream(GpuOrdinal gpu)
+{
+    if (!m_guestStreams.contains(gpu))
+        m_guestStreams[gpu] = m_journal.addStream({"prefetches", StreamKind::NonBlocking, 0, gpu}, {});
+    return m_guestStreams[gpu];
+}
+
+void StreamCalls::retirePerThreadStreams()
+{
+    for (int gpu = 0; gpu < m_devices.count(); ++gpu) {
+        if (const auto ended = m_perThreadStreams.extract({std::this_thread::get_id(), gpu}))
+            m_journal.retire(ended.mapped());
+    }
 }
 
 void StreamCalls::chain(StreamId leader, StreamId follower)
 {
     const EventId event = m_journal.addEvent(m_journal.program.streams[leader].gpu);
-    m_journal.add(program::Record{event}, leader, m_journal.function());
-    m_journal.add(program::Wait{event}, follower, m_journal.function());
+    m_journal.add(program::Record{event}, leader, Journal::function());
+    m_journal.add(program::Wait{event}, follower, Journal::function());
     m_journal.retire(event);
 }
 

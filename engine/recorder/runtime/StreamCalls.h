@@ -26,7 +26,10 @@ public:
     /// For a program that was compiled so that stream 0 is each thread's own.
     void usePerThreadDefault() { m_isDefaultPerThread = true; }
 
+    void retirePerThreadStreams();
+
 private:
+    StreamId guestStream(GpuOrdinal gpu);
     /// Makes `follower` wait for the work that is now in `leader`.
     void chain(StreamId leader, StreamId follower);
 
@@ -38,7 +41,9 @@ private:
     /// Lower handles are the default streams'.
     Handle m_lastHandle = 0x100;
     std::map<Handle, StreamId> m_streams;
-    std::map<std::pair<HostThread, GpuOrdinal>, StreamId> m_perThreadStreams;
+    std::map<std::pair<std::thread::id, GpuOrdinal>, StreamId> m_perThreadStreams;
+    /// Each GPU's stream for work that was issued in another GPU's.
+    std::map<GpuOrdinal, StreamId> m_guestStreams;
 };
 
 } // namespace warpline::recorder

@@ -25,6 +25,8 @@ struct StreamWork {
     bool blocks = false;
     /// It follows all earlier work of these GPUs' default streams, and comes before all their later work.
     std::vector<GpuOrdinal> serializedWith = {};
+    /// A prefetch moves pages to this GPU, whichever its stream is on.
+    std::optional<GpuOrdinal> destination = {};
 };
 
 } // namespace warpline::recorder

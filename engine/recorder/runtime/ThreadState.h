@@ -16,6 +16,9 @@ struct HostWait {
 struct ThreadState {
     bool hasBegun = false;
     bool isInCall = false;
+    /// The call that it is making, and its site once that has been asked for.
+    layer::Entry entry{};
+    std::optional<StatementId> site;
     /// A thread gets a number with its first recorded call.
     std::optional<HostThread> id;
     GpuOrdinal gpu = 0;

@@ -110,6 +110,9 @@ void symbols()
     count<<<2, 32>>>();
     CHECK(cudaMemcpyFromSymbol(&value, total, sizeof value));
     EXPECT(value == 192);
+    CHECK(cudaDeviceReset());
+    CHECK(cudaMemcpyFromSymbol(&value, total, sizeof value));
+    EXPECT(value == 0);
 }
 
 void pools()
@@ -201,6 +204,35 @@ void threads()
     work(1 - omp_get_thread_num());
     CHECK(cudaMemcpy2D(values, sizeof(int), onGpu, bytes, sizeof(int), 2, cudaMemcpyDeviceToHost));
     EXPECT(values[0] == 2 && values[1] == 2);
+}
+
+__global__ void stamp(long long* time)
+{
+    *time = clock64();
+}
+
+void parallelWork(void*)
+{
+#pragma omp parallel sections num_threads(2)
+    {
+        usleep(1);
+#pragma omp section
+        usleep(1);
+    }
+}
+
+// The GPU's clock goes on between launches, and a host function may wait for threads that use theirs.
+void environment()
+{
+    long long* times;
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 1);
+    CHECK(cudaMallocHost(&times, 2 * sizeof(long long)));
+    stamp<<<1, 1>>>(times);
+    CHECK(cudaLaunchHostFunc(0, parallelWork, nullptr));
+    usleep(1000);
+    stamp<<<1, 1>>>(times + 1);
+    CHECK(cudaDeviceSynchronize());
+    EXPECT(times[1] - times[0] > 1'000'000);
 }
 
 void capture()
@@ -341,6 +373,11 @@ void managed()
     CHECK(cudaMallocManaged(&shared, bytes));
     shared[0] = counters[0] = 4;
     CHECK(cudaStreamAttachMemAsync(0, shared));
+#if CUDART_VERSION >= 12020
+    CHECK(cudaMemPrefetchAsync(shared, bytes, cudaMemLocation{cudaMemLocationTypeDevice, 1}, 0));
+#else
+    CHECK(cudaMemPrefetchAsync(shared, bytes, 1));
+#endif
     add<<<1, n>>>(shared, 1);
     add<<<1, 32>>>(counters, 2);
     CHECK(cudaDeviceSynchronize());
@@ -363,6 +400,7 @@ int main(int, char** argv)
     SCENARIO(polling);
     SCENARIO(clocks);
     SCENARIO(threads);
+    SCENARIO(environment);
     SCENARIO(capture);
     SCENARIO(nodes);
     SCENARIO(properties);
