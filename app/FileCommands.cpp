@@ -3,6 +3,7 @@
 #include "app/Gui.h"
 #include "app/Inputs.h"
 #include "app/Outputs.h"
+#include "engine/analysis/SourceLines.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/JsonReport.h"
@@ -86,15 +87,28 @@ std::vector<NamedResult> stackOf(const Session& session, const std::string& list
     return runs;
 }
 
+/// Marks a run of a person's program that was sampled or did not end well.
+std::string endingNote(const Run& run)
+{
+    if (run.execution == nullptr)
+        return "";
+    std::string note = isSampled(run) ? ", sampled and unchecked" : "";
+    if (run.execution->ending != Ending::Exited)
+        note += ", did not finish";
+    else if (run.execution->exitStatus != 0)
+        note += fmt::format(", exit status {}", run.execution->exitStatus);
+    return note;
+}
+
 /// Lists the runs if there are several, and the session's notes.
 std::string describeSession(const Session& session, std::int64_t shown)
 {
     std::string text;
     for (std::int64_t i = 1; session.runs.size() > 1 && i <= std::ssize(session.runs); ++i) {
         const SessionRun& entry = session.numbered(i);
-        text += fmt::format("{} --run {}: {} ({}, {})\n", i == shown ? '>' : ' ', i, nameOf(entry),
+        text += fmt::format("{} --run {}: {} ({}, {}{})\n", i == shown ? '>' : ' ', i, nameOf(entry),
                             nameOf(entry.run.outline().trace.source),
-                            formatDuration(entry.run.outline().totalTime()));
+                            formatDuration(entry.run.outline().totalTime()), endingNote(entry.run.outline()));
     }
     for (const std::string_view line : split(trimmed(session.notes), '\n'))
         text += line.empty() ? "" : fmt::format("Notes: {}\n", printable(line));

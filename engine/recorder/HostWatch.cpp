@@ -60,6 +60,7 @@ public:
     std::map<void*, Allocation> allocations;
     std::map<void*, std::byte*> registered;
     int openers = 0;
+    std::atomic<bool> hasRunOutOfMappings = false;
 };
 
 HostWatch::HostWatch(const Program& program) : m_state(std::make_unique<State>(program)) {}
@@ -77,9 +78,14 @@ HostWatch::Mapping HostWatch::allocate(BufferId buffer)
     const Bytes bytes = m_state->program.buffers[buffer].bytes;
     const auto mapped = static_cast<std::size_t>(roundUp(std::max<Bytes>(bytes, 1), watch::pageBytes()));
     const Mapping views = State::mapTwice(mapped);
-    if (views.address == nullptr)
-        return views;
     const std::scoped_lock lock(m_state->mutex);
+    if (views.address == nullptr) {
+        // Linux allows a process 65,530 mappings unless it is told otherwise.
+        constexpr std::size_t manyAllocations = 10'000;
+        if (m_state->allocations.size() > manyAllocations)
+            m_state->hasRunOutOfMappings = true;
+        return views;
+    }
     m_state->allocations[views.address] = {views, mapped};
     m_state->watcher.watch(views.address, {buffer, 0, bytes});
     return views;
@@ -145,6 +151,22 @@ void HostWatch::beforeSystemCall(const void* address, std::size_t bytes, bool wr
     constexpr std::size_t maxBytes = std::size_t{1} << 56;
     m_state->watcher.beforeSystemCall(static_cast<const std::byte*>(address),
                                       static_cast<Bytes>(std::min(bytes, maxBytes)), writes);
+}
+
+std::vector<std::string> HostWatch::notes() const
+{
+    std::vector<std::string> notes;
+    if (m_state->watcher.hasSkippedHostFunctions())
+        notes.emplace_back("The program runs so many host functions that the later ones are checked only "
+                           "against earlier work for races.");
+    if (m_state->watcher.hasLostGuards())
+        notes.emplace_back("The system refused more page guards, so some of the host's reads and writes are "
+                           "not checked for races.");
+    if (m_state->hasRunOutOfMappings)
+        notes.emplace_back(
+            "An allocation failed at a limit of Warpline's, and not of the GPU's: each pinned or managed "
+            "allocation takes two of the mappings that vm.max_map_count allows. Make fewer, larger ones.");
+    return notes;
 }
 
 } // namespace warpline::recorder

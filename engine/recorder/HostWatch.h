@@ -51,6 +51,9 @@ public:
     /// fwrite() and their like. `writes` says that the memory is written, as by read().
     void beforeSystemCall(const void* address, std::size_t bytes, bool writes);
 
+    /// Says in whole sentences where the watch has reached a limit.
+    std::vector<std::string> notes() const;
+
 private:
     class State;
     std::unique_ptr<State> m_state;

@@ -31,9 +31,12 @@ std::vector<std::string> cellsOf(const KernelCounts& kernel, const Result& resul
     const Total* total = totalOf(result.analysis.totals, kernel);
     const WarpCounts& counts = kernel.total;
     const SectorCounts global = globalAccessesOf(counts);
+    std::int64_t launches = kernel.launches;
+    if (result.part)
+        launches = total != nullptr ? total->count : 0;
     std::vector<std::string> cells{
         printable(plainKernelName(kernel.name)),
-        withCommas(kernel.launches),
+        withCommas(launches),
         std::to_string(kernel.resources.registersPerThread),
         total != nullptr && total->occupancy ? formatPercent(*total->occupancy) : emptyCell,
         perRequest(global.sectors, global.idealSectors, global.requests),
@@ -135,6 +138,8 @@ KernelTable kernelTableOf(const Result& result)
                       {}};
     if (result.run->trace.source == Source::Measured)
         table.headings.insert(table.headings.end() - 2, "Measured time");
+    if (result.part)
+        table.headings[1] = "Launches in focus";
     if (result.run->execution == nullptr)
         return table;
     std::multimap<Nanoseconds, const KernelCounts*, std::greater<>> byTime;

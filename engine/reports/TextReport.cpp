@@ -1,5 +1,6 @@
 #include "engine/reports/TextReport.h"
 
+#include "engine/analysis/SourceLines.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/Figures.h"
 #include "engine/gpu/ProfileFile.h"
@@ -238,7 +239,7 @@ std::string sweepWarnings(const Result& result)
         warnings.emplace_back("WRONG RESULT");
     else if (hasWrongResult(*result.run))
         warnings.push_back(fmt::format("EXIT STATUS {}", result.run->execution->exitStatus));
-    if (result.run->execution && result.run->execution->isSampled)
+    if (isSampled(*result.run))
         warnings.emplace_back("sampled (unchecked)");
     for (const Finding& finding : result.analysis.findings) {
         if (finding.isWarning)
@@ -256,6 +257,13 @@ std::string programCells(const SweepPoint& point)
     if (!point.settings.empty())
         text += (point.result ? std::to_string(point.result->whole.span) : "") + ',';
     return text;
+}
+
+std::string sampledCell(const SweepPoint& point)
+{
+    if (point.settings.empty())
+        return "";
+    return point.result ? fmt::format(",{}", isSampled(*point.result->run)) : ",";
 }
 
 std::string sweepError(const SweepPoint& point)
@@ -311,7 +319,8 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
         text += csvCell(name) + ',';
     if (isOfOwnProgram(points))
         text += "span_ns,";
-    text += "source,device,total_ns,predicted_ns,textbook_ns,verified,knobs,error,bandwidth_gbps\r\n";
+    text += "source,device,total_ns,predicted_ns,textbook_ns,verified,knobs,error,bandwidth_gbps";
+    text += isOfOwnProgram(points) ? ",sampled\r\n" : "\r\n";
     const auto number = [](std::optional<Nanoseconds> value) { return value ? std::to_string(*value) : ""; };
     for (const SweepPoint& point : points) {
         for (const Knob* knob : varied) {
@@ -332,10 +341,11 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
         } else {
             text += ",,,,,,";
         }
-        text += fmt::format("{},{},{}\r\n", csvCell(knobs), csvCell(sweepError(point)),
+        text += fmt::format("{},{},{}{}\r\n", csvCell(knobs), csvCell(sweepError(point)),
                             point.result && point.result->bandwidth
                                 ? fmt::format("{:.1f}", point.result->bandwidth->rate)
-                                : "");
+                                : "",
+                            sampledCell(point));
     }
     return text;
 }

@@ -132,7 +132,13 @@ SweepPoint figuresOf(const SweepPoint& point)
 
 bool hasWrongResult(const Run& run)
 {
-    return run.failedVerification() || (run.execution && run.execution->exitStatus != 0);
+    if (run.execution == nullptr)
+        return run.failedVerification();
+    // A program's own checks must fail where only some of its blocks ran.
+    const Execution& execution = *run.execution;
+    const bool isUnchecked =
+        execution.isSampled && execution.ending == Ending::Exited && run.trace.source != Source::Measured;
+    return run.failedVerification() || (execution.exitStatus != 0 && !isUnchecked);
 }
 
 void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& stop,

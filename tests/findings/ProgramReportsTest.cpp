@@ -163,6 +163,14 @@ TEST_F(ProgramReports, EveryReportOfASampledRunSaysSo)
     EXPECT_THAT(report(), HasSubstr("Results and races are unchecked"));
     EXPECT_EQ(parsed()["sampled"], true);
 
+    execution.exitStatus = 1;
+    SweepPoint point;
+    point.settings = {{"N", "4"}};
+    point.result = analyzed();
+    EXPECT_FALSE(hasWrongResult(*point.result->run));
+    EXPECT_THAT(text::sweepCsv({}, {point}),
+                testing::AllOf(HasSubstr(",sampled\r\n"), testing::EndsWith(",true\r\n")));
+
     const TemporaryFolder folder;
     exportCsv(*result->run, folder.file("a.csv"), {});
     exportChromeTrace(*result->run, folder.file("a.json"), {});

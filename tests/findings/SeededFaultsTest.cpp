@@ -76,5 +76,25 @@ TEST(SeededFaults, AreFoundAtTheirLinesAndTheirMendedTwinsAreClean)
     }
 }
 
+TEST(SeededFaults, InKernelsAreFoundAtTheirLinesAndNowhereElse)
+{
+    if (!findNvcc())
+        GTEST_SKIP() << "There is no nvcc.";
+    const std::string path = WARPLINE_TEST_DATA "/faults/kernels.cu";
+    const std::string source = readFile(path, mib);
+    const std::vector<Finding> findings = resultOfSource(path, {})->analysis.findings;
+    const std::map<std::string, std::string> expected{{"uncoalesced", "naiveTranspose wastes"},
+                                                      {"bank-conflicts", "tiledTranspose<0> wastes"},
+                                                      {"divergence", "twoPaths<1> wastes"},
+                                                      {"out-of-bounds", "thread 255 of block 3"}};
+    for (const auto& [id, words] : expected) {
+        ASSERT_EQ(std::ranges::count(findings, id, &Finding::id), 1) << id;
+        const Finding& finding = *std::ranges::find(findings, id, &Finding::id);
+        EXPECT_THAT(finding.text, testing::HasSubstr(words));
+        EXPECT_TRUE(split(source, '\n').at(finding.locations.at(0).line - 1).ends_with("// " + id))
+            << finding.text;
+    }
+}
+
 } // namespace
 } // namespace warpline::test

@@ -71,6 +71,7 @@ Recording finishRecording(Journal& journal, const KernelTotals& totals, Statemen
     const Table<StatementId, SourceLocation> sites =
         journal.sites.resolve(journal.setup.library, journal.setup.sourcePaths);
     Recording recording{std::move(journal.program), {}, journal.notes};
+    std::ranges::move(journal.watch.notes(), std::back_inserter(recording.notes));
     Program& program = recording.program;
     const std::size_t end = journal.endOfWantedCalls.value_or(program.calls.size());
     const std::vector<CallId> launches = wantedLaunches(program, journal.firstWantedCall, end);

@@ -40,7 +40,12 @@ bool GuardedMemory::isGuarded(const program::Range& range, Permission needed) co
 
 void GuardedMemory::countUser(const program::Range& range, bool writes, int difference)
 {
-    for (Page& page : change(pagesOf(range))) {
+    const Pages pages = pagesOf(range);
+    if (m_users == 0)
+        m_used = pages;
+    m_used = {std::min(m_used.first, pages.first), std::max(m_used.end, pages.end)};
+    m_users += difference;
+    for (Page& page : change(pages)) {
         std::int32_t& users = writes ? page.writers : page.readers;
         users += difference;
     }
@@ -95,8 +100,11 @@ void GuardedMemory::neverGuard(const program::Range& range)
 
 void GuardedMemory::setMode(Mode mode)
 {
+    if (m_mode == Mode::AllGuarded || mode == Mode::AllGuarded)
+        change({0, m_pages.size()});
+    else if (m_users != 0)
+        change(m_used);
     m_mode = mode;
-    change({0, m_pages.size()});
 }
 
 void GuardedMemory::apply()

@@ -40,9 +40,11 @@ public:
     void neverGuard(const program::Range& range);
 
     enum class Mode : std::uint8_t { AsNeeded, AllGuarded, AllOpen };
+    /// AllOpen is for memory that is not managed, or that is about to be freed.
     void setMode(Mode mode);
 
     void apply();
+    bool hasGivenUp() const { return m_hasGivenUp; }
 
 private:
     struct Page {
@@ -72,6 +74,9 @@ private:
     std::vector<Page> m_pages;
     std::vector<Pages> m_changed;
     std::vector<Pages> m_granted;
+    /// These pages hold all that `m_users` pieces of unfinished work use.
+    Pages m_used;
+    std::int64_t m_users = 0;
     Mode m_mode = Mode::AsNeeded;
     /// The system has refused a guard, so all stay open.
     bool m_hasGivenUp = false;

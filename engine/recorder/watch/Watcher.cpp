@@ -162,8 +162,10 @@ void Watcher::beginHostFunction()
     const std::scoped_lock lock(m_mutex);
     m_functionThread = std::this_thread::get_id();
     m_isAllGuarded = m_functionEffort < maxFunctionEffort;
-    if (!m_isAllGuarded)
+    if (!m_isAllGuarded) {
+        m_hasSkippedHostFunctions = true;
         return;
+    }
     for (auto& [address, memory] : m_memories) {
         m_functionEffort += memory.pageCount() + pagesPerMemory;
         memory.revokeGrants();
@@ -312,8 +314,11 @@ GuardedMemory* Watcher::memoryAt(const std::byte* address)
 
 void Watcher::applyChanges()
 {
-    for (GuardedMemory* memory : m_changed)
+    for (GuardedMemory* memory : m_changed) {
         memory->apply();
+        if (memory->hasGivenUp())
+            m_hasLostGuards = true;
+    }
     m_generation += m_changed.size();
     m_changed.clear();
 }

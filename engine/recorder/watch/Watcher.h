@@ -5,6 +5,7 @@
 #include "engine/recorder/watch/PageFaults.h"
 #include "engine/recorder/watch/UnfinishedWork.h"
 
+#include <atomic>
 #include <mutex>
 #include <thread>
 
@@ -25,6 +26,9 @@ public:
     void update();
     void beginHostFunction();
     std::vector<program::Touch> endHostFunction();
+    /// These two take no lock, so they may be asked after a crash.
+    bool hasSkippedHostFunctions() const { return m_hasSkippedHostFunctions; }
+    bool hasLostGuards() const { return m_hasLostGuards; }
     void beforeSystemCall(const std::byte* address, Bytes bytes, bool writes);
 
 private:
@@ -61,6 +65,8 @@ private:
     std::int64_t m_stepEffort = 0;
     std::int64_t m_functionEffort = 0;
     bool m_isAllGuarded = false;
+    std::atomic<bool> m_hasSkippedHostFunctions = false;
+    std::atomic<bool> m_hasLostGuards = false;
     std::optional<FaultHandlers> m_handlers;
 };
 
