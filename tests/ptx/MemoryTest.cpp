@@ -91,7 +91,7 @@ TEST(PtxMemory, BankConflictsAreThoseOfTheLab)
     TestKernels gpu("memory");
     const auto places = gpu.allocate<int>(32);
     const auto out = gpu.allocate<int>(8);
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(cert-msc32-c, cert-msc51-cpp): The cases must repeat.
     for (int trial = 0; trial < 150; ++trial) {
         const int width = 4 << (trial % 3);
         const unsigned stride = 1 + random() % 32;
@@ -133,7 +133,7 @@ TEST(PtxTouches, ScatteredAccessesAreExactOrSaidToBePartial)
     TestKernels gpu("memory");
     const auto places = gpu.allocate<int>(8192);
     const auto to = gpu.allocate<int>(200'000);
-    std::mt19937 random(2);
+    std::mt19937 random(2); // NOLINT(cert-msc32-c, cert-msc51-cpp): The cases must repeat.
     std::ranges::generate(places, [&] { return static_cast<int>(random() % to.size()); });
 
     const ptx::LaunchResult few = gpu.run("scatter", 8, 128, places, to);

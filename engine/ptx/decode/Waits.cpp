@@ -132,11 +132,11 @@ void findPolls(Kernel& kernel, const Function& function, std::uint32_t registers
     const std::span<Segment> segments = segmentsOf(kernel, function);
     BranchInputs inputs(kernel, registers);
     for (int round = 0; inputs.hasLearned() && round < maxRounds; ++round) {
-        for (auto segment = segments.rbegin(); segment != segments.rend(); ++segment) {
-            inputs.followExit(*segment);
-            const std::span<Step> steps = stepsOf(kernel, *segment);
+        std::for_each(segments.rbegin(), segments.rend(), [&](const Segment& segment) {
+            inputs.followExit(segment);
+            const std::span<Step> steps = stepsOf(kernel, segment);
             std::for_each(steps.rbegin(), steps.rend(), [&](const Step& step) { inputs.follow(step); });
-        }
+        });
     }
     for (const Step& step : std::span(kernel.steps).subspan(segments.front().firstStep)) {
         if (step.site < 0)

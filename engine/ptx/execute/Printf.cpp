@@ -47,7 +47,7 @@ private:
         Value value{};
         m_offset = roundUp(m_offset, sizeof(Value)) + Bytes{sizeof(Value)};
         if (m_offset <= std::ssize(m_arguments))
-            std::memcpy(&value, &m_arguments[m_offset - sizeof(Value)], sizeof(Value));
+            std::memcpy(static_cast<void*>(&value), &m_arguments[m_offset - sizeof(Value)], sizeof(Value));
         ++m_used;
         return value;
     }

@@ -132,7 +132,7 @@ void computeLanes(Core& core, const Step& step, LaneMask lanes)
 void runSteps(Core& core, const Segment& segment, LaneMask lanes)
 {
 #ifdef __x86_64__
-    if (static_cast<bool>(__builtin_cpu_supports("avx2")))
+    if (__builtin_cpu_supports("avx2"))
         return runStepsWithAvx2(core, segment, lanes);
 #endif
     runStepsAnywhere(core, segment, lanes);

@@ -21,7 +21,7 @@ void transferAs(const Core& core, const Step& step, const Request& request)
             storeAllLanes<Element>(values, request.data + offset, shape, elements == 1);
         } else if (loads) {
             for (const int lane : LanesOf{shape.lanes()})
-                values[lane] = static_cast<Register>(elementAt<Element>(request.dataOf(lane) + offset));
+                values[lane] = extendedAt<Element, Register>(request.dataOf(lane) + offset);
         } else {
             for (const int lane : LanesOf{shape.lanes()})
                 std::memcpy(request.dataOf(lane) + offset, &values[lane], sizeof(Element));

@@ -14,6 +14,14 @@ Element elementAt(const std::byte* data)
     return element;
 }
 
+/// A signed element keeps its sign.
+template <class Element, class Register>
+Register extendedAt(const std::byte* data)
+{
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse, cert-str34-c): It is a number, and not a character.
+    return static_cast<Register>(elementAt<Element>(data));
+}
+
 /// Loads the element at `data` plus each lane's offset, for all 32 lanes. `isWhole` says that the element is
 /// all of a lane's bytes, and not one of a vector's.
 template <class Element, class Register>
@@ -26,12 +34,12 @@ void loadAllLanes(Register* __restrict to, const std::byte* __restrict data, con
         const Shape::Pattern pattern = shape.patternOf(group);
         if (pattern == Shape::Pattern::Adjacent && isWhole) {
             for (int i = 0; i < count; ++i)
-                to[i] = static_cast<Register>(elementAt<Element>(first + i * sizeof(Element)));
+                to[i] = extendedAt<Element, Register>(first + i * sizeof(Element));
         } else if (pattern == Shape::Pattern::Same) {
-            std::fill_n(to, count, elementAt<Element>(first));
+            std::fill_n(to, count, extendedAt<Element, Register>(first));
         } else {
             for (int i = 0; i < count; ++i)
-                to[i] = static_cast<Register>(elementAt<Element>(data + offsets[i]));
+                to[i] = extendedAt<Element, Register>(data + offsets[i]);
         }
     }
 }
