@@ -174,7 +174,7 @@ void MainWindow::fillEditMenu(QMenu& edit)
         const std::string device = request.simulated ? builtInNameOf(*request.simulated) : "";
         std::string command = commandFor({request.experiment, device});
         if (request.source)
-            command += " " + commandWordsOf(*request.source);
+            command.append(" ").append(commandWordsOf(*request.source));
         QApplication::clipboard()->setText(qt(command));
         QString note = "The command is on the clipboard.";
         if (device.empty())
