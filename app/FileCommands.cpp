@@ -3,7 +3,6 @@
 #include "app/Gui.h"
 #include "app/Inputs.h"
 #include "app/Outputs.h"
-#include "engine/analysis/SourceLines.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/JsonReport.h"
@@ -85,19 +84,6 @@ std::vector<NamedResult> stackOf(const Session& session, const std::string& list
         add(session.numbered(parseInteger(word)));
     }
     return runs;
-}
-
-/// Marks a run of a person's program that was sampled or did not end well.
-std::string endingNote(const Run& run)
-{
-    if (run.execution == nullptr)
-        return "";
-    std::string note = isSampled(run) ? ", sampled and unchecked" : "";
-    if (run.execution->ending != Ending::Exited)
-        note += ", did not finish";
-    else if (run.execution->exitStatus != 0)
-        note += fmt::format(", exit status {}", run.execution->exitStatus);
-    return note;
 }
 
 /// Lists the runs if there are several, and the session's notes.

@@ -3,7 +3,7 @@
 #include "app/Inputs.h"
 #include "engine/base/Text.h"
 #include "engine/process/source/Compiler.h"
-#include "engine/run/Validity.h"
+#include "engine/run/TimeLimit.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/Add.h"
 
@@ -96,11 +96,8 @@ std::optional<SourceProgram> sourceProgramOf(const Options& options)
         source.timeBudget = parseSeconds("--time-budget", *flags.timeBudget);
     if (flags.timeLimit)
         source.timeLimit = parseSeconds("--time-limit", *flags.timeLimit);
-    else if (flags.timeBudget && source.timeBudget == 0)
-        source.timeLimit = 0;
     else
-        // The limit must not end a program that is still within its budget.
-        source.timeLimit = std::clamp(2 * source.timeBudget, source.timeLimit, limits::length);
+        source.timeLimit = timeLimitFor(source.timeBudget);
     return source;
 }
 

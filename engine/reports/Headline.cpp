@@ -391,4 +391,16 @@ std::string describeMemory(const Run& run)
     return text;
 }
 
+std::string endingNote(const Run& run)
+{
+    if (run.execution == nullptr)
+        return "";
+    std::string note = isSampled(run) ? ", sampled and unchecked" : "";
+    if (run.execution->ending != Ending::Exited)
+        note += ", did not finish";
+    else if (run.execution->exitStatus != 0)
+        note += fmt::format(", exit status {}", run.execution->exitStatus);
+    return note;
+}
+
 } // namespace warpline

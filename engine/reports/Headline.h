@@ -47,4 +47,8 @@ std::string describeReadings(const Run& run);
 /// "192 MiB of device memory". Empty for a run with no Program.
 std::string describeMemory(const Run& run);
 
+/// For a list of runs: ", sampled and unchecked". It is empty unless a person's program was sampled or ended
+/// badly.
+std::string endingNote(const Run& run);
+
 } // namespace warpline

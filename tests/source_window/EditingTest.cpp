@@ -199,6 +199,23 @@ TEST_F(OwnProgram, AKernelInThePipelineFollowsTheKnobs)
     EXPECT_THAT(compiler->requests().back().source->pipeline,
                 testing::Contains(testing::Pair("chunks", "3")));
     EXPECT_TRUE(shows("Your source"));
+
+    // A script that is opened next is not replaced by the pipeline's knobs.
+    writeFile(folder.file("next.wls"), homework);
+    drop({folder.file("next.wls")});
+    EXPECT_EQ(current().experiment().choice(knobs::workload), "script");
+    EXPECT_EQ(runCount(), 2);
+}
+
+TEST_F(OwnProgram, ClosingAProgramCancelsItsSweep)
+{
+    openHomework();
+    compiler->loopsForEver = true;
+    models->runs.startTask([request = models->source.request()](Backend& backend, const ui::JobContext& job) {
+        backend.run(request, job.stop, job.progress);
+    });
+    models->source.close();
+    EXPECT_TRUE(QTest::qWaitFor([&] { return !models->jobs.isBusy(); }, 30'000));
 }
 
 TEST_F(OwnProgram, AnEndlessProgramShowsProgressAndCanBeCancelled)
@@ -212,6 +229,7 @@ TEST_F(OwnProgram, AnEndlessProgramShowsProgressAndCanBeCancelled)
     settle();
     EXPECT_EQ(current().id, good);
     EXPECT_EQ(textOf("Status"), "Cancelled.");
+    EXPECT_TRUE(models->source.isOutdated());
 }
 
 TEST_F(OwnProgram, NvccIsInstalledOnlyAfterSayingWhatThatFetches)

@@ -102,7 +102,8 @@ private:
             const Run& run = entry.run.outline();
             const std::array<std::string, HistoryColumns> texts{
                 nameOf(entry),
-                fmt::format("{}, {}", nameOf(run.trace.source), shortened(run.device.name, 24)),
+                fmt::format("{}, {}{}", nameOf(run.trace.source), shortened(run.device.name, 24),
+                            endingNote(run)),
                 formatDuration(run.totalTime()), stateOf(entry)};
             for (int column = 0; column < HistoryColumns; ++column) {
                 auto* item = new QTableWidgetItem(qt(texts.at(column)));

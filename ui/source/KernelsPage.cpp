@@ -22,9 +22,11 @@ constexpr std::array pictureTitles{"Sectors", "Banks", "Divergence"};
 /// Says how long the kernel takes, where that figure comes from, and what bounds it.
 std::string describeKernelTime(const Result& result, const KernelCounts& kernel)
 {
-    const std::string launches =
-        fmt::format("{} {}", withCommas(kernel.launches), kernel.launches == 1 ? "launch" : "launches");
     const Total* total = totalOf(result.analysis.totals, kernel);
+    const bool isInFocus = result.part && total != nullptr;
+    const std::int64_t count = isInFocus ? total->count : kernel.launches;
+    const std::string launches = fmt::format("{} {}{}", withCommas(count), count == 1 ? "launch" : "launches",
+                                             isInFocus ? " in focus" : "");
     if (total == nullptr)
         return fmt::format("{}. By the estimate, it is bound by {}.", launches, describe(kernel.limit));
     if (result.run->trace.source == Source::Measured)

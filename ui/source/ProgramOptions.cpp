@@ -1,4 +1,5 @@
 #include "engine/base/ShellWords.h"
+#include "engine/run/TimeLimit.h"
 #include "ui/Panels.h"
 #include "ui/Widgets.h"
 #include "ui/source/ProgramText.h"
@@ -84,8 +85,10 @@ private:
                 program.arguments = shellWords(m_arguments->text().toStdString());
             if (m_includes->isModified())
                 program.includeFolders = includeFolders();
-            if (m_budget->value() != m_shownBudget)
+            if (m_budget->value() != m_shownBudget) {
                 program.timeBudget = std::llround(m_budget->value() * second);
+                program.timeLimit = timeLimitFor(program.timeBudget);
+            }
             m_source.setOptions(program, m_gpus->value());
         });
     }

@@ -66,8 +66,14 @@ RunController::RunController(ExperimentModel& experiment, SceneModel& scene, Sou
 {
     connect(&experiment, &ExperimentModel::rerunWanted, this, &RunController::rerunIfLive);
     connect(&source, &SourceModel::rerunWanted, this, [this] {
+        // A sweep compiles each point from disk, so it would put two programs on one curve.
+        cancelSourceTask();
         if (m_source.isOpen())
             rerunIfLive();
+    });
+    connect(&source, &SourceModel::changed, this, [this] {
+        if (!m_source.isActive())
+            cancelSourceTask();
     });
     connect(&jobs, &JobPool::busyChanged, this, [this] { m_devices.followCalibrations(); });
 }
@@ -141,7 +147,7 @@ void RunController::setPredicting(bool predicting)
     m_isPredicting = predicting;
     m_scene.hidePrediction();
     if (predicting && m_source.isOpen())
-        m_source.run(false, true);
+        m_source.predict();
     else if (predicting)
         run();
 }
@@ -236,7 +242,7 @@ void RunController::open(const ResultPtr& result)
 void RunController::submitRun(const ResultPtr& ready, bool keeps)
 {
     if (m_source.isOpen())
-        m_source.followScene();
+        m_source.close();
     const RunPlan plan{.request = m_experiment.request(),
                        .device = m_devices.current(),
                        .backend = m_devices.backendOf(m_devices.current()),
@@ -268,8 +274,17 @@ void RunController::startTask(std::function<void(CalibratedBackend&, const JobCo
 {
     if (m_tasks.isBusy())
         emit m_notifier.noted("The sweep, search or calibration that was running is cancelled.");
+    m_taskRunsSource = m_source.isActive();
     m_tasks.submit([backend = m_devices.backendOf(m_devices.current()),
                     work = std::move(task)](const JobContext& job) { work(*backend, job); });
+}
+
+void RunController::cancelSourceTask()
+{
+    if (!std::exchange(m_taskRunsSource, false) || !m_tasks.isBusy())
+        return;
+    m_tasks.cancel();
+    emit m_notifier.noted("The sweep is cancelled, because its program was changed or closed.");
 }
 
 void RunController::balance()

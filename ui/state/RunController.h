@@ -58,6 +58,7 @@ signals:
     void consentWanted(const warpline::ui::Continuation& proceed);
 
 private:
+    void cancelSourceTask();
     void rerunIfLive();
     /// Runs the knobs, or takes `ready` as their result, and adds the runs that go above it.
     void submitRun(const ResultPtr& ready = nullptr, bool keeps = false);
@@ -72,6 +73,8 @@ private:
     bool m_isPredicting = false;
     bool m_serialIsReusable = false;
     JobRunner m_tasks;
+    /// The task was started with a person's program active.
+    bool m_taskRunsSource = false;
     JobRunner m_gpuSearch;
     JobRunner m_connections;
 };

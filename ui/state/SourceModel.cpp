@@ -101,6 +101,8 @@ bool SourceModel::isOutdated() const
 {
     if (!m_isActive)
         return false;
+    if (m_awaitsResult && !isRunning())
+        return true;
     const Request now = request();
     return !m_lastRequest || m_lastRequest->source != now.source ||
            m_lastRequest->experiment != now.experiment || m_lastRequest->simulated != now.simulated ||
@@ -149,18 +151,28 @@ void SourceModel::followScene()
 {
     const RunPtr run = runOf(m_scene.current());
     const bool hasSource = run && run->sourceProgram() != nullptr;
+    if (!hasSource)
+        return close();
+    deactivate();
+    setProgram(*run->sourceProgram());
+    m_gpuCount = std::max(static_cast<int>(run->program.gpus().size()), 1);
+    emit changed();
+}
+
+void SourceModel::close()
+{
+    deactivate();
+    setProgram(std::nullopt);
+    emit changed();
+}
+
+void SourceModel::deactivate()
+{
     m_isActive = false;
     m_watcher.clear();
     m_attempt = nullptr;
-    if (hasSource) {
-        setProgram(*run->sourceProgram());
-        m_gpuCount = std::max(static_cast<int>(run->program.gpus().size()), 1);
-    } else {
-        setProgram(std::nullopt);
-    }
     m_error.clear();
     m_lacksNvcc = false;
-    emit changed();
 }
 
 void SourceModel::setProgram(std::optional<SourceProgram> program)
@@ -193,6 +205,7 @@ void SourceModel::run(bool keeps, bool predicts)
     if (!isFamiliar())
         m_familiar.push_back(program());
     m_lastRequest = asked;
+    m_awaitsResult = true;
     m_lastHost = m_devices.current().host;
     m_lastStart = QDateTime::currentDateTime();
     m_watcher.acceptContents();
@@ -219,6 +232,17 @@ void SourceModel::run(bool keeps, bool predicts)
     emit changed();
 }
 
+void SourceModel::predict()
+{
+    if (!m_isActive || isRunning() || !hasPicture() || m_scene.current()->trace().source != Source::Measured)
+        return;
+    m_scene.nextRunJobs().submit([this, shown = m_scene.visible()](const JobContext& job) {
+        VisibleRuns runs = shown;
+        runs.prediction = prepareWithPrediction(runOf(shown.current), true, job.stop).prediction;
+        job.deliver([this, runs] { m_scene.showNew(runs, false); });
+    });
+}
+
 void SourceModel::finish(VisibleRuns runs, bool keeps)
 {
     const Run& run = runs.current->run();
@@ -228,6 +252,7 @@ void SourceModel::finish(VisibleRuns runs, bool keeps)
             runs.serial = withFocus(*earlier, {}, {});
     }
     watchFilesOf(run);
+    m_awaitsResult = false;
     m_attempt = nullptr;
     m_scene.showNew(std::move(runs), keeps);
     emit changed();
@@ -247,6 +272,7 @@ void SourceModel::show(const ResultPtr& result)
 void SourceModel::showFailure(const Run& run)
 {
     watchFilesOf(run);
+    m_awaitsResult = false;
     m_attempt = run.execution;
     emit changed();
 }
@@ -262,6 +288,7 @@ void SourceModel::watchFilesOf(const Run& run)
 
 void SourceModel::showError(const Error& error, bool lacksNvcc)
 {
+    m_awaitsResult = false;
     m_error = qt(error.what());
     m_lacksNvcc = lacksNvcc;
     emit changed();

@@ -51,10 +51,14 @@ public:
     void activate();
     /// Becomes inactive, and takes the program of the run on screen, if that has one.
     void followScene();
+    /// Makes way for a run of the knobs, and leaves them as they are.
+    void close();
     void setOptions(const SourceProgram& program, int gpuCount);
 
     /// Does nothing unless the program is active.
     void run(bool keeps, bool predicts);
+    /// Adds the prediction to a measured run that is on screen, without running the program again.
+    void predict();
     /// Shows a sweep's run, and takes its options.
     void show(const ResultPtr& result);
     /// Asks for a run afterwards.
@@ -68,6 +72,7 @@ signals:
     void lineChosen(warpline::SourceLocation location);
 
 private:
+    void deactivate();
     void finish(VisibleRuns runs, bool keeps);
     /// Shows the messages of a run that gave no picture, and keeps the last picture.
     void showFailure(const Run& run);
@@ -88,6 +93,8 @@ private:
     /// The last run's request and host. A save forgets the request.
     std::optional<Request> m_lastRequest;
     std::string m_lastHost;
+    /// The last run has given no result yet. That stays so if it is cancelled.
+    bool m_awaitsResult = false;
     QDateTime m_lastStart;
     ExecutionPtr m_attempt;
     QString m_error;
