@@ -32,7 +32,8 @@ void addIgnoredFlags(CLI::App& parser)
     parser.add_flag("--json,--legend");
     parser.add_option(
         "-o,--output,--backend,--predict-with,--remote,--launcher,--remote-program,--remote-idle,"
-        "--picture,--theme,--lanes,--colour,--color,--preset,--figure-size,--scale,--title,--note");
+        "--picture,--theme,--lanes,--colour,--color,--preset,--figure-size,--scale,--title,--note,"
+        "--time-budget,--time-limit");
     parser.add_option("--baseline")->expected(1, -1)->allow_extra_args();
 }
 

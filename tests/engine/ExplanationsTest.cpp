@@ -251,9 +251,8 @@ TEST(Explanations, PeerCopiesAndHostFunctionsHaveLanesAndOnlyTheCopiesAreGpuWork
     const ResultPtr result = analyzedOnH100(exchangeScript);
     const Trace& trace = result->run->trace;
     EXPECT_THAT(engineLanesOf(trace),
-                testing::ElementsAre("Host ranges", "Host calls", "Host functions", "GPU 0 upload",
-                                     "GPU 0 compute", "GPU 0 download", "GPU 0 peer", "GPU 1 upload",
-                                     "GPU 1 compute", "GPU 1 download", "GPU 0 ranges"));
+                testing::ElementsAre("Host ranges", "Host calls", "Host functions", "GPU 0 compute",
+                                     "GPU 0 download", "GPU 0 peer", "GPU 1 compute", "GPU 0 ranges"));
     EXPECT_EQ(causeInBothWays(result, "send"), "send waited for kernel K in its own stream.");
 
     const Summary& summary = result->analysis.summary;
