@@ -105,7 +105,8 @@ Json encodeSentSource(const SentSource& sent)
 
 SentSource decodeSentSource(const Json& object)
 {
-    SentSource sent{{.experiment = decodeKnobs(object.at("knobs")), .source = decodeSource(object.at("source"))}, {}};
+    SentSource sent{
+        {.experiment = decodeKnobs(object.at("knobs")), .source = decodeSource(object.at("source"))}, {}};
     for (const Json& file : object.at("files"))
         sent.files.push_back({file.at("path"), fromHex(file.at("bytes").get_ref<const std::string&>())});
     if (object.contains("profile"))

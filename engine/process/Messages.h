@@ -21,7 +21,8 @@ struct Hello {
 struct ListDevices {};
 struct Cancel {};
 
-using Message = std::variant<Hello, ListDevices, Request, SentSource, Cancel, Progress, DeviceList, RunPtr, Error>;
+using Message =
+    std::variant<Hello, ListDevices, Request, SentSource, Cancel, Progress, DeviceList, RunPtr, Error>;
 
 /// Without the newline.
 std::string encode(const Message& message);

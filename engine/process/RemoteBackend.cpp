@@ -103,7 +103,8 @@ RunPtr RemoteBackend::run(const Request& request, const std::stop_token& stop,
     Run run = *m_link.run(sent, stop, progress);
     // A new allocation can bring another model, whose times must not go into the first one's calibration.
     const auto isSameModel = [&](const Gpu& gpu) { return gpu.profile.name == run.device.name; };
-    if (!request.simulated && std::ranges::none_of(m_devices->gpus, isSameModel) && std::ranges::none_of(m_devices->withoutCode, isSameModel))
+    if (!request.simulated && std::ranges::none_of(m_devices->gpus, isSameModel) &&
+        std::ranges::none_of(m_devices->withoutCode, isSameModel))
         fail(ErrorKind::NoGpu,
              "{} now gives another GPU: {}. Add it again, and have the launcher ask for one model.", m_host,
              printable(run.device.name));

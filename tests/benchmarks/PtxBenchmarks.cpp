@@ -80,7 +80,8 @@ void keepFastest(Seconds& best, Work work)
     const std::clock_t cpuStart = std::clock();
     work();
     best.cpu = std::min(best.cpu, static_cast<double>(std::clock() - cpuStart) / CLOCKS_PER_SEC);
-    best.wall = std::min(best.wall, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    best.wall =
+        std::min(best.wall, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
 /// Returns one core's time over the plain loop's, and two cores' speed over one's.
@@ -113,15 +114,16 @@ std::pair<double, double> measureSpeed(benchmark::State& state, const SpeedCase&
         keepFastest(oneCore, [&] { launch(1); });
         keepFastest(twoCores, [&] { launch(2); });
     }
-    if (!std::ranges::equal(c, expected, [](float x, float y) { return std::abs(x - y) <= 1e-4F * (1 + std::abs(y)); }))
+    if (!std::ranges::equal(c, expected,
+                            [](float x, float y) { return std::abs(x - y) <= 1e-4F * (1 + std::abs(y)); }))
         state.SkipWithError("The executor and the plain loop disagree.");
     state.counters[speedCase.kernel + "_ms"] = oneCore.cpu * 1000;
     state.counters[speedCase.kernel + "_ratio"] = oneCore.cpu / plain.cpu;
     return {oneCore.cpu / plain.cpu, oneCore.wall / twoCores.wall};
 }
 
-/// The executor, with all its counts, against the same work as plain C++. `ratio` and `two_cores` are geometric
-/// means.
+/// The executor, with all its counts, against the same work as plain C++. `ratio` and `two_cores` are
+/// geometric means.
 void ptxSpeed(benchmark::State& state)
 {
     const std::vector<SpeedCase> cases{{"vectorAdd", plainVectorAdd, 1 << 24, false},

@@ -88,11 +88,10 @@ TEST(PtxModule, AnInstructionThatCannotRunIsRefusedByName)
         {"add.s32 1, r, r;", "its result is not a register"},
         {"ld.global.u32 r;", "too few operands"}};
     for (const auto& [instruction, words] : cases) {
-        const ptx::Module module(
-            ptxWith(".extern .func __cudaCDP2EventRecord(); .extern .func _Z5otherv();"
-                    ".entry k() { .reg .b32 r; " +
-                    instruction + " }"),
-            {});
+        const ptx::Module module(ptxWith(".extern .func __cudaCDP2EventRecord(); .extern .func _Z5otherv();"
+                                         ".entry k() { .reg .b32 r; " +
+                                         instruction + " }"),
+                                 {});
         const ptx::Fault fault = ptx::run({.module = &module, .entry = module.findEntry("k")}).fault.value();
         EXPECT_EQ(fault.kind, ptx::Fault::Kind::Unsupported);
         EXPECT_THAT(fault.message, testing::HasSubstr(words));

@@ -12,22 +12,25 @@ class Building : public SourceTest {
 protected:
     static Build build(const SourceProgram& source)
     {
-        return buildSource(Nvcc(), source, {.linkFlags = {"-cudart", "none", "--no-device-link"}}, {}, ignoreProgress);
+        return buildSource(Nvcc(), source, {.linkFlags = {"-cudart", "none", "--no-device-link"}}, {},
+                           ignoreProgress);
     }
 
     static std::string outputOf(const Build& built)
     {
-        return built.product.empty() ? built.execution.endingMessage : supervise({built.product}, {}, {}).output;
+        return built.product.empty() ? built.execution.endingMessage
+                                     : supervise({built.product}, {}, {}).output;
     }
 };
 
 TEST_F(Building, OnlyAFileWhoseTextOrHeadersChangedIsCompiledAgain)
 {
     write("inc/value.h", "#define VALUE 1\n");
-    SourceProgram source{{write("main.cpp", "#include <cstdio>\nextern \"C\" int value(void);\n"
-                                            "int main() { printf(\"%d\", value()); }\n"),
-                          write("value.c", "#include <value.h>\nint value(void) { int new = VALUE; return new; }\n")},
-                         {folder.file("inc")}};
+    SourceProgram source{
+        {write("main.cpp", "#include <cstdio>\nextern \"C\" int value(void);\n"
+                           "int main() { printf(\"%d\", value()); }\n"),
+         write("value.c", "#include <value.h>\nint value(void) { int new = VALUE; return new; }\n")},
+        {folder.file("inc")}};
     const Build first = build(source);
     EXPECT_EQ(outputOf(first), "1");
     EXPECT_EQ(first.compiledFiles, 2);
@@ -54,17 +57,19 @@ TEST_F(Building, OddPathsEncodingsAndMacrosWorkAsPlainOnesDo)
     std::string wide = "\xFF\xFE";
     for (const char letter : std::string_view("#include \"near.h\"\r\nint near = NEAR;\r\n"))
         wide += {letter, '\0'};
-    const Build built = build(
-        {{write(odd + "src/it's.cpp", "\xEF\xBB\xBF#include <cstdio>\r\n#include \"../up.h\"\r\n#include <far.h>\r\n"
-                                      "extern int near;\r\n"
-                                      "int main() { printf(\"%d %d %d %s %d %d\", UP, FAR, near, TEXT, PAIR, ON); }\r\n"),
-          write("plain folder/wide.cpp", wide)},
-         {folder.file(odd + "in,c")},
-         {"TEXT=\"$HOME `id` it's\"", "PAIR=4, 5", "ON"}});
+    const Build built =
+        build({{write(odd + "src/it's.cpp",
+                      "\xEF\xBB\xBF#include <cstdio>\r\n#include \"../up.h\"\r\n#include <far.h>\r\n"
+                      "extern int near;\r\n"
+                      "int main() { printf(\"%d %d %d %s %d %d\", UP, FAR, near, TEXT, PAIR, ON); }\r\n"),
+                write("plain folder/wide.cpp", wide)},
+               {folder.file(odd + "in,c")},
+               {"TEXT=\"$HOME `id` it's\"", "PAIR=4, 5", "ON"}});
     EXPECT_EQ(outputOf(built), "1 2 3 $HOME `id` it's 4 5");
     std::vector<std::string> names;
     for (const SourceFile& file : built.execution.files)
-        names.push_back(std::filesystem::weakly_canonical(file.path).lexically_relative(std::filesystem::canonical(folder.path())));
+        names.push_back(std::filesystem::weakly_canonical(file.path).lexically_relative(
+            std::filesystem::canonical(folder.path())));
     EXPECT_THAT(names, testing::ElementsAre(odd + "src/it's.cpp", "plain folder/wide.cpp", odd + "up.h",
                                             odd + "in,c/far.h", "plain folder/near.h"));
     EXPECT_EQ(built.execution.files.at(1).text, "#include \"near.h\"\nint near = NEAR;\n");
@@ -89,7 +94,8 @@ TEST_F(Building, AMissingHeaderOrFunctionIsNamedAtItsLine)
     EXPECT_THAT(header.endingMessage, HasSubstr("cuda-samples"));
     EXPECT_EQ(lineAt(header, header.endingLocation), "#include <helper_cuda.h>");
 
-    const Execution function = build({{write("b.cpp", "int lost();\nint main() {\nreturn lost();\n}\n")}}).execution;
+    const Execution function =
+        build({{write("b.cpp", "int lost();\nint main() {\nreturn lost();\n}\n")}}).execution;
     EXPECT_THAT(function.endingMessage, HasSubstr("undefined reference to `lost()'"));
     EXPECT_EQ(lineAt(function, function.endingLocation), "return lost();");
 }
@@ -130,14 +136,15 @@ TEST_F(Building, FilesMayShareDeviceFunctionsAndVariables)
 
 TEST(Diagnostics, AnErrorInALibraryStandsAtTheLineThatLedThere)
 {
-    const std::string log = "/cuda/thrust/sort.h(90): error: no operator \"<\" matches these operands\n"
-                            "      return a < b;\n"
-                            "          detected during:\n"
-                            "            instantiation of \"bool less(T, T)\" at line 7 of /cuda/thrust/sort.h\n"
-                            "            instantiation of \"void sort(T *)\" at line 12 of /my work/a (2).cu\n"
-                            "/cuda/thrust/sort.h(95): warning #177-D: variable \"c\" was never referenced\n"
-                            "/my work/a (2).cu(3): warning #177-D: variable \"error: x\" was never referenced\n"
-                            "1 error detected in the compilation of \"/my work/a (2).cu\".\n";
+    const std::string log =
+        "/cuda/thrust/sort.h(90): error: no operator \"<\" matches these operands\n"
+        "      return a < b;\n"
+        "          detected during:\n"
+        "            instantiation of \"bool less(T, T)\" at line 7 of /cuda/thrust/sort.h\n"
+        "            instantiation of \"void sort(T *)\" at line 12 of /my work/a (2).cu\n"
+        "/cuda/thrust/sort.h(95): warning #177-D: variable \"c\" was never referenced\n"
+        "/my work/a (2).cu(3): warning #177-D: variable \"error: x\" was never referenced\n"
+        "1 error detected in the compilation of \"/my work/a (2).cu\".\n";
     const std::vector<Diagnostic> found = parseDiagnostics(log, [](std::string_view path) {
         return path == "/my work/a (2).cu" ? std::optional(1) : std::nullopt;
     });

@@ -57,7 +57,8 @@ TEST_F(SourceSessions, AnImpossibleResultIsRefused)
     for (const auto& fault : faults) {
         Execution execution = madeUpExecution();
         fault.second(execution);
-        EXPECT_THAT([&] { savedAndOpened(madeUpSourceRun(execution)).load(); }, failsWith("impossible " + fault.first));
+        EXPECT_THAT([&] { savedAndOpened(madeUpSourceRun(execution)).load(); },
+                    failsWith("impossible " + fault.first));
     }
     warpline::Run withoutResult = madeUpSourceRun();
     withoutResult.execution = nullptr;

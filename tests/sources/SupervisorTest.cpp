@@ -62,7 +62,8 @@ TEST(Supervisor, AStopEndsAProgramThatIgnoresSignals)
         if (std::filesystem::exists(pid))
             stop.request_stop();
     }};
-    const std::string script = fmt::format("trap '' TERM; sleep 600 & echo $! >{0}.new; mv {0}.new {0}; wait", pid);
+    const std::string script =
+        fmt::format("trap '' TERM; sleep 600 & echo $! >{0}.new; mv {0}.new {0}; wait", pid);
     EXPECT_THAT([&] { superviseShell(script, terms, stop.get_token()); }, failsWith("Cancelled"));
     EXPECT_TRUE(endsSoon(readFile(pid, kib)));
 }

@@ -35,7 +35,9 @@ inline Run madeUpSourceRun(Execution execution = madeUpExecution())
         location = {2, 0, 1};
     for (Call& call : run.program.calls) {
         if (auto* launch = std::get_if<program::Launch>(&call.action))
-            launch->touches = {{.range = std::get<program::Range>(launch->arguments.front()), .writes = true, .isAtomic = true}};
+            launch->touches = {{.range = std::get<program::Range>(launch->arguments.front()),
+                                .writes = true,
+                                .isAtomic = true}};
     }
     run.execution = std::make_shared<const Execution>(std::move(execution));
     return run;

@@ -14,6 +14,7 @@ struct RealRun {
 
 /// Joins a program's two runs. The bars, output and exit status are the real run's. The Program and the
 /// counts are the CPU's, if it did the same work; otherwise a note says why the bars stand alone.
-Run joinRuns(const SourceProgram& source, RealRun real, recorder::Recording onCpu, const DeviceProfile& device);
+Run joinRuns(const SourceProgram& source, RealRun real, recorder::Recording onCpu,
+             const DeviceProfile& device);
 
 } // namespace warpline::measured
