@@ -178,6 +178,12 @@ std::string describeEnding(const Run& run)
     if (run.execution == nullptr)
         return "";
     const Execution& execution = *run.execution;
+    // Only a kernel in the pipeline has a verification, and its exit status is that of Warpline's own code.
+    if (run.failedVerification())
+        return fmt::format("WRONG RESULT in {} of {}: {}.", withCommas(run.verification->wrong),
+                           counted(run.verification->checked, "element"), run.verification->firstMismatch);
+    if (run.verification)
+        return "The pipeline's result is that of the one-chunk serial run.";
     if (execution.ending == Ending::Exited)
         return fmt::format("The program exited with status {}.", execution.exitStatus);
     std::string message = printable(trimmed(execution.endingMessage));

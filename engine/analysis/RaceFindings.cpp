@@ -237,7 +237,7 @@ Finding raceFinding(const Run& run, const std::vector<Race>& races)
                     verbOf(program.calls[race.first], race.firstWrites), describeBuffer(program, race.buffer),
                     describeCall(run, race.second), verbOf(program.calls[race.second], race.secondWrites),
                     missingWait(run, race), falsePromise(run, race));
-    if (times.contains(race.first) && times.contains(race.second) &&
+    if (!run.failedVerification() && times.contains(race.first) && times.contains(race.second) &&
         times[race.first].end <= times[race.second].start)
         finding.text += " This run's timing happened to hide it.";
     if (races.size() > 1)
@@ -246,7 +246,7 @@ Finding raceFinding(const Run& run, const std::vector<Race>& races)
     if (!program.options.isRecorded)
         return finding;
     addRacingLines(run, races, finding);
-    if (run.trace.source == Source::Simulated)
+    if (run.trace.source == Source::Simulated && !run.failedVerification())
         finding.text += " The printed results can still be right, because here each call ran to its end as "
                         "soon as it was made.";
     return finding;

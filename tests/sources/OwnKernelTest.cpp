@@ -1,5 +1,6 @@
 #include "engine/workloads/add/OwnKernel.h"
 #include "engine/process/LocalBackend.h"
+#include "engine/reports/TextReport.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 #include "tests/sources/SourceTest.h"
@@ -20,6 +21,9 @@ __global__ void run(const float* __restrict__ a, const float* b, float* c, COUNT
     const long long i = blockIdx.x * blockDim.x + threadIdx.x;
 #ifdef USES_INDEX
     work = i;
+#endif
+#ifdef OVERRUNS
+    c[1LL << 40] += 1;
 #endif
     if (i < n)
         c[i] = a[i] * addScale + b[i] + work;
@@ -68,7 +72,15 @@ TEST_F(OwnKernel, TakesThePlaceOfTheAddAndIsCheckedAgainstTheSerialRun)
     const RunPtr wrong = runWith({"USES_INDEX"});
     ASSERT_TRUE(wrong->verification);
     EXPECT_EQ(wrong->verification->wrong, 16384 * 3 / 4);
-    EXPECT_THAT(wrong->verification->firstMismatch, HasSubstr("C[4096] is"));
+    EXPECT_THAT(text::runReport(*analyzeRun(wrong), nullptr),
+                HasSubstr("WRONG RESULT in 12,288 of 16,384 elements: C[4096] is"));
+}
+
+TEST_F(OwnKernel, ALoadAndAStoreOutOfBoundsOnOneLineAreBothNamed)
+{
+    EXPECT_THAT(
+        runWith({"OVERRUNS"})->execution->outOfBounds,
+        ElementsAre(testing::Field(&OutOfBounds::writes, false), testing::Field(&OutOfBounds::writes, true)));
 }
 
 TEST_F(OwnKernel, OtherParametersGetTheSignatureThatIsNeeded)

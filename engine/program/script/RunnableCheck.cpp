@@ -48,7 +48,9 @@ public:
         for (const Call* wait : m_earlyWaits) {
             if (!m_isRecorded[indexOf(eventOf(*wait))])
                 failAt(m_program.locations[wait->statement],
-                       "This waits on an event that is never recorded, so it waits for nothing.");
+                       "This waits on an event that is never recorded, so it waits for nothing.{}",
+                       m_program.gpus().size() > 1 ? " Each GPU has its own events, and e@0 names GPU 0's."
+                                                   : "");
             if (!m_effectiveWaits.contains(wait->statement))
                 failAt(m_program.locations[wait->statement],
                        "This waits on an event that is recorded only "

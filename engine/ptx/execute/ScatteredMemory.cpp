@@ -58,14 +58,15 @@ void describeTarget(const Core& core, const Piece& piece, std::uint64_t address,
 void recordStray(Core& core, const Site& site, int lane, const Piece& piece, std::uint64_t address)
 {
     const int line = core.kernel->instructions[site.instruction].line;
-    Evidence::Stray& stray = core.evidence.strays[line];
+    const bool writes = site.action != Action::Load;
+    Evidence::Stray& stray = core.evidence.strays[{line, writes}];
     if (stray.access.count++ > 0)
         return;
     stray.block = core.block->index;
     stray.access.location = core.kernel->lines[line];
     stray.access.block = core.block->position;
     stray.access.thread = core.threadOf(lane);
-    stray.access.writes = site.action != Action::Load;
+    stray.access.writes = writes;
     stray.access.width = site.width;
     describeTarget(core, piece, address, stray.access);
 }

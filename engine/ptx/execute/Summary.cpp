@@ -110,9 +110,9 @@ void summarize(const Kernel& kernel, const Tally& tally, Evidence evidence, Laun
     });
     std::ranges::sort(result.lines, {}, inSourceOrder);
 
-    for (auto& [line, stray] : evidence.strays)
+    for (auto& [place, stray] : evidence.strays)
         result.outOfBounds.push_back(std::move(stray.access));
-    std::ranges::sort(result.outOfBounds, {}, inSourceOrder);
+    std::ranges::stable_sort(result.outOfBounds, {}, inSourceOrder);
     for (const auto& [block, text] : evidence.output)
         result.output += text;
     for (auto& [block, children] : evidence.children)

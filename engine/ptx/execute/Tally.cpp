@@ -65,8 +65,8 @@ void Evidence::merge(Evidence&& other)
             divergences[segment] = std::move(divergence);
     }
     strays.merge(other.strays);
-    for (auto& [line, stray] : other.strays) {
-        Stray& kept = strays[line];
+    for (auto& [place, stray] : other.strays) {
+        Stray& kept = strays[place];
         if (stray.block < kept.block)
             std::swap(kept, stray);
         kept.access.count += stray.access.count;

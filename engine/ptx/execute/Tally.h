@@ -73,8 +73,8 @@ struct Evidence {
     std::map<int, Access> sharedAccesses;
     /// By Segment.
     std::map<int, Divergence> divergences;
-    /// By line.
-    std::map<int, Stray> strays;
+    /// By line, and by whether they write.
+    std::map<std::pair<int, bool>, Stray> strays;
     /// These two are by block.
     std::map<std::int64_t, std::string> output;
     std::map<std::int64_t, std::vector<ChildLaunch>> children;
