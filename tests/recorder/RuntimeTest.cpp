@@ -163,7 +163,8 @@ protected:
     void checkFaults() const
     {
         const auto [program, execution, notes] = record("overrun");
-        ASSERT_EQ(execution.outOfBounds.size(), 1U);
+        ASSERT_EQ(execution.outOfBounds.size(), 2U);
+        EXPECT_TRUE(execution.outOfBounds[1].writes);
         const OutOfBounds& access = execution.outOfBounds[0];
         EXPECT_EQ(access.buffer, "onGpu");
         EXPECT_EQ(access.offset, 4096);

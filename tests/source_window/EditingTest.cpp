@@ -207,6 +207,17 @@ TEST_F(OwnProgram, AKernelInThePipelineFollowsTheKnobs)
     EXPECT_EQ(runCount(), 2);
 }
 
+TEST_F(OwnProgram, AKernelOpensBeforeAnyRunIsOnScreen)
+{
+    writeFile(path, homework);
+    window.reset();
+    models = std::make_unique<ui::Models>(compiler, ui::NativeTools{});
+    window = std::make_unique<ui::MainWindow>(*models);
+    models->runs.runProgram({.files = {path}, .pipeline = savedForm(experimentOf("chunks=3"))}, {});
+    settle();
+    EXPECT_EQ(runCount(), 1);
+}
+
 TEST_F(OwnProgram, ClosingAProgramCancelsItsSweep)
 {
     openHomework();

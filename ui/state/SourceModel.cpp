@@ -120,7 +120,7 @@ bool SourceModel::hasPicture() const
 
 ExecutionPtr SourceModel::execution() const
 {
-    if (m_attempt || !isOpen())
+    if (m_attempt || !isOpen() || !m_scene.current())
         return m_attempt;
     return m_scene.current()->run().execution;
 }
@@ -128,11 +128,12 @@ ExecutionPtr SourceModel::execution() const
 void SourceModel::open(const SourceProgram& program, std::vector<SourceFile> files)
 {
     m_watcher.clear();
-    setProgram(program);
     m_gpuCount = 1;
     Execution uncompiled;
     uncompiled.files = std::move(files);
     m_attempt = std::make_shared<const Execution>(std::move(uncompiled));
+    // This tells the widgets, which then ask for the source.
+    setProgram(program);
     activate();
 }
 
