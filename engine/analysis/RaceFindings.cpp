@@ -109,7 +109,8 @@ std::string missingCall(const Run& run, CallId first, CallId later)
         return line.empty() ? otherwise : line;
     };
     if (!isQueued(roleOf(program.calls[later])))
-        return fmt::format("To mend it, call cudaStreamSynchronize on {} before {}.",
+        return fmt::format("To mend it, call cudaStreamSynchronize on {} before {}. If the host needs the "
+                           "work of several streams there, call cudaDeviceSynchronize.",
                            streamOf(program, first), lineOr(later, "the second"));
     std::string text =
         fmt::format("To mend it, call cudaEventRecord in {} after {}, and cudaStreamWaitEvent for that "

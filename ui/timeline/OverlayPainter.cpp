@@ -110,9 +110,10 @@ void paintRaces(QPainter& painter, const Frame& frame, std::size_t section)
 {
     constexpr std::size_t maxMarked = 5000;
     const Result& result = *frame.scene[section].shown->unfocused;
-    if (result.races.empty())
+    const auto race = std::ranges::find(result.analysis.findings, raceFindingId, &Finding::id);
+    if (race == result.analysis.findings.end())
         return;
-    const std::span<const OpId> racing = result.analysis.findings.front().operations;
+    const std::span<const OpId> racing = race->operations;
     std::vector<QRectF> boxes;
     for (const OpId id : racing.first(std::min(racing.size(), maxMarked))) {
         const std::optional<QRectF> rect = visibleBarRect(frame, {section, ItemRef::of(id)});
