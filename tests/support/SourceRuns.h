@@ -12,8 +12,8 @@ inline Execution madeUpExecution()
 {
     const WarpCounts counts{64, 1024, {8, 256, 32}, {8, 32, 32}, {1, 1, 1}, 8, 256, 8, 4, 2};
     const LineCounts line{{2, 0, 1}, counts, {{0, 128, 256}, 4}, {{0, 128}, 4}, {0xFFFF, 0xFFFF0000}};
-    return {.files = {{"/work/a.cu", "#include \"k.h\"\nint main()\n{\n\treturn 1;\n}\n"},
-                      {"/work/k.h", "__global__ void add(float* a)\n{ a[32 * threadIdx.x] = 1; }\n"}},
+    return {.files = {{"/course/a.cu", "#include \"k.h\"\nint main()\n{\n\treturn 1;\n}\n"},
+                      {"/course/k.h", "__global__ void add(float* a)\n{ a[32 * threadIdx.x] = 1; }\n"}},
             .diagnostics = {{{1, 2, 1}, false, "unused"}},
             .ending = Ending::Crashed,
             .exitStatus = 139,
@@ -29,7 +29,7 @@ inline Run madeUpSourceRun(Execution execution = madeUpExecution())
 {
     Run run = *simulate(makeExperiment({{"chunks", "2"}}), builtInProfile("t4"));
     run.id = "made-up";
-    run.origin = SourceProgram{{"/work/a.cu"}, {"/work"}, {"N=4"}, {"-v", ""}, 5 * second, 0};
+    run.origin = SourceProgram{{"/course/a.cu"}, {"/course"}, {"N=4"}, {"-v", ""}, 5 * second, 0};
     run.program.options.isRecorded = true;
     for (SourceLocation& location : run.program.locations)
         location = {2, 0, 1};
