@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/ptx/Operands.h"
 #include "engine/ptx/Work.h"
 
 #include <optional>
@@ -12,14 +13,6 @@ namespace warpline::ptx {
 /// One bit for each lane of a warp.
 using LaneMask = std::uint32_t;
 
-/// How a warp holds one register. Each is an array over its 32 lanes, aligned to 32 bytes, except a
-/// predicate.
-enum class Storage : std::uint8_t {
-    Predicate, ///< One LaneMask.
-    Word,      ///< std::uint32_t[32]. Of an 8-bit or 16-bit value, the upper bits may hold anything.
-    Wide,      ///< std::uint64_t[32].
-};
-
 struct OperandType {
     Storage storage = Storage::Word;
     /// It says how a literal is converted.
@@ -31,10 +24,9 @@ struct OperandType {
 /// All that is known of one form of an instruction. Rare forms share a function, which reads this.
 struct Definition;
 
-/// `operands` points at the results and then the sources, in the order in which PTX writes them. A result may
-/// be a source too. The function may write all lanes of its results, so the caller keeps the inactive ones,
-/// and it must not trap on what inactive lanes hold.
-using LaneFunction = void (*)(void* const* operands, LaneMask active, const Definition* definition);
+/// A result may be a source too. The function may write all lanes of its results, so the caller keeps the
+/// inactive ones, and it must not trap on what inactive lanes hold.
+using LaneFunction = void (*)(Operands operands, LaneMask active, const Definition* definition);
 
 /// An instruction that works only on registers, such as fma.rn.f32, setp.lt.s32 or shfl.sync.down.b32.
 struct Operation {

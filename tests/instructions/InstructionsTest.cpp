@@ -115,7 +115,7 @@ void runWarp(const Probe& probe, ptx::LaneFunction function, std::span<const Thr
     for (unsigned lane = 0; lane < lanes; ++lane)
         active |= warp[lane].isActive << lane;
 
-    function(operands.data(), active, probe.definition);
+    function(ptx::Operands(operands.data()), active, probe.definition);
     for (std::size_t index = 0; index < probe.results.size(); ++index) {
         const ptx::ValueType type = probe.results[index];
         for (unsigned lane = 0; lane < lanes; ++lane)

@@ -4,12 +4,6 @@
 
 namespace warpline::ptx {
 
-void RegisterFile::growTo(std::size_t bytes)
-{
-    if (bytes > m_lines.size() * sizeof(Line))
-        m_lines.resize((bytes + sizeof(Line) - 1) / sizeof(Line));
-}
-
 void RegisterFile::fill(std::uint32_t offset, Storage storage, std::uint64_t value)
 {
     growTo(offset + bytesOf(storage));

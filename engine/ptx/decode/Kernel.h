@@ -11,7 +11,6 @@ namespace warpline::ptx {
 
 constexpr int warpLanes = 32;
 constexpr LaneMask allLanes = ~LaneMask{0};
-constexpr int maxOperands = 8;
 
 constexpr std::uint32_t bytesOf(Storage storage)
 {
@@ -27,7 +26,11 @@ class RegisterFile {
 public:
     std::byte* data() { return reinterpret_cast<std::byte*>(m_lines.data()); }
     const std::byte* data() const { return reinterpret_cast<const std::byte*>(m_lines.data()); }
-    void growTo(std::size_t bytes);
+    void growTo(std::size_t bytes)
+    {
+        if (bytes > m_lines.size() * sizeof(Line))
+            m_lines.resize((bytes + sizeof(Line) - 1) / sizeof(Line));
+    }
     /// Gives every lane of the register at `offset` that value.
     void fill(std::uint32_t offset, Storage storage, std::uint64_t value);
 
@@ -37,18 +40,6 @@ private:
     };
     std::vector<Line> m_lines;
 };
-
-/// Where an operand is kept.
-enum class Bank : std::uint8_t {
-    Frame,    ///< The registers of one call of a function by one warp.
-    Scratch,  ///< Registers that live within one Segment. All warps use the same, which stay in the cache.
-    Constant, ///< Literals.
-    Launch,   ///< Parameters and sizes.
-    Block,    ///< A BlockRegister.
-    Thread,   ///< A ThreadRegister.
-    Virtual,  ///< A register that has no place yet. Its offset is its number.
-};
-constexpr std::size_t bankKinds = 6;
 
 enum class BlockRegister : std::uint8_t { X, Y, Z, Sm, Count };
 enum class ThreadRegister : std::uint8_t {
@@ -63,12 +54,6 @@ enum class ThreadRegister : std::uint8_t {
     Greater,
     GreaterOrEqual,
     Count
-};
-
-struct Operand {
-    std::uint32_t offset = 0;
-    Bank bank = Bank::Constant;
-    Storage storage = Storage::Word;
 };
 
 /// A value of the Launch bank.
@@ -109,15 +94,15 @@ enum class Action : std::uint8_t {
     Fence,
 };
 
-/// The commonest Steps have code of their own, for speed. None of those has a guard.
+/// The commonest Steps have code of their own, for speed. None of those has a guard. The two kinds of Compute
+/// come first, so that one comparison finds those that can run in place.
 enum class Path : std::uint8_t {
-    General,
-    /// It has at most four operands.
+    /// Its results are all in Scratch, so that inactive lanes have nothing to keep.
+    ComputeScratch,
     Compute,
-    LoadSharedWord,
-    StoreSharedWord,
-    LoadGlobalWord,
-    StoreGlobalWord,
+    /// It loads or stores one 32-bit word a lane, in shared or global memory.
+    WordAccess,
+    General,
 };
 
 /// The operations from which nvcc makes a 64-bit address: add.s64, mul.wide.s32 and mul.wide.u32.

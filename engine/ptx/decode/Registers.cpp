@@ -19,20 +19,15 @@ Path pathOf(const Kernel& kernel, const Step& step)
     if (step.isGuarded)
         return Path::General;
     if (step.computes())
-        return step.count <= 4 ? Path::Compute : Path::General;
+        return step.writesOnlyScratch ? Path::ComputeScratch : Path::Compute;
     if (step.action != Action::Load && step.action != Action::Store)
         return Path::General;
     const Site& site = kernel.sites[step.site];
     const bool loads = step.action == Action::Load;
     const bool isWord =
         site.width == 4 && site.elementBytes == 4 && step.operands[loads ? 0 : 1].storage == Storage::Word;
-    if (!isWord || site.isOrdered)
-        return Path::General;
-    if (site.space == Space::Shared)
-        return loads ? Path::LoadSharedWord : Path::StoreSharedWord;
-    if (site.space == Space::Global)
-        return loads ? Path::LoadGlobalWord : Path::StoreGlobalWord;
-    return Path::General;
+    const bool hasSpace = site.space == Space::Shared || site.space == Space::Global;
+    return isWord && hasSpace && !site.isOrdered ? Path::WordAccess : Path::General;
 }
 
 class RegisterPlacer {
@@ -107,10 +102,10 @@ private:
         for (const Operand& operand : released)
             m_freeScratch[static_cast<std::size_t>(operand.storage)].push_back(operand);
 
-        step.path = pathOf(m_kernel, step);
         step.writesOnlyScratch =
             std::ranges::all_of(std::span(step.operands).first(step.results),
                                 [](const Operand& result) { return result.bank == Bank::Scratch; });
+        step.path = pathOf(m_kernel, step);
     }
 
     Kernel& m_kernel;

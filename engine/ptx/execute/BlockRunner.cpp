@@ -14,9 +14,12 @@ bool isReuseWatched(std::int64_t block)
     return (static_cast<std::uint64_t>(block) * scramble) >> 59 == 0;
 }
 
-std::unique_ptr<Warp> startWarp(Core& core, int index)
+/// Most warps end at their first run, so all start in the same object, which a warp takes only if it waits.
+Warp& startWarp(Core& core, int index)
 {
-    std::unique_ptr<Warp> warp = takeSpare(core.spareWarps);
+    if (!core.newWarp)
+        core.newWarp = takeSpare(core.spareWarps);
+    Warp* warp = core.newWarp.get();
     const std::int64_t threads = core.running->launch.block.count() - index * warpLanes;
     warp->index = index;
     warp->live = threads >= warpLanes ? allLanes : maskOf(static_cast<int>(threads)) - 1;
@@ -34,7 +37,7 @@ std::unique_ptr<Warp> startWarp(Core& core, int index)
     Group& all = warp->groups.emplace_back();
     all.activation = &call;
     all.lanes = warp->live;
-    return warp;
+    return *warp;
 }
 
 void releaseIfMet(Core& core, Block& block, Barrier& barrier)
@@ -90,13 +93,13 @@ void arrive(Core& core, Block& block, Warp& warp)
     releaseIfMet(core, block, *barrier);
 }
 
-void retire(Core& core, Block& block, int index)
+void retire(Core& core, Block& block, int index, const WarpClock& clock)
 {
-    const WarpClock& clock = block.warps[index]->clock;
     block.longestWarp = std::max(block.longestWarp, clock.instructions);
     block.waitedCycles = std::max(block.waitedCycles, clock.waitedCycles);
     block.liveWarps &= ~maskOf(index);
-    core.spareWarps.push_back(std::move(block.warps[index]));
+    if (block.warps[index])
+        core.spareWarps.push_back(std::move(block.warps[index]));
     if (block.waitingWarps == 0)
         return;
     // A barrier does not wait for threads that have ended.
@@ -133,8 +136,10 @@ std::unique_ptr<Block> startBlock(Core& core, std::int64_t index)
     // They are in the order of BlockRegister.
     const std::array<std::int64_t, 4> values{block->position.x, block->position.y, block->position.z,
                                              index % std::max(launch.sms, 1)};
-    for (std::uint32_t i = 0; i < values.size(); ++i)
-        block->specialRegisters.fill(i * bytesOf(Storage::Word), Storage::Word, values[i]);
+    block->specialRegisters.growTo(values.size() * bytesOf(Storage::Word));
+    auto* lanes = reinterpret_cast<std::uint32_t*>(block->specialRegisters.data());
+    for (const std::int64_t value : values)
+        lanes = std::fill_n(lanes, warpLanes, static_cast<std::uint32_t>(value));
     block->shared.assign(core.running->sharedBytes, {});
     block->liveWarps = allLanes >> (block->warps.size() - core.running->threadRegisters.size());
     if (std::exchange(block->hasUsedBarrier, false))
@@ -155,11 +160,14 @@ bool runBlock(Core& core, Block& block)
             stopAtUnmetBarrier(core, block);
         bool isSpinning = false;
         for (const int index : LanesOf{block.liveWarps & ~block.waitingWarps}) {
-            if (!block.warps[index])
-                block.warps[index] = startWarp(core, index);
-            switch (runWarp(core, *block.warps[index])) {
-            case WarpStatus::Ended: retire(core, block, index); break;
-            case WarpStatus::AtBarrier: arrive(core, block, *block.warps[index]); break;
+            const bool isNew = !block.warps[index];
+            Warp& warp = isNew ? startWarp(core, index) : *block.warps[index];
+            const WarpStatus status = runWarp(core, warp);
+            if (isNew && status != WarpStatus::Ended)
+                block.warps[index] = std::move(core.newWarp);
+            switch (status) {
+            case WarpStatus::Ended: retire(core, block, index, warp.clock); break;
+            case WarpStatus::AtBarrier: arrive(core, block, warp); break;
             case WarpStatus::Spinning: isSpinning = true; break;
             case WarpStatus::Paused: break;
             }

@@ -1,6 +1,7 @@
 #include "engine/ptx/execute/Core.h"
 
 #include "engine/ptx/execute/BlockRunner.h"
+#include "engine/ptx/execute/WarpRunner.h"
 
 #include <thread>
 
@@ -17,6 +18,12 @@ constexpr std::int64_t maxBatchBlocks = 1024;
 /// All blocks must have stood still for this long before that counts as a deadlock.
 constexpr Nanoseconds deadlockTime = 2 * second;
 constexpr int roundsBetweenChecks = 256;
+
+void countRepeats(Core& core)
+{
+    for (SiteState& site : core.sites)
+        site.repeats.moveInto(*site.counts);
+}
 
 /// Runs one block at a time. Only when the blocks of all cores wait for memory to change does it start more,
 /// as many as a GPU would hold at once.
@@ -52,6 +59,7 @@ private:
         if (m_batch.begin == m_batch.end)
             return false;
         if (m_batch.isSample && !m_core.tallyBeforeSample) {
+            countRepeats(m_core);
             m_core.tallyBeforeSample = m_core.tally;
             m_core.tally.reset(*m_core.kernel);
         }
@@ -170,6 +178,9 @@ void prepareCore(Core& core, RunningLaunch& running)
     core.tally.reset(kernel);
     core.tallyBeforeSample.reset();
     core.evidence = {};
+    // The last launch may have stopped in the middle of this warp.
+    if (core.newWarp && core.newWarp->live != 0)
+        core.newWarp.reset();
     core.scratch.growTo(kernel.scratchBytes);
     core.staging.growTo(maxOperands * bytesOf(Storage::Wide));
     core.setBank(Bank::Scratch, core.scratch);
@@ -182,6 +193,7 @@ void prepareCore(Core& core, RunningLaunch& running)
         state.shape = &core.shapes[site.shapeSite];
         state.counts = &core.tally.sites[index];
         state.ownsShape = site.shapeSite == index;
+        state.accessWords = wordAccessOf(site, state.ownsShape);
         state.offset = site.offset + (site.base ? core.valueOf(*site.base, 0) : 0);
     }
 }
@@ -197,6 +209,7 @@ void runUntilStopped(Core& core)
         if (stopped.fault)
             core.evidence.faultBlock = core.block->index;
     }
+    countRepeats(core);
     for (SiteState& site : core.sites)
         site.markTouches();
 }

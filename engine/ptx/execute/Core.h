@@ -2,9 +2,8 @@
 
 #include "engine/ptx/execute/Dispatcher.h"
 #include "engine/ptx/execute/GlobalMemory.h"
+#include "engine/ptx/execute/Repeats.h"
 #include "engine/ptx/execute/ReuseFilter.h"
-#include "engine/ptx/execute/Shape.h"
-#include "engine/ptx/execute/Tally.h"
 #include "engine/ptx/execute/Warp.h"
 
 namespace warpline::ptx {
@@ -34,13 +33,16 @@ struct RunningLaunch {
     std::atomic<Nanoseconds> lastSignOfLife = 0;
 };
 
+struct Core;
+struct SiteState;
+using WordAccess = void (*)(Core& core, const Step& step, LaneMask lanes, SiteState& state);
+
 /// What one core remembers of a Site during a launch.
 struct SiteState {
+    WordAccess accessWords = nullptr;
     /// Unless it owns this, an earlier Site has just brought it up to date.
     Shape* shape = nullptr;
     bool ownsShape = true;
-    /// The version of the shape when it last served all 32 lanes in one piece.
-    std::uint64_t servedVersion = 0;
     SiteCounts* counts = nullptr;
     /// The Site's offset and base together.
     std::uint64_t offset = 0;
@@ -50,15 +52,31 @@ struct SiteState {
     TouchMap* touches = nullptr;
     /// Bytes that it has touched and that are not yet marked. They grow while requests follow on one another.
     TouchMap::Extent unmarked;
+    /// Bytes that are known to be marked.
+    TouchMap::Extent marked;
+    unsigned notedRepeats = 0;
     /// The cost of its samples.
     std::int64_t mostSectors = 0;
     std::int64_t mostPasses = 0;
+    Repeats repeats;
 
     void markTouches()
     {
         if (touches != nullptr && unmarked.end > unmarked.begin)
             touches->mark(unmarked);
         unmarked = {};
+    }
+
+    /// Returns false where the request at `start` in the region must go to noteTouches().
+    bool coverTouches(const Shape& request, std::uint64_t start)
+    {
+        const std::uint64_t end = start + request.span();
+        if (start >= marked.begin && end <= marked.end)
+            return true;
+        if (!request.isOneRun() || start < unmarked.begin || start > unmarked.end)
+            return false;
+        unmarked.end = std::max(unmarked.end, end);
+        return true;
     }
 
     /// The runs begin at `start` in the region.
@@ -92,7 +110,7 @@ struct Core {
     Block* block = nullptr;
     Warp* warp = nullptr;
     Activation* activation = nullptr;
-    std::array<std::byte*, bankKinds> banks{};
+    std::array<void*, bankKinds> banks{};
     std::span<std::byte> shared;
 
     /// Both are by Site.
@@ -117,14 +135,14 @@ struct Core {
     RegisterFile scratch;
     /// Room for the operands of one Step, where they cannot be written in place.
     RegisterFile staging;
+    /// A warp is here during its first run.
+    std::unique_ptr<Warp> newWarp;
     std::vector<std::unique_ptr<Warp>> spareWarps;
     std::vector<std::unique_ptr<Block>> spareBlocks;
     std::vector<std::unique_ptr<Activation>> spareActivations;
 
-    void* at(const Operand& operand) const
-    {
-        return banks[static_cast<std::size_t>(operand.bank)] + operand.offset;
-    }
+    Operands operandsOf(const Step& step) const { return {banks.data(), step.operands.data()}; }
+    void* at(const Operand& operand) const { return Operands(banks.data(), &operand)[0]; }
     std::uint64_t valueOf(const Operand& operand, int lane) const
     {
         return valueIn(at(operand), operand.storage, lane);

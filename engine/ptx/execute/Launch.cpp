@@ -80,14 +80,11 @@ void fillLaunchBank(RegisterFile& bank, const Launch& launch, const Kernel& kern
     bank.growTo(kernel.uniformBytes);
     for (const auto& [uniform, offset] : kernel.uniforms)
         bank.fill(offset, uniform.storage, uniformValue(launch, kernel, uniform));
-    auto* constants = const_cast<std::byte*>(kernel.constants.data());
-    for (const Step& step : kernel.launchSteps) {
-        std::array<void*, maxOperands> operands{};
-        for (int i = 0; i < step.count; ++i)
-            operands[i] =
-                (step.operands[i].bank == Bank::Launch ? bank.data() : constants) + step.operands[i].offset;
-        step.function(operands.data(), allLanes, step.definition);
-    }
+    std::array<void*, bankKinds> banks{};
+    banks[static_cast<std::size_t>(Bank::Launch)] = bank.data();
+    banks[static_cast<std::size_t>(Bank::Constant)] = const_cast<std::byte*>(kernel.constants.data());
+    for (const Step& step : kernel.launchSteps)
+        step.function({banks.data(), step.operands.data()}, allLanes, step.definition);
 }
 
 RegisterFile threadRegistersOf(const Dim3& block, std::uint32_t warp)

@@ -67,6 +67,22 @@ void notePoll(Core& core, const Step& step, const Request& request)
     spin.signature = spin.signature * 31 + core.valueOf(step.operands[0], std::countr_zero(lanes));
 }
 
+/// The Site has just served all 32 lanes in one piece of memory.
+void expectRepeats(const Core& core, const Step& step, SiteState& state)
+{
+    const Shape& shape = *state.shape;
+    Repeats& repeats = state.repeats;
+    repeats.moveInto(*state.counts);
+    repeats.version = shape.version();
+    if (core.kernel->sites[step.site].space == Space::Shared) {
+        repeats.room = core.shared.size() - shape.span() + 1;
+        repeats.banks = shape.lastBankPasses();
+    } else {
+        repeats.room = state.region.bytes - shape.span() + 1;
+        repeats.idealSectors = shape.idealSectors();
+    }
+}
+
 } // namespace
 
 bool serveRequest(Core& core, const Step& step, Shape& shape, std::uint64_t lowest)
@@ -96,10 +112,17 @@ void serveShape(Core& core, const Step& step, LaneMask lanes)
 {
     SiteState& state = core.sites[step.site];
     Shape& shape = *state.shape;
+    state.repeats.version = 0;
     if (shape.lanes() == 0 || !serveRequest(core, step, shape, shape.lowest() + state.offset))
         accessInParts(core, step, lanes);
-    else if (lanes == allLanes)
-        state.servedVersion = shape.version();
+    else if (lanes == allLanes && step.path == Path::WordAccess)
+        expectRepeats(core, step, state);
+}
+
+void serveNewShape(Core& core, const Step& step, LaneMask lanes)
+{
+    followShape(core, step, core.sites[step.site], lanes);
+    serveShape(core, step, lanes);
 }
 
 bool switchRegion(Core& core, int site, std::uint64_t address)
@@ -114,6 +137,7 @@ bool switchRegion(Core& core, int site, std::uint64_t address)
         known->second = memory.touchMapOf(*region, action);
     SiteState& state = core.sites[site];
     state.markTouches();
+    state.marked = {};
     state.region = *region;
     state.touches = known->second;
     return true;
@@ -137,6 +161,26 @@ void keepSample(Core& core, int site, Space space, const Shape& shape, std::uint
         return;
     auto& samples = isShared ? core.evidence.sharedAccesses : core.evidence.globalAccesses;
     samples[site] = {cost, core.block->index, std::move(sample)};
+}
+
+void noteRepeat(Core& core, int site, SiteState& state, std::uint64_t offset)
+{
+    Shape& shape = *state.shape;
+    const std::uint64_t lowest = state.region.address + offset;
+    if (const int phase = Repeats::phaseOf(lowest); state.repeats.globalRequests[phase] == 1) {
+        const Shape::Footprint footprint = shape.footprintAt(lowest);
+        state.repeats.usedPhases |= maskOf(phase);
+        state.repeats.footprints[phase] = footprint;
+        if (footprint.sectors > state.mostSectors)
+            keepSample(core, site, Space::Global, shape, lowest, state.mostSectors = footprint.sectors);
+    }
+    if (core.block->reuseKey != 0)
+        watchReuse(core, site, shape, lowest);
+    state.noteTouches(shape.runs(), offset);
+    // A search can cost as much as several requests, and may find nothing.
+    constexpr unsigned repeatsBetweenSearches = 8;
+    if (state.touches != nullptr && ++state.notedRepeats % repeatsBetweenSearches == 0)
+        state.touches->findMarkedStretch(offset, state.marked);
 }
 
 void watchReuse(Core& core, int site, Shape& shape, std::uint64_t lowest)

@@ -34,6 +34,8 @@ struct Request {
 
 /// Then runs and counts it. What lies outside its memory is recorded, and left out.
 [[gnu::noinline]] void serveShape(Core& core, const Step& step, LaneMask lanes);
+/// Does both.
+[[gnu::noinline]] void serveNewShape(Core& core, const Step& step, LaneMask lanes);
 void loadPartially(Core& core, const Step& step, LaneMask lanes);
 /// What a lane can reach from a generic address up to the end of its piece of memory. It may be empty.
 std::span<std::byte> memoryFrom(const Core& core, int lane, std::uint64_t address);
@@ -50,9 +52,14 @@ bool serveRequest(Core& core, const Step& step, Shape& shape, std::uint64_t lowe
 /// These move the bytes of any request.
 [[gnu::noinline]] void transfer(Core& core, const Step& step, const Request& request);
 [[gnu::noinline]] void runAtomic(Core& core, const Step& step, const Request& request);
+/// Loads or stores one word for each of the 32 lanes.
+[[gnu::noinline]] void moveScatteredWords(Action action, std::uint32_t* values, std::byte* data,
+                                          const Shape& shape);
 
 [[gnu::noinline]] void keepSample(Core& core, int site, Space space, const Shape& shape, std::uint64_t lowest,
                                   std::int64_t cost);
+/// Notes the footprint, the reuse and the touches of one of a Site's Repeats, at `offset` in its region.
+void noteRepeat(Core& core, int site, SiteState& state, std::uint64_t offset);
 [[gnu::noinline]] void watchReuse(Core& core, int site, Shape& shape, std::uint64_t lowest);
 
 /// The request must lie within the Site's region.
@@ -62,8 +69,7 @@ inline void countGlobalRequest(Core& core, int site, SiteState& state, Shape& sh
     SiteCounts& counts = *state.counts;
     ++counts.global.requests;
     counts.global.sectors += footprint.sectors;
-    counts.global.idealSectors +=
-        static_cast<std::int64_t>((shape.distinctBytes() + bytesInSector - 1) / bytesInSector);
+    counts.global.idealSectors += shape.idealSectors();
     counts.lines += footprint.lines;
     state.noteTouches(shape.runs(), lowest - state.region.address);
     if (footprint.sectors > state.mostSectors)

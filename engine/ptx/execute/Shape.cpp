@@ -29,6 +29,7 @@ void Shape::assign(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t
     for (const int lane : LanesOf{lanes}) {
         const auto offset = static_cast<std::uint32_t>(addresses[lane] - lowest);
         m_offsets[lane] = offset;
+        m_wideOffsets[lane] = offset;
         bits |= offset;
         lowestLane = offset == 0 ? lane : lowestLane;
     }
@@ -68,6 +69,7 @@ void Shape::findPatterns()
         if (fromAdjacent == 0)
             m_patterns[group] = Pattern::Adjacent;
     }
+    m_isScattered = std::ranges::find(m_patterns, Pattern::Scattered) != m_patterns.end();
 }
 
 void Shape::findRuns()

@@ -32,23 +32,34 @@ public:
         int ideal = 0;
     };
 
-    /// Takes on the shape of these addresses. It has no lanes if they are 1 GiB or more apart.
-    void follow(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width)
+    /// Returns false, and must then be followed by assign(), where these addresses have another shape.
+    bool moveTo(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width)
     {
         m_lowest = addresses[m_lowestLane];
-        if (m_lanes != lanes || m_width != width || !matches(addresses, m_offsets))
-            assign(addresses, lanes, width);
+        return m_lanes == lanes && m_width == width && matches(addresses, lanes, m_wideOffsets);
     }
 
     /// The same, for addresses that are 32-bit indices times the site's scale.
-    void follow(const std::uint32_t* indices, LaneMask lanes, const Site& site)
+    bool moveTo(const std::uint32_t* indices, LaneMask lanes, const Site& site)
     {
         const std::uint32_t index = indices[m_lowestLane];
         m_lowest = scaled(index, site);
         // Indices that wrap round are not as far apart as their addresses.
         const std::uint32_t roomAbove = ~index ^ (site.isIndexSigned ? 1U << 31 : 0);
-        if (m_lanes != lanes || m_width != site.width || m_scale != site.scale || roomAbove < m_span ||
-            !matches(indices, m_indexOffsets))
+        return m_lanes == lanes && m_width == site.width && m_scale == site.scale && roomAbove >= m_span &&
+               matches(indices, lanes, m_indexOffsets);
+    }
+
+    /// Takes on the shape of these addresses. It has no lanes if they are 1 GiB or more apart.
+    void follow(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t width)
+    {
+        if (!moveTo(addresses, lanes, width))
+            assign(addresses, lanes, width);
+    }
+
+    void follow(const std::uint32_t* indices, LaneMask lanes, const Site& site)
+    {
+        if (!moveTo(indices, lanes, site))
             assign(indices, lanes, site);
     }
 
@@ -66,6 +77,7 @@ public:
     LaneMask lanes() const { return m_lanes; }
     const PerLane<std::uint32_t>& offsets() const { return m_offsets; }
     Pattern patternOf(int group) const { return m_patterns[group]; }
+    bool isScattered() const { return m_isScattered; }
     /// From the lowest address to the end of the highest lane's bytes.
     std::uint32_t span() const { return m_span; }
     bool isAlignedAt(std::uint64_t lowest) const { return ((lowest | m_offsetBits) & (m_width - 1)) == 0; }
@@ -77,8 +89,13 @@ public:
             findRuns();
         return {m_runs.data(), m_runCount};
     }
-    /// It is known once runs() has been called.
+    /// These three are known once runs() has been called.
+    bool isOneRun() const { return m_runCount == 1; }
     std::uint32_t distinctBytes() const { return m_distinctBytes; }
+    std::int64_t idealSectors() const
+    {
+        return static_cast<std::int64_t>((m_distinctBytes + bytesInSector - 1) / bytesInSector);
+    }
 
     /// It calls runs().
     Footprint footprintAt(std::uint64_t lowest)
@@ -105,15 +122,15 @@ private:
     static constexpr std::uint32_t unknownPhase = 4;
 
     template <class Value>
-    bool matches(const Value* values, const PerLane<std::uint32_t>& offsets) const
+    bool matches(const Value* values, LaneMask lanes, const PerLane<Value>& offsets) const
     {
         const Value lowest = values[m_lowestLane];
         Value difference = 0;
-        if (m_lanes == allLanes) {
+        if (lanes == allLanes) {
             for (int lane = 0; lane < warpLanes; ++lane)
                 difference |= (values[lane] - lowest) ^ offsets[lane];
         } else {
-            for (const int lane : LanesOf{m_lanes})
+            for (const int lane : LanesOf{lanes})
                 difference |= (values[lane] - lowest) ^ offsets[lane];
         }
         return difference == 0;
@@ -137,12 +154,14 @@ private:
     std::uint32_t m_span = 0;
     std::uint32_t m_offsetBits = 0;
     std::array<Pattern, warpLanes / groupLanes> m_patterns{};
+    bool m_isScattered = false;
     std::uint32_t m_runCount = 0;
     std::uint32_t m_distinctBytes = 0;
     std::uint32_t m_bankPhase = unknownPhase;
     BankPasses m_bankPasses;
     alignas(64) PerLane<std::uint32_t> m_offsets{};
     PerLane<std::uint32_t> m_indexOffsets{};
+    PerLane<std::uint64_t> m_wideOffsets{};
     PerLane<Run> m_runs{};
     /// By the place of the lowest address within its line.
     std::array<Footprint, bytesInLine> m_footprints{};

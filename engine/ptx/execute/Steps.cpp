@@ -52,7 +52,44 @@ void fenceMemory(Core& core)
     core.warp->spin.hasPolled = true;
 }
 
-[[gnu::noinline]] void runAnyStep(Core& core, const Step& step, LaneMask lanes)
+#ifdef __x86_64__
+template <WordAccess Function>
+[[gnu::target("avx2"), gnu::flatten]] void withAvx2(Core& core, const Step& step, LaneMask lanes,
+                                                    SiteState& state)
+{
+    Function(core, step, lanes, state);
+}
+#endif
+
+template <WordAccess Function>
+WordAccess fastest()
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return withAvx2<Function>;
+#endif
+    return Function;
+}
+
+template <Space In, Action Kind>
+WordAccess wordAccess(bool ownsShape)
+{
+    return ownsShape ? fastest<accessInOwnShape<In, Kind>>() : fastest<accessInKnownShape<In, Kind>>();
+}
+
+} // namespace
+
+WordAccess wordAccessOf(const Site& site, bool ownsShape)
+{
+    const bool loads = site.action == Action::Load;
+    if (site.space == Space::Shared)
+        return loads ? wordAccess<Space::Shared, Action::Load>(ownsShape)
+                     : wordAccess<Space::Shared, Action::Store>(ownsShape);
+    return loads ? wordAccess<Space::Global, Action::Load>(ownsShape)
+                 : wordAccess<Space::Global, Action::Store>(ownsShape);
+}
+
+void runAnyStep(Core& core, const Step& step, LaneMask lanes)
 {
     if (step.isGuarded) {
         const LaneMask guard = *static_cast<const LaneMask*>(core.at(step.guard));
@@ -65,9 +102,7 @@ void fenceMemory(Core& core)
     case Action::Copy: return computeLanes(core, step, lanes);
     case Action::Load:
     case Action::Store:
-    case Action::Atomic:
-        followShape(core, step, core.sites[step.site], lanes);
-        return serveShape(core, step, lanes);
+    case Action::Atomic: return serveNewShape(core, step, lanes);
     case Action::PartialLoad: return loadPartially(core, step, lanes);
     case Action::ReadCycles:
     case Action::ReadNanoseconds: return readTime(core, step, lanes);
@@ -76,66 +111,17 @@ void fenceMemory(Core& core)
     }
 }
 
-[[gnu::always_inline]] inline void runEachStep(Core& core, const Segment& segment, LaneMask lanes)
-{
-    // Where no lane of the call is elsewhere, the inactive lanes hold nothing worth keeping.
-    const bool isConverged = lanes == core.activation->lanes;
-    const Step* steps = core.kernel->steps.data();
-    for (const Step& step : std::span(steps + segment.firstStep, steps + segment.endStep)) {
-        if (step.path == Path::Compute && (isConverged || step.writesOnlyScratch)) {
-            const std::array operands{core.at(step.operands[0]), core.at(step.operands[1]),
-                                      core.at(step.operands[2]), core.at(step.operands[3])};
-            step.function(operands.data(), lanes, step.definition);
-        } else if (step.path == Path::LoadSharedWord) {
-            accessWords<Space::Shared, Action::Load>(core, step, lanes);
-        } else if (step.path == Path::LoadGlobalWord) {
-            accessWords<Space::Global, Action::Load>(core, step, lanes);
-        } else if (step.path == Path::StoreSharedWord) {
-            accessWords<Space::Shared, Action::Store>(core, step, lanes);
-        } else if (step.path == Path::StoreGlobalWord) {
-            accessWords<Space::Global, Action::Store>(core, step, lanes);
-        } else {
-            runAnyStep(core, step, lanes);
-        }
-    }
-}
-
-[[gnu::noinline]] void runStepsAnywhere(Core& core, const Segment& segment, LaneMask lanes)
-{
-    runEachStep(core, segment, lanes);
-}
-
-#ifdef __x86_64__
-[[gnu::target("avx2"), gnu::flatten]] void runStepsWithAvx2(Core& core, const Segment& segment,
-                                                            LaneMask lanes)
-{
-    runEachStep(core, segment, lanes);
-}
-#endif
-
-} // namespace
-
 void computeLanes(Core& core, const Step& step, LaneMask lanes)
 {
+    const Operands inPlace = core.operandsOf(step);
+    if (lanes == core.activation->lanes || (step.writesOnlyScratch && !step.isGuarded))
+        return step.function(inPlace, lanes, step.definition);
     std::array<void*, maxOperands> operands{};
     for (int i = 0; i < step.count; ++i)
-        operands[i] = core.at(step.operands[i]);
-    if (lanes == core.activation->lanes || (step.writesOnlyScratch && !step.isGuarded))
-        return step.function(operands.data(), lanes, step.definition);
+        operands[i] = i < step.results ? core.staged(i) : inPlace[i];
+    step.function(Operands(operands.data()), lanes, step.definition);
     for (int i = 0; i < step.results; ++i)
-        operands[i] = core.staged(i);
-    step.function(operands.data(), lanes, step.definition);
-    for (int i = 0; i < step.results; ++i)
-        copyLanes(core.at(step.operands[i]), operands[i], step.operands[i].storage, lanes);
-}
-
-void runSteps(Core& core, const Segment& segment, LaneMask lanes)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        return runStepsWithAvx2(core, segment, lanes);
-#endif
-    runStepsAnywhere(core, segment, lanes);
+        copyLanes(inPlace[i], operands[i], step.operands[i].storage, lanes);
 }
 
 } // namespace warpline::ptx

@@ -8,7 +8,7 @@ namespace {
 void addSegmentCounts(WarpCounts& counts, const SegmentCounts& segment, bool isBranch)
 {
     counts.warpInstructions += segment.runs;
-    counts.threadInstructions += segment.lanes;
+    counts.threadInstructions += segment.activeLanes();
     if (isBranch) {
         counts.branches += segment.runs;
         counts.divergentBranches += segment.divergences;

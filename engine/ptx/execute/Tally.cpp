@@ -33,7 +33,8 @@ void Tally::add(const Tally& other, double factor)
             sum += std::llround(static_cast<double>(count) * factor);
     };
     for (std::size_t i = 0; i < segments.size(); ++i) {
-        for (const auto field : {&SegmentCounts::runs, &SegmentCounts::lanes, &SegmentCounts::divergences})
+        for (const auto field :
+             {&SegmentCounts::runs, &SegmentCounts::idleLanes, &SegmentCounts::divergences})
             addTo(segments[i].*field, other.segments[i].*field);
     }
     for (std::size_t i = 0; i < sites.size(); ++i) {

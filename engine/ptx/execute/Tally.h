@@ -8,10 +8,12 @@
 namespace warpline::ptx {
 
 struct SegmentCounts {
-    /// How often a warp ran it, and the active lanes, summed.
+    /// How often a warp ran it, and the inactive lanes, summed.
     std::int64_t runs = 0;
-    std::int64_t lanes = 0;
+    std::int64_t idleLanes = 0;
     std::int64_t divergences = 0;
+
+    std::int64_t activeLanes() const { return runs * warpLanes - idleLanes; }
 };
 
 /// A Site with a generic address may have requests of every kind.

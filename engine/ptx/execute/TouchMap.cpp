@@ -1,5 +1,6 @@
 #include "engine/ptx/execute/TouchMap.h"
 
+#include <algorithm>
 #include <bit>
 #include <deque>
 
@@ -156,6 +157,25 @@ void TouchMap::markAnew(Extent extent)
         if (hasGrown && isFull(page))
             m_pages[index] = m_fullPage;
     }
+}
+
+void TouchMap::findMarkedStretch(std::uint64_t offset, Extent& stretch) const
+{
+    constexpr int maxSteps = 64;
+    Extent found{offset - offset % wordBits, offset - offset % wordBits};
+    for (int step = 0; step < maxSteps && found.end / pageBytes < m_pages.size(); ++step) {
+        const Page* page = m_pages[found.end / pageBytes].load(std::memory_order_acquire);
+        if (page == m_fullPage)
+            found.end += pageBytes - found.end % pageBytes;
+        else if (page != nullptr && (*page)[found.end % pageBytes / wordBits].load() == fullWord)
+            found.end += wordBits;
+        else
+            break;
+    }
+    if (found.begin <= stretch.end && found.end >= stretch.begin)
+        stretch = {std::min(stretch.begin, found.begin), std::max(stretch.end, found.end)};
+    else if (found.end > found.begin)
+        stretch = found;
 }
 
 std::uint64_t TouchMap::nextBit(std::uint64_t offset, bool isMarked) const

@@ -40,6 +40,10 @@ public:
         markAnew(extent);
     }
 
+    /// Looks a short way for marked bytes from `offset` on. They extend `stretch` where the two meet, and
+    /// otherwise replace it.
+    void findMarkedStretch(std::uint64_t offset, Extent& stretch) const;
+
     /// The first marked bytes at or after `offset`, as far as they go.
     std::optional<Extent> nextExtent(std::uint64_t offset) const;
 

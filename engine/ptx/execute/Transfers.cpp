@@ -98,6 +98,14 @@ void transferInOrder(const Core& core, const Step& step, const Site& site, const
 
 } // namespace
 
+void moveScatteredWords(Action action, std::uint32_t* values, std::byte* data, const Shape& shape)
+{
+    if (action == Action::Load)
+        loadAllLanes<std::uint32_t>(values, data, shape, true);
+    else
+        storeAllLanes<std::uint32_t>(values, data, shape, true);
+}
+
 void transfer(Core& core, const Step& step, const Request& request)
 {
     const Site& site = core.kernel->sites[step.site];

@@ -25,6 +25,47 @@ void stepPastExit(const Core& core, Group& group)
     group.state = Group::State::Ready;
 }
 
+LaneMask lanesWithGuard(const Core& core, const Step& step, LaneMask lanes)
+{
+    const LaneMask guard = *static_cast<const LaneMask*>(core.at(step.guard));
+    return lanes & (step.isGuardNegated ? ~guard : guard);
+}
+
+bool fallsThrough(const Core& core, const Segment& segment, LaneMask lanes)
+{
+    if (!segment.last.isGuarded)
+        return segment.exit == Exit::Next;
+    return !segment.waitsForClock && lanesWithGuard(core, segment.last, lanes) == 0;
+}
+
+/// Runs and counts Segments for as long as all the lanes go on to the next, or only one where `runsOne`.
+/// Returns the last, whose exit is still to be taken. It stands alone so that its loops keep to registers.
+[[gnu::noinline]] int runSegments(Core& core, int index, LaneMask lanes, bool runsOne)
+{
+    // Where no lane of the call is elsewhere, the inactive lanes hold nothing worth keeping.
+    const Path lastInPlace = lanes == core.activation->lanes ? Path::Compute : Path::ComputeScratch;
+    const Segment* segment = &core.kernel->segments[index];
+    for (SegmentCounts* counts = &core.tally.segments[index];; ++segment, ++counts) {
+        ++counts->runs;
+        if (lanes != allLanes)
+            counts->idleLanes += std::popcount(~lanes);
+        core.warp->clock.instructions += segment->weight;
+        const Step* steps = core.kernel->steps.data();
+        for (const Step& step : std::span(steps + segment->firstStep, steps + segment->endStep)) {
+            if (step.path <= lastInPlace) {
+                step.function(core.operandsOf(step), lanes, step.definition);
+            } else if (step.path == Path::WordAccess) {
+                SiteState& state = core.sites[step.site];
+                state.accessWords(core, step, lanes, state);
+            } else {
+                runAnyStep(core, step, lanes);
+            }
+        }
+        if (runsOne || !fallsThrough(core, *segment, lanes))
+            return static_cast<int>(counts - core.tally.segments.data());
+    }
+}
+
 /// Runs the lanes of one warp. Divergent lanes run one Group at a time, and the Group with the lowest rank in
 /// the deepest call goes first. The others thus wait where the paths join.
 class WarpRunner {
@@ -50,6 +91,8 @@ private:
     /// Makes the group that is to run the warp's last. Returns false where none is ready.
     bool chooseGroup()
     {
+        if (m_warp.groups.size() == 1)
+            return m_warp.groups.back().state == Group::State::Ready;
         const auto order = [](const Group& group) { return std::pair(-group.activation->depth, group.rank); };
         Group* next = nullptr;
         for (Group& group : m_warp.groups) {
@@ -91,15 +134,13 @@ private:
         Group& group = m_warp.groups.back();
         const bool isAlone = m_warp.groups.size() == 1;
         m_core.enter(*group.activation);
-        const int lanes = group.lanes == allLanes ? warpLanes : std::popcount(group.lanes);
-        SegmentCounts* counts = m_core.tally.segments.data();
         do {
+            if (const int last = runSegments(m_core, group.segment, group.lanes, !isAlone);
+                last != group.segment) {
+                group.rank = rankOnArrival(m_segments[last - 1], m_segments[last]);
+                group.segment = last;
+            }
             const Segment& segment = m_segments[group.segment];
-            ++counts[group.segment].runs;
-            counts[group.segment].lanes += lanes;
-            m_warp.clock.instructions += segment.weight;
-            if (segment.firstStep < segment.endStep)
-                runSteps(m_core, segment, group.lanes);
             const LaneMask taking = lanesTakingExit(segment, group.lanes);
             if (taking == 0) {
                 moveTo(group, group.segment + 1);
@@ -118,8 +159,7 @@ private:
     {
         if (!segment.last.isGuarded)
             return segment.exit == Exit::Next ? 0 : lanes;
-        const LaneMask guard = *static_cast<const LaneMask*>(m_core.at(segment.last.guard));
-        const LaneMask taking = lanes & (segment.last.isGuardNegated ? ~guard : guard);
+        const LaneMask taking = lanesWithGuard(m_core, segment.last, lanes);
         if (segment.waitsForClock)
             followClockWait(segment.leavesLoopIfTaken ? lanes & ~taking : taking);
         return taking;

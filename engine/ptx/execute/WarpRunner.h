@@ -19,7 +19,9 @@ WarpStatus runWarp(Core& core, Warp& warp);
 void passBarrier(Core& core, Warp& warp, const Barrier& barrier);
 
 /// The rest serves runWarp. Each works on the core's running warp.
-void runSteps(Core& core, const Segment& segment, LaneMask lanes);
+void runAnyStep(Core& core, const Step& step, LaneMask lanes);
+/// Chooses the code for the Site of a Step whose Path is WordAccess.
+WordAccess wordAccessOf(const Site& site, bool ownsShape);
 /// Runs a Compute, and leaves the other lanes of its results as they are.
 void computeLanes(Core& core, const Step& step, LaneMask lanes);
 

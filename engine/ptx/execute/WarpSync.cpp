@@ -66,7 +66,7 @@ void syncLanes(Core& core, const Step& step, LaneMask lanes)
                       group.lanes);
     }
     if (step.function != nullptr)
-        step.function(staged.data(), lanes, step.definition);
+        step.function(Operands(staged.data()), lanes, step.definition);
     for (const Group& group : meeting) {
         core.enter(*group.activation);
         for (int i = 0; i < step.results; ++i)

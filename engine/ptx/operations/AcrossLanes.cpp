@@ -36,9 +36,9 @@ int shuffleSource(int lane, std::uint32_t argument, std::uint32_t control)
 }
 
 template <ShuffleMode Mode>
-void shuffle(void* const* operands, LaneMask active, const Definition* definition)
+void shuffle(Operands operands, LaneMask active, const Definition* definition)
 {
-    void* const* sources = operands + definition->results.size();
+    const Operands sources = operands.after(definition->results.size());
     const std::uint32_t* arguments = wordsOf(sources[1]);
     const std::uint32_t* controls = wordsOf(sources[2]);
     // PTX does not say what a lane that takes no part gives. On a GPU it is 0.
@@ -76,9 +76,9 @@ using GroupRule = LaneValues (*)(const Opcode& opcode, const LaneGroup& group, s
 
 /// Unless `IsPerLane`, all lanes of a group get the same results, which are worked out once.
 template <GroupRule Apply, bool IsPerLane = false>
-void inGroups(void* const* operands, LaneMask active, const Definition* definition)
+void inGroups(Operands operands, LaneMask active, const Definition* definition)
 {
-    void* const* sources = operands + definition->results.size();
+    const Operands sources = operands.after(definition->results.size());
     LaneGroup group;
     for (unsigned lane = 0; lane < lanesOfOperand; ++lane)
         group.values[lane] = readLane(sources[0], definition->sources[0], lane);
@@ -136,7 +136,7 @@ LaneValues reduce(const Opcode& opcode, const LaneGroup& group, std::uint64_t)
     return {total};
 }
 
-void activeMask(void* const* operands, LaneMask active, const Definition*)
+void activeMask(Operands operands, LaneMask active, const Definition*)
 {
     std::fill_n(static_cast<std::uint32_t*>(operands[0]), lanesOfOperand, active);
 }

@@ -31,9 +31,9 @@ LaneValues applyToHalves(const Definition& definition, const LaneValues& sources
 
 } // namespace
 
-void applyRule(void* const* operands, LaneMask active, const Definition* definition)
+void applyRule(Operands operands, LaneMask active, const Definition* definition)
 {
-    void* const* sourceOperands = operands + definition->results.size();
+    const Operands sourceOperands = operands.after(definition->results.size());
     const auto apply = definition->opcode.type.isPair ? applyToHalves : applyOnce;
     for (unsigned lane = 0; lane < lanesOfOperand; ++lane) {
         if (!hasLane(active, lane))

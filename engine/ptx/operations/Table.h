@@ -82,6 +82,6 @@ struct Definition {
 std::span<const Definition> allDefinitions();
 
 /// Applies the definition's rule to each active lane.
-void applyRule(void* const* operands, LaneMask active, const Definition* definition);
+void applyRule(Operands operands, LaneMask active, const Definition* definition);
 
 } // namespace warpline::ptx

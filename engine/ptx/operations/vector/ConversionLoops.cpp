@@ -27,7 +27,7 @@ Whole pack(Piece low, Piece high)
 }
 
 template <typename Whole>
-WARPLINE_VECTOR_CODE void unpack(void* const* operands, LaneMask, const Definition*)
+WARPLINE_VECTOR_CODE void unpack(Operands operands, LaneMask, const Definition*)
 {
     uint32_t* low = elementsOf<uint32_t>(operands[0]);
     uint32_t* high = elementsOf<uint32_t>(operands[1]);

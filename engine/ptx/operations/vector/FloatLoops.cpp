@@ -48,7 +48,7 @@ float divideFlushing(float a, float b)
 
 /// expf and roundf round in other directions than to the nearest.
 template <auto Function, int Direction>
-void runRounding(void* const* operands, LaneMask active, const Definition* definition)
+void runRounding(Operands operands, LaneMask active, const Definition* definition)
 {
     // A call that the compiler cannot see into keeps the arithmetic between the two changes.
     const volatile LaneFunction loop = Loop<Function, Subnormals::Kept>::run;

@@ -23,14 +23,14 @@ T unary(T a)
 
 /// A predicate's lanes are the bits of one word.
 template <typename Operator>
-void combinePredicates(void* const* operands, LaneMask, const Definition*)
+void combinePredicates(Operands operands, LaneMask, const Definition*)
 {
     *static_cast<LaneMask*>(operands[0]) =
         Operator()(*static_cast<const LaneMask*>(operands[1]), *static_cast<const LaneMask*>(operands[2]));
 }
 
 template <LaneMask Inverted>
-void copyPredicate(void* const* operands, LaneMask, const Definition*)
+void copyPredicate(Operands operands, LaneMask, const Definition*)
 {
     *static_cast<LaneMask*>(operands[0]) = *static_cast<const LaneMask*>(operands[1]) ^ Inverted;
 }

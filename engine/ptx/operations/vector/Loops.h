@@ -112,14 +112,14 @@ template <auto Function, Subnormals Mode, typename Result, typename... Arguments
 struct Loop<Function, Mode, Result (*)(Arguments...)> {
     static constexpr int sourceCount = sizeof...(Arguments);
 
-    WARPLINE_VECTOR_CODE static void run(void* const* operands, LaneMask, const Definition*)
+    WARPLINE_VECTOR_CODE static void run(Operands operands, LaneMask, const Definition*)
     {
         withSources(operands, std::index_sequence_for<Arguments...>());
     }
 
 private:
     template <std::size_t... Index>
-    WARPLINE_VECTOR_CODE static void withSources(void* const* operands, std::index_sequence<Index...>)
+    WARPLINE_VECTOR_CODE static void withSources(Operands operands, std::index_sequence<Index...>)
     {
         overLanes(operands[0], Source<Arguments, Mode>(operands[Index + 1])...);
     }
