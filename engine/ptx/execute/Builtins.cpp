@@ -36,15 +36,19 @@ public:
         m_core.evidence.output[m_core.block->index] += text;
     }
 
-    [[noreturn]] void failAssertion()
+    void printAssertion()
     {
-        const std::string condition = stringAt(argument(0));
         const Dim3& block = m_core.block->position;
         const Dim3 thread = m_core.threadOf(m_lane);
         m_core.evidence.output[m_core.block->index] +=
             fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
                         stringAt(argument(1)), argument(2), stringAt(argument(3)), block.x, block.y, block.z,
-                        thread.x, thread.y, thread.z, condition);
+                        thread.x, thread.y, thread.z, stringAt(argument(0)));
+    }
+
+    [[noreturn]] void stopAtAssertion()
+    {
+        const std::string condition = stringAt(argument(0));
         stopLaunch(
             Fault::Kind::Assertion,
             fmt::format("The assertion \"{}\" failed in {}.", condition, m_core.describeThread(m_lane)),
@@ -162,15 +166,13 @@ private:
     int m_lane;
 };
 
-} // namespace
-
-void callBuiltin(Core& core, const Segment& segment, int lane)
+void callInLane(Core& core, const Segment& segment, int lane)
 {
     BuiltinCall call(core, segment, lane);
     ++core.changes;
     switch (segment.call.builtin) {
     case Builtin::Printf: return call.print();
-    case Builtin::Assert: call.failAssertion();
+    case Builtin::Assert: return call.printAssertion();
     case Builtin::Malloc: return call.allocate();
     case Builtin::Free: return call.release();
     case Builtin::PrepareChild: return call.prepareChild();
@@ -178,6 +180,16 @@ void callBuiltin(Core& core, const Segment& segment, int lane)
     case Builtin::Succeed: return call.succeed();
     case Builtin::None: break;
     }
+}
+
+} // namespace
+
+void callBuiltin(Core& core, const Segment& segment, LaneMask lanes)
+{
+    for (const int lane : LanesOf{lanes})
+        callInLane(core, segment, lane);
+    if (segment.call.builtin == Builtin::Assert)
+        BuiltinCall(core, segment, std::countr_zero(lanes)).stopAtAssertion();
 }
 
 } // namespace warpline::ptx

@@ -74,8 +74,7 @@ void callFunction(Core& core, const Group& group)
 {
     const Segment& segment = core.kernel->segments[group.segment];
     if (segment.call.builtin != Builtin::None) {
-        for (const int lane : LanesOf{group.lanes})
-            callBuiltin(core, segment, lane);
+        callBuiltin(core, segment, group.lanes);
         return core.warp->park(afterExit(core, group));
     }
     const auto* callees = static_cast<const std::uint64_t*>(core.at(segment.last.operands[0]));

@@ -32,7 +32,7 @@ Group afterExit(const Core& core, Group group);
 void callFunction(Core& core, const Group& group);
 void returnFromFunction(Core& core, const Group& group);
 void endThreads(Core& core, const Group& group);
-void callBuiltin(Core& core, const Segment& segment, int lane);
+void callBuiltin(Core& core, const Segment& segment, LaneMask lanes);
 /// Makes room in local memory for the call, or ends the launch.
 void growStack(Warp& warp, const Activation& call, SourceLocation location);
 

@@ -8,12 +8,15 @@
 namespace warpline::ptx {
 
 /// Compilers copy and fill arrays piecemeal, which stalls the vector loads that follow. This is moved whole.
-using EightWords = std::uint32_t __attribute__((vector_size(32), aligned(4), may_alias));
+using EightWords = std::uint32_t __attribute__((vector_size(32)));
 
 inline void copySixteenWords(void* to, const void* from)
 {
-    static_cast<EightWords*>(to)[0] = static_cast<const EightWords*>(from)[0];
-    static_cast<EightWords*>(to)[1] = static_cast<const EightWords*>(from)[1];
+    for (const std::size_t offset : {std::size_t{0}, sizeof(EightWords)}) {
+        EightWords words;
+        std::memcpy(&words, static_cast<const std::byte*>(from) + offset, sizeof(words));
+        std::memcpy(static_cast<std::byte*>(to) + offset, &words, sizeof(words));
+    }
 }
 
 /// Moves the words of one half of the warp, whose Pattern is not Scattered.
@@ -29,8 +32,8 @@ void moveGroup(std::uint32_t* values, std::byte* data, const Shape& shape, int g
             copySixteenWords(data, values);
     } else if constexpr (Kind == Action::Load) {
         const EightWords copies = EightWords{} + elementAt<std::uint32_t>(data);
-        reinterpret_cast<EightWords*>(values)[0] = copies;
-        reinterpret_cast<EightWords*>(values)[1] = copies;
+        std::memcpy(values, &copies, sizeof(copies));
+        std::memcpy(values + Shape::groupLanes / 2, &copies, sizeof(copies));
     } else {
         std::memcpy(data, values + Shape::groupLanes - 1, sizeof(std::uint32_t));
     }
