@@ -10,4 +10,5 @@
 #include "Streams.cpp"
 #include "System.cpp"
 #include "Threads.cpp"
+#include "TimedWaits.cpp"
 #include "Transfers.cpp"

@@ -81,6 +81,8 @@ protected:
         const Program polled = record("polling").program;
         EXPECT_EQ(countOf<program::QueryEvent>(polled), 8);
         EXPECT_EQ(countOf<program::SyncEvent>(polled), 1);
+        record("timedWaits");
+        record("reset");
         EXPECT_EQ(record("environment").program.options.connections, 2);
         EXPECT_GE(record("threads").program.threadCount(), 3);
     }
@@ -139,6 +141,8 @@ protected:
         EXPECT_THAT(lineAt(failed, failed.kernelFailure.value().location), HasSubstr("assert(limit > 0)"));
         const std::string& printed = failed.output;
         EXPECT_THAT(printed, testing::StartsWith("host\nkernel\nkernel\n"));
+        EXPECT_THAT(printed, HasSubstr("thread: [0,0,0] Assertion"));
+        EXPECT_THAT(printed, HasSubstr("thread: [1,0,0] Assertion"));
         EXPECT_THAT(printed, testing::EndsWith("cudaErrorAssert\n"));
     }
 

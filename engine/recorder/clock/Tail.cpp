@@ -1,5 +1,6 @@
 #include "engine/recorder/clock/Tail.h"
 
+#include "engine/recorder/BufferUses.h"
 #include "engine/simulator/Simulation.h"
 
 #include <algorithm>
@@ -56,52 +57,25 @@ private:
     void renumber(StreamId& id) { renumber(id, m_streams, m_whole.streams, m_tail.streams); }
     void renumber(EventId& id) { renumber(id, m_events, m_whole.events, m_tail.events); }
 
-    void renumber(std::vector<program::Touch>& touches)
-    {
-        for (program::Touch& touch : touches)
-            renumber(touch.range.buffer);
-    }
-
-    void renumber(program::Launch& launch)
-    {
-        renumber(launch.kernel, m_kernels, m_whole.kernels, m_tail.kernels);
-        renumber(launch.touches);
-        for (program::Argument& argument : launch.arguments) {
-            if (auto* range = std::get_if<program::Range>(&argument))
-                renumber(range->buffer);
-        }
-    }
-
     Call renumbered(const Call& original)
     {
         using namespace program;
         const auto thread = m_threads.try_emplace(original.thread, static_cast<HostThread>(m_threads.size()));
         Call call{.action = original.action, .stream = original.stream, .thread = thread.first->second};
         renumber(call.stream);
+        forEachBufferUse(call, [this](BufferId& id, Bytes&) { renumber(id); });
         std::visit(
             Overloaded{
-                [&](OneOf<Copy, PeerCopy> auto& copy) {
-                    renumber(copy.source.buffer);
-                    renumber(copy.target.buffer);
-                    renumber(copy.rows);
-                },
-                [&](Memset& memset) {
-                    renumber(memset.target.buffer);
-                    renumber(memset.rows);
-                },
-                [&](Launch& launch) { renumber(launch); },
-                [&](OneOf<Prefetch, HostRead> auto& action) { renumber(action.range.buffer); },
+                [&](Launch& launch) { renumber(launch.kernel, m_kernels, m_whole.kernels, m_tail.kernels); },
                 [&](OneOf<Record, Wait, SyncEvent, QueryEvent> auto& action) { renumber(action.event); },
-                [&](OneOf<Allocate, Free, PoolAllocate, PoolFree, Register, Unregister> auto& action) {
-                    renumber(action.buffer);
-                },
-                [&](OneOf<HostWork, HostFunction> auto& work) { renumber(work.touches); },
                 [&](Elapsed& pair) {
                     renumber(pair.from);
                     renumber(pair.to);
                 },
                 [&](GraphLaunch& launch) { renumber(launch.start); },
-                [](OneOf<Query, SyncStream, SyncDevice, Timer, Annotate> auto&) {},
+                [](OneOf<Copy, PeerCopy, Memset, Prefetch, HostRead, Allocate, Free, PoolAllocate, PoolFree,
+                         Register, Unregister, HostWork, HostFunction, Query, SyncStream, SyncDevice, Timer,
+                         Annotate> auto&) {},
             },
             call.action);
         return call;

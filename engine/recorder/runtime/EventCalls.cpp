@@ -17,6 +17,14 @@ void EventCalls::destroy(Handle event)
     m_events.erase(event);
 }
 
+void EventCalls::destroyAll(GpuOrdinal gpu)
+{
+    for (const auto& [handle, event] : std::map(m_events)) {
+        if (m_journal.program.events[event.id] == gpu)
+            destroy(handle);
+    }
+}
+
 EventCalls::Event& EventCalls::find(Handle event)
 {
     const auto found = m_events.find(event);

@@ -23,6 +23,8 @@ public:
     void query(Handle event) override;
     std::int64_t nanosecondsBetween(Handle start, Handle end) override;
 
+    void destroyAll(GpuOrdinal gpu);
+
 private:
     struct Event {
         EventId id{};

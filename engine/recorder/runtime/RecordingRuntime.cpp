@@ -124,6 +124,8 @@ void RecordingRuntime::refuse(const char* what)
 void RecordingRuntime::resetDevice()
 {
     m_memory.releaseAll();
+    m_events.destroyAll(thisThread().gpu);
+    m_streams.destroyAll(thisThread().gpu);
     m_modules.unload(thisThread().gpu);
     m_devices.dropPeers(thisThread().gpu);
 }

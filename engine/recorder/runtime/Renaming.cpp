@@ -2,6 +2,7 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Text.h"
+#include "engine/recorder/BufferUses.h"
 #include "engine/recorder/runtime/Names.h"
 
 #include <algorithm>
@@ -21,37 +22,6 @@ void numberNamesakes(Rows& rows)
         if (counts[row.name] > 1)
             row.name += fmt::format(" {}", numbers[row.name]++);
     }
-}
-
-/// Calls `visit` with each buffer that the call names, and with the offset into it.
-void forEachBufferUse(Call& call, const std::function<void(BufferId&, Bytes&)>& visit)
-{
-    using namespace program;
-    const auto range = [&](Range& used) { visit(used.buffer, used.offset); };
-    const auto touches = [&](std::vector<Touch>& all) {
-        for (Touch& touch : all)
-            range(touch.range);
-    };
-    std::visit(Overloaded{
-                   [&](OneOf<Copy, PeerCopy> auto& copy) {
-                       range(copy.target);
-                       range(copy.source);
-                       touches(copy.rows);
-                   },
-                   [&](Memset& memset) {
-                       range(memset.target);
-                       touches(memset.rows);
-                   },
-                   [&](OneOf<Launch, HostWork, HostFunction> auto& work) { touches(work.touches); },
-                   [&](OneOf<Prefetch, HostRead> auto& pages) { range(pages.range); },
-                   [&](OneOf<Allocate, Free, PoolAllocate, PoolFree, Register, Unregister> auto& whole) {
-                       Bytes offset = 0;
-                       visit(whole.buffer, offset);
-                   },
-                   [](OneOf<Record, program::Wait, Query, SyncStream, SyncEvent, SyncDevice, Timer, Elapsed,
-                            QueryEvent, Annotate, GraphLaunch> auto&) {},
-               },
-               call.action);
 }
 
 /// Where an old row's bytes now lie.

@@ -24,6 +24,14 @@ void StreamCalls::destroy(Handle stream)
     m_journal.retire(m_streams.extract(stream).mapped());
 }
 
+void StreamCalls::destroyAll(GpuOrdinal gpu)
+{
+    for (const auto& [handle, stream] : std::map(m_streams)) {
+        if (m_journal.program.streams[stream].gpu == gpu)
+            destroy(handle);
+    }
+}
+
 StreamId StreamCalls::find(Handle stream)
 {
     const GpuOrdinal gpu = thisThread().gpu;

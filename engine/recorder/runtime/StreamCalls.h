@@ -27,6 +27,7 @@ public:
     void usePerThreadDefault() { m_isDefaultPerThread = true; }
 
     void retirePerThreadStreams();
+    void destroyAll(GpuOrdinal gpu);
 
 private:
     StreamId guestStream(GpuOrdinal gpu);

@@ -8,7 +8,9 @@
 
 #include <cassert>
 #include <chrono>
+#include <condition_variable>
 #include <cstring>
+#include <future>
 #include <thread>
 
 #define EXPECT(condition)                                                                                    \
@@ -308,7 +310,7 @@ void printing()
     greet<<<1, 1>>>(1);
     std::printf("host\n");
     CHECK(cudaDeviceSynchronize());
-    greet<<<1, 1>>>(0);
+    greet<<<1, 2>>>(0);
     CHECK(cudaGetLastError());
     std::printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
@@ -384,6 +386,34 @@ void managed()
     EXPECT(shared[0] == 5 && counters[0] == 6);
 }
 
+void timedWaits()
+{
+    using std::chrono::milliseconds;
+    using std::chrono::steady_clock;
+    // The simulator's clock gets far ahead of the real one.
+    sleep(1000);
+    const auto start = steady_clock::now();
+    std::promise<void> unkept;
+    EXPECT(unkept.get_future().wait_for(milliseconds(20)) == std::future_status::timeout);
+    std::mutex mutex;
+    std::unique_lock<std::mutex> lock(mutex);
+    EXPECT(!std::condition_variable().wait_for(lock, milliseconds(30), [] { return false; }));
+    EXPECT(std::chrono::duration_cast<milliseconds>(steady_clock::now() - start).count() == 50);
+}
+
+void reset()
+{
+    cudaStream_t stream;
+    cudaEvent_t event;
+    CHECK(cudaStreamCreate(&stream));
+    CHECK(cudaEventCreate(&event));
+    CHECK(cudaDeviceReset());
+    EXPECT(cudaStreamSynchronize(stream) != cudaSuccess);
+    EXPECT(cudaEventRecord(event) != cudaSuccess);
+    CHECK(cudaStreamCreate(&stream));
+    CHECK(cudaStreamSynchronize(stream));
+}
+
 #define SCENARIO(name)                                                                                       \
     if (std::strcmp(argv[1], #name) == 0)                                                                    \
     name()
@@ -399,6 +429,8 @@ int main(int, char** argv)
     SCENARIO(peers);
     SCENARIO(polling);
     SCENARIO(clocks);
+    SCENARIO(timedWaits);
+    SCENARIO(reset);
     SCENARIO(threads);
     SCENARIO(environment);
     SCENARIO(capture);
