@@ -1,5 +1,6 @@
 #include "engine/analysis/RaceFindings.h"
 
+#include "engine/analysis/RaceRemedies.h"
 #include "engine/analysis/SourceLines.h"
 #include "engine/base/Text.h"
 #include "engine/program/script/Script.h"
@@ -100,23 +101,53 @@ std::string_view verbOf(const Call& call, bool writes)
     return writes ? "writes" : "reads";
 }
 
+std::string describeEdge(const program::Range& edge)
+{
+    return fmt::format("They share only {}, at offset {}.", counted(edge.bytes, "byte"),
+                       withCommas(edge.offset));
+}
+
+/// The pipeline around a person's kernel is Warpline's, so they cannot add a call to it.
+std::string remedyInPipeline(const Run& run, const Race& race)
+{
+    const KnobTexts& knobs = run.sourceProgram()->pipeline;
+    if (const auto hazard = std::ranges::find(knobs, "hazard", &KnobTexts::value_type::first);
+        hazard != knobs.end() && hazard->second != "none")
+        return "The chosen hazard leaves out a wait on purpose. Set the hazard to none.";
+    const std::optional<program::Range> edge = sharedEdgeOf(run.program, race);
+    const std::string where = edge ? describeEdge(*edge) + " " : "";
+    return where +
+           "The pipeline runs its chunks side by side, so the kernel must keep to the n elements that "
+           "it is given, and write only to its third array.";
+}
+
 /// Names the lines of a person's own program between which a call is missing, and the call.
-std::string missingCall(const Run& run, CallId first, CallId later)
+std::string missingCall(const Run& run, const Race& race)
 {
     const Program& program = run.program;
+    const CallId first = issuingCall(program, race.first);
+    const CallId later = issuingCall(program, race.second);
     const auto lineOr = [&](CallId id, const char* otherwise) {
         const std::string line = describeLocation(run, locationOf(run, id));
         return line.empty() ? otherwise : line;
     };
-    if (!isQueued(roleOf(program.calls[later])))
-        return fmt::format("To mend it, call cudaStreamSynchronize on {} before {}. If the host needs the "
-                           "work of several streams there, call cudaDeviceSynchronize.",
+    if (!isQueued(roleOf(program.calls[later]))) {
+        if (const int streams = streamsStillUsing(program, race); streams > 1)
+            return fmt::format(
+                "{} streams may still be using it. To mend it, call cudaDeviceSynchronize before "
+                "{}, or cudaStreamSynchronize on each stream before the host uses its part.",
+                streams, lineOr(later, "the second"));
+        return fmt::format("To mend it, call cudaStreamSynchronize on {} before {}.",
                            streamOf(program, first), lineOr(later, "the second"));
-    std::string text =
-        fmt::format("To mend it, call cudaEventRecord in {} after {}, and cudaStreamWaitEvent for that "
-                    "event in {} before {}.",
-                    streamOf(program, first), lineOr(first, "the first"), streamOf(program, later),
-                    lineOr(later, "the second"));
+    }
+    std::string text = "To mend it,";
+    if (const std::optional<program::Range> edge = sharedEdgeOf(program, race))
+        text = describeEdge(*edge) + " If each should keep to its own chunk, check its bounds. If one needs "
+                                     "the other's edge,";
+    text += fmt::format(" call cudaEventRecord in {} after {}, and cudaStreamWaitEvent for that "
+                        "event in {} before {}.",
+                        streamOf(program, first), lineOr(first, "the first"), streamOf(program, later),
+                        lineOr(later, "the second"));
     const std::set kinds{program.streams[program.calls[first].stream].kind,
                          program.streams[program.calls[later].stream].kind};
     if (program.gpuOf(program.calls[first]) != program.gpuOf(program.calls[later]))
@@ -132,6 +163,8 @@ std::string missingWait(const Run& run, const Race& race)
     const Program& program = run.program;
     const CallId first = issuingCall(program, race.first);
     const CallId later = issuingCall(program, race.second);
+    if (run.sourceProgram() != nullptr && run.sourceProgram()->isKernelInPipeline())
+        return remedyInPipeline(run, race);
     if (first == later && program.options.isRecorded)
         return fmt::format(
             "The graph lacks an edge. To mend it, in its capture, call cudaEventRecord after the first{}, "
@@ -141,7 +174,7 @@ std::string missingWait(const Run& run, const Race& race)
         return "The graph lacks an edge: in its capture, record an event after the first, and make the "
                "second's stream wait for it.";
     if (program.options.isRecorded)
-        return missingCall(run, first, later);
+        return missingCall(run, race);
     if (program.calls[first].thread != program.calls[later].thread)
         return "Two host threads issue them, in no fixed order.";
     if (!isQueued(roleOf(program.calls[later])))

@@ -56,7 +56,7 @@ TEST(SeededFaults, AreFoundAtTheirLinesAndTheirMendedTwinsAreClean)
         GTEST_SKIP() << "There is no nvcc.";
     const std::string path = WARPLINE_TEST_DATA "/faults/streams.cu";
     const std::vector<SeededFault> faults = seededFaultsIn(readFile(path, mib));
-    ASSERT_EQ(faults.size(), 19);
+    ASSERT_EQ(faults.size(), 20);
     for (const SeededFault& fault : faults) {
         SCOPED_TRACE(fault.name);
         EXPECT_THAT(resultOfSource(path, {fault.name, "mended"})->races, testing::SizeIs(0));
@@ -73,6 +73,10 @@ TEST(SeededFaults, AreFoundAtTheirLinesAndTheirMendedTwinsAreClean)
         EXPECT_EQ(locationOf(*result->run, result->races.front().second).line, fault.secondLine);
         for (const int line : {fault.firstLine, fault.secondLine})
             EXPECT_THAT(race->text, testing::HasSubstr(fmt::format("(line {})", line)));
+        EXPECT_EQ(contains(race->text, "They share only 4 bytes"),
+                  fault.name == "chunksOverlapByOne" || fault.name == "haloNotAwaited");
+        EXPECT_EQ(contains(race->text, "2 streams may still be using it"),
+                  fault.name == "hostWaitsForNoChunk");
     }
 }
 

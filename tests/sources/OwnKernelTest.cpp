@@ -25,6 +25,9 @@ __global__ void run(const float* __restrict__ a, const float* b, float* c, COUNT
 #ifdef OVERRUNS
     c[1LL << 40] += 1;
 #endif
+#ifdef WRITES_NEXT_CHUNK
+    c[n] = 0;
+#endif
     if (i < n)
         c[i] = a[i] * addScale + b[i] + work;
 }
@@ -81,6 +84,15 @@ TEST_F(OwnKernel, ALoadAndAStoreOutOfBoundsOnOneLineAreBothNamed)
     EXPECT_THAT(
         runWith({"OVERRUNS"})->execution->outOfBounds,
         ElementsAre(testing::Field(&OutOfBounds::writes, false), testing::Field(&OutOfBounds::writes, true)));
+}
+
+TEST_F(OwnKernel, ARaceWithTheNextChunkIsLaidToTheKernelsBounds)
+{
+    const std::vector<Finding> findings = analyzeRun(runWith({"WRITES_NEXT_CHUNK"}))->analysis.findings;
+    const auto race = std::ranges::find(findings, raceFindingId, &Finding::id);
+    ASSERT_NE(race, findings.end());
+    EXPECT_THAT(race->text, HasSubstr("They share only 4 bytes, at offset 16,384"));
+    EXPECT_THAT(race->text, HasSubstr("must keep to the n elements"));
 }
 
 TEST_F(OwnKernel, OtherParametersGetTheSignatureThatIsNeeded)

@@ -121,6 +121,15 @@ void hostWaitsForWrongChunk()
         seen = host[i] + local[i % 100]; // second
 }
 
+void hostWaitsForNoChunk()
+{
+    cudaMemcpyAsync(host, a, bytes / 2, cudaMemcpyDeviceToHost, one); // first
+    cudaMemcpyAsync(host + n / 2, a + n / 2, bytes / 2, cudaMemcpyDeviceToHost, two);
+    if (isMended)
+        cudaDeviceSynchronize();
+    seen = host[0]; // second
+}
+
 void stagingBufferReused()
 {
     cudaMemcpyAsync(a, host, bytes, cudaMemcpyHostToDevice, one); // first
@@ -253,6 +262,7 @@ int main(int argc, char** argv)
                                                    FAULT(haloNotAwaited),
                                                    FAULT(hostReadsTooEarly),
                                                    FAULT(hostWaitsForWrongChunk),
+                                                   FAULT(hostWaitsForNoChunk),
                                                    FAULT(stagingBufferReused),
                                                    FAULT(resultSavedTooEarly),
                                                    FAULT(managedReadTooEarly),
