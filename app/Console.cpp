@@ -38,6 +38,9 @@ ProgressCallback consoleProgress()
 {
     using Clock = std::chrono::steady_clock;
     const auto textOf = [](const Progress& progress) {
+        // Work of unknown length stays at 0.
+        if (progress.fraction == 0)
+            return progress.stage;
         return fmt::format("{:3.0f}% {}", progress.fraction * 100, progress.stage);
     };
     if (standardErrorIsTerminal()) {
