@@ -1,4 +1,5 @@
 #include "engine/workloads/add/OwnKernel.h"
+#include "engine/base/Resources.h"
 #include "engine/process/LocalBackend.h"
 #include "engine/reports/TextReport.h"
 #include "engine/simulator/Simulator.h"
