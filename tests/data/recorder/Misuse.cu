@@ -11,9 +11,15 @@
 
 namespace misuse {
 
+/// CUDA 12 has an error of its own for a grid or a block of the wrong size.
+cudaError_t asInCuda13(cudaError_t status)
+{
+    return CUDART_VERSION < 13000 && status == cudaErrorInvalidConfiguration ? cudaErrorInvalidValue : status;
+}
+
 void show(const char* call, cudaError_t status)
 {
-    std::printf("%s: %d, then %d\n", call, status, cudaGetLastError());
+    std::printf("%s: %d, then %d\n", call, asInCuda13(status), asInCuda13(cudaGetLastError()));
 }
 
 __device__ int table[4];
@@ -130,7 +136,7 @@ void launches()
     SHOW(cudaFuncSetAttribute(idle, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536));
     SHOW_LAUNCH(idle<<<1, 1, 49153>>>());
     SHOW(cudaLaunchKernel(static_cast<const void*>(pageable), 1, 1, nullptr, 0, nullptr));
-    SHOW(cudaLaunchCooperativeKernel(idle, 1 << 20, 1024, nullptr));
+    SHOW(cudaLaunchCooperativeKernel((void*)idle, 1 << 20, 1024, nullptr));
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, idle, 0, 0));
     SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, idle, 2048, 0));
     SHOW_VALUE(blocks);
