@@ -27,3 +27,8 @@ set_target_properties(warpline_ui PROPERTIES AUTOMOC ON)
 warpline_unite_folders(warpline_ui)
 target_link_libraries(warpline_ui PUBLIC warpline_io Qt6::Widgets PRIVATE warpline_qcustomplot Qt6::Svg)
 target_precompile_headers(warpline_ui PRIVATE <qcustomplot.h> <fmt/format.h>)
+
+# Help shows the manual's own pages.
+file(GLOB windowFiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/resources/icons/*.png
+    ${PROJECT_SOURCE_DIR}/resources/window.qss)
+qt_add_resources(warpline_ui window_files BASE ${PROJECT_SOURCE_DIR} FILES ${windowFiles})

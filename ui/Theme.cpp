@@ -1,5 +1,6 @@
 #include "ui/Theme.h"
 
+#include "ui/Resources.h"
 #include "ui/Widgets.h"
 
 #include <QApplication>
@@ -16,51 +17,30 @@ namespace {
 const Theme* currentTheme = nullptr;
 double magnification = 1;
 
-constexpr const char* styleSheet = R"(
-QToolBar { background: @card; border: none; border-bottom: 1px solid @border; padding: 4px 8px; spacing: 6px; }
-QToolButton { border: 1px solid transparent; border-radius: 5px; padding: 4px 8px; color: @text; }
-QToolButton:hover, QPushButton:hover { background: @hover; }
-QToolButton:checked { background: @tint; }
-QToolButton:disabled, QPushButton:disabled { color: @disabled; }
-QToolButton::menu-indicator { image: none; }
-QPushButton { background: @card; border: 1px solid @border; border-radius: 5px; padding: 4px 10px; color: @text; }
-QPushButton:checked, QToolButton#run { background: @accent; color: @onAccent; border-color: @accent; }
-QToolButton#run { font-weight: bold; padding: 5px 14px; }
-QToolButton:focus, QPushButton:focus, QToolButton#run:focus { border-color: @text; }
-QFrame[card="true"] { background: @card; border: 1px solid @border; border-radius: 6px; }
-QFrame#banner { background: @alarm; border: 1px solid @bad; border-radius: 6px; }
-QLabel[muted="true"] { color: @muted; }
-QLabel[bad="true"] { color: @bad; }
-QLineEdit[boxed="true"] { background: @card; border: 1px solid @border; border-radius: 4px; padding: 2px; }
-QLineEdit[value="true"] { background: transparent; border: 1px solid transparent; border-radius: 4px; font-weight: bold; }
-QLineEdit[value="true"]:hover { border-color: @border; }
-QLineEdit[boxed="true"]:focus, QLineEdit[value="true"]:focus { border-color: @accent; }
-QCheckBox::indicator:unchecked { background: @card; border: 1px solid @muted; border-radius: 2px; }
-QSlider { min-height: 18px; }
-QSlider::groove:horizontal { height: 4px; background: @border; border-radius: 2px; }
-QSlider::sub-page:horizontal { background: @accent; border-radius: 2px; }
-QSlider::handle:horizontal { width: 12px; margin: -6px 0; border-radius: 8px; background: @card; border: 2px solid @accent; }
-QSlider::handle:horizontal:focus { background: @accent; }
-QSlider::sub-page:horizontal:disabled { background: @border; }
-QSlider::handle:horizontal:disabled { border-color: @border; }
-QTabWidget::pane { border: none; border-top: 1px solid @border; }
-QTabBar::tab { background: transparent; color: @muted; padding: 5px 10px; border-bottom: 2px solid transparent; }
-QTabBar::tab:selected { color: @accent; border-bottom-color: @accent; }
-QTabBar::tab:disabled { color: @disabled; }
-QTabBar::tab:focus { background: @hover; }
-QHeaderView::section { background: @card; color: @muted; border: none; border-bottom: 1px solid @border; padding: 2px 4px; }
-QProgressBar { background: @border; border: none; border-radius: 3px; max-height: 6px; }
-QProgressBar::chunk { background: @accent; border-radius: 3px; }
-QScrollBar { background: transparent; }
-QScrollBar:vertical { width: 11px; }
-QScrollBar:horizontal { height: 11px; }
-QScrollBar::handle { background: @disabled; border-radius: 3px; margin: 2px; min-width: 7px; min-height: 7px; }
-QScrollBar::handle:vertical { min-height: 24px; }
-QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
-QScrollBar::add-page, QScrollBar::sub-page { background: none; }
-QSplitter::handle { background: transparent; }
-QStatusBar::item { border: none; }
-)";
+QString styleSheetOf(const Theme& colors, const QColor& disabled)
+{
+    const auto onCard = [&](const QColor& color, double share) { return blended(color, colors.card, share); };
+    const std::map<QString, QColor> names{{"@card", colors.card},
+                                          {"@border", colors.border},
+                                          {"@text", colors.text},
+                                          {"@muted", colors.muted},
+                                          {"@accent", colors.accent},
+                                          {"@onAccent", colors.onAccent},
+                                          {"@bad", colors.bad},
+                                          {"@disabled", disabled},
+                                          {"@edge", onCard(colors.muted, 0.42)},
+                                          {"@button", onCard(colors.muted, colors.isDark ? 0.13 : 0.07)},
+                                          {"@field", colors.isDark ? colors.window : colors.card},
+                                          {"@hover", onCard(colors.muted, 0.2)},
+                                          {"@strong", blended(colors.accent, colors.text, 0.8)},
+                                          {"@tint", onCard(colors.accent, 0.2)},
+                                          {"@wash", onCard(colors.accent, 0.07)},
+                                          {"@alarm", onCard(colors.bad, 0.1)}};
+    QString sheet = resourceText(":/resources/window.qss");
+    for (const auto& [name, color] : names)
+        sheet.replace(name, color.name());
+    return sheet.replace("@tick", colors.isDark ? "tick-dark" : "tick-light");
+}
 
 QPalette paletteOf(const Theme& colors, const QColor& disabled)
 {
@@ -84,7 +64,7 @@ QPalette paletteOf(const Theme& colors, const QColor& disabled)
 
 const Theme& Theme::light()
 {
-    static const Theme colors{false,    0xf4f5f7, 0xffffff, 0xdadee4, 0xebedf0, 0x1b2330, 0x5a6675,
+    static const Theme colors{false,    0xf1f3f6, 0xffffff, 0xdce0e6, 0xebedf0, 0x1b2330, 0x5a6675,
                               0x0b62d0, 0xffffff, 0x17693a, 0x8f5600, 0xb3261e, 0x8793a2};
     return colors;
 }
@@ -134,25 +114,11 @@ void applyTheme(const Theme& theme)
         QApplication::setStyle("Fusion");
     currentTheme = &theme;
     const QColor disabled = blended(theme.muted, theme.card, 0.6);
-    const std::map<QString, QColor> colors{{"@card", theme.card},
-                                           {"@border", theme.border},
-                                           {"@text", theme.text},
-                                           {"@muted", theme.muted},
-                                           {"@accent", theme.accent},
-                                           {"@onAccent", theme.onAccent},
-                                           {"@bad", theme.bad},
-                                           {"@disabled", disabled},
-                                           {"@hover", blended(theme.text, theme.card, 0.07)},
-                                           {"@tint", blended(theme.accent, theme.card, 0.18)},
-                                           {"@alarm", blended(theme.bad, theme.card, 0.1)}};
-    QString sheet = styleSheet;
-    for (const auto& [name, color] : colors)
-        sheet.replace(name, color.name());
     // Widgets under a style sheet take a new palette only when the sheet is set again.
     qApp->setStyleSheet({});
     QApplication::setPalette(paletteOf(theme, disabled));
     QToolTip::setPalette(QApplication::palette());
-    qApp->setStyleSheet(sheet);
+    qApp->setStyleSheet(styleSheetOf(theme, disabled));
     rescaleAllType();
 }
 

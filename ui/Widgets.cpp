@@ -1,15 +1,20 @@
 #include "ui/Widgets.h"
 
+#include "ui/Icons.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
+#include "ui/help/Glossary.h"
 
 #include <QApplication>
 #include <QHeaderView>
+#include <QMenu>
 #include <QPushButton>
 #include <QRegularExpression>
+#include <QScrollArea>
 #include <QSpinBox>
 #include <QTabBar>
 #include <QTableView>
+#include <QTextBrowser>
 #include <QToolButton>
 #include <QToolTip>
 #include <qcustomplot.h>
@@ -82,6 +87,12 @@ QBoxLayout* filledBox(QBoxLayout* box, std::initializer_list<BoxItem> items, int
     return box;
 }
 
+void showDefinition(const QUrl& link)
+{
+    // An empty text hides the tooltip.
+    QToolTip::showText(QCursor::pos(), definitionBehind(link));
+}
+
 } // namespace
 
 void makeCard(QFrame& frame)
@@ -111,6 +122,29 @@ QLabel* headingLabel(const QString& text)
     return label;
 }
 
+QLabel* sectionLabel(const QString& text)
+{
+    QLabel* label = mutedLabel(text.toUpper());
+    scaleType(*label, 0.82, true);
+    return label;
+}
+
+QLabel* richLabel(const QString& accessibleName)
+{
+    QLabel* label = wrapping(new QLabel, accessibleName);
+    label->setTextFormat(Qt::RichText);
+    QObject::connect(label, &QLabel::linkActivated, label, [](const QString& link) { followHelpLink(link); });
+    QObject::connect(label, &QLabel::linkHovered, label, [](const QString& link) { showDefinition(link); });
+    return label;
+}
+
+void enableHelpLinks(QTextBrowser& browser)
+{
+    browser.setOpenLinks(false);
+    QObject::connect(&browser, &QTextBrowser::anchorClicked, &browser, followHelpLink);
+    QObject::connect(&browser, &QTextBrowser::highlighted, &browser, showDefinition);
+}
+
 QLabel* wrapping(QLabel* label, const QString& accessibleName)
 {
     label->setWordWrap(true);
@@ -125,6 +159,49 @@ QToolButton* makeToolButton(const QString& text, const QString& help, const std:
 QPushButton* makeButton(const QString& text, const QString& help, const std::function<void()>& onClick)
 {
     return newButton<QPushButton>(text, help, onClick);
+}
+
+QPushButton* makePrimaryButton(const QString& text, const QString& help, const std::function<void()>& onClick)
+{
+    QPushButton* button = makeButton(text, help, onClick);
+    button->setProperty("primary", true);
+    return button;
+}
+
+QPushButton* makeMenuButton(const QString& text, const QString& help, QMenu& menu)
+{
+    QPushButton* button = makeButton(text, help);
+    button->setProperty("menu", true);
+    button->setMenu(&menu);
+    // Qt's own handler would run an event loop until the menu closes.
+    QObject::disconnect(button, &QPushButton::pressed, button, nullptr);
+    QObject::connect(button, &QPushButton::clicked, &menu,
+                     [button, &menu] { menu.popup(button->mapToGlobal(QPoint(0, button->height() + 2))); });
+    return button;
+}
+
+QToolButton* makeFold(const QString& text, QWidget& content)
+{
+    QToolButton* fold = makeToolButton(text, {});
+    fold->setProperty("fold", true);
+    fold->setCheckable(true);
+    fold->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    fold->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    const auto follow = [fold, &content](bool isOpen) {
+        fold->setIcon(iconOf(isOpen ? Icon::Unfolded : Icon::Folded));
+        content.setHidden(!isOpen);
+    };
+    follow(false);
+    QObject::connect(fold, &QToolButton::toggled, &content, follow);
+    return fold;
+}
+
+QTabBar* makeSegments(const QString& accessibleName)
+{
+    QTabBar* segments = makeTabBar(accessibleName);
+    segments->setProperty("segments", true);
+    segments->setUsesScrollButtons(false);
+    return segments;
 }
 
 QTabBar* makeTabBar(const QString& accessibleName)
@@ -164,6 +241,19 @@ void setContents(QWidget& widget, const QMargins& margins, QLayout* layout)
 {
     layout->setContentsMargins(margins);
     widget.setLayout(layout);
+}
+
+QWidget* scrolling(QWidget* content)
+{
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->viewport()->setAutoFillBackground(false);
+    content->setAutoFillBackground(false);
+    return area;
 }
 
 QFont scaledFont(QFont font, double factor, bool bold)

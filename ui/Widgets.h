@@ -8,10 +8,12 @@
 
 class QCustomPlot;
 class QDoubleSpinBox;
+class QMenu;
 class QPushButton;
 class QSpinBox;
 class QTabBar;
 class QTableView;
+class QTextBrowser;
 class QToolButton;
 
 /// The small pieces that every panel is made of.
@@ -32,6 +34,12 @@ Widget* named(Widget* widget, const QString& accessibleName)
 QLabel* plainLabel(const QString& text = {});
 QLabel* mutedLabel(const QString& text = {});
 QLabel* headingLabel(const QString& text = {});
+/// The small capitals above a group of controls.
+QLabel* sectionLabel(const QString& text);
+/// A wrapping label for rich text, whose links into Help work. See ui/help/Glossary.h.
+QLabel* richLabel(const QString& accessibleName);
+/// Makes a browser's links into Help work. The caller follows the other links, from anchorClicked().
+void enableHelpLinks(QTextBrowser& browser);
 /// Lets the label wrap, and returns it.
 QLabel* wrapping(QLabel* label, const QString& accessibleName = {});
 
@@ -40,7 +48,18 @@ QPushButton* makeButton(const QString& text, const QString& help, const std::fun
 QToolButton* makeToolButton(const QString& text, const QString& help,
                             const std::function<void()>& onClick = {});
 
+/// A filled button, for the one thing that a panel most wants done.
+QPushButton* makePrimaryButton(const QString& text, const QString& help,
+                               const std::function<void()>& onClick = {});
+/// A button with an arrow, which opens the menu. It does not own the menu.
+QPushButton* makeMenuButton(const QString& text, const QString& help, QMenu& menu);
+/// A checkable row with an arrow, which shows and hides `content`. It starts closed. Place both yourself.
+QToolButton* makeFold(const QString& text, QWidget& content);
+
+/// Underlined tabs, for the pages of a card.
 QTabBar* makeTabBar(const QString& accessibleName);
+/// Joined buttons of which one is down, for a few choices within a page.
+QTabBar* makeSegments(const QString& accessibleName);
 
 /// Make every spin box with these. They take a point or a comma as the decimal mark in any locale, and refuse
 /// what they cannot take whole. They report a value once the typing has ended.
@@ -58,6 +77,8 @@ QBoxLayout* vbox(std::initializer_list<BoxItem> items, int spacing = -1);
 /// This item takes the room that the others leave.
 constexpr BoxItem emptyRoom{};
 void setContents(QWidget& widget, const QMargins& margins, QLayout* layout);
+/// Returns a frameless area in which `content` takes the whole width, and scrolls if it is too high.
+QWidget* scrolling(QWidget* content);
 
 QFont scaledFont(QFont font, double factor, bool bold = false);
 
