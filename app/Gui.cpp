@@ -144,7 +144,7 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
     if (look.picture == "window")
         return savePng(imageOf(window, models.scene), path);
     QWidget* page = look.picture == "snapshots" ? window.lowerPanels().tab("snapshots").page
-                                                : window.views().currentWidget();
+                                                : window.views().current().pageWidget();
     saveFigure(Figure({{models.scene.sections().back()}, {}, page}, style), path);
 }
 

@@ -46,17 +46,21 @@ QWidget* makeCodePanel(SceneModel& scene, JobPool& jobs, TimelinePanel& timeline
 /// The snapshots of `heat` as pictures: those that a real GPU delivered, or else a replay of the simulated
 /// order.
 QWidget* makeSnapshotsPanel(SceneModel& scene, JobPool& jobs);
-/// Totals by kernel, copy kind, API call and range, with the baseline's beside them. A row lights its bars.
-QWidget* makeSummaryPanel(SceneModel& scene, TimelinePanel& timeline);
-/// The kept runs, to go back to, compare, rename and remove; and the session's notes.
-QWidget* makeHistoryPanel(SceneModel& scene, History& history);
+/// Totals by kernel, copy kind, API call and range, with the baseline's beside them, or else every operation.
+/// A row lights its bars.
+QWidget* makeTablesPanel(SceneModel& scene, TimelinePanel& timeline);
+/// The choice of baseline; the kept runs, to go back to, compare, rename and remove; and the session's notes.
+QWidget* makeHistoryPanel(SceneModel& scene, History& history, const SourceModel& source,
+                          RunController& runs);
 /// What the person's program printed, and how it ended.
 QWidget* makeOutputPanel(const SceneModel& scene, const SourceModel& source);
 /// Sets up sweeps and searches, and opens their points.
 QWidget* makeSweepPanel(ExperimentModel& experiment, const SourceModel& source, RunController& runs,
                         Notifier& notifier, UserFiles& files);
-/// The chosen device's figures with their sources. Changing one makes a what-if device.
-QWidget* makeDevicePanel(DeviceCatalog& devices, RunController& runs, Notifier& notifier, UserFiles& files);
+/// The chosen device's figures with their sources. Changing one makes a what-if device. With a capture
+/// on screen, it lists what the file says about its GPUs instead.
+QWidget* makeDevicePanel(SceneModel& scene, DeviceCatalog& devices, RunController& runs, Notifier& notifier,
+                         UserFiles& files);
 /// The occupancy of the kernel in view at a glance, beside the timeline.
 QWidget* makeOccupancyPanel(const SceneModel& scene, ExperimentModel& experiment,
                             const TimelineView& timeline, const std::function<void()>& openCalculator);
@@ -80,8 +84,8 @@ QWidget* makeErrorBanner(const Notifier& notifier, const SceneModel& scene);
 /// Stands above every view while the person's program has failed, or was sampled. It can install nvcc.
 QWidget* makeProgramNotice(const SceneModel& scene, SourceModel& source, Notifier& notifier,
                            const NativeTools& tools);
-/// Shows progress or the latest note, and the device memory in use.
-QStatusBar* makeStatusLine(const JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
+/// Shows progress with a Cancel button, or the latest note, and the device memory in use.
+QStatusBar* makeStatusLine(JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
                            const SceneModel& scene, const RunController& runs);
 
 } // namespace warpline::ui

@@ -122,7 +122,6 @@ TEST_F(OwnProgram, OptionsAndTheDeviceGoIntoTheRequest)
     drop({other, folder.file("unused.cuh"), path});
     type("-D values", "-D 2ms=3ms -DDEBUG");
     type("Arguments", "100 'two words'");
-    click("More options");
     type("Include folders", "-I sub");
     type("Time budget", "2");
     settle();

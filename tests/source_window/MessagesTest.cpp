@@ -94,7 +94,7 @@ TEST_F(ProgramMessages, EveryViewAndFigureOfASampledRunSaysSo)
         window->showView(view);
         settle();
         EXPECT_EQ(textOf("Program notice"), sampledWarning);
-        QWidget* page = view == "timeline" ? nullptr : window->views().currentWidget();
+        QWidget* page = view == "timeline" ? nullptr : window->views().current().pageWidget();
         ui::saveFigure(ui::Figure({timeline().scene(), timeline().view(), page}, {.width = 2400}), figure);
         EXPECT_THAT(readFile(figure, 64 * mib), testing::ContainsRegex("<text[^<]*races are unchecked"));
     }

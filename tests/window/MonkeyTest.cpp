@@ -45,13 +45,17 @@ protected:
 
     void act()
     {
+        if (auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget())) {
+            menu->close();
+            return pickFrom(*menu);
+        }
         if (QDialog* dialog = topDialog())
             return dealWith(*dialog);
         const int roll = below(100);
         if (roll < 55)
             operate(*window);
         else if (roll < 75)
-            pickFromMenus();
+            pickFrom(*anyOf(window->findChildren<QMenu*>()));
         else if (roll < 83)
             useTimeline();
         else if (roll < 88)
@@ -134,11 +138,10 @@ private:
 
     void load() { models->documents.open({ui::qt(anyFile())}); }
 
-    void pickFromMenus()
+    void pickFrom(QMenu& menu)
     {
-        QMenu* menu = anyOf(window->findChildren<QMenu*>());
-        emit menu->aboutToShow();
-        QAction* action = menu->actions().isEmpty() ? nullptr : anyOf(menu->actions());
+        emit menu.aboutToShow();
+        QAction* action = menu.actions().isEmpty() ? nullptr : anyOf(menu.actions());
         if (action != nullptr && action->isEnabled() && action->text() != "&Quit" &&
             !action->text().contains("nsys") && !action->text().endsWith(".cu)"))
             action->trigger();
@@ -158,15 +161,17 @@ private:
         for (QWidget* widget : parent.findChildren<QWidget*>()) {
             const auto* button = qobject_cast<QToolButton*>(widget);
             if (widget->isVisible() && widget->isEnabled() && !widget->accessibleName().isEmpty() &&
-                !widget->inherits("QLabel") && (button == nullptr || button->menu() == nullptr))
+                (!widget->inherits("QLabel") || widget->property("text").toString().contains("<a ")) &&
+                (button == nullptr || button->menu() == nullptr))
                 controls.push_back(widget);
         }
         if (controls.empty())
             return QTest::keyClick(&parent, Qt::Key_Return);
-        // Tabs and the workload open up most of the other controls.
-        const auto gate = std::ranges::find(controls, anyOf(std::array{"Tabs", "Views", "Workload"}),
-                                            &QWidget::accessibleName);
-        operateControl(gate != controls.end() && oneIn(5) ? **gate : *anyOf(controls));
+        // Tabs, folds and the workload open up most of the other controls.
+        constexpr std::array gates{"Tabs",     "Views",      "Pages",
+                                   "Workload", "More knobs", "History and baseline"};
+        const auto gate = std::ranges::find(controls, anyOf(gates), &QWidget::accessibleName);
+        operateControl(gate != controls.end() && oneIn(4) ? **gate : *anyOf(controls));
     }
 
     void operateControl(QWidget& control)

@@ -1,7 +1,7 @@
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/add/Add.h"
 #include "tests/window/WindowTest.h"
-#include "ui/window/RunToolBar.h"
+#include "ui/window/TopBar.h"
 
 #include <QSpinBox>
 #include <QTableWidget>
@@ -32,8 +32,9 @@ TEST_P(Numbers, ADecimalBoxTakesEitherMark)
 
 TEST_P(Numbers, NoSpinBoxDropsAMark)
 {
-    QTest::keyClick(window.get(), Qt::Key_E, Qt::ControlModifier);
-    emit window->findChild<ui::RunToolBar*>()->remoteWanted();
+    click("Export…");
+    click("Device details");
+    emit window->findChild<ui::TopBar*>()->remoteWanted();
     const QList<QAbstractSpinBox*> boxes = window->findChildren<QAbstractSpinBox*>();
     ASSERT_GE(boxes.size(), 15);
     for (QAbstractSpinBox* box : boxes) {

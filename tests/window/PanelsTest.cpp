@@ -4,6 +4,7 @@
 #include "ui/sweep/SweepChart.h"
 
 #include <QComboBox>
+#include <QTextDocumentFragment>
 
 namespace warpline::test {
 namespace {
@@ -14,12 +15,15 @@ TEST_F(Panels, NoLabelIsClippedAt1280By720)
 {
     open(true);
     EXPECT_EQ(window->size(), QSize(1280, 720));
-    click("More");
+    click("More knobs");
     for (const char* tab : {"Findings", "Sweep", "Device"}) {
         openTab(tab);
         for (const QLabel* label : window->findChildren<QLabel*>()) {
+            const bool isRich = label->textFormat() == Qt::RichText;
+            const QString text =
+                isRich ? QTextDocumentFragment::fromHtml(label->text()).toPlainText() : label->text();
             const QRect needed = label->fontMetrics().boundingRect(
-                label->contentsRect(), label->wordWrap() ? Qt::TextWordWrap : 0, label->text());
+                label->contentsRect(), label->wordWrap() ? Qt::TextWordWrap : 0, text);
             EXPECT_TRUE(!label->isVisible() ||
                         (needed.width() <= label->width() && needed.height() <= label->height()))
                 << label->text().toStdString();
@@ -30,7 +34,7 @@ TEST_F(Panels, NoLabelIsClippedAt1280By720)
 TEST_F(Panels, AFindingShowsItsOperationsAndTriesItsRemedy)
 {
     open();
-    click("Pageable");
+    choose("Host memory", "Pageable");
     settle();
     clickLink("Show");
     EXPECT_EQ(std::count(timeline().view().highlighted.begin(), timeline().view().highlighted.end(), true),
@@ -39,15 +43,6 @@ TEST_F(Panels, AFindingShowsItsOperationsAndTriesItsRemedy)
     settle();
     EXPECT_EQ(current().experiment().choice(knobs::memory), "pinned");
     EXPECT_TRUE(timeline().view().highlighted.empty());
-}
-
-TEST_F(Panels, AClickOnTheOccupancyCurveSetsTheBlockSize)
-{
-    open();
-    QWidget& curve = find("Occupancy over block size");
-    QTest::mouseClick(&curve, Qt::LeftButton, {}, {curve.width() - 2, 20});
-    settle();
-    EXPECT_EQ(current().experiment().number(knobs::block), 1024);
 }
 
 TEST_F(Panels, WhatIfChangesACopyOfTheDevice)

@@ -25,26 +25,25 @@ TEST_F(Running, TheFirstStartShowsOverlapAgainstASerialBaseline)
 TEST_F(Running, EveryKnobHasAControlThatReruns)
 {
     open();
-    click("More");
+    click("More knobs");
     for (const char* workload : {"Kernel chains", "Vector add"}) {
         choose("Workload", workload);
         const Experiment experiment = models->experiment.knobs();
         for (const Experiment::Setting& setting : experiment.settings()) {
             const auto label =
                 QString::fromUtf8(setting.knob->label.data(), static_cast<int>(setting.knob->label.size()));
-            EXPECT_TRUE(shows(setting.knob == &knobs::memory ? "Pinned" : label)) << setting.knob->name;
+            EXPECT_TRUE(shows(label)) << setting.knob->name;
         }
     }
     type("Size per array value", "10 MB");
     choose("Layout", "Split");
-    click("Pageable");
+    choose("Host memory", "Pageable");
     QTest::keyClick(&find("Block size"), Qt::Key_Right);
     click("Cold start");
     settle();
     EXPECT_EQ(current().experiment(),
               experimentOf("size=10MB work=2000 layout=split memory=pageable block=320 cold=on"));
     EXPECT_FALSE(find("Streams").isEnabled());
-    EXPECT_THAT(textOf("Occupancy summary"), HasSubstr("6 blocks × 10 warps = 60 of 64"));
 }
 
 TEST_F(Running, WithoutLiveOnlyRunRuns)
@@ -64,6 +63,8 @@ TEST_F(Running, TheAxisHoldsStillDuringADrag)
 {
     open();
     const ui::TimeRange before = timeline().view().range;
+    click("More knobs");
+    settle();
     auto& slider = find<QSlider>("Size per array");
     const QPoint end = dragSlider(slider, -2);
     settle();
@@ -159,7 +160,7 @@ TEST_F(Running, APinnedBaselineStaysAboveTheNextRuns)
     open();
     const Nanoseconds pinned = current().totalTime();
     click("Pin as baseline");
-    click("Pageable");
+    choose("Host memory", "Pageable");
     settle();
     EXPECT_EQ(timeline().scene()[0].heading(), "Baseline: depth-first, 8 chunks, 4 streams, pinned");
     EXPECT_EQ(textOf("Speed-up"), fmt::format("{:.2f}×", ratio(current().totalTime(), pinned)));

@@ -50,7 +50,7 @@ TEST_F(Sitting, KeptRunsCanBeVisitedRenamedAndCompared)
     settle();
     EXPECT_EQ(timeline().scene().front().heading(), "Baseline: <b>Eight");
     EXPECT_EQ(chunks(), 2);
-    click("Go back to it");
+    click("Show");
     settle();
     EXPECT_EQ(chunks(), 8);
     EXPECT_EQ(models->experiment.knobs().number(knobs::chunks), 8);
@@ -78,7 +78,7 @@ TEST_F(Sitting, AMeasuredSessionOpensAsItWasLeftOnAMachineWithNoGpu)
     setChunks("3");
     click("Pin as baseline");
     setChunks("5");
-    choose("Lanes", "Lane per stream");
+    window->timeline().setModes(LaneMode::Streams, ColorMode::Chunk);
     press(Qt::Key_W, {});
     const auto zoom = timeline().zoomedTo();
     openTab("History");
@@ -212,6 +212,7 @@ TEST_F(Sitting, NoOutputReplacesAnInputOfAnotherKind)
     writeFile(trace, readFile(capture, mib));
     open();
     drop(trace);
+    click("Back to the knobs");
     openTab("Device");
     click("Save profile…");
     saveAs(profile);
@@ -249,7 +250,7 @@ TEST_F(Sitting, OnlyWantedRunsAreLoadedAndADamagedOneGivesAnError)
     window->findChild<QDialog*>()->reject();
     clickRow("History", 0);
     EXPECT_FALSE(shows("Error"));
-    for (const char* button : {"Go back to it", "Compare"}) {
+    for (const char* button : {"Show", "Compare"}) {
         click(button);
         settle();
         EXPECT_THAT(textOf("Error"), HasSubstr("Cannot open " + path));
@@ -258,12 +259,12 @@ TEST_F(Sitting, OnlyWantedRunsAreLoadedAndADamagedOneGivesAnError)
     }
 
     clickRow("History", 1);
-    click("Go back to it");
+    click("Show");
     settle();
     EXPECT_EQ(chunks(), 3);
     const std::weak_ptr<const warpline::Run> visited = ui::runOf(models->scene.current());
     clickRow("History", 2);
-    click("Go back to it");
+    click("Show");
     settle();
     EXPECT_TRUE(visited.expired());
 

@@ -36,9 +36,16 @@ protected:
     bool shows(const QString& name) const;
     std::string textOf(const QString& label) const { return find<QLabel>(label).text().toStdString(); }
 
+    /// Like find(), but first opens the fold that hides the control, if one does.
+    QWidget& reach(const QString& name);
+    /// Clicks a button. Where none on screen has that name, it takes the menu command, the entry of a list or
+    /// the folded button that has.
     void click(const QString& button);
+    /// Triggers the command whose text begins so. Returns false if no menu has one.
+    bool pickFromMenu(const QString& command);
     void type(const QString& field, const QString& text);
     void choose(const QString& list, const QString& item);
+    /// Takes the title of a tab, or Operations, Summary, Play, History, Sweep or Device.
     void openTab(const QString& title);
     void clickLink(const QString& words);
     void answer(QMessageBox::StandardButton button);

@@ -4,26 +4,15 @@
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 
-#include <QButtonGroup>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QGridLayout>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QSlider>
 
 #include <algorithm>
 
 namespace warpline::ui {
 namespace {
-
-QGridLayout* tightGrid(QWidget& parent, int spacing)
-{
-    auto* grid = new QGridLayout;
-    grid->setSpacing(spacing);
-    setContents(parent, {}, grid);
-    return grid;
-}
 
 int choiceIndex(const Knob& knob, const KnobValue& value)
 {
@@ -36,17 +25,17 @@ class SliderControl final : public KnobControl {
 public:
     explicit SliderControl(const Knob& knob) : KnobControl(knob), m_stops(knob.suggestedValues())
     {
-        m_field->setProperty("value", true);
+        followType(*m_field, [this] {
+            m_field->setFixedWidth(m_field->fontMetrics().horizontalAdvance("8888 MiB") + 18);
+        });
         m_field->setAlignment(Qt::AlignRight);
         m_field->setAccessibleName(qt(knob.label) + " value");
         m_field->setToolTip(tip("Type any value: " + knob.describeRange()));
         m_slider->setAccessibleName(qt(knob.label));
         m_slider->setRange(0, static_cast<int>(m_stops.size()) - 1);
         m_slider->setPageStep(1);
-        QGridLayout* layout = tightGrid(*this, 0);
-        layout->addWidget(plainLabel(qt(knob.label)), 0, 0);
-        layout->addWidget(m_field, 0, 1);
-        layout->addWidget(m_slider, 1, 0, 1, 2);
+        setContents(*this, {},
+                    vbox({{hbox({{plainLabel(qt(knob.label)), 1}, {m_field}}, 6)}, {m_slider}}, 1));
 
         connect(m_slider, &QSlider::valueChanged, this, [this](int stop) { emit changed(m_stops[stop]); });
         connect(m_slider, &QSlider::sliderPressed, this, [this] { emit dragging(true); });
@@ -92,9 +81,10 @@ public:
             m_list->setItemData(m_list->count() - 1, tip(choice.help), Qt::ToolTipRole);
         }
         m_list->setAccessibleName(qt(knob.label));
+        m_list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         // The longer names of the rarer knobs need a line of their own.
         QLabel* label = plainLabel(qt(knob.label));
-        const std::initializer_list<BoxItem> items{{label, 2}, {m_list, 4}};
+        const std::initializer_list<BoxItem> items{{label, 2}, {m_list, 3}};
         setContents(*this, {}, knob.group == KnobGroup::More ? vbox(items, 2) : hbox(items, 8));
         connect(m_list, &QComboBox::currentIndexChanged, this,
                 [this](int index) { emit changed(std::string(this->knob().choices[index].name)); });
@@ -109,36 +99,6 @@ public:
 
 private:
     QComboBox* m_list = new QComboBox;
-};
-
-/// Every choice in sight at once.
-class ButtonsControl final : public KnobControl {
-public:
-    explicit ButtonsControl(const Knob& knob) : KnobControl(knob)
-    {
-        QGridLayout* layout = tightGrid(*this, 3);
-        const int count = static_cast<int>(knob.choices.size());
-        for (int i = 0; i < count; ++i) {
-            QPushButton* button = makeButton(qt(knob.choices[i].label), tip(knob.choices[i].help));
-            button->setCheckable(true);
-            m_buttons->addButton(button, i);
-            const bool isAloneInRow = i + 1 == count && i % 2 == 0;
-            layout->addWidget(button, i / 2, i % 2, 1, isAloneInRow ? 2 : 1);
-        }
-        connect(m_buttons, &QButtonGroup::idToggled, this, [this](int index, bool on) {
-            if (on)
-                emit changed(std::string(this->knob().choices[index].name));
-        });
-    }
-
-    void showValue(const KnobValue& value) override
-    {
-        const QSignalBlocker quiet(m_buttons);
-        m_buttons->button(choiceIndex(knob(), value))->setChecked(true);
-    }
-
-private:
-    QButtonGroup* m_buttons = new QButtonGroup(this);
 };
 
 class FlagControl final : public KnobControl {
@@ -163,8 +123,6 @@ KnobControl* KnobControl::create(const Knob& knob)
         return new FlagControl(knob);
     if (knob.type != KnobType::Choice)
         return new SliderControl(knob);
-    if (knob.group == KnobGroup::Memory)
-        return new ButtonsControl(knob);
     return new ListControl(knob);
 }
 

@@ -7,9 +7,9 @@
 #include "ui/Widgets.h"
 #include "ui/knobs/KnobControl.h"
 
+#include <QEvent>
 #include <QPushButton>
-#include <QScrollArea>
-#include <QTimer>
+#include <QSlider>
 #include <QToolButton>
 
 #include <algorithm>
@@ -17,89 +17,68 @@
 namespace warpline::ui {
 namespace {
 
+/// The groups stand in this order.
+enum GroupIndex : std::size_t { WorkloadGroup, StreamsGroup, WorkGroup, RareGroup, GroupCount };
+
+/// So many knobs fit without a fold.
+constexpr int fewKnobs = 8;
+
 /// A knob that shares its name with an earlier one takes the same place.
-std::vector<const Knob*> knobsIn(KnobGroup group)
+std::vector<const Knob*> knobsIn(std::initializer_list<KnobGroup> groups)
 {
     std::vector<const Knob*> ordered;
-    for (const Knob* knob : allKnobs()) {
-        if (knob->group == group && knob->type != KnobType::Text)
-            ordered.insert(std::ranges::find(ordered, knob->name, &Knob::name), knob);
+    for (const KnobGroup group : groups) {
+        for (const Knob* knob : allKnobs()) {
+            if (knob->group == group && knob->type != KnobType::Text && knob != &knobs::workload)
+                ordered.insert(std::ranges::find(ordered, knob->name, &Knob::name), knob);
+        }
     }
     return ordered;
 }
 
 } // namespace
 
-KnobPanel::KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier)
-    : m_experiment(experiment),
+KnobPanel::KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier, Filter filter)
+    : m_experiment(experiment), m_filter(std::move(filter)), m_content(new QWidget), m_column(vbox({}, 10)),
       m_balance(makeButton("Balance stages",
                            tip("Picks the work that makes the kernel as long as the copies on this device."),
                            [&runs] { runs.balance(); })),
-      m_more(makeToolButton("▸ More (occupancy, GPUs, hazards)", {})),
-      m_asScript(makeToolButton("Edit as script", "Write these calls out, to change them by hand",
-                                [&runs] { runs.editAsScript(); })),
-      m_content(new QWidget)
+      m_asScript(makeButton("Edit as script", "Write these calls out, to change them by hand (Ctrl+U)",
+                            [&runs] { runs.editAsScript(); })),
+      m_extras(new QWidget)
 {
     makeCard(*this);
-    QBoxLayout* column = vbox({}, 4);
-    setContents(*m_content, {12, 2, 12, 8}, column);
-    for (const auto& [group, name] : {std::pair{KnobGroup::Work, "WORK"},
-                                      {KnobGroup::Streams, "STREAMS"},
-                                      {KnobGroup::Memory, "HOST MEMORY"}}) {
-        QLabel* heading = m_headings[group] = mutedLabel(name);
-        scaleType(*heading, 0.82, true);
-        heading->setContentsMargins(0, 9, 0, 1);
-        column->addWidget(heading);
-        column->addWidget(makeGroup(group, notifier));
-    }
-    m_more->setAccessibleName("More");
-    m_more->setCheckable(true);
-    column->addWidget(m_asScript);
-    column->addWidget(m_more);
-    m_rare = makeGroup(KnobGroup::More, notifier);
-    column->addWidget(m_rare);
-    column->addStretch(1);
+    m_groups = {makeGroup({}, {&knobs::workload}, notifier),
+                makeGroup("Streams and copies", knobsIn({KnobGroup::Streams, KnobGroup::Memory}), notifier),
+                makeGroup("Work and kernel", knobsIn({KnobGroup::Work}), notifier),
+                makeGroup("Resources and set-up", knobsIn({KnobGroup::More}), notifier)};
+    setContents(*m_extras, {}, vbox({{m_asScript}}));
+    m_fold = makeFold("More knobs", *m_extras);
+    m_fold->setToolTip("The size, the kernel, several GPUs, hazards and more");
+    for (const Group& group : m_groups)
+        m_column->addWidget(group.box);
+    m_column->insertWidget(RareGroup, m_fold);
+    m_column->insertWidget(RareGroup + 1, m_extras);
+    m_column->addStretch(1);
+    setContents(*m_content, {12, 8, 12, 6}, m_column);
+    setContents(*this, {1, 3, 1, 3}, vbox({{scrolling(m_content)}}));
 
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(m_content);
-    scroller->setWidgetResizable(true);
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    scroller->viewport()->setAutoFillBackground(false);
-    m_content->setAutoFillBackground(false);
-    setContents(*this, {1, 3, 1, 3}, vbox({{scroller}}));
-    connect(m_more, &QToolButton::toggled, this, [this, scroller](bool open) {
-        m_more->setText((open ? "▾" : "▸") + m_more->text().mid(1));
-        showExperiment();
-        // After the layout has made room.
-        QTimer::singleShot(30, scroller, [this, scroller] { scroller->ensureWidgetVisible(m_rare, 0, 0); });
-    });
-    connect(&experiment, &ExperimentModel::changed, this, &KnobPanel::showExperiment);
-    showExperiment();
+    m_content->installEventFilter(this);
+    connect(m_fold, &QToolButton::toggled, this, &KnobPanel::refresh);
+    connect(&experiment, &ExperimentModel::changed, this, &KnobPanel::refresh);
+    refresh();
 }
 
-int KnobPanel::contentHeight() const
+KnobPanel::Group KnobPanel::makeGroup(const QString& title, const std::vector<const Knob*>& members,
+                                      Notifier& notifier)
 {
-    const bool hasAny = std::ranges::any_of(
-        m_controls, [this](const KnobControl* control) { return control->isVisibleTo(this); });
-    for (QWidget* group : m_content->findChildren<QWidget*>(Qt::FindDirectChildrenOnly))
-        group->updateGeometry();
-    return hasAny ? m_content->sizeHint().height() + 8 : 0;
-}
-
-bool KnobPanel::showsMore() const
-{
-    return m_more->isChecked();
-}
-
-QWidget* KnobPanel::makeGroup(KnobGroup group, Notifier& notifier)
-{
-    auto* box = new QWidget;
+    Group group{new QWidget, {}};
     QBoxLayout* column = vbox({}, 6);
-    setContents(*box, {}, column);
-    for (const Knob* knob : knobsIn(group)) {
-        KnobControl* control = m_controls.emplace_back(KnobControl::create(*knob));
+    setContents(*group.box, {}, column);
+    if (!title.isEmpty())
+        column->addWidget(sectionLabel(title));
+    for (const Knob* knob : members) {
+        KnobControl* control = group.controls.emplace_back(KnobControl::create(*knob));
         column->addWidget(control);
         connect(control, &KnobControl::changed, this, [this, knob](const KnobValue& value) {
             // A field also reports when it loses the focus by being hidden.
@@ -111,43 +90,101 @@ QWidget* KnobPanel::makeGroup(KnobGroup group, Notifier& notifier)
         if (knob == &knobs::work)
             column->addWidget(m_balance);
     }
-    return box;
+    return group;
 }
 
-void KnobPanel::showExperiment()
+bool KnobPanel::applies(const Knob& knob) const
+{
+    if (!m_experiment.knobs().has(knob) || knob.type == KnobType::Text)
+        return false;
+    if (m_experiment.lessonStage() != LessonStage::None)
+        return std::ranges::count(m_experiment.lessonKnobs(), knob.name) > 0;
+    if (m_experiment.wrapsOwnKernel() && (&knob == &knobs::workload || knob.name == "kernel"))
+        return false;
+    return m_filter(knob);
+}
+
+bool KnobPanel::isEmpty() const
+{
+    return std::ranges::none_of(m_experiment.knobs().settings(), [this](const Experiment::Setting& setting) {
+        return applies(*setting.knob);
+    });
+}
+
+std::size_t KnobPanel::groupsBeforeFold() const
 {
     const Experiment& experiment = m_experiment.knobs();
-    const std::span<const std::string> chosen = m_experiment.lessonKnobs();
-    const bool isLesson = !chosen.empty();
-    const bool hasOwnKernel = m_experiment.wrapsOwnKernel();
-    const auto shows = [&](const Knob& knob) {
-        if (hasOwnKernel && (&knob == &knobs::workload || knob.name == "kernel"))
-            return false;
-        return experiment.has(knob) && knob.type != KnobType::Text &&
-               (!isLesson || std::ranges::count(chosen, knob.name) > 0);
-    };
-    for (KnobControl* control : m_controls) {
+    const auto count = std::ranges::count_if(
+        experiment.settings(), [this](const Experiment::Setting& setting) { return applies(*setting.knob); });
+    if (count <= fewKnobs || m_experiment.lessonStage() != LessonStage::None)
+        return GroupCount;
+    // A pipeline is about its streams, and its work is only the setting.
+    return workloadOf(experiment).isPipeline && applies(knobs::chunks) ? WorkGroup : RareGroup;
+}
+
+void KnobPanel::showGroup(const Group& group, bool isFoldedAway)
+{
+    const Experiment& experiment = m_experiment.knobs();
+    bool hasAny = false;
+    for (KnobControl* control : group.controls) {
         const Knob& knob = control->knob();
-        control->setHidden(!shows(knob));
-        if (!shows(knob))
+        const bool isShown = applies(knob);
+        control->setHidden(!isShown);
+        if (!isShown)
             continue;
+        hasAny = true;
         const std::string ignored = whyIgnored(experiment, knob);
         control->showValue(experiment.value(knob));
         control->setEnabled(ignored.empty());
         control->setToolTip(tip(ignored.empty() ? knob.help : ignored));
     }
-    for (const auto& heading : m_headings) {
-        heading.second->setHidden(
-            std::ranges::none_of(experiment.settings(), [&](const Experiment::Setting& setting) {
-                return setting.knob->group == heading.first && shows(*setting.knob);
-            }));
+    group.box->setHidden(!hasAny || isFoldedAway);
+}
+
+void KnobPanel::refresh()
+{
+    const std::size_t beforeFold = groupsBeforeFold();
+    const bool hasFold = beforeFold < GroupCount;
+    for (std::size_t index = 0; index < GroupCount; ++index)
+        showGroup(m_groups[index], index >= beforeFold && !m_fold->isChecked());
+    if (const int place = static_cast<int>(beforeFold); hasFold && m_column->indexOf(m_fold) != place) {
+        m_column->removeWidget(m_fold);
+        m_column->removeWidget(m_extras);
+        m_column->insertWidget(place, m_fold);
+        m_column->insertWidget(place + 1, m_extras);
     }
-    m_balance->setHidden(!shows(knobs::work) || hasOwnKernel);
+    const Experiment& experiment = m_experiment.knobs();
+    const bool hasOwnKernel = m_experiment.wrapsOwnKernel();
+    m_fold->setHidden(!hasFold);
+    m_extras->setVisible(hasFold && m_fold->isChecked() && !hasOwnKernel && !hasSourceText(experiment));
+    m_balance->setVisible(applies(knobs::work) && !hasOwnKernel &&
+                          m_experiment.lessonStage() != LessonStage::Challenge);
     m_balance->setEnabled(canBalance(experiment));
-    m_asScript->setHidden(isLesson || hasOwnKernel || hasSourceText(experiment));
-    m_more->setHidden(isLesson);
-    m_rare->setVisible(isLesson || m_more->isChecked());
     emit contentChanged();
+}
+
+void KnobPanel::nudge(const Knob& knob, int stops)
+{
+    for (const KnobControl* control : m_content->findChildren<KnobControl*>()) {
+        if (auto* slider = control->findChild<QSlider*>(); &control->knob() == &knob && slider != nullptr) {
+            slider->setFocus();
+            slider->setValue(slider->value() + stops);
+        }
+    }
+}
+
+QSize KnobPanel::sizeHint() const
+{
+    const QSize content = m_content->sizeHint();
+    return {content.width(), std::min(content.height() + 8, window()->height() * 2 / 5)};
+}
+
+bool KnobPanel::eventFilter(QObject* /*content*/, QEvent* event)
+{
+    // The scroll area does not pass on that its content wants another height.
+    if (event->type() == QEvent::LayoutRequest)
+        updateGeometry();
+    return false;
 }
 
 } // namespace warpline::ui

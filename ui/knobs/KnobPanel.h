@@ -4,6 +4,7 @@
 
 #include <QFrame>
 
+class QBoxLayout;
 class QLabel;
 class QPushButton;
 class QToolButton;
@@ -12,33 +13,54 @@ namespace warpline::ui {
 
 class KnobControl;
 
-/// A control for every knob of every workload. Those of the other workloads are hidden, and in a lesson all
-/// but its own.
+/// A control for every knob of every workload, of which it shows those that apply. Where they are many, the
+/// rarer ones are behind a fold.
 class KnobPanel : public QFrame {
     Q_OBJECT
-public:
-    KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier);
 
-    /// Returns 0 where no knob is shown.
-    int contentHeight() const;
-    bool showsMore() const;
+public:
+    using Filter = std::function<bool(const Knob&)>;
+
+    /// `filter` says whether the view on screen has a use for a knob. A lesson's own knobs always apply.
+    KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier& notifier, Filter filter);
+
+    /// Call this when the filter would give other answers.
+    void refresh();
+    bool isEmpty() const;
+    QToolButton& fold() const { return *m_fold; }
+    /// Moves a slider on by some stops, and gives it the focus.
+    void nudge(const Knob& knob, int stops);
+    /// Is high enough for all that is shown, up to two fifths of the window.
+    QSize sizeHint() const override;
 
 signals:
     void contentChanged();
 
+protected:
+    bool eventFilter(QObject* content, QEvent* event) override;
+
 private:
-    QWidget* makeGroup(KnobGroup group, Notifier& notifier);
-    void showExperiment();
+    struct Group {
+        QWidget* box;
+        std::vector<KnobControl*> controls;
+    };
+
+    Group makeGroup(const QString& title, const std::vector<const Knob*>& members, Notifier& notifier);
+    bool applies(const Knob& knob) const;
+    /// Returns how many groups stand before the fold, or all of them where no fold is needed.
+    std::size_t groupsBeforeFold() const;
+    void showGroup(const Group& group, bool isFoldedAway);
 
     ExperimentModel& m_experiment;
-    std::vector<KnobControl*> m_controls;
-    /// Each group's heading, which goes when its last knob does.
-    std::map<KnobGroup, QLabel*> m_headings;
-    QPushButton* m_balance;
-    QToolButton* m_more;
-    QToolButton* m_asScript;
+    Filter m_filter;
+    std::vector<Group> m_groups;
     QWidget* m_content;
-    QWidget* m_rare = nullptr;
+    QBoxLayout* m_column;
+    QPushButton* m_balance;
+    QPushButton* m_asScript;
+    QToolButton* m_fold = nullptr;
+    /// What the fold shows besides the groups after it.
+    QWidget* m_extras;
 };
 
 } // namespace warpline::ui

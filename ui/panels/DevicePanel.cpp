@@ -4,6 +4,7 @@
 #include "engine/gpu/Figures.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/Headline.h"
+#include "ui/Page.h"
 #include "ui/Text.h"
 #include "ui/UserFiles.h"
 #include "ui/Widgets.h"
@@ -32,10 +33,11 @@ void fillRow(QTableWidget& table, int row, const std::array<std::string, 4>& tex
     }
 }
 
-class DevicePanel final : public QWidget {
+class DevicePanel final : public Page {
 public:
-    DevicePanel(DeviceCatalog& devices, RunController& runs, Notifier& notifier, UserFiles& files)
-        : m_devices(devices), m_notifier(notifier), m_files(files),
+    DevicePanel(SceneModel& scene, DeviceCatalog& devices, RunController& runs, Notifier& notifier,
+                UserFiles& files)
+        : Page(scene), m_devices(devices), m_notifier(notifier), m_files(files),
           m_calibrate(makeButton("Calibrate",
                                  "Measure this machine's GPU for the simulator. It takes under a minute.",
                                  [&runs] { runs.calibrate(); }))
@@ -44,19 +46,28 @@ public:
         m_table->setSelectionBehavior(QAbstractItemView::SelectItems);
         m_table->setHorizontalHeaderLabels({"Figure", "Value", "Meaning", "Source"});
         m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
-        m_table->horizontalHeader()->setStretchLastSection(true);
-
-        m_table->setColumnWidth(NameColumn,
-                                fontMetrics().horizontalAdvance("Shared memory per block (bytes)") + 12);
-        m_table->setColumnWidth(MeaningColumn, fontMetrics().averageCharWidth() * 44);
+        // Long cells wrap, and their rows grow.
+        m_table->setWordWrap(true);
+        m_table->setTextElideMode(Qt::ElideNone);
+        m_table->setAlternatingRowColors(true);
+        m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+        m_table->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+        m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+        for (const int column : {NameColumn, ValueColumn})
+            m_table->horizontalHeader()->setSectionResizeMode(column, QHeaderView::ResizeToContents);
+        connect(m_table->horizontalHeader(), &QHeaderView::sectionResized, m_table,
+                &QTableWidget::resizeRowsToContents, Qt::QueuedConnection);
 
         QPushButton* open =
             makeButton("Open profile…", "Simulate a device from a profile file", [this] { openProfile(); });
         QPushButton* save =
             makeButton("Save profile…", "Save these figures as a file for others", [this] { saveProfile(); });
-        m_note->setContentsMargins(6, 0, 0, 0);
-        QLayout* buttons = hbox({{m_calibrate}, {open}, {save}, {m_note, 1}});
-        setContents(*this, {9, 6, 9, 2}, vbox({{makeWhatIf()}, {buttons}, {m_table, 1}}));
+        makeCard(*this);
+        scaleType(*m_name, 1.2, true);
+        setContents(*m_fileButtons, {}, hbox({{m_calibrate}, {open}, {save}}));
+        setContents(*m_whatIf, {0, 4, 0, 4}, makeWhatIf());
+        setContents(*this, {14, 10, 14, 8},
+                    vbox({{hbox({{m_name, 1}, {m_fileButtons}})}, {m_note}, {m_whatIf}, {m_table, 1}}, 6));
 
         connect(m_table, &QTableWidget::itemChanged, this, &DevicePanel::takeEdit);
         connect(&m_devices, &DeviceCatalog::currentChanged, this, &DevicePanel::showDevice);
@@ -64,7 +75,13 @@ public:
     }
 
 private:
-    void showEvent(QShowEvent* /*event*/) override { showDevice(); }
+    const Run* shownCapture() const
+    {
+        const RunPtr run = runOf(scene().current());
+        return run && run->captureFile() != nullptr ? run.get() : nullptr;
+    }
+
+    void refresh() override { showDevice(); }
 
     QLayout* makeWhatIf()
     {
@@ -95,20 +112,53 @@ private:
     {
         if (!isVisible())
             return;
-        const DeviceEntry& device = m_devices.current();
+        const Run* capture = shownCapture();
+        m_fileButtons->setHidden(capture != nullptr);
+        m_whatIf->setHidden(capture != nullptr);
+        m_table->setColumnHidden(MeaningColumn, capture != nullptr);
+        const QSignalBlocker quiet(m_table);
+        if (capture != nullptr)
+            showCapturedDevices(*capture);
+        else
+            showProfile(m_devices.current());
+    }
+
+    void showCapturedDevices(const Run& capture)
+    {
+        m_name->setText(qt(shortened(printable(capture.device.name), 60)));
+        m_note->setText("This is what the capture says about its GPUs. Nothing here is simulated.");
+        m_table->setRowCount(0);
+        for (const TraceDevice& gpu : capture.trace.devices) {
+            const auto add = [&](std::string_view figure, bool isGiven, const std::string& value) {
+                m_table->insertRow(m_table->rowCount());
+                fillRow(*m_table, m_table->rowCount() - 1,
+                        {fmt::format("GPU {}: {}", gpu.ordinal, figure), isGiven ? value : "–", "",
+                         isGiven ? capture.captureFile()->format : "The file does not give it"},
+                        false);
+            };
+            add("name", !gpu.name.empty(), shortened(printable(gpu.name), 60));
+            add("compute capability", gpu.capability != ComputeCapability(), toString(gpu.capability));
+            add("SMs", gpu.sms > 0, std::to_string(gpu.sms));
+            add("copy engines", gpu.copyEngines > 0, std::to_string(gpu.copyEngines));
+        }
+    }
+
+    void showProfile(const DeviceEntry& device)
+    {
+        m_name->setText(device.label());
         const DeviceProfile& profile = device.profile;
         std::string remark = m_devices.whySimulated();
         if (device.isReal())
             remark = fmt::format("Predictions are {}.", describe(predictionBasisOf(profile)));
-        m_calibrate->setEnabled(device.isReal());
-        m_note->setText(qt(fmt::format("Compute capability {}. Double-click a value to change it. {}",
-                                       toString(profile.capability), remark)));
+        m_calibrate->setVisible(device.isReal());
+        m_note->setText(qt(fmt::format(
+            "Compute capability {}. Double-click a value to change it in a copy of this device. {}",
+            toString(profile.capability), remark)));
         for (const auto& [figure, box] : m_quick) {
             const QSignalBlocker quiet(box);
             box->setValue(figure->valueIn(profile));
         }
 
-        const QSignalBlocker quiet(m_table);
         m_table->setRowCount(static_cast<int>(figures().size() + device.properties.size()));
         int row = 0;
         for (const ProfileFigure& figure : figures()) {
@@ -188,15 +238,19 @@ private:
     UserFiles& m_files;
     std::vector<std::pair<const ProfileFigure*, QDoubleSpinBox*>> m_quick;
     QPushButton* m_calibrate;
+    QLabel* m_name = wrapping(plainLabel(), "Device name");
+    QWidget* m_fileButtons = new QWidget;
+    QWidget* m_whatIf = new QWidget;
     QLabel* m_note = wrapping(mutedLabel(), "Device note");
     QTableWidget* m_table = new QTableWidget(0, 4);
 };
 
 } // namespace
 
-QWidget* makeDevicePanel(DeviceCatalog& devices, RunController& runs, Notifier& notifier, UserFiles& files)
+QWidget* makeDevicePanel(SceneModel& scene, DeviceCatalog& devices, RunController& runs, Notifier& notifier,
+                         UserFiles& files)
 {
-    return new DevicePanel(devices, runs, notifier, files);
+    return new DevicePanel(scene, devices, runs, notifier, files);
 }
 
 } // namespace warpline::ui

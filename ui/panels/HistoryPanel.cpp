@@ -2,11 +2,17 @@
 
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
+#include "engine/workloads/Workloads.h"
 #include "ui/Page.h"
 #include "ui/Text.h"
+#include "ui/state/RunController.h"
 
+#include <QComboBox>
 #include <QHeaderView>
 #include <QPlainTextEdit>
+#include <QPushButton>
+#include <QStandardItemModel>
+#include <QStyledItemDelegate>
 #include <QTableWidget>
 #include <QTimer>
 #include <QToolButton>
@@ -14,24 +20,58 @@
 namespace warpline::ui {
 namespace {
 
-enum HistoryColumn { RunColumn, OriginColumn, TotalColumn, StateColumn, HistoryColumns };
+/// An item's text is the run's name, which can be edited. This role holds the line under it.
+constexpr int runFactsRole = Qt::UserRole;
+
+class TwoLineDelegate final : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->text += QChar::LineSeparator + index.data(runFactsRole).toString();
+    }
+};
 
 class HistoryPanel final : public Page {
 public:
-    HistoryPanel(SceneModel& scene, History& history) : Page(scene), m_history(history)
+    HistoryPanel(SceneModel& scene, History& history, const SourceModel& source, RunController& runs)
+        : Page(scene), m_history(history)
     {
         styleAsList(*m_table, "History");
-        m_table->setHorizontalHeaderLabels({"Run", "Source", "Time", ""});
-        m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-        m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-        m_table->horizontalHeader()->setSectionResizeMode(RunColumn, QHeaderView::Stretch);
+        m_table->setItemDelegate(new TwoLineDelegate(m_table));
+        m_table->horizontalHeader()->hide();
+        m_table->horizontalHeader()->setStretchLastSection(true);
+        m_table->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
         m_table->setEditTriggers(QAbstractItemView::EditKeyPressed);
+        m_table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        m_notes->setProperty("boxed", true);
         m_notes->setPlaceholderText("Notes, saved with the session");
         m_notes->setTabChangesFocus(true);
         m_notes->setAcceptDrops(false);
+        followType(*m_notes, [this] { m_notes->setFixedHeight(2 * m_notes->fontMetrics().height() + 16); });
+        m_baseline->addItems({"Serial baseline", "Your baseline", "No baseline"});
+        m_baseline->setToolTip(
+            tip("The run above the current one. The serial baseline is the same work with no overlap: pinned "
+                "memory, the plain kernel and 256 threads a block. The lab's plain baseline lacks the effect "
+                "that the lab shows. Your own program has its previous run. Your baseline is the run that "
+                "you pinned."));
 
-        setContents(*this, {2, 4, 4, 2}, hbox({{vbox({{m_table, 1}, {makeButtons()}}, 2), 3}, {m_notes, 1}}));
+        QPushButton* keep =
+            makeButton("Keep", "Keep this run in the list (Ctrl+K)", [&scene] { scene.keep(); });
+        QPushButton* pin = makeButton("Pin as baseline", "Keep this run above the next ones (Ctrl+B)",
+                                      [&scene] { scene.pinBaseline(); });
+        setContents(
+            *this, {0, 4, 0, 0},
+            vbox({{hbox({{keep, 1}, {pin, 2}})}, {m_baseline}, {m_table, 1}, {makeButtons()}, {m_notes}}, 4));
 
+        connect(m_baseline, &QComboBox::activated, this,
+                [&runs](int index) { runs.chooseBaseline(idAt<BaselineMode>(index)); });
+        connect(&source, &SourceModel::changed, this, [this, &source, keep, pin] {
+            for (QWidget* control : std::initializer_list<QWidget*>{keep, pin, m_baseline})
+                control->setEnabled(source.hasPicture());
+        });
         connect(m_table, &QTableWidget::activated, this,
                 [this, &scene](const QModelIndex& index) { scene.visit(m_rows[index.row()].run); });
         connect(m_table, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
@@ -52,17 +92,18 @@ private:
         const auto add = [&](const QString& text, const QString& help, const std::function<void()>& onClick) {
             QToolButton* button = makeToolButton(text, help, onClick);
             button->setEnabled(false);
+            button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
             row->addWidget(button);
             connect(m_table, &QTableWidget::itemSelectionChanged, button,
                     [this, button] { button->setEnabled(chosen().has_value()); });
         };
-        add("Go back to it", "Show this run, and set the knobs to match (or double-click)",
+        add("Show", "Show this run, and set the knobs to match (or double-click)",
             [this] { scene().visit(*chosen()); });
         add("Compare", "Show this run above the current one, as the baseline",
             [this] { scene().compareWith(*chosen()); });
-        add("Rename", "F2", [this] { m_table->editItem(m_table->item(m_table->currentRow(), RunColumn)); });
+        add("Rename", "Give this run a name (F2)",
+            [this] { m_table->editItem(m_table->item(m_table->currentRow(), 0)); });
         add("Remove", "Take this run out of the session", [this] { m_history.remove(*chosen()); });
-        row->addStretch();
         return row;
     }
 
@@ -72,17 +113,46 @@ private:
         return row >= 0 && row < std::ssize(m_rows) ? std::optional(m_rows[row].run) : std::nullopt;
     }
 
-    std::string stateOf(const SessionRun& entry) const
+    /// "6.91 ms, simulated, not kept"
+    std::string factsOf(const SessionRun& entry) const
     {
+        const Run& run = entry.run.outline();
+        std::string facts = fmt::format("{}, {}{}", formatDuration(run.totalTime()), nameOf(run.trace.source),
+                                        endingNote(run));
         if (!entry.isKept)
-            return "live: Keep holds it";
-        if (entry.run.is(runOf(scene().current())))
-            return "shown";
-        return entry.run.is(runOf(scene().baseline())) ? "baseline" : "";
+            facts += ", not kept";
+        else if (entry.run.is(runOf(scene().current())))
+            facts += ", shown";
+        else if (entry.run.is(runOf(scene().baseline())))
+            facts += ", baseline";
+        return facts + ", " + shortened(run.device.name, 24);
+    }
+
+    void showBaseline()
+    {
+        const Run* run = runOf(scene().current()).get();
+        const bool isProgram = run != nullptr && run->sourceProgram() != nullptr;
+        QString automatic = "Serial baseline";
+        if (isProgram)
+            automatic = "Previous run as baseline";
+        else if (run != nullptr && labOf(run->experiment()) != nullptr)
+            automatic = "Plain baseline";
+        m_baseline->setItemText(static_cast<int>(BaselineMode::Serial), automatic);
+
+        // A capture has no serial twin.
+        const bool hasAutomatic = scene().knobsApply() || isProgram;
+        const auto& items = *qobject_cast<QStandardItemModel*>(m_baseline->model());
+        items.item(static_cast<int>(BaselineMode::Serial))->setEnabled(hasAutomatic);
+        items.item(static_cast<int>(BaselineMode::Pinned))->setEnabled(scene().visible().pinned != nullptr);
+        BaselineMode mode = scene().baselineMode();
+        if (mode == BaselineMode::Serial && !hasAutomatic)
+            mode = BaselineMode::None;
+        m_baseline->setCurrentIndex(static_cast<int>(mode));
     }
 
     void refresh() override
     {
+        showBaseline();
         if (m_notes->toPlainText().toStdString() != m_history.notes()) {
             const QSignalBlocker quiet(m_notes);
             m_notes->setPlainText(qt(m_history.notes()));
@@ -99,30 +169,21 @@ private:
         int wanted = m_table->rowCount() - 1;
         for (int row = 0; row < m_table->rowCount(); ++row) {
             const SessionRun& entry = m_rows[row];
-            const Run& run = entry.run.outline();
-            const std::array<std::string, HistoryColumns> texts{
-                nameOf(entry),
-                fmt::format("{}, {}{}", nameOf(run.trace.source), shortened(run.device.name, 24),
-                            endingNote(run)),
-                formatDuration(run.totalTime()), stateOf(entry)};
-            for (int column = 0; column < HistoryColumns; ++column) {
-                auto* item = new QTableWidgetItem(qt(texts.at(column)));
-                item->setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable |
-                               (column == RunColumn ? Qt::ItemIsEditable : Qt::NoItemFlags));
-                item->setToolTip(tip(describeSubject(run)));
-                m_table->setItem(row, column, item);
-            }
+            auto* item = new QTableWidgetItem(qt(nameOf(entry)));
+            item->setData(runFactsRole, qt(factsOf(entry)));
+            item->setToolTip(tip(factsOf(entry)) + tip(describeSubject(entry.run.outline())));
+            m_table->setItem(row, 0, item);
             if (entry.run == selected)
                 wanted = row;
         }
         m_table->clearSelection();
         quiet.unblock();
-        m_table->setCurrentCell(wanted, RunColumn,
-                                QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+        m_table->setCurrentCell(wanted, 0, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     }
 
     History& m_history;
-    QTableWidget* m_table = new QTableWidget(0, HistoryColumns);
+    QComboBox* m_baseline = named(new QComboBox, "Baseline");
+    QTableWidget* m_table = new QTableWidget(0, 1);
     QPlainTextEdit* m_notes = named(new QPlainTextEdit, "Notes");
     /// The kept runs come first, and then the current one if it is not kept.
     std::vector<SessionRun> m_rows;
@@ -130,9 +191,9 @@ private:
 
 } // namespace
 
-QWidget* makeHistoryPanel(SceneModel& scene, History& history)
+QWidget* makeHistoryPanel(SceneModel& scene, History& history, const SourceModel& source, RunController& runs)
 {
-    return new HistoryPanel(scene, history);
+    return new HistoryPanel(scene, history, source, runs);
 }
 
 } // namespace warpline::ui

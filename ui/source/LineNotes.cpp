@@ -11,12 +11,15 @@ using Severity = LineNote::Severity;
 
 /// The Findings and Output tabs have the rest.
 constexpr int maxNotesPerLine = 3;
-constexpr std::size_t maxNoteBytes = 420;
+/// Every message of Warpline's own fits. Only a compiler's list of templates is longer.
+constexpr std::size_t maxNoteBytes = 1800;
 
 void addNote(std::vector<LineNote>& notes, SourceLocation location, Severity severity, std::string_view text)
 {
     location.column = 0;
-    const LineNote note{location, severity, qt(shortened(printable(text), maxNoteBytes))};
+    LineNote note{location, severity, qt(shortened(printable(text), maxNoteBytes))};
+    if (text.size() > maxNoteBytes)
+        note.text += " The whole message is in the tabs under the timeline.";
     if (location.line > 0 && std::ranges::count(notes, location, &LineNote::location) < maxNotesPerLine &&
         std::ranges::find(notes, note) == notes.end())
         notes.push_back(note);

@@ -27,7 +27,6 @@ std::vector<std::string> withoutFlag(std::vector<std::string> words, std::string
 QLineEdit* makeWordsField(const QString& name, const QString& help)
 {
     QLineEdit* field = named(new QLineEdit, name);
-    field->setProperty("boxed", true);
     field->setToolTip(tip(help.toStdString()));
     field->setAcceptDrops(false);
     return field;
@@ -45,24 +44,19 @@ public:
             tip("Once kernels have run for this long on the CPU, only a sample of their blocks "
                 "runs. Results and races are then unchecked."));
         m_gpus->setToolTip("How many GPUs the program sees");
-        QToolButton* more = makeToolButton("▸ More", "Include folders, the time budget and the GPUs");
-        named(more, "More options")->setCheckable(true);
+        auto* fields = new QWidget;
         auto* form = new QFormLayout;
         form->setVerticalSpacing(4);
         form->addRow("-D values", m_defines);
-        form->addRow("Arguments", hbox({{m_arguments, 1}, {more}}, 4));
+        form->addRow("Arguments", m_arguments);
         form->addRow("Include folders", m_includes);
-        QLayout* numbers = hbox({{m_budget, 1}, {m_gpusLabel}, {m_gpus, 1}}, 8);
-        form->addRow("Time budget", numbers);
-        setContents(*this, {10, 6, 6, 6}, form);
+        form->addRow("Time budget", hbox({{m_budget, 1}, {m_gpusLabel}, {m_gpus, 1}}, 8));
+        setContents(*fields, {2, 4, 0, 0}, form);
+        // The fields open above their fold, which so stays under the pointer.
+        m_fold = makeFold("Macros, arguments and options", *fields);
+        m_fold->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        setContents(*this, {8, 3, 8, 3}, vbox({{fields}, {m_fold}}, 4));
 
-        const auto unfold = [this, form, more, numbers](bool open) {
-            more->setText(open ? "▾ More" : "▸ More");
-            form->setRowVisible(m_includes, open);
-            form->setRowVisible(numbers, open);
-        };
-        unfold(false);
-        connect(more, &QToolButton::toggled, this, unfold);
         for (QLineEdit* field : {m_defines, m_arguments, m_includes})
             connect(field, &QLineEdit::editingFinished, this, &ProgramOptions::submit);
         connect(m_budget, &QDoubleSpinBox::valueChanged, this, &ProgramOptions::submit);
@@ -117,6 +111,9 @@ private:
             return;
         m_shown = program;
         const QScopedValueRollback isShowing(m_isShowing, true);
+        // What the program was given must not be out of sight.
+        if (!program.defines.empty() || !program.arguments.empty())
+            m_fold->setChecked(true);
         m_defines->setText(qt(asShellLine(program.defines)));
         m_arguments->setText(qt(asShellLine(program.arguments)));
         m_includes->setText(qt(asShellLine(program.includeFolders)));
@@ -145,6 +142,7 @@ private:
     double m_shownBudget = 0;
     ExecutionPtr m_execution;
     bool m_isShowing = false;
+    QToolButton* m_fold = nullptr;
     QLineEdit* m_defines =
         makeWordsField("-D values", "Macros for the compiler, separated by spaces: N=1024 DEBUG");
     QLineEdit* m_arguments = makeWordsField("Arguments", "The program's arguments, quoted as in a shell");

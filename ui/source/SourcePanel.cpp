@@ -45,16 +45,15 @@ public:
         makeCard(*this);
         m_code->setAcceptDrops(false);
         m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        for (QLabel* label : {m_name, m_state})
-            label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        m_name->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         m_state->setContentsMargins(8, 0, 8, 1);
         m_saveCopy = makeToolButton("Save a copy…", "Save this file as it was when it ran", [this, &files] {
             files.askToSaveText(
                 *this, {"Save a copy of the source", "CUDA C++", "cu", fileNameIn(m_file.path)}, m_file.text);
         });
         QToolButton* close = makeToolButton("Close", "Go back to the knobs", [&runs] { runs.run(); });
-        QLayout* header = hbox({{m_name, 1}, {m_chooser, 1}, {m_edit}, {m_saveCopy}, {close}}, 0);
-        header->setContentsMargins(8, 0, 2, 0);
+        QLayout* header = hbox({{m_name, 1}, {m_chooser, 1}, {m_edit}, {m_saveCopy}, {close}}, 6);
+        header->setContentsMargins(8, 3, 6, 2);
         setContents(*this, {2, 3, 2, 3}, vbox({{header}, {m_code, 1}, {m_state}}, 2));
 
         connect(&source, &SourceModel::changed, this, &SourcePanel::refresh);
@@ -203,7 +202,7 @@ private:
     });
     QToolButton* m_saveCopy = nullptr;
     CodeEdit* m_code = new CodeEdit("Your source", CodeEdit::Language::Cuda);
-    QLabel* m_state = named(mutedLabel(), "Source state");
+    QLabel* m_state = wrapping(mutedLabel(), "Source state");
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "engine/files/session/SessionFile.h"
 #include "ui/UserFiles.h"
 #include "ui/state/Classroom.h"
+#include "ui/state/FileOpener.h"
 #include "ui/state/Recovery.h"
 
 #include <QMap>
@@ -12,8 +13,8 @@ namespace warpline::ui {
 
 struct Models;
 
-/// The session as a file: opening, saving, recent files, and coming back from a crash. All of it runs in the
-/// background, and whatever fails leaves what was open as it was.
+/// The session as a file: saving, recent files, and coming back from a crash. A FileOpener reads for it. All
+/// of it runs in the background, and whatever fails leaves what was open as it was.
 class Documents : public QObject {
     Q_OBJECT
 
@@ -31,9 +32,9 @@ public:
 
     /// A session replaces the open one, and a trace joins it. A script or a figure sets the knobs. All the
     /// source files make one program, which is run.
-    void open(QStringList paths);
+    void open(const QStringList& paths) { m_opener.open(paths); }
     /// Compiles and runs it, so call this only where the person has asked for it.
-    void openProgram(SourceProgram program);
+    void openProgram(const SourceProgram& program) { m_opener.openProgram(program); }
     /// Sends changedOnDisk() and saves nothing if the file has changed since this window read or wrote it.
     void save(const QString& path, const Continuation& then = {});
     void overwrite(const QString& path, const Continuation& then);
@@ -45,6 +46,14 @@ public:
     /// Call this once the work is saved or discarded.
     void discardRecoveryCopy();
 
+    /// Replaces the open session, without asking.
+    void takeSession(const Session& session, const VisibleRuns& runs, const SavedFile& file);
+    /// Puts the path first among the recent files.
+    void remember(const QString& path);
+    /// Whether the session has a file that is not a lesson's answer.
+    bool hasSessionFile() const { return !m_path.isEmpty() && !m_holdsAnswer; }
+    std::uint64_t saveCount() const { return m_saveCount; }
+
     /// The session must have a path, since nsys's report goes beside it.
     void runUnderNsys();
 
@@ -55,17 +64,12 @@ signals:
     void changedOnDisk(const QString& path, const warpline::ui::Continuation& then);
 
 private:
-    /// Reads the first file in a job, and returns what the window's thread must then do with it.
-    Continuation load(const QStringList& paths, const VisibleRunsPlan& onScreen, const JobContext& job);
-    void finishOpening(const QStringList& paths, FileContent content);
-    void takeSession(const Session& session, const VisibleRuns& runs, const SavedFile& file);
     void resumeLesson(const LessonReference& reference);
     /// A file that was saved at a challenge is homework. Once the challenge is left, saving asks for another
     /// name.
     void followLesson();
     bool isAtChallenge() const;
     bool hasChangedOnDisk(const QString& path) const;
-    void remember(const QString& path);
     void updateRecoveryCopy();
 
     Models& m_models;
@@ -76,6 +80,7 @@ private:
     QStringList m_recent;
     /// Counts the sessions that have been open, so that a slow save knows whether its own still is.
     std::uint64_t m_sessionNumber = 0;
+    std::uint64_t m_saveCount = 0;
     std::uint64_t m_edits = 0;
     std::uint64_t m_savedEdits = 0;
     /// Until the user has done something, there is nothing to bring back.
@@ -83,6 +88,8 @@ private:
     bool m_isRecovering = false;
     bool m_holdsAnswer = false;
     Recovery m_recovery;
+    /// Its jobs use it, so it must outlast their runner.
+    FileOpener m_opener;
     JobRunner m_loads;
     JobRunner m_saves;
     JobRunner m_captures;

@@ -15,6 +15,13 @@ struct Models {
     {
     }
 
+    /// Returns the capture that is on screen, or null while knobs or a program are open.
+    const Run* openCapture() const
+    {
+        const bool isCapture = scene.current() && scene.current()->run().captureFile() != nullptr;
+        return isCapture && !source.isOpen() ? &scene.current()->run() : nullptr;
+    }
+
     NativeTools tools;
     Notifier notifier;
     JobPool jobs{notifier};

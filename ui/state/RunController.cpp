@@ -138,6 +138,7 @@ void RunController::rerunIfLive()
 void RunController::setLive(bool live)
 {
     m_isLive = live;
+    emit liveChanged();
     if (isOutdated())
         rerunIfLive();
 }

@@ -52,6 +52,7 @@ public:
     void calibrate();
 
 signals:
+    void liveChanged();
     /// The script in the editor has a mistake. All other errors go to the Notifier.
     void scriptFailed(const QString& message, warpline::SourceLocation location);
     /// The listener says what would run, and calls `proceed` if the person agrees.

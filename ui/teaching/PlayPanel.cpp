@@ -3,6 +3,7 @@
 #include "engine/analysis/Lanes.h"
 #include "engine/base/Text.h"
 #include "ui/Canvas.h"
+#include "ui/Icons.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/timeline/Painters.h"
@@ -179,9 +180,12 @@ std::string describeQueues(const Trace& trace, const Queues& queues)
 
 } // namespace
 
-PlayPanel::PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline)
+PlayPanel::PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline,
+                     const std::function<void()>& onPlayClicked)
     : Page(scene), m_timeline(timeline),
-      m_play(makeButton("Play", "Play or pause the run (Ctrl+P)", [this] { togglePlaying(); })),
+      m_play(makeButton("Play", "Watch each operation go through its stream and its engine (Ctrl+P)",
+                        onPlayClicked)),
+      m_controls(new QWidget), m_stepping(new QWidget),
       m_slider(named(new QSlider(Qt::Horizontal), "Moment")), m_time(named(plainLabel(), "Time in the run")),
       m_picture(new Canvas("Queues")), m_runner(jobs, JobRunner::Mode::Uncancellable)
 {
@@ -189,12 +193,22 @@ PlayPanel::PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline)
         setPlaying(false);
         moveTo(position);
     };
-    QPushButton* back = makeButton("Step back", "Go to the move before",
+    QPushButton* back = makeButton("Step back", "Step back to the previous move",
                                    [this, stopAt] { stopAt(std::ceil(m_position) - 1); });
-    QPushButton* next =
-        makeButton("Step on", "Go to the next move", [this, stopAt] { stopAt(std::floor(m_position) + 1); });
-    QLayout* controls = hbox({{m_play}, {back}, {next}, {m_slider, 1}, {m_time}});
-    setContents(*this, {9, 6, 9, 4}, vbox({{controls}, {m_picture, 1}}));
+    QPushButton* next = makeButton("Step on", "Step on to the next move",
+                                   [this, stopAt] { stopAt(std::floor(m_position) + 1); });
+    for (const auto& [button, icon] : {std::pair{back, Icon::StepBack}, std::pair{next, Icon::StepOn}}) {
+        button->setText({});
+        button->setIcon(iconOf(icon));
+    }
+    setContents(*m_stepping, {}, hbox({{back}, {next}, {m_slider, 1}, {m_time}}, 6));
+    m_stepping->hide();
+    setContents(*m_controls, {0, 3, 8, 2}, hbox({{m_play}, {m_stepping, 1}, emptyRoom}, 6));
+    m_play->setIcon(iconOf(Icon::Play));
+    // The button keeps its width when its word changes.
+    followType(*m_play,
+               [this] { m_play->setFixedWidth(m_play->fontMetrics().horizontalAdvance("Pause") + 46); });
+    setContents(*this, {9, 4, 9, 4}, vbox({{m_picture}}));
 
     m_frames.setInterval(1000 / framesPerSecond);
     connect(m_slider, &QSlider::valueChanged, this, stopAt);
@@ -214,16 +228,26 @@ void PlayPanel::togglePlaying()
 
 void PlayPanel::setPlaying(bool playing)
 {
-    if (!playing)
-        m_frames.stop();
-    else if (!m_frames.isActive())
+    if (playing == m_frames.isActive())
+        return;
+    if (playing)
         m_frames.start();
+    else
+        m_frames.stop();
     m_play->setText(playing ? "Pause" : "Play");
+    m_play->setIcon(iconOf(playing ? Icon::Pause : Icon::Play));
+}
+
+void PlayPanel::showEvent(QShowEvent* event)
+{
+    m_stepping->show();
+    Page::showEvent(event);
 }
 
 void PlayPanel::hideEvent(QHideEvent* /*event*/)
 {
     setPlaying(false);
+    m_stepping->hide();
     m_timeline.setPlayhead({});
 }
 

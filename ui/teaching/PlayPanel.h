@@ -15,11 +15,15 @@ class TimelineView;
 /// Plays the run on screen: each operation's way through the queues, with a cursor on the timeline.
 class PlayPanel : public Page {
 public:
-    PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline);
+    PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline,
+              const std::function<void()>& onPlayClicked);
 
+    /// The window gives these their place. Only the Play button shows while the queues are hidden.
+    QWidget* controls() const { return m_controls; }
     void togglePlaying();
 
 protected:
+    void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
 
 private:
@@ -30,6 +34,8 @@ private:
 
     TimelineView& m_timeline;
     QPushButton* m_play;
+    QWidget* m_controls;
+    QWidget* m_stepping;
     QSlider* m_slider;
     QLabel* m_time;
     Canvas* m_picture;

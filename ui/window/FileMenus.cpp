@@ -11,8 +11,7 @@
 namespace warpline::ui {
 namespace {
 
-constexpr const char* readableSuffixes =
-    "cu warpline nsys-rep qdrep sqlite nvvp nvprof prof json gz csv tsv txt wls lesson png svg";
+constexpr const char* traceSuffixes = "json gz nsys-rep qdrep sqlite nvvp nvprof prof csv tsv txt";
 
 } // namespace
 
@@ -36,17 +35,7 @@ void FileMenus::showTitle()
 void FileMenus::fillFileMenu(QMenu& menu, const std::function<void(QMenu&)>& addProgramCommands)
 {
     menu.addAction("&New session", Qt::CTRL | Qt::Key_N, &m_documents, &Documents::startNew);
-    menu.addAction("&Open…", Qt::CTRL | Qt::Key_O, this, [this] {
-        const FileQuestion question{.title = "Open",
-                                    .filterName =
-                                        "CUDA programs, sessions, traces, scripts, lessons and figures",
-                                    .suffix = readableSuffixes,
-                                    // Documents says what it really holds once it has opened.
-                                    .content = FileContent::Session,
-                                    .isSilent = true};
-        m_models.files.ask(m_window, question,
-                           [this](const std::string& path) { m_documents.open({fromNative(path)}); });
-    });
+    menu.addAction("&Open…", Qt::CTRL | Qt::Key_O, this, &FileMenus::askForAnyFile);
     addProgramCommands(menu);
     QMenu* recent = menu.addMenu("Open &recent");
     const auto listRecent = [this, recent] {
@@ -61,6 +50,29 @@ void FileMenus::fillFileMenu(QMenu& menu, const std::function<void(QMenu&)>& add
     menu.addSeparator();
     menu.addAction("&Save", Qt::CTRL | Qt::Key_S, this, [this] { save(false); });
     menu.addAction("Save &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save(true); });
+}
+
+void FileMenus::askForAnyFile()
+{
+    askToOpen("Open", "CUDA programs, sessions, traces, scripts, lessons and figures",
+              QString("cu warpline wls lesson png svg ") + traceSuffixes);
+}
+
+void FileMenus::askForTrace()
+{
+    askToOpen("Open a trace", "Traces from PyTorch, Nsight Systems and nvprof", traceSuffixes);
+}
+
+void FileMenus::askToOpen(const QString& title, const QString& filterName, const QString& suffixes)
+{
+    const FileQuestion question{.title = title,
+                                .filterName = filterName,
+                                .suffix = suffixes,
+                                // Documents says what it really holds once it has opened.
+                                .content = FileContent::Session,
+                                .isSilent = true};
+    m_models.files.ask(m_window, question,
+                       [this](const std::string& path) { m_documents.open({fromNative(path)}); });
 }
 
 void FileMenus::fillNsightMenu(QMenu& menu)

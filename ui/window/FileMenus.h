@@ -14,8 +14,11 @@ public:
 
     void fillFileMenu(QMenu& menu, const std::function<void(QMenu&)>& addProgramCommands);
     void fillNsightMenu(QMenu& menu);
+    void askForAnyFile();
+    void askForTrace();
 
 private:
+    void askToOpen(const QString& title, const QString& filterName, const QString& suffixes);
     void save(bool asksForName, const Continuation& then = {});
     void askAboutUnsavedWork(const Continuation& proceed);
     void askAboutChangedFile(const QString& path, const Continuation& then);

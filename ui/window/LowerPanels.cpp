@@ -10,6 +10,7 @@
 #include "ui/timeline/TimelineView.h"
 
 #include <QStackedWidget>
+#include <QStyle>
 #include <QTabBar>
 #include <QTextBrowser>
 
@@ -44,54 +45,44 @@ bool hasOutput(const Run& run)
     return run.sourceProgram() != nullptr && run.execution != nullptr;
 }
 
-/// A person's own program stands beside the timeline instead.
+/// A person's own program stands beside the timeline instead, and a capture does not hold its code.
 bool hasCodeTab(const Run& run)
 {
-    return run.sourceProgram() == nullptr;
+    return run.hasKnobs();
 }
 
 } // namespace
 
 LowerPanels::LowerPanels(Models& models, TimelinePanel& timeline)
     : m_bar(makeTabBar("Tabs")), m_pages(new QStackedWidget),
-      m_play(new PlayPanel(models.scene, models.jobs, timeline.view()))
+      m_play(new PlayPanel(models.scene, models.jobs, timeline.view(), [this] { togglePlaying(); }))
 {
-    using enum Room;
     SceneModel& scene = models.scene;
     ExperimentModel& experiment = models.experiment;
     RunController& runs = models.runs;
     m_tabs = {
-        {"findings", "Findings", makeFindingsPanel(scene, experiment, models.source, runs, timeline),
-         BesideOccupancy},
-        {"details", "Details", makeDetailsPanel(timeline.view()), BesideOccupancy},
-        {"operations", "Operations", makeOperationsTable(scene, timeline.view()), BesideOccupancy},
-        {"code", "Code", makeCodePanel(scene, models.jobs, timeline), Tall, {}, hasCodeTab},
-        {"output", "Output", makeOutputPanel(scene, models.source), Wide, {}, hasOutput},
-        {"play", "Play", m_play, Wide, "Queues"},
-        {"snapshots", "Snapshots", makeSnapshotsPanel(scene, models.jobs), Wide, "Snapshots", hasSnapshots},
-        {"summary", "Summary", makeSummaryPanel(scene, timeline), Wide},
-        {"history", "History", makeHistoryPanel(scene, models.history), Wide},
-        {"sweep", "Sweep", makeSweepPanel(experiment, models.source, runs, models.notifier, models.files),
-         Tall, "Sweep"},
-        {"device", "Device", makeDevicePanel(models.devices, runs, models.notifier, models.files), Tall},
+        {"findings", "Findings", makeFindingsPanel(scene, experiment, models.source, runs, timeline)},
+        {"details", "Details", makeDetailsPanel(timeline.view())},
+        {"code", "Code", makeCodePanel(scene, models.jobs, timeline), {}, hasCodeTab},
+        {"output", "Output", makeOutputPanel(scene, models.source), {}, hasOutput},
+        {"tables", "Tables", makeTablesPanel(scene, timeline)},
+        {"snapshots", "Snapshots", makeSnapshotsPanel(scene, models.jobs), "Snapshots", hasSnapshots},
+        {"play", {}, m_play, "Queues"},
     };
     for (const Tab& each : m_tabs) {
         m_pages->addWidget(each.page);
-        m_bar->addTab(each.title);
+        if (each.page != m_play)
+            m_bar->addTab(each.title);
     }
-    // The wide tabs must not set the minimum size of the narrow ones.
+    m_bar->setUsesScrollButtons(false);
+    // One page must not set the minimum size of the others.
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    m_occupancy = makeOccupancyPanel(scene, experiment, timeline.view(), [this] { emit calculatorWanted(); });
     makeCard(*this);
-    setContents(*this, {3, 1, 3, 3}, vbox({{m_bar}, {hbox({{m_pages, 5}, {m_occupancy, 3}}), 1}}, 0));
-    showTab("findings");
+    setContents(*this, {3, 1, 3, 3}, vbox({{hbox({{m_bar}, {m_play->controls(), 1}}, 16)}, {m_pages, 1}}, 0));
     showTabsFor(nullptr);
 
-    connect(m_bar, &QTabBar::currentChanged, this, [this] { setFolded(false); });
-    connect(m_bar, &QTabBar::tabBarClicked, this, [this](int index) {
-        if (index == m_bar->currentIndex())
-            setFolded(!m_isFolded && m_isBrief);
-    });
+    connect(m_bar, &QTabBar::currentChanged, this, [this](int index) { showTab(m_tabs.at(index).id); });
+    connect(m_bar, &QTabBar::tabBarClicked, this, &LowerPanels::clickTab);
     connect(&timeline.view(), &TimelineView::selectionChanged, this, [this, &timeline] {
         const bool selected = timeline.view().view().selection.has_value();
         if (!m_isFolded && currentTab().id == (selected ? "findings" : "details"))
@@ -108,51 +99,70 @@ int LowerPanels::indexOfTab(const QString& id) const
 
 const LowerPanels::Tab& LowerPanels::currentTab() const
 {
-    return m_tabs.at(m_bar->currentIndex());
+    return m_tabs.at(m_pages->currentIndex());
 }
 
 void LowerPanels::showTab(const QString& id)
 {
-    m_bar->setCurrentIndex(indexOfTab(id));
+    const int index = indexOfTab(id);
+    m_pages->setCurrentIndex(index);
+    if (index < m_bar->count())
+        m_bar->setCurrentIndex(index);
     setFolded(false);
+}
+
+void LowerPanels::clickTab(int index)
+{
+    if (index != m_bar->currentIndex())
+        return;
+    if (m_foldsOnClick && !m_isFolded && index == m_pages->currentIndex())
+        setFolded(true);
+    else
+        showTab(m_tabs.at(index).id);
+}
+
+void LowerPanels::setBrief(bool brief)
+{
+    m_foldsOnClick = brief;
+    setFolded(brief && currentTab().figureName.isEmpty());
 }
 
 void LowerPanels::showTabsFor(const Run* run)
 {
     const bool wasFolded = m_isFolded;
-    m_isBesideSource = run != nullptr && run->sourceProgram() != nullptr;
-    for (const Tab& each : m_tabs) {
-        if (each.appliesTo == nullptr)
-            continue;
-        const bool applies = run != nullptr && each.appliesTo(*run);
-        if (!applies && currentTab().id == each.id)
-            showTab("findings");
+    for (int index = 0; index < m_bar->count(); ++index) {
+        const auto appliesTo = m_tabs[index].appliesTo;
+        const bool applies = appliesTo == nullptr || (run != nullptr && appliesTo(*run));
         // A call that changes nothing makes Qt forget that an earlier one needs a new layout.
-        if (m_bar->isTabVisible(indexOfTab(each.id)) != applies)
-            m_bar->setTabVisible(indexOfTab(each.id), applies);
+        if (m_bar->isTabVisible(index) == applies)
+            continue;
+        if (m_bar->currentIndex() == index)
+            showTab("findings");
+        m_bar->setTabVisible(index, applies);
+        m_bar->updateGeometry();
     }
     setFolded(wasFolded);
 }
 
 void LowerPanels::setFolded(bool folded)
 {
-    const Room room = currentTab().room;
-    const bool isTall = room == Room::Tall;
-    const bool needsOtherRoom = isTall != m_wasTall || (m_isFolded && !folded);
-    m_isFolded = folded;
-    m_wasTall = isTall;
-    m_pages->setCurrentWidget(currentTab().page);
+    const bool wasFolded = std::exchange(m_isFolded, folded);
     m_pages->setHidden(folded);
-    m_occupancy->setVisible(!folded && !m_isBrief && !m_isBesideSource && room == Room::BesideOccupancy);
-    setMaximumHeight(folded ? m_bar->sizeHint().height() + 6 : QWIDGETSIZE_MAX);
-    if (needsOtherRoom)
-        emit roomWanted(isTall);
+    setMaximumHeight(folded ? layout()->itemAt(0)->sizeHint().height() + 6 : QWIDGETSIZE_MAX);
+    markOpenTab();
+    if (wasFolded && !folded)
+        emit unfolded();
 }
 
-void LowerPanels::setBrief(bool brief)
+/// A tab bar always has a current tab, so the style sheet hides its mark while no tab's page is shown.
+void LowerPanels::markOpenTab()
 {
-    m_isBrief = brief;
-    setFolded(brief && currentTab().room == Room::BesideOccupancy);
+    const bool isResting = m_isFolded || currentTab().page == m_play;
+    if (m_bar->property("resting").toBool() == isResting)
+        return;
+    m_bar->setProperty("resting", isResting);
+    m_bar->style()->polish(m_bar);
+    m_bar->update();
 }
 
 void LowerPanels::togglePlaying()

@@ -13,17 +13,15 @@ struct Models;
 class PlayPanel;
 class TimelinePanel;
 
-/// The tabs under the timeline, and the occupancy beside the narrow ones.
+/// The tabs under the timeline. Play stands beside them, and shows its queues in their room.
 class LowerPanels : public QFrame {
     Q_OBJECT
 
 public:
-    enum class Room : std::uint8_t { BesideOccupancy, Wide, Tall };
     struct Tab {
         QString id;
         QString title;
         QWidget* page;
-        Room room;
         /// A tab with a name here can be exported as a figure.
         QString figureName = {};
         /// A tab with a test here shows only for runs that pass it.
@@ -37,29 +35,26 @@ public:
     void showTab(const QString& id);
     /// Folding leaves only the tab bar.
     void setFolded(bool folded);
-    /// A large font leaves no room for the occupancy. A click on the open tab then folds it.
+    /// For a projector, whose large font leaves little room. A click on the open tab then folds it.
     void setBrief(bool brief);
     void togglePlaying();
 
 signals:
-    /// Some tabs need more height than the others.
-    void roomWanted(bool more);
-    void calculatorWanted();
+    void unfolded();
 
 private:
     int indexOfTab(const QString& id) const;
     void showTabsFor(const Run* run);
+    void clickTab(int index);
+    void markOpenTab();
 
+    /// The last one holds the queues, and has no place in the bar.
     std::vector<Tab> m_tabs;
     QTabBar* m_bar;
     QStackedWidget* m_pages;
     PlayPanel* m_play;
-    QWidget* m_occupancy = nullptr;
     bool m_isFolded = false;
-    bool m_isBrief = false;
-    /// The source leaves no room for the occupancy, which "Inside the kernel" shows.
-    bool m_isBesideSource = false;
-    bool m_wasTall = false;
+    bool m_foldsOnClick = false;
 };
 
 } // namespace warpline::ui

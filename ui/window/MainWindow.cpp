@@ -1,21 +1,27 @@
 #include "ui/window/MainWindow.h"
 
+#include "engine/workloads/CommonKnobs.h"
 #include "ui/Panels.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
-#include "ui/panels/HeadlineBar.h"
+#include "ui/knobs/KnobPanel.h"
+#include "ui/panels/HeadingBar.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/Dialogs.h"
+#include "ui/window/ExportMenu.h"
+#include "ui/window/LeftPane.h"
+#include "ui/window/LessonMenu.h"
 #include "ui/window/LowerPanels.h"
-#include "ui/window/RunToolBar.h"
-#include "ui/window/SideColumn.h"
+#include "ui/window/TimelinePage.h"
+#include "ui/window/TopBar.h"
+#include "ui/window/Welcome.h"
 
 #include <QCloseEvent>
-#include <QMenuBar>
+#include <QDialog>
 #include <QMimeData>
+#include <QPushButton>
 #include <QScreen>
-#include <QSplitter>
 #include <QStatusBar>
 #include <QTabBar>
 
@@ -32,78 +38,49 @@ QStringList filesIn(const QMimeData& data)
     return files;
 }
 
-/// The timeline's share of the height, in per cent.
-constexpr int usualShare = 66;
-constexpr int shareAboveTallTab = 47;
-
-/// Shares the height between the timeline and the tabs below it. A tall tab takes more than its usual share,
-/// but not the room that the lanes need, unless the user drags the handle.
-class TimelineSplitter final : public QSplitter {
-public:
-    TimelineSplitter(TimelinePanel& timeline, LowerPanels& tabs)
-        : QSplitter(Qt::Vertical), m_timeline(timeline)
-    {
-        setHandleWidth(8);
-        setChildrenCollapsible(false);
-        addWidget(&timeline);
-        addWidget(&tabs);
-        share(false);
-        connect(&tabs, &LowerPanels::roomWanted, this, &TimelineSplitter::share);
-        connect(this, &QSplitter::splitterMoved, this, [this] { m_yieldsToLanes = false; });
-        // Queued, since the lanes change in the middle of a resize.
-        connect(&timeline.view(), &TimelineView::geometryChanged, this, &TimelineSplitter::makeRoomForLanes,
-                Qt::QueuedConnection);
-    }
-
-private:
-    void share(bool tabIsTall)
-    {
-        // Sizes are weights only while they are above the widgets' minimum heights.
-        const int above = 100 * (tabIsTall ? shareAboveTallTab : usualShare);
-        setSizes({above, 10'000 - above});
-        m_yieldsToLanes = tabIsTall;
-        makeRoomForLanes();
-    }
-
-    void makeRoomForLanes()
-    {
-        if (!m_yieldsToLanes || !isVisible())
-            return;
-        const LaneGeometry& lanes = m_timeline.view().lanes();
-        const int now = sizes().front();
-        const int whole = now + sizes().back();
-        const int wanted =
-            std::min(now + qRound(lanes.contentHeight - lanes.area.height()), whole * usualShare / 100);
-        if (wanted > now)
-            setSizes({wanted, whole - wanted});
-    }
-
-    TimelinePanel& m_timeline;
-    bool m_yieldsToLanes = false;
-};
-
 } // namespace
 
 MainWindow::MainWindow(Models& models)
     : m_models(models), m_files(*this, models), m_programs(*this, models),
-      m_bar(new RunToolBar(models.experiment, models.scene, models.source, models.runs, models.jobs))
+      m_timeline(new TimelinePanel(models.scene, models.history, models.notifier)),
+      m_lower(new LowerPanels(models, *m_timeline)),
+      m_views(new Views(models, makeTimelinePage(models.scene, *m_timeline, *m_lower), m_timeline->view())),
+      m_heading(new HeadingBar)
 {
-    setAcceptDrops(true);
-    addToolBar(m_bar);
-    auto* spacer = new QWidget;
-    spacer->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    m_bar->addWidget(spacer);
-    setCentralWidget(makeCentre());
-    addMenus(*addExportMenu());
-    addViewCommands();
+    QMenu& lessons = *makeLessonMenu(*this, models);
+    QMenu& programs = *makeProgramsMenu();
+    auto* exports = new ExportMenu(*this, models);
+    addMenus(lessons, *exports);
+    auto* bar = new TopBar(models, m_views->tabs(), lessons, *makeOpenMenu(programs));
+    const WaysIn ways{.turnKnob = [this] { m_pane->knobs().nudge(knobs::chunks, 3); },
+                      .programs = programs,
+                      .openTrace = [this] { m_files.askForTrace(); },
+                      .lessons = lessons};
+    m_pane = new LeftPane(models, *m_timeline, *m_views, ways);
+
+    QLayout* body = vbox({{makePaneSplitter(*m_pane, *makeRightSide())}});
+    body->setContentsMargins(8, 8, 8, 2);
+    setCentralWidget(new QWidget);
+    setContents(*centralWidget(), {}, vbox({{bar}, {body, 1}}, 0));
     setStatusBar(makeStatusLine(models.jobs, models.notifier, models.experiment, models.scene, models.runs));
+    setAcceptDrops(true);
+    setMinimumSize(900, 560);
     resize(1440, 860);
     m_timeline->view().setFocus();
 
-    connect(m_bar, &RunToolBar::remoteWanted, this,
+    connect(bar, &TopBar::remoteWanted, this,
             [this] { askForRemote(*this, m_models.runs, m_models.settings, m_models.tools); });
+    connect(bar, &TopBar::deviceDetailsWanted, this, &MainWindow::showDeviceDetails);
+    connect(bar, &TopBar::figureWanted, exports, &ExportMenu::askForFigure);
+    connect(m_views, &Views::headingChanged, m_heading,
+            [this] { m_heading->showHeading(m_views->current().heading()); });
     connect(&models.experiment, &ExperimentModel::draggingChanged, &m_timeline->view(),
             &TimelineView::holdAxis);
+    followLessons();
+}
+
+void MainWindow::followLessons()
+{
     connect(&m_models.classroom, &Classroom::changed, this, [this] {
         if (!m_models.classroom.lesson())
             m_lower->setFolded(m_isProjecting);
@@ -139,44 +116,48 @@ void MainWindow::showView(std::string_view name)
 void MainWindow::setProjecting(bool projecting)
 {
     m_isProjecting = projecting;
-    m_bar->setHidden(projecting);
     statusBar()->setHidden(projecting);
     m_timeline->setBare(projecting);
     // So that about this many lines of text fit on the screen, whatever its resolution.
     constexpr double lines = 38;
     applyMagnification(projecting ? std::max(1.2, screen()->size().height() / lines / fontMetrics().height())
                                   : 1);
-    m_headline->fit();
     m_lower->setBrief(projecting);
-    m_side->arrange();
     setWindowState(windowState().setFlag(Qt::WindowFullScreen, projecting));
 }
 
-void MainWindow::resizeEvent(QResizeEvent* event)
+/// The dialog is not modal, so that the timeline can be seen to follow a what-if.
+void MainWindow::showDeviceDetails()
 {
-    QMainWindow::resizeEvent(event);
-    m_side->arrange();
+    if (m_deviceDetails == nullptr) {
+        m_deviceDetails = new QDialog(this);
+        m_deviceDetails->setWindowTitle("Device details");
+        QWidget* panel = makeDevicePanel(m_models.scene, m_models.devices, m_models.runs, m_models.notifier,
+                                         m_models.files);
+        QPushButton* close = makeButton("Close the details", {}, [this] { m_deviceDetails->close(); });
+        close->setText("Close");
+        setContents(*m_deviceDetails, {8, 8, 8, 8}, vbox({{panel, 1}, {hbox({emptyRoom, {close}})}}, 8));
+        // Enter ends the typing of a number, and must press no button.
+        for (QPushButton* button : m_deviceDetails->findChildren<QPushButton*>())
+            button->setAutoDefault(false);
+        m_deviceDetails->resize((QSize(64, 34) * fontMetrics().height()).boundedTo(size() * 0.9));
+    }
+    m_deviceDetails->show();
+    m_deviceDetails->raise();
 }
 
-QWidget* MainWindow::makeCentre()
+QWidget* MainWindow::makeRightSide()
 {
-    m_timeline = new TimelinePanel(m_models.scene, m_models.history, m_models.notifier);
-    m_side = new SideColumn(m_models, *m_timeline);
-    m_lower = new LowerPanels(m_models, *m_timeline);
-    m_headline = new HeadlineBar(m_models.scene);
-    m_views = new Views(m_models, new TimelineSplitter(*m_timeline, *m_lower), m_timeline->view());
-    menuBar()->setCornerWidget(m_views->tabs());
-    connect(m_lower, &LowerPanels::calculatorWanted, this, [this] { showView("occupancy"); });
-
-    auto* centre = new QWidget;
     QWidget* notice = makeProgramNotice(m_models.scene, m_models.source, m_models.notifier, m_models.tools);
-    QLayout* right = vbox({{m_headline},
-                           {makeErrorBanner(m_models.notifier, m_models.scene)},
-                           {notice},
-                           {m_views, 1},
-                           {makeWaitingPage(), 1}});
-    setContents(*centre, {8, 8, 8, 0}, hbox({{m_side}, {right, 1}}, 8));
-    return centre;
+    auto* side = new QWidget;
+    setContents(*side, {},
+                vbox({{m_heading},
+                      {makeErrorBanner(m_models.notifier, m_models.scene)},
+                      {notice},
+                      {m_views, 1},
+                      {makeWaitingPage(), 1}},
+                     8));
+    return side;
 }
 
 QWidget* MainWindow::makeWaitingPage()
@@ -192,9 +173,9 @@ QWidget* MainWindow::makeWaitingPage()
             return;
         const bool passesFocus = focusWidget() == page || focusWidget() == &m_timeline->view();
         page->setHidden(hasPicture);
-        m_headline->setHidden(!hasPicture);
+        m_heading->setHidden(!hasPicture);
         m_views->setHidden(!hasPicture);
-        m_views->tabs()->setEnabled(hasPicture);
+        m_views->tabs().setEnabled(hasPicture);
         if (passesFocus && hasPicture)
             m_timeline->view().setFocus();
         else if (passesFocus)

@@ -7,12 +7,13 @@
 
 #include <QMainWindow>
 
+class QDialog;
+
 namespace warpline::ui {
 
-class HeadlineBar;
+class HeadingBar;
+class LeftPane;
 class LowerPanels;
-class RunToolBar;
-class SideColumn;
 class TimelinePanel;
 
 /// Arranges the panels. The models must outlive it.
@@ -27,7 +28,7 @@ public:
     Views& views() { return *m_views; }
     LowerPanels& lowerPanels() { return *m_lower; }
 
-    /// Takes one of lessons::viewNames.
+    /// Takes one of lessons::viewNames, "kernels" or "sweep".
     void showView(std::string_view name);
     /// Projector mode is full screen, with a large font, thick lines and few controls.
     void setProjecting(bool projecting);
@@ -37,30 +38,34 @@ signals:
 
 protected:
     void closeEvent(QCloseEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    QWidget* makeCentre();
+    QWidget* makeRightSide();
     /// Until a program has a picture, this shows its output in the place of a picture of something else.
     QWidget* makeWaitingPage();
-    QMenu* addExportMenu();
-    void addMenus(QMenu& exports);
+    void followLessons();
+    void showDeviceDetails();
+
+    void addMenus(QMenu& lessons, QMenu& exports);
+    QMenu* makeProgramsMenu();
+    QMenu* makeOpenMenu(const QMenu& programs);
     void fillEditMenu(QMenu& edit);
-    void fillTeachMenu(QMenu& teach);
-    void addViewCommands();
+    void fillRunMenu(QMenu& menu);
+    void fillViewMenu(QMenu& menu);
+    void fillHelpMenu(QMenu& menu);
 
     Models& m_models;
     FileMenus m_files;
     ProgramMenus m_programs;
-    RunToolBar* m_bar;
-    SideColumn* m_side = nullptr;
-    HeadlineBar* m_headline = nullptr;
-    LowerPanels* m_lower = nullptr;
+    TimelinePanel* m_timeline;
+    LowerPanels* m_lower;
+    Views* m_views;
+    HeadingBar* m_heading;
+    LeftPane* m_pane = nullptr;
+    QDialog* m_deviceDetails = nullptr;
     bool m_isProjecting = false;
-    TimelinePanel* m_timeline = nullptr;
-    Views* m_views = nullptr;
     bool m_mayClose = false;
 };
 

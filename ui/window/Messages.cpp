@@ -6,6 +6,7 @@
 #include "ui/state/RunController.h"
 
 #include <QProgressBar>
+#include <QPushButton>
 #include <QStatusBar>
 #include <QTimer>
 #include <QToolButton>
@@ -50,7 +51,7 @@ private:
 
 class StatusLine final : public QStatusBar {
 public:
-    StatusLine(const JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
+    StatusLine(JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
                const SceneModel& scene, const RunController& runs)
         : m_jobs(jobs), m_devices(experiment.devices()), m_scene(scene), m_runs(runs)
     {
@@ -60,9 +61,14 @@ public:
         m_progress->setTextVisible(false);
         m_progress->setFixedWidth(160);
         addWidget(m_progress);
+        addWidget(m_cancel);
         addWidget(m_text, 1);
         addPermanentWidget(m_memory);
         m_progress->hide();
+        m_cancel->hide();
+        // The button comes and goes, and must not change the bar's height.
+        followType(*this, [this] { setFixedHeight(fontMetrics().height() + 9); });
+        connect(m_cancel, &QPushButton::clicked, &jobs, &JobPool::cancel);
         m_progressDelay.setSingleShot(true);
         m_progressDelay.setInterval(200);
 
@@ -99,12 +105,13 @@ private:
         const bool slow = busy && !m_progressDelay.isActive();
         const bool showsCapture = m_scene.current() && m_scene.current()->run().captureFile() != nullptr;
         m_progress->setVisible(slow);
+        m_cancel->setVisible(slow);
         if (slow)
             m_text->setText(m_stage + "…");
         else if (!m_note.isEmpty())
             m_text->setText(m_note);
         else if (!busy && m_runs.isOutdated())
-            m_text->setText("The picture is of earlier settings. Run brings it up to date.");
+            m_text->setText("The picture is of earlier settings. Press Run to bring it up to date.");
         else if (!m_devices.whySimulated().empty() && !showsCapture)
             m_text->setText("Every new run here is simulated. " + qt(m_devices.whySimulated()));
         else
@@ -119,6 +126,7 @@ private:
     const RunController& m_runs;
     QLabel* m_text = named(mutedLabel(), "Status");
     QProgressBar* m_progress = named(new QProgressBar, "Progress");
+    QPushButton* m_cancel = makeButton("Cancel", "Stop what is running (Ctrl+.)");
     QLabel* m_memory = mutedLabel();
     QString m_stage;
     QString m_note;
@@ -133,7 +141,7 @@ QWidget* makeErrorBanner(const Notifier& notifier, const SceneModel& scene)
     return new ErrorBanner(notifier, scene);
 }
 
-QStatusBar* makeStatusLine(const JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
+QStatusBar* makeStatusLine(JobPool& jobs, const Notifier& notifier, const ExperimentModel& experiment,
                            const SceneModel& scene, const RunController& runs)
 {
     return new StatusLine(jobs, notifier, experiment, scene, runs);

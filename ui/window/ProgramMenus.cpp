@@ -100,10 +100,10 @@ void ProgramMenus::askForKernel()
     });
 }
 
-void ProgramMenus::fillExamplesMenu(QMenu& menu)
+void ProgramMenus::fillExamplesMenu(QMenu& menu, const QString& prefix)
 {
     for (const Example& example : examples) {
-        menu.addAction(QString("%1 (%2)").arg(example.title, example.file), this, [this, example] {
+        menu.addAction(QString("%1%2 (%3)").arg(prefix, example.title, example.file), this, [this, example] {
             m_models.notifier.reportErrors([&] { openExample(example.file); });
         });
     }

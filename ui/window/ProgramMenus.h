@@ -12,10 +12,10 @@ public:
     ProgramMenus(QWidget& window, Models& models);
 
     void addOpenCommands(QMenu& menu);
-    void fillExamplesMenu(QMenu& menu);
+    void fillExamplesMenu(QMenu& menu, const QString& prefix = {});
+    void askForProgram();
 
 private:
-    void askForProgram();
     void askForKernel();
     /// Saves a copy for the person to edit, unless they have one, and opens that.
     void openExample(const QString& name);

@@ -1,92 +1,80 @@
 #include "ui/window/Views.h"
 
 #include "engine/workloads/Workloads.h"
-#include "ui/Panels.h"
-#include "ui/Widgets.h"
 #include "ui/state/Models.h"
+#include "ui/window/InterimViews.h"
 
-#include <QAction>
-#include <QCoreApplication>
-#include <QResizeEvent>
 #include <QTabBar>
 
 namespace warpline::ui {
+namespace {
 
-Views::Views(Models& models, QWidget* timelinePage, const TimelineView& timeline)
-    : m_tabs(makeTabBar("Views"))
+constexpr const char* sweepHelp = "Run a knob's values one after another, and plot the results (Ctrl+7)";
+
+} // namespace
+
+Views::Views(Models& models, View* timelinePage, const TimelineView& timeline) : m_tabs(makeSegments("Views"))
 {
-    SceneModel& scene = models.scene;
-    ExperimentModel& experiment = models.experiment;
-    addView("timeline", "Timeline", timelinePage);
-    addView("occupancy", "Occupancy",
-            makeCalculatorPage(scene, experiment, models.notifier, models.files, timeline));
-    addView("blocks", "Blocks on SMs", makeBlocksPage(scene));
-    addView("lab", "Kernel lab", makeLabPage(scene, experiment, models.runs, models.jobs));
-    addView("latency", "Latency hiding", makeLatencyPage(scene, experiment, models.jobs));
-    addView("kernels", "Inside the kernel", makeKernelsPage(scene, models.source, timeline));
+    addView("Timeline", "What each engine did, and when (Ctrl+1)", timelinePage);
+    addView("Inside the kernel", "Occupancy, blocks on SMs, memory accesses and latency (Ctrl+2 to Ctrl+6)",
+            makeInsideView(models, timeline));
+    m_sweepTab = addView("Sweep", sweepHelp, makeSweepView(models));
 
-    m_tabs->setObjectName("views");
-    connect(m_tabs, &QTabBar::currentChanged, this, &QStackedWidget::setCurrentIndex);
-    showView("timeline");
-    offerViewsFor(nullptr);
-
-    // A lab's timeline is one bar, and a pipeline has no mechanism on show.
-    connect(&scene, &SceneModel::changed, this, [this, &scene] {
-        offerViewsFor(runOf(scene.current()).get());
-        const bool isLab = scene.current() && labOf(scene.current()->run().experiment()) != nullptr;
-        if (isLab != m_showedLab && currentId() == (isLab ? "timeline" : "lab"))
-            showView(isLab ? "lab" : "timeline");
-        m_showedLab = isLab;
+    connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {
+        setCurrentIndex(index);
+        emit pageChanged();
+        emit headingChanged();
     });
-    connect(&scene, &SceneModel::viewWanted, this, [this, &scene] {
+    connect(&models.scene, &SceneModel::changed, this, [this, &models] { followScene(models); });
+    connect(&models.scene, &SceneModel::viewWanted, this, [this, &scene = models.scene] {
         if (!scene.knobsApply() || scene.visible().correlation)
             showView("timeline");
     });
 }
 
-void Views::addView(const QString& id, const QString& title, QWidget* page)
+int Views::addView(const QString& title, const QString& help, View* view)
 {
-    page->setObjectName(id);
-    // A page that is out of sight must not set the window's minimum size.
-    page->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    addWidget(page);
+    // A view that is out of sight must not set the window's minimum size.
+    view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_views.push_back(view);
+    addWidget(view);
     const int index = m_tabs->addTab(title);
-    const QKeySequence shortcut(QString("Ctrl+%1").arg(index + 1));
-    m_tabs->setTabToolTip(index, shortcut.toString(QKeySequence::NativeText));
-    addAction(title, shortcut, this, [this, id] { showView(id); });
+    m_tabs->setTabToolTip(index, help);
+    connect(view, &View::headingChanged, this, [this, view] {
+        if (view == &current())
+            emit headingChanged();
+    });
+    connect(view, &View::pageChanged, this, [this, view] {
+        if (view == &current())
+            emit pageChanged();
+    });
+    return index;
 }
 
-void Views::offerViewsFor(const Run* run)
+void Views::followScene(const Models& models)
 {
-    const bool isProgram = run != nullptr && run->sourceProgram() != nullptr;
-    const std::map<QString, bool> applies{{"lab", !isProgram},
-                                          {"latency", !isProgram},
-                                          {"kernels", run != nullptr && run->execution != nullptr}};
-    for (const auto& [id, isOffered] : applies) {
-        if (!isOffered && currentId() == id)
+    const bool canSweep = models.openCapture() == nullptr;
+    if (canSweep != m_tabs->isTabEnabled(m_sweepTab)) {
+        if (currentIndex() == m_sweepTab)
             showView("timeline");
-        const int index = indexOf(findChild<QWidget*>(id, Qt::FindDirectChildrenOnly));
-        if (m_tabs->isTabVisible(index) == isOffered)
-            continue;
-        m_tabs->setTabVisible(index, isOffered);
-        // A menu bar does not see that its corner wants another size.
-        m_tabs->adjustSize();
-        if (QWidget* menuBar = m_tabs->parentWidget()) {
-            QResizeEvent resize(menuBar->size(), menuBar->size());
-            QCoreApplication::sendEvent(menuBar, &resize);
-        }
+        m_tabs->setTabEnabled(m_sweepTab, canSweep);
+        m_tabs->setTabToolTip(m_sweepTab, canSweep ? sweepHelp : "A capture has no knobs to sweep");
     }
+    // A lab's timeline is one bar, and a pipeline has no mechanism on show.
+    const ShownPtr& shown = models.scene.current();
+    const bool isLab = shown && labOf(shown->run().experiment()) != nullptr;
+    if (isLab != m_showedLab && currentId() == (isLab ? "timeline" : "lab"))
+        showView(isLab ? "lab" : "timeline");
+    m_showedLab = isLab;
 }
 
 void Views::showView(const QString& id)
 {
-    const int index = indexOf(findChild<QWidget*>(id, Qt::FindDirectChildrenOnly));
-    if (index >= 0 && m_tabs->isTabVisible(index))
-        m_tabs->setCurrentIndex(index);
-    else if (id == "lab")
-        showView("kernels"); // A person's own program has the lab's pictures there.
-    else
-        showView("timeline");
+    for (int index = 0; index < count(); ++index) {
+        if (m_tabs->isTabEnabled(index) && m_views[index]->showPage(id))
+            return m_tabs->setCurrentIndex(index);
+    }
+    m_tabs->setCurrentIndex(0);
 }
 
 } // namespace warpline::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/run/Run.h"
+#include "ui/View.h"
 
 #include <QStackedWidget>
 
@@ -11,23 +11,34 @@ namespace warpline::ui {
 struct Models;
 class TimelineView;
 
-/// The timeline and the views that can take its place, and the tabs that choose among them.
+/// The three views, and the tabs that choose among them.
 class Views : public QStackedWidget {
+    Q_OBJECT
+
 public:
-    Views(Models& models, QWidget* timelinePage, const TimelineView& timeline);
+    Views(Models& models, View* timelinePage, const TimelineView& timeline);
 
     /// The window gives these their place.
-    QTabBar* tabs() const { return m_tabs; }
-    /// The ids are those that lessons and --picture use. An unknown or hidden one shows the timeline.
+    QTabBar& tabs() const { return *m_tabs; }
+    const std::vector<View*>& all() const { return m_views; }
+    View& current() const { return *m_views.at(currentIndex()); }
+
+    /// The ids are those that lessons and --picture use. One that does not apply shows the timeline.
     void showView(const QString& id);
-    QString currentId() const { return currentWidget()->objectName(); }
+    QString currentId() const { return current().pageId(); }
+
+signals:
+    /// Both are about the current view, and also come when another one becomes current.
+    void headingChanged();
+    void pageChanged();
 
 private:
-    void addView(const QString& id, const QString& title, QWidget* page);
-    /// Shows the tabs of the views that apply to the run. It may be null.
-    void offerViewsFor(const Run* run);
+    int addView(const QString& title, const QString& help, View* view);
+    void followScene(const Models& models);
 
+    std::vector<View*> m_views;
     QTabBar* m_tabs;
+    int m_sweepTab = 0;
     bool m_showedLab = false;
 };
 

@@ -116,15 +116,19 @@ private:
     std::vector<Row> m_rows;
 };
 
-class SummaryPanel final : public Page {
+class TablesPanel final : public Page {
 public:
-    SummaryPanel(SceneModel& scene, TimelinePanel& timeline) : Page(scene)
+    TablesPanel(SceneModel& scene, TimelinePanel& timeline)
+        : Page(scene), m_operations(makeOperationsTable(scene, timeline.view()))
     {
         m_grouping->setFrameShape(QFrame::NoFrame);
-        m_grouping->addItems({"Kernels", "Copies", "API calls", "Ranges", "Host functions"});
+        m_grouping->setProperty("contents", true);
+        // The totals come first, in the order of Grouping.
+        m_grouping->addItems(
+            {"Kernels", "Copies", "API calls", "Ranges", "Host functions", "All operations"});
         m_grouping->setCurrentRow(0);
         followType(*this, [this] {
-            m_grouping->setFixedWidth(fontMetrics().horizontalAdvance("Host functions") + 28);
+            m_grouping->setFixedWidth(fontMetrics().horizontalAdvance("Host functions") + 36);
         });
 
         auto* sorted = new QSortFilterProxyModel(this);
@@ -143,9 +147,10 @@ public:
         m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
         m_table->horizontalHeader()->setSectionResizeMode(TotalsModel::Name, QHeaderView::Stretch);
 
-        setContents(*this, {6, 4, 0, 0}, hbox({{m_grouping}, {m_table, 1}}));
+        setContents(*this, {6, 4, 0, 0}, hbox({{m_grouping}, {m_table, 1}, {m_operations, 1}}, 8));
+        m_operations->hide();
 
-        connect(m_grouping, &QListWidget::currentRowChanged, this, &SummaryPanel::refresh);
+        connect(m_grouping, &QListWidget::currentRowChanged, this, &TablesPanel::refresh);
 
         connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
                 [this, sorted, &timeline](const QItemSelection& rows) {
@@ -160,6 +165,11 @@ private:
     {
         if (!scene().current())
             return;
+        const bool listsOperations = m_grouping->currentRow() + 1 == m_grouping->count();
+        m_table->setHidden(listsOperations);
+        m_operations->setHidden(!listsOperations);
+        if (listsOperations)
+            return;
         const auto grouping = idAt<Grouping>(std::max(m_grouping->currentRow(), 0));
         const bool listsFunctions =
             scene().result()->whole.hostFunctions > 0 || grouping == Grouping::HostFunctions;
@@ -171,16 +181,17 @@ private:
             m_table->setColumnHidden(column, !baseline);
     }
 
-    QListWidget* m_grouping = named(new QListWidget, "Summary by");
+    QListWidget* m_grouping = named(new QListWidget, "Table to show");
+    QWidget* m_operations;
     QTableView* m_table = new QTableView;
     TotalsModel* m_model = new TotalsModel(this);
 };
 
 } // namespace
 
-QWidget* makeSummaryPanel(SceneModel& scene, TimelinePanel& timeline)
+QWidget* makeTablesPanel(SceneModel& scene, TimelinePanel& timeline)
 {
-    return new SummaryPanel(scene, timeline);
+    return new TablesPanel(scene, timeline);
 }
 
 } // namespace warpline::ui

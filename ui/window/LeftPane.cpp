@@ -1,0 +1,195 @@
+#include "ui/window/LeftPane.h"
+
+#include "engine/workloads/Workloads.h"
+#include "ui/Panels.h"
+#include "ui/Widgets.h"
+#include "ui/knobs/KnobPanel.h"
+#include "ui/knobs/LastChange.h"
+#include "ui/state/Models.h"
+#include "ui/timeline/TimelinePanel.h"
+#include "ui/window/Views.h"
+#include "ui/window/Welcome.h"
+
+#include <QSplitter>
+#include <QToolButton>
+
+namespace warpline::ui {
+namespace {
+
+class PaneSplitter final : public QSplitter {
+public:
+    PaneSplitter(LeftPane& pane, QWidget& rest) : m_pane(pane)
+    {
+        setHandleWidth(8);
+        setChildrenCollapsible(false);
+        addWidget(&pane);
+        addWidget(&rest);
+        connect(&pane, &LeftPane::wantedWidthChanged, this, &PaneSplitter::shareWidth);
+        connect(this, &QSplitter::splitterMoved, this, [this] {
+            m_draggedLines[m_pane.wantedWidth()] = ratio(m_pane.width(), fontMetrics().height());
+        });
+        followType(*this, [this] { shareWidth(); });
+    }
+
+private:
+    void resizeEvent(QResizeEvent* event) override
+    {
+        QSplitter::resizeEvent(event);
+        shareWidth();
+    }
+
+    /// Widths count lines of text, so that they follow the font.
+    double paneLines() const
+    {
+        if (const auto dragged = m_draggedLines.find(m_pane.wantedWidth()); dragged != m_draggedLines.end())
+            return dragged->second;
+        const double whole = ratio(width(), fontMetrics().height());
+        switch (m_pane.wantedWidth()) {
+        case LeftPane::Width::Knobs: return std::clamp(whole * 0.18, 19.0, 22.0);
+        case LeftPane::Width::Capture: return std::clamp(whole * 0.22, 22.0, 30.0);
+        case LeftPane::Width::Text: return std::clamp(whole * 0.4, 19.0, 54.0);
+        }
+        return 0;
+    }
+
+    void shareWidth()
+    {
+        m_pane.setMinimumWidth(18 * fontMetrics().height());
+        const int left = qRound(paneLines() * fontMetrics().height());
+        setSizes({left, std::max(width() - left - handleWidth(), 1)});
+    }
+
+    LeftPane& m_pane;
+    std::map<LeftPane::Width, double> m_draggedLines;
+};
+
+} // namespace
+
+LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const WaysIn& ways)
+    : m_models(models), m_views(views), m_lesson(makeLessonPanel(models.classroom)),
+      m_knobs(new KnobPanel(models.experiment, models.runs, models.notifier,
+                            [&views](const Knob& knob) { return views.current().usesKnob(knob); })),
+      m_script(makeScriptPanel(models.experiment, models.scene, models.runs, models.history, models.files,
+                               timeline.view())),
+      m_source(makeSourcePanel(models.scene, models.source, models.runs, models.files, timeline)),
+      m_options(makeProgramOptions(models.experiment, models.source, models.notifier)),
+      m_capture(makeTracePanel(models.scene, models.runs)),
+      m_lastChange(new LastChange(models.experiment, models.scene)), m_welcome(makeWelcome(ways))
+{
+    m_viewControls = makeViewControls();
+    m_history = makeHistoryCard();
+    // These share the room that the others leave.
+    for (QWidget* panel : {m_lesson, m_script, m_source, m_capture, m_viewControls})
+        panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    setContents(*this, {},
+                vbox({{m_lesson, 3},
+                      {m_knobs},
+                      {m_script, 3},
+                      {m_source, 3},
+                      {m_options},
+                      {m_capture, 3},
+                      {m_viewControls, 3},
+                      {m_lastChange},
+                      {m_welcome},
+                      {m_history}},
+                     8));
+    layout()->setSizeConstraint(QLayout::SetNoConstraint);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    setTabOrder(m_lesson, m_knobs);
+
+    m_knobs->fold().setChecked(models.settings.value("more_knobs").toBool());
+    connect(&m_knobs->fold(), &QToolButton::toggled, this,
+            [&models](bool isOpen) { models.settings.set("more_knobs", isOpen); });
+    connect(m_knobs, &KnobPanel::contentChanged, this, &LeftPane::arrange);
+    connect(m_lastChange, &LastChange::changed, this, &LeftPane::arrange);
+    connect(m_historyFold, &QToolButton::toggled, this, &LeftPane::arrange);
+    connect(&views, &Views::pageChanged, m_knobs, &KnobPanel::refresh);
+    connect(&models.scene, &SceneModel::changed, this, &LeftPane::arrange);
+    connect(&models.source, &SourceModel::changed, this, &LeftPane::arrange);
+    connect(&models.history, &History::changed, this, &LeftPane::arrange);
+    connect(&models.classroom, &Classroom::changed, this, &LeftPane::arrange);
+    arrange();
+}
+
+QWidget* LeftPane::makeViewControls()
+{
+    auto* content = new QWidget;
+    setContents(*content, {12, 8, 12, 6}, vbox({}));
+    for (View* view : m_views.all()) {
+        if (QWidget* controls = m_controlsByView.emplace_back(view->controls()))
+            content->layout()->addWidget(controls);
+    }
+    auto* card = new QFrame;
+    makeCard(*card);
+    setContents(*card, {1, 3, 1, 3}, vbox({{scrolling(content)}}));
+    return card;
+}
+
+/// The list opens above its fold, which so stays under the pointer.
+QWidget* LeftPane::makeHistoryCard()
+{
+    QWidget* list = makeHistoryPanel(m_models.scene, m_models.history, m_models.source, m_models.runs);
+    followType(*list, [list] { list->setFixedHeight(18 * list->fontMetrics().height()); });
+    m_historyFold = makeFold("History and baseline", *list);
+    m_historyFold->setToolTip("Keep runs, compare them, and choose the baseline");
+    auto* card = new QFrame;
+    makeCard(*card);
+    setContents(*card, {8, 3, 8, 3}, vbox({{list}, {m_historyFold}}, 4));
+    return card;
+}
+
+bool LeftPane::hasBegunWork() const
+{
+    return m_models.experiment.canUndo() || m_models.scene.isStored() || m_models.source.isOpen() ||
+           m_models.classroom.lesson() || !m_models.history.runs().empty() || m_knobs->fold().isChecked();
+}
+
+bool LeftPane::showViewControls()
+{
+    const QWidget* wanted =
+        m_views.current().showsControls() ? m_controlsByView.at(m_views.currentIndex()) : nullptr;
+    for (QWidget* controls : m_controlsByView) {
+        if (controls != nullptr)
+            controls->setHidden(controls != wanted);
+    }
+    m_viewControls->setVisible(wanted != nullptr);
+    return wanted != nullptr;
+}
+
+void LeftPane::arrange()
+{
+    const bool isLesson = m_models.classroom.lesson() != nullptr;
+    const bool isProgram = m_models.source.isOpen();
+    const bool knobsApply = isProgram ? m_models.experiment.wrapsOwnKernel() : m_models.scene.knobsApply();
+    const bool isScript = knobsApply && hasSourceText(m_models.experiment.knobs());
+    const bool isCapture = !knobsApply && !isProgram;
+    const bool isText = isLesson || isProgram || isScript;
+    const bool isTimeline = m_views.currentId() == "timeline";
+    m_isWelcoming = m_isWelcoming && !hasBegunWork();
+
+    m_welcome->setVisible(m_isWelcoming && isTimeline);
+    m_lastChange->setVisible(m_lastChange->hasChange() && isTimeline && !isText &&
+                             !m_historyFold->isChecked());
+    m_history->setHidden(m_isWelcoming && isTimeline);
+    m_lesson->setVisible(isLesson);
+    m_capture->setVisible(isCapture);
+    m_source->setVisible(isProgram);
+    m_options->setVisible(isProgram);
+    m_script->setVisible(isScript);
+    const bool sharesRoom = showViewControls() || isText || isCapture;
+    m_knobs->setVisible(knobsApply && (!m_knobs->isEmpty() || !sharesRoom));
+    m_knobs->setSizePolicy(QSizePolicy::Ignored, sharesRoom ? QSizePolicy::Maximum : QSizePolicy::Expanding);
+
+    Width wanted = isCapture ? Width::Capture : Width::Knobs;
+    if (isText)
+        wanted = Width::Text;
+    if (std::exchange(m_wantedWidth, wanted) != wanted)
+        emit wantedWidthChanged();
+}
+
+QWidget* makePaneSplitter(LeftPane& pane, QWidget& rest)
+{
+    return new PaneSplitter(pane, rest);
+}
+
+} // namespace warpline::ui

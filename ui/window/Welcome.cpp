@@ -1,0 +1,59 @@
+#include "ui/window/Welcome.h"
+
+#include "ui/Icons.h"
+#include "ui/Widgets.h"
+
+#include <QMenu>
+#include <QPushButton>
+
+namespace warpline::ui {
+namespace {
+
+/// A button with an icon, a title and a line that says what is behind it.
+class WayButton final : public QPushButton {
+public:
+    WayButton(Icon icon, const QString& title, const QString& caption, const std::function<void()>& onClick)
+    {
+        setAccessibleName(title);
+        setAccessibleDescription(caption);
+        setProperty("way", true);
+        setIcon(iconOf(icon));
+        setIconSize({20, 20});
+        setContents(*this, {40, 5, 4, 5}, vbox({{headingLabel(title)}, {mutedLabel(caption)}}, 0));
+        connect(this, &QPushButton::clicked, this, onClick);
+    }
+
+    WayButton(Icon icon, const QString& title, const QString& caption, QMenu& choices)
+        : WayButton(icon, title, caption, [this, &choices] { choices.popup(mapToGlobal(rect().topRight())); })
+    {
+    }
+
+    QSize sizeHint() const override { return layout()->sizeHint(); }
+    QSize minimumSizeHint() const override { return sizeHint(); }
+};
+
+} // namespace
+
+QWidget* makeWelcome(const WaysIn& ways)
+{
+    auto* card = new QFrame;
+    card->setProperty("tinted", true);
+    QLabel* title = headingLabel("Start here");
+    scaleType(*title, 1.15, true);
+    QLabel* sentence = wrapping(plainLabel("The timeline shows one job twice: step by step above, and with "
+                                           "its copies and kernels overlapping below."),
+                                "Welcome");
+    setContents(
+        *card, {12, 9, 12, 12},
+        vbox(
+            {{title},
+             {sentence},
+             {new WayButton(Icon::Knobs, "Turn a knob", "Try more chunks, and see why", ways.turnKnob)},
+             {new WayButton(Icon::Code, "Open your own program", "A .cu file, or an example", ways.programs)},
+             {new WayButton(Icon::Trace, "Open a trace", "PyTorch, Nsight Systems, nvprof", ways.openTrace)},
+             {new WayButton(Icon::Lesson, "Take a lesson", "Predict, run, then solve", ways.lessons)}},
+            6));
+    return card;
+}
+
+} // namespace warpline::ui

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+class QMenu;
+class QWidget;
+
+namespace warpline::ui {
+
+struct WaysIn {
+    std::function<void()> turnKnob;
+    QMenu& programs;
+    std::function<void()> openTrace;
+    QMenu& lessons;
+};
+
+/// Says what Warpline shows, and offers the four ways in.
+QWidget* makeWelcome(const WaysIn& ways);
+
+} // namespace warpline::ui
