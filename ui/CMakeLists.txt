@@ -28,7 +28,12 @@ warpline_unite_folders(warpline_ui)
 target_link_libraries(warpline_ui PUBLIC warpline_io Qt6::Widgets PRIVATE warpline_qcustomplot Qt6::Svg)
 target_precompile_headers(warpline_ui PRIVATE <qcustomplot.h> <fmt/format.h>)
 
-# Help shows the manual's own pages.
-file(GLOB windowFiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/resources/icons/*.png
-    ${PROJECT_SOURCE_DIR}/resources/window.qss)
-qt_add_resources(warpline_ui window_files BASE ${PROJECT_SOURCE_DIR} FILES ${windowFiles})
+# The style sheet, its pictures, and the manual's pages, which Help shows.
+file(GLOB windowFiles CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/docs/*.md
+    ${PROJECT_SOURCE_DIR}/resources/icons/*.png ${PROJECT_SOURCE_DIR}/resources/window.qss)
+list(TRANSFORM windowFiles REPLACE ".+" "<file alias=\"\\0\">${PROJECT_SOURCE_DIR}/\\0</file>")
+list(JOIN windowFiles "\n" windowFiles)
+file(CONFIGURE OUTPUT window.qrc CONTENT "<RCC><qresource>\n${windowFiles}\n</qresource></RCC>\n")
+qt_add_resources(embeddedSource ${CMAKE_CURRENT_BINARY_DIR}/window.qrc)
+set_source_files_properties(${embeddedSource} PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(warpline_ui PRIVATE ${embeddedSource})
