@@ -96,7 +96,8 @@ void addSource(CLI::App& command, Options& options)
     addOption(command, "-I", "DIR", source.includeFolders,
               "Look for the program's headers in this folder too")
         ->allow_extra_args(false);
-    addOption(command, "-D", "NAME[=VALUE]", source.defines, "Define a macro for the program")
+    addOption(command, "-D", "NAME[=VALUE]", source.defines,
+              "Define a macro for the program, or set a script's top-level let")
         ->allow_extra_args(false);
     addOption(
         command, "--time-budget", "SECONDS", source.timeBudget,
@@ -164,7 +165,8 @@ void addRun(CLI::App& app, Options& options)
     run.add_flag("--balance", options.balance,
                  "First pick the --work that makes the kernel as long as the copies");
     addOption(run, "--baseline", "KNOB=VALUE", options.baseline,
-              "Compare with a run that has these knobs changed; for a program, a macro or args");
+              "Compare with a run that has these knobs changed; for a script, also a let; for a program, a "
+              "macro or args");
     addOption(run, "-o,--output", "OUT", options.output, outputHelp);
     addPictureFlags(run, options.look);
 }
@@ -176,9 +178,11 @@ void addSweep(CLI::App& app, Options& options)
     addJson(sweep, options.json);
     addOption(sweep, "--vary", "KNOB=V1,V2,...", options.vary,
               "Give it once or twice. Lists of GPUs are separated by semicolons. A kernel of the lab has a "
-              "sweep of its own. For a CUDA program, KNOB is a macro or args");
+              "sweep of its own. For a script, KNOB may be a top-level let; for a CUDA program, it is a "
+              "macro or args");
     sweep.add_flag("--best", options.best,
-                   "Instead, search for the fastest layout, chunks, streams and block size");
+                   "Instead, search for the fastest layout, chunks, streams and block size, or the fastest "
+                   "values of a script's lets");
     addOption(sweep, "-o,--output", "OUT", options.output,
               "Save the points (.csv) or their runs (.warpline)");
     addTarget(sweep, options);
@@ -245,6 +249,21 @@ void addCorrelate(CLI::App& app, Options& options)
     addPictureFlags(command, options.look);
 }
 
+void addMadeUpSm(CLI::App& command, MadeUpSmOptions& sm)
+{
+    const auto add = [&](const char* flag, const char* valueName, std::optional<std::string>& value,
+                         const char* help) {
+        return addOption(command, flag, valueName, value, help)
+            ->group("A made-up SM (a limit that is left out is that of --cc or --device, or else absent)");
+    };
+    CLI::Option* threads = add("--sm-threads", "N", sm.threads, "Threads that the SM holds");
+    add("--sm-warps", "N", sm.warps, "Or warps that it holds")->excludes(threads);
+    add("--sm-blocks", "N", sm.blocks, "Blocks that it holds");
+    add("--sm-registers", "N", sm.registers, "Its registers");
+    add("--sm-shared", "SIZE", sm.shared, "Its shared memory");
+    add("--max-block", "N", sm.threadsPerBlock, "The most threads that a block can have");
+}
+
 void addOccupancy(CLI::App& app, Options& options)
 {
     CLI::App& command =
@@ -267,6 +286,9 @@ void addOccupancy(CLI::App& app, Options& options)
               "The output of ptxas -v, cuobjdump -res-usage or deviceQuery; - for standard input");
     addOption(command, "--kernel", "NAME", options.kernel,
               "One of its kernels, by number or by part of the name");
+    command.add_flag("--no-rounding", options.withoutRounding,
+                     "Divide as a textbook does: no whole warps, allocation units or reserved memory");
+    addMadeUpSm(command, options.madeUpSm);
 }
 
 void addDevices(CLI::App& app, Options& options)

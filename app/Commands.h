@@ -39,6 +39,18 @@ struct SourceOptions {
     std::optional<std::string> timeLimit;
 };
 
+/// The limits of a textbook's SM.
+struct MadeUpSmOptions {
+    std::optional<std::string> threads;
+    std::optional<std::string> warps;
+    std::optional<std::string> blocks;
+    std::optional<std::string> registers;
+    std::optional<std::string> shared;
+    std::optional<std::string> threadsPerBlock;
+
+    bool isGiven() const { return threads || warps || blocks || registers || shared || threadsPerBlock; }
+};
+
 /// The command line as it was typed. Each command reads its own flags, and checks their values.
 struct Options {
     bool json = false;
@@ -94,6 +106,8 @@ struct Options {
     bool withoutOptIn = false;
     std::optional<std::string> grid;
     std::optional<std::string> sms;
+    MadeUpSmOptions madeUpSm;
+    bool withoutRounding = false;
 
     // lessons
     /// An id or a file.

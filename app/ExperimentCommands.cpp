@@ -8,7 +8,8 @@
 #include "engine/gpu/ProfileFile.h"
 #include "engine/reports/JsonReport.h"
 #include "engine/reports/TextReport.h"
-#include "engine/sweeps/SourceSweep.h"
+#include "engine/sweeps/NamedSweep.h"
+#include "engine/workloads/script/ScriptLets.h"
 
 #include <algorithm>
 
@@ -65,13 +66,13 @@ std::pair<std::string, std::string> splitSetting(std::string_view flag, std::str
     return {std::string(trimmed(text.substr(0, equals))), std::string(text.substr(equals + 1))};
 }
 
-/// A macro's name has its letter case, and a knob's may have any.
+/// The knobs go in together, since one of them may choose the workload that has the others.
 Request withSettings(Request request, const KnobTexts& settings)
 {
     KnobTexts knobs;
     for (const auto& [name, value] : settings) {
-        if (request.source)
-            request = withSourceSetting(std::move(request), name, value);
+        if (request.source || findLet(request.experiment, name))
+            request = withSetting(std::move(request), name, value);
         else
             knobs.emplace_back(lowerCase(name), value);
     }
@@ -87,36 +88,27 @@ void requireRunOutput(const std::string& path, const Request& request)
         requireOutput(path);
 }
 
-SourceSweepPlan sourcePlanFor(const Options& options, const Request& base)
-{
-    if (options.vary.empty())
-        fail(ErrorKind::Usage, "A sweep of a program needs --vary MACRO=V1,V2,... or --vary args=A1,A2,...");
-    SourceSweepPlan plan{base};
-    for (const std::string& setting : options.vary) {
-        const auto [name, values] = splitSetting("--vary", setting);
-        plan.axes.push_back(parseSourceAxis(name, values));
-    }
-    return plan;
-}
-
 /// Empty for --best. Without --vary, a kernel of the lab has a sweep of its own.
-std::vector<SweepAxis> axesFor(const Options& options, const Experiment& experiment)
+KnobTexts axesFor(const Options& options, const Request& base)
 {
-    std::vector<SweepAxis> axes;
-    const LabInfo* lab = labOf(experiment);
-    if (lab != nullptr && options.vary.empty() && !options.best) {
-        axes.push_back(parseAxis(*lab->sweptKnob, lab->sweptValues));
+    KnobTexts axes;
+    for (const std::string& setting : options.vary)
+        axes.push_back(splitSetting("--vary", setting));
+    if (base.source && axes.empty())
+        fail(ErrorKind::Usage, "A sweep of a program needs --vary MACRO=V1,V2,... or --vary args=A1,A2,...");
+    const LabInfo* lab = labOf(base.experiment);
+    if (lab != nullptr && axes.empty() && !options.best) {
+        axes.emplace_back(lab->sweptKnob->name, lab->sweptValues);
         if (lab->comparesTime) {
-            const Knob& compared = knobNamed(experiment, lab->baseline.front().first);
-            axes.push_back({&compared, compared.suggestedValues()});
+            const Knob& compared = knobNamed(base.experiment, lab->baseline.front().first);
+            std::vector<std::string> choices;
+            for (const Choice& choice : compared.choices)
+                choices.emplace_back(choice.name);
+            axes.emplace_back(compared.name, joined(choices, ","));
         }
-    } else if (options.best == !options.vary.empty()) {
+    }
+    if (options.best == !axes.empty())
         fail(ErrorKind::Usage, "A sweep needs either --vary KNOB=V1,V2,... or --best.");
-    }
-    for (const std::string& setting : options.vary) {
-        const auto [name, values] = splitSetting("--vary", setting);
-        axes.push_back(parseAxis(knobNamed(experiment, lowerCase(name)), values));
-    }
     return axes;
 }
 
@@ -168,46 +160,47 @@ void runCommand(const Options& options)
 
 void sweepCommand(const Options& options)
 {
-    SweepPlan plan{.base = requestOf(options)};
-    if (!plan.base.source)
-        plan.axes = axesFor(options, plan.base.experiment);
+    Request base = requestOf(options);
+    const KnobTexts axes = axesFor(options, base);
+    // This reports a mistake in the axes before any GPU is asked.
+    SweepData data =
+        options.best ? SweepData{.knobs = searchedKnobs(base.experiment)} : NamedSweep(base, axes).outline();
     if (options.output)
         requireOutput(*options.output, {".csv", ".warpline"});
     const std::unique_ptr<CalibratedBackend> backend = backendToRunOn(options);
-    plan.base.simulated = deviceToSimulate(options, plan.base, *backend);
+    base.simulated = deviceToSimulate(options, base, *backend);
 
     // The whole points would not fit in memory, so each output takes what it needs as they arrive.
     const bool savesSession = options.output && hasSuffix(*options.output, sessionSuffix);
     const auto spool = std::make_shared<Spool>();
     Session session;
     std::vector<std::string> jsonEntries;
-    std::vector<SweepPoint> points;
     const auto keep = [&](const SweepPoint& point) {
         if (savesSession && point.result)
             session.runs.push_back({StoredRun(*point.result->run, spool, {}, {})});
         if (options.json)
             jsonEntries.push_back(json::sweepEntry(point));
-        points.push_back(figuresOf(point));
+        data.points.push_back(figuresOf(point));
     };
-    std::vector<const Knob*> varied;
-    if (plan.base.source) {
-        runSweep(*backend, sourcePlanFor(options, plan.base), {}, consoleProgress(), keep);
-    } else if (options.best) {
-        varied = searchedKnobs(plan.base.experiment);
-        const DeviceProfile model = backend->modelFor(plan.base, {}, consoleProgress());
-        std::ranges::for_each(findBest(*backend, plan.base, model, {}, consoleProgress()), keep);
-    } else {
-        std::ranges::transform(plan.axes, std::back_inserter(varied), &SweepAxis::knob);
-        runSweep(*backend, plan, {}, consoleProgress(), keep);
+    try {
+        if (options.best) {
+            const DeviceProfile model = backend->modelFor(base, {}, consoleProgress());
+            std::ranges::for_each(findBest(*backend, base, model, {}, consoleProgress()), keep);
+        } else {
+            NamedSweep(base, axes).run(*backend, {}, consoleProgress(), keep);
+        }
+    } catch (const Error& error) {
+        throw withScriptLine(error, base.experiment, options.scriptFile);
     }
 
+    const std::vector<SweepPoint>& points = data.points;
     const auto save = [&] {
         if (savesSession)
             saveSession(session, *options.output);
         else if (options.output)
-            writeFile(*options.output, text::sweepCsv(varied, points));
+            writeFile(*options.output, text::sweepCsv(data.knobs, points));
     };
-    saveAndPrint(save, options.json ? json::sweepReport(jsonEntries) : text::sweepReport(varied, points));
+    saveAndPrint(save, options.json ? json::sweepReport(jsonEntries) : text::sweepReport(data.knobs, points));
     const auto failed = std::ranges::count_if(
         points, [](const SweepPoint& point) { return !point.result || hasWrongResult(*point.result->run); });
     if (failed > 0)

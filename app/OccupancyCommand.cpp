@@ -12,6 +12,7 @@ namespace {
 
 // Values beyond what any GPU allows are a fair question, whose answer is that the kernel cannot launch.
 constexpr std::int64_t maxCount = 1 << 20;
+constexpr ComputeCapability usualRoundingRules{9, 0};
 
 /// The flags come first, then deviceQuery's output, and then what the kernel was compiled for.
 void setDevice(LaunchQuestion& question, const Options& options, const ToolOutput& output,
@@ -30,15 +31,47 @@ void setDevice(LaunchQuestion& question, const Options& options, const ToolOutpu
         question.sms = device.sms;
     } else if (kernel.capability) {
         question.capability = architectureOf(*kernel.capability).capability;
-    } else {
-        fail(ErrorKind::Usage, "Give either --cc (such as 8.6) or --device (such as h200).");
+    } else if (!options.madeUpSm.isGiven()) {
+        fail(ErrorKind::Usage,
+             "Give either --cc (such as 8.6) or --device (such as h200), or --sm-threads for a made-up SM.");
     }
+}
+
+/// The limits that the flags leave out are those of the question's capability, if it has one.
+void setMadeUpSm(LaunchQuestion& question, const MadeUpSmOptions& flags)
+{
+    const bool hasCapability = question.capability != ComputeCapability{};
+    MadeUpSm sm = hasCapability ? limitsOf(question.architecture()) : MadeUpSm{};
+    const auto take = [](int& limit, const char* flag, const std::optional<std::string>& text, int min,
+                         int max) {
+        if (text)
+            limit = static_cast<int>(parseNumber(flag, KnobType::Count, min, max, *text));
+    };
+    int warps = 0;
+    take(warps, "sm-warps", flags.warps, 1, MadeUpSm::maxThreads / warpSize);
+    if (warps > 0)
+        sm.threads = warps * warpSize;
+    take(sm.threads, "sm-threads", flags.threads, warpSize, MadeUpSm::maxThreads);
+    take(sm.blocks, "sm-blocks", flags.blocks, 0, MadeUpSm::maxThreads);
+    take(sm.registers, "sm-registers", flags.registers, 0, MadeUpSm::maxRegisters);
+    take(sm.threadsPerBlock, "max-block", flags.threadsPerBlock, 0, MadeUpSm::maxThreads);
+    if (flags.shared)
+        sm.shared = parseNumber("sm-shared", KnobType::Size, 0, MadeUpSm::maxShared, *flags.shared);
+    if (sm.threads == 0)
+        fail(ErrorKind::Usage, "A made-up SM needs --sm-threads or --sm-warps, or a --cc to start from.");
+    question.madeUp = sm;
+    if (!hasCapability)
+        question.capability = usualRoundingRules;
 }
 
 NamedQuestion questionFor(const Options& options, const ToolOutput& output, const CompiledKernel& kernel)
 {
-    LaunchQuestion question{.block = kernel.resources, .setup = {.optsIn = !options.withoutOptIn}};
-    question.setSides(parseBlockSides(options.block));
+    LaunchQuestion question{.block = kernel.resources,
+                            .setup = {.optsIn = !options.withoutOptIn},
+                            .rounds = !options.withoutRounding};
+    const bool isMadeUp = options.madeUpSm.isGiven();
+    question.setSides(isMadeUp ? parseBlockSides(options.block, MadeUpSm::maxThreads)
+                               : parseBlockSides(options.block));
     if (options.registers)
         question.block.registersPerThread =
             static_cast<int>(parseNumber("registers", KnobType::Count, 0, maxCount, *options.registers));
@@ -47,6 +80,11 @@ NamedQuestion questionFor(const Options& options, const ToolOutput& output, cons
         question.block.barriers =
             static_cast<int>(parseNumber("barriers", KnobType::Count, 0, 16, *options.barriers));
     setDevice(question, options, output, kernel);
+    if (isMadeUp)
+        setMadeUpSm(question, options.madeUpSm);
+    if (isMadeUp && (options.carveOut || options.withoutOptIn || options.barriers))
+        fail(ErrorKind::Usage, "A made-up SM has no --carve-out, --no-opt-in or --barriers. --sm-shared "
+                               "gives its shared memory.");
 
     if (const auto& size = options.carveOut; size && size->ends_with('%'))
         question.setup.carveOut =

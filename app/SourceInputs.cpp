@@ -6,6 +6,7 @@
 #include "engine/run/TimeLimit.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/Add.h"
+#include "engine/workloads/script/ScriptLets.h"
 
 namespace warpline::app {
 namespace {
@@ -60,6 +61,19 @@ std::optional<std::string> takeKernelFile(KnobTexts& texts)
     return file;
 }
 
+/// For a script, -D sets a top-level let.
+Request scriptWithDefines(Options options)
+{
+    const std::vector<std::string> defines = std::exchange(options.source.defines, {});
+    Request request = requestOf(options);
+    for (const std::string_view define : defines) {
+        const std::size_t equals = define.find('=');
+        const std::string_view value = equals == std::string_view::npos ? "1" : define.substr(equals + 1);
+        request.experiment = withLet(request.experiment, trimmed(define.substr(0, equals)), value);
+    }
+    return request;
+}
+
 } // namespace
 
 bool isSourceFile(const std::string& path)
@@ -103,6 +117,8 @@ std::optional<SourceProgram> sourceProgramOf(const Options& options)
 
 Request requestOf(const Options& options)
 {
+    if (options.scriptFile && !isSourceFile(*options.scriptFile) && !options.source.defines.empty())
+        return scriptWithDefines(options);
     std::optional<SourceProgram> source = sourceProgramOf(options);
     if (!source)
         return {experimentOf(options.knobs, options.scriptFile)};

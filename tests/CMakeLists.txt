@@ -39,6 +39,7 @@ function(warpline_tests folder)
 endfunction()
 
 warpline_tests(engine GTest::gtest_main rapidcheck nlohmann_json::nlohmann_json)
+warpline_tests(experiments GTest::gtest_main nlohmann_json::nlohmann_json)
 warpline_tests(ptx GTest::gtest_main)
 warpline_tests(instructions GTest::gtest_main)
 warpline_tests(sources GTest::gtest_main nlohmann_json::nlohmann_json)

@@ -10,51 +10,94 @@ namespace {
 
 constexpr int maxBlockDepth = 64;
 
-std::optional<int> blocksAllowed(const Occupancy& occupancy, Limiter limiter)
+/// Leaves out what a made-up SM has no limit for.
+BlockResources limitedResources(const LaunchQuestion& question)
 {
-    return occupancy.allowed.at(static_cast<std::size_t>(limiter));
+    BlockResources block = question.block;
+    if (!question.madeUp)
+        return block;
+    block.barriers = 0;
+    if (question.madeUp->registers == 0)
+        block.registersPerThread = 0;
+    if (question.madeUp->shared == 0)
+        block.shared = 0;
+    return block;
 }
 
-std::string registerStep(const LaunchQuestion& question, const Occupancy& occupancy)
+/// Says which limit on a single block is broken, without any rounding, or returns "".
+std::string refusalByHand(const LaunchQuestion& question, const BlockResources& block)
 {
-    const Architecture& sm = question.architecture();
-    const int registers = question.block.registersPerThread;
-    const std::string blocks = counted(blocksAllowed(occupancy, Limiter::Registers).value_or(0), "block");
-    if (registers == 0)
-        return "None are used.";
-    if (sm.capability.major == 1) {
-        return fmt::format(
-            "{} × 32 × {} warps (in twos), rounded up to a multiple of {}, is {} a block. {} ÷ {} = {}.",
-            registers, roundUp(occupancy.warpsPerBlock, 2), sm.registerUnit(),
-            withCommas(occupancy.registersPerBlock), withCommas(sm.registersPerSm),
-            withCommas(occupancy.registersPerBlock), blocks);
+    const Architecture sm = question.architecture();
+    if (block.threads > question.maxThreadsPerBlock())
+        return fmt::format("a block can have at most {} threads", question.maxThreadsPerBlock());
+    if (block.registersPerThread > sm.registersPerThread)
+        return fmt::format("a thread can have at most {} registers", sm.registersPerThread);
+    if (const std::int64_t registers = std::int64_t{block.registersPerThread} * block.threads;
+        registers > sm.registersPerBlock)
+        return fmt::format("the block needs {} registers, and can have {}", withCommas(registers),
+                           withCommas(sm.registersPerBlock));
+    if (const Bytes most = question.madeUp ? sm.sharedPerSm : sm.sharedPerBlock; block.shared > most)
+        return fmt::format("a block can have at most {} of shared memory", formatBytes(most));
+    return "";
+}
+
+/// Divides what the SM has by what a block asks for.
+Occupancy occupancyByHand(const LaunchQuestion& question)
+{
+    const Architecture sm = question.architecture();
+    const BlockResources block = limitedResources(question);
+    const std::int64_t registers = std::int64_t{block.registersPerThread} * block.threads;
+    const Bytes preferred =
+        question.madeUp ? sm.sharedPerSm : question.setup.carveOut.value_or(sm.sharedPerSm);
+    Occupancy result{.warpsPerBlock = static_cast<int>(divideRoundingUp(block.threads, warpSize)),
+                     .warpSlots = sm.warpsPerSm,
+                     .refusal = refusalByHand(question, block),
+                     .registersPerBlock =
+                         static_cast<int>(std::min<std::int64_t>(registers, sm.registersPerSm)),
+                     .sharedPerBlock = block.shared,
+                     .carveOut = std::min(std::max(preferred, block.shared), sm.sharedPerSm)};
+    const auto quotient = [](std::int64_t available, std::int64_t needed) {
+        return needed > 0 ? std::optional(static_cast<int>(available / needed)) : std::nullopt;
+    };
+    // These are in the order of Limiter.
+    result.allowed = {quotient(question.threadsPerSm(), block.threads),
+                      quotient(sm.registersPerSm, registers), quotient(result.carveOut, block.shared),
+                      sm.blocksPerSm, std::nullopt};
+    result.blocksPerSm = result.refusal.empty() ? sm.blocksPerSm : 0;
+    for (const std::optional<int>& allowed : result.allowed)
+        result.blocksPerSm = std::min(result.blocksPerSm, allowed.value_or(sm.blocksPerSm));
+    for (std::size_t i = 0; i < limiterCount; ++i) {
+        if (result.allowed.at(i) == result.blocksPerSm)
+            result.limiters.push_back(static_cast<Limiter>(i));
     }
-    const int perWarp = occupancy.registersPerBlock / occupancy.warpsPerBlock;
-    const int parts = sm.registerPartitions();
-    const int warps = sm.registersPerSm / parts / perWarp;
-    return fmt::format(
-        "{} × 32 = {}{} a warp. Each of the file's {} parts holds {} ÷ {} = {}. {} × {} ÷ {} = {}.",
-        registers, withCommas(registers * warpSize),
-        perWarp == registers * warpSize
-            ? ""
-            : fmt::format(", rounded up to {} (units of {})", withCommas(perWarp), sm.registerUnit()),
-        parts, withCommas(sm.registersPerSm / parts), withCommas(perWarp), counted(warps, "warp"), parts,
-        warps, occupancy.warpsPerBlock, blocks);
+    return result;
 }
 
-std::string sharedStep(const LaunchQuestion& question, const Occupancy& occupancy)
+Occupancy occupancyOnHardware(const LaunchQuestion& question)
 {
-    const Architecture& sm = question.architecture();
-    if (occupancy.sharedPerBlock == 0)
-        return "None is used.";
-    std::string text = withCommas(question.block.shared) + " B";
-    if (sm.reservedShared() > 0)
-        text += fmt::format(" + {} reserved", withCommas(sm.reservedShared()));
-    if (occupancy.sharedPerBlock != question.block.shared + sm.reservedShared())
-        text += fmt::format(", rounded up to a multiple of {}", sm.sharedUnit());
-    return text + fmt::format(", is {0} a block. A carve-out of {1} ÷ {0} = {2}.",
-                              withCommas(occupancy.sharedPerBlock), withCommas(occupancy.carveOut),
-                              counted(blocksAllowed(occupancy, Limiter::Shared).value_or(0), "block"));
+    return computeOccupancy(question.architecture(), limitedResources(question),
+                            question.madeUp ? SharedSetup{} : question.setup, question.maxThreadsPerBlock());
+}
+
+void dropAbsentLimits(Occupancy& occupancy, const MadeUpSm& sm)
+{
+    for (const auto& [limiter, limit] :
+         {std::pair<Limiter, std::int64_t>{Limiter::Shared, sm.shared}, {Limiter::Blocks, sm.blocks}}) {
+        if (limit == 0) {
+            occupancy.allowed.at(static_cast<std::size_t>(limiter)).reset();
+            std::erase(occupancy.limiters, limiter);
+        }
+    }
+}
+
+/// Says why the block's sides or the grid cannot launch on a real GPU, or returns "".
+std::string refusalOfShape(const LaunchQuestion& question)
+{
+    if (question.sides[2] > maxBlockDepth)
+        return fmt::format("a block's z side can be at most {}", maxBlockDepth);
+    if (const std::int64_t most = question.architecture().blocksPerGrid(); question.grid > most)
+        return fmt::format("a grid's x side can be at most {}", withCommas(most));
+    return "";
 }
 
 /// Lowers one figure until that resource allows `blocks`, and returns by how much, which may be 0.
@@ -66,7 +109,7 @@ Value lowerUntil(LaunchQuestion& question, Value BlockResources::*figure, Limite
     for (Value tooMuch = before + 1; tooMuch - enough > 1;) {
         const Value middle = (enough + tooMuch) / 2;
         question.block.*figure = middle;
-        if (blocksAllowed(answer(question), limiter).value_or(blocks) >= blocks)
+        if (answer(question).allowedBy(limiter).value_or(blocks) >= blocks)
             enough = middle;
         else
             tooMuch = middle;
@@ -76,6 +119,33 @@ Value lowerUntil(LaunchQuestion& question, Value BlockResources::*figure, Limite
 }
 
 } // namespace
+
+Architecture LaunchQuestion::architecture() const
+{
+    Architecture sm = nearestArchitecture(capability);
+    if (!madeUp)
+        return sm;
+    sm.warpsPerSm = madeUp->threads / warpSize;
+    sm.blocksPerSm = madeUp->blocks > 0 ? madeUp->blocks : madeUp->threads;
+    sm.registersPerSm = madeUp->registers > 0 ? madeUp->registers : MadeUpSm::maxRegisters;
+    sm.registersPerBlock = sm.registersPerSm;
+    sm.registersPerThread = sm.registersPerSm;
+    sm.sharedPerSm = madeUp->shared > 0 ? madeUp->shared : MadeUpSm::maxShared;
+    sm.sharedPerBlock = sm.sharedPerSm;
+    return sm;
+}
+
+int LaunchQuestion::threadsPerSm() const
+{
+    return madeUp ? madeUp->threads : architecture().warpsPerSm * warpSize;
+}
+
+int LaunchQuestion::maxThreadsPerBlock() const
+{
+    if (!madeUp)
+        return architecture().threadsPerBlock();
+    return madeUp->threadsPerBlock > 0 ? std::min(madeUp->threadsPerBlock, madeUp->threads) : madeUp->threads;
+}
 
 void LaunchQuestion::setSides(const BlockSides& wanted)
 {
@@ -90,9 +160,8 @@ LaunchQuestion questionAbout(ComputeCapability capability, const BlockResources&
     return {capability, block, {block.threads, 1, 1}, {}, grid, sms};
 }
 
-BlockSides parseBlockSides(std::string_view text)
+BlockSides parseBlockSides(std::string_view text, int maxSide)
 {
-    constexpr std::int64_t maxSide = 1024;
     std::string plain = lowerCase(text);
     std::ranges::replace(plain, ',', 'x');
     const std::vector<std::string_view> parts = split(plain, 'x');
@@ -109,49 +178,30 @@ BlockSides parseBlockSides(std::string_view text)
     return sides;
 }
 
-Occupancy answer(const LaunchQuestion& question)
+OccupancyAnswer answer(const LaunchQuestion& question)
 {
-    const Architecture& sm = question.architecture();
-    Occupancy occupancy = computeOccupancy(sm, question.block, question.setup);
-    const bool isTooDeep = question.sides[2] > maxBlockDepth;
-    if (occupancy.blocksPerSm == 0 || (!isTooDeep && question.grid <= sm.blocksPerGrid()))
-        return occupancy;
-    occupancy.blocksPerSm = 0;
-    occupancy.limiters = {Limiter::Blocks};
-    occupancy.refusal =
-        isTooDeep ? fmt::format("a block's z side can be at most {}", maxBlockDepth)
-                  : fmt::format("a grid's x side can be at most {}", withCommas(sm.blocksPerGrid()));
-    return occupancy;
-}
-
-std::vector<Step> stepsOf(const LaunchQuestion& question)
-{
-    const Architecture& sm = question.architecture();
-    const Occupancy occupancy = answer(question);
-    if (occupancy.blocksPerSm == 0)
-        return {};
-    std::vector<Step> steps{
-        {Limiter::Warps,
-         fmt::format("{} ÷ 32{} is {}. {} slots ÷ {} = {}.", counted(question.block.threads, "thread"),
-                     question.block.threads % warpSize == 0 ? "" : ", rounded up,",
-                     counted(occupancy.warpsPerBlock, "warp"), sm.warpsPerSm, occupancy.warpsPerBlock,
-                     counted(blocksAllowed(occupancy, Limiter::Warps).value_or(0), "block"))},
-        {Limiter::Registers, registerStep(question, occupancy)},
-        {Limiter::Shared, sharedStep(question, occupancy)},
-        {Limiter::Blocks, fmt::format("An SM takes at most {}.", counted(sm.blocksPerSm, "block"))}};
-    if (const std::optional<int> allowed = blocksAllowed(occupancy, Limiter::Barriers))
-        steps.push_back(
-            {Limiter::Barriers, fmt::format("{} ÷ {} = {}.", sm.barriersPerSm().value_or(0),
-                                            question.block.barriers, counted(*allowed, "block"))});
-    return steps;
+    Occupancy occupancy = question.rounds ? occupancyOnHardware(question) : occupancyByHand(question);
+    if (question.madeUp) {
+        dropAbsentLimits(occupancy, *question.madeUp);
+        if (occupancy.blocksPerSm == 0 && occupancy.refusal.empty())
+            occupancy.refusal = "after rounding, one block needs more than the SM has";
+    } else if (std::string refusal = refusalOfShape(question);
+               occupancy.blocksPerSm > 0 && !refusal.empty()) {
+        occupancy.blocksPerSm = 0;
+        occupancy.limiters = {Limiter::Blocks};
+        occupancy.refusal = std::move(refusal);
+    }
+    if (question.rounds)
+        return {occupancy, occupancy.warpsPerBlock * warpSize, occupancy.warpSlots * warpSize, true};
+    return {occupancy, question.block.threads, question.threadsPerSm(), false};
 }
 
 std::vector<std::string> gainsOf(const LaunchQuestion& question)
 {
-    const Occupancy now = answer(question);
+    const OccupancyAnswer now = answer(question);
     std::vector<std::string> gains;
     const auto offer = [&](const std::string& change, const LaunchQuestion& changed) {
-        if (const Occupancy then = answer(changed); then.warpsPerSm() > now.warpsPerSm() && !change.empty())
+        if (const OccupancyAnswer then = answer(changed); then.share() > now.share() && !change.empty())
             gains.push_back(
                 fmt::format("{}: {} to {}", change, formatPercent(now.share()), formatPercent(then.share())));
     };
@@ -175,14 +225,15 @@ std::vector<std::string> gainsOf(const LaunchQuestion& question)
     offer(question.setup.optsIn || now.blocksPerSm > 0 ? "The largest carve-out" : "Opting in", other);
 
     // This offers the nearest block size that gains.
-    for (int distance = 0; distance <= question.architecture().threadsPerBlock() / warpSize; ++distance) {
+    const int maxWarps = question.maxThreadsPerBlock() / warpSize;
+    for (int distance = 0; distance <= maxWarps; ++distance) {
         for (const int sign : {1, -1}) {
-            const int threads = (std::min(now.warpsPerBlock, warpSize + 1) + sign * distance) * warpSize;
+            const int threads = (std::min(now.warpsPerBlock, maxWarps + 1) + sign * distance) * warpSize;
             other = question;
             other.setSides({std::max(threads, warpSize), 1, 1});
-            if (answer(other).warpsPerSm() > now.warpsPerSm()) {
+            if (answer(other).share() > now.share()) {
                 const bool hasOneSide = question.sides[0] == question.block.threads;
-                offer(fmt::format("{} threads a block{}", other.block.threads,
+                offer(fmt::format("{} threads per block{}", other.block.threads,
                                   hasOneSide ? "" : ", all along x"),
                       other);
                 return gains;
@@ -196,13 +247,15 @@ SuggestedLaunch suggestLaunch(const LaunchQuestion& question)
 {
     SuggestedLaunch best;
     int maxThreads = 0;
-    BlockResources block = question.block;
-    for (block.threads = question.architecture().threadsPerBlock(); block.threads > 0;
-         block.threads -= warpSize) {
-        const int blocks = computeOccupancy(question.architecture(), block, question.setup).blocksPerSm;
-        if (blocks * block.threads > maxThreads) {
-            maxThreads = blocks * block.threads;
-            best = {block.threads, std::int64_t{blocks} * question.sms};
+    LaunchQuestion other = question;
+    other.grid = 0;
+    for (int threads = question.maxThreadsPerBlock() / warpSize * warpSize; threads > 0;
+         threads -= warpSize) {
+        other.setSides({threads, 1, 1});
+        const int blocks = answer(other).blocksPerSm;
+        if (blocks * threads > maxThreads) {
+            maxThreads = blocks * threads;
+            best = {threads, std::int64_t{blocks} * question.sms};
         }
     }
     return best;
@@ -210,7 +263,7 @@ SuggestedLaunch suggestLaunch(const LaunchQuestion& question)
 
 std::optional<GridUse> gridUseOf(const LaunchQuestion& question)
 {
-    const Occupancy occupancy = answer(question);
+    const OccupancyAnswer occupancy = answer(question);
     if (question.grid < 1 || question.sms < 1 || occupancy.blocksPerSm == 0)
         return std::nullopt;
     const std::int64_t usedSms = std::min<std::int64_t>(question.grid, question.sms);
@@ -229,18 +282,19 @@ std::optional<GridUse> gridUseOf(const LaunchQuestion& question)
     use.unusedSms = lose(ratio(usedSms, question.sms));
     use.emptySlots = lose(occupancy.share());
     use.tail = lose(ratio(question.grid, waves * usedSms * occupancy.blocksPerSm));
-    use.idleLanes = lose(ratio(question.block.threads, std::int64_t{occupancy.warpsPerBlock} * warpSize));
+    use.idleLanes = lose(ratio(question.block.threads, occupancy.threadsPerBlock));
     return use;
 }
 
 std::string describe(const GridUse& use)
 {
-    return fmt::format("{:.2f} waves, with {} in the last{}. Of the GPU's lanes over that time, {} work. The "
-                       "rest go to idle SMs ({}), empty warp slots ({}), the tail ({}) and idle lanes ({}).",
-                       use.waves, counted(use.blocksInLastWave, "block"),
-                       use.idleSms > 0 ? fmt::format(" and {} idle", counted(use.idleSms, "SM")) : "",
-                       formatPercent(use.working), formatPercent(use.unusedSms),
-                       formatPercent(use.emptySlots), formatPercent(use.tail), formatPercent(use.idleLanes));
+    return fmt::format(
+        "{:.2f} waves, with {} in the last{}. Over that time, {} of the GPU's thread slots do work. The "
+        "rest are lost to idle SMs ({}), empty warp slots ({}), the tail ({}) and idle lanes ({}).",
+        use.waves, counted(use.blocksInLastWave, "block"),
+        use.idleSms > 0 ? fmt::format(" and {} idle", counted(use.idleSms, "SM")) : "",
+        formatPercent(use.working), formatPercent(use.unusedSms), formatPercent(use.emptySlots),
+        formatPercent(use.tail), formatPercent(use.idleLanes));
 }
 
 std::string describeWarps(const BlockSides& sides)
@@ -248,7 +302,7 @@ std::string describeWarps(const BlockSides& sides)
     const std::int64_t threads = std::int64_t{sides[0]} * sides[1] * sides[2];
     const std::int64_t inLast = threads % warpSize;
     return fmt::format("{}{}. {}", counted(divideRoundingUp(threads, warpSize), "warp"),
-                       sides[1] * sides[2] > 1 ? ", cut along x, then y, then z" : "",
+                       sides[1] * sides[2] > 1 ? ", filled along x, then y, then z" : "",
                        inLast == 0 ? "No lane is idle."
                                    : fmt::format("The last has {} and {}.", counted(inLast, "thread"),
                                                  counted(warpSize - inLast, "idle lane")));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/gpu/Occupancy.h"
+#include "engine/gpu/MadeUpSm.h"
 
 namespace warpline {
 
@@ -16,8 +16,14 @@ struct LaunchQuestion {
     /// Both are 0 where the grid is not asked about.
     std::int64_t grid = 0;
     int sms = 0;
+    /// It replaces the capability's limits. The capability still gives the rules for rounding.
+    std::optional<MadeUpSm> madeUp = {};
+    /// Without rounding, each limit is a plain division, as in a textbook. Threads then count, and not warps.
+    bool rounds = true;
 
-    const Architecture& architecture() const { return nearestArchitecture(capability); }
+    Architecture architecture() const;
+    int threadsPerSm() const;
+    int maxThreadsPerBlock() const;
     void setSides(const BlockSides& wanted);
     bool operator==(const LaunchQuestion&) const = default;
 };
@@ -27,17 +33,24 @@ LaunchQuestion questionAbout(ComputeCapability capability, const BlockResources&
                              int sms = 0);
 
 /// Reads "256", "16x16" and "8,8,4". Throws an Error for anything else.
-BlockSides parseBlockSides(std::string_view text);
+BlockSides parseBlockSides(std::string_view text, int maxSide = 1024);
+
+struct OccupancyAnswer : Occupancy {
+    /// What one block takes of the SM's threads. With rounding, that is whole warps.
+    int threadsPerBlock = 0;
+    int threadSlots = 0;
+    bool isRounded = true;
+
+    int threadsPerSm() const { return blocksPerSm * threadsPerBlock; }
+    double share() const { return ratio(threadsPerSm(), threadSlots); }
+    std::optional<int> allowedBy(Limiter limiter) const
+    {
+        return allowed.at(static_cast<std::size_t>(limiter));
+    }
+};
 
 /// The occupancy, which is 0 if the block's depth or the grid is over its limit.
-Occupancy answer(const LaunchQuestion& question);
-
-struct Step {
-    Limiter limiter;
-    /// The arithmetic, to follow by hand.
-    std::string text;
-};
-std::vector<Step> stepsOf(const LaunchQuestion& question);
+OccupancyAnswer answer(const LaunchQuestion& question);
 
 /// "8 fewer registers: 50% to 62%", for each smallest change that raises the occupancy.
 std::vector<std::string> gainsOf(const LaunchQuestion& question);
@@ -50,8 +63,8 @@ struct SuggestedLaunch {
 /// As cudaOccupancyMaxPotentialBlockSize: the largest of the blocks that put the most threads on an SM.
 SuggestedLaunch suggestLaunch(const LaunchQuestion& question);
 
-/// Where the GPU's lanes go over all of a grid's waves, if every block takes equally long. The five shares
-/// add to 1.
+/// Where the GPU's thread slots go over all of a grid's waves, if every block takes equally long. The five
+/// shares add to 1.
 struct GridUse {
     double waves = 0;
     std::int64_t blocksInLastWave = 0;

@@ -1,6 +1,7 @@
 #include "engine/gpu/Occupancy.h"
 
 #include "engine/base/Text.h"
+#include "engine/gpu/MadeUpSm.h"
 
 #include <fmt/format.h>
 
@@ -20,10 +21,10 @@ struct Limit {
     std::int64_t taken = 0;
 };
 
-Limit warpLimit(const Architecture& sm, const BlockResources& block, int warps)
+Limit warpLimit(const Architecture& sm, const BlockResources& block, int warps, int maxThreads)
 {
-    if (block.threads > sm.threadsPerBlock())
-        return {0, fmt::format("a block can have at most {} threads", sm.threadsPerBlock())};
+    if (block.threads > maxThreads)
+        return {0, fmt::format("a block can have at most {} threads", maxThreads)};
     return {sm.warpsPerSm / warps};
 }
 
@@ -93,10 +94,17 @@ Limit barrierLimit(const Architecture& sm, const BlockResources& block)
 Occupancy computeOccupancy(const Architecture& architecture, const BlockResources& block,
                            const SharedSetup& setup)
 {
+    return computeOccupancy(architecture, block, setup, architecture.threadsPerBlock());
+}
+
+Occupancy computeOccupancy(const Architecture& architecture, const BlockResources& block,
+                           const SharedSetup& setup, int maxThreadsPerBlock)
+{
     const Bytes carveOut = carveOutFor(architecture, block, setup);
     const auto warps = static_cast<int>(divideRoundingUp(block.threads, warpSize));
     // These are in the order of Limiter.
-    const std::array limits{warpLimit(architecture, block, warps), registerLimit(architecture, block, warps),
+    const std::array limits{warpLimit(architecture, block, warps, maxThreadsPerBlock),
+                            registerLimit(architecture, block, warps),
                             sharedLimit(architecture, block, setup.optsIn, carveOut),
                             Limit{architecture.blocksPerSm}, barrierLimit(architecture, block)};
     const Limit& tightest = *std::ranges::min_element(limits, {}, &Limit::blocks);

@@ -28,7 +28,7 @@ void addCosts(Program& program, const KernelDefinitions& definitions)
 BufferDataTable bufferDataOf(const Schedule& schedule)
 {
     BufferDataTable table;
-    for (const auto& [declared, count] : schedule.buffers) {
+    for (const auto& [declared, count, countFormula] : schedule.buffers) {
         const std::int64_t gpus = declared.isOnEachGpu() ? std::ssize(schedule.gpus) : 1;
         for (std::int64_t i = 0; i < gpus * count; ++i) {
             BufferData& data = table[table.add(declared.data)];

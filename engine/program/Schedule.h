@@ -24,6 +24,8 @@ struct DeclaredBuffer {
     BufferData data = {};
     /// Replaces `data.expected` in an array whose elements each expect something else.
     std::function<std::vector<float>(std::int64_t element)> expectedOfElement = {};
+    /// The size in terms of the Schedule's constants, which is how a script writes it.
+    std::optional<Expr> sizeFormula = {};
 
     bool isOnEachGpu() const { return memory == MemoryKind::Device; }
 };
@@ -60,6 +62,8 @@ struct Range {
     BufferRef buffer;
     Expr offset; ///< In bytes.
     Expr bytes;
+    /// Names a part such as "i of chunks", which a script writes in place of the offset and the bytes.
+    std::string part = {};
 };
 struct Touch {
     Range range;
@@ -165,6 +169,8 @@ struct Label {
     std::vector<std::string> names = {};
     std::optional<Expr> chunk = {};
     Expr pick = 0;
+    /// There is one name, and `pick` replaces the "{}" in it.
+    bool isNumbered = false;
 };
 
 struct Statement;
@@ -182,6 +188,8 @@ struct Issue {
 struct Let {
     Expr name;
     Expr value;
+    /// What a script writes in place of the value, where no Expr can say it.
+    std::string scriptText = {};
 };
 
 struct For {
@@ -246,6 +254,8 @@ template <class Declared>
 struct Declaration {
     Declared item;
     std::int64_t count = 1;
+    /// The count in terms of the Schedule's constants, which is how a script writes it.
+    std::optional<Expr> countFormula = {};
 };
 
 } // namespace schedule
@@ -264,6 +274,8 @@ struct Schedule {
     LaunchOptions options;
     /// No buffer has expected contents. The right result is that of the same calls, made one at a time.
     bool checksItself = false;
+    /// It will only be printed as a script, whose numbers a person may then change. It is never unrolled.
+    bool isForScript = false;
 
     const auto& declarationOf(const schedule::BufferRef& ref) const { return buffers[ref.declaration]; }
     const auto& declarationOf(const schedule::StreamRef& ref) const { return streams[ref.declaration]; }
@@ -286,14 +298,17 @@ struct Schedule {
         constants.emplace_back(name, value);
         return Expr::named(name);
     }
-    schedule::BufferRef declare(DeclaredBuffer buffer, std::int64_t count = 1)
+    // A size or a count may use the constants that are defined so far.
+    schedule::BufferRef declare(DeclaredBuffer buffer, const Expr& count = 1)
     {
-        buffers.push_back({std::move(buffer), count});
+        if (buffer.sizeFormula)
+            buffer.bytes = buffer.sizeFormula->evaluate(constants);
+        buffers.push_back({std::move(buffer), count.evaluate(constants), count});
         return {buffers.size() - 1};
     }
-    schedule::StreamRef declare(Stream stream, std::int64_t count = 1)
+    schedule::StreamRef declare(Stream stream, const Expr& count = 1)
     {
-        streams.push_back({std::move(stream), count});
+        streams.push_back({std::move(stream), count.evaluate(constants), count});
         return {streams.size() - 1};
     }
     schedule::EventRef declare(schedule::Event event, std::int64_t count = 1)

@@ -26,13 +26,13 @@ public:
 
     Program run() &&
     {
-        for (const auto& [declared, count] : m_schedule.buffers) {
+        for (const auto& [declared, count, countFormula] : m_schedule.buffers) {
             const Buffer buffer{declared.name, declared.memory, declared.bytes};
             m_buffers.push_back(addElements(buffer, count, declared.isOnEachGpu(), m_program.buffers));
         }
-        for (const auto& [stream, count] : m_schedule.streams)
+        for (const auto& [stream, count, countFormula] : m_schedule.streams)
             m_streams.push_back(addElements(stream, count, true, m_program.streams));
-        for (const auto& [event, count] : m_schedule.events) {
+        for (const auto& [event, count, countFormula] : m_schedule.events) {
             m_events.push_back({event.name, m_program.events.size(), count, true});
             for (const GpuOrdinal gpu : m_schedule.gpus) {
                 for (std::int64_t i = 0; i < count; ++i)
@@ -40,7 +40,7 @@ public:
             }
         }
         std::size_t graphs = 0;
-        for (const auto& [graph, count] : m_schedule.graphs) {
+        for (const auto& [graph, count, countFormula] : m_schedule.graphs) {
             m_graphs.push_back({graph.name, graphs, count, true});
             graphs += count * m_schedule.gpus.size();
         }
@@ -129,7 +129,7 @@ private:
             fail(ErrorKind::Usage, "A range of {} has {} bytes, and needs at least one.", buffer.name,
                  range.bytes);
         if (range.offset < 0 || range.offset > buffer.bytes - range.bytes) {
-            fail(ErrorKind::Usage, "{} from offset {} lie outside {}, which has {}.",
+            fail(ErrorKind::Usage, "{} from offset {} lie outside {}, which has {} bytes.",
                  counted(range.bytes, "byte"), withCommas(range.offset), buffer.name,
                  withCommas(buffer.bytes));
         }
@@ -243,6 +243,21 @@ private:
         return entry->second;
     }
 
+    LabelId resolve(const Label& label)
+    {
+        constexpr std::int64_t maxNumberedLabels = 10'000;
+        if (label.names.empty())
+            return {};
+        const std::int64_t pick = resolve(label.pick);
+        const std::int64_t count = label.isNumbered ? maxNumberedLabels : std::ssize(label.names);
+        if (pick < 0 || pick >= count)
+            fail(ErrorKind::Usage, "There is no label {}: they are 0 to {}.", pick, count - 1);
+        if (!label.isNumbered)
+            return labelId(label.names[pick]);
+        std::string name = label.names.front();
+        return labelId(name.replace(name.find("{}"), 2, std::to_string(pick)));
+    }
+
     void visit(const Block& block)
     {
         const std::size_t scope = m_bindings.size();
@@ -288,13 +303,10 @@ private:
     void visit(const Issue& written)
     {
         const Label& label = written.label;
-        const std::int64_t pick = resolve(label.pick);
-        if (!label.names.empty() && (pick < 0 || pick >= std::ssize(label.names)))
-            fail(ErrorKind::Usage, "There is no label {}: they are 0 to {}.", pick, label.names.size() - 1);
         Call call{
             .action = resolve(written.action),
             .stream = resolve(written.stream),
-            .label = label.names.empty() ? LabelId{} : labelId(label.names[pick]),
+            .label = resolve(label),
             .chunk = label.chunk ? resolveChunk(*label.chunk) : noChunk,
             .thread = m_thread,
             .statement = m_statements.at(&written),
@@ -321,8 +333,8 @@ private:
         const std::int64_t begin = resolve(loop.begin);
         const std::int64_t iterations = end <= begin ? 0 : (resolve(Expr(end) - begin) - 1) / step + 1;
         if (iterations > maxCalls)
-            fail(ErrorKind::Usage, "This loop has {} turns, and the limit is {}.", withCommas(iterations),
-                 withCommas(maxCalls));
+            fail(ErrorKind::Usage, "This loop has {} iterations, and the limit is {}.",
+                 withCommas(iterations), withCommas(maxCalls));
         for (std::int64_t iteration = 0; iteration < iterations; ++iteration)
             iterate(loop.index, begin + iteration * step, loop.body);
     }

@@ -14,7 +14,7 @@ using OrderedJson = nlohmann::ordered_json;
 OrderedJson fullJsonOf(const NamedQuestion& named)
 {
     const LaunchQuestion& question = named.question;
-    const Occupancy occupancy = answer(question);
+    const OccupancyAnswer occupancy = answer(question);
     OrderedJson object = json::occupancyOf(question);
     object.update({{"block_sides", question.sides},
                    {"barriers", question.block.barriers},
@@ -22,6 +22,18 @@ OrderedJson fullJsonOf(const NamedQuestion& named)
                    {"allowed_blocks", OrderedJson::object()},
                    {"gains", gainsOf(question)},
                    {"suggested_block", suggestLaunch(question).block}});
+    const OccupancyAnswer other = answer(countedOtherwise(question));
+    object["threads_per_sm"] = occupancy.blocksPerSm * question.block.threads;
+    object["rounding"] = question.rounds;
+    object[question.rounds ? "without_rounding" : "with_rounding"] = {{"blocks_per_sm", other.blocksPerSm},
+                                                                      {"occupancy", other.share()}};
+    if (const std::optional<MadeUpSm>& sm = question.madeUp) {
+        object["made_up_sm"] = {{"threads", sm->threads},
+                                {"blocks", sm->blocks},
+                                {"registers", sm->registers},
+                                {"shared", sm->shared},
+                                {"threads_per_block", sm->threadsPerBlock}};
+    }
     for (std::size_t i = 0; i < limiterCount; ++i) {
         if (const std::optional<int> allowed = occupancy.allowed.at(i))
             object["allowed_blocks"][std::string(nameOf(static_cast<Limiter>(i)))] = *allowed;
@@ -39,10 +51,10 @@ OrderedJson fullJsonOf(const NamedQuestion& named)
 
 std::string listOf(const std::vector<NamedQuestion>& questions)
 {
-    std::string text =
-        fmt::format("With {} a block. --kernel N shows one in full.\n\n{:>3}  {:>4} {:>9} {:>8} {:>9}  {}\n",
-                    counted(questions.front().question.block.threads, "thread"), "N", "cc", "registers",
-                    "shared", "occupancy", "kernel");
+    std::string text = fmt::format(
+        "With {} per block. --kernel N shows one in full.\n\n{:>3}  {:>4} {:>9} {:>8} {:>9}  {}\n",
+        counted(questions.front().question.block.threads, "thread"), "N", "cc", "registers", "shared",
+        "occupancy", "kernel");
     for (const NamedQuestion& each : questions) {
         const BlockResources& block = each.question.block;
         text += fmt::format("{:>3}  {:>4} {:>9} {:>8} {:>9}  {}\n", each.number,
@@ -55,10 +67,19 @@ std::string listOf(const std::vector<NamedQuestion>& questions)
 
 } // namespace
 
-std::string_view titleOf(Limiter limiter)
+std::string describeSm(const LaunchQuestion& question)
 {
-    constexpr std::array titles{"Warps", "Registers", "Shared memory", "Blocks", "Barriers"};
-    return titles.at(static_cast<std::size_t>(limiter));
+    if (!question.madeUp)
+        return "compute capability " + toString(question.architecture().capability);
+    const MadeUpSm& sm = *question.madeUp;
+    std::vector<std::string> limits{counted(sm.threads, "thread")};
+    if (sm.blocks > 0)
+        limits.push_back(counted(sm.blocks, "block"));
+    if (sm.registers > 0)
+        limits.push_back(counted(sm.registers, "register"));
+    if (sm.shared > 0)
+        limits.push_back(formatBytes(sm.shared) + " of shared memory");
+    return "a made-up SM with " + listed(limits, "and");
 }
 
 std::string describeSuggestion(const LaunchQuestion& question)
@@ -66,14 +87,17 @@ std::string describeSuggestion(const LaunchQuestion& question)
     const SuggestedLaunch launch = suggestLaunch(question);
     if (launch.block == 0)
         return "No block size can launch.";
+    if (question.madeUp || !question.rounds)
+        return fmt::format("The largest block with the highest occupancy has {} threads.", launch.block);
     return fmt::format(
-        "cudaOccupancyMaxPotentialBlockSize would pick {} threads{}. The fullest is not always the fastest.",
+        "cudaOccupancyMaxPotentialBlockSize would pick {} threads{}. The highest occupancy is not always the "
+        "fastest.",
         launch.block, launch.grid > 0 ? fmt::format(", and at least {}", counted(launch.grid, "block")) : "");
 }
 
 OrderedJson json::occupancyOf(const LaunchQuestion& question)
 {
-    const Occupancy occupancy = answer(question);
+    const OccupancyAnswer occupancy = answer(question);
     const BlockResources& block = question.block;
     OrderedJson object{{"compute_capability", toString(question.architecture().capability)},
                        {"block", block.threads},
@@ -106,26 +130,33 @@ std::string text::occupancyReport(const std::vector<NamedQuestion>& questions)
         return listOf(questions);
     const auto& [kernel, question, spilled, number] = questions.front();
     const BlockResources& block = question.block;
-    const Occupancy occupancy = answer(question);
-    std::string text =
-        fmt::format("{}Compute capability {}: {} a block, {} a thread, {} of shared memory\n\n",
-                    kernel.empty() ? "" : kernel + '\n', toString(question.architecture().capability),
-                    counted(block.threads, "thread"), counted(block.registersPerThread, "register"),
-                    formatBytes(block.shared));
+    const OccupancyAnswer occupancy = answer(question);
+    std::string text = fmt::format("{}{}{}{} per block, {} per thread, {} of shared memory\n\n",
+                                   kernel.empty() ? "" : kernel + '\n', capitalized(describeSm(question)),
+                                   question.madeUp ? ":\n" : ": ", counted(block.threads, "thread"),
+                                   counted(block.registersPerThread, "register"), formatBytes(block.shared));
     if (occupancy.blocksPerSm == 0)
         text += fmt::format("The kernel cannot launch: {}.\n\n", occupancy.refusal);
     else
         text += entry("Occupancy", formatPercent(occupancy.share())) +
                 entry("On one SM", describe(occupancy)) + '\n';
-    for (const Step& step : stepsOf(question))
-        text += entry(titleOf(step.limiter), step.text);
+    for (const Step& step : stepsOf(question)) {
+        text += entry(titleOf(step.limiter, question.rounds), step.text);
+        if (!step.otherwise.empty())
+            text += entry("", step.otherwise);
+    }
     if (occupancy.blocksPerSm > 0)
-        text += '\n' + entry("The block", describeWarps(question.sides));
+        text += '\n';
+    if (const std::string effect = describeRoundingEffect(question); !effect.empty())
+        text += entry("Rounding", effect);
+    if (occupancy.blocksPerSm > 0)
+        text += entry("The block", describeWarps(question.sides));
     if (const std::optional<GridUse> use = gridUseOf(question))
         text += entry("The grid", describe(*use));
     if (spilled > 0)
-        text += entry("Spills", fmt::format("ptxas stores {} in local memory for want of registers.",
-                                            formatBytes(spilled)));
+        text += entry("Spills",
+                      fmt::format("The kernel ran out of registers, so ptxas spills {} to local memory.",
+                                  formatBytes(spilled)));
     const char* name = "Would help";
     for (const std::string& gain : gainsOf(question))
         text += entry(std::exchange(name, ""), gain);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/gpu/Calculator.h"
+#include "engine/gpu/Arithmetic.h"
 #include "engine/gpu/CompilerOutput.h"
 
 #include <nlohmann/json_fwd.hpp>
@@ -16,8 +16,8 @@ struct NamedQuestion {
     std::int64_t number = 1;
 };
 
-/// "Shared memory"
-std::string_view titleOf(Limiter limiter);
+/// "compute capability 8.6", or a made-up SM with its limits.
+std::string describeSm(const LaunchQuestion& question);
 /// What cudaOccupancyMaxPotentialBlockSize would say, as a sentence.
 std::string describeSuggestion(const LaunchQuestion& question);
 

@@ -11,6 +11,7 @@
 #include "engine/run/Execution.h"
 #include "engine/workloads/Mechanism.h"
 #include "engine/workloads/Workloads.h"
+#include "engine/workloads/script/ScriptLets.h"
 
 namespace warpline::text {
 namespace {
@@ -218,14 +219,14 @@ namespace {
 
 bool isOfOwnProgram(const std::vector<SweepPoint>& points)
 {
-    return !points.empty() && !points.front().settings.empty();
+    return !points.empty() && points.front().isOfOwnProgram();
 }
 
 /// A person's program has no textbook estimate, and its total includes its allocations.
 std::string lastSweepFigure(const SweepPoint& point)
 {
     const Result& result = *point.result;
-    if (!point.settings.empty())
+    if (point.isOfOwnProgram())
         return formatDuration(result.whole.span);
     if (const auto& bandwidth = result.bandwidth)
         return fmt::format("{} ({})", formatRate(bandwidth->rate), formatPercent(bandwidth->share()));
@@ -248,20 +249,24 @@ std::string sweepWarnings(const Result& result)
     return joined(warnings, " ");
 }
 
-/// The CSV cells that only a point of a person's program has.
+/// The CSV cells that only a point of a person's program or of a script's lets has.
 std::string programCells(const SweepPoint& point)
 {
     std::string text;
-    for (const auto& [name, value] : point.settings)
-        text += (parseDecimal(value, 0) ? value : csvCell(value)) + ',';
-    if (!point.settings.empty())
+    for (const auto& [name, value] : point.settings) {
+        if (const auto let = findLet(point.experiment, name); let && let->value)
+            text += std::to_string(*let->value) + ',';
+        else
+            text += (parseDecimal(value, 0) ? value : csvCell(value)) + ',';
+    }
+    if (point.isOfOwnProgram())
         text += (point.result ? std::to_string(point.result->whole.span) : "") + ',';
     return text;
 }
 
 std::string sampledCell(const SweepPoint& point)
 {
-    if (point.settings.empty())
+    if (!point.isOfOwnProgram())
         return "";
     return point.result ? fmt::format(",{}", isSampled(*point.result->run)) : ",";
 }
@@ -330,7 +335,7 @@ std::string sweepCsv(const std::vector<const Knob*>& varied, const std::vector<S
             text += (plain != nullptr ? std::to_string(*plain) : csvCell(knob->format(value))) + ',';
         }
         text += programCells(point);
-        const std::string knobs = point.settings.empty() ? describeKnobs(point.experiment) : "";
+        const std::string knobs = point.isOfOwnProgram() ? "" : describeKnobs(point.experiment);
         if (point.result) {
             const Run& run = *point.result->run;
             text += fmt::format(

@@ -6,6 +6,7 @@
 #include "engine/sweeps/PointRunner.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
+#include "engine/workloads/script/ScriptLets.h"
 
 #include <algorithm>
 
@@ -84,6 +85,17 @@ Request withSourceSetting(Request request, std::string_view name, const std::str
     return request;
 }
 
+Request withSetting(Request request, std::string_view name, const std::string& value)
+{
+    if (request.source)
+        return withSourceSetting(std::move(request), name, value);
+    if (findLet(request.experiment, name))
+        request.experiment = withLet(request.experiment, name, std::string_view(value));
+    else
+        request.experiment = withKnobs(request.experiment, {{lowerCase(name), value}});
+    return request;
+}
+
 std::string whySettingIsIgnored(const Run& run, std::string_view name)
 {
     const SourceProgram* source = run.sourceProgram();
@@ -127,7 +139,7 @@ std::vector<KnobTexts> SourceSweepPlan::points() const
         std::vector<KnobTexts> wider;
         for (const std::string& value : axis.values) {
             // This reports a wrong value before anything runs.
-            withSourceSetting(base, axis.name, value);
+            withSetting(base, axis.name, value);
             for (const KnobTexts& settings : all)
                 wider.emplace_back(settings).emplace_back(axis.name, value);
         }
@@ -145,10 +157,10 @@ void runSweep(Backend& backend, const SourceSweepPlan& plan, const std::stop_tok
         throwIfStopped(stop);
         Request request = plan.base;
         for (const auto& [name, value] : points[i])
-            request = withSourceSetting(std::move(request), name, value);
+            request = withSetting(std::move(request), name, value);
         SweepPoint point = runPoint(request, reportPoint(progress, i, points.size()));
         point.settings = points[i];
-        if (point.result)
+        if (point.result && request.source)
             point.error = whyPointFailed(*point.result->run, point.settings);
         if (!point.error.empty())
             point.result = nullptr;

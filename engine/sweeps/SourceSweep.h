@@ -12,6 +12,10 @@ constexpr std::string_view argumentsSetting = "args";
 /// Throws an Error for a wrong value.
 Request withSourceSetting(Request request, std::string_view name, const std::string& value);
 
+/// Changes a setting of a person's program as above, or else a script's top-level let, or else a knob. A
+/// macro's or a let's name has its letter case, and a knob's may have any.
+Request withSetting(Request request, std::string_view name, const std::string& value);
+
 /// Says why changing `name` made no difference to the run's source, as where it defines the macro itself. The
 /// text is empty where it can have made one.
 std::string whySettingIsIgnored(const Run& run, std::string_view name);
@@ -25,7 +29,7 @@ struct SourceAxis {
 SourceAxis parseSourceAxis(std::string_view name, std::string_view values);
 
 struct SourceSweepPlan {
-    /// It has a source.
+    /// It has a source, or is a script.
     Request base;
     /// One or two. The first changes fastest.
     std::vector<SourceAxis> axes;

@@ -3,58 +3,18 @@
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/run/Execution.h"
-#include "engine/simulator/Simulator.h"
 #include "engine/sweeps/PointRunner.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
 #include <bit>
-#include <set>
 
 namespace warpline {
-namespace {
 
-constexpr std::size_t maxLeaders = 5;
-/// Times this close count as equal, and then the simpler experiment wins.
-constexpr double tieTolerance = 0.005;
-
-/// The knobs that the search varies, with their values. No values means every choice.
-constexpr auto searchSpace =
-    std::to_array<std::pair<std::string_view, std::string_view>>({{"layout", ""},
-                                                                  {"streams", "1,2,3,4,8,16"},
-                                                                  {"chunks", "1,2,4,8,16,32,64,128,256"},
-                                                                  {"block", "256,128,512"}});
-
-/// Every combination that does the same work, simplest first.
-std::vector<Experiment> variantsOf(const Experiment& base)
+bool SweepPoint::isOfOwnProgram() const
 {
-    std::vector<Experiment> variants{base};
-    if (!base.has(knobs::chunks))
-        fail(ErrorKind::Usage,
-             "The search is over layouts, chunks and streams, which the {} workload lacks. Sweep one of its "
-             "knobs.",
-             base.choice(knobs::workload));
-    for (const auto& [name, values] : searchSpace) {
-        const Knob& knob = knobNamed(base, name);
-        std::vector<Experiment> wider;
-        const SweepAxis axis =
-            values.empty() ? SweepAxis{&knob, knob.suggestedValues()} : parseAxis(knob, values);
-        for (const KnobValue& value : axis.values) {
-            for (const Experiment& variant : variants) {
-                const Experiment changed = variant.with(knob, value);
-                wider.push_back(sameWork(base, changed) ? changed : variant);
-            }
-        }
-        variants = std::move(wider);
-    }
-    std::set<std::string> seen;
-    std::erase_if(variants, [&](const Experiment& each) {
-        return !seen.insert(titleOf(each) + std::to_string(each.number(knobs::block))).second;
-    });
-    return variants;
+    return !settings.empty() && !hasSourceText(experiment);
 }
-
-} // namespace
 
 SweepAxis parseAxis(const Knob& knob, std::string_view values)
 {
@@ -151,62 +111,6 @@ void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& st
         onPoint(
             runPoint({experiments[i], plan.base.simulated}, reportPoint(progress, i, experiments.size())));
     }
-}
-
-std::vector<const Knob*> searchedKnobs(const Experiment& experiment)
-{
-    if (!experiment.has(knobs::chunks))
-        return {};
-    std::vector<const Knob*> knobs;
-    for (const auto& [name, values] : searchSpace)
-        knobs.push_back(&knobNamed(experiment, name));
-    return knobs;
-}
-
-std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
-                                 const std::optional<DeviceProfile>& calibrated, const std::stop_token& stop,
-                                 const ProgressCallback& progress)
-{
-    const std::optional<DeviceProfile>& given = base.simulated ? base.simulated : calibrated;
-    const DeviceProfile model =
-        given ? *given : profileOfGpu(backend, base.experiment.gpus(knobs::gpus).front());
-    const std::vector<Experiment> variants = variantsOf(base.experiment);
-    std::vector<std::pair<Nanoseconds, const Experiment*>> predicted;
-    for (const Experiment& variant : variants) {
-        throwIfStopped(stop);
-        progress(
-            {0.5 * ratio(&variant - variants.data(), std::ssize(variants)), "Searching in the simulator"});
-        if (const auto time = attempt([&] { return predictTotal(variant, model, stop); }))
-            predicted.emplace_back(*time, &variant);
-    }
-    PointRunner runPoint{backend, &model, stop};
-    std::vector<SweepPoint> points;
-    const auto addPoint = [&](const Experiment& experiment) {
-        const Progress step{0.5 + 0.5 * ratio(std::ssize(points), maxLeaders), "Running the leaders"};
-        points.push_back(runPoint({experiment, base.simulated}, reportStep(progress, step)));
-    };
-    if (predicted.empty()) {
-        addPoint(base.experiment);
-        return points;
-    }
-
-    const auto best = static_cast<double>(std::ranges::min(predicted).first);
-    std::ranges::stable_sort(predicted, {}, [&](const auto& each) {
-        return std::floor((static_cast<double>(each.first) / best - 1) / tieTolerance);
-    });
-    // Each title gives one leader, or block sizes that tie would fill the list.
-    std::set<std::string> titles;
-    for (const auto& [time, experiment] : predicted) {
-        if (points.size() < maxLeaders && titles.insert(titleOf(*experiment)).second)
-            addPoint(*experiment);
-    }
-    if (std::ranges::find(points, base.experiment, &SweepPoint::experiment) == points.end())
-        addPoint(base.experiment);
-    std::ranges::stable_sort(points, {}, [](const SweepPoint& point) {
-        const bool isValid = point.result && !point.result->run->failedVerification();
-        return isValid ? point.result->run->totalTime() : std::numeric_limits<Nanoseconds>::max();
-    });
-    return points;
 }
 
 } // namespace warpline

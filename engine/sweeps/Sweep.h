@@ -33,8 +33,10 @@ struct SweepPoint {
     /// Null where the point failed.
     ResultPtr result;
     std::string error = {};
-    /// In a sweep of a person's program, the varied names with this point's values.
+    /// In a sweep of a person's program or of a script's lets, the varied names with this point's values.
     KnobTexts settings = {};
+
+    bool isOfOwnProgram() const;
 };
 
 /// Whether the run failed its verification, or a person's program exited with a failure.
@@ -51,12 +53,15 @@ using PointCallback = std::function<void(SweepPoint)>;
 void runSweep(Backend& backend, const SweepPlan& plan, const std::stop_token& stop,
               const ProgressCallback& progress, const PointCallback& onPoint);
 
-/// Searches layouts, chunks, streams and block sizes in the simulator. On a real GPU it then runs the
-/// leaders. The base is among the results, and the fastest comes first.
+/// Searches layouts, chunks, streams and block sizes, or a script's lets, in the simulator. On a real GPU it
+/// then runs the leaders. The base is among the results, and the fastest comes first.
 std::vector<SweepPoint> findBest(Backend& backend, const Request& base,
                                  const std::optional<DeviceProfile>& calibrated, const std::stop_token& stop,
                                  const ProgressCallback& progress);
 
+/// Whether findBest() has anything to vary.
+bool canSearch(const Experiment& experiment);
+/// The list is empty for a script, whose points have `settings` instead.
 std::vector<const Knob*> searchedKnobs(const Experiment& experiment);
 
 /// The experiment with the --work that makes its kernels, run alone, as long as the busiest copy engine's

@@ -70,15 +70,13 @@ void requireCapturable(const Experiment& experiment, const Program& program)
     }
 }
 
-} // namespace
-
-Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device)
+/// Fills an empty Schedule.
+Schedule fillSchedule(Schedule schedule, const Experiment& experiment, const DeviceProfile& device)
 {
     using namespace schedule;
     const Workload& workload = workloadOf(experiment);
     const GpuList& gpus = experiment.gpus(knobs::gpus);
 
-    Schedule schedule;
     schedule.gpus.assign(gpus.begin(), gpus.end());
     if (experiment.choice(knobs::defaultStream) == "per-thread")
         schedule.streams.front().item.kind = StreamKind::PerThreadDefault;
@@ -98,8 +96,19 @@ Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device
     const bool ownThreads = experiment.choice(knobs::hostThreads) == "per-gpu";
     schedule.body = {{ForEachGpu{gpu, ownThreads, std::move(work)}},
                      {ForEachGpu{gpu, ownThreads, std::move(finish)}}};
-
     return schedule;
+}
+
+} // namespace
+
+Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device)
+{
+    return fillSchedule({}, experiment, device);
+}
+
+Schedule buildScheduleForScript(const Experiment& experiment, const DeviceProfile& device)
+{
+    return fillSchedule({.isForScript = true}, experiment, device);
 }
 
 schedule::Launch withResourceKnobs(schedule::Launch launch, const Experiment& experiment)

@@ -64,17 +64,21 @@ inline constexpr std::array registerChoices{
     Choice{"64", "About 64", "The same work, in a kernel that needs 64"},
     Choice{"128", "About 128", "The same work, in a kernel that needs 128"}};
 inline constexpr Knob registers = choiceKnob(
-    {"registers", "Registers a thread",
-     "Registers that each thread holds, which lowers the occupancy. 0 is the kernel's own", KnobGroup::More},
+    {"registers", "Registers per thread",
+     "More registers per thread lower the occupancy. 0 leaves the kernel as compiled", KnobGroup::More},
     registerChoices, "0");
 
-inline constexpr Knob chunks = countKnob(
-    {"chunks", "Chunks", "Pieces that the arrays are cut into. In spin: kernels in each stream",
-     KnobGroup::Streams},
-    {.initial = "8", .min = 1, .max = 4096}, "1 2 3 4 5 6 8 10 12 16 24 32 48 64 128 256 512 1024 2048 4096");
+inline constexpr Knob chunks = countKnob({"chunks", "Chunks",
+                                          "How many pieces the arrays are cut into, so that one piece can be "
+                                          "copied while another is computed. In spin: kernels in each stream",
+                                          KnobGroup::Streams},
+                                         {.initial = "8", .min = 1, .max = 4096},
+                                         "1 2 3 4 5 6 8 10 12 16 24 32 48 64 128 256 512 1024 2048 4096");
 
 inline constexpr Knob streams =
-    countKnob({"streams", "Streams", "Streams that share the work on each GPU", KnobGroup::Streams},
+    countKnob({"streams", "Streams",
+               "How many streams share the work on each GPU. Work in different streams may overlap",
+               KnobGroup::Streams},
               {.initial = "4", .min = 1, .max = 128}, "1 2 3 4 5 6 8 9 12 16 32 64 128");
 
 inline constexpr Knob gpus = numberKnob(
@@ -85,12 +89,13 @@ inline constexpr Knob gpus = numberKnob(
 inline constexpr std::array hostThreadChoices{
     Choice{"one", "One for all GPUs", "One thread issues every GPU's calls"},
     Choice{"per-gpu", "One per GPU", "A call that blocks holds up only its own GPU"}};
-inline constexpr Knob hostThreads = choiceKnob(
-    {"host-threads", "Host threads", "Who issues the calls when there are several GPUs", KnobGroup::More},
-    hostThreadChoices, "one");
+inline constexpr Knob hostThreads =
+    choiceKnob({"host-threads", "Host threads",
+                "How many host threads issue the calls when there are several GPUs", KnobGroup::More},
+               hostThreadChoices, "one");
 
 inline constexpr std::array defaultStreamChoices{
-    Choice{"legacy", "Legacy", "Waits for all other streams, and they for it"},
+    Choice{"legacy", "Legacy", "It waits for all blocking streams, and they wait for it"},
     Choice{"per-thread", "Per thread", "Behaves like any other stream"}};
 inline constexpr Knob defaultStream =
     choiceKnob({"default-stream", "Default stream",
@@ -111,7 +116,7 @@ inline constexpr Knob cold =
               "Time a fresh process once, with context creation, allocation and pinning", KnobGroup::More});
 
 inline constexpr std::array timingChoices{
-    Choice{"auto", "Automatic", "CUPTI where it can be had, else events"},
+    Choice{"auto", "Automatic", "CUPTI if it is available, and otherwise events"},
     Choice{"cupti", "CUPTI records", "The GPU's own start and end of each operation"},
     Choice{"events", "Event pairs", "An event before and after each operation"},
     Choice{"none", "No bars", "Only the total time"}};
@@ -120,7 +125,8 @@ inline constexpr Knob timing =
                timingChoices, "auto");
 
 inline constexpr Knob repeats = countKnob(
-    {"repeats", "Repeats", "Clean repeats on a real GPU. Their median is the total time", KnobGroup::More},
+    {"repeats", "Repeats",
+     "How often a real GPU repeats the run without tracing. The total time is their median", KnobGroup::More},
     {.initial = "5", .min = 1, .max = 1000}, "1 3 5 9 15 31 101");
 
 /// Collects the choices of a table whose rows each have a `choice`.

@@ -14,7 +14,7 @@ constexpr std::int64_t maxAllocations = 32'768;
 struct Site {
     Schedule& schedule;
     Expr occurrence;
-    std::int64_t count;
+    Expr count;
 
     Range scratch(const std::string& name = "scratch", MemoryKind memory = MemoryKind::Device) const
     {
@@ -26,15 +26,16 @@ struct Site {
     /// Declares one buffer for each occurrence, and returns the current one.
     BufferRef spareBuffer(MemoryKind memory) const
     {
-        if (count > maxAllocations) {
+        if (const std::int64_t allocations = count.evaluate(schedule.constants);
+            allocations > maxAllocations) {
             fail(ErrorKind::Usage, "This --hazard would make {} allocations, and the limit is {}.",
-                 withCommas(count), withCommas(maxAllocations));
+                 withCommas(allocations), withCommas(maxAllocations));
         }
         const DeclaredBuffer spare{"spare", memory, scratchBytes};
         if (memory == MemoryKind::Device)
             return schedule.declare(spare, count)[occurrence];
         // Host buffers are not repeated for each GPU, so each GPU takes its own part of one array.
-        const BufferRef all = schedule.declare(spare, count * std::ssize(schedule.gpus));
+        const BufferRef all = schedule.declare(spare, count * Expr::named("gpus"));
         return all[Expr::named("gpu") * count + occurrence];
     }
 };
@@ -82,13 +83,12 @@ constexpr auto hazardChoices = knobs::choicesOf(hazards);
 
 } // namespace
 
-constinit const Knob knobs::hazard =
-    choiceKnob({"hazard", "Call after each chunk",
-                "A suspect call after each chunk, to see whether it serializes the streams", KnobGroup::More},
-               hazardChoices, "none");
+constinit const Knob knobs::hazard = choiceKnob(
+    {"hazard", "Call after each chunk",
+     "Adds a call after each chunk, to show whether that call serializes the streams", KnobGroup::More},
+    hazardChoices, "none");
 
-Block hazardCalls(const Experiment& experiment, Schedule& schedule, const Expr& occurrence,
-                  std::int64_t count)
+Block hazardCalls(const Experiment& experiment, Schedule& schedule, const Expr& occurrence, const Expr& count)
 {
     return knobs::rowNamed(hazards, experiment.choice(knobs::hazard)).calls({schedule, occurrence, count});
 }

@@ -27,24 +27,24 @@ inline Values defaultInput()
 }
 
 // These declare a buffer on the device, and return all of it.
-inline schedule::Range declareInput(Schedule& schedule, const std::string& name, Bytes bytes,
+inline schedule::Range declareInput(Schedule& schedule, const std::string& name, const Expr& bytes,
                                     const Values& values)
 {
     const BufferData data{.contents = values.pattern, .holdsDoubles = values.holdsDoubles};
     const schedule::BufferRef buffer =
-        schedule.declare(DeclaredBuffer{name, MemoryKind::Device, bytes, data});
+        schedule.declare(DeclaredBuffer{.name = name, .data = data, .sizeFormula = bytes});
     schedule.recipes.push_back({buffer, false, values.period, values.code});
-    return {buffer, 0, bytes};
+    return {buffer, 0, schedule.bufferOf(buffer).bytes};
 }
 
-inline schedule::Range declareOutput(Schedule& schedule, const std::string& name, Bytes bytes,
+inline schedule::Range declareOutput(Schedule& schedule, const std::string& name, const Expr& bytes,
                                      const Values& values)
 {
     const BufferData data{.expected = values.pattern, .holdsDoubles = values.holdsDoubles};
     const schedule::BufferRef buffer =
-        schedule.declare(DeclaredBuffer{name, MemoryKind::Device, bytes, data});
+        schedule.declare(DeclaredBuffer{.name = name, .data = data, .sizeFormula = bytes});
     schedule.recipes.push_back({buffer, true, values.period, values.code});
-    return {buffer, 0, bytes};
+    return {buffer, 0, schedule.bufferOf(buffer).bytes};
 }
 
 /// Issues the launch in a stream of its own, with what --shared and --registers add.
@@ -70,9 +70,9 @@ inline std::string describeLoad(const WarpAccess& access)
 {
     const auto sectors = std::ssize(access.touched(sectorBytes));
     return fmt::format(
-        "One load of a warp asks for {} and touches {} in {}: {} of the {} that move are used.",
+        "One load of a warp asks for {} and touches {} in {}. It uses {} of the {} that are moved.",
         formatBytes(access.askedBytes()), counted(sectors, "sector"),
-        counted(std::ssize(access.touched(lineBytes)), "line"), formatPercent(access.efficiency()),
+        counted(std::ssize(access.touched(lineBytes)), "cache line"), formatPercent(access.efficiency()),
         formatBytes(sectors * sectorBytes));
 }
 

@@ -28,6 +28,13 @@ Block join(const StreamRef& from, const EventRef& event, const StreamRef& to)
     return {{Issue{Record{event}, from}}, {Issue{Wait{event}, to}}};
 }
 
+/// Declares a stream for each slot. A script is a line shorter if the slot gets no name.
+StreamRef streamOfSlot(const Stages& stages, const Expr& slot, Schedule& schedule)
+{
+    return schedule.declare(Stream{"stream"},
+                            stages.createdStreams)[schedule.isForScript ? slot : stages.slot];
+}
+
 Block serial(const Stages& s, Schedule& /*schedule*/)
 {
     return forAllChunks(s, 0,
@@ -36,23 +43,22 @@ Block serial(const Stages& s, Schedule& /*schedule*/)
 
 Block depthFirst(const Stages& s, Schedule& schedule)
 {
-    const StreamRef stream = schedule.declare(Stream{"stream"}, s.streams)[s.slot];
+    const Expr slot = (s.chunk - s.firstChunk) % s.streams;
+    const StreamRef stream = streamOfSlot(s, slot, schedule);
     return forAllChunks(
-        s, (s.chunk - s.firstChunk) % schedule.constant("streams", s.streams),
-        {s.upload(stream, true), s.compute(stream, true), s.download(stream, true), s.afterChunk});
+        s, slot, {s.upload(stream, true), s.compute(stream, true), s.download(stream, true), s.afterChunk});
 }
 
 Block breadthFirst(const Stages& s, Schedule& schedule)
 {
-    const StreamRef stream = schedule.declare(Stream{"stream"}, s.streams)[s.slot];
-    const Expr streams = schedule.constant("streams", s.streams);
     const Expr round = Expr::named("round");
+    const StreamRef stream = streamOfSlot(s, s.chunk - round, schedule);
     const auto pass = [&](std::initializer_list<Block> parts) {
-        return forChunks(s, round, minimum(round + streams, s.endChunk), s.chunk - round, parts);
+        return forChunks(s, round, minimum(round + s.streams, s.endChunk), s.chunk - round, parts);
     };
     Block passes{pass({s.upload(stream, true)}), pass({s.compute(stream, true)}),
                  pass({s.download(stream, true), s.afterChunk})};
-    return {{For{round, s.firstChunk, s.endChunk, std::move(passes), streams}}};
+    return {{For{round, s.firstChunk, s.endChunk, std::move(passes), s.streams}}};
 }
 
 Block split(const Stages& s, Schedule& schedule)
@@ -84,9 +90,11 @@ constexpr std::array layouts{
     Layout{{"depth-first", "Depth-first", "Each chunk's upload, kernel and download, then the next chunk's"},
            BufferReuse::SetPerStream,
            depthFirst},
-    Layout{{"breadth-first", "Breadth-first", "A chunk per stream: all uploads, all kernels, all downloads"},
-           BufferReuse::SetPerStream,
-           breadthFirst},
+    Layout{
+        {"breadth-first", "Breadth-first",
+         "One chunk for each stream at a time: all their uploads, then their kernels, then their downloads"},
+        BufferReuse::SetPerStream,
+        breadthFirst},
     Layout{{"split", "Split", "Uploads in one stream, kernels and downloads in another"},
            BufferReuse::SetPerChunk,
            split},
@@ -98,15 +106,16 @@ constexpr auto layoutChoices = knobs::choicesOf(layouts);
 
 } // namespace
 
-constinit const Knob knobs::layout =
-    choiceKnob({"layout", "Layout", "How the calls are ordered and shared among streams", KnobGroup::Streams},
-               layoutChoices, "depth-first");
+constinit const Knob knobs::layout = choiceKnob(
+    {"layout", "Layout", "The order in which the calls are issued, and the stream that each goes to",
+     KnobGroup::Streams},
+    layoutChoices, "depth-first");
 
-std::int64_t Layout::slotCount(const Stages& stages) const
+Expr Layout::slotCount(const Stages& stages) const
 {
     if (reuse == BufferReuse::OneSet)
         return 1;
-    return reuse == BufferReuse::SetPerStream ? stages.streams : stages.maxChunks;
+    return reuse == BufferReuse::SetPerStream ? stages.createdStreams : stages.maxChunks;
 }
 
 const Layout& layoutOf(const Experiment& experiment)

@@ -19,8 +19,12 @@ struct Stages {
     Expr slot = Expr::named("slot");
     Expr firstChunk;
     Expr endChunk;
-    std::int64_t maxChunks = 1;
-    std::int64_t streams = 1;
+    /// No GPU has more chunks than this.
+    Expr maxChunks = 1;
+    /// The chunks take turns among this many streams.
+    Expr streams = 1;
+    /// The streams to create. Those beyond `maxChunks` would stay unused.
+    Expr createdStreams = 1;
 
     /// Binds the names that the stages need.
     schedule::Block locate;
@@ -39,7 +43,7 @@ struct Layout {
     schedule::Block (*arrange)(const Stages& stages, Schedule& schedule);
 
     bool usesStreamsKnob() const { return reuse == BufferReuse::SetPerStream; }
-    std::int64_t slotCount(const Stages& stages) const;
+    Expr slotCount(const Stages& stages) const;
 };
 
 const Layout& layoutOf(const Experiment& experiment);

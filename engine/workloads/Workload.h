@@ -79,7 +79,7 @@ struct Workload {
 /// Returns the suspect call that --hazard names. Each GPU issues it at most `count` times, which `occurrence`
 /// counts from 0.
 schedule::Block hazardCalls(const Experiment& experiment, Schedule& schedule, const Expr& occurrence,
-                            std::int64_t count);
+                            const Expr& count);
 /// Adds what --shared and --registers ask for.
 schedule::Launch withResourceKnobs(schedule::Launch launch, const Experiment& experiment);
 /// Throws an Error for a GPU that is too old for managed memory.

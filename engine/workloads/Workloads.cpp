@@ -3,6 +3,7 @@
 #include "engine/base/Text.h"
 #include "engine/program/BusyKernel.h"
 #include "engine/workloads/WorkloadList.h"
+#include "engine/workloads/script/ScriptLets.h"
 
 namespace warpline {
 namespace {
@@ -25,6 +26,19 @@ const Knob* findKnob(const Experiment& experiment, std::string_view name)
             return setting.knob;
     }
     return nullptr;
+}
+
+[[noreturn]] void failNoSuchKnob(const Experiment& experiment, std::string_view name)
+{
+    if (hasSourceText(experiment))
+        failNoSuchLet(experiment, name);
+    for (const ListedWorkload& entry : workloadList) {
+        if (findKnob(defaultsOf(entry.choice.name), name) != nullptr) {
+            fail(ErrorKind::Usage, "--{} belongs to the {} workload, not to {}.", name, entry.choice.name,
+                 experiment.choice(knobs::workload));
+        }
+    }
+    fail(ErrorKind::Usage, "There is no knob \"{}\". \"warpline run --help\" lists them.", name);
 }
 
 } // namespace
@@ -71,9 +85,18 @@ Experiment withKnobs(Experiment experiment, const KnobTexts& texts)
             std::ranges::count(texts, source->name, &KnobTexts::value_type::first) > 0)
             ordered.emplace(ordered.begin(), knobs::workload.name, entry.choice.name);
     }
+    // A script's lets come last, since its text may be among these knobs.
+    KnobTexts others;
     for (const auto& [name, text] : ordered) {
-        const Knob& knob = knobNamed(experiment, name);
-        experiment = withKnob(experiment, knob, knob.parse(text));
+        if (const Knob* knob = findKnob(experiment, name))
+            experiment = withKnob(experiment, *knob, knob->parse(text));
+        else
+            others.emplace_back(name, text);
+    }
+    for (const auto& [name, text] : others) {
+        if (!findLet(experiment, name))
+            failNoSuchKnob(experiment, name);
+        experiment = withLet(experiment, name, std::string_view(text));
     }
     return experiment;
 }
@@ -82,13 +105,7 @@ const Knob& knobNamed(const Experiment& experiment, std::string_view name)
 {
     if (const Knob* knob = findKnob(experiment, name))
         return *knob;
-    for (const ListedWorkload& entry : workloadList) {
-        if (findKnob(defaultsOf(entry.choice.name), name) != nullptr) {
-            fail(ErrorKind::Usage, "--{} belongs to the {} workload, not to {}.", name, entry.choice.name,
-                 experiment.choice(knobs::workload));
-        }
-    }
-    fail(ErrorKind::Usage, "There is no knob \"{}\". \"warpline run --help\" lists them.", name);
+    failNoSuchKnob(experiment, name);
 }
 
 std::vector<const Knob*> allKnobs()
@@ -227,7 +244,7 @@ std::string whyIgnored(const Experiment& experiment, const Knob& knob)
     if (&knob == &knobs::hostThreads && experiment.gpus(knobs::gpus).size() == 1)
         return "There is only one GPU.";
     if (&knob == &knobs::repeats && experiment.flag(knobs::cold))
-        return "A cold start happens once.";
+        return "A cold start is timed only once.";
     if (&knob == &knobs::hazard && !workloadOf(experiment).isPipeline)
         return "This workload has no chunks.";
     return workloadOf(experiment).whyIgnored(experiment, knob);

@@ -13,6 +13,7 @@ KnobTexts savedForm(const Experiment& experiment);
 
 /// Changes one knob. A change of workload keeps the values that the new one shares.
 Experiment withKnob(const Experiment& experiment, const Knob& knob, const KnobValue& value);
+/// A name that is no knob may be a top-level let of the script.
 Experiment withKnobs(Experiment experiment, const KnobTexts& texts);
 /// Throws an Error that says which workload has the knob, if any does.
 const Knob& knobNamed(const Experiment& experiment, std::string_view name);
@@ -21,6 +22,8 @@ std::vector<const Knob*> allKnobs();
 
 /// These throw an Error that names the limit where the experiment cannot run on such a device.
 Schedule buildSchedule(const Experiment& experiment, const DeviceProfile& device);
+/// The same calls, in the form that is shortest as a script and stays right when its numbers change.
+Schedule buildScheduleForScript(const Experiment& experiment, const DeviceProfile& device);
 Program buildProgram(const Experiment& experiment, const DeviceProfile& device);
 BufferDataTable buildBufferData(const Experiment& experiment, const DeviceProfile& device);
 CudaSource cudaSourceOf(const Experiment& experiment, const DeviceProfile& device);

@@ -122,7 +122,7 @@ TEST(Lessons, ADamagedFileIsRefusedByLine)
              {"title:", "titel:", "Line 3: \"titel\" is no key"},
              {"title:", "title", "Line 3: Expected \"key: value\""},
              {"time 3ms writes d", "time 3ms writes x", "Line 12: x is not declared"},
-             {"script=plain", "script=plain chunks=2", "Line 27: --chunks belongs to the add workload"},
+             {"script=plain", "script=plain chunks=2", "Line 27: The script has no knob \"chunks\""},
              {"script=plain", "script=plain device=h9000", "Line 27: There is no built-in device"},
              {"show: plain", "show: plane", "Line 29: No run called \"plane\""},
              {"{plain.kernel_time}", "{plain.speed}",

@@ -86,7 +86,7 @@ TEST(StreamCapture, InOneStreamAGraphHoldsTheSameWorkAndNothingOverlaps)
                                          "for i in 0..2 { K<<<1, 1, 0, s[i]>>>() time 1ms }\n"
                                          "cudaStreamEndCapture(s[0], g); cudaGraphLaunch(g)",
                                          {{"one-stream", "on"}});
-    EXPECT_THAT([&] { workInOrder(partly); }, failsWith("captured in only some turns"));
+    EXPECT_THAT([&] { workInOrder(partly); }, failsWith("captured in only some iterations"));
 }
 
 TEST(StreamCapture, TheGraphKnobNamesWhatItCannotTake)

@@ -24,6 +24,7 @@
 #include "engine/reports/TextReport.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
+#include "engine/workloads/script/ScriptLets.h"
 #include "tests/support/SourceRuns.h"
 
 #include <cstdlib>
@@ -190,6 +191,8 @@ void readScript(std::string_view bytes)
     if (parseCommand(commandFor({experiment})).experiment != experiment)
         std::abort();
     const DeviceProfile& device = builtInProfile(bytes.size() % 2 == 0 ? "h200" : "c2050");
+    for (const script::TopLevelLet& let : letsOf(experiment, device))
+        withLet(experiment, let.name, stopsOf(let).front());
     // A long loop is slow, and no more likely to be wrong.
     if (buildProgram(experiment, device).calls.size() > 2000)
         return;

@@ -29,7 +29,7 @@ namespace {
 QString stepsAsHtml(const LaunchQuestion& question)
 {
     const Theme& colors = theme();
-    const Occupancy occupancy = answer(question);
+    const OccupancyAnswer occupancy = answer(question);
     const auto line = [](const QColor& color, std::string_view title, const std::string& text) {
         return QString("<p style='margin:0 0 4px 0'><b style='color:%1'>%2</b> %3</p>")
             .arg(color.name(), html(title), html(text));
@@ -236,7 +236,7 @@ private:
         m_steps->setHtml(stepsAsHtml(question));
         m_sm->setPicture(
             [question](QPainter& painter, const QRectF& area) { paintSm(painter, area, question); },
-            qt(describe(answer(question))));
+            qt(explain(answer(question))));
         m_warps->setPicture(
             [question](QPainter& painter, const QRectF& area) {
                 paintBlockWarps(painter, area, question.sides);

@@ -202,8 +202,14 @@ std::string CudaCalls::rangeName(const Label& label)
     std::string name = names.at(0);
     if (names.size() > 1)
         name = fmt::format("std::vector<const char*>{{{}}}[{}]", joined(names, ", "), text(label.pick));
+    if (label.isNumbered) {
+        const std::string& pattern = label.names.front();
+        const std::size_t gap = pattern.find("{}");
+        name = fmt::format("{} + std::to_string({}) + {}", stringLiteral(pattern.substr(0, gap)),
+                           text(label.pick), stringLiteral(pattern.substr(gap + 2)));
+    }
     if (!label.chunk)
-        return name;
+        return label.isNumbered ? "(" + name + ").c_str()" : name;
     return fmt::format("({} + std::to_string({})).c_str()", name, text(*label.chunk));
 }
 

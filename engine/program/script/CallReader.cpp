@@ -206,8 +206,11 @@ private:
         do
             label.names.push_back(m_tokens.expect(Token::Kind::Text, "a label in quotes").text);
         while (isList && m_tokens.accept(","));
-        if (isList) {
+        if (isList)
             m_tokens.expect(")");
+        label.isNumbered =
+            !isList && label.names.front().find("{}") != std::string::npos && m_tokens.peek().is("[");
+        if (isList || label.isNumbered) {
             m_tokens.expect("[");
             label.pick = m_terms.number();
             m_tokens.expect("]");

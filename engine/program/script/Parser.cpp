@@ -86,7 +86,7 @@ private:
         if (m_tokens.peek().is("devices"))
             failAt(location, "\"devices\" must be the script's first statement.");
         if (m_tokens.accept("let") || m_tokens.accept("const"))
-            let(block, location);
+            lets(block, location);
         else if (m_tokens.accept("for"))
             block.push_back({loop(), location});
         else if (m_tokens.accept("cudaSetDevice"))
@@ -97,11 +97,20 @@ private:
 
     const Token& newName() { return m_tokens.expect(Token::Kind::Name, "a name"); }
 
+    void lets(Block& block, SourceLocation location)
+    {
+        do
+            let(block, location);
+        while (m_tokens.accept(","));
+    }
+
     void let(Block& block, SourceLocation location)
     {
         const Token& name = newName();
         m_tokens.expect("=");
         const Expr value = m_terms.number();
+        if (m_tokens.peek().is("of"))
+            return m_terms.define(name, m_terms.partAfter(value));
         m_terms.define(name, Kind::Number);
         if (m_loopIndices.empty())
             m_schedule.constant(name.text, m_schedule.constantValue(value).value());
@@ -171,8 +180,9 @@ private:
         if (memory == memories.end() && !word.is("stream") && !word.is("event") && !isGraph)
             return false;
         if (!m_loopIndices.empty())
-            failAt(word.location, "Declare this outside the loops: it is made before the timing. For one in "
-                                  "each turn, declare an array such as s[4].");
+            failAt(word.location,
+                   "Declare this outside the loops, because it is created before the timing. To have one for "
+                   "each iteration, declare an array such as s[4].");
         m_tokens.take();
         do {
             if (word.is("stream"))
@@ -198,7 +208,8 @@ private:
         for (const Declaration<Item>& each : declared)
             remaining -= each.count;
         if (remaining == 0)
-            failAt(name.location, "The script has as many of these as it can have.");
+            failAt(name.location, "{} is one too many: the script has reached its limit for this kind.",
+                   name.text);
         const bool isArray = m_tokens.accept("[");
         const std::int64_t count = isArray ? m_terms.constant("The array's length", 1, remaining) : 1;
         if (isArray)
@@ -214,8 +225,7 @@ private:
             if (m_tokens.accept("nonblocking"))
                 made.kind = StreamKind::NonBlocking;
             else if (m_tokens.accept("priority"))
-                made.priority =
-                    static_cast<int>(m_terms.constant("A priority, of which the lowest goes first,", -5, 0));
+                made.priority = static_cast<int>(m_terms.constant("A stream's priority", -5, 0));
             else
                 return made;
         }
@@ -245,10 +255,10 @@ void parse(std::string_view text, const Context& context, Schedule& schedule)
 
 std::vector<std::string> keywords()
 {
-    std::vector<std::string> words{"let",      "const",       "for",     "in",     "step",
-                                   "of",       "devices",     "threads", "stream", "event",
-                                   "priority", "nonblocking", "full",    "time",   "registers",
-                                   "reads",    "writes",      "as",      "host",   "graph"};
+    std::vector<std::string> words{"let",     "const",   "for",       "in",    "step",     "of",
+                                   "devices", "threads", "stream",    "event", "priority", "nonblocking",
+                                   "full",    "time",    "registers", "reads", "writes",   "as",
+                                   "host",    "graph",   "align"};
     for (const MemoryKind memory : memories)
         words.emplace_back(nameOf(memory));
     return words;

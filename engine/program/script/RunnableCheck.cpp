@@ -235,7 +235,8 @@ private:
                const Call& /*call*/)
     {
         if (work.time > spinLength.max)
-            fail(ErrorKind::Usage, "One piece of host work can take {}.", formatDuration(spinLength.max));
+            fail(ErrorKind::Usage, "One piece of host work can take at most {}.",
+                 formatDuration(spinLength.max));
         addTime(work.time);
         for (const program::Touch& touch : work.touches)
             requireOnHost(touch.range);

@@ -54,6 +54,12 @@ const std::string& ScheduleWriter::identifier(const std::string& name)
     return word;
 }
 
+void ScheduleWriter::rename(const std::string& name, const std::string& word)
+{
+    m_identifiers[name] = word;
+    m_taken.insert(word);
+}
+
 Expr ScheduleWriter::printable(const Expr& value)
 {
     const Expr simpler = hasSeveralGpus() ? value : value.substituted([this](const std::string& name) {
@@ -101,7 +107,7 @@ SourceLines ScheduleWriter::writeStatement(const Statement& statement)
                 const bool isConstantToo =
                     std::ranges::count(m_schedule.constants, name, &Bindings::value_type::first) > 0;
                 const bool isUsed = isConstantToo ? m_used.contains(name) : m_used.erase(name) > 0;
-                return isUsed ? SourceLines{{definition(identifier(name), text(let.value))}} : SourceLines{};
+                return isUsed ? SourceLines{{definition(identifier(name), valueOf(let))}} : SourceLines{};
             },
             [this](const For& each) {
                 ++m_depth;

@@ -36,6 +36,8 @@ protected:
 
     /// "upload stream" gives "uploadStream".
     const std::string& identifier(const std::string& name);
+    /// Chooses the identifier for a name that has none yet.
+    void rename(const std::string& name, const std::string& word);
     /// Replaces names with identifiers, and marks them as used.
     Expr printable(const Expr& value);
     std::string text(const Expr& value) { return printable(value).text(m_minimumFunction); }
@@ -49,6 +51,7 @@ protected:
 
     virtual SourceLines call(const schedule::Issue& call) = 0;
     virtual std::string definition(const std::string& name, const std::string& value) = 0;
+    virtual std::string valueOf(const schedule::Let& let) { return text(let.value); }
     virtual SourceLines loop(const schedule::For& loop, SourceLines body, bool isOutermost) = 0;
     virtual SourceLines gpuLoop(const schedule::ForEachGpu& loop, SourceLines body) = 0;
     virtual std::string setGpu(const std::string& index) = 0;

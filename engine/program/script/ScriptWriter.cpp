@@ -1,12 +1,40 @@
 #include "engine/base/Text.h"
 #include "engine/program/BusyKernel.h"
+#include "engine/program/script/Lets.h"
 #include "engine/program/script/ScheduleWriter.h"
 #include "engine/program/script/Script.h"
+#include "engine/program/script/Tokens.h"
 
 namespace warpline::script {
 namespace {
 
 using namespace schedule;
+
+/// Joins "pinned a = 4" and "pinned b = 4" into "pinned a = 4, b = 4", where that stays short.
+SourceLines joinedDeclarations(const SourceLines& lines)
+{
+    constexpr std::size_t maxLength = 72;
+    SourceLines result;
+    for (const SourceLine& line : lines) {
+        const std::string keyword = line.text.substr(0, line.text.find(' ') + 1);
+        const bool isDeclaration = !isSet(line.statement) && keyword.size() > 1 && !line.text.ends_with('{');
+        if (isDeclaration && !result.empty() && result.back().text.starts_with(keyword) &&
+            result.back().text.size() + line.text.size() <= maxLength)
+            result.back().text += ", " + line.text.substr(keyword.size());
+        else
+            result.push_back(line);
+    }
+    return result;
+}
+
+SourceLines loopLines(const std::string& head, const SourceLines& body)
+{
+    SourceLines lines{{head + " {"}};
+    for (const SourceLine& line : joinedDeclarations(body))
+        lines.push_back({"  " + line.text, line.statement});
+    lines.push_back({"}"});
+    return lines;
+}
 
 class ScriptWriter final : public ScheduleWriter {
 public:
@@ -14,6 +42,8 @@ public:
         : ScheduleWriter(
               schedule, [](const std::string& name) { return name == "full"; }, "min")
     {
+        if (schedule.isForScript)
+            rename("stream", "s");
     }
 
     std::string run(std::string_view heading)
@@ -23,37 +53,67 @@ public:
         SourceLines lines{{fmt::format("// {}", heading)}};
         if (hasSeveralGpus())
             lines.push_back({fmt::format("devices {}", m_schedule.gpus.size())});
-        for (const auto& [name, value] : usedConstants()) {
-            if (name != "gpus")
-                lines.push_back(
-                    {definition(identifier(name), name.ends_with("Time") ? time(value) : text(value))});
-        }
-        for (const SourceLines& part : {declared, body}) {
-            lines.emplace_back();
-            append(lines, part);
-        }
+        append(lines, constants());
+        append(lines, declared);
+        lines.emplace_back();
+        append(lines, body);
         return textOf(lines);
     }
 
 private:
-    /// The length of an array `stream` is written as the constant `streams`, where the two are equal.
+    /// The two that people change most come first, each on a line of its own.
+    SourceLines constants()
+    {
+        SourceLines lines;
+        SourceLines others;
+        for (const auto& [name, value] : usedConstants()) {
+            std::string written = std::to_string(value);
+            if (name.ends_with("Time"))
+                written = writeValue(LetUnit::Time, value);
+            else if (name == "size")
+                written = writeValue(LetUnit::Size, value);
+            if (name == "chunks" || name == "streams")
+                lines.push_back({definition(identifier(name), written)});
+            else if (name != "gpus")
+                others.push_back({definition(identifier(name), written)});
+        }
+        append(lines, joinedDeclarations(others));
+        return lines;
+    }
+
+    template <class Item>
+    bool isArray(const Declaration<Item>& each)
+    {
+        return printable(each.countFormula.value_or(each.count)).number() != 1;
+    }
+
     template <class Item>
     std::string declared(const Declaration<Item>& each)
     {
         const std::string& name = identifier(each.item.name);
-        if (each.count == 1)
-            return name;
-        const bool isNamed =
-            std::ranges::count(m_schedule.constants, Bindings::value_type{name + "s", each.count}) > 0;
-        return fmt::format("{}[{}]", name, text(isNamed ? Expr::named(name + "s") : each.count));
+        return isArray(each) ? fmt::format("{}[{}]", name, text(each.countFormula.value_or(each.count)))
+                             : name;
+    }
+
+    SourceLines bufferDeclarations()
+    {
+        std::vector<Declaration<DeclaredBuffer>> buffers = m_schedule.buffers;
+        // A cold start times the allocations, so there their order shows.
+        if (m_schedule.isForScript && !m_schedule.options.cold)
+            std::ranges::stable_sort(buffers, {}, [](const auto& each) { return each.item.isOnEachGpu(); });
+        SourceLines lines;
+        for (const Declaration<DeclaredBuffer>& each : buffers) {
+            const DeclaredBuffer& buffer = each.item;
+            const std::string size =
+                buffer.sizeFormula ? text(*buffer.sizeFormula) : exactBytes(buffer.bytes);
+            lines.push_back({fmt::format("{} {} = {}", nameOf(buffer.memory), declared(each), size)});
+        }
+        return lines;
     }
 
     SourceLines declarations()
     {
-        SourceLines lines;
-        for (const Declaration<DeclaredBuffer>& each : m_schedule.buffers)
-            lines.push_back({fmt::format("{} {} = {}", nameOf(each.item.memory), declared(each),
-                                         exactBytes(each.item.bytes))});
+        SourceLines lines = bufferDeclarations();
         for (const Declaration<Stream>& each : std::span(m_schedule.streams).subspan(1)) {
             lines.push_back({fmt::format(
                 "stream {}{}{}", declared(each),
@@ -64,7 +124,7 @@ private:
             lines.push_back({"event " + declared(each)});
         for (const Declaration<Graph>& each : m_schedule.graphs)
             lines.push_back({"graph " + declared(each)});
-        return lines;
+        return joinedDeclarations(lines);
     }
 
     template <class Item>
@@ -74,7 +134,7 @@ private:
             return "0";
         const Declaration<Item>& array = m_schedule.declarationOf(ref);
         return fmt::format("{}{}{}", identifier(array.item.name),
-                           array.count > 1 ? "[" + text(ref.index) + "]" : "",
+                           isArray(array) ? "[" + text(ref.index) + "]" : "",
                            ref.gpu ? "@(" + text(*ref.gpu) + ")" : "");
     }
 
@@ -86,6 +146,10 @@ private:
 
     std::string term(const Range& range)
     {
+        if (!range.part.empty()) {
+            markUsed(range.part);
+            return fmt::format("{}[{}]", term(range.buffer), range.part);
+        }
         const bool isWhole = range.offset.number() == 0 &&
                              m_schedule.constantValue(range.bytes) == m_schedule.bufferOf(range.buffer).bytes;
         return isWhole ? term(range.buffer)
@@ -100,14 +164,36 @@ private:
         return clauses;
     }
 
-    std::string labelClause(const Label& label)
+    /// Returns the name that the parser gives the call's bar, or "" where that is not worked out here.
+    std::string defaultLabelOf(const Action& action)
     {
+        if (const auto* copy = std::get_if<Copy>(&action)) {
+            const bool isUpload = m_schedule.bufferOf(copy->source.buffer).memory != MemoryKind::Device;
+            return identifier(m_schedule.bufferOf((isUpload ? copy->source : copy->target).buffer).name);
+        }
+        if (const auto* prefetch = std::get_if<Prefetch>(&action))
+            return identifier(m_schedule.bufferOf(prefetch->range.buffer).name);
+        if (const auto* launch = std::get_if<Launch>(&action))
+            return launch->name.empty() ? std::string(launch->kernel->name) : launch->name;
+        return "";
+    }
+
+    std::string labelClause(const Issue& call)
+    {
+        const Label& label = call.label;
         if (label.names.empty())
             return "";
-        const std::string names = '"' + joined(label.names, "\", \"") + '"';
-        return fmt::format(" as {}{}",
-                           label.names.size() == 1 ? names : fmt::format("({})[{}]", names, text(label.pick)),
-                           label.chunk ? " " + text(*label.chunk) : "");
+        const std::string chunk = label.chunk ? text(*label.chunk) : "";
+        const bool hasOneName = label.names.size() == 1 && !label.isNumbered;
+        const std::string defaultName = defaultLabelOf(call.action);
+        if (hasOneName && !defaultName.empty() && label.names.front() == defaultName && chunk == m_loopIndex)
+            return "";
+        std::string names = '"' + joined(label.names, "\", \"") + '"';
+        if (label.names.size() > 1)
+            names = "(" + names + ")";
+        if (!hasOneName)
+            names += "[" + text(label.pick) + "]";
+        return " as " + names + (chunk.empty() ? "" : " " + chunk);
     }
 
     std::string launchText(const Launch& launch, const StreamRef& stream)
@@ -203,7 +289,7 @@ private:
                 },
             },
             call.action);
-        return {{line + labelClause(call.label)}};
+        return {{line + labelClause(call)}};
     }
 
     std::string definition(const std::string& name, const std::string& value) override
@@ -211,21 +297,47 @@ private:
         return fmt::format("let {} = {}", name, value);
     }
 
+    std::string valueOf(const Let& let) override
+    {
+        if (let.scriptText.empty())
+            return text(let.value);
+        for (Tokens tokens(let.scriptText); tokens.peek().kind != Token::Kind::End;)
+            markUsed(tokens.take().text);
+        return let.scriptText;
+    }
+
+    SourceLines writeStatement(const Statement& statement) override
+    {
+        const std::optional<std::string> outerIndex = m_loopIndex;
+        if (const auto* counted = std::get_if<For>(&statement.form))
+            m_loopIndex = identifier(counted->index.name());
+        else if (std::holds_alternative<ForEachGpu>(statement.form) && outerIndex != "")
+            m_loopIndex.reset();
+        SourceLines lines = ScheduleWriter::writeStatement(statement);
+        m_loopIndex = outerIndex;
+        return lines;
+    }
+
     SourceLines loop(const For& loop, SourceLines body, bool /*isOutermost*/) override
     {
-        return nested(fmt::format("for {} in {} .. {}{} {{", identifier(loop.index.name()), text(loop.begin),
-                                  text(loop.end), loop.step.number() == 1 ? "" : " step " + text(loop.step)),
-                      std::move(body));
+        const std::string step = loop.step.number() == 1 ? "" : " step " + text(loop.step);
+        return loopLines(fmt::format("for {} in {}..{}{}", identifier(loop.index.name()), text(loop.begin),
+                                     text(loop.end), step),
+                         body);
     }
 
     SourceLines gpuLoop(const ForEachGpu& loop, SourceLines body) override
     {
-        return nested(fmt::format("for {} in devices{} {{", identifier(loop.index.name()),
-                                  loop.ownThreads ? " threads" : ""),
-                      std::move(body));
+        return loopLines(fmt::format("for {} in devices{}", identifier(loop.index.name()),
+                                     loop.ownThreads ? " threads" : ""),
+                         body);
     }
 
     std::string setGpu(const std::string& index) override { return fmt::format("cudaSetDevice({})", index); }
+
+    /// The number that the parser gives a bar here: the innermost loop's index, or "" outside the loops. It
+    /// is unknown in a loop over devices within another loop.
+    std::optional<std::string> m_loopIndex = "";
 };
 
 } // namespace

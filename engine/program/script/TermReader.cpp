@@ -1,11 +1,13 @@
 #include "engine/program/script/TermReader.h"
 
+#include <bit>
+
 namespace warpline::script {
 namespace {
 
 using namespace schedule;
 
-constexpr std::array kindNames{"a number", "a buffer", "a stream", "an event", "a graph"};
+constexpr std::array kindNames{"a number", "a buffer", "a stream", "an event", "a graph", "a part"};
 constexpr std::size_t maxNames = 200;
 
 bool isTime(const Token& token)
@@ -30,8 +32,20 @@ void TermReader::define(const Token& name, Kind kind, std::size_t declaration, b
     if (name.is("full"))
         failAt(name.location, "full is the grid that fills the GPU. Choose another name.");
     if (m_names.size() == maxNames)
-        failAt(name.location, "A script can have {} names.", withCommas(maxNames));
+        failAt(name.location, "A script can have at most {} names.", withCommas(maxNames));
     m_names.push_back({name.text, kind, declaration, isArray});
+}
+
+void TermReader::define(const Token& name, const Part& part)
+{
+    define(name, Kind::Part);
+    m_names.back().part = part;
+}
+
+bool TermReader::isNameOfPart(const Token& token) const
+{
+    const auto found = std::ranges::find(m_names, token.text, &Name::text);
+    return token.kind == Token::Kind::Name && found != m_names.end() && found->kind == Kind::Part;
 }
 
 const TermReader::Name& TermReader::lookUp(Kind kind)
@@ -207,29 +221,62 @@ BufferRef TermReader::buffer()
     return ref;
 }
 
-Range TermReader::range(std::optional<Expr>* part)
+TermReader::Part TermReader::partAfter(const Expr& index)
+{
+    m_tokens.expect("of");
+    Part part{index, number()};
+    if (!m_tokens.accept("align"))
+        return part;
+    const SourceLocation location = m_tokens.peek().location;
+    part.alignment = constant("The alignment", 1, gib);
+    if (!std::has_single_bit(static_cast<std::uint64_t>(part.alignment)))
+        failAt(location, "The alignment must be a power of two, not {}.", withCommas(part.alignment));
+    return part;
+}
+
+/// Parts differ by one step at most, and the last one ends with the buffer.
+Range TermReader::rangeOf(const BufferRef& whole, const Part& part) const
+{
+    const Bytes bytes = m_schedule.bufferOf(whole).bytes;
+    const Bytes elementBytes = bytes % sizeof(float) == 0 ? sizeof(float) : 1;
+    const std::int64_t elements = bytes / elementBytes;
+    const std::int64_t parts = m_schedule.constantValue(part.count).value_or(0);
+    const bool isAligned = part.alignment > elementBytes && bytes / part.alignment >= parts;
+    const std::int64_t step = isAligned ? part.alignment / elementBytes : 1;
+    if (parts > 0 && elements % (step * parts) == 0)
+        return {whole, part.index * (bytes / parts), bytes / parts};
+
+    const auto startOf = [&](const Expr& index) {
+        const Expr start = index * divideRoundingUp(elements, step) / part.count * step;
+        return elements % step == 0 ? start : minimum(start, elements);
+    };
+    const Expr first = startOf(part.index);
+    return {whole, first * elementBytes, (startOf(part.index + 1) - first) * elementBytes};
+}
+
+Range TermReader::range(std::optional<Expr>* chunk)
 {
     const BufferRef whole = buffer();
-    const Bytes bytes = m_schedule.buffers[whole.declaration].item.bytes;
     if (!m_tokens.accept("["))
-        return {whole, 0, bytes};
-    const Expr first = number();
-    const bool isPart = m_tokens.accept("of");
-    if (!isPart && !m_tokens.accept(","))
-        m_tokens.failExpecting("a range such as [i of 4] or [offset, bytes]");
-    const Expr other = number();
+        return {whole, 0, m_schedule.bufferOf(whole).bytes};
+    Part part;
+    if (isNameOfPart(m_tokens.peek())) {
+        part = lookUp(Kind::Part).part;
+    } else {
+        const Expr first = number();
+        if (m_tokens.accept(",")) {
+            const Expr bytes = number();
+            m_tokens.expect("]");
+            return {whole, first, bytes};
+        }
+        if (!m_tokens.peek().is("of"))
+            m_tokens.failExpecting("a range such as [i of 4] or [offset, bytes]");
+        part = partAfter(first);
+    }
     m_tokens.expect("]");
-    if (!isPart)
-        return {whole, first, other};
-
-    if (part != nullptr)
-        *part = first;
-    const Bytes unit = bytes % sizeof(float) == 0 ? sizeof(float) : 1;
-    if (const std::int64_t parts = m_schedule.constantValue(other).value_or(0);
-        parts > 0 && bytes / unit % parts == 0)
-        return {whole, first * (bytes / parts), bytes / parts};
-    const auto startOf = [&](const Expr& index) { return index * (bytes / unit) / other; };
-    return {whole, startOf(first) * unit, (startOf(first + 1) - startOf(first)) * unit};
+    if (chunk != nullptr)
+        *chunk = part.index;
+    return rangeOf(whole, part);
 }
 
 StreamRef TermReader::stream()
@@ -250,17 +297,17 @@ GraphRef TermReader::graph()
     return element<GraphRef>(Kind::Graph);
 }
 
-bool TermReader::touches(std::vector<schedule::Touch>& list, std::optional<Expr>* part)
+bool TermReader::touches(std::vector<schedule::Touch>& list, std::optional<Expr>* chunk)
 {
     constexpr std::size_t maxTouches = 16;
     const bool writes = m_tokens.accept("writes");
     if (!writes && !m_tokens.accept("reads"))
         return false;
     do
-        list.push_back({range(part), writes});
+        list.push_back({range(chunk), writes});
     while (m_tokens.accept(","));
     if (list.size() > maxTouches)
-        failAt(m_tokens.peek().location, "One call can read and write {} ranges.", maxTouches);
+        failAt(m_tokens.peek().location, "One call can read and write at most {} ranges.", maxTouches);
     return true;
 }
 

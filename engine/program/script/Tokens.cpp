@@ -77,7 +77,7 @@ private:
             return add(Token::Kind::Number, rest.substr(0, numberLength(rest)), numberLength(rest));
         const std::size_t nameLength = endOfRun(rest, 0, isNameLetter);
         if (nameLength > maxNameLength)
-            failAt(m_location, "A name can have {} letters.", maxNameLength);
+            failAt(m_location, "A name can have at most {} characters.", maxNameLength);
         if (nameLength > 0)
             return add(Token::Kind::Name, rest.substr(0, nameLength), nameLength);
         if (rest.starts_with('"') || rest.starts_with("\u201c"))

@@ -5,6 +5,7 @@
 #include "engine/workloads/Patterns.h"
 #include "engine/workloads/WorkloadList.h"
 #include "engine/workloads/add/AddKernels.h"
+#include "engine/workloads/add/Chunking.h"
 
 namespace warpline {
 namespace {
@@ -12,8 +13,6 @@ namespace {
 using namespace schedule;
 
 using patterns::period;
-/// Chunks start on 256-byte boundaries where the arrays are long enough.
-constexpr std::int64_t alignedElements = 64;
 
 /// Index arithmetic, the bounds check, two loads, the add and the store.
 constexpr double fixedInstructions = 20;
@@ -86,18 +85,6 @@ bool prefetches(const Experiment& experiment, const DeviceProfile& device)
     return experiment.choice(knobs::memory) == "managed-prefetch" && device.concurrentManagedAccess;
 }
 
-/// Chunks differ by one unit at most, and the last ends with the array.
-Expr startOfChunk(const Expr& chunk)
-{
-    return minimum(chunk * Expr::named("units") / Expr::named("chunks") * Expr::named("unit"),
-                   Expr::named("n"));
-}
-
-Expr firstChunkOfGpu(const Expr& gpu)
-{
-    return gpu * Expr::named("chunks") / Expr::named("gpus");
-}
-
 void requireUsable(const Experiment& experiment, const DeviceProfile& device)
 {
     const std::int64_t elements = experiment.number(knobs::size) / floatBytes;
@@ -141,47 +128,31 @@ void addRecipes(const std::vector<Array>& sources, const Array& result, Schedule
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
 {
     requireUsable(experiment, device);
-    const std::int64_t elements = experiment.number(knobs::size) / floatBytes;
-    const std::int64_t chunks = experiment.number(knobs::chunks);
     const std::int64_t inputs = experiment.number(knobs::inputs);
-    const std::int64_t unit = elements / alignedElements >= chunks ? alignedElements : 1;
-    const std::int64_t units = divideRoundingUp(elements, unit);
-    const std::int64_t longestChunk = std::min(divideRoundingUp(units, chunks) * unit, elements);
     const bool tuned = experiment.choice(knobs::kernel) == "tuned";
     const KernelDefinition& kernel = tuned ? tunedAddKernel() : plainAddKernel();
     const MemoryKind memory = hostMemory(experiment);
     const bool copies = isCopied(memory);
-    const Layout& layout = layoutOf(experiment);
 
-    schedule.constant("n", elements);
-    schedule.constant("chunks", chunks);
-    schedule.constant("unit", unit);
-    schedule.constant("units", units);
-
-    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    const Chunking chunking(experiment, device, schedule);
+    Stages stages = chunking.prepare(schedule);
     const Expr work = schedule.constant("work", experiment.number(knobs::work));
-    const Expr slotSize = schedule.constant("slotSize", longestChunk);
-    const Expr first = Expr::named("first");
-    const Expr count = Expr::named("count");
-
-    Stages stages;
-    stages.firstChunk = firstChunkOfGpu(Expr::named("gpu"));
-    stages.endChunk = firstChunkOfGpu(Expr::named("gpu") + 1);
-    stages.maxChunks = divideRoundingUp(chunks, std::ssize(schedule.gpus));
-    stages.streams = std::min(experiment.number(knobs::streams), stages.maxChunks);
-    stages.locate = {{Let{first, startOfChunk(stages.chunk)}},
-                     {Let{count, startOfChunk(stages.chunk + 1) - first}}};
+    const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    const Expr count = chunking.count();
+    // The stated time is shared out by chunk count: chunks are equal to within one unit.
+    Expr chunkTime = 0;
+    if (const Nanoseconds stated = experiment.number(knobs::statedKernelTime); stated > 0) {
+        const Expr chunks = Expr::named("chunks");
+        chunkTime = (schedule.constant("kernelTime", stated) + chunks - 1) / chunks;
+    }
 
     const auto declareArray = [&](const std::string& name, Pattern contents, Pattern expected) {
-        const Range onHost{
-            schedule.declare(DeclaredBuffer{
-                name, memory, elements * floatBytes, {std::move(contents), std::move(expected)}}),
-            first * floatBytes, count * floatBytes};
-        if (!copies)
-            return Array{name, onHost, onHost};
-        const BufferRef slots = schedule.declare(DeclaredBuffer{
-            "device " + name, MemoryKind::Device, layout.slotCount(stages) * longestChunk * floatBytes});
-        return Array{name, onHost, {slots, stages.slot * slotSize * floatBytes, count * floatBytes}};
+        const Range onHost = chunking.chunkOf(
+            schedule.declare(DeclaredBuffer{.name = name,
+                                            .memory = memory,
+                                            .data = {std::move(contents), std::move(expected)},
+                                            .sizeFormula = chunking.arrayBytes()}));
+        return Array{name, onHost, copies ? chunking.declareOnDevice(name, stages, schedule) : onHost};
     };
     std::vector<Array> sources{declareArray("A", [] { return inputPattern(0); }, {})};
     if (inputs == 2)
@@ -213,20 +184,18 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     };
     stages.compute = [&](const StreamRef& stream, bool /*async*/) -> Block {
         const Expr perBlock = tuned ? block * kernels::tunedElementsPerThread : block;
-        // The stated time is shared out by chunk count: chunks are equal to within one unit.
-        const Nanoseconds stated = experiment.number(knobs::statedKernelTime);
         const Launch launch{&kernel,
                             (count + perBlock - 1) / perBlock,
                             block,
                             {sources.front().onDevice, sources.back().onDevice, result.onDevice, count, work},
-                            divideRoundingUp(stated, chunks)};
+                            chunkTime};
         return {{Issue{withResourceKnobs(launch, experiment), stream, {{"K"}, stages.chunk}}}};
     };
     stages.download = [&](const StreamRef& stream, bool async) {
         return transfer(result, false, stream, async);
     };
     stages.afterChunk = hazardCalls(experiment, schedule, stages.chunk - stages.firstChunk, stages.maxChunks);
-    return layout.arrange(stages, schedule);
+    return layoutOf(experiment).arrange(stages, schedule);
 }
 
 /// A managed result is back on the host only once the host has touched it.
@@ -236,10 +205,8 @@ Block finish(const Experiment& experiment, const DeviceProfile& device, const Sc
         return {};
     const auto result =
         std::ranges::find(schedule.buffers, "C", [](const auto& each) { return each.item.name; });
-    const Expr begin = startOfChunk(firstChunkOfGpu(Expr::named("gpu")));
-    const Expr end = startOfChunk(firstChunkOfGpu(Expr::named("gpu") + 1));
     const BufferRef buffer{static_cast<std::size_t>(result - schedule.buffers.begin())};
-    return {{Issue{HostRead{{buffer, begin * floatBytes, (end - begin) * floatBytes}}}}};
+    return {{Issue{HostRead{Chunking(experiment, device, schedule).shareOf(buffer)}}}};
 }
 
 std::string title(const Experiment& experiment)
@@ -260,7 +227,7 @@ const char* whyIgnored(const Experiment& experiment, const Knob& knob)
     if (&knob == &knobs::streams && !layoutOf(experiment).usesStreamsKnob())
         return "This layout has its own fixed streams.";
     if (&knob == &knobs::work && experiment.number(knobs::statedKernelTime) > 0)
-        return "The kernel's time is stated.";
+        return "The stated kernel time overrides it.";
     return "";
 }
 

@@ -22,7 +22,9 @@ namespace {
 
 using namespace schedule;
 
-std::int64_t wordIndexOf(std::int64_t lane, std::int64_t stride, std::int64_t padding, Bytes width)
+/// A Number is an integer or an Expr.
+template <class Number>
+Number wordIndexOf(std::int64_t lane, const Number& stride, const Number& padding, Bytes width)
 {
     return lane * stride + lane * stride / (kernels::bankRowBytes / width) * padding;
 }
@@ -123,13 +125,15 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     };
     const Expr n = schedule.constant("n", count);
     const Expr block = schedule.constant("block", threads);
-    const Expr words =
-        schedule.constant("words", wordIndexOf(warpSize - 1, stride, padding, width) + kernels::bankWindow);
-    const Range out = lab::declareOutput(schedule, "out", count * floatBytes,
+    const Expr step = schedule.constant("stride", stride);
+    const Expr gap = schedule.constant("padding", padding);
+    Expr words = wordIndexOf(warpSize - 1, step, gap, width) + kernels::bankWindow;
+    if (!schedule.isForScript)
+        words = schedule.constant("words", words.evaluate(schedule.constants));
+    const Range out = lab::declareOutput(schedule, "out", n * floatBytes,
                                          {expected, fmt::format(sumCode, width / floatBytes), block});
     Launch launch{&kernelFor(width), (n + block - 1) / block, block};
-    launch.arguments = {out, n, schedule.constant("stride", stride), schedule.constant("padding", padding),
-                        words};
+    launch.arguments = {out, n, step, gap, words};
     launch.shared = words * width;
     return lab::singleLaunch(launch, experiment, schedule);
 }
@@ -143,7 +147,8 @@ Mechanism mechanism(const Run& run)
                                    access.passes == 1 ? "pass" : "passes");
     text += access.passes == access.leastPasses
                 ? ", with no conflict."
-                : fmt::format(", where {} would do: lanes that want different words of one bank take turns.",
+                : fmt::format(", where {} would do. Lanes that read different words of one bank conflict, "
+                              "and are served one after another.",
                               access.leastPasses);
     if (std::ranges::any_of(access.lanes, &BankAccess::Lane::isBroadcast))
         text += " Lanes that want the same word get it in one broadcast.";

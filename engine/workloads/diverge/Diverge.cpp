@@ -9,7 +9,7 @@ namespace knobs {
 
 constexpr Knob divergeSize =
     lab::arraySizeKnob("In diverge: bytes of results, four for each thread", "16MiB");
-constexpr Knob paths = countKnob({"paths", "Paths", "In diverge: the ways that the branch can go"},
+constexpr Knob paths = countKnob({"paths", "Paths", "In diverge: how many paths the branch has"},
                                  {.initial = "4", .min = 1, .max = kernels::mostPaths}, "1 2 3 4 5 6 7 8");
 constexpr Knob pathWork =
     countKnob({"work", "Work on a path", "In diverge: dependent multiply-adds on each path"},
@@ -83,7 +83,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr paths = schedule.constant("paths", experiment.number(knobs::paths));
     const Expr group = schedule.constant("group", groupOf(experiment));
     const Expr work = schedule.constant("work", experiment.number(knobs::pathWork));
-    const Range out = lab::declareOutput(schedule, "out", count * floatBytes, {expected, pathCode, block});
+    const Range out = lab::declareOutput(schedule, "out", n * floatBytes, {expected, pathCode, block});
     return lab::singleLaunch({&divergeKernel(), (n + block - 1) / block, block, {out, n, paths, group, work}},
                              experiment, schedule);
 }

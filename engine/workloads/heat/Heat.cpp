@@ -143,15 +143,16 @@ public:
         const DeclaredBuffer snapshot{
             .name = "snapshot",
             .memory = isPinned ? MemoryKind::Pinned : MemoryKind::Pageable,
-            .bytes = m_bytes,
             .data = {.pictureWidth = experiment.number(knobs::columns)},
-            .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); }};
-        m_snapshots = schedule.declare(snapshot, experiment.number(knobs::snapshots));
+            .expectedOfElement = [reference](std::int64_t k) { return reference->patternOf(k); },
+            .sizeFormula = bytes()};
+        m_snapshots =
+            schedule.declare(snapshot, schedule.constant("snapshots", experiment.number(knobs::snapshots)));
         schedule.recipes.push_back({m_snapshots, true, m_width * side, heatRecipe});
     }
 
-    Bytes bytes() const { return m_bytes; }
-    Range all(const BufferRef& buffer) const { return {buffer, 0, m_width * m_height * floatBytes}; }
+    Expr bytes() const { return m_width * m_height * floatBytes; }
+    Range all(const BufferRef& buffer) const { return {buffer, 0, bytes()}; }
     Range liveField(const Expr& k) const { return all(m_fields[(k + 1) * m_steps % 2]); }
 
     Statement stepsUpTo(const Expr& k, const StreamRef& stream) const
@@ -184,8 +185,7 @@ private:
     Expr m_steps = m_schedule.constant("steps", m_experiment.number(knobs::steps));
     Expr m_block = m_schedule.constant("block", m_experiment.number(knobs::block));
     Expr m_storeTime = m_schedule.constant("storeTime", m_experiment.number(knobs::store));
-    Bytes m_bytes = m_experiment.number(knobs::columns) * m_experiment.number(knobs::rows) * floatBytes;
-    BufferRef m_fields = m_schedule.declare(DeclaredBuffer{"field", MemoryKind::Device, m_bytes}, 2);
+    BufferRef m_fields = m_schedule.declare(DeclaredBuffer{.name = "field", .sizeFormula = bytes()}, 2);
     BufferRef m_snapshots;
 };
 
@@ -194,7 +194,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     requireUsable(experiment);
     const Parts parts(experiment, schedule);
     const std::string& variant = experiment.choice(knobs::variant);
-    const Expr count = schedule.constant("snapshots", experiment.number(knobs::snapshots));
+    const Expr count = Expr::named("snapshots");
     const Expr shot = Expr::named("shot");
     if (variant == "sync") {
         const Statement download = parts.download(shot, parts.liveField(shot), {}, false);
@@ -207,7 +207,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const EventRef ready = hasTwoStreams ? schedule.declare(Event{"ready"}) : EventRef{};
     std::optional<Range> spare;
     if (variant == "buffered")
-        spare = parts.all(schedule.declare(DeclaredBuffer{"spare", MemoryKind::Device, parts.bytes()}));
+        spare = parts.all(schedule.declare(DeclaredBuffer{.name = "spare", .sizeFormula = parts.bytes()}));
     const auto takeSnapshot = [&](const Expr& k, const Block& meanwhile) {
         Block calls;
         if (spare)

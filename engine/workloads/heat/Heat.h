@@ -13,14 +13,15 @@ inline constexpr Knob rows =
 inline constexpr Knob steps =
     countKnob({"steps", "Steps", "In heat: steps from one snapshot to the next"},
               {.initial = "200", .min = 1, .max = 2000}, "1 10 25 50 100 150 200 300 400 600 1000");
-inline constexpr Knob snapshots = countKnob({"snapshots", "Snapshots", "In heat: how many the host stores"},
-                                            {.initial = "5", .min = 1, .max = 64}, "1 2 3 4 5 6 8 10 15 20");
+inline constexpr Knob snapshots =
+    countKnob({"snapshots", "Snapshots", "In heat: how many snapshots the host stores"},
+              {.initial = "5", .min = 1, .max = 64}, "1 2 3 4 5 6 8 10 15 20");
 inline constexpr Knob store =
-    numberKnob(KnobType::Duration, {"store", "Store", "In heat: the host's work for each snapshot"},
+    numberKnob(KnobType::Duration, {"store", "Time to store", "In heat: the host's work for each snapshot"},
                {.initial = "5ms", .min = 0, .max = second}, "0 500us 1ms 2ms 5ms 10ms 20ms 50ms");
 
 inline constexpr std::array variantChoices{
-    Choice{"sync", "In turn", "Steps, download and store, one after another"},
+    Choice{"sync", "Sequential", "Steps, download and store, one after another"},
     Choice{"store-overlap", "Store overlaps", "A blocking download, then the store beside the next steps"},
     Choice{"racy", "Racy", "A second stream downloads the live field while the next steps change it"},
     Choice{"buffered", "Buffered",

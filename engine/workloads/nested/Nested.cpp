@@ -17,7 +17,8 @@ constexpr std::array launcherChoices{
     Choice{"device", "The device", "Each parent block launches its child grid"},
     Choice{"host", "The host", "The host launches each child grid, in four streams in turn"}};
 constexpr Knob launchFrom = choiceKnob(
-    {"launch-from", "Launch on", "In nested: who launches the child grids"}, launcherChoices, "device");
+    {"launch-from", "Launch from", "In nested: whether the device or the host launches the child grids"},
+    launcherChoices, "device");
 
 } // namespace knobs
 
@@ -107,7 +108,6 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     requireUsable(experiment, device);
 
     const std::int64_t count = experiment.number(knobs::parents);
-    const Bytes bytes = regionOf(experiment) * count * floatBytes;
     const auto expected = [steps = experiment.number(knobs::childWork)] {
         std::vector<float> values =
             patterns::patternOf(patterns::period, [](std::int64_t i) { return patterns::inputAt(i) * gain; });
@@ -117,11 +117,12 @@ Block build(const Experiment& experiment, const DeviceProfile& device, Schedule&
     const std::string code =
         fmt::format("float x = {} * {};\n{}", patterns::inputCode("i"), gain, patterns::extraWorkCode);
     const lab::Values gainValues{[] { return std::vector{gain}; }, fmt::format("return {};", gain), 1};
-    const Range in = lab::declareInput(schedule, "in", bytes, lab::defaultInput());
-    const Range out = lab::declareOutput(schedule, "out", bytes, {expected, code});
-    const Range gains = lab::declareOutput(schedule, "gains", count * floatBytes, gainValues);
     const Expr parents = schedule.constant("parents", count);
     const Expr n = schedule.constant("n", regionOf(experiment));
+    const Expr bytes = n * parents * floatBytes;
+    const Range in = lab::declareInput(schedule, "in", bytes, lab::defaultInput());
+    const Range out = lab::declareOutput(schedule, "out", bytes, {expected, code});
+    const Range gains = lab::declareOutput(schedule, "gains", parents * floatBytes, gainValues);
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
     const Expr work = schedule.constant("work", experiment.number(knobs::childWork));
     if (experiment.choice(knobs::launchFrom) == "device")

@@ -63,12 +63,12 @@ std::int64_t scaleGrid(const Experiment& experiment, const DeviceProfile& device
 
 Block build(const Experiment& experiment, const DeviceProfile& device, Schedule& schedule)
 {
-    const Bytes bytes = elementsOf(experiment) * Bytes{sizeof(double)};
     const KernelDefinition& kernel =
         experiment.choice(knobs::access) == "interleaved" ? scaleKernel<false>() : scaleKernel<true>();
     const Expr grid = schedule.constant("grid", scaleGrid(experiment, device));
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
     const Expr n = schedule.constant("n", elementsOf(experiment));
+    const Expr bytes = n * Bytes{sizeof(double)};
     const Range x = lab::declareInput(schedule, "x", bytes, doublesTimes(1));
     const Range y = lab::declareOutput(schedule, "y", bytes, doublesTimes(kernels::scaleFactor));
     return lab::singleLaunch({&kernel, grid, block, {x, y, n}}, experiment, schedule);
@@ -99,9 +99,9 @@ Mechanism mechanism(const Run& run)
     const std::int64_t resident = std::min(grid, blocksPerSm * run.device.sms);
     const Bytes inFlight = std::min(resident * block * width, experiment.number(knobs::scaleSize));
     return {access,
-            fmt::format("{} {} on {} take {} each, with {} of loads in flight.", lab::describeLoad(access),
-                        counted(grid, "block"), counted(run.device.sms, "SM"), counted(iterations, "turn"),
-                        formatBytes(inFlight))};
+            fmt::format("{} The grid has {} for {}. Each thread loops {}, and {} of loads are in flight.",
+                        lab::describeLoad(access), counted(grid, "block"), counted(run.device.sms, "SM"),
+                        counted(iterations, "time"), formatBytes(inFlight))};
 }
 
 } // namespace
@@ -117,7 +117,7 @@ const Workload& scaleWorkload()
         .whyIgnored =
             [](const Experiment& experiment, const Knob& knob) {
                 const bool isOverridden = &knob == &knobs::blocksPerSm && !experiment.isDefault(knobs::grid);
-                return isOverridden ? "The grid's size is given in all." : "";
+                return isOverridden ? "The number of blocks in the grid overrides it." : "";
             },
         .lab = LabInfo{.mechanism = mechanism,
                        .sweptKnob = &knobs::grid,

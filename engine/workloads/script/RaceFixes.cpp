@@ -131,7 +131,7 @@ private:
     std::string streamText(const Call& call) const
     {
         const schedule::StreamRef& ref = m_calls[call.statement]->stream;
-        const auto& [stream, count] = m_schedule.streams[ref.declaration];
+        const auto& [stream, count, countFormula] = m_schedule.streams[ref.declaration];
         if (ref.declaration == 0)
             return "0";
         const bool isArray = count > 1 || !ref.index.number();

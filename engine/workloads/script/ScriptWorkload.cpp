@@ -71,7 +71,7 @@ void useOneStream(Schedule& schedule)
             return;
         if (use->isDirect && use->isInGraph)
             failAt(statement.location, "--one-stream cannot place this call, which is captured in only some "
-                                       "turns of its loop.");
+                                       "iterations of its loop.");
         call->stream = use->isDirect ? StreamRef{} : captured;
         ++use;
     });
@@ -116,12 +116,28 @@ void buildScript(const Experiment& experiment, const DeviceProfile& device, Sche
 
 const char* whyIgnored(const Experiment& /*experiment*/, const Knob& knob)
 {
-    return &knob == &knobs::hostThreads ? "The script says who issues its calls." : "";
+    return &knob == &knobs::hostThreads ? "The script itself chooses its host threads." : "";
 }
 
 Experiment inOneStream(const Experiment& experiment, const DeviceProfile& /*device*/)
 {
     return experiment.with(knobs::oneStream, true).with(knobs::graph, false);
+}
+
+/// "Vector add: depth-first, pinned". It has no numbers, which the script's lets would soon outdate.
+std::string headingOf(const Experiment& experiment)
+{
+    std::vector<std::string> choices;
+    for (const auto& [knob, value] : experiment.settings()) {
+        const bool isTelling = knob->group != KnobGroup::More &&
+                               (knob->group != KnobGroup::Work || !experiment.isDefault(*knob));
+        if (knob->type == KnobType::Choice && knob != &knobs::workload && isTelling)
+            choices.push_back(lowerCase(knob->display(value)));
+    }
+    if (usesHazard(experiment))
+        choices.push_back(experiment.choice(knobs::hazard) + " hazard");
+    const std::string workload = knobs::workload.display(experiment.value(knobs::workload));
+    return choices.empty() ? workload : workload + ": " + joined(choices, ", ");
 }
 
 } // namespace
@@ -130,12 +146,10 @@ Experiment asScript(const Experiment& experiment, const DeviceProfile& device)
 {
     if (hasSourceText(experiment))
         return experiment;
-    const Schedule schedule = buildSchedule(experiment, device);
+    const Schedule schedule = buildScheduleForScript(experiment, device);
     const bool isLegacy = schedule.streams.front().item.kind == StreamKind::LegacyDefault;
-    // The title of a run adds these two again.
-    const std::string heading = titleOf(withKnobs(experiment, {{"graph", "off"}, {"cold", "off"}}));
     return withKnobs(experiment, {{"workload", "script"},
-                                  {"script", script::write(schedule, heading)},
+                                  {"script", script::write(schedule, headingOf(experiment))},
                                   {"hazard", "none"},
                                   {"default-stream", isLegacy ? "legacy" : "per-thread"}});
 }

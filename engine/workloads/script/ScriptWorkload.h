@@ -38,7 +38,7 @@ inline constexpr std::array peerLinkChoices{
     Choice{"pcie", "PCIe", "Simulated as if the GPUs had no NVLink"},
     Choice{"host", "Through the host", "Peer access is off, so the driver stages each copy in host memory"}};
 inline constexpr Knob peerLink = choiceKnob(
-    {"peer-link", "Peer link", "In a script: the way that copies between two GPUs take", KnobGroup::More},
+    {"peer-link", "Peer link", "In a script: the route of copies between two GPUs", KnobGroup::More},
     peerLinkChoices, "auto");
 
 } // namespace knobs

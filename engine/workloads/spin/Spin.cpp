@@ -51,12 +51,10 @@ Pattern expectedChain(std::int64_t length)
 /// Uses the textbooks' letters where there are enough of them.
 Label labelFor(std::int64_t chains, std::int64_t length, const Expr& chain, const Expr& position)
 {
+    // The letters repeat if a script is given more kernels.
     if (chains <= 3 && length <= 3)
-        return {{"A", "B", "C", "P", "Q", "R", "X", "Y", "Z"}, {}, chain * 3 + position};
-    Label label{{}, position, chain};
-    for (std::int64_t i = 0; i < chains; ++i)
-        label.names.push_back(fmt::format("K{}.", i));
-    return label;
+        return {{"A", "B", "C", "P", "Q", "R", "X", "Y", "Z"}, {}, (chain * 3 + position) % 9};
+    return {.names = {"K{}."}, .chunk = position, .pick = chain, .isNumbered = true};
 }
 
 Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Schedule& schedule)
@@ -74,12 +72,12 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr chain = Expr::named("chain");
     const Expr position = Expr::named("position");
 
-    const Bytes bytes = chainCount * chainLength * floatBytes;
-    const BufferRef counts = schedule.declare(
-        DeclaredBuffer{"counts", MemoryKind::Device, bytes, {.expected = expectedChain(chainLength)}});
+    const BufferRef counts = schedule.declare(DeclaredBuffer{.name = "counts",
+                                                             .data = {.expected = expectedChain(chainLength)},
+                                                             .sizeFormula = chains * length * floatBytes});
     schedule.recipes.push_back({counts, true, length, "return i + 1;"});
     const StreamRef stream =
-        layout == "serial" ? StreamRef{} : schedule.declare(Stream{"stream"}, chainCount)[chain];
+        layout == "serial" ? StreamRef{} : schedule.declare(Stream{"stream"}, chains)[chain];
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
     const Expr time = schedule.constant("kernelTime", experiment.number(knobs::spinTime));
     const Range soFar{counts, chain * length * floatBytes, (position + 1) * floatBytes};
@@ -87,7 +85,7 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
 
     Block body{{Issue{withResourceKnobs(launch, experiment), stream,
                       labelFor(chainCount, chainLength, chain, position)}}};
-    append(body, hazardCalls(experiment, schedule, chain * length + position, chainCount * chainLength));
+    append(body, hazardCalls(experiment, schedule, chain * length + position, chains * length));
     if (layout == "breadth-first")
         return {{For{position, 0, length, {{For{chain, 0, chains, std::move(body)}}}}}};
     return {{For{chain, 0, chains, {{For{position, 0, length, std::move(body)}}}}}};

@@ -60,12 +60,13 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     };
     const Expr n = schedule.constant("n", count);
     const Expr block = schedule.constant("block", experiment.number(knobs::block));
+    const Expr step = schedule.constant("stride", stride);
+    const Expr first = schedule.constant("offset", offset);
     const std::string code = fmt::format("return 2 * {};", patterns::inputCode("(i * stride + offset)"));
-    const Range in =
-        lab::declareInput(schedule, "in", (count * stride + offset) * floatBytes, lab::defaultInput());
-    const Range out = lab::declareOutput(schedule, "out", count * floatBytes, {expected, code});
+    const Range in = lab::declareInput(schedule, "in", (n * step + first) * floatBytes, lab::defaultInput());
+    const Range out = lab::declareOutput(schedule, "out", n * floatBytes, {expected, code});
     Launch launch{&gatherKernel(), (n + block - 1) / block, block};
-    launch.arguments = {in, out, n, schedule.constant("stride", stride), schedule.constant("offset", offset)};
+    launch.arguments = {in, out, n, step, first};
     return lab::singleLaunch(launch, experiment, schedule);
 }
 
@@ -78,9 +79,9 @@ Mechanism mechanism(const Run& run)
     const bool isShifted = offset % sectorBytes != 0;
     return {access,
             lab::describeLoad(access) +
-                (isShifted ? " The next warp finds the last sector in the cache, so an offset costs little."
-                           : " The time grows with the waste only once the memory, and not its latency, is "
-                             "the limit.")};
+                (isShifted
+                     ? " The next warp finds the last sector in the cache, so an offset costs little."
+                     : " The waste costs time only once memory bandwidth, and not latency, is the limit.")};
 }
 
 } // namespace

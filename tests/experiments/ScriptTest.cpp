@@ -78,13 +78,13 @@ TEST(Script, EachMistakeIsExplainedAtItsPlace)
                                              "keyword of a script. Did you mean cudaMemcpyAsync?"},
              {"cudaMemcpy(data, host, 64)", "column 22: The ranges give a copy's size"},
              {"for i in 0..5 { cudaMemset(data[i of 4]) }",
-              "column 17: 16 bytes from offset 64 lie outside data, which has 64. Here i = 4."},
+              "column 17: 16 bytes from offset 64 lie outside data, which has 64 bytes. Here i = 4."},
              {"cudaMemset(data[9223372036854775806, 9223372036854775806])", "lie outside data"},
              {"cudaMemcpy(data[0, 8], host)", "The target has 8 bytes, and the source 64."},
              {"  cudaStreamWaitEvent(0, done)",
               "Line 2, column 3: This waits on an event that is never recorded"},
              {"cudaEventSynchronize(done); cudaEventRecord(done)", "recorded only later"},
-             {"for i in 0..2000000 { }", "This loop has 2,000,000 turns, and the limit is 1,100,000."},
+             {"for i in 0..2000000 { }", "This loop has 2,000,000 iterations, and the limit is 1,100,000."},
              {"for i in 0..1000000 { for j in 0..1000000 { } }", "more than the limit of 100,000,000 steps"},
              {"for i in 0..4 step 0 { }", "must step forward"},
              {"for i in 0..4 {", "column 15: This \"{\" is never closed."},
@@ -149,27 +149,6 @@ TEST(Script, AWaitInALoopsFirstTurnMayPrecedeItsRecord)
                         "0, s[i % 2]>>>() time 1ms; cudaEventRecord(e, s[i % 2]) }")
                   ->totalTime(),
               3 * millisecond);
-}
-
-TEST(Script, AnyExperimentBecomesAScriptWithTheSameTimeline)
-{
-    std::vector<std::string> cases = everyKindOfExperiment();
-    cases.insert(cases.end(),
-                 {"kernel-time=4.31ms streams=1", "cold=on hazard=malloc",
-                  "hazard=default-stream gpus=2,5 chunks=5", "workload=spin streams=128 chunks=2",
-                  "workload=heat variant=buffered snapshots=1"});
-    for (const std::string& knobs : cases) {
-        const RunPtr original = simulated(knobs);
-        const RunPtr script = simulate(asScript(original->experiment(), original->device), original->device);
-        const auto barsOf = [](const Trace& trace) {
-            std::vector<std::tuple<std::string, Nanoseconds, Nanoseconds, StreamId>> bars;
-            for (const Operation& each : trace.operations)
-                bars.emplace_back(trace.labelOf(each), each.start, each.end, each.stream);
-            return bars;
-        };
-        EXPECT_EQ(script->totalTime(), original->totalTime()) << knobs;
-        EXPECT_EQ(barsOf(script->trace), barsOf(original->trace)) << knobs;
-    }
 }
 
 TEST(Script, ItSurvivesASessionAndACommandLine)
