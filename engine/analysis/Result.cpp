@@ -2,6 +2,8 @@
 
 #include "engine/analysis/ProgramFindings.h"
 #include "engine/analysis/RaceFindings.h"
+#include "engine/analysis/steps/RangeTotals.h"
+#include "engine/analysis/steps/Steps.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/BankConflicts.h"
@@ -171,6 +173,10 @@ ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_tok
     const DeviceProfile& profile = model != nullptr ? *model : own;
     result.analysis = analyze(done, stop);
     result.whole = result.analysis.summary;
+    if (done.captureFile() != nullptr)
+        result.steps = std::make_shared<const Steps>(findSteps(done.trace));
+    if (!done.trace.ranges.empty())
+        result.rangeTotals = std::make_shared<const RangeTotals>(rangeTotalsOf(done.trace));
     // A parent's few blocks say nothing of how full its children keep the GPU.
     if (done.program.options.launchesAreFamily)
         std::erase_if(result.analysis.findings, [](const Finding& each) { return each.id == "small-grid"; });
@@ -208,6 +214,9 @@ ResultPtr focused(const Result& result, const Focus& focus, const std::stop_toke
                 .analysis = analyzePart(slice.trace, *result.run, stop),
                 .whole = result.whole,
                 .part = Result::Part{focus, slice.extent}};
+    part.steps = result.steps;
+    if (!slice.trace.ranges.empty())
+        part.rangeTotals = std::make_shared<const RangeTotals>(rangeTotalsOf(slice.trace));
     Analysis& analysis = part.analysis;
     // A range's work can start long after the range, behind that of earlier ranges.
     analysis.summary.length = slice.extent.length();

@@ -10,6 +10,9 @@
 
 namespace warpline {
 
+struct RangeTotals;
+struct Steps;
+
 /// A change of knobs that the simulator expects to help.
 struct Suggestion {
     Experiment experiment;
@@ -60,6 +63,10 @@ struct Result {
     std::vector<Race> races;
     /// The launches that could not be checked for races.
     std::vector<CallId> unchecked;
+    /// The steps of the whole trace, even when a part is in focus. It is null unless the run is a capture.
+    std::shared_ptr<const Steps> steps;
+    /// If a part is in focus, these are of its slice. It is null where there are no ranges.
+    std::shared_ptr<const RangeTotals> rangeTotals;
 };
 
 using ResultPtr = std::shared_ptr<const Result>;

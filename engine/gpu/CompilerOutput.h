@@ -8,14 +8,16 @@
 
 namespace warpline {
 
-/// Neither tool knows the block's size or its dynamic shared memory.
+/// Only Nsight Compute knows the launch: the block's size and its dynamic shared memory.
 struct CompiledKernel {
     /// The demangled name.
     std::string name;
     std::optional<ComputeCapability> capability;
-    /// Its threads are 0.
+    /// Its threads are 0 where the tool does not know them.
     BlockResources resources;
     Bytes spilled = 0;
+    /// The shared memory that the SM was set up with for the launch.
+    std::optional<Bytes> carveOut = {};
 
     bool operator==(const CompiledKernel&) const = default;
 };
@@ -26,8 +28,8 @@ struct ToolOutput {
     std::vector<DeviceProfile> devices;
 };
 
-/// Reads `ptxas -v`, `cuobjdump -res-usage` and deviceQuery, in any mix. Throws an Error that says what it
-/// looked for.
+/// Reads `ptxas -v`, `cuobjdump -res-usage`, the details that `ncu` prints and deviceQuery, in any mix.
+/// Throws an Error that says what it looked for.
 ToolOutput parseToolOutput(std::string_view text);
 
 } // namespace warpline

@@ -128,7 +128,7 @@ private:
         if (isSet(item.operation()))
             return describe(m_trace.operations[item.operation()]);
         if (const auto index = rangeOf(m_trace, item)) {
-            constexpr std::array categories{"staging", "user_annotation", "cpu_op"};
+            constexpr std::array categories{"staging", "user_annotation", "cpu_op", "overhead"};
             const HostRange& range = m_trace.ranges[*index];
             const bool isOnGpu = item.table == ItemRef::Table::Projections;
             const char* category = isOnGpu ? "gpu_user_annotation" : categories.at(indexOf(range.kind));

@@ -33,6 +33,51 @@ Operation clippedAtItsRate(const Operation& whole, const Interval& time)
     return part;
 }
 
+/// Decides which of the operations that have no host call belong to a range's work.
+class UnlinkedWork {
+public:
+    template <class WasIssuedHere>
+    UnlinkedWork(const Trace& trace, const Interval& range, WasIssuedHere wasIssuedHere)
+        : m_inStream(trace.streams.size(), {never, 0}), m_time(range)
+    {
+        Nanoseconds firstStart = never;
+        Nanoseconds backlogEnd = 0;
+        for (const Operation& each : trace.operations) {
+            if (!isSet(each.hostCall))
+                continue;
+            m_hasCalls = true;
+            if (trace.hostCalls[each.hostCall].start < range.start)
+                backlogEnd = std::max(backlogEnd, each.end);
+            if (!wasIssuedHere(each))
+                continue;
+            firstStart = std::min(firstStart, each.start);
+            m_time.end = std::max(m_time.end, each.end);
+            if (isSet(each.stream)) {
+                Interval& own = m_inStream[each.stream];
+                own = {std::min(own.start, each.start), std::max(own.end, each.end)};
+            }
+        }
+        m_time.start = std::min(std::max(range.start, backlogEnd), firstStart);
+    }
+
+    bool contains(const Operation& operation) const
+    {
+        // A migration never has a call. It counts once the work of earlier ranges is over.
+        if (!m_hasCalls || isMigration(operation.kind))
+            return m_time.length() > 0 && touches(operation, m_time);
+        // Any other was issued before the capture began, unless its stream ran it amid the range's own.
+        const Interval& own = m_inStream[operation.stream];
+        return operation.start >= own.start && operation.end <= own.end;
+    }
+
+private:
+    static constexpr Nanoseconds never = std::numeric_limits<Nanoseconds>::max();
+
+    Table<StreamId, Interval> m_inStream;
+    Interval m_time;
+    bool m_hasCalls = false;
+};
+
 std::string someRangeNames(const Trace& trace)
 {
     constexpr std::size_t maxNames = 8;
@@ -73,10 +118,24 @@ Focus focusOnRange(const Trace& trace, std::string_view name, std::int64_t nth)
 
 std::string describe(const Trace& trace, const Focus& focus)
 {
-    if (focus.range)
-        return fmt::format("the range “{}”", shortened(trace.names[trace.ranges[*focus.range].name], 60));
-    return fmt::format("the {} from {}", formatDuration(focus.time.length()),
-                       formatDuration(focus.time.start));
+    if (!focus.range)
+        return fmt::format("the {} from {}", formatDuration(focus.time.length()),
+                           formatDuration(focus.time.start));
+    const HostRange& first = trace.ranges[*focus.range];
+    const auto quoted = [&](const HostRange& range) {
+        return fmt::format("“{}”", shortened(trace.names[range.name], 60));
+    };
+    const auto last = std::ranges::find_if(trace.ranges, [&](const HostRange& each) {
+        return each.start >= first.end && each.end == focus.time.end && each.thread == first.thread;
+    });
+    if (first.end == focus.time.end || last == trace.ranges.end())
+        return "the range " + quoted(first);
+    if (last->name != first.name)
+        return fmt::format("the ranges {} to {}", quoted(first), quoted(*last));
+    const auto count = std::ranges::count_if(trace.ranges, [&](const HostRange& each) {
+        return each.name == first.name && each.thread == first.thread && touches(each, focus.time);
+    });
+    return fmt::format("{} ranges called {}", withCommas(count), quoted(first));
 }
 
 Slice sliceOf(const Trace& whole, const Focus& focus)
@@ -113,12 +172,16 @@ Slice sliceOf(const Trace& whole, const Focus& focus)
             slice.extent = {std::min(slice.extent.start, each.start), std::max(slice.extent.end, each.end)};
     }
 
+    const UnlinkedWork unlinked(whole, focus.time, wasIssuedHere);
+    const auto isInPart = [&](const Operation& each) {
+        if (!focus.range)
+            return touches(each, focus.time);
+        return isSet(each.hostCall) ? wasIssuedHere(each) : unlinked.contains(each);
+    };
     Table<OpId, OpId> operations(whole.operations.size(), none<OpId>);
     for (const OpId id : whole.operations.ids()) {
         const Operation& each = whole.operations[id];
-        // Migrations have no call, so they go by their time.
-        const bool goesByCall = focus.range && isSet(each.hostCall);
-        if (goesByCall ? wasIssuedHere(each) : touches(each, slice.extent)) {
+        if (isInPart(each)) {
             operations[id] = part.operations.add(clippedAtItsRate(each, slice.extent));
             slice.originals.add(id);
         }

@@ -9,8 +9,9 @@ namespace warpline {
 /// A part of a Trace to look at alone.
 struct Focus {
     Interval time;
-    /// With one, the part is all that this range's process issued during it, however late that ran. Without,
-    /// it is whatever lies in `time`, cut off at the ends.
+    /// With one, the part is all that this range's process issued during `time`, however late that ran. The
+    /// time is the range's own, or runs on to the end of a later range. Without one, the part is whatever
+    /// lies in `time`, cut off at the ends.
     std::optional<std::uint32_t> range = {};
 
     bool operator==(const Focus&) const = default;

@@ -1,5 +1,4 @@
 #include "engine/run/Trace.h"
-#include "engine/base/Text.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -100,57 +99,6 @@ std::string_view nameOf(Engine engine)
     constexpr std::array names{"upload",    "copy",  "compute", "download",
                                "on-device", "other", "peer",    "host function"};
     return names.at(indexOf(engine));
-}
-
-std::string shortKernelName(std::string_view name)
-{
-    constexpr std::size_t maxLength = 80;
-    std::string_view last;
-    std::size_t start = 0;
-    int depth = 0;
-    for (std::size_t i = 0; i <= name.size(); ++i) {
-        const char letter = i < name.size() ? name[i] : ' ';
-        if (!contains("<>(): ", {&letter, 1}))
-            continue;
-        if (depth == 0 && i > start)
-            last = name.substr(start, i - start);
-        start = i + 1;
-        if (depth == 0 && letter == '(' && !name.substr(i).starts_with("(anonymous"))
-            break;
-        if (letter == '<' || letter == '(')
-            ++depth;
-        else if (letter == '>' || letter == ')')
-            --depth;
-    }
-    // A name with no brackets or scopes is no declaration, whatever spaces it has.
-    const bool isDeclaration = !last.empty() && name.find_first_of("<(:") != std::string_view::npos;
-    return shortened(isDeclaration ? last : name, maxLength);
-}
-
-std::string plainKernelName(std::string_view name)
-{
-    constexpr std::string_view anonymous = "(anonymous namespace)::";
-    std::string plain;
-    int depth = 0;
-    if (name.starts_with("void "))
-        name.remove_prefix(5);
-    while (!name.empty()) {
-        const char letter = name.front();
-        if (name.starts_with(anonymous) || name.starts_with("::")) {
-            plain.erase(plain.find_last_of("<>(), ") + 1);
-            name.remove_prefix(letter == '(' ? anonymous.size() : 2);
-            continue;
-        }
-        if (letter == '(' && depth == 0 && !plain.empty())
-            break;
-        if (letter == '<')
-            ++depth;
-        else if (letter == '>')
-            --depth;
-        plain += letter;
-        name.remove_prefix(1);
-    }
-    return plain;
 }
 
 } // namespace warpline

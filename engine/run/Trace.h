@@ -4,6 +4,7 @@
 #include "engine/gpu/Occupancy.h"
 #include "engine/program/Calls.h"
 #include "engine/program/Terms.h"
+#include "engine/run/KernelNames.h"
 
 #include <array>
 #include <map>
@@ -81,7 +82,12 @@ enum class RangeKind : std::uint8_t {
     Staging,  ///< The driver's part of a pageable copy.
     Nvtx,     ///< Or a framework's annotation.
     Operator, ///< A framework's own operator, such as aten::conv2d.
+    Overhead, ///< The driver held the thread within a call, as CUPTI reports. Its name is one of those below.
 };
+
+constexpr std::string_view commandBufferFullName = "Command Buffer Full";
+constexpr std::string_view lazyLoadingName = "Lazy Function Loading";
+constexpr std::string_view moduleLoadingName = "Runtime Triggered Module Loading";
 
 /// A named stretch of one host thread's time.
 struct HostRange {
@@ -213,12 +219,6 @@ constexpr std::size_t engineCount = 8;
 
 Engine engineOf(OpKind kind, int copyEngines);
 std::string_view nameOf(Engine engine);
-
-/// "void at::native::fill<float>(float*, int)" gives "fill".
-std::string shortKernelName(std::string_view name);
-
-/// The same gives "fill<float>": enough to tell a template's instances apart.
-std::string plainKernelName(std::string_view name);
 
 /// Follows each NVTX range through the calls that its thread made inside it, to their operations.
 std::vector<Projection> projectRanges(const Trace& trace);

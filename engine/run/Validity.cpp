@@ -76,7 +76,7 @@ void requireHostSide(const Trace& trace)
     }
     for (const HostRange& range : trace.ranges) {
         requireTimed(trace, range, time);
-        require(range.kind <= RangeKind::Operator && isThread(range.thread) &&
+        require(range.kind <= RangeKind::Overhead && isThread(range.thread) &&
                     isLink(trace.names, range.domain),
                 "range");
     }

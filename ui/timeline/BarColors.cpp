@@ -72,6 +72,7 @@ HostKey hostKeyOf(const Trace& trace, ItemRef item)
         return {colors.hostCall, "host call"};
     switch (trace.ranges[*range].kind) {
     case RangeKind::Staging: return {blended(colors.warning, colors.card, 0.6), "staging"};
+    case RangeKind::Overhead: return {blended(colors.warning, colors.card, 0.6), "driver overhead"};
     case RangeKind::Nvtx: return {blended(colors.accent, colors.card, 0.4), "named range"};
     case RangeKind::Operator: break;
     }
