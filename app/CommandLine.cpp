@@ -272,7 +272,7 @@ void addOccupancy(CLI::App& app, Options& options)
     addOption(command, "--cc", "X.Y", options.capability, "Compute capability, such as 8.6");
     addOption(command, "--device", "PROFILE", options.device, "Or a built-in device or profile file");
     addOption(command, "--block", "N", options.block,
-              "Threads in a block, or its sides as in 16x16; default 256");
+              "Threads in a block, or its sides as in 16x16; default 256, or what ncu's output says");
     addOption(command, "--registers", "N", options.registers, "Registers of a thread; default 32");
     addOption(command, "--shared", "SIZE", options.shared,
               "Shared memory of a block, on top of a compiled kernel's own; default 0");

@@ -98,7 +98,7 @@ struct Options {
     std::optional<std::string> toolOutput;
     std::optional<std::string> kernel;
     std::optional<std::string> capability;
-    std::string block = "256";
+    std::optional<std::string> block;
     std::optional<std::string> registers;
     std::string shared = "0";
     std::optional<std::string> barriers;

@@ -70,8 +70,13 @@ NamedQuestion questionFor(const Options& options, const ToolOutput& output, cons
                             .setup = {.optsIn = !options.withoutOptIn},
                             .rounds = !options.withoutRounding};
     const bool isMadeUp = options.madeUpSm.isGiven();
-    question.setSides(isMadeUp ? parseBlockSides(options.block, MadeUpSm::maxThreads)
-                               : parseBlockSides(options.block));
+    const int usualThreads = kernel.resources.threads > 0 ? kernel.resources.threads : 256;
+    const std::string block = options.block.value_or(std::to_string(usualThreads));
+    question.setSides(isMadeUp ? parseBlockSides(block, MadeUpSm::maxThreads) : parseBlockSides(block));
+    // The driver chose that carve-out for the launch as it was.
+    if (!options.block && !options.registers && options.shared == "0" && !options.capability &&
+        !options.device && !isMadeUp)
+        question.setup.carveOut = kernel.carveOut;
     if (options.registers)
         question.block.registersPerThread =
             static_cast<int>(parseNumber("registers", KnobType::Count, 0, maxCount, *options.registers));

@@ -2,6 +2,7 @@
 
 #include "engine/base/Lines.h"
 #include "engine/base/System.h"
+#include "engine/gpu/NcuDetails.h"
 #include "engine/gpu/ReportedDevice.h"
 
 #include <algorithm>
@@ -127,15 +128,18 @@ ToolOutput parseToolOutput(std::string_view text)
         fail(ErrorKind::File, "The text is longer than {}, which is the limit.",
              formatBytes(maxPastedTextBytes));
     KernelReader reader;
-    for (const std::string& line : tidyLines(text))
+    const std::vector<std::string> lines = tidyLines(text);
+    for (const std::string& line : lines)
         reader.take(line);
     ToolOutput output{reader.kernels()};
+    std::ranges::move(kernelsInNcuDetails(lines), std::back_inserter(output.kernels));
     if (looksLikeDeviceQuery(text))
         output.devices = parseDeviceQuery(text);
     if (output.kernels.empty() && output.devices.empty()) {
         fail(ErrorKind::File,
              "The text has no {} and no device. Warpline looked for \"Compiling entry function\" and \"Used "
-             "N registers\" (ptxas -v), \"Function NAME:\" and \"REG:N\" (cuobjdump -res-usage), and \"CUDA "
+             "N registers\" (ptxas -v), \"Function NAME:\" and \"REG:N\" (cuobjdump -res-usage), "
+             "\"Registers Per Thread\" under a kernel's heading (ncu), and \"CUDA "
              "Capability Major/Minor version number\" (deviceQuery).",
              reader.sawName() ? "kernel with its registers," : "kernel");
     }

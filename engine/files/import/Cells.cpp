@@ -1,5 +1,6 @@
 #include "engine/files/import/Cells.h"
 
+#include "engine/base/Lines.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
@@ -123,6 +124,22 @@ bool CellCutter::cutAtSeparators(std::string_view line, Cells& cells) const
             return true;
         line.remove_prefix(end + 1);
     }
+}
+
+std::string lettersAndDigits(std::string_view title)
+{
+    std::string text = lowerCase(title);
+    std::erase_if(
+        text, [](char letter) { return (letter < 'a' || letter > 'z') && (letter < '0' || letter > '9'); });
+    return text;
+}
+
+std::string asPrinted(std::string_view line)
+{
+    std::string plain =
+        std::ranges::all_of(line, isPrintableAscii) ? std::string(line) : withPlainCharacters(line);
+    std::fill_n(plain.begin(), std::min(plain.find_first_not_of("> "), plain.size()), ' ');
+    return plain;
 }
 
 std::optional<char> decimalMarkIn(std::string_view number)

@@ -34,6 +34,12 @@ private:
     std::size_t m_firstColumnEnd = 0;
 };
 
+/// A column's title without its spaces and marks, in lower case.
+std::string lettersAndDigits(std::string_view title);
+
+/// A line of a printed table, without what a terminal, a web page or a quoted mail has added.
+std::string asPrinted(std::string_view line);
+
 /// '.' or ',' where this number can be read in only one way: "1.234,5", "0,25", "1,234,567".
 std::optional<char> decimalMarkIn(std::string_view number);
 

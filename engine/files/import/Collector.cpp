@@ -61,10 +61,7 @@ ShapeId Collector::intern(NameId kernel, const Dimensions& grid, const Dimension
     LaunchShape shape{kernel, 0};
     if (blocks > 0 && threads > 0 && hasResources)
         shape = {kernel, blocks, {threads, static_cast<int>(registers), shared}, grid, block};
-    const ShapeId id = m_builder.intern(shape);
-    if (!m_shortNames.contains(id))
-        m_shortNames.add(m_builder.intern(shortKernelName(m_trace.names[kernel])));
-    return id;
+    return m_builder.intern(shape);
 }
 
 bool Collector::isPossible(const Interval& time, const char* what)
@@ -114,12 +111,10 @@ void Collector::add(const GpuRecord& record)
     requireRoom(m_operationKeys.size(), limits::rows, "operations");
 
     const bool hasSize = record.bytes > 0 && record.bytes <= limits::operationBytes;
-    const NameId label =
-        isSet(record.shape) ? m_shortNames[record.shape] : m_kindNames.at(indexOf(record.kind));
     Operation operation{.start = record.time.start,
                         .end = record.time.end,
                         .bytes = hasSize ? record.bytes : 0,
-                        .name = label,
+                        .name = m_kindNames.at(indexOf(record.kind)),
                         .shape = record.shape,
                         .kind = record.kind,
                         .memory = isMigration(record.kind) ? MemoryKind::Managed : record.memory,
@@ -156,6 +151,13 @@ void Collector::add(const RangeRecord& record)
                             threadOf(record.process, record.thread), record.kind, record.domain});
 }
 
+void Collector::addOverhead(const Interval& time, NameId name)
+{
+    if (isPossible(time, "overhead record"))
+        m_overheads.push_back(
+            {.start = time.start, .end = time.end, .name = name, .kind = RangeKind::Overhead});
+}
+
 void Collector::describe(FileId device, TraceDevice facts)
 {
     facts.name = shortened(printable(trimmed(facts.name)), 80);
@@ -163,12 +165,15 @@ void Collector::describe(FileId device, TraceDevice facts)
     if (capability.major < 1 || capability.major > 99 || capability.minor < 0 || capability.minor > 99)
         facts.capability = {};
     facts.sms = facts.sms > 0 && facts.sms <= limits::blockFigure ? facts.sms : 0;
-    m_devices.try_emplace(device, std::move(facts));
+    if (!facts.name.empty() || facts.sms > 0)
+        m_devices.try_emplace(device, std::move(facts));
 }
 
 Run Collector::finish(std::string format, const std::string& whyEmpty) &&
 {
+    placeOverheads();
     const Nanoseconds clock = normalizeTimes();
+    nameKernels();
     nameStreams();
     nameDevices();
     linkCalls();

@@ -83,7 +83,11 @@ public:
     void add(const RangeRecord& record);
     void add(const CallArguments& arguments) { m_arguments.push_back(arguments); }
 
-    /// Only devices and streams with an operation reach the Trace. The first description of a device holds.
+    /// For an overhead record that names no thread. It goes to the thread whose call holds it.
+    void addOverhead(const Interval& time, NameId name);
+
+    /// Only devices and streams with an operation reach the Trace. The first description of a device holds,
+    /// unless it is empty.
     void describe(FileId device, TraceDevice facts);
     StreamFacts& stream(FileId process, FileId stream) { return m_streamFacts[{process, stream}]; }
     /// Sets the kind of the streams that the file does not describe. Otherwise it is inferred from the times.
@@ -118,7 +122,9 @@ private:
     Key keyOf(FileId process, FileId correlation);
 
     // These are in Linking.cpp.
+    void placeOverheads();
     Nanoseconds normalizeTimes();
+    void nameKernels();
     void nameStreams();
     void inferStreamKinds(const std::vector<StreamId>& unknown);
     void nameDevices();
@@ -136,7 +142,7 @@ private:
     std::map<std::pair<FileId, FileId>, StreamFacts> m_streamFacts;
     std::map<FileId, TraceDevice> m_devices;
     std::array<NameId, opKindCount> m_kindNames{};
-    Table<ShapeId, NameId> m_shortNames;
+    std::vector<HostRange> m_overheads;
     std::optional<StreamKind> m_assumedKind;
     std::map<std::string, std::int64_t> m_skipped;
     std::vector<std::string> m_notes;

@@ -1,6 +1,7 @@
 #include "engine/base/Lines.h"
 #include "engine/base/Sorting.h"
 #include "engine/files/import/Cells.h"
+#include "engine/files/import/PrintedDevices.h"
 #include "engine/files/import/Readers.h"
 #include "engine/files/import/Vocabulary.h"
 
@@ -9,7 +10,6 @@
 namespace warpline::import {
 namespace {
 
-constexpr Bytes maxLineBytes = 16 * mib;
 /// The limit on a program's own output before the report.
 constexpr Bytes maxPreambleBytes = 256 * mib;
 /// This many lines are enough to tell a decimal comma from a point.
@@ -41,24 +41,6 @@ constexpr std::array<std::string_view, ColumnCount> titles{
     "Start", "Duration", "CorrId",   "GrdX",    "GrdY",    "GrdZ",  "BlkX",
     "BlkY",  "BlkZ",     "Reg/Trd",  "StcSMem", "DymSMem", "Bytes", "Throughput",
     "Strm",  "SrcMemKd", "DstMemKd", "Device",  "Name"};
-
-/// The result is in lower case.
-std::string lettersAndDigits(std::string_view title)
-{
-    std::string text = lowerCase(title);
-    std::erase_if(
-        text, [](char letter) { return (letter < 'a' || letter > 'z') && (letter < '0' || letter > '9'); });
-    return text;
-}
-
-/// A line of a printed table, without what a terminal, a web page or a quoted mail has added.
-std::string asPrinted(std::string_view line)
-{
-    std::string plain =
-        std::ranges::all_of(line, isPrintableAscii) ? std::string(line) : withPlainCharacters(line);
-    std::fill_n(plain.begin(), std::min(plain.find_first_not_of("> "), plain.size()), ' ');
-    return plain;
-}
 
 /// Whether the line has at most a table's frame or a Markdown fence.
 bool isBlank(std::string_view line)
@@ -100,6 +82,9 @@ public:
     Run read() &&
     {
         findHeader();
+        if (isNvprofHeader(m_line))
+            return readNvprofTable(m_input, m_line, m_lineNumber);
+        takeHeader();
         inferDecimalMark();
         bool afterGap = false;
         bool inOtherReport = false;
@@ -138,7 +123,7 @@ private:
             m_readAhead.pop_front();
             return true;
         }
-        const std::optional<std::string_view> line = m_input.readLine(maxLineBytes);
+        const std::optional<std::string_view> line = m_input.readLine(maxTableLineBytes);
         m_line = line.value_or("");
         return line.has_value();
     }
@@ -148,15 +133,21 @@ private:
         const char* problem = "It is no trace that Warpline reads: no SQLite export of nsys or nvprof, no "
                               ".nsys-rep, no PyTorch JSON, and "
                               "no line has the columns CorrId and GrdX of \"nsys stats -r cuda_gpu_trace\".";
-        for (Bytes seen = 0; !isHeader(m_line); seen += std::ssize(m_line) + 1) {
-            if (contains(m_line, "Duration") &&
-                (contains(m_line, "Grid Size") || contains(m_line, "\"Grid X\"")))
-                problem = "It is nvprof's printed trace. Open the database that nvprof -o writes instead.";
+        for (Bytes seen = 0; !isHeader(m_line) && !isNvprofHeader(m_line); seen += std::ssize(m_line) + 1) {
             if (contains(m_line, "does not contain GPU trace data"))
                 problem = "It has no GPU work: nsys stats found none in its capture.";
+            if (contains(m_line, "Profiling result:"))
+                problem = "It is nvprof's summary, which has no timeline. Run nvprof with --print-gpu-trace.";
+            if (contains(m_line, "Section: Launch Statistics"))
+                problem = "It is the output of Nsight Compute, which has no timeline. \"warpline occupancy "
+                          "--from\" reads it.";
             if (seen > maxPreambleBytes || !nextLine())
                 throw Error(ErrorKind::File, problem);
         }
+    }
+
+    void takeHeader()
+    {
         const std::string header = m_line;
         std::optional<CellCutter> cutter = CellCutter::forSeparated(header);
         while (!cutter && nextLine()) {
@@ -197,9 +188,9 @@ private:
         // nsys prints scaled columns with three decimals, so where nothing is certain their mark is the one.
         // A mark's first count is of the certain cases, and its second of those columns.
         std::map<char, std::pair<int, int>> votes{{',', {}}, {'.', {}}};
-        for (Bytes seen = 0; m_readAhead.size() < sampleLines && seen < maxLineBytes;
+        for (Bytes seen = 0; m_readAhead.size() < sampleLines && seen < maxTableLineBytes;
              seen += std::ssize(m_readAhead.back())) {
-            const std::optional<std::string_view> line = m_input.readLine(maxLineBytes);
+            const std::optional<std::string_view> line = m_input.readLine(maxTableLineBytes);
             if (!line)
                 break;
             cut(m_readAhead.emplace_back(*line));
@@ -243,26 +234,10 @@ private:
         }
     }
 
-    /// Reads a cell such as "NVIDIA H200 (0)".
-    FileId deviceIn(std::string_view text)
-    {
-        const auto [known, isNew] = m_devices.try_emplace(lowerCase(text), std::ssize(m_devices));
-        if (isNew) {
-            const std::size_t bracket = text.rfind('(');
-            std::optional<FileId> ordinal;
-            if (text.ends_with(')') && bracket != std::string_view::npos)
-                ordinal = parseInteger(text.substr(bracket + 1, text.size() - bracket - 2));
-            known->second = ordinal.value_or(known->second);
-            m_collector.describe(known->second, {0, std::string(ordinal ? text.substr(0, bracket) : text)});
-        }
-        return known->second;
-    }
-
     /// Other reports have starts and durations too, but no GPU and stream in these places.
     bool looksLikeRow() const
     {
-        return number(StreamNumber) &&
-               (m_devices.contains(lowerCase(cell(Device))) || cell(Device).ends_with(')'));
+        return number(StreamNumber) && (m_devices.knows(cell(Device)) || cell(Device).ends_with(')'));
     }
 
     bool takeRow()
@@ -280,7 +255,7 @@ private:
         requireAllDigits(*start);
 
         GpuRecord record{.time = {*start, *start + *duration},
-                         .device = deviceIn(cell(Device)),
+                         .device = m_devices.numberOf(cell(Device), m_collector),
                          .stream = number(StreamNumber).value_or(absent),
                          .correlation = number(Correlation).value_or(absent)};
         const auto value = [&](Column column) {
@@ -347,7 +322,7 @@ private:
     std::optional<std::int64_t> m_firstBadLine;
     std::int64_t m_rowsWithoutSize = 0;
     Cells m_cells;
-    std::map<std::string, FileId> m_devices;
+    PrintedDevices m_devices;
     std::vector<GpuRecord> m_records;
 };
 

@@ -1,6 +1,7 @@
 #include "engine/base/System.h"
 #include "engine/base/Text.h"
 #include "engine/files/import/JsonEvents.h"
+#include "engine/files/import/NamedTracks.h"
 #include "engine/files/import/Readers.h"
 #include "engine/files/import/Vocabulary.h"
 
@@ -25,12 +26,20 @@ struct Event {
     std::string phase;
     std::string category;
     std::string name;
+    /// What a metadata event calls its process or thread.
+    std::string trackName;
     Nanoseconds start = absent;
     Nanoseconds duration = absent;
     FileId pid = absent;
     FileId tid = absent;
-    /// Only Warpline writes this, since it spreads a thread over several tracks.
+    /// Only Warpline writes these two. It spreads a thread over several tracks.
     FileId hostThread = absent;
+    FileId cudaEvent = absent;
+    /// Only rocprof writes these.
+    Nanoseconds exactStart = absent;
+    Nanoseconds exactEnd = absent;
+    FileId agent = absent;
+    FileId queue = absent;
     FileId device = absent;
     FileId inDevice = absent;
     FileId stream = absent;
@@ -66,6 +75,11 @@ public:
                  "It is JSON, but has no \"traceEvents\", so it is no PyTorch or Chrome trace.");
         // PyTorch makes all its streams non-blocking.
         m_collector.assumeStreams(StreamKind::NonBlocking);
+        if (!m_sawCalls && !m_sawOperators && !m_collector.hasOperations()) {
+            if (std::string format = m_tracks.collect(); !format.empty())
+                return std::move(m_collector)
+                    .finish(std::move(format), "None of its tracks is a GPU's stream.");
+        }
         if (m_simulated)
             m_collector.note("Warpline simulated this trace: nothing in it ran on a GPU.");
         const char* whyEmpty = "None of its events has one of Kineto's categories, such as \"kernel\".";
@@ -118,6 +132,8 @@ private:
             return;
         if (depth == m_entryDepth + 1)
             takeMember(key, text);
+        else if (depth == m_entryDepth + 2 && m_inArguments && key == "name")
+            m_event.trackName = text;
         else if (depth == m_entryDepth + 2 && m_inArguments)
             takeNumber(key, text, true);
         else if (depth == m_entryDepth + 3 && m_sides != nullptr && m_side < m_sides->size())
@@ -155,6 +171,12 @@ private:
                                       {"inDevice", &Event::inDevice},
                                       {"stream", &Event::stream},
                                       {"host thread", &Event::hostThread},
+                                      {"cuda event", &Event::cudaEvent},
+                                      {"BeginNs", &Event::exactStart},
+                                      {"EndNs", &Event::exactEnd},
+                                      {"dev-id", &Event::agent},
+                                      {"queue-id", &Event::queue},
+                                      {"stream-id", &Event::stream},
                                       {"correlation", &Event::correlation},
                                       {"bytes", &Event::bytes},
                                       {"registers per thread", &Event::registers},
@@ -178,11 +200,18 @@ private:
     void takeEvent()
     {
         m_sawEvents = m_sawEvents || !m_event.phase.empty();
-        if (m_event.phase != "X")
-            return;
+        if (m_event.phase == "M" && m_event.name == "process_name")
+            m_tracks.nameProcess(m_event.pid, m_event.trackName);
+        else if (m_event.phase == "M" && m_event.name == "thread_name")
+            m_tracks.nameThread(m_event.pid, m_event.tid, m_event.trackName);
+        else if (m_event.phase == "X")
+            takeSlice();
+    }
+
+    void takeSlice()
+    {
         const Event& event = m_event;
         const std::string category = lowerCase(event.category);
-        const FileId thread = orElse(event.hostThread, orElse(event.tid, 0));
         if (category == "kernel") {
             takeOperation(OpKind::Kernel);
         } else if (category == "gpu_memcpy" || category == "memcpy") {
@@ -191,10 +220,26 @@ private:
             takeOperation(category == "gpu_graph" ? OpKind::Graph : OpKind::Memset);
         } else if (category == "host_function") {
             takeOperation(OpKind::HostFunction);
-        } else if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
+        } else if (category.empty() || category == "op") {
+            const bool isExact = event.exactStart != absent && event.exactEnd != absent;
+            m_tracks.add({isExact ? Interval{event.exactStart, event.exactEnd} : event.time(), event.pid,
+                          event.tid, event.agent, orElse(event.stream, event.queue)},
+                         event.name);
+        } else {
+            takeHostRecord(category);
+        }
+    }
+
+    void takeHostRecord(const std::string& category)
+    {
+        const Event& event = m_event;
+        const FileId thread = orElse(event.hostThread, orElse(event.tid, 0));
+        if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") {
             m_sawCalls = true;
             m_collector.add(CallRecord{event.time(), onlyProcess, thread, event.correlation,
                                        m_collector.intern(plainFunctionName(event.name))});
+            if (event.hostThread != absent && (event.stream != absent || event.cudaEvent != absent))
+                m_collector.add(CallArguments{onlyProcess, event.correlation, event.stream, event.cudaEvent});
         } else if (category == "user_annotation" || category == "cpu_op" || category == "operator") {
             m_sawOperators = true;
             const bool annotates = category == "user_annotation" || event.name.starts_with("ProfilerStep");
@@ -205,7 +250,21 @@ private:
             const FileId record = event.waitRecord > 0 ? event.waitRecord : absent;
             m_collector.add(CallArguments{onlyProcess, event.correlation, event.stream, record});
             m_collector.add(CallArguments{onlyProcess, record, event.waitStream, record});
+        } else if (category == "cuda_event") {
+            m_collector.add(CallArguments{onlyProcess, event.correlation, event.stream, event.correlation});
+        } else if (category == "overhead") {
+            if (const std::optional<std::string_view> name = driverOverheadOf(event.name))
+                takeOverhead(m_collector.intern(*name));
         }
+    }
+
+    void takeOverhead(NameId name)
+    {
+        if (m_event.hostThread == absent)
+            m_collector.addOverhead(m_event.time(), name);
+        else
+            m_collector.add(
+                RangeRecord{m_event.time(), onlyProcess, m_event.hostThread, name, RangeKind::Overhead});
     }
 
     void takeOperation(OpKind kind)
@@ -230,6 +289,7 @@ private:
     }
 
     Collector m_collector;
+    NamedTracks m_tracks{m_collector};
     Event m_event;
     List m_list = List::Other;
     int m_entryDepth = 2;

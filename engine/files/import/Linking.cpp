@@ -60,6 +60,29 @@ std::optional<Nanoseconds> typicalStart(const Rows& rows, Start startOf)
 
 } // namespace
 
+void Collector::placeOverheads()
+{
+    if (m_overheads.empty())
+        return;
+    const auto startOf = [](const PendingCall& each) { return each.call.start; };
+    sortBy(m_calls, startOf);
+    // Other threads may have begun a few calls since the one that was held.
+    constexpr std::ptrdiff_t maxCallsBack = 64;
+    for (HostRange& overhead : m_overheads) {
+        const auto latest =
+            std::make_reverse_iterator(std::ranges::upper_bound(m_calls, overhead.start, {}, startOf));
+        const auto earliest = latest + std::min(maxCallsBack, m_calls.rend() - latest);
+        const auto holder = std::find_if(
+            latest, earliest, [&](const PendingCall& each) { return each.call.end >= overhead.end; });
+        if (holder == earliest) {
+            skip("overhead record outside any call");
+            continue;
+        }
+        overhead.thread = holder->call.thread;
+        m_builder.add(overhead);
+    }
+}
+
 Nanoseconds Collector::normalizeTimes()
 {
     std::optional<Nanoseconds> typical = typicalStart(m_trace.operations, &Operation::start);
@@ -100,6 +123,28 @@ Nanoseconds Collector::normalizeTimes()
     std::ranges::for_each(m_trace.ranges, shift);
     sortBy(m_trace.ranges, &HostRange::start);
     return all.start;
+}
+
+void Collector::nameKernels()
+{
+    std::map<NameId, NameId> labelOfKernel;
+    for (const LaunchShape& shape : m_trace.shapes)
+        labelOfKernel.try_emplace(shape.kernel);
+    std::vector<std::string_view> names;
+    for (const auto& each : labelOfKernel)
+        names.emplace_back(m_trace.names[each.first]);
+    const std::vector<std::string> labels = distinctKernelNames(names);
+    auto label = labels.begin();
+    for (auto& each : labelOfKernel)
+        each.second = m_builder.intern(*label++);
+
+    Table<ShapeId, NameId> labelOfShape;
+    for (const LaunchShape& shape : m_trace.shapes)
+        labelOfShape.add(labelOfKernel.at(shape.kernel));
+    for (Operation& operation : m_trace.operations) {
+        if (isSet(operation.shape))
+            operation.name = labelOfShape[operation.shape];
+    }
 }
 
 void Collector::nameStreams()

@@ -24,6 +24,7 @@ public:
         readCalls();
         readCallArguments();
         readRanges();
+        readOverheads();
         readStreams("TARGET_INFO_CUDA_STREAM");
         readDefaultStreams("TARGET_INFO_CUDA_NULL_STREAM");
         readDefaultStreams("TARGET_INFO_CUDA_CONTEXT_INFO");
@@ -92,6 +93,24 @@ private:
         }
     }
 
+    void readOverheads()
+    {
+        std::map<FileId, std::optional<std::string_view>> names;
+        for (const std::string& table : {activity("OVERHEAD"), std::string("PROFILER_OVERHEAD")}) {
+            for (Rows row = select(table, "start end globalTid nameId"); row.next();) {
+                const auto [name, isNew] = names.try_emplace(row.integer(3));
+                if (isNew)
+                    name->second = driverOverheadOf(m_strings.text(name->first));
+                const FileId thread = row.integer(2);
+                if (name->second && thread == absent)
+                    m_collector.addOverhead(timeIn(row), m_collector.intern(*name->second));
+                else if (name->second && timeIn(row).end != absent)
+                    m_collector.add(RangeRecord{timeIn(row), processIn(thread), threadIn(thread),
+                                                m_collector.intern(*name->second), RangeKind::Overhead});
+            }
+        }
+    }
+
     void readDevices()
     {
         for (Rows row = select("TARGET_INFO_CUDA_GPU", fmt::format("deviceId name {}", cuptiDeviceColumns));
@@ -103,9 +122,15 @@ private:
         std::map<FileId, FileId> cudaIds;
         const char* columns = "id|deviceId name computeMajor computeMinor smCount asyncEngines cuDevice";
         for (Rows row = select("TARGET_INFO_GPU", columns); row.next();) {
-            devices[row.integer(0)] = deviceIn(row, row.text(1));
+            // A row with no SMs describes a display adapter or nothing, and may bear a real GPU's number.
+            const TraceDevice device = deviceIn(row, row.text(1));
+            if (device.sms <= 0 && (device.name.empty() || devices.contains(row.integer(0))))
+                continue;
+            devices[row.integer(0)] = device;
             cudaIds[row.integer(0)] = row.integer(6);
         }
+        if (std::ranges::any_of(devices, [](const auto& each) { return each.second.sms > 0; }))
+            std::erase_if(devices, [](const auto& each) { return each.second.sms <= 0; });
         std::map<std::pair<FileId, FileId>, FileId> gpuOf;
         std::map<FileId, FileId> firstGpuOf;
         bool clashes = false;

@@ -35,16 +35,16 @@ OpKind copyKindOf(std::string_view name)
         return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
     };
     const bool migrates = hasAny({"unified", "uvm"});
-    if (hasAny({"htod", "htoa", "host-to-device", "host-to-array"}))
+    if (hasAny({"htod", "htoa", "host-to-device", "host-to-array", "hosttodevice", "h2d"}))
         return migrates ? OpKind::MigrationUp : OpKind::Upload;
-    if (hasAny({"dtoh", "atoh", "device-to-host", "array-to-host"}))
+    if (hasAny({"dtoh", "atoh", "device-to-host", "array-to-host", "devicetohost", "d2h"}))
         return migrates ? OpKind::MigrationDown : OpKind::Download;
     if (migrates)
         return OpKind::MigrationAcross;
-    if (hasAny({"ptop", "peer-to-peer"}))
+    if (hasAny({"ptop", "peer-to-peer", "p2p"}))
         return OpKind::PeerCopy;
-    const bool onDevice =
-        hasAny({"dtod", "dtoa", "atod", "atoa", "device-to-device", "-to-array", "array-to-"});
+    const bool onDevice = hasAny({"dtod", "dtoa", "atod", "atoa", "device-to-device", "-to-array",
+                                  "array-to-", "devicetodevice", "d2d"});
     return onDevice ? OpKind::DeviceCopy : OpKind::OtherCopy;
 }
 
@@ -106,6 +106,16 @@ CallRole roleOfFunction(std::string_view name)
             return role;
     }
     return CallRole::HostOnly;
+}
+
+std::optional<std::string_view> driverOverheadOf(std::string_view name)
+{
+    const std::string text = lowerCase(name);
+    for (const std::string_view known : {commandBufferFullName, lazyLoadingName, moduleLoadingName}) {
+        if (contains(text, lowerCase(known)))
+            return known;
+    }
+    return std::nullopt;
 }
 
 std::string functionOfCallback(bool isDriver, std::int64_t callback)

@@ -2,6 +2,8 @@
 
 #include "engine/run/Trace.h"
 
+#include <optional>
+
 /// What the profilers' names and numbers mean.
 namespace warpline::import {
 
@@ -26,6 +28,9 @@ std::string_view plainFunctionName(std::string_view name);
 
 /// The role of a call that issued no operation, by its name in the runtime API, the driver API or HIP.
 CallRole roleOfFunction(std::string_view name);
+
+/// The name for a range of this overhead record. The profiler's own overheads have none.
+std::optional<std::string_view> driverOverheadOf(std::string_view name);
 
 /// The function's name for a CUPTI callback id, which is all that nvprof stores.
 std::string functionOfCallback(bool isDriver, std::int64_t callback);
