@@ -203,9 +203,15 @@ void addReportAndExport(CLI::App& app, Options& options)
         CLI::Option* range =
             addOption(command, "--range", "NAME", options.range, "Only the work that this NVTX range issued");
         addOption(command, "--nth", "N", options.nth, "Which range of that name; default 1")->needs(range);
+        CLI::Option* step =
+            addOption(command, "--step", "N", options.step, "Only this step of a capture, counted from 1")
+                ->excludes(range);
+        CLI::Option* steady =
+            command.add_flag("--steady", options.steady, "Only a capture's steady work, without its set-up")
+                ->excludes(range, step);
         addOption(command, "--from", "TIME", options.from, "Only from this time on, such as 1.5ms")
-            ->excludes(range);
-        addOption(command, "--to", "TIME", options.to, "Only up to this time")->excludes(range);
+            ->excludes(range, step, steady);
+        addOption(command, "--to", "TIME", options.to, "Only up to this time")->excludes(range, step, steady);
         return command;
     };
     add("report", "Print the summary and findings of a session or a trace", reportCommand);

@@ -90,6 +90,8 @@ struct Options {
     std::optional<std::string> to;
     std::optional<std::string> range;
     std::int64_t nth = 1;
+    std::optional<std::int64_t> step;
+    bool steady = false;
     /// Runs for one picture: "1,3" or "all".
     std::optional<std::string> stack;
 

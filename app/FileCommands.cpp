@@ -3,6 +3,7 @@
 #include "app/Gui.h"
 #include "app/Inputs.h"
 #include "app/Outputs.h"
+#include "engine/analysis/steps/Steps.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/JsonReport.h"
@@ -19,8 +20,32 @@ Nanoseconds parseTimeFlag(const char* flag, const std::string& text)
     return *time;
 }
 
-std::optional<Focus> focusFor(const Options& options, const Trace& trace)
+bool namesPart(const Options& options)
 {
+    return options.range || options.step || options.steady || options.from || options.to;
+}
+
+Focus focusOnStep(const Result& result, std::int64_t number)
+{
+    if (result.steps == nullptr || result.steps->list.empty())
+        fail(ErrorKind::Usage,
+             "{} has no steps. They are looked for in captures: ProfilerStep ranges, a repeating "
+             "range, or a repeating sequence of kernels.",
+             titleOf(*result.run));
+    const std::vector<Step>& steps = result.steps->list;
+    if (number < 1 || number > std::ssize(steps))
+        fail(ErrorKind::Usage, "{} has {}, counted from 1.", titleOf(*result.run),
+             counted(std::ssize(steps), "step"));
+    return steps[number - 1].focus;
+}
+
+std::optional<Focus> focusFor(const Options& options, const Result& whole)
+{
+    const Trace& trace = whole.run->trace;
+    if (options.step)
+        return focusOnStep(whole, *options.step);
+    if (options.steady)
+        return whole.steps != nullptr ? whole.steps->steady : std::nullopt;
     if (options.range)
         return focusOnRange(trace, *options.range, options.nth);
     if (!options.from && !options.to)
@@ -47,11 +72,11 @@ Selection loadSelection(const Options& options)
     const SessionRun& entry = session.numbered(options.run);
     const bool isSavedCurrent = &entry == &session.runs[session.current.value_or(session.runs.size() - 1)];
     const RunPtr run = entry.run.load();
-    const std::optional<Focus> asked = focusFor(options, run->trace);
-    const std::optional<Focus> focus = asked || !isSavedCurrent ? asked : session.view.focus;
     const ProgressCallback progress = consoleProgress();
     progress({1, "Analysing"});
     selection.result = analyzeRun(run);
+    const std::optional<Focus> focus =
+        namesPart(options) || !isSavedCurrent ? focusFor(options, *selection.result) : session.view.focus;
     if (focus)
         selection.result = focused(*selection.result, *focus);
 
@@ -61,9 +86,10 @@ Selection loadSelection(const Options& options)
         selection.baseline = analyzeRun(other.numbered(options.baselineRun).run.load());
     else if (session.baseline && session.baselineMode != BaselineMode::None && isSavedCurrent)
         selection.baseline = analyzeRun(session.runs[*session.baseline].run.load());
-    if (asked && namesBaseline)
-        selection.baseline =
-            focused(*selection.baseline, focusFor(options, selection.baseline->run->trace).value());
+    if (!namesBaseline)
+        return selection;
+    if (const std::optional<Focus> samePart = focusFor(options, *selection.baseline))
+        selection.baseline = focused(*selection.baseline, *samePart);
     return selection;
 }
 
@@ -120,8 +146,7 @@ void exportCommand(const Options& options)
 {
     requireOutput(*options.output);
     const auto [session, result, baseline] = loadSelection(options);
-    const bool asksForPart = options.run || options.baselineFile || options.baselineRun || options.range ||
-                             options.from || options.to;
+    const bool asksForPart = options.run || options.baselineFile || options.baselineRun || namesPart(options);
     const SessionRun& entry = session.numbered(options.run);
     if (options.stack && (asksForPart || !isPicture(*options.output)))
         fail(ErrorKind::Usage,

@@ -63,6 +63,19 @@ std::string copyGroupOf(const Operation& operation)
     return fmt::format("{}, {}", nameOf(operation.kind), nameOf(operation.memory));
 }
 
+std::vector<std::string> labelsOf(const std::vector<Total>& totals, Grouping grouping, std::size_t maxBytes)
+{
+    std::vector<std::string_view> names;
+    for (const Total& total : totals)
+        names.emplace_back(total.name);
+    if (grouping == Grouping::Kernels)
+        return distinctKernelNames(names, maxBytes);
+    std::vector<std::string> labels;
+    for (const std::string_view name : names)
+        labels.push_back(shortened(name, maxBytes));
+    return labels;
+}
+
 NameId kernelNameOf(const Trace& trace, const Operation& operation)
 {
     return isSet(operation.shape) ? trace.shapes[operation.shape].kernel : operation.name;
@@ -101,7 +114,7 @@ Totals totalsOf(const Trace& trace)
     for (const HostCall& call : trace.hostCalls)
         addTo(named(calls, call.name), call.duration());
     for (const HostRange& range : trace.ranges) {
-        if (range.kind != RangeKind::Staging)
+        if (range.kind == RangeKind::Nvtx || range.kind == RangeKind::Operator)
             addTo(named(ranges, range.name), range.end - range.start);
     }
     return {std::move(kernels).sorted(), std::move(copies).sorted(), std::move(calls).sorted(),

@@ -28,6 +28,9 @@ using Totals = std::array<std::vector<Total>, groupingCount>;
 
 Totals totalsOf(const Trace& trace);
 
+/// Short names for the rows of a table. Kernels get ones that tell them apart.
+std::vector<std::string> labelsOf(const std::vector<Total>& totals, Grouping grouping, std::size_t maxBytes);
+
 /// "upload, pinned": what an operation other than a kernel is counted under.
 std::string copyGroupOf(const Operation& operation);
 /// The whole name of a kernel.

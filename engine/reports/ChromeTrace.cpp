@@ -1,7 +1,9 @@
 #include "engine/analysis/Lanes.h"
 #include "engine/analysis/SourceLines.h"
+#include "engine/analysis/steps/Operators.h"
 #include "engine/base/Files.h"
 #include "engine/base/Progress.h"
+#include "engine/base/Sorting.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/TraceExport.h"
 
@@ -43,11 +45,18 @@ constexpr std::array<std::pair<const char*, const char*>, opKindCount> kinetoNam
 
 class ChromeWriter {
 public:
-    ChromeWriter(const Run& run, const std::filesystem::path& path, std::stop_token stop)
-        : m_run(run), m_trace(run.trace), m_file(path), m_stop(std::move(stop))
+    ChromeWriter(const Run& run, const std::filesystem::path& path, std::stop_token stop,
+                 const ExportedWaits& waits)
+        : m_run(run), m_trace(run.trace), m_file(path), m_stop(std::move(stop)), m_waits(waits),
+          m_operators(operatorsOfCalls(m_trace))
     {
         for (const std::string& name : m_trace.names)
             m_quoted.add(compactJson(name));
+        for (const OpId id : m_trace.operations.ids()) {
+            if (hasFlow(id))
+                m_flowsByCall.push_back(id);
+        }
+        sortBy(m_flowsByCall, [this](OpId id) { return callOf(id); });
     }
 
     void write()
@@ -112,21 +121,40 @@ private:
                 fmt::format(R"("pid":{},"tid":{},"ts":{})", process, track, microseconds(item.start));
             put(fmt::format(R"({{"ph":"X",{},"dur":{},{}}})", position, microseconds(item.end - item.start),
                             describe(item.ref)));
-            // An arrow leads from each call to its operation.
-            const bool isCall = item.ref.table == ItemRef::Table::HostCalls;
-            HostCallId call = isCall ? idAt<HostCallId>(item.ref.index) : none<HostCallId>;
-            if (isSet(item.ref.operation()))
-                call = m_trace.operations[item.ref.operation()].hostCall;
-            if (isSet(call) && m_trace.hostCalls[call].role == CallRole::Work)
-                put(fmt::format(R"({{"ph":{},{},"cat":"ac2g","name":"ac2g","id":{}}})",
-                                isCall ? R"("s")" : R"("f","bp":"e")", position, indexOf(call) + 1));
+            writeFlows(item.ref, position);
         }
+    }
+
+    HostCallId callOf(OpId id) const { return m_trace.operations[id].hostCall; }
+
+    /// A viewer meets events in the order of time, and refuses a flow that ends before it has begun.
+    bool hasFlow(OpId id) const
+    {
+        return isSet(callOf(id)) && m_trace.hostCalls[callOf(id)].start < m_trace.operations[id].start;
+    }
+
+    /// An arrow leads from a call to each of its operations. A flow ends only once, so each node of a graph
+    /// has its own.
+    void writeFlows(ItemRef item, const std::string& position)
+    {
+        const auto putFlow = [&](std::string_view phase, OpId id) {
+            put(fmt::format(R"({{"ph":{},{},"cat":"ac2g","name":"ac2g","id":{}}})", phase, position,
+                            indexOf(id) + 1));
+        };
+        if (isSet(item.operation()) && hasFlow(item.operation()))
+            putFlow(R"("f","bp":"e")", item.operation());
+        if (item.table != ItemRef::Table::HostCalls)
+            return;
+        const auto call = idAt<HostCallId>(item.index);
+        auto flow = std::ranges::lower_bound(m_flowsByCall, call, {}, [this](OpId id) { return callOf(id); });
+        for (; flow != m_flowsByCall.end() && callOf(*flow) == call; ++flow)
+            putFlow(R"("s")", *flow);
     }
 
     std::string describe(ItemRef item) const
     {
         if (isSet(item.operation()))
-            return describe(m_trace.operations[item.operation()]);
+            return describe(item.operation());
         if (const auto index = rangeOf(m_trace, item)) {
             constexpr std::array categories{"staging", "user_annotation", "cpu_op", "overhead"};
             const HostRange& range = m_trace.ranges[*index];
@@ -137,12 +165,31 @@ private:
         }
         // Each row is a track, so only this argument tells which ranges and calls share a thread.
         const HostCall& call = m_trace.hostCalls[idAt<HostCallId>(item.index)];
-        return fmt::format(R"("cat":"cuda_runtime","name":{},"args":{{"correlation":{},"host thread":{}}})",
-                           m_quoted[call.name], item.index + 1, call.thread);
+        std::string arguments =
+            fmt::format(R"("correlation":{},"host thread":{})", item.index + 1, call.thread);
+        if (call.role != CallRole::Work && isSet(call.stream))
+            arguments += fmt::format(R"(,"stream":{})", streamNumber(call.stream));
+        if (isSet(call.event))
+            arguments += fmt::format(R"(,"cuda event":{})", indexOf(call.event));
+        return fmt::format(R"("cat":"cuda_runtime","name":{},"args":{{{}}})", m_quoted[call.name], arguments);
     }
 
-    std::string describe(const Operation& operation) const
+    /// The arguments that say who launched an operation, and why it started when it did.
+    std::string causesOf(OpId id) const
     {
+        std::string arguments;
+        if (isSet(callOf(id)) && isSet(m_operators[callOf(id)]))
+            arguments += R"(,"operator":)" + m_quoted[m_operators[callOf(id)]];
+        if (!m_waits)
+            return arguments;
+        const ExportedWait wait = m_waits(id);
+        return arguments + fmt::format(R"(,"waited for":"{}","wait is probable":{},"wait":{})", wait.cause,
+                                       wait.isProbable, compactJson(wait.explanation));
+    }
+
+    std::string describe(OpId id) const
+    {
+        const Operation& operation = m_trace.operations[id];
         std::string arguments =
             fmt::format(R"("device":{},"label":{})", operation.gpu, compactJson(m_trace.labelOf(operation)));
         if (isSet(operation.stream))
@@ -153,6 +200,7 @@ private:
             m_run.execution != nullptr && location.line > 0)
             arguments += fmt::format(R"(,"file":{},"line":{})",
                                      compactJson(fileNameOf(*m_run.execution, location)), location.line);
+        arguments += causesOf(id);
         const auto [category, name] = kinetoNames.at(indexOf(operation.kind));
         if (operation.kind == OpKind::HostFunction)
             return fmt::format(R"("cat":"{}","name":"{}","args":{{{}}})", category, name, arguments);
@@ -184,6 +232,9 @@ private:
     const Trace& m_trace;
     AtomicFile m_file;
     std::stop_token m_stop;
+    const ExportedWaits& m_waits;
+    Table<HostCallId, NameId> m_operators;
+    std::vector<OpId> m_flowsByCall;
     Table<NameId, std::string> m_quoted;
     mutable std::map<GpuOrdinal, StreamId> m_defaults;
     const char* m_separator = "\n";
@@ -191,9 +242,10 @@ private:
 
 } // namespace
 
-void exportChromeTrace(const Run& run, const std::filesystem::path& path, const std::stop_token& stop)
+void exportChromeTrace(const Run& run, const std::filesystem::path& path, const std::stop_token& stop,
+                       const ExportedWaits& waits)
 {
-    ChromeWriter(run, path, stop).write();
+    ChromeWriter(run, path, stop, waits).write();
 }
 
 } // namespace warpline

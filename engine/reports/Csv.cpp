@@ -46,6 +46,16 @@ std::string locationCells(const Run& run, CallId call)
     return fmt::format(",{},{}", csvCell(fileNameOf(*run.execution, location)), location.line);
 }
 
+std::string waitCells(const ExportedWaits& waits, OpId operation)
+{
+    if (!waits)
+        return "";
+    if (!isSet(operation))
+        return ",,,";
+    const ExportedWait wait = waits(operation);
+    return fmt::format(",{},{},{}", wait.cause, wait.isProbable, csvCell(wait.explanation));
+}
+
 } // namespace
 
 std::string csvCell(std::string_view text)
@@ -62,7 +72,8 @@ std::string csvCell(std::string_view text)
     return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
 
-void exportCsv(const Run& run, const std::filesystem::path& path, const std::stop_token& stop)
+void exportCsv(const Run& run, const std::filesystem::path& path, const std::stop_token& stop,
+               const ExportedWaits& waits)
 {
     const Trace& trace = run.trace;
     Table<NameId, std::string> names;
@@ -73,15 +84,18 @@ void exportCsv(const Run& run, const std::filesystem::path& path, const std::sto
     file.write(
         "source,kind,name,start_ns,duration_ns,gpu,stream,thread,label,bytes,memory,blocks,threads,registers,"
         "shared_bytes,occupancy,call_id");
-    file.write(run.execution != nullptr ? ",file,line\r\n" : "\r\n");
+    file.write(run.execution != nullptr ? ",file,line" : "");
+    file.write(waits ? ",waited_for,wait_is_probable,wait\r\n" : "\r\n");
     if (isSampled(run))
-        file.write(
-            fmt::format("{},note,{},,,,,,,,,,,,,,,,\r\n", nameOf(trace.source), csvCell(sampledWarning)));
+        file.write(fmt::format("{},note,{},,,,,,,,,,,,,,,,{}\r\n", nameOf(trace.source),
+                               csvCell(sampledWarning), waitCells(waits, none<OpId>)));
     const auto put = [&](std::string_view kind, NameId name, const auto& row, const std::string& details,
-                         CallId call = none<CallId>) {
+                         OpId operation = none<OpId>) {
         throwIfStopped(stop);
-        file.write(fmt::format("{},{},{},{},{},{}{}\r\n", nameOf(trace.source), kind, names[name], row.start,
-                               row.end - row.start, details, locationCells(run, call)));
+        const CallId call = isSet(operation) ? trace.operations[operation].call : none<CallId>;
+        file.write(fmt::format("{},{},{},{},{},{}{}{}\r\n", nameOf(trace.source), kind, names[name],
+                               row.start, row.end - row.start, details, locationCells(run, call),
+                               waitCells(waits, operation)));
     };
     const auto onThread = [&](HostThread thread) {
         return fmt::format(",,{},,,,,,,,,", trace.threads.empty() ? std::to_string(thread)
@@ -95,14 +109,15 @@ void exportCsv(const Run& run, const std::filesystem::path& path, const std::sto
     for (const OpId id : order) {
         const Operation& operation = trace.operations[id];
         put(nameOf(operation.kind), kernelNameOf(trace, operation), operation, detailsOf(trace, operation),
-            operation.call);
+            id);
     }
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
         put("host call", call.name, call, onThread(call.thread) + std::to_string(indexOf(id)));
     }
     for (const HostRange& range : trace.ranges)
-        put("range", range.name, range, onThread(range.thread));
+        put(range.kind == RangeKind::Overhead ? "overhead" : "range", range.name, range,
+            onThread(range.thread));
     file.commit();
 }
 

@@ -1,6 +1,8 @@
 #include "engine/reports/Headline.h"
 
 #include "engine/analysis/SourceLines.h"
+#include "engine/analysis/steps/Comparison.h"
+#include "engine/analysis/steps/Steps.h"
 #include "engine/base/ShellWords.h"
 #include "engine/base/Text.h"
 #include "engine/workloads/Workloads.h"
@@ -29,6 +31,8 @@ HeadlineFigure ownProgramTime(const Result& result)
 /// Returns the time that a speed-up compares.
 Nanoseconds comparedTime(const Result& timed, const Result& other)
 {
+    if (comparesByStep(timed, other))
+        return timed.steps->median;
     const bool isOfOwnProgram =
         timed.run->sourceProgram() != nullptr || other.run->sourceProgram() != nullptr;
     return isOfOwnProgram && !timed.part ? timed.analysis.summary.span : headlineTime(timed);
@@ -80,15 +84,18 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
     if (before.trace.source != now.trace.source)
         against = fmt::format("{} baseline", nameOf(before.trace.source));
     const bool areScripts = hasSourceText(before.experiment()) && hasSourceText(now.experiment());
-    if (before.captureFile() != nullptr || now.captureFile() != nullptr)
+    const bool isByStep = comparesByStep(result, *baseline);
+    if (isByStep)
+        against += ", step for step";
+    else if (before.captureFile() != nullptr || now.captureFile() != nullptr)
         against += result.part ? "" : ", by span, pauses included";
     else if (!before.hasKnobs() || !now.hasKnobs())
         against += result.part ? "" : ", by span";
     else if (!sameWork(before.experiment(), now.experiment()))
         against += areScripts ? " script" : ", with other work";
-    const std::string explanation =
-        fmt::format("The baseline took {} ({} on {}).", formatDuration(comparedTime(*baseline, result)),
-                    nameOf(before.trace.source), before.device.name);
+    const std::string explanation = fmt::format(
+        "The {} took {} ({} on {}).", isByStep ? "baseline's median step" : "baseline",
+        formatDuration(comparedTime(*baseline, result)), nameOf(before.trace.source), before.device.name);
     if (*gain < 0.995)
         return {"Speed-up", fmt::format("{:.2f}×", 1 / *gain), "slower than " + against, explanation};
     const char* verdict = *gain < 1.005 ? "the same as " : "faster than ";
@@ -179,7 +186,9 @@ std::optional<double> speedUpOf(const Result& result, const Result& baseline)
 {
     const Nanoseconds now = comparedTime(result, baseline);
     const Nanoseconds before = comparedTime(baseline, result);
-    if (result.part.has_value() != baseline.part.has_value() || now == 0 || before == 0)
+    const bool areAlike =
+        result.part.has_value() == baseline.part.has_value() || comparesByStep(result, baseline);
+    if (!areAlike || now == 0 || before == 0)
         return std::nullopt;
     return ratio(before, now);
 }

@@ -23,8 +23,9 @@ std::string describeSubject(const Run& run);
 /// The run's total, or the span of a capture, or the length of the part in focus.
 Nanoseconds headlineTime(const Result& result);
 
-/// A person's own program is compared by the span of the GPU's work, which leaves out allocating.
-/// Returns nothing if only one of them is limited to a part, or either took no time.
+/// Captures are compared by their median steps where comparesByStep() says so. A person's own program is
+/// compared by the span of the GPU's work, which leaves out allocating. Returns nothing if only one of them
+/// is limited to a part, or either took no time.
 std::optional<double> speedUpOf(const Result& result, const Result& baseline);
 
 /// Total time, speed-up, overlap, busiest engine and occupancy. `baseline` may be null.

@@ -6,6 +6,7 @@
 #include "engine/reports/Headline.h"
 #include "engine/reports/OccupancyReport.h"
 #include "engine/reports/ProgramJson.h"
+#include "engine/reports/steps/StepsReport.h"
 
 #include <nlohmann/json.hpp>
 
@@ -95,6 +96,7 @@ void addTotals(const Result& result, Json& object)
         }
     }
     addKernelCounts(result, object["by_kernel"]);
+    addRangeTotals(result, object);
 }
 
 void addRaces(const Result& result, Json& object)
@@ -169,6 +171,7 @@ Json runOf(const Result& result)
         if (reading.isReady && reading.kind != TimerReading::Kind::Query)
             entry["ns"] = reading.time;
     }
+    addSteps(result, object);
     addRaces(result, object);
     if (run.verification)
         object["verified"] = run.verification->checked > 0 ? Json(run.verification->passed()) : Json();
@@ -197,6 +200,7 @@ Json comparedRun(const Result& result, const Result* baseline)
     if (baseline != nullptr) {
         const std::optional<double> gain = speedUpOf(result, *baseline);
         object["speed_up"] = gain ? Json(*gain) : Json();
+        addComparison(result, *baseline, object);
         object["baseline"] = runOf(*baseline);
     }
     return object;

@@ -8,6 +8,7 @@
 #include "engine/reports/Csv.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/ProgramReport.h"
+#include "engine/reports/steps/StepsReport.h"
 #include "engine/run/Execution.h"
 #include "engine/workloads/Mechanism.h"
 #include "engine/workloads/Workloads.h"
@@ -55,15 +56,15 @@ std::string totalsTable(Grouping grouping, const std::vector<Total>& totals)
     constexpr std::array<const char*, groupingCount> lastColumns{"occupancy", "moved", "", "", ""};
     std::string text = fmt::format("\n{:<52} {:>9} {:>9} {:>9} {:>9}  {}\n", titles.at(indexOf(grouping)),
                                    "count", "total", "mean", "longest", lastColumns.at(indexOf(grouping)));
-    for (const Total& total : std::span(totals).first(std::min(totals.size(), maxRows))) {
+    const std::vector<std::string> labels = labelsOf(totals, grouping, 50);
+    for (std::size_t i = 0; i < std::min(totals.size(), maxRows); ++i) {
+        const Total& total = totals[i];
         std::string last = total.occupancy ? formatPercent(*total.occupancy) : "";
         if (total.bytes > 0)
             last = fmt::format("{}, {:.1f} GB/s", formatBytes(total.bytes), ratio(total.bytes, total.time));
-        text += fmt::format(
-            "  {:<50} {:>9} {:>9} {:>9} {:>9}  {}\n",
-            shortened(grouping == Grouping::Kernels ? plainKernelName(total.name) : total.name, 50),
-            withCommas(total.count), formatDuration(total.time), formatDuration(total.mean()),
-            formatDuration(total.longest), last);
+        text += fmt::format("  {:<50} {:>9} {:>9} {:>9} {:>9}  {}\n", labels[i], withCommas(total.count),
+                            formatDuration(total.time), formatDuration(total.mean()),
+                            formatDuration(total.longest), last);
     }
     if (totals.size() > maxRows)
         text += fmt::format("  and {} more, which --json lists\n", totals.size() - maxRows);
@@ -141,6 +142,7 @@ std::string runReport(const Result& result, const Result* baseline)
             text += entry(figure.name,
                           fmt::format("{} {}. {}", figure.value, figure.caption, figure.explanation));
     }
+    text += stepsReport(result);
     if (const Summary& summary = result.analysis.summary; summary.hostFunctions > 0)
         text +=
             entry("Host functions", fmt::format("{} for {} in all, which does not count as the GPU's work.",
@@ -165,9 +167,13 @@ std::string runReport(const Result& result, const Result* baseline)
 
 std::string totalsReport(const Result& result, const Result* baseline)
 {
-    std::string text = baseline != nullptr ? sideBySide(result, *baseline) : "";
+    std::string text =
+        baseline != nullptr ? sideBySide(result, *baseline) + changesReport(result, *baseline) : "";
     for (const Grouping grouping : IdRange<Grouping>{groupingCount}) {
-        if (const std::vector<Total>& totals = result.analysis.totals.at(indexOf(grouping)); !totals.empty())
+        const std::vector<Total>& totals = result.analysis.totals.at(indexOf(grouping));
+        if (grouping == Grouping::Ranges)
+            text += rangesReport(result);
+        else if (!totals.empty())
             text += totalsTable(grouping, totals);
     }
     return text;

@@ -7,11 +7,16 @@ void exportTrace(const Result& result, const std::filesystem::path& path, TraceF
 {
     const auto write = format == TraceFormat::Csv ? exportCsv : exportChromeTrace;
     const Run& whole = *result.run;
+    const auto waitOf = [&](OpId id) {
+        const Wait& wait = result.analysis.waits[id];
+        return ExportedWait{nameOf(wait.cause), false, explain(whole.trace, id, wait)};
+    };
     if (!result.part)
-        return write(whole, path, stop);
-    Run part{.origin = whole.origin, .trace = sliceOf(whole.trace, result.part->focus).trace};
+        return write(whole, path, stop, waitOf);
+    Slice slice = sliceOf(whole.trace, result.part->focus);
+    Run part{.origin = whole.origin, .trace = std::move(slice.trace)};
     shiftTimes(part.trace, result.part->extent.start);
-    write(part, path, stop);
+    write(part, path, stop, [&](OpId id) { return waitOf(slice.originals[id]); });
 }
 
 } // namespace warpline
