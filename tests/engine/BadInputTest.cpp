@@ -103,7 +103,7 @@ TEST(BadInput, EachWrongFileIsRefusedWithItsCause)
         {"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
         {"<?xml version=\"1.0\"?>\n<session>", "Visual Profiler session"},
         {"PK\x03\x04", "save the sheet as CSV"},
-        {"Start  Duration   Grid Size   Block Size\n", "nvprof's printed trace"},
+        {"Start  Duration   Grid Size   Block Size\n", "nvprof's trace has no column \"Device\""},
         {database.substr(0, 3000), "It is truncated: it has 3,000 of"},
         {database.substr(0, 40), "It is truncated"},
         {scrambled, "The database is damaged"},
