@@ -289,7 +289,7 @@ void addOccupancy(CLI::App& app, Options& options)
     addOption(command, "--grid", "N", options.grid, "Blocks in the grid, for its waves and losses");
     addOption(command, "--sms", "N", options.sms, "SMs, where --cc names no device");
     addOption(command, "--from", "FILE", options.toolOutput,
-              "The output of ptxas -v, cuobjdump -res-usage or deviceQuery; - for standard input");
+              "The output of ptxas -v, cuobjdump -res-usage, ncu or deviceQuery; - for standard input");
     addOption(command, "--kernel", "NAME", options.kernel,
               "One of its kernels, by number or by part of the name");
     command.add_flag("--no-rounding", options.withoutRounding,

@@ -32,7 +32,7 @@ Focus focusOnStep(const Result& result, std::int64_t number)
              "{} has no steps. They are looked for in captures: ProfilerStep ranges, a repeating "
              "range, or a repeating sequence of kernels.",
              titleOf(*result.run));
-    const std::vector<Step>& steps = result.steps->list;
+    const std::vector<TraceStep>& steps = result.steps->list;
     if (number < 1 || number > std::ssize(steps))
         fail(ErrorKind::Usage, "{} has {}, counted from 1.", titleOf(*result.run),
              counted(std::ssize(steps), "step"));

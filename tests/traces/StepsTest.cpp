@@ -14,7 +14,7 @@ using testing::HasSubstr;
 std::vector<Nanoseconds> stepMicroseconds(const Steps& steps)
 {
     std::vector<Nanoseconds> lengths;
-    for (const Step& step : steps.list)
+    for (const TraceStep& step : steps.list)
         lengths.push_back(step.length / microsecond);
     return lengths;
 }
@@ -44,7 +44,7 @@ TEST(Steps, AStepLastsAsLongAsItsWorkWhereTheHostRunsAhead)
     EXPECT_EQ(std::tuple(steps.source, steps.name), std::tuple(StepSource::ProfilerStep, "ProfilerStep#N"));
     EXPECT_THAT(stepMicroseconds(steps), ElementsAre(912, 100, 100, 310, 100, 100));
     EXPECT_EQ(steps.median, 100 * microsecond);
-    EXPECT_EQ(std::ranges::count(steps.list, true, &Step::isOutlier), 2);
+    EXPECT_EQ(std::ranges::count(steps.list, true, &TraceStep::isOutlier), 2);
     EXPECT_EQ(describe(result->run->trace, steps.steady.value()),
               "the ranges “ProfilerStep#1” to “ProfilerStep#5”");
     const ResultPtr steady = focused(*result, *steps.steady);

@@ -80,10 +80,10 @@ Interval workAt(const Trace& trace, const IssueOrder& order, Positions positions
     return work;
 }
 
-std::vector<Step> measureSteps(const Trace& trace, const IssueOrder& order,
-                               const std::vector<Repeat>& repeats)
+std::vector<TraceStep> measureSteps(const Trace& trace, const IssueOrder& order,
+                                    const std::vector<Repeat>& repeats)
 {
-    std::vector<Step> steps;
+    std::vector<TraceStep> steps;
     steps.reserve(repeats.size());
     Nanoseconds previousEnd = 0;
     std::size_t previousPosition = 0;
@@ -116,7 +116,7 @@ std::vector<Step> measureSteps(const Trace& trace, const IssueOrder& order,
 void markOutliers(Steps& steps)
 {
     std::vector<Nanoseconds> values;
-    for (const Step& step : steps.list)
+    for (const TraceStep& step : steps.list)
         values.push_back(step.length);
     steps.median = std::llround(median(values));
     if (values.size() < 3)
@@ -129,7 +129,7 @@ void markOutliers(Steps& steps)
         steps.list[i].isOutlier = static_cast<double>(values[i]) > limit;
 
     // The first of a pipeline's steps also fills the pipeline, and a first sequence has no gap before it.
-    Step& first = steps.list.front();
+    TraceStep& first = steps.list.front();
     const bool fillsPipeline = first.work.end > steps.list[1].work.start &&
                                first.length < steps.list[1].work.length() + steps.median;
     if (fillsPipeline || (steps.source == StepSource::KernelSequence && first.length < steps.median))
@@ -139,7 +139,7 @@ void markOutliers(Steps& steps)
 /// The most steps in a row that have no long pause among them, less the outliers at both ends.
 Positions steadySteps(const Steps& steps)
 {
-    const std::vector<Step>& list = steps.list;
+    const std::vector<TraceStep>& list = steps.list;
     const auto isLong = [&](Nanoseconds time) { return time / pauseInSteps > steps.median; };
     Positions best;
     std::optional<std::size_t> first;

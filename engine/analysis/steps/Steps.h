@@ -5,7 +5,7 @@
 namespace warpline {
 
 /// One repeat of a capture's work: a training step, a frame or a solver's iteration.
-struct Step {
+struct TraceStep {
     /// Looks at this step alone.
     Focus focus;
     /// From the start of the first operation that it issued to the end of the last.
@@ -36,7 +36,7 @@ struct Steps {
     /// The ranges' name with N for its numbers, as in "ProfilerStep#N", or a kernel that marks the sequence.
     std::string name;
     /// They are in the order of time. The list is empty where nothing repeats.
-    std::vector<Step> list;
+    std::vector<TraceStep> list;
     Nanoseconds median = 0;
     /// The index of the steady step whose length is nearest to the median.
     std::size_t typical = 0;

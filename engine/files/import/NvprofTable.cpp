@@ -87,9 +87,9 @@ private:
     }
 
     /// Takes the first of these columns that the table has.
-    std::size_t columnOf(std::initializer_list<std::string_view> titles) const
+    std::size_t columnOf(std::initializer_list<std::string_view> names) const
     {
-        for (const std::string_view title : titles) {
+        for (const std::string_view title : names) {
             if (const auto found = m_columns.find(title); found != m_columns.end())
                 return found->second;
         }
@@ -118,9 +118,9 @@ private:
     }
 
     /// nvprof's KB is 1,024 bytes.
-    Bytes sizeOf(std::initializer_list<std::string_view> titles) const
+    Bytes sizeOf(std::initializer_list<std::string_view> names) const
     {
-        const std::string size = lowerCase(withUnit(columnOf(titles)));
+        const std::string size = lowerCase(withUnit(columnOf(names)));
         const std::size_t unit = std::min(size.find_first_of("bkmgt"), size.size());
         const std::size_t steps = unit < size.size() ? std::string_view("bkmgt").find(size[unit]) : 0;
         const auto millionths =

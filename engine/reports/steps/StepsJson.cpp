@@ -15,7 +15,7 @@ constexpr std::size_t maxListedSteps = 1000;
 
 Json stepEntry(const Trace& trace, const Steps& steps, std::size_t index)
 {
-    const Step& step = steps.list[index];
+    const TraceStep& step = steps.list[index];
     return {{"step", index + 1},
             {"label", labelOfStep(trace, steps, index)},
             {"length_ns", step.length},

@@ -43,7 +43,7 @@ std::string describeSteadyWork(const Result& result)
     const Steps& steps = *result.steps;
     std::vector<std::string> sentences;
     if (!steps.list.empty()) {
-        const Step& step = steps.list[steps.typical];
+        const TraceStep& step = steps.list[steps.typical];
         sentences.push_back(
             fmt::format("A steady step is {}: {} with {} of GPU time, in {}. --step {} looks at it alone.",
                         labelOfStep(trace, steps, steps.typical), counted(step.operations, "operation"),
