@@ -1,5 +1,5 @@
+#include "engine/analysis/steps/FoundSteps.h"
 #include "engine/analysis/steps/RangeNames.h"
-#include "engine/analysis/steps/Repeats.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
@@ -23,7 +23,7 @@ int rankOfStepName(std::string_view name)
     return std::ranges::any_of(std::array{"step", "iter", "batch", "frame"}, isInName) ? 1 : 0;
 }
 
-bool couldBeSteps(const Repeats& repeats, const IssueOrder& order)
+bool couldBeSteps(const FoundSteps& repeats, const IssueOrder& order)
 {
     const int rank = rankOfStepName(repeats.name);
     if (rank == 2)
@@ -32,7 +32,7 @@ bool couldBeSteps(const Repeats& repeats, const IssueOrder& order)
         return false;
     Nanoseconds time = 0;
     std::size_t count = 0;
-    for (const Repeat& each : repeats.list) {
+    for (const FoundStep& each : repeats.list) {
         time += order.gpuTime(each.positions);
         count += each.positions.size();
     }
@@ -44,26 +44,26 @@ bool couldBeSteps(const Repeats& repeats, const IssueOrder& order)
 
 } // namespace
 
-Repeats repeatingRanges(const Trace& trace, const IssueOrder& order, ProcessIndex process)
+FoundSteps repeatingRanges(const Trace& trace, const IssueOrder& order, ProcessIndex process)
 {
     const RangeGroups groups(trace);
-    std::map<std::pair<RangeGroupId, HostThread>, Repeats> candidates;
+    std::map<std::pair<RangeGroupId, HostThread>, FoundSteps> candidates;
     for (const HostRange* range : outermostFirst(trace)) {
         if (trace.processOf(range->thread) != process || isOperator(trace, *range))
             continue;
         const Positions issued = order.issuedIn(*range);
         if (issued.size() == 0)
             continue;
-        std::vector<Repeat>& list = candidates[{groups.groupOf(*range), range->thread}].list;
+        std::vector<FoundStep>& list = candidates[{groups.groupOf(*range), range->thread}].list;
         if (list.empty() || issued.first >= list.back().positions.end)
             list.push_back({issued, static_cast<std::uint32_t>(range - trace.ranges.data())});
     }
 
     // Of two names that say as much, the one with fewer ranges holds the other, as a step holds its layers.
-    const auto merit = [](const Repeats& each) {
+    const auto merit = [](const FoundSteps& each) {
         return std::pair(rankOfStepName(each.name), -std::ssize(each.list));
     };
-    Repeats best;
+    FoundSteps best;
     for (auto& [key, candidate] : candidates) {
         candidate.name = groups.nameOf(key.first);
         if (couldBeSteps(candidate, order) && (best.list.empty() || merit(candidate) > merit(best)))

@@ -2,7 +2,7 @@
 // are compared by their hashes, so all the tries together take one pass.
 
 #include "engine/analysis/Totals.h"
-#include "engine/analysis/steps/Repeats.h"
+#include "engine/analysis/steps/FoundSteps.h"
 
 #include <algorithm>
 
@@ -130,7 +130,7 @@ std::size_t launchesBeforeMarker(const Launches& launches, const Piece& piece)
 
 } // namespace
 
-Repeats repeatingSequence(const Trace& trace, const IssueOrder& order)
+FoundSteps repeatingSequence(const Trace& trace, const IssueOrder& order)
 {
     const Launches launches(trace, order);
     const std::optional<Piece> piece = bestPiece(launches);
@@ -160,7 +160,7 @@ Repeats repeatingSequence(const Trace& trace, const IssueOrder& order)
     starts.resize(upToLastEqual);
     starts.push_back(starts.back() + piece->length);
 
-    Repeats repeats{StepSource::KernelSequence, shortKernelName(trace.names[piece->marker])};
+    FoundSteps repeats{StepSource::KernelSequence, shortKernelName(trace.names[piece->marker])};
     for (std::size_t i = 1; i < starts.size(); ++i)
         repeats.list.push_back({{launches.positionOf(starts[i - 1]), launches.positionOf(starts[i])}});
     return repeats;

@@ -1,8 +1,8 @@
 #include "engine/analysis/steps/Steps.h"
 
 #include "engine/analysis/Totals.h"
+#include "engine/analysis/steps/FoundSteps.h"
 #include "engine/analysis/steps/RangeNames.h"
-#include "engine/analysis/steps/Repeats.h"
 #include "engine/base/Sorting.h"
 #include "engine/base/Statistics.h"
 #include "engine/base/Text.h"
@@ -81,13 +81,13 @@ Interval workAt(const Trace& trace, const IssueOrder& order, Positions positions
 }
 
 std::vector<TraceStep> measureSteps(const Trace& trace, const IssueOrder& order,
-                                    const std::vector<Repeat>& repeats)
+                                    const std::vector<FoundStep>& repeats)
 {
     std::vector<TraceStep> steps;
     steps.reserve(repeats.size());
     Nanoseconds previousEnd = 0;
     std::size_t previousPosition = 0;
-    for (const Repeat& repeat : repeats) {
+    for (const FoundStep& repeat : repeats) {
         const Interval work = workAt(trace, order, repeat.positions);
         const Nanoseconds backlogEnd =
             steps.empty()
@@ -188,7 +188,7 @@ void findSteadyPart(const Trace& trace, const MainWork& mainWork, Steps& steps)
         steps.steady = Focus{{std::min(first.time.start, steps.steadyWork.start), steps.steadyWork.end}};
 }
 
-void addWorkPerStep(const Trace& trace, const IssueOrder& order, const Repeats& repeats, Steps& steps)
+void addWorkPerStep(const Trace& trace, const IssueOrder& order, const FoundSteps& repeats, Steps& steps)
 {
     Table<NameId, WorkPerStep> kernels(trace.names.size());
     std::map<std::pair<OpKind, MemoryKind>, WorkPerStep> copies;
@@ -281,7 +281,7 @@ Steps findSteps(const Trace& trace)
     if (mainWork.operations.empty())
         return withoutSteps(trace);
     IssueOrder order(trace, mainWork.operations);
-    Repeats repeats = repeatingRanges(trace, order, mainWork.process);
+    FoundSteps repeats = repeatingRanges(trace, order, mainWork.process);
     if (repeats.list.empty() && keepFirstGpu(trace, mainWork.operations))
         order = IssueOrder(trace, mainWork.operations);
     if (repeats.list.empty())
