@@ -334,6 +334,11 @@ void addLessons(CLI::App& app, Options& options)
         return command;
     };
     add("show", "Print a lesson's file, to copy and edit", showLessonCommand);
+    CLI::App& handout = add("handout", "Print a lesson's file without its solutions", handOutLessonCommand);
+    addOption(handout, "-o,--output", "OUT.lesson", options.output, "Save it instead");
+    CLI::App& start = add("start", "Print what a challenge starts from: a program, a script or a command", startChallengeCommand);
+    addOption(start, "--challenge", "NAME", options.challenge, "Its name or number; default 1");
+    addOption(start, "-o,--output", "OUT", options.output, "Save it instead");
     CLI::App& run = add("run", "Run a lesson, and print it with its figures and claims", runLessonCommand);
     addRemote(run, options.remote);
     addJson(run, options.json);

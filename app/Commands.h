@@ -114,6 +114,8 @@ struct Options {
     // lessons
     /// An id or a file.
     std::string lesson;
+    /// A challenge's name or number.
+    std::optional<std::string> challenge;
     std::vector<std::string> submissions;
 
     // install-nvcc
@@ -136,6 +138,8 @@ void calibrateCommand(const Options& options);
 void listLessonsCommand(const Options& options);
 void showLessonCommand(const Options& options);
 void runLessonCommand(const Options& options);
+void handOutLessonCommand(const Options& options);
+void startChallengeCommand(const Options& options);
 void checkLessonCommand(const Options& options);
 void installNvccCommand(const Options& options);
 void workerCommand(const Options& options);

@@ -1,11 +1,16 @@
 #include "app/Commands.h"
 #include "app/Console.h"
 #include "app/Inputs.h"
+#include "engine/base/Files.h"
 #include "engine/base/Text.h"
+#include "engine/lessons/Handout.h"
+#include "engine/lessons/NumberAnswers.h"
+#include "engine/lessons/Submission.h"
 #include "engine/lessons/Teaching.h"
 #include "engine/process/Nsys.h"
 #include "engine/reports/CommandText.h"
 #include "engine/reports/TextReport.h"
+#include "engine/workloads/Workloads.h"
 
 #include <nlohmann/json.hpp>
 
@@ -36,6 +41,157 @@ std::string textOf(const std::vector<Verdict>& verdicts, std::string_view yes, s
     return lines;
 }
 
+std::optional<GpuOrdinal> gpuForLesson(Backend& backend, const Options& options)
+{
+    if (options.backend == "sim")
+        return std::nullopt;
+    const DeviceList devices = backend.devices();
+    if (!devices.gpus.empty())
+        return devices.gpus.front().ordinal;
+    if (options.backend == "cuda")
+        fail(ErrorKind::NoGpu, "There is no GPU to run on. {}", devices.whyNoGpu);
+    if (!devices.withoutCode.empty())
+        tell(devices.whyNoGpu + " Simulating the lesson instead.");
+    return std::nullopt;
+}
+
+/// What a challenge's words and hints take their figures from. A program is never run for them.
+Runs startOf(const Challenge& challenge)
+{
+    return {{"start", challenge.program ? nullptr : Judge(challenge).start()}};
+}
+
+std::vector<std::string> textsOf(const std::vector<Passage>& passages, const Runs& runs)
+{
+    std::vector<std::string> texts;
+    for (const Passage& passage : passages)
+        texts.push_back(filledIn(passage, runs));
+    return texts;
+}
+
+std::string startingCommand(const Challenge& challenge)
+{
+    return commandFor(CommandText{challenge.start.experiment, builtInNameOf(challenge.start.device.value())});
+}
+
+void tellOfFaults(const Lesson& lesson, const LessonResult& outcome)
+{
+    for (const Challenge& challenge : lesson.challenges) {
+        if (!challenge.solution)
+            continue;
+        for (const Verdict& check : Judge(challenge).grade(*challenge.solution).checks) {
+            if (!check.holds)
+                tell(fmt::format("The lesson's own solution does not pass challenge {}. {}", challenge.name, check.text));
+        }
+    }
+    for (const std::string& unanswered : describeSurprises({.questions = outcome.questions}))
+        tell(unanswered);
+}
+
+Json jsonOfQuestion(const Question& question, const QuestionResult& result, const Runs& runs)
+{
+    Json json{{"text", filledIn(question.words, runs)}, {"hints", textsOf(question.hints, runs)}};
+    if (const std::optional<NumberAnswer>& number = question.number) {
+        const double scale = number->isRelative ? std::abs(result.number) : 1;
+        json.update({{"answer", result.number}, {"unit", number->unit}, {"tolerance", number->tolerance * scale}});
+    } else {
+        json["choices"] = jsonOf(result.choices);
+    }
+    return json;
+}
+
+Json jsonOfLesson(const Lesson& lesson, const LessonResult& outcome)
+{
+    Json json{{"id", lesson.id}, {"title", lesson.title}, {"runs", Json::object()}, {"question", ""}};
+    for (const char* list : {"choices", "explanation", "claims", "introduction", "questions", "challenges"})
+        json[list] = Json::array();
+    for (const auto& [name, result] : outcome.runs)
+        json["runs"][name] = {{"source", nameOf(result->run->trace.source)},
+                              {"device", result->run->device.name},
+                              {"total_ns", result->run->totalTime()}};
+    for (const Page& page : lesson.pages) {
+        if (page.kind == PageKind::Introduction || page.kind == PageKind::Explanation)
+            json[page.kind == PageKind::Introduction ? "introduction" : "explanation"].push_back(filledIn(page.words, outcome.runs));
+    }
+    for (std::size_t i = 0; i < lesson.questions.size(); ++i) {
+        const Json question = jsonOfQuestion(lesson.questions[i], outcome.questions[i], outcome.runs);
+        json["questions"].push_back(question);
+        if (json["choices"].empty() && question.contains("choices"))
+            json.update({{"question", question["text"]}, {"choices", question["choices"]}});
+    }
+    json["claims"] = jsonOf(outcome.claims);
+    for (const Challenge& challenge : lesson.challenges) {
+        const Runs start = startOf(challenge);
+        json["challenges"].push_back({{"name", challenge.name},
+                                      {"text", filledIn(challenge.words, start)},
+                                      {"points", challenge.points},
+                                      {"hints", textsOf(challenge.hints, start)},
+                                      {"free", challenge.free},
+                                      {"program", challenge.program ? Json(challenge.program->name) : Json()}});
+    }
+    return json;
+}
+
+/// Sets each paragraph beside the name.
+std::string paragraphsOf(std::string_view name, std::string_view words)
+{
+    std::string lines;
+    for (const std::string_view paragraph : split(words, '\n')) {
+        if (!paragraph.empty())
+            lines += text::entry(lines.empty() ? name : "", paragraph);
+    }
+    return lines;
+}
+
+std::string textOfQuestion(const Question& question, const QuestionResult& result, const Runs& runs)
+{
+    std::string lines = paragraphsOf("Predict", filledIn(question.words, runs));
+    for (const std::string& hint : textsOf(question.hints, runs))
+        lines += paragraphsOf("  hint", hint);
+    if (question.number)
+        lines += text::entry("  right", fmt::format("{}, {}", formatNumber(*question.number, result.number), describeTolerance(*question.number)));
+    return lines + textOf(result.choices, "  right", "  wrong");
+}
+
+std::string textOfChallenge(const Challenge& challenge)
+{
+    const Runs start = startOf(challenge);
+    std::string lines = paragraphsOf("Challenge", filledIn(challenge.words, start));
+    for (const std::string& hint : textsOf(challenge.hints, start))
+        lines += paragraphsOf("  hint", hint);
+    lines += textOf(verdictsOf(challenge.goals, {{"you", start.at("start")}, {"start", start.at("start")}}), "  goal", "  goal");
+    lines += text::entry("  points", std::to_string(challenge.points));
+    if (challenge.program)
+        return lines + fmt::format("\nIt starts from {}, which \"warpline lessons start\" prints.\n", challenge.program->name);
+    lines += text::entry("  free", joined(challenge.free, ", "));
+    return lines + fmt::format("\nIt starts from:\n{}\n", startingCommand(challenge));
+}
+
+std::string textOfLesson(const Lesson& lesson, const LessonResult& outcome)
+{
+    std::string lines = fmt::format("{}\n{}\n", lesson.title, describeSources(outcome));
+    std::string challenges;
+    for (const Page& page : lesson.pages) {
+        switch (page.kind) {
+        case PageKind::Introduction: lines += '\n' + paragraphsOf("Read", filledIn(page.words, outcome.runs)); break;
+        case PageKind::Question:
+            lines += '\n' + textOfQuestion(lesson.questions[*page.question], outcome.questions[*page.question], outcome.runs);
+            break;
+        case PageKind::Explanation: lines += paragraphsOf("Why", filledIn(page.words, outcome.runs)); break;
+        case PageKind::Challenge: challenges += '\n' + textOfChallenge(lesson.challenges[*page.challenge]); break;
+        }
+    }
+    return lines + textOf(outcome.claims, "Holds", "DOES NOT HOLD") + challenges;
+}
+
+void saveOrPrint(const Options& options, std::string_view contents)
+{
+    if (options.output)
+        writeFile(*options.output, contents);
+    else
+        print(contents);
+}
+
 } // namespace
 
 void listLessonsCommand(const Options& options)
@@ -43,8 +199,8 @@ void listLessonsCommand(const Options& options)
     Json list = Json::array();
     std::string lines;
     for (const LessonPtr& lesson : builtInLessons()) {
-        list.push_back({{"id", lesson->id}, {"title", lesson->title}});
-        lines += fmt::format("{:<18}{}\n", lesson->id, lesson->title);
+        list.push_back({{"id", lesson->id}, {"title", lesson->title}, {"topic", lesson->topic}, {"summary", lesson->summary}, {"points", lesson->totalPoints()}});
+        lines += fmt::format("{:<20}{}\n", lesson->id, lesson->title);
     }
     print(options.json ? dumped({{"lessons", list}}) : lines);
 }
@@ -58,55 +214,33 @@ void runLessonCommand(const Options& options)
 {
     const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     const std::unique_ptr<Backend> backend = backendFor(options.remote);
-    std::optional<GpuOrdinal> gpu;
-    if (options.backend != "sim") {
-        const DeviceList devices = backend->devices();
-        if (!devices.gpus.empty())
-            gpu = devices.gpus.front().ordinal;
-        else if (options.backend == "cuda")
-            fail(ErrorKind::NoGpu, "There is no GPU to run on. {}", devices.whyNoGpu);
-        else if (!devices.withoutCode.empty())
-            tell(devices.whyNoGpu + " Simulating the lesson instead.");
-    }
-    const LessonResult outcome = runLesson(*lesson, *backend, gpu, {}, consoleProgress());
-    std::vector<std::string> explanation;
-    for (const Page& page : lesson->explanation)
-        explanation.push_back(filledIn(page.words, outcome.runs));
-    const std::string question = filledIn(lesson->question.words, outcome.runs);
-    const Challenge& challenge = lesson->challenge;
-    const Grade solved = challenge.solution ? grade(challenge, *challenge.solution, {}) : Grade{};
-    for (const Verdict& check : solved.checks) {
-        if (!check.holds)
-            tell("The lesson's own solution does not pass. " + check.text);
-    }
-    if (std::ranges::none_of(outcome.choices, &Verdict::holds))
-        tell(describeSurprises(outcome).back());
-    if (options.json) {
-        Json runs;
-        for (const auto& [name, result] : outcome.runs)
-            runs[name] = {{"source", nameOf(result->run->trace.source)},
-                          {"device", result->run->device.name},
-                          {"total_ns", result->run->totalTime()}};
-        print(dumped({{"id", lesson->id},
-                      {"title", lesson->title},
-                      {"runs", runs},
-                      {"question", question},
-                      {"choices", jsonOf(outcome.choices)},
-                      {"explanation", explanation},
-                      {"claims", jsonOf(outcome.claims)}}));
-        return;
-    }
-    std::string lines =
-        fmt::format("{}\n{}\n\n{}{}", lesson->title, describeSources(outcome),
-                    text::entry("Predict", question), textOf(outcome.choices, "  right", "  wrong"));
-    for (const std::string& paragraph : explanation)
-        lines += text::entry("Why", paragraph);
-    lines += textOf(outcome.claims, "Holds", "DOES NOT HOLD");
-    const Grade start = grade(challenge, challenge.start.experiment, {});
-    const std::string task = filledIn(challenge.words, {{"start", start.result}});
-    lines += text::entry("Challenge", fmt::format("{} Free: {}.", task, joined(challenge.free, ", ")));
-    const CommandText command{challenge.start.experiment, builtInNameOf(challenge.start.device.value())};
-    print(fmt::format("{}\nIt starts from:\n{}\n", lines, commandFor(command)));
+    const LessonResult outcome = runLesson(*lesson, *backend, gpuForLesson(*backend, options), {}, consoleProgress());
+    tellOfFaults(*lesson, outcome);
+    print(options.json ? dumped(jsonOfLesson(*lesson, outcome)) : textOfLesson(*lesson, outcome));
+}
+
+void handOutLessonCommand(const Options& options)
+{
+    const Handout handout = handoutOf(*loadLesson(options.lesson, nsys::exportReport), nsys::exportReport);
+    saveOrPrint(options, handout.text);
+    for (const std::string& warning : handout.warnings)
+        tell(warning);
+}
+
+void startChallengeCommand(const Options& options)
+{
+    const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
+    const Challenge* challenge = lesson->findChallenge(options.challenge.value_or("1"));
+    if (challenge == nullptr)
+        fail(ErrorKind::Usage, "The lesson has {}, and none is \"{}\".", counted(std::ssize(lesson->challenges), "challenge"), printable(options.challenge.value_or("1")));
+    if (std::error_code ignored; options.output && std::filesystem::exists(*options.output, ignored))
+        fail(ErrorKind::File, "{} exists, and may hold your answer. Choose another name.", printable(*options.output));
+    if (challenge->program)
+        saveOrPrint(options, challenge->program->text);
+    else if (challenge->isFree("script"))
+        saveOrPrint(options, sourceTextOf(challenge->start.experiment) + '\n');
+    else
+        saveOrPrint(options, startingCommand(*challenge) + '\n');
 }
 
 void checkLessonCommand(const Options& options)
@@ -114,13 +248,16 @@ void checkLessonCommand(const Options& options)
     const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     Json list = Json::array();
     std::string lines;
+    if (lesson->challenges.empty() || lesson->challenges.front().program)
+        fail(ErrorKind::Usage, "The lesson has no challenge of knobs or of a script.");
+    const Judge judge(lesson->challenges.front());
     int passed = 0;
     int unread = 0;
     for (const std::string& file : options.submissions) {
         Json& entry = list.emplace_back(Json{{"file", file}, {"passed", false}});
         try {
-            const Submission answer = readSubmission(file, lesson->challenge);
-            Grade graded = grade(lesson->challenge, answer.experiment, answer.device);
+            const Submission answer = readSubmission(file, judge.challenge());
+            Grade graded = judge.grade(answer.experiment, answer.device);
             // A copy of a lesson under another id can have the same answer, so this alone fails nobody.
             if (!graded.passed() && !answer.lesson.empty() && answer.lesson != lesson->id)
                 graded.checks.insert(graded.checks.begin(),
@@ -140,7 +277,7 @@ void checkLessonCommand(const Options& options)
             lines += fmt::format("{}: not graded\n{}", printable(file), text::entry("", error.what()));
         }
     }
-    const Challenge& challenge = lesson->challenge;
+    const Challenge& challenge = judge.challenge();
     lines +=
         fmt::format("\n{} of {} passed, simulated on {}.\n", passed, options.submissions.size(),
                     challenge.isFree("device") ? "the device of each" : challenge.start.device.value().name);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/analysis/Result.h"
 #include "engine/base/Error.h"
+#include "engine/lessons/Figures.h"
 
 #include <map>
 
-/// The arithmetic by which a lesson takes its figures from its runs. docs/teaching.md lists the figures.
+/// The arithmetic by which a lesson takes its figures from its runs.
 namespace warpline::lessons {
 
 /// The results by the lesson's names for its runs. With null results, a formula is only checked.
@@ -17,9 +17,18 @@ struct Passage {
     SourceLocation location;
 };
 
-/// Both throw an Error with the line of a mistake.
+struct Quantity {
+    double number = noFigure;
+    Unit unit = Unit::None;
+};
+
+/// "7.30 ms", or a dash where there is no figure.
+std::string formatted(const Quantity& value);
+
+/// These three throw an Error with the line of a mistake.
+Quantity valueOf(const Passage& formula, const Runs& runs);
 bool holds(const Passage& condition, const Runs& runs);
-/// Replaces each {formula} by its value and unit.
+/// Replaces each {formula} by its value and unit, and "{{" by a brace.
 std::string filledIn(const Passage& passage, const Runs& runs);
 
 } // namespace warpline::lessons

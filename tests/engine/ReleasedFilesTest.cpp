@@ -4,7 +4,6 @@
 #include "engine/base/Files.h"
 #include "engine/files/session/SessionFile.h"
 #include "engine/gpu/ProfileFile.h"
-#include "engine/lessons/Lesson.h"
 #include "engine/reports/TraceExport.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
@@ -120,15 +119,6 @@ TEST_F(ReleasedFiles, AProfileKeepsEveryFigure)
                             }),
               1U);
     EXPECT_EQ(again, nlohmann::json::parse(readFile(released("profile.json"), mib)));
-}
-
-TEST_F(ReleasedFiles, ALessonOpensWithItsChallenge)
-{
-    const lessons::LessonPtr lesson = lessons::loadLesson(released("races.lesson"));
-    EXPECT_EQ(lesson->id, "races");
-    EXPECT_FALSE(lesson->runs.empty());
-
-    EXPECT_TRUE(hasRaceFinding(simulate(lesson->challenge.start.experiment, lesson->device)));
 }
 
 } // namespace

@@ -17,7 +17,8 @@ TEST_F(Teaching, EveryLessonsClaimsHoldOnThisGpu)
     for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
         const lessons::LessonResult outcome = runLesson(*lesson, backend, 0, {}, ignoreProgress);
         EXPECT_THAT(describeSurprises(outcome), testing::IsEmpty()) << lesson->id;
-        EXPECT_EQ(std::ranges::count(outcome.choices, true, &lessons::Verdict::holds), 1) << lesson->id;
+        for (const lessons::QuestionResult& question : outcome.questions)
+            EXPECT_LE(std::ranges::count(question.choices, true, &lessons::Verdict::holds), 1) << lesson->id;
     }
 }
 

@@ -82,7 +82,7 @@ TEST_F(Scripting, AMistakeInALessonIsNotShownAsTheScripts)
 TEST_F(Scripting, ARacesFixIsOneClick)
 {
     open();
-    models->runs.runCommand({lessons::loadLesson("races")->challenge.start.experiment});
+    models->runs.runCommand({lessons::loadLesson("races")->challenges.front().start.experiment});
     settle();
     clickLink("Fix it");
     settle();

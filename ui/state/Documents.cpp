@@ -54,24 +54,22 @@ bool Documents::isModified() const
     return m_edits != m_savedEdits || m_models.classroom.hasUnsavedAnswer();
 }
 
-bool Documents::isAtChallenge() const
-{
-    return m_models.experiment.lessonStage() == LessonStage::Challenge;
-}
-
 QString Documents::suggestedPath() const
 {
     if (!m_path.isEmpty())
         return m_path;
-    return qt(isAtChallenge() ? m_models.classroom.lesson()->id : "session").replace('/', '-') +
+    return qt(m_models.experiment.answerTo() ? m_models.classroom.homeworkName() : "session") +
            qt(sessionSuffix);
 }
 
 void Documents::followLesson()
 {
     const bool isResuming = !m_models.classroom.lesson() && m_models.classroom.isOpening();
-    if (m_holdsAnswer && !isAtChallenge() && !isResuming) {
-        m_holdsAnswer = false;
+    const std::optional<LessonReference>& shown = m_models.experiment.answerTo();
+    const bool isAtItsChallenge =
+        m_heldAnswer && shown && shown->id == m_heldAnswer->id && shown->challenge == m_heldAnswer->challenge;
+    if (m_heldAnswer && !isAtItsChallenge && !isResuming) {
+        m_heldAnswer.reset();
         m_path.clear();
         updateRecoveryCopy();
     }
@@ -128,7 +126,7 @@ void Documents::takeSession(const Session& session, const VisibleRuns& runs, con
     m_versions[file.path] = file.version;
     m_savedEdits = ++m_edits;
     m_isTouched = false;
-    m_holdsAnswer = false;
+    m_heldAnswer.reset();
     if (session.answerTo)
         resumeLesson(*session.answerTo);
     emit changed();
@@ -140,9 +138,13 @@ void Documents::resumeLesson(const LessonReference& reference)
         const std::string idOrPath = reference.file.empty() ? reference.id : reference.file.string();
         const lessons::LessonPtr lesson = lessons::loadLesson(idOrPath, m_models.tools.exportNsysReport);
         m_models.files.noteInput(reference.file.string(), FileContent::Lesson);
-        m_holdsAnswer = true;
-        m_models.classroom.noteSavedAnswer(m_models.experiment.knobs());
-        m_models.classroom.open(lesson, m_models.experiment.request());
+        // A session of an earlier release names no challenge, since its lesson had only one.
+        const lessons::Challenge* challenge =
+            lesson->findChallenge(reference.challenge.empty() ? "1" : reference.challenge);
+        if (challenge == nullptr || challenge->program)
+            fail(ErrorKind::File, "The lesson no longer has its challenge.");
+        m_heldAnswer = {lesson->id, lesson->file, challenge->name, reference.student};
+        m_models.classroom.open(lesson, Classroom::SavedAnswer{*m_heldAnswer, m_models.experiment.request()});
     } catch (const Error& error) {
         emit m_models.notifier.warned(qt(fmt::format(
             "This is an answer to the lesson \"{}\", and opens without it. {}", reference.id, error.what())));
@@ -199,7 +201,6 @@ void Documents::overwrite(const QString& path, const Continuation& then)
             if (then)
                 then();
         });
-    });
 }
 
 void Documents::startNew()
@@ -223,7 +224,7 @@ void Documents::recover()
         job.deliver([this, copy, session, runs = prepareVisibleRuns(session, job.stop)] {
             m_isRecovering = false;
             takeSession(session, runs, copy->original);
-            m_models.classroom.noteSavedAnswer(std::nullopt);
+            m_models.classroom.forgetSavedAnswers();
             emit m_models.history.edited();
             emit m_models.notifier.noted(
                 "Warpline did not close properly last time. Your unsaved work is back.");

@@ -23,7 +23,7 @@ public:
 
     /// The path is empty until a session is opened or saved.
     const QString& path() const { return m_path; }
-    /// Returns the name that "Save as" offers. Homework is named after its lesson.
+    /// Returns the name that "Save as" offers. Homework is named for its student and its lesson.
     QString suggestedPath() const;
     bool isModified() const;
     const QStringList& recent() const { return m_recent; }
@@ -68,7 +68,6 @@ private:
     /// A file that was saved at a challenge is homework. Once the challenge is left, saving asks for another
     /// name.
     void followLesson();
-    bool isAtChallenge() const;
     bool hasChangedOnDisk(const QString& path) const;
     void updateRecoveryCopy();
 
@@ -86,7 +85,8 @@ private:
     /// Until the user has done something, there is nothing to bring back.
     bool m_isTouched = false;
     bool m_isRecovering = false;
-    bool m_holdsAnswer = false;
+    /// The challenge whose answer the file at `m_path` holds.
+    std::optional<LessonReference> m_heldAnswer;
     Recovery m_recovery;
     /// Its jobs use it, so it must outlast their runner.
     FileOpener m_opener;

@@ -108,21 +108,15 @@ void ExperimentModel::step(std::deque<Experiment>& from, std::deque<Experiment>&
     announceChange();
 }
 
-void ExperimentModel::setLesson(lessons::LessonPtr lesson, LessonStage stage)
+void ExperimentModel::setLesson(LessonRules rules)
 {
-    m_lesson = std::move(lesson);
-    m_lessonStage = stage;
+    m_lesson = std::move(rules);
     emit changed();
-}
-
-std::span<const std::string> ExperimentModel::lessonKnobs() const
-{
-    return m_lesson ? std::span(m_lesson->challenge.free) : std::span<const std::string>();
 }
 
 bool ExperimentModel::isLocked(std::string_view name) const
 {
-    return m_lessonStage == LessonStage::Challenge && !m_lesson->challenge.isFree(name);
+    return m_lesson.stage == LessonStage::Challenge && std::ranges::count(m_lesson.freeKnobs, name) == 0;
 }
 
 void ExperimentModel::setWrapsOwnKernel(bool wraps)
@@ -136,8 +130,7 @@ void ExperimentModel::saveTo(Session& session) const
     session.knobs = m_knobs;
     session.profile = m_devices.current().profile;
     session.profileIsOfRealGpu = m_devices.current().isReal();
-    if (m_lessonStage == LessonStage::Challenge)
-        session.answerTo = {m_lesson->id, m_lesson->file};
+    session.answerTo = m_lesson.answerTo;
 }
 
 void ExperimentModel::restore(const Session& session)

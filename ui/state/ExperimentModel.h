@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/files/session/Session.h"
-#include "engine/lessons/Lesson.h"
 #include "ui/state/DeviceCatalog.h"
 
 #include <deque>
@@ -14,6 +13,17 @@ enum class LessonStage : std::uint8_t {
     Prediction, ///< Nothing on screen may give the answer away.
     Explanation,
     Challenge ///< Only the lesson's knobs may be changed.
+};
+
+/// What the open page of a lesson asks of the knobs.
+struct LessonRules {
+    LessonStage stage = LessonStage::None;
+    /// The names of the knobs to show.
+    std::vector<std::string> knobs = {};
+    /// In a challenge, only these may change. "device" can be one.
+    std::vector<std::string> freeKnobs = {};
+    /// The challenge that a saved session answers.
+    std::optional<LessonReference> answerTo = {};
 };
 
 /// What the next run will be: the knobs and the device, with undo and a lesson's locks.
@@ -42,11 +52,11 @@ public:
     void undo() { step(m_past, m_future); }
     void redo() { step(m_future, m_past); }
 
-    /// A null lesson goes with LessonStage::None.
-    void setLesson(lessons::LessonPtr lesson, LessonStage stage);
-    LessonStage lessonStage() const { return m_lessonStage; }
-    /// The knobs that the open lesson is about, or none without a lesson.
-    std::span<const std::string> lessonKnobs() const;
+    void setLesson(LessonRules rules);
+    LessonStage lessonStage() const { return m_lesson.stage; }
+    /// The knobs that the lesson's page is about, which may be none.
+    std::span<const std::string> lessonKnobs() const { return m_lesson.knobs; }
+    const std::optional<LessonReference>& answerTo() const { return m_lesson.answerTo; }
     /// Takes a knob's name, or "device".
     bool isLocked(std::string_view name) const;
 
@@ -76,8 +86,7 @@ private:
     std::map<std::string, Experiment> m_lastKnobsByWorkload;
     std::deque<Experiment> m_past;
     std::deque<Experiment> m_future;
-    lessons::LessonPtr m_lesson;
-    LessonStage m_lessonStage = LessonStage::None;
+    LessonRules m_lesson;
     bool m_wantsRerun = true;
     bool m_wrapsOwnKernel = false;
     bool m_isDragging = false;

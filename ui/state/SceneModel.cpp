@@ -1,6 +1,7 @@
 #include "ui/state/SceneModel.h"
 
 #include "engine/base/Error.h"
+#include "engine/lessons/Comparing.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 
@@ -50,9 +51,14 @@ Scene SceneModel::sections() const
                 {Section::Role::Nsys, m_visible.nsys, {}, m_visible.correlation},
                 {Section::Role::Current, current()}};
     std::erase_if(scene, [](const Section& section) { return section.shown == nullptr; });
+    if (m_experiment.lessonStage() != LessonStage::None && baseline() && current()) {
+        scene.front().name = lessons::titleBeside(baseline()->run(), current()->run());
+        scene.back().name = lessons::titleBeside(current()->run(), baseline()->run());
+    }
     for (Section& section : scene) {
         if (const SessionRun* kept = m_history.find(runOf(section.shown))) {
-            section.name = kept->name;
+            if (!kept->name.empty())
+                section.name = kept->name;
             section.pins = kept->pins;
         }
     }

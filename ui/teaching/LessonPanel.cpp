@@ -27,8 +27,8 @@ QString letterOf(std::size_t choice)
 
 QString verdictOn(const Classroom& classroom)
 {
-    const std::vector<lessons::Verdict>& choices = classroom.outcome().choices;
-    const std::optional<std::size_t> chosen = classroom.prediction();
+    const std::vector<lessons::Verdict>& choices = classroom.outcome().questions.front().choices;
+    const std::optional<std::size_t> chosen = classroom.responseTo(0).value_or(Response{}).choice;
     if (chosen && choices[*chosen].holds)
         return paragraph("<b>✓ Right:</b> " + html(choices[*chosen].text), theme().good);
     const auto right = std::ranges::find(choices, true, &lessons::Verdict::holds);
@@ -41,7 +41,7 @@ QString verdictOn(const Classroom& classroom)
 
 QString standingOf(const Classroom& classroom)
 {
-    const std::optional<lessons::Grade>& grade = classroom.grade();
+    const std::optional<lessons::Grade>& grade = classroom.gradeOf(classroom.currentPage().challenge.value());
     if (!grade)
         return {};
     QString text;
@@ -60,19 +60,20 @@ QString pageOf(const Classroom& classroom)
     QString text =
         paragraph(QString("<b>%1</b> <span style='color:%2'>·&nbsp;%3,&nbsp;%4&nbsp;of&nbsp;%5</span>")
                       .arg(html(lesson.title), theme().muted.name(),
-                           page == 0                   ? "predict"
-                           : classroom.isAtChallenge() ? "challenge"
-                                                       : "why",
+                           page == 0                          ? "predict"
+                           : classroom.challenge() != nullptr ? "challenge"
+                                                              : "why",
                            QString::number(page + 1), QString::number(classroom.pageCount())));
-    if (page == 1)
+    if (page == 1 && classroom.currentPage().question)
         text += verdictOn(classroom);
-    text += paragraph(html(classroom.words()));
-    if (classroom.isAtChallenge())
+    text += paragraph(html(classroom.textOf(classroom.currentPage().words)));
+    if (classroom.challenge() != nullptr)
         return text + standingOf(classroom);
     const lessons::LessonResult& outcome = classroom.outcome();
-    if (page == 0) {
-        for (std::size_t i = 0; i < outcome.choices.size(); ++i)
-            text += paragraph(QString("<b>%1</b>&nbsp; %2").arg(letterOf(i), html(outcome.choices[i].text)));
+    if (classroom.currentPage().kind == lessons::PageKind::Question) {
+        for (std::size_t i = 0; i < outcome.questions.front().choices.size(); ++i)
+            text += paragraph(QString("<b>%1</b>&nbsp; %2")
+                                  .arg(letterOf(i), html(outcome.questions.front().choices[i].text)));
     } else {
         for (const std::string& surprise : describeSurprises(outcome))
             text += paragraph("⚠ " + html(surprise), theme().warning);
@@ -115,7 +116,7 @@ public:
 private:
     void turn(int direction)
     {
-        if (direction < 0 || !m_classroom.isAtChallenge())
+        if (direction < 0 || m_classroom.challenge() == nullptr)
             return m_classroom.turnTo(m_classroom.page() + direction);
         const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
         m_classroom.moveOnTo(*std::next(std::ranges::find(course, m_classroom.lesson())));
@@ -123,14 +124,16 @@ private:
 
     void offerChoices()
     {
-        const std::size_t count = m_classroom.page() == 0 ? m_classroom.outcome().choices.size() : 0;
+        const std::size_t count = m_classroom.currentPage().kind == lessons::PageKind::Question
+                                      ? m_classroom.outcome().questions.front().choices.size()
+                                      : 0;
         while (m_choices.size() < count) {
             const std::size_t choice = m_choices.size();
             QPushButton* button = m_choices.emplace_back(
                 makeButton('&' + letterOf(choice), "Predict this, and run (Alt+" + letterOf(choice) + ")"));
             button->setAccessibleName("Predict " + letterOf(choice));
             m_buttons->insertWidget(static_cast<int>(choice), button);
-            connect(button, &QPushButton::clicked, this, [this, choice] { m_classroom.predict(choice); });
+            connect(button, &QPushButton::clicked, this, [this, choice] { m_classroom.respond({choice}); });
             setTabOrder(choice == 0 ? static_cast<QWidget*>(m_text) : m_choices[choice - 1], button);
         }
         for (std::size_t i = 0; i < m_choices.size(); ++i)
@@ -146,13 +149,13 @@ private:
         offerChoices();
         const std::vector<lessons::LessonPtr>& course = lessons::builtInLessons();
         const bool hasNextLesson = std::ranges::find(course, m_classroom.lesson()) < std::prev(course.end());
-        if (m_classroom.page() == 0)
+        if (m_classroom.currentPage().kind == lessons::PageKind::Question && !m_choices.empty())
             m_choices.front()->setFocus();
         m_back->setVisible(m_classroom.page() > 0);
-        m_next->setVisible(!m_classroom.isAtChallenge() || hasNextLesson);
-        m_next->setText(m_classroom.page() == 0       ? "Skip"
-                        : m_classroom.isAtChallenge() ? "Next lesson"
-                                                      : "Next");
+        m_next->setVisible(m_classroom.challenge() == nullptr || hasNextLesson);
+        m_next->setText(m_classroom.page() == 0              ? "Skip"
+                        : m_classroom.challenge() != nullptr ? "Next lesson"
+                                                             : "Next");
     }
 
     Classroom& m_classroom;

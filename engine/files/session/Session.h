@@ -49,6 +49,9 @@ struct LessonReference {
     std::string id;
     /// Empty for a built-in lesson.
     std::filesystem::path file;
+    /// The challenge's name, and the student's. Either may be empty.
+    std::string challenge = {};
+    std::string student = {};
 };
 
 /// The runs of a sitting, and how they were left.

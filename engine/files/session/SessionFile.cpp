@@ -157,7 +157,8 @@ Json manifestOf(const Session& session, const fs::path& folder)
     }
     if (session.answerTo)
         manifest["lesson"] = {{"id", session.answerTo->id},
-                              {"file", pathFrom(folder, session.answerTo->file)}};
+                              {"file", pathFrom(folder, session.answerTo->file)},
+{"challenge", session.answerTo->challenge}, {"student", session.answerTo->student}};
     return manifest;
 }
 
@@ -228,7 +229,7 @@ Session decodeSession(Json manifest, const RowReader& readRows)
         session.profileIsOfRealGpu = manifest.at("real_gpu");
     }
     if (manifest.contains("lesson"))
-        session.answerTo = {manifest["lesson"].at("id"), manifest["lesson"].value("file", "")};
+        session.answerTo = {manifest["lesson"].at("id"), manifest["lesson"].value("file", ""), manifest["lesson"].value("challenge", ""), manifest["lesson"].value("student", "")};
     return session;
 }
 
