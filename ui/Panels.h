@@ -8,7 +8,6 @@ class QWidget;
 /// The panels that the window only has to make and place. Each class is private to its source file.
 namespace warpline::ui {
 
-class Classroom;
 class DeviceCatalog;
 class ExperimentModel;
 class History;
@@ -65,8 +64,6 @@ QWidget* makeDevicePanel(SceneModel& scene, DeviceCatalog& devices, RunControlle
 QWidget* makeOccupancyPanel(const SceneModel& scene, ExperimentModel& experiment,
                             const TimelineView& timeline, const std::function<void()>& openCalculator);
 
-/// Shows the open lesson's page, as high as its text needs. It hides itself while no lesson is open.
-QWidget* makeLessonPanel(Classroom& classroom);
 /// The editor of the script workload. The timeline follows the typing, and a mistake shows at its place.
 QWidget* makeScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
                          History& history, UserFiles& files, const TimelineView& timeline);

@@ -35,6 +35,8 @@ struct NumberAnswer {
     bool isRelative = false;
 };
 
+constexpr std::size_t maxChoices = 6;
+
 /// It has either choices or a number.
 struct Question {
     Passage words;

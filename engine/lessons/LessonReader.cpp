@@ -10,7 +10,6 @@
 namespace warpline::lessons {
 namespace {
 
-constexpr std::size_t maxChoices = 6;
 constexpr int maxPoints = 1000;
 
 Passage checked(Passage passage, const Runs& names)
@@ -95,13 +94,15 @@ const LessonReader::Key& LessonReader::keyOf(const Field& field) const
         fail(ErrorKind::File, "\"{}\" is no key of a lesson.{}", word, script::didYouMean(word, known));
     }
     if (key->format > m_format)
-        fail(ErrorKind::File, "\"{}:\" needs a first line of \"warpline lesson {}\".", field.key, key->format);
+        fail(ErrorKind::File, "\"{}:\" needs a first line of \"warpline lesson {}\".", field.key,
+             key->format);
     return *key;
 }
 
 void LessonReader::requireNew(const Field& field, Count count)
 {
-    const bool isNew = m_seen.insert(count == Count::OncePerName ? field.key + " " + field.name : field.key).second;
+    const bool isNew =
+        m_seen.insert(count == Count::OncePerName ? field.key + " " + field.name : field.key).second;
     const bool isNewInPart = m_seenInPart.insert(field.key).second;
     if (m_format == 1 && (count == Count::OnceInPart || field.key == "question" || field.key == "challenge"))
         count = Count::OnceInLesson;
@@ -153,7 +154,8 @@ void LessonReader::addPage(const Field& field, PageKind kind)
         fail(ErrorKind::File, "A \"show:\" must stand above this, to say which runs are on screen.");
     Page& page = m_lesson.pages.emplace_back(m_page);
     page.kind = kind;
-    page.words = checked(field.passage(), kind == PageKind::Challenge ? Runs{{"start", nullptr}} : m_runs.names());
+    page.words =
+        checked(field.passage(), kind == PageKind::Challenge ? Runs{{"start", nullptr}} : m_runs.names());
     if (kind != PageKind::Explanation && m_format > 1) {
         m_part = kind;
         m_seenInPart.clear();
@@ -295,7 +297,8 @@ Lesson LessonReader::finish(SourceLocation end) &&
 {
     std::vector<std::string> required{"id", "title"};
     if (m_format == 1)
-        required.insert(required.end(), {"question", "choice", "explain", "challenge", "start", "free", "goal"});
+        required.insert(required.end(),
+                        {"question", "choice", "explain", "challenge", "start", "free", "goal"});
     for (const std::string& key : required) {
         if (!m_seen.contains(key))
             failAt(end, "The lesson ends here, and has no \"{}:\".", key);

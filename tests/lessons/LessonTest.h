@@ -31,6 +31,20 @@ inline std::string complaintsOf(const lessons::Grade& graded)
     return text;
 }
 
+/// Whether an operation of each kind runs at some one time.
+inline bool runBeside(const Trace& trace, OpKind kind, OpKind otherKind)
+{
+    for (const Operation& first : trace.operations) {
+        const auto meets = [&](const Operation& other) {
+            return other.kind == otherKind && &other != &first && other.start < first.end &&
+                   first.start < other.end;
+        };
+        if (first.kind == kind && std::ranges::any_of(trace.operations, meets))
+            return true;
+    }
+    return false;
+}
+
 inline lessons::LessonResult simulateLesson(const lessons::Lesson& lesson)
 {
     PretendGpu unused;

@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QTextBrowser>
+#include <QTextDocumentFragment>
 
 namespace warpline::test {
 
@@ -16,7 +17,15 @@ protected:
         models->classroom.open(lessons::loadLesson(id));
         settle();
     }
-    std::string lessonText() const { return find<QTextBrowser>("Lesson").toPlainText().toStdString(); }
+    std::string lessonText() const
+    {
+        QStringList texts;
+        for (const QLabel* label : find("Lesson").findChildren<QLabel*>()) {
+            if (label->isVisible())
+                texts << QTextDocumentFragment::fromHtml(label->text()).toPlainText();
+        }
+        return texts.join(' ').simplified().toStdString();
+    }
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
     {
         QTest::keyClick(window.get(), key, modifiers);

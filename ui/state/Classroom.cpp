@@ -171,6 +171,11 @@ void Classroom::showChallenge(const Standing& standing)
     m_experiment.setKnobs(standing.attempt->experiment);
 }
 
+bool Classroom::showsRun() const
+{
+    return challenge() != nullptr ? !challenge()->program : !currentPage().shown.empty();
+}
+
 std::string Classroom::textOf(const lessons::Passage& passage) const
 {
     if (const std::optional<std::size_t> index = currentPage().challenge)
@@ -346,8 +351,13 @@ std::string Classroom::homeworkName() const
     std::string name = asPartOfFileName(m_lesson->id);
     if (m_lesson->challenges.size() > 1)
         name += "-" + challenge()->name;
+    return namedForStudent(name);
+}
+
+std::string Classroom::namedForStudent(const std::string& fileName) const
+{
     const std::string owner = asPartOfFileName(m_student);
-    return owner.empty() ? name : owner + "-" + name;
+    return owner.empty() ? fileName : owner + "-" + fileName;
 }
 
 } // namespace warpline::ui

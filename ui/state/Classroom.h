@@ -40,6 +40,8 @@ public:
     int page() const { return m_page; }
     int pageCount() const { return static_cast<int>(m_lesson->pages.size()); }
     const lessons::Page& currentPage() const { return m_lesson->pages.at(m_page); }
+    /// Whether the page has runs or knobs of its own to show. An assignment's pages may have none.
+    bool showsRun() const;
     /// Fills in the figures of a passage of this page.
     std::string textOf(const lessons::Passage& passage) const;
 
@@ -74,6 +76,8 @@ public:
     void setStudent(const std::string& name);
     /// "student-01-pipelining", for this page's challenge.
     std::string homeworkName() const;
+    /// Puts the student's name in front of a file's.
+    std::string namedForStudent(const std::string& fileName) const;
 
 signals:
     void changed();

@@ -177,29 +177,30 @@ void Documents::overwrite(const QString& path, const Continuation& then)
     emit m_models.experiment.pendingEditsWanted();
     m_pathBeingSaved = path;
     const Session session = m_models.scene.snapshot();
-    const std::optional<Experiment> answer = isAtChallenge() ? session.knobs : std::nullopt;
-    m_saves.submit([this, path, then, session, answer, edits = m_edits,
-                    number = m_sessionNumber](const JobContext& job) {
-        job.progress({0, "Saving"});
-        saveSession(session, native(path));
-        job.deliver([this, path, then, answer, edits, number, version = versionOf(path)] {
-            ++m_saveCount;
-            if (number == m_sessionNumber) {
-                m_path = path;
-                m_versions[path] = version;
-                m_savedEdits = edits;
-                m_holdsAnswer = answer.has_value();
-                if (answer)
-                    m_models.classroom.noteSavedAnswer(answer);
-                followLesson();
-                if (!isModified())
-                    discardRecoveryCopy();
-            }
-            m_models.files.noteInput(native(path), FileContent::Session);
-            remember(path);
-            emit m_models.notifier.noted("Saved " + path);
-            if (then)
-                then();
+    m_saves.submit(
+        [this, path, then, session, edits = m_edits, number = m_sessionNumber](const JobContext& job) {
+            job.progress({0, "Saving"});
+            saveSession(session, native(path));
+            job.deliver([this, path, then, answerTo = session.answerTo, knobs = session.knobs, edits, number,
+                         version = versionOf(path)] {
+                ++m_saveCount;
+                if (number == m_sessionNumber) {
+                    m_path = path;
+                    m_versions[path] = version;
+                    m_savedEdits = edits;
+                    m_heldAnswer = answerTo;
+                    if (answerTo)
+                        m_models.classroom.noteSavedAnswer(*answerTo, knobs.value());
+                    followLesson();
+                    if (!isModified())
+                        discardRecoveryCopy();
+                }
+                m_models.files.noteInput(native(path), FileContent::Session);
+                remember(path);
+                emit m_models.notifier.noted("Saved " + path);
+                if (then)
+                    then();
+            });
         });
 }
 

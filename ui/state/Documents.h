@@ -51,7 +51,7 @@ public:
     /// Puts the path first among the recent files.
     void remember(const QString& path);
     /// Whether the session has a file that is not a lesson's answer.
-    bool hasSessionFile() const { return !m_path.isEmpty() && !m_holdsAnswer; }
+    bool hasSessionFile() const { return !m_path.isEmpty() && !m_heldAnswer; }
     std::uint64_t saveCount() const { return m_saveCount; }
 
     /// The session must have a path, since nsys's report goes beside it.

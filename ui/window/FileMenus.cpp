@@ -1,6 +1,7 @@
 #include "ui/window/FileMenus.h"
 
 #include "engine/base/Text.h"
+#include "ui/lessons/StudentName.h"
 
 #include <QFileInfo>
 #include <QMainWindow>
@@ -21,6 +22,7 @@ FileMenus::FileMenus(QMainWindow& window, Models& models)
     connect(&m_documents, &Documents::changed, this, &FileMenus::showTitle);
     connect(&m_documents, &Documents::unsavedWorkInTheWay, this, &FileMenus::askAboutUnsavedWork);
     connect(&m_documents, &Documents::changedOnDisk, this, &FileMenus::askAboutChangedFile);
+    connect(&models.classroom, &Classroom::saveWanted, this, [this] { save(false, {}); });
     showTitle();
 }
 
@@ -95,6 +97,14 @@ void FileMenus::save(bool asksForName, const Continuation& then)
 {
     if (!asksForName && !m_documents.path().isEmpty())
         return m_documents.save(m_documents.path(), then);
+    if (m_models.experiment.answerTo())
+        askForStudent(m_window, m_models, [this, then] { askWhereToSave(then); });
+    else
+        askWhereToSave(then);
+}
+
+void FileMenus::askWhereToSave(const Continuation& then)
+{
     const FileQuestion question{"Save the session",          "Warpline sessions",  "warpline",
                                 m_documents.suggestedPath(), FileContent::Session, true};
     m_models.files.ask(m_window, question, [this, then](std::string path) {

@@ -20,6 +20,7 @@ public:
 private:
     void askToOpen(const QString& title, const QString& filterName, const QString& suffixes);
     void save(bool asksForName, const Continuation& then = {});
+    void askWhereToSave(const Continuation& then);
     void askAboutUnsavedWork(const Continuation& proceed);
     void askAboutChangedFile(const QString& path, const Continuation& then);
     void runUnderNsys();

@@ -5,6 +5,7 @@
 #include "ui/Widgets.h"
 #include "ui/knobs/KnobPanel.h"
 #include "ui/knobs/LastChange.h"
+#include "ui/lessons/LessonPanel.h"
 #include "ui/state/Models.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/window/Views.h"
@@ -66,7 +67,7 @@ private:
 } // namespace
 
 LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const WaysIn& ways)
-    : m_models(models), m_views(views), m_lesson(makeLessonPanel(models.classroom)),
+    : m_models(models), m_views(views), m_lesson(makeLessonPanel(models)),
       m_knobs(new KnobPanel(models.experiment, models.runs, models.notifier,
                             [&views](const Knob& knob) { return views.current().usesKnob(knob); })),
       m_script(makeScriptPanel(models.experiment, models.scene, models.runs, models.history, models.files,
@@ -79,10 +80,10 @@ LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const 
     m_viewControls = makeViewControls();
     m_history = makeHistoryCard();
     // These share the room that the others leave.
-    for (QWidget* panel : {m_lesson, m_script, m_source, m_capture, m_viewControls})
+    for (QWidget* panel : {m_script, m_source, m_capture, m_viewControls})
         panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setContents(*this, {},
-                vbox({{m_lesson, 3},
+                vbox({{m_lesson},
                       {m_knobs},
                       {m_script, 3},
                       {m_source, 3},
@@ -146,8 +147,9 @@ bool LeftPane::hasBegunWork() const
 
 bool LeftPane::showViewControls()
 {
+    const bool hasRoom = m_models.classroom.lesson() == nullptr;
     const QWidget* wanted =
-        m_views.current().showsControls() ? m_controlsByView.at(m_views.currentIndex()) : nullptr;
+        hasRoom && m_views.current().showsControls() ? m_controlsByView.at(m_views.currentIndex()) : nullptr;
     for (QWidget* controls : m_controlsByView) {
         if (controls != nullptr)
             controls->setHidden(controls != wanted);
@@ -160,9 +162,11 @@ void LeftPane::arrange()
 {
     const bool isLesson = m_models.classroom.lesson() != nullptr;
     const bool isProgram = m_models.source.isOpen();
-    const bool knobsApply = isProgram ? m_models.experiment.wrapsOwnKernel() : m_models.scene.knobsApply();
+    const bool hasRun = !isLesson || m_models.classroom.showsRun();
+    const bool knobsApply =
+        isProgram ? m_models.experiment.wrapsOwnKernel() : hasRun && m_models.scene.knobsApply();
     const bool isScript = knobsApply && hasSourceText(m_models.experiment.knobs());
-    const bool isCapture = !knobsApply && !isProgram;
+    const bool isCapture = !knobsApply && !isProgram && !isLesson;
     const bool isText = isLesson || isProgram || isScript;
     const bool isTimeline = m_views.currentId() == "timeline";
     m_isWelcoming = m_isWelcoming && !hasBegunWork();
@@ -170,11 +174,16 @@ void LeftPane::arrange()
     m_welcome->setVisible(m_isWelcoming && isTimeline);
     m_lastChange->setVisible(m_lastChange->hasChange() && isTimeline && !isText &&
                              !m_historyFold->isChecked());
-    m_history->setHidden(m_isWelcoming && isTimeline);
+    m_history->setHidden((m_isWelcoming && isTimeline) || isLesson);
     m_lesson->setVisible(isLesson);
     m_capture->setVisible(isCapture);
     m_source->setVisible(isProgram);
-    m_options->setVisible(isProgram);
+    m_options->setVisible(isProgram && !isLesson);
+    // A lesson's page takes the height that it needs, and leaves some lines for the code under it.
+    m_lesson->setSizePolicy(QSizePolicy::Ignored,
+                            isScript || isProgram ? QSizePolicy::Maximum : QSizePolicy::Expanding);
+    for (QWidget* code : {m_script, m_source})
+        code->setMinimumHeight(isLesson ? 11 * fontMetrics().height() : 0);
     m_script->setVisible(isScript);
     const bool sharesRoom = showViewControls() || isText || isCapture;
     m_knobs->setVisible(knobsApply && (!m_knobs->isEmpty() || !sharesRoom));

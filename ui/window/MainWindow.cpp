@@ -5,6 +5,8 @@
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
 #include "ui/knobs/KnobPanel.h"
+#include "ui/lessons/AssignmentBar.h"
+#include "ui/lessons/LessonList.h"
 #include "ui/panels/HeadingBar.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
@@ -51,11 +53,11 @@ MainWindow::MainWindow(Models& models)
     QMenu& programs = *makeProgramsMenu();
     auto* exports = new ExportMenu(*this, models);
     addMenus(lessons, *exports);
-    auto* bar = new TopBar(models, m_views->tabs(), lessons, *makeOpenMenu(programs));
+    auto* bar = new TopBar(models, m_views->tabs(), *makeOpenMenu(programs));
     const WaysIn ways{.turnKnob = [this] { m_pane->knobs().nudge(knobs::chunks, 3); },
                       .programs = programs,
                       .openTrace = [this] { m_files.askForTrace(); },
-                      .lessons = lessons};
+                      .takeLesson = [this] { showLessonList(*this, m_models); }};
     m_pane = new LeftPane(models, *m_timeline, *m_views, ways);
 
     QLayout* body = vbox({{makePaneSplitter(*m_pane, *makeRightSide())}});
@@ -70,6 +72,7 @@ MainWindow::MainWindow(Models& models)
 
     connect(bar, &TopBar::remoteWanted, this,
             [this] { askForRemote(*this, m_models.runs, m_models.settings, m_models.tools); });
+    connect(bar, &TopBar::lessonsWanted, this, ways.takeLesson);
     connect(bar, &TopBar::deviceDetailsWanted, this, &MainWindow::showDeviceDetails);
     connect(bar, &TopBar::figureWanted, exports, &ExportMenu::askForFigure);
     connect(m_views, &Views::headingChanged, m_heading,
@@ -149,30 +152,35 @@ void MainWindow::showDeviceDetails()
 QWidget* MainWindow::makeRightSide()
 {
     QWidget* notice = makeProgramNotice(m_models.scene, m_models.source, m_models.notifier, m_models.tools);
+    QWidget* cover = makeLessonCover(m_models);
     auto* side = new QWidget;
     setContents(*side, {},
                 vbox({{m_heading},
                       {makeErrorBanner(m_models.notifier, m_models.scene)},
                       {notice},
                       {m_views, 1},
-                      {makeWaitingPage(), 1}},
+                      {cover, 1},
+                      {makeWaitingPage(*cover), 1}},
                      8));
     return side;
 }
 
-QWidget* MainWindow::makeWaitingPage()
+QWidget* MainWindow::makeWaitingPage(QWidget& lessonCover)
 {
     auto* page = new QFrame;
     makeCard(*page);
     page->setFocusPolicy(Qt::ClickFocus);
     page->hide();
     setContents(*page, {3, 3, 3, 3}, vbox({{makeOutputPanel(m_models.scene, m_models.source)}}));
-    connect(&m_models.source, &SourceModel::changed, page, [this, page] {
-        const bool hasPicture = m_models.source.hasPicture();
-        if (hasPicture == page->isHidden())
+    const auto showWhatThereIs = [this, page, &lessonCover] {
+        const Classroom& classroom = m_models.classroom;
+        const bool isCovered = classroom.lesson() && !classroom.showsRun() && !m_models.source.isOpen();
+        const bool hasPicture = m_models.source.hasPicture() && !isCovered;
+        if (hasPicture != m_views->isHidden() && isCovered != lessonCover.isHidden())
             return;
+        lessonCover.setVisible(isCovered);
         const bool passesFocus = focusWidget() == page || focusWidget() == &m_timeline->view();
-        page->setHidden(hasPicture);
+        page->setHidden(hasPicture || isCovered);
         m_heading->setHidden(!hasPicture);
         m_views->setHidden(!hasPicture);
         m_views->tabs().setEnabled(hasPicture);
@@ -180,7 +188,9 @@ QWidget* MainWindow::makeWaitingPage()
             m_timeline->view().setFocus();
         else if (passesFocus)
             page->setFocus();
-    });
+    };
+    connect(&m_models.source, &SourceModel::changed, page, showWhatThereIs);
+    connect(&m_models.classroom, &Classroom::changed, page, showWhatThereIs);
     return page;
 }
 

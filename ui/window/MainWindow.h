@@ -44,7 +44,7 @@ protected:
 private:
     QWidget* makeRightSide();
     /// Until a program has a picture, this shows its output in the place of a picture of something else.
-    QWidget* makeWaitingPage();
+    QWidget* makeWaitingPage(QWidget& lessonCover);
     void followLessons();
     void showDeviceDetails();
 

@@ -31,7 +31,7 @@ QWidget* makeBarSide(QLayout* contents)
 
 } // namespace
 
-TopBar::TopBar(Models& models, QTabBar& views, QMenu& lessons, QMenu& openings)
+TopBar::TopBar(Models& models, QTabBar& views, QMenu& openings)
     : m_models(models), m_devices(named(new QComboBox, "Device")),
       m_run(makePrimaryButton("Run", "Run it, and keep the result in History (F5)",
                               [&models] { models.runs.runAndKeep(); }))
@@ -44,7 +44,8 @@ TopBar::TopBar(Models& models, QTabBar& views, QMenu& lessons, QMenu& openings)
         makeButton("Device details", "The device's figures, and what if they were different",
                    [this] { emit deviceDetailsWanted(); });
     details->setText({});
-    QPushButton* lessonList = makeMenuButton("Lessons", "Short lessons, each with a challenge", lessons);
+    QPushButton* lessonList =
+        makeButton("Lessons", "Short lessons, each with a challenge", [this] { emit lessonsWanted(); });
     QPushButton* open =
         makeMenuButton("Open", "Your own program, an example, a trace or a session", openings);
     QPushButton* figure = makeButton("Export…", "Save this view as a slide or a figure (Ctrl+E)",

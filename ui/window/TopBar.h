@@ -16,11 +16,12 @@ class TopBar : public QFrame {
     Q_OBJECT
 
 public:
-    TopBar(Models& models, QTabBar& views, QMenu& lessons, QMenu& openings);
+    TopBar(Models& models, QTabBar& views, QMenu& openings);
 
 signals:
     void remoteWanted();
     void deviceDetailsWanted();
+    void lessonsWanted();
     void figureWanted();
 
 private:

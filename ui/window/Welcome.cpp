@@ -51,7 +51,7 @@ QWidget* makeWelcome(const WaysIn& ways)
              {new WayButton(Icon::Knobs, "Turn a knob", "Try more chunks, and see why", ways.turnKnob)},
              {new WayButton(Icon::Code, "Open your own program", "A .cu file, or an example", ways.programs)},
              {new WayButton(Icon::Trace, "Open a trace", "PyTorch, Nsight Systems, nvprof", ways.openTrace)},
-             {new WayButton(Icon::Lesson, "Take a lesson", "Predict, run, then solve", ways.lessons)}},
+             {new WayButton(Icon::Lesson, "Take a lesson", "Predict, run, then solve", ways.takeLesson)}},
             6));
     return card;
 }

@@ -11,7 +11,7 @@ struct WaysIn {
     std::function<void()> turnKnob;
     QMenu& programs;
     std::function<void()> openTrace;
-    QMenu& lessons;
+    std::function<void()> takeLesson;
 };
 
 /// Says what Warpline shows, and offers the four ways in.
