@@ -1,5 +1,6 @@
 #include "engine/analysis/Analysis.h"
 
+#include "engine/analysis/findings/Findings.h"
 #include "engine/base/Progress.h"
 
 namespace warpline {
@@ -30,12 +31,16 @@ Analysis analyzeInOrder(const Trace& trace, const Run* source, Prerequisites pre
         analysis.summary.basis = analysis.summary.span;
     throwIfStopped(stop);
     analysis.waits = waitsOf(trace, prerequisites);
+    const auto [breakdown, pauses] = busyAndIdleOf(trace, prerequisites);
+    analysis.breakdown = breakdown;
+    analysis.idle = idleTotalsOf(trace, pauses, analysis.waits, prerequisites);
+    analysis.workingTime = analysis.summary.span;
     if (!prerequisites.issueOrder.empty()) {
         throwIfStopped(stop);
         analysis.criticalPath = criticalPathOf(trace, analysis.waits, prerequisites);
         if (source != nullptr)
             leaveOutSetUp(analysis.criticalPath, analysis.summary.spanStart);
-        addFindings(trace, source, prerequisites, analysis, stop);
+        addFindings(trace, source, prerequisites, pauses, analysis, stop);
     }
     analysis.hostWaits = std::move(prerequisites.hostWaits);
     return analysis;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/analysis/Breakdown.h"
 #include "engine/analysis/CriticalPath.h"
+#include "engine/analysis/Finding.h"
 #include "engine/analysis/Prerequisites.h"
 #include "engine/analysis/Summary.h"
 #include "engine/analysis/Totals.h"
@@ -11,22 +13,6 @@
 
 namespace warpline {
 
-struct Finding {
-    std::string id;
-    /// A warning is something to mend. A note only says what sets the pace.
-    bool isWarning = true;
-    std::string title;
-    /// The evidence, in figures.
-    std::string text;
-    std::vector<OpId> operations;
-    /// Changes of knobs that might help. Those that do not fit an experiment are skipped.
-    std::vector<KnobTexts> remedies;
-    /// What to change in one's own program. It ends the text of a run that has no knobs to try.
-    std::string_view advice = {};
-    /// The lines of a person's own program that it is about, the most important first.
-    std::vector<SourceLocation> locations = {};
-};
-
 /// All that is worked out from a Trace, in the same way for every source.
 struct Analysis {
     Summary summary;
@@ -34,9 +20,16 @@ struct Analysis {
     Table<OpId, Wait> waits;
     Table<HostCallId, HostWait> hostWaits;
     CriticalPath criticalPath;
-    /// Warnings come first.
+    /// In a Result, what makes a program wrong comes first, and the rest follow by their gains.
     std::vector<Finding> findings;
     Totals totals;
+    Breakdown breakdown;
+    IdleTotals idle;
+    /// The span less the pauses that set-up makes. A whole program's gains are shares of this.
+    Nanoseconds workingTime = 0;
+    /// Short paragraphs to show once, under the findings: what the gains assume, why there are no
+    /// predictions, and how to capture what the file lacks.
+    std::vector<std::string> caveats;
 };
 
 Analysis analyze(const Trace& trace, const std::stop_token& stop = {});
@@ -45,19 +38,5 @@ Analysis analyze(const Run& run, const std::stop_token& stop = {});
 
 /// Analyses a slice of the run's trace.
 Analysis analyzePart(const Trace& part, const Run& run, const std::stop_token& stop);
-
-/// The last step of analyze(): it applies the table of rules in Findings.cpp. `source` is the run of a
-/// person's own program that the trace is of, or null.
-void addFindings(const Trace& trace, const Run* source, const Prerequisites& prerequisites,
-                 Analysis& analysis, const std::stop_token& stop);
-
-constexpr std::string_view raceFindingId = "data-race";
-constexpr std::string_view uncheckedFindingId = "unchecked-launches";
-constexpr std::string_view outOfBoundsFindingId = "out-of-bounds";
-constexpr std::string_view kernelFailureFindingId = "kernel-failure";
-constexpr std::string_view endingFindingId = "bad-ending";
-constexpr std::string_view sampledFindingId = "sampled-blocks";
-/// Every id that a Finding can have.
-extern const std::span<const std::string_view> findingIds;
 
 } // namespace warpline

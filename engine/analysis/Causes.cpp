@@ -31,7 +31,7 @@ std::string explainBusyEngine(const Trace& trace, const Operation& waiter, OpId 
     if (waiter.kind == OpKind::HostFunction)
         return fmt::format("{} waited for {}: a process runs one host function at a time.", name, other);
     if (waiter.kind == OpKind::PeerCopy)
-        return fmt::format("{} waited for its way to the other GPU, which was busy with {}.", name, other);
+        return fmt::format("{} waited for the link to the other GPU, which was busy with {}.", name, other);
     return fmt::format("{} waited for the {} engine, which was busy with {}.", name,
                        nameOf(engineKeyOf(trace, waiter).second), other);
 }
@@ -52,6 +52,20 @@ std::optional<std::string> explainOrderOfGraph(const Trace& trace, const Operati
     return std::nullopt;
 }
 
+std::string explainProbableWait(const Trace& trace, const Operation& waiter, const Wait& wait)
+{
+    const std::string name = trace.labelOf(waiter);
+    if (!isSet(wait.blocker) && isSet(waiter.hostCall))
+        return fmt::format("{} probably waited for the driver to pass its launch to the GPU.", name);
+    if (!isSet(wait.blocker))
+        return fmt::format("{} probably waited for the host. The file lacks the call that issued it.", name);
+    const std::string other = mentionOf(trace, wait.blocker);
+    if (wait.cause == CauseKind::SmResources)
+        return fmt::format("{} probably waited for room on the SMs, which {} held.", name, other);
+    return fmt::format("{} probably waited for {} in another stream. The file does not record that wait.",
+                       name, other);
+}
+
 } // namespace
 
 std::string explain(const Trace& trace, OpId operation, const Wait& wait)
@@ -62,6 +76,8 @@ std::string explain(const Trace& trace, OpId operation, const Wait& wait)
         return "These pages moved when they were first touched.";
     if (isMigration(waiter.kind) && trace.source == Source::Imported)
         return "These pages moved because the program prefetched them.";
+    if (wait.isProbable)
+        return explainProbableWait(trace, waiter, wait);
     if (wait.cause == CauseKind::Host)
         return explainLateHost(trace, name, wait);
     if (wait.cause == CauseKind::Unknown || !isSet(wait.blocker))
@@ -103,8 +119,8 @@ std::string explain(const Trace& trace, HostCallId call, const HostWait& wait)
     case Hold::FullQueue:
         return fmt::format("The stream's launch queue was full, so the host waited until {} ended.", other);
     case Hold::LazyLoading:
-        return fmt::format("This first launch loaded its kernel, and for that it waited until {} ended.",
-                           other);
+        return fmt::format("This first launch had to load its kernel, which waited until {} ended.", other);
+    case Hold::Poll: return fmt::format("The host polled in a loop, probably until {} ended.", other);
     case Hold::Nothing: break;
     }
     const CallRole role = trace.hostCalls[call].role;

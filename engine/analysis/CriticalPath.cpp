@@ -1,26 +1,146 @@
 #include "engine/analysis/CriticalPath.h"
 
-#include "engine/analysis/Prerequisites.h"
 #include "engine/base/Text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace warpline {
 namespace {
 
+/// A call that is still in progress this long after its start is taken to be blocked.
+constexpr Nanoseconds minBlockedTime = 50 * microsecond;
+
+/// Whether a thread that last issued work at `lastIssue` was probably woken by the end of another's wait, as
+/// the thread of PyTorch's backward pass is by the main one.
+bool followsOtherThread(const Trace& trace, const HostCall& call, Nanoseconds lastIssue, const HostCall& held,
+                        const Operation& awaited)
+{
+    return trace.source == Source::Imported && held.thread != call.thread && lastIssue <= held.end &&
+           held.end <= call.start && trace.processOf(held.thread) == trace.processOf(call.thread) &&
+           isSet(call.stream) && trace.streams[call.stream].gpu == awaited.gpu;
+}
+
 /// For each host call, the operation that last held up its thread before it.
 Table<HostCallId, OpId> lastAwaited(const Trace& trace, const Prerequisites& prerequisites)
 {
+    struct ThreadState {
+        OpId awaited = none<OpId>;
+        Nanoseconds lastIssue = 0;
+    };
     Table<HostCallId, OpId> before;
     before.reserve(trace.hostCalls.size());
-    std::map<HostThread, OpId> latest;
+    std::map<HostThread, ThreadState> threads;
+    HostCallId lastHeld = none<HostCallId>;
     for (const HostCallId id : trace.hostCalls.ids()) {
-        OpId& awaited = latest.try_emplace(trace.hostCalls[id].thread, none<OpId>).first->second;
-        before.add(awaited);
-        if (isSet(prerequisites.hostWaits[id].awaited))
-            awaited = prerequisites.hostWaits[id].awaited;
+        const HostCall& call = trace.hostCalls[id];
+        ThreadState& thread = threads[call.thread];
+        if (call.role == CallRole::Work && isSet(lastHeld)) {
+            const OpId awaited = prerequisites.hostWaits[lastHeld].awaited;
+            if (followsOtherThread(trace, call, thread.lastIssue, trace.hostCalls[lastHeld],
+                                   trace.operations[awaited]))
+                thread.awaited = awaited;
+        }
+        before.add(thread.awaited);
+        if (call.role == CallRole::Work)
+            thread.lastIssue = call.end;
+        if (isSet(prerequisites.hostWaits[id].awaited)) {
+            thread.awaited = prerequisites.hostWaits[id].awaited;
+            lastHeld = id;
+        }
     }
     return before;
+}
+
+/// Finds the operation before each one on the path.
+class PathFinder {
+public:
+    PathFinder(const Trace& trace, const Prerequisites& prerequisites)
+        : m_trace(trace), m_prerequisites(prerequisites), m_awaited(lastAwaited(trace, prerequisites)),
+          m_ends(trace, prerequisites)
+    {
+    }
+
+    OpId before(OpId id, const Wait& wait)
+    {
+        const Operation& operation = m_trace.operations[id];
+        const bool isLate = wait.cause == CauseKind::Host && wait.hold == Hold::Nothing;
+        if (isLate && isSet(operation.hostCall))
+            return whatHeldTheHost(id);
+        if (!isLate && wait.cause != CauseKind::Unknown)
+            return wait.blocker;
+        if (m_trace.source != Source::Imported)
+            return isLate ? wait.blocker : m_prerequisites.latest[id].blocker;
+        // Where the records show nothing, the best guess is what ended last.
+        const std::span<const OpId> ended = m_ends.endedBy(operation.start - 1);
+        return ended.empty() ? none<OpId> : ended.back();
+    }
+
+private:
+    OpId whatHeldTheHost(OpId id) const
+    {
+        const HostCallId issuer = m_trace.operations[id].hostCall;
+        const HostCall& call = m_trace.hostCalls[issuer];
+        // A blocking copy first waits, within its own call, for the work before it.
+        if (const OpId earlier = m_prerequisites.latest[id].blocker; isSet(earlier)) {
+            const Nanoseconds end = m_trace.operations[earlier].end;
+            if (end >= call.start + minBlockedTime && end <= call.end)
+                return earlier;
+        }
+        return m_awaited[issuer];
+    }
+
+    const Trace& m_trace;
+    const Prerequisites& m_prerequisites;
+    Table<HostCallId, OpId> m_awaited;
+    EndOrder m_ends;
+};
+
+/// A capture's page fault is on the path only after the GPU's last work, when the host touches the pages.
+Wait waitOnPath(const Trace& trace, const Table<OpId, Wait>& waits, OpId id)
+{
+    if (trace.source == Source::Imported && !isSet(trace.operations[id].stream))
+        return {.cause = CauseKind::Host, .isProbable = true};
+    return waits[id];
+}
+
+/// Shares the span out among the path's operations and the gaps before them. An operation counts only until
+/// the next one starts.
+void addWork(const Trace& trace, const Table<OpId, Wait>& waits, Interval span, CriticalPath& path)
+{
+    const CommunicationKernels communication(trace);
+    Nanoseconds reached = span.end;
+    bool isWaitingForHost = false;
+    const auto addGap = [&](Nanoseconds from) {
+        path.work[Activity::Idle] += reached - from;
+        path.hostTime += isWaitingForHost ? reached - from : 0;
+    };
+    for (auto each = path.operations.rbegin(); each != path.operations.rend(); ++each) {
+        const Operation& operation = trace.operations[*each];
+        const Nanoseconds end = std::min(operation.end, reached);
+        const Nanoseconds start = std::min(operation.start, end);
+        addGap(end);
+        const Activity activity = activityOf(operation, communication);
+        path.work[activity] += end - start;
+        if (activity != Activity::Communication)
+            path.byKind.at(indexOf(operation.kind)) += end - start;
+        reached = start;
+        isWaitingForHost = waitOnPath(trace, waits, *each).cause == CauseKind::Host;
+    }
+    addGap(span.start);
+}
+
+/// Lists the parts that round to 1% or more, the largest first.
+std::string listShares(std::vector<std::pair<Nanoseconds, std::string_view>> parts, Nanoseconds whole)
+{
+    std::ranges::stable_sort(parts, std::greater<>(), [](const auto& part) { return part.first; });
+    std::vector<std::string> texts;
+    for (const auto& [time, name] : parts) {
+        if (ratio(time, whole) >= 0.005)
+            texts.push_back(fmt::format("{} {}", formatPercent(ratio(time, whole)), name));
+    }
+    return texts.empty() ? "too short to measure" : listed(texts, "and");
 }
 
 } // namespace
@@ -28,35 +148,28 @@ Table<HostCallId, OpId> lastAwaited(const Trace& trace, const Prerequisites& pre
 CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
                             const Prerequisites& prerequisites)
 {
-    CriticalPath path;
-
-    const Table<HostCallId, OpId> awaited = lastAwaited(trace, prerequisites);
-    // A capture's path lies within its span, and its migrations lead nowhere.
-    const bool isCapture = trace.source == Source::Imported;
-    const Nanoseconds begin = isCapture ? trace.operations[prerequisites.startOrder.front()].start : 0;
     OpId current = prerequisites.issueOrder.front();
+    Nanoseconds spanStart = trace.operations[current].start;
     for (const OpId id : trace.operations.ids()) {
-        const Operation& each = trace.operations[id];
-        if (each.end > trace.operations[current].end && (!isCapture || isSet(each.stream)))
+        spanStart = std::min(spanStart, trace.operations[id].start);
+        if (trace.operations[id].end > trace.operations[current].end)
             current = id;
     }
-    path.length = trace.operations[current].end - begin;
-    path.lastOperation = trace.operations[current].duration();
+    const Interval span{spanStart, trace.operations[current].end};
+    // A capture's path lies within its span.
+    const Nanoseconds begin = trace.source == Source::Imported ? span.start : 0;
+    CriticalPath path{.lastOperation = trace.operations[current].duration(), .length = span.end - begin};
 
+    PathFinder finder(trace, prerequisites);
     // From this time on, an operation of the path was ready and only a shared queue held it.
-    Nanoseconds queuedSince = trace.operations[current].end;
+    Nanoseconds queuedSince = span.end;
     std::vector<bool> visited(trace.operations.size());
     Nanoseconds reached = trace.operations[current].start;
     while (isSet(current)) {
         path.operations.push_back(current);
         visited[indexOf(current)] = true;
-        const Wait& wait = waits[current];
-        const HostCallId call = trace.operations[current].hostCall;
-        OpId next = wait.blocker;
-        if (wait.cause == CauseKind::Host && wait.hold == Hold::Nothing && isSet(call))
-            next = awaited[call];
-        else if (wait.cause == CauseKind::Unknown)
-            next = prerequisites.latest[current].blocker;
+        const Wait wait = waitOnPath(trace, waits, current);
+        OpId next = finder.before(current, wait);
         if (isSet(next) && visited[indexOf(next)])
             next = none<OpId>;
 
@@ -70,27 +183,37 @@ CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
         current = next;
     }
     std::ranges::reverse(path.operations);
+    addWork(trace, waits, span, path);
     return path;
 }
 
 std::string describe(const CriticalPath& path)
 {
-    std::vector<CauseKind> causes;
-    for (const CauseKind cause : IdRange<CauseKind>{causeKindCount}) {
-        if (path.shareOf(cause) >= 0.005)
-            causes.push_back(cause);
-    }
-    std::ranges::stable_sort(causes, std::greater<>(), [&](CauseKind cause) { return path.shareOf(cause); });
-    std::vector<std::string> parts;
-    for (const CauseKind cause : causes) {
-        std::string what(cause == CauseKind::Unknown ? "something unknown" : describe(cause));
-        if (cause == CauseKind::Host)
-            what += " (issuing, or blocked in a call)";
-        parts.push_back(formatPercent(path.shareOf(cause)) + (parts.empty() ? " waiting for " : " for ") +
-                        what);
-    }
-    parts.push_back(formatPercent(ratio(path.lastOperation, path.length)) + " in the last operation");
-    return joined(parts, ", ");
+    const auto timeOf = [&](OpKind kind) { return path.byKind.at(indexOf(kind)); };
+    using enum OpKind;
+    return listShares(
+        {{path.work[Activity::Compute], "kernels"},
+         {path.work[Activity::Communication], "communication"},
+         {timeOf(Upload), "uploads"},
+         {timeOf(Download), "downloads"},
+         {timeOf(PeerCopy), "peer copies"},
+         {timeOf(DeviceCopy), "device copies"},
+         {timeOf(OtherCopy), "other copies"},
+         {timeOf(Memset), "memsets"},
+         {timeOf(MigrationUp) + timeOf(MigrationDown) + timeOf(MigrationAcross), "migrations"},
+         {timeOf(HostFunction), "host functions"},
+         {path.hostTime, "time on the host"},
+         {path.work[Activity::Idle] - path.hostTime - timeOf(HostFunction), "gaps between operations"}},
+        path.work.total());
+}
+
+std::string describeWaits(const CriticalPath& path)
+{
+    std::vector<std::pair<Nanoseconds, std::string_view>> parts;
+    for (const CauseKind cause : IdRange<CauseKind>{causeKindCount})
+        parts.emplace_back(path.byCause.at(indexOf(cause)), describe(cause));
+    parts.emplace_back(path.lastOperation, "the last operation itself");
+    return listShares(std::move(parts), path.length);
 }
 
 } // namespace warpline

@@ -14,6 +14,10 @@ constexpr Nanoseconds minLoadingTime = 50 * microsecond;
 /// An operation that is issued later than this after a hold was late for another reason too.
 constexpr Nanoseconds maxTimeSinceHold = 100 * microsecond;
 
+/// Queries are one loop if each follows the last within the first time, and they go on for the second.
+constexpr Nanoseconds maxPollInterval = millisecond;
+constexpr Nanoseconds minPollingTime = 50 * microsecond;
+
 bool isUnasked(Hold hold)
 {
     return hold == Hold::ImplicitSync || hold == Hold::FullQueue || hold == Hold::LazyLoading;
@@ -46,6 +50,40 @@ void findFullQueues(const Trace& trace, Prerequisites& prerequisites)
         }
         if (isSet(own) || !queue.empty())
             queue.push_back(isSet(own) ? own : queue.back());
+    }
+}
+
+void findPolling(const Trace& trace, Prerequisites& prerequisites)
+{
+    if (trace.source != Source::Imported)
+        return;
+    struct Loop {
+        HostCallId first = none<HostCallId>;
+        HostCallId last = none<HostCallId>;
+    };
+    const std::vector<bool> isQuery = namesContaining(trace, "Query");
+    EndOrder ends(trace, prerequisites);
+    std::map<HostThread, Loop> loops;
+    for (const HostCallId id : trace.hostCalls.ids()) {
+        const HostCall& call = trace.hostCalls[id];
+        if (isQuery[indexOf(call.name)]) {
+            Loop& loop = loops.try_emplace(call.thread, Loop{id, id}).first->second;
+            if (call.start - trace.hostCalls[loop.last].end > maxPollInterval)
+                loop.first = id;
+            loop.last = id;
+            continue;
+        }
+        const auto found = loops.find(call.thread);
+        if (found == loops.end())
+            continue;
+        const Loop loop = found->second;
+        loops.erase(found);
+        const Interval time{trace.hostCalls[loop.first].start, trace.hostCalls[loop.last].end};
+        if (loop.first == loop.last || time.length() < minPollingTime)
+            continue;
+        const std::span<const OpId> ended = ends.endedBy(time.end);
+        if (!ended.empty() && trace.operations[ended.back()].end > time.start)
+            prerequisites.hostWaits[loop.last] = {Hold::Poll, ended.back()};
     }
 }
 

@@ -8,6 +8,9 @@ namespace warpline {
 /// Marks the calls that waited for room in their stream's launch queue.
 void findFullQueues(const Trace& trace, Prerequisites& prerequisites);
 
+/// In a capture, marks the last query of each loop in which the host polled until some work had ended.
+void findPolling(const Trace& trace, Prerequisites& prerequisites);
+
 /// In a cold run, marks each kernel's first launch where that lasted until earlier work had ended.
 void findLazyLoading(const Trace& trace, Prerequisites& prerequisites);
 

@@ -1,5 +1,6 @@
 #include "engine/analysis/DriverHolds.h"
 #include "engine/analysis/Prerequisites.h"
+#include "engine/analysis/StreamWaits.h"
 #include "engine/analysis/Summary.h"
 
 #include <algorithm>
@@ -308,6 +309,8 @@ Table<OpId, Wait> waitsOf(const Trace& trace, const Prerequisites& prerequisites
 {
     Table<OpId, Wait> waits =
         trace.source == Source::Simulated ? recordedWaits(trace) : Inference(trace, prerequisites).run();
+    if (trace.source == Source::Imported)
+        addProbableCauses(trace, prerequisites, waits);
     countGraphJoinsAsStreamOrder(trace, waits);
     blameDriverHolds(trace, prerequisites, waits);
     return waits;

@@ -92,7 +92,7 @@ Mechanism branchMechanism(const std::vector<std::uint32_t>& sides)
             pass.active.at(lane) = ((lanes >> lane) & 1U) != 0;
         passes.push_back(pass);
     }
-    return {passes, fmt::format("One warp's lanes part here, and it runs their {} one after another.",
+    return {passes, fmt::format("One warp diverges here, and runs their {} one after another.",
                                 counted(std::ssize(passes), "path"))};
 }
 

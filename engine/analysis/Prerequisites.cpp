@@ -1,6 +1,7 @@
 #include "engine/analysis/Prerequisites.h"
 
 #include "engine/analysis/DriverHolds.h"
+#include "engine/analysis/StreamWaits.h"
 #include "engine/base/Sorting.h"
 #include "engine/base/Text.h"
 #include "engine/program/Ordering.h"
@@ -81,7 +82,7 @@ void followOperations(const Trace& trace, Prerequisites& result)
 /// is what ended last during the call.
 void guessAwaited(const Trace& trace, Prerequisites& result)
 {
-    std::vector<OpId> byEnd;
+    EndOrder ends(trace, result);
     std::set<EventId> recorded;
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
@@ -91,12 +92,9 @@ void guessAwaited(const Trace& trace, Prerequisites& result)
             isSet(call.event) && (trace.source != Source::Imported || recorded.contains(call.event));
         if (!isSync(call.role) || isSet(call.stream) || knowsEvent)
             continue;
-        if (byEnd.empty())
-            byEnd = sortedBy(trace, result.startOrder, &Operation::end);
-        const auto after = std::ranges::upper_bound(byEnd, call.end, {},
-                                                    [&](OpId each) { return trace.operations[each].end; });
-        if (after != byEnd.begin() && trace.operations[after[-1]].end > call.start)
-            result.hostWaits[id] = {holdOfSync(trace, call), after[-1]};
+        const std::span<const OpId> ended = ends.endedBy(call.end);
+        if (!ended.empty() && trace.operations[ended.back()].end > call.start)
+            result.hostWaits[id] = {holdOfSync(trace, call), ended.back()};
     }
 }
 
@@ -221,6 +219,12 @@ Prerequisites prerequisitesOf(const Trace& trace, const Program* program)
     else
         followProgram(trace, *program, hostCalls, result);
     guessAwaited(trace, result);
+    for (const auto& [waiter, awaited] : waitsFromUnlinkedCalls(trace)) {
+        keepLater(trace, result.latest[waiter],
+                  {.cause = CauseKind::Event, .blocker = awaited, .isProbable = true});
+        result.lacksEventRecords = true;
+    }
+    findPolling(trace, result);
     findFullQueues(trace, result);
     findLazyLoading(trace, result);
     return result;
@@ -232,6 +236,28 @@ Nanoseconds readyTime(const Trace& trace, const Prerequisites& prerequisites, Op
     const OpId before = prerequisites.latest[operation].blocker;
     return std::max(isSet(call) ? trace.hostCalls[call].start : 0,
                     isSet(before) ? trace.operations[before].end : 0);
+}
+
+EndOrder::EndOrder(const Trace& trace, const Prerequisites& prerequisites)
+    : m_trace(trace), m_prerequisites(prerequisites)
+{
+}
+
+std::span<const OpId> EndOrder::endedBy(Nanoseconds time)
+{
+    if (m_order.empty())
+        m_order = sortedBy(m_trace, m_prerequisites.startOrder, &Operation::end);
+    const auto after =
+        std::ranges::upper_bound(m_order, time, {}, [this](OpId id) { return m_trace.operations[id].end; });
+    return {m_order.begin(), after};
+}
+
+std::vector<bool> namesContaining(const Trace& trace, std::string_view part)
+{
+    std::vector<bool> found;
+    for (const std::string& name : trace.names)
+        found.push_back(contains(name, part));
+    return found;
 }
 
 bool isInGraph(const Trace& trace, const Operation& operation)

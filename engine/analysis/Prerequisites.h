@@ -3,6 +3,8 @@
 #include "engine/program/Program.h"
 #include "engine/run/Trace.h"
 
+#include <span>
+
 namespace warpline {
 
 /// Why a host call blocked.
@@ -13,6 +15,7 @@ enum class Hold : std::uint8_t {
     ImplicitSync, ///< The driver waited for the whole GPU, as in cudaFree and cudaHostUnregister.
     FullQueue,    ///< The stream's launch queue had no room.
     LazyLoading,  ///< The driver waited for the GPU before it loaded a kernel for its first launch.
+    Poll,         ///< The last of a loop of queries, in which the host waited.
 };
 
 struct HostWait {
@@ -28,6 +31,8 @@ struct Wait {
     /// Where the host was late because the driver held it unasked, these say why and in which call.
     Hold hold = Hold::Nothing;
     HostCallId heldIn = none<HostCallId>;
+    /// The file lacks the record that would prove the cause.
+    bool isProbable = false;
 
     bool operator==(const Wait&) const = default;
 };
@@ -41,6 +46,8 @@ struct Prerequisites {
     std::vector<OpId> issueOrder;
     /// The same operations, sorted by their starts.
     std::vector<OpId> startOrder;
+    /// Whether the capture has calls of cudaStreamWaitEvent, but does not say what they wait for.
+    bool lacksEventRecords = false;
 };
 
 /// A graph's launch is one host call, so the order of its nodes comes from `program`, which may be null.
@@ -48,6 +55,24 @@ Prerequisites prerequisitesOf(const Trace& trace, const Program* program = nullp
 
 /// When the host had issued the operation and the work that it depends on was done.
 Nanoseconds readyTime(const Trace& trace, const Prerequisites& prerequisites, OpId operation);
+
+/// The operations in streams, sorted by their ends, to ask what ended last before some time.
+class EndOrder {
+public:
+    EndOrder(const Trace& trace, const Prerequisites& prerequisites);
+
+    /// Returns those that ended at `time` or before it, the latest last.
+    std::span<const OpId> endedBy(Nanoseconds time);
+
+private:
+    const Trace& m_trace;
+    const Prerequisites& m_prerequisites;
+    /// Many traces never need it, so it is made at the first question.
+    std::vector<OpId> m_order;
+};
+
+/// Says for each of the trace's names whether it contains `part`.
+std::vector<bool> namesContaining(const Trace& trace, std::string_view part);
 
 /// Whether the operation is a node of one of Warpline's own graphs.
 bool isInGraph(const Trace& trace, const Operation& operation);

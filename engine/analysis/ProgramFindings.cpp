@@ -139,7 +139,7 @@ constexpr std::array<WasteWords, allWastes.size()> wasteWords{{
 }};
 
 std::optional<Finding> wasteFinding(const Run& run, const KernelCounts& kernel, Waste waste,
-                                    double kernelShare)
+                                    Nanoseconds kernelTime, double kernelShare)
 {
     std::vector<CostlyLine> lines = costlyLinesOf(kernel);
     std::erase_if(lines, [&](const CostlyLine& each) { return each.waste != waste; });
@@ -152,6 +152,7 @@ std::optional<Finding> wasteFinding(const Run& run, const KernelCounts& kernel, 
     const WasteWords& words = wasteWords.at(indexOf(waste));
     Finding finding{
         .id = std::string(nameOf(waste)), .isWarning = kernelShare >= minKernelShare, .title = words.title};
+    finding.maxGain = std::llround(wasted * static_cast<double>(kernelTime));
     std::vector<std::string> parts;
     for (const CostlyLine& each : std::span(lines).first(std::min(lines.size(), maxOfOneKind))) {
         const SourceLocation location = each.line->location;
@@ -235,7 +236,8 @@ std::vector<Finding> lineFindings(const Run& run, const Analysis& analysis)
         for (const Waste waste : allWastes) {
             // Launches that run side by side add up to more than the span.
             const double share = std::min(1.0, ratio(total->time, analysis.summary.span));
-            std::optional<Finding> finding = wasteFinding(run, *kernel, waste, share);
+            std::optional<Finding> finding =
+                wasteFinding(run, *kernel, waste, std::min(total->time, analysis.summary.span), share);
             if (!finding ||
                 std::ranges::count(found, finding->id, &Finding::id) == std::ptrdiff_t{maxOfOneKind})
                 continue;

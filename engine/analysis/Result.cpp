@@ -4,58 +4,19 @@
 #include "engine/analysis/RaceFindings.h"
 #include "engine/analysis/steps/RangeTotals.h"
 #include "engine/analysis/steps/Steps.h"
+#include "engine/analysis/findings/Gains.h"
+#include "engine/analysis/findings/Suggestions.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/BankConflicts.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 
-#include <set>
-
 namespace warpline {
 namespace {
 
-/// A remedy must gain this much, and this much again to replace an earlier one.
-constexpr double minSpeedUp = 1.03;
 /// Beyond this, trying each remedy would hold up the picture.
 constexpr std::size_t maxCallsToAdviseOn = 100'000;
-
-/// "chunks 16, layout per-engine": the knobs in which `to` differs.
-std::string describeChange(const Experiment& from, const Experiment& to)
-{
-    std::vector<std::string> changes;
-    for (const auto& [knob, value] : to.settings()) {
-        if ((!from.has(*knob) || from.value(*knob) != value) && whyIgnored(to, *knob).empty())
-            changes.push_back(fmt::format("{} {}", knob->name,
-                                          knob->type == KnobType::Text ? "edited" : knob->format(value)));
-    }
-    return joined(changes, ", ");
-}
-
-/// Returns nothing where the knobs cannot run on the device.
-/// The knobs build the Program that the run's own device would get, and `model` gives the speeds.
-std::optional<Nanoseconds> tryPredict(const Experiment& experiment, const Run& run,
-                                      const DeviceProfile& model, const std::stop_token& stop)
-{
-    return attempt([&] { return predictTotal(buildProgram(experiment, run.device), model, stop); });
-}
-
-std::optional<Suggestion> bestRemedy(const Finding& finding, const Run& run, Nanoseconds timeNow,
-                                     const DeviceProfile& model, const std::stop_token& stop)
-{
-    const Experiment& now = run.experiment();
-    std::optional<Suggestion> best;
-    for (const KnobTexts& remedy : finding.remedies) {
-        const auto changed = attempt([&] { return withKnobs(now, remedy); });
-        // Some knobs set the amount of work, and doing less is no remedy.
-        if (!changed || *changed == now || !sameWork(now, *changed))
-            continue;
-        const double speedUp = ratio(timeNow, tryPredict(*changed, run, model, stop).value_or(0));
-        if (speedUp >= (best ? best->speedUp * minSpeedUp : minSpeedUp))
-            best = Suggestion{*changed, describeChange(now, *changed), speedUp};
-    }
-    return best;
-}
 
 /// A race's finding goes first: a wrong result matters more than a slow one.
 void reportRaces(Result& result, std::optional<Nanoseconds> timeNow, const DeviceProfile& model,
@@ -114,7 +75,7 @@ std::optional<Finding> checkOwnProgram(Result& result, const std::stop_token& st
     return raceFinding(run, result.races);
 }
 
-/// What makes a person's own program wrong goes first, then what makes it slow. It has no knobs to suggest.
+/// Adds the findings that say that a person's own program is wrong, and those about its kernels' lines.
 void analyzeOwnProgram(Result& result, const DeviceProfile& model, const std::stop_token& stop)
 {
     const Run& run = *result.run;
@@ -132,8 +93,28 @@ void analyzeOwnProgram(Result& result, const DeviceProfile& model, const std::st
     if (run.execution != nullptr)
         std::ranges::move(lineFindings(run, result.analysis), std::back_inserter(findings));
     std::ranges::move(result.analysis.findings, std::back_inserter(findings));
-    std::ranges::stable_sort(findings, std::greater<>(), &Finding::isWarning);
     result.analysis.findings = std::move(findings);
+}
+
+/// Gives the analysis of a slice the ids and the times of the whole trace.
+void referToWholeTrace(Analysis& analysis, const Slice& slice)
+{
+    const auto toOriginal = [&](OpId& id) { id = slice.originals[id]; };
+    const auto shift = [&](Interval& time) {
+        time = {time.start + slice.extent.start, time.end + slice.extent.start};
+    };
+    std::ranges::for_each(analysis.criticalPath.operations, toOriginal);
+    for (Finding& finding : analysis.findings) {
+        std::ranges::for_each(finding.operations, toOriginal);
+        if (finding.pause)
+            shift(*finding.pause);
+    }
+    for (std::vector<IdleTotal>* totals : {&analysis.idle.byCause, &analysis.idle.byRange}) {
+        for (IdleTotal& total : *totals) {
+            toOriginal(total.longest.next);
+            shift(total.longest.time);
+        }
+    }
 }
 
 } // namespace
@@ -182,7 +163,9 @@ ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_tok
         std::erase_if(result.analysis.findings, [](const Finding& each) { return each.id == "small-grid"; });
     if (done.sourceProgram() != nullptr)
         analyzeOwnProgram(result, profile, stop);
-    result.suggestions.resize(result.analysis.findings.size());
+    if (!done.hasKnobs())
+        addReplayedGains(result, stop);
+    sortFindings(result);
     if (!done.hasProgram() || !done.hasKnobs())
         return std::make_shared<const Result>(std::move(result));
 
@@ -195,14 +178,8 @@ ResultPtr analyzeRun(RunPtr run, const DeviceProfile* model, const std::stop_tok
     if (isOnGpu)
         result.predictedTime = attempt([&] { return predictTotal(done.program, profile, stop); });
     const std::optional<Nanoseconds> simulated = isOnGpu ? result.predictedTime : done.totalTime();
-    if (simulated && done.program.calls.size() <= maxCallsToAdviseOn) {
-        std::set<std::string> offered;
-        for (std::size_t i = 0; i < result.suggestions.size(); ++i) {
-            auto best = bestRemedy(result.analysis.findings[i], done, *simulated, profile, stop);
-            if (best && offered.insert(best->change).second)
-                result.suggestions[i] = std::move(best);
-        }
-    }
+    if (simulated && done.program.calls.size() <= maxCallsToAdviseOn)
+        addSuggestions(result, *simulated, profile, stop);
     reportRaces(result, simulated, profile, stop);
     return std::make_shared<const Result>(std::move(result));
 }
@@ -223,11 +200,10 @@ ResultPtr focused(const Result& result, const Focus& focus, const std::stop_toke
     analysis.summary.basis = focus.range ? analysis.summary.span : slice.extent.length();
     analysis.waits = result.analysis.waits;
     analysis.hostWaits = result.analysis.hostWaits;
-    const auto toOriginal = [&](OpId& id) { id = slice.originals[id]; };
-    std::ranges::for_each(analysis.criticalPath.operations, toOriginal);
-    for (Finding& finding : analysis.findings)
-        std::ranges::for_each(finding.operations, toOriginal);
-    part.suggestions.resize(analysis.findings.size());
+    referToWholeTrace(analysis, slice);
+    if (!result.run->hasKnobs())
+        addReplayedGains(part, stop);
+    sortFindings(part);
     return std::make_shared<const Result>(std::move(part));
 }
 

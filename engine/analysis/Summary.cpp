@@ -1,5 +1,6 @@
 #include "engine/analysis/Summary.h"
 #include "engine/base/Sorting.h"
+#include "engine/run/Communication.h"
 
 #include <fmt/format.h>
 
@@ -169,8 +170,9 @@ std::optional<KernelOccupancy> mainOccupancy(const Trace& trace)
     // Each shape's time and GPU. A launch adds 1 ns more, so that one of no length counts too.
     Table<ShapeId, std::pair<Nanoseconds, GpuOrdinal>> uses(trace.shapes.size(),
                                                             {0, trace.devices.front().ordinal});
+    const CommunicationKernels communication(trace);
     for (const Operation& operation : trace.operations) {
-        if (isSet(operation.shape))
+        if (isSet(operation.shape) && !communication.contains(operation))
             uses[operation.shape] = {uses[operation.shape].first + operation.duration() + 1, operation.gpu};
     }
     const auto longest = std::max_element(uses.begin(), uses.end());

@@ -36,8 +36,8 @@ struct Summary {
     Nanoseconds length = 0;
     /// The time that counts as 100% busy: a run's length, or a capture's span.
     Nanoseconds basis = 0;
-    /// Every engine that the GPUs have, in lane order. On-device work and peer copies appear only where there
-    /// are some. The thread of the host functions is no GPU's engine.
+    /// Every engine that the GPUs have, in the timeline's order. On-device work and peer copies appear only
+    /// where there are some. The thread of the host functions is no GPU's engine.
     std::vector<EngineUse> engines;
 
     double shareOf(Nanoseconds time) const { return ratio(time, basis); }
@@ -73,7 +73,7 @@ struct KernelOccupancy {
 
 /// Returns nothing where the trace does not say enough about the launch or the GPU.
 std::optional<KernelOccupancy> occupancyOf(const Trace& trace, ShapeId shape, GpuOrdinal gpu);
-/// The occupancy of the launch shape that takes the most time.
+/// The occupancy of the launch shape that takes the most time, apart from communication.
 std::optional<KernelOccupancy> mainOccupancy(const Trace& trace);
 
 } // namespace warpline

@@ -10,8 +10,6 @@
 namespace warpline {
 namespace {
 
-constexpr const char* noValue = "–";
-
 HeadlineFigure ownProgramTime(const Result& result)
 {
     const Run& run = *result.run;
@@ -54,7 +52,8 @@ HeadlineFigure totalTime(const Result& result)
         return {"Span", value, "imported span of GPU work",
                 "From the first operation's start to the last one's end."};
     if (run.trace.source != Source::Measured)
-        return {"Total time", value, "simulated total", "A model's prediction, not a measurement."};
+        return {"Total time", value, "simulated total",
+                "This is the simulator's prediction, not a measurement."};
     if (run.repeatTimes.size() == 1)
         return {"Total time", value, "measured once", "One repeat, timed from end to end."};
     const auto [min, max] = std::ranges::minmax(run.repeatTimes);
@@ -71,7 +70,7 @@ HeadlineFigure speedUp(const Result& result, const Result* baseline)
                 "Save a change to the source, and this run becomes the baseline."};
     if (baseline == nullptr) {
         return {"Speed-up", noValue, "speed-up: no baseline",
-                "The window's toolbar sets one, and so does --baseline KNOB=VALUE."};
+                "Choose a baseline in the window, or with --baseline KNOB=VALUE."};
     }
     const Run& now = *result.run;
     const Run& before = *baseline->run;
@@ -119,8 +118,9 @@ HeadlineFigure overlapOrBandwidth(const Result& result)
         return {"Overlap", noValue, "overlap: migrations do not count",
                 "Overlap counts explicit copies only."};
     if (summary.kernels == 0 || summary.copies == 0)
-        return {"Overlap", noValue, "overlap: no copies to hide",
-                "Overlap is time with a kernel and a copy together."};
+        return {"Overlap", noValue, "overlap: no copies to hide", "Overlap needs both kernels and copies."};
+    if (summary.copyKernelOverlap == 0)
+        return {"Overlap", "0%", "of kernel time overlaps copies", "No kernel ran beside a copy."};
     return {
         "Overlap", formatPercent(summary.overlapShare()), "of kernel time overlaps copies",
         fmt::format("A kernel and a copy ran together for {}.", formatDuration(summary.copyKernelOverlap))};
@@ -131,7 +131,7 @@ HeadlineFigure busiestEngine(const Result& result)
     const Summary& summary = result.analysis.summary;
     const std::optional<EngineUse> busiest = summary.busiest();
     if (!busiest)
-        return {"Busy", noValue, "busiest engine", "There are no bars."};
+        return {"Busy", noValue, "busiest engine", "No operation was timed."};
     std::vector<EngineUse> others;
     std::ranges::copy_if(summary.engines, std::back_inserter(others), [&](const EngineUse& use) {
         return use.gpu == busiest->gpu && use.engine != busiest->engine;
@@ -151,7 +151,7 @@ HeadlineFigure busiestEngine(const Result& result)
     return {"Busy", formatPercent(summary.shareOf(busiest->busy)),
             fmt::format("{} engine busy{} ({})", nameOf(busiest->engine), gpu, joined(inCaption, ", ")),
             fmt::format("The share of the {} in which an engine had work.{}", result.part ? "part" : whole,
-                        rest.empty() ? "" : fmt::format(" The rest: {}.", joined(rest, ", ")))};
+                        rest.empty() ? "" : fmt::format(" Other engines: {}.", joined(rest, ", ")))};
 }
 
 HeadlineFigure occupancy(const Result& result)
@@ -161,18 +161,20 @@ HeadlineFigure occupancy(const Result& result)
     if (!analysis.occupancy && analysis.summary.kernels == 0)
         return {"Occupancy", noValue, caption, "No kernel ran."};
     if (!analysis.occupancy)
-        return {"Occupancy", noValue, caption, "The file does not say enough to work it out."};
+        return {"Occupancy", noValue, caption, "The file lacks the launch sizes or the GPU's limits."};
     const Occupancy& computed = analysis.occupancy->occupancy;
     if (result.blocks)
-        caption += fmt::format(
-            ", {} {}", formatPercent(result.blocks->achievedOccupancy(result.run->device.architecture())),
-            result.run->trace.source == Source::Measured ? "achieved" : "simulated");
+        caption +=
+            fmt::format(", {} achieved{}",
+                        formatPercent(result.blocks->achievedOccupancy(result.run->device.architecture())),
+                        result.run->trace.source == Source::Measured ? "" : " in simulation");
     // A person's own kernel may be named by any word.
     const std::string kernel = (result.run->sourceProgram() != nullptr ? "kernel " : "") +
                                shortKernelName(analysis.occupancy->kernel);
     return {"Occupancy", formatPercent(computed.share()), caption,
-            fmt::format("Warp slots that {} can fill on one SM: {}. It does not say how busy the GPU is.",
-                        kernel, describe(computed))};
+            fmt::format(
+                "The share of an SM's warp slots that {} can fill: {}. It does not say how busy the GPU is.",
+                kernel, describe(computed))};
 }
 
 } // namespace

@@ -4,6 +4,9 @@
 
 namespace warpline {
 
+/// The value of a figure that does not apply. Its explanation says why.
+constexpr const char* noValue = "–";
+
 /// One of the figures at the top of the window and of a report.
 struct HeadlineFigure {
     std::string name;

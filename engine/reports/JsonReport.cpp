@@ -3,6 +3,7 @@
 #include "engine/analysis/RaceFindings.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/ProfileFile.h"
+#include "engine/reports/AnalysisReport.h"
 #include "engine/reports/Headline.h"
 #include "engine/reports/OccupancyReport.h"
 #include "engine/reports/ProgramJson.h"
@@ -56,16 +57,14 @@ void addAnalysis(const Result& result, Json& object)
         object["occupancy"] = occupancyOf(questionAbout(kernel->capability, kernel->shape.block));
         object["occupancy"]["kernel"] = kernel->kernel;
     }
-    for (const CauseKind cause : IdRange<CauseKind>{causeKindCount})
-        object["critical_path_ns"][std::string(nameOf(cause))] =
-            analysis.criticalPath.byCause.at(indexOf(cause));
-    object["critical_path_ns"]["last-operation"] = analysis.criticalPath.lastOperation;
+    addTime(analysis, object);
     for (std::size_t i = 0; i < analysis.findings.size(); ++i) {
         const Finding& finding = analysis.findings[i];
         Json entry{{"id", finding.id},
                    {"warning", finding.isWarning},
                    {"title", finding.title},
                    {"text", finding.text}};
+        addGain(finding, entry);
         for (const SourceLocation& location : finding.locations)
             addLocation(*result.run, location, entry["locations"].emplace_back());
         if (const std::optional<Suggestion>& suggestion = result.suggestions[i])

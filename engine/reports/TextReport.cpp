@@ -4,6 +4,7 @@
 #include "engine/base/Text.h"
 #include "engine/gpu/Figures.h"
 #include "engine/gpu/ProfileFile.h"
+#include "engine/reports/AnalysisReport.h"
 #include "engine/reports/CorrelationReport.h"
 #include "engine/reports/Csv.h"
 #include "engine/reports/Headline.h"
@@ -18,23 +19,6 @@ namespace warpline::text {
 namespace {
 
 constexpr std::size_t lineWidth = 96;
-
-std::string findingsReport(const Result& result)
-{
-    std::string text;
-    for (std::size_t i = 0; i < result.analysis.findings.size(); ++i) {
-        const Finding& finding = result.analysis.findings[i];
-        text += fmt::format("\n{}: {} [{}]\n{}", finding.isWarning ? "Warning" : "Note", finding.title,
-                            finding.id, wrapped(finding.text, 2));
-        const std::optional<Suggestion>& suggestion = result.suggestions[i];
-        if (suggestion && suggestion->isFix)
-            text += wrapped(fmt::format("To fix it: {}.", suggestion->change), 2);
-        else if (suggestion)
-            text += wrapped(
-                fmt::format("Try {}: predicted {:.2f}× faster.", suggestion->change, suggestion->speedUp), 2);
-    }
-    return text;
-}
 
 /// The interval that the timeline shows. A whole program's set-up would crowd its GPU work into a corner.
 Interval shownInterval(const Result& result)
@@ -138,9 +122,11 @@ std::string runReport(const Result& result, const Result* baseline)
                                   counted(summary.streams, "stream"), counted(summary.devices, "GPU")));
     }
     for (const HeadlineFigure& figure : headlineOf(result, baseline)) {
-        if (run.hasKnobs() || baseline != nullptr || figure.name != "Speed-up")
-            text += entry(figure.name,
-                          fmt::format("{} {}. {}", figure.value, figure.caption, figure.explanation));
+        if (!run.hasKnobs() && baseline == nullptr && figure.name == "Speed-up")
+            continue;
+        const std::string lead =
+            figure.value == noValue ? "" : fmt::format("{} {}. ", figure.value, figure.caption);
+        text += entry(figure.name, lead + figure.explanation);
     }
     text += stepsReport(result);
     if (const Summary& summary = result.analysis.summary; summary.hostFunctions > 0)
@@ -160,9 +146,7 @@ std::string runReport(const Result& result, const Result* baseline)
     text += entry(run.captureFile() != nullptr ? "Source" : "Timing", describeTiming(result));
     if (const std::string prediction = describePrediction(result); !prediction.empty())
         text += entry("Models", prediction);
-    if (!result.analysis.criticalPath.operations.empty())
-        text += entry("Critical path", describe(result.analysis.criticalPath) + '.');
-    return text + kernelReport(result) + findingsReport(result);
+    return text + timeReport(result.analysis) + kernelReport(result) + findingsReport(result);
 }
 
 std::string totalsReport(const Result& result, const Result* baseline)
@@ -176,7 +160,7 @@ std::string totalsReport(const Result& result, const Result* baseline)
         else if (!totals.empty())
             text += totalsTable(grouping, totals);
     }
-    return text;
+    return text + idleTables(result.analysis);
 }
 
 std::string correlationReport(const Correlation& correlation)

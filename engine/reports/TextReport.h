@@ -18,7 +18,7 @@ std::string runReport(const Result& result, const Result* baseline);
 /// The summaries by kernel, copy kind and API call, and for a baseline both runs' figures side by side.
 std::string totalsReport(const Result& result, const Result* baseline);
 std::string correlationReport(const Correlation& correlation);
-/// One line for each row of each lane, over the interval `shown`.
+/// One line for each row of the timeline, over the interval `shown`.
 std::string timeline(const Trace& trace, const Summary& summary, Interval shown);
 std::string deviceReport(const DeviceList& devices);
 

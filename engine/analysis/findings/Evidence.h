@@ -9,19 +9,16 @@ constexpr Nanoseconds minPause = 2 * millisecond;
 
 /// A capture holds set-up and pauses as well as the work. This tells them apart.
 struct GpuActivity {
-    /// The time within the span in which no operation runs.
-    Nanoseconds idle = 0;
-    std::int64_t pauses = 0;
-    Interval longestPause;
-    /// The span less its pauses.
+    /// The span less its long pauses.
     Nanoseconds active = 0;
     /// The end of the last pause before the first kernel. What lies before it is set-up.
     Nanoseconds workStart = 0;
     Nanoseconds activeInSetUp = 0;
+    /// The span less the long pauses that are set-up, or that do not repeat.
+    Nanoseconds working = 0;
 };
 
-/// `startOrder` must not be empty.
-GpuActivity activityOf(const Trace& trace, const std::vector<OpId>& startOrder);
+GpuActivity activityOf(const Trace& trace, const Summary& summary, const std::vector<Pause>& pauses);
 
 /// The part of a whole program that a rule judges. A run of knobs is always judged whole.
 enum class Scope : std::uint8_t { Whole, NoPauses, NoPausesOrSetUp };
@@ -31,6 +28,7 @@ struct Evidence {
     const Trace& trace;
     const Analysis& analysis;
     const Prerequisites& prerequisites;
+    const std::vector<Pause>& pauses;
     GpuActivity activity;
     /// The analysis's summary, less what the scope leaves out.
     Summary summary;
@@ -44,6 +42,8 @@ struct Evidence {
     /// A capture or a person's own program also holds set-up, pauses and unrelated work, so the rules ask
     /// more of it before they warn. It has no knobs.
     bool isWholeProgram() const { return isCapture() || source != nullptr; }
+    /// Whether a rule of a lower rank has reported this.
+    bool hasFinding(std::string_view id) const;
     /// These give the distinct lines of a person's own program that made the calls, and else nothing.
     std::vector<SourceLocation> locationsOf(const std::vector<OpId>& operations) const;
     std::vector<SourceLocation> locationsOf(HostCallId call) const;
@@ -71,12 +71,16 @@ struct Evidence {
     double maxBusyShare(std::optional<Engine> engine = {}) const;
     /// At least this much of the GPU's work ran while the critical path led through the host's own work.
     Nanoseconds workHiddenByHost() const;
+    /// The idle time within the working time.
+    Nanoseconds idleAmidWork() const;
+    /// The calls that issue no work, between the first kernel's launch and the last call that does.
+    std::vector<HostCallId> callsAmidWork() const;
+    /// Whether the main kernel leaves room for another beside it.
+    bool hasSmallKernels() const;
+    /// The most that could be saved by running copies beside kernels and beside each other.
+    Nanoseconds maxGainFromOverlap() const;
+    /// The same, and by running small kernels side by side.
+    Nanoseconds maxGainFromStreams() const;
 };
-
-/// The name with the largest amount. `amounts` must not be empty.
-const std::string& topName(const Trace& trace, const std::map<NameId, std::int64_t>& amounts);
-
-/// A sentence that names the range and the call that fill a pause. It is empty if the trace has neither.
-std::string describeHostDuring(const Trace& trace, Interval pause);
 
 } // namespace warpline::findings

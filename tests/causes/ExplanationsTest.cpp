@@ -3,6 +3,7 @@
 #include "engine/base/Files.h"
 #include "engine/reports/TextReport.h"
 #include "engine/reports/TraceExport.h"
+#include "tests/causes/MadeUpCapture.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/TraceFiles.h"
 
@@ -16,12 +17,6 @@ ResultPtr analyzedOnH100(const std::string& script, KnobTexts knobs = {})
 {
     knobs.insert(knobs.end(), {"script", script});
     return analyzeRun(simulate(makeExperiment(knobs), builtInProfile("h100")));
-}
-
-std::optional<Finding> findingIn(const ResultPtr& result, std::string_view id)
-{
-    const auto found = std::ranges::find(result->analysis.findings, id, &Finding::id);
-    return found != result->analysis.findings.end() ? std::optional(*found) : std::nullopt;
 }
 
 /// Explains an operation's wait as the simulator recorded it, and expects the same from the times alone.
@@ -90,7 +85,7 @@ TEST(Explanations, PinningInEveryRoundIsNamed)
                                      "cudaStreamSynchronize(s); cudaHostUnregister(p) }")
                                .value();
     EXPECT_TRUE(rounds.isWarning);
-    EXPECT_THAT(rounds.text, HasSubstr("in 20 calls, above all cudaHostRegister"));
+    EXPECT_THAT(rounds.text, HasSubstr("in 20 calls, mostly of cudaHostRegister"));
     // Here cudaHostUnregister is long only because it waits for the copies.
     EXPECT_FALSE(pinningIn(
         "cudaHostRegister(p); for i in 0..200 { cudaMemcpyAsync(d, p, s) }; cudaHostUnregister(p)"));

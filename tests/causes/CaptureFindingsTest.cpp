@@ -36,6 +36,12 @@ std::string uploadEvent(int start, int length, int correlation = 0)
     return traceEvent("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", start, length, correlation);
 }
 
+std::string idleTextOf(const Analysis& analysis)
+{
+    const auto found = std::ranges::find(analysis.findings, "idle-gpu", &Finding::id);
+    return found != analysis.findings.end() ? found->text : "";
+}
+
 Analysis analysisOf(const std::vector<std::string>& events)
 {
     return analyzeRun(openedBytes(fmt::format(R"({{"traceEvents": [{}]}})", joined(events, ","))))->analysis;
@@ -43,20 +49,18 @@ Analysis analysisOf(const std::vector<std::string>& events)
 
 TEST(CaptureFindings, EachCaptureGetsItsFindingDespiteSetUpAndPauses)
 {
-    EXPECT_THAT(findingsOfCapture(*capture("depth-pinned.sqlite.gz")), ElementsAre("link-bound", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("depth-pinned.csv")), ElementsAre("link-bound", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("depth-pageable.sqlite.gz")),
-                ElementsAre("pageable-memory", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("nullkernel-pinned.sqlite.gz")),
-                ElementsAre("default-stream", "idle-gpu"));
-    EXPECT_THAT(findingsOfCapture(*capture("serial-pinned.sqlite.gz")),
-                ElementsAre("default-stream", "idle-gpu"));
+    for (const auto& [file, id] : {std::pair{"depth-pinned.sqlite.gz", "link-bound"},
+                                   {"depth-pinned.csv", "link-bound"},
+                                   {"depth-pageable.sqlite.gz", "pageable-memory"},
+                                   {"nullkernel-pinned.sqlite.gz", "default-stream"},
+                                   {"serial-pinned.sqlite.gz", "default-stream"}})
+        EXPECT_THAT(findingsOfCapture(*capture(file)), ElementsAre(id, "idle-gpu")) << file;
 }
 
 TEST(CaptureFindings, ACapturesWarningNamesTheCulpritAndTheRemedy)
 {
     EXPECT_THAT(capture("nullkernel-pinned.sqlite.gz")->analysis.findings.front().text,
-                testing::AllOf(HasSubstr("19 operations, above all add."),
+                testing::AllOf(HasSubstr("19 operations, mostly add."),
                                HasSubstr("Give those calls a created stream")));
     EXPECT_THAT(capture("depth-pageable.sqlite.gz")->analysis.findings.front().text,
                 HasSubstr("cudaMallocHost"));
@@ -64,29 +68,28 @@ TEST(CaptureFindings, ACapturesWarningNamesTheCulpritAndTheRemedy)
         {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 0, "dur": 1000},
         {"ph": "X", "cat": "cuda_runtime", "name": "cudaFree", "pid": 9, "tid": 9, "ts": 2000, "dur": 40000},
         {"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 50000, "dur": 1000}]})"));
-    EXPECT_THAT(paused->analysis.findings.front().text,
-                HasSubstr("The host is then in cudaFree, for 40.0 ms."));
+    EXPECT_THAT(idleTextOf(paused->analysis), HasSubstr("The host is then in cudaFree, for 40.0 ms."));
 }
 
-TEST(CaptureFindings, AGpuThatRestsAFifthOfTheTimeOrMoreIsToldOfFirst)
+TEST(CaptureFindings, PausesComeFirstOnlyWhereTheyRepeat)
 {
-    const auto firstTitle = [](int pause) {
-        return analysisOf({kernelEvent(0, 10'000), kernelEvent(10'000 + pause, 10'000)})
-            .findings.front()
-            .title;
+    const auto firstTitle = [](int pause, int count) {
+        std::vector<std::string> events;
+        for (int i = 0; i <= count; ++i)
+            events.push_back(kernelEvent(i * (10'000 + pause), 10'000));
+        return analysisOf(events).findings.front().title;
     };
-    EXPECT_EQ(firstTitle(4000), "Kernels set the pace");
-    EXPECT_EQ(firstTitle(6000), "The GPU is often idle");
-    EXPECT_EQ(firstTitle(30'000), "The GPU is mostly idle");
+    EXPECT_EQ(firstTitle(30'000, 1), "Kernels set the pace");
+    EXPECT_EQ(firstTitle(6000, 4), "The GPU is often idle");
+    EXPECT_EQ(firstTitle(30'000, 4), "The GPU is mostly idle");
 }
 
 TEST(CaptureFindings, APauseIsPutDownToTheRangeThatFillsItOnTheThreadThatEndsIt)
 {
     const auto textWith = [](const std::string& event) {
-        return analysisOf({kernelEvent(0, 20'000), traceEvent("user_annotation", "loop", 0, 70'000), event,
-                           callEvent("cudaLaunchKernel", 29'990, 5, 1), kernelEvent(30'000, 20'000, 1)})
-            .findings.front()
-            .text;
+        return idleTextOf(
+            analysisOf({kernelEvent(0, 20'000), traceEvent("user_annotation", "loop", 0, 70'000), event,
+                        callEvent("cudaLaunchKernel", 29'990, 5, 1), kernelEvent(30'000, 20'000, 1)}));
     };
     EXPECT_THAT(textWith(traceEvent("user_annotation", "read", 20'500, 9000)),
                 HasSubstr("The host is then in the range “read”."));
@@ -108,7 +111,8 @@ TEST(CaptureFindings, TheHostSetsThePaceOfBusyKernelsOnlyWhereItDoesNotWaitForTh
             events.push_back(kernelEvent(10 + i * 1000, 900, i + 1));
             std::ranges::copy(between(i * 1000 + 6, 100 + 2 * i), std::back_inserter(events));
         }
-        return analysisOf(events).findings.back().title;
+        const std::vector<Finding> findings = analysisOf(events).findings;
+        return std::ranges::find(findings, "kernel-bound", &Finding::id)->title;
     };
     EXPECT_EQ(titleWith([](int, int) { return Events{}; }),
               "Kernels fill the time, but the host sets the pace");
@@ -127,11 +131,10 @@ TEST(CaptureFindings, TheHostSetsThePaceOfBusyKernelsOnlyWhereItDoesNotWaitForTh
 
 TEST(CaptureFindings, SetUpDoesNotCountAsTheHostsPace)
 {
-    EXPECT_EQ(analysisOf({callEvent("cudaMemcpyAsync", 0, 5, 1), uploadEvent(10, 30'000, 1),
-                          callEvent("cudaLaunchKernel", 33'000, 5, 2), kernelEvent(33'010, 20'000, 2)})
-                  .findings.back()
-                  .title,
-              "Kernels set the pace");
+    EXPECT_THAT(analysisOf({callEvent("cudaMemcpyAsync", 0, 5, 1), uploadEvent(10, 30'000, 1),
+                            callEvent("cudaLaunchKernel", 33'000, 5, 2), kernelEvent(33'010, 20'000, 2)})
+                    .findings,
+                testing::Contains(testing::Field(&Finding::title, "Kernels set the pace")));
     EXPECT_EQ(capture("depth-pinned.sqlite.gz")->analysis.findings.front().title, "Uploads set the pace");
 }
 
@@ -148,13 +151,15 @@ TEST(CaptureFindings, AWaitForAnEventOfUnknownPlaceIsForWhatEndedDuringIt)
 TEST(CaptureFindings, OneStreamIsAWarningOnlyWhereSomeGpusCopiesAreWorthHiding)
 {
     const auto findingWith = [](int copyTime) {
-        return analysisOf({uploadEvent(0, copyTime), kernelEvent(copyTime, 1000 - copyTime),
-                           kernelEvent(0, 10, 0, 1), kernelEvent(0, 10, 0, 2)})
-            .findings.front();
+        const std::vector<Finding> findings =
+            analysisOf({uploadEvent(0, copyTime), kernelEvent(copyTime, 1000 - copyTime),
+                        kernelEvent(0, 10, 0, 1), kernelEvent(0, 10, 0, 2)})
+                .findings;
+        return *std::ranges::find(findings, "default-stream", &Finding::id);
     };
     EXPECT_TRUE(findingWith(100).isWarning);
     EXPECT_FALSE(findingWith(30).isWarning);
-    EXPECT_THAT(findingWith(30).text, testing::EndsWith("Hiding the copies would save only 3%."));
+    EXPECT_EQ(shortGain(findingWith(30).gain.value()), "up to 3%");
 }
 
 } // namespace

@@ -1,6 +1,8 @@
+#include "engine/analysis/findings/Findings.h"
+
 #include "engine/analysis/LineCosts.h"
-#include "engine/analysis/Rules.h"
 #include "engine/analysis/SourceLines.h"
+#include "engine/analysis/findings/Rules.h"
 #include "engine/base/Progress.h"
 #include "engine/base/Text.h"
 
@@ -14,7 +16,7 @@ namespace {
 
 struct Rule {
     std::string_view id;
-    /// Rules run and report in rising rank, except that all warnings are reported before the notes.
+    /// Rules run in rising rank. That also orders the findings whose gains do not.
     int rank;
     Scope scope;
     std::optional<Finding> (*check)(const Evidence& evidence);
@@ -33,17 +35,18 @@ constexpr std::array rules{
     Rule{"one-stream", 60, Scope::NoPauses, oneStream},
     Rule{"small-behind-large", 65, Scope::NoPauses, smallBehindLarge},
     Rule{"no-overlap", 70, Scope::NoPauses, noOverlap},
+    Rule{"launch-bound", 75, Scope::NoPauses, launchBound},
     Rule{"tiny-chunks", 80, Scope::NoPauses, tinyChunks},
     Rule{"page-faults", 90, Scope::NoPauses, pageFaults},
     Rule{"low-occupancy", 100, Scope::NoPauses, lowOccupancy},
     Rule{"small-grid", 110, Scope::NoPauses, smallGrid},
     Rule{"full-kernels", 115, Scope::NoPauses, fullKernels},
+    Rule{"exposed-communication", 120, Scope::NoPauses, exposedCommunication},
     Rule{"link-bound", 130, Scope::NoPausesOrSetUp, linkBound},
     Rule{"kernel-bound", 140, Scope::NoPausesOrSetUp, kernelBound},
     Rule{"one-copy-engine", 150, Scope::NoPausesOrSetUp, oneCopyEngine},
     Rule{"launch-queue", 155, Scope::NoPauses, launchQueue},
-    Rule{"idle-gpu", 120, Scope::Whole, idleAmidWork},
-    Rule{"idle-gpu", 160, Scope::Whole, idleInSetUp},
+    Rule{idleFindingId, 160, Scope::Whole, idleGpu},
 };
 
 constexpr auto allIds = [] {
@@ -83,12 +86,12 @@ void addLines(const Evidence& evidence, Finding& finding)
 constexpr std::span<const std::string_view> findingIds = findings::allIds;
 
 void addFindings(const Trace& trace, const Run* source, const Prerequisites& prerequisites,
-                 Analysis& analysis, const std::stop_token& stop)
+                 const std::vector<Pause>& pauses, Analysis& analysis, const std::stop_token& stop)
 {
     using namespace findings;
-    const Evidence whole{
-        trace, analysis, prerequisites, activityOf(trace, prerequisites.startOrder), analysis.summary,
-        0,     source};
+    const GpuActivity activity = activityOf(trace, analysis.summary, pauses);
+    analysis.workingTime = activity.working;
+    const Evidence whole{trace, analysis, prerequisites, pauses, activity, analysis.summary, 0, source};
     const std::array byScope{whole, whole.limitedTo(Scope::NoPauses),
                              whole.limitedTo(Scope::NoPausesOrSetUp)};
     auto ranked = rules;
@@ -102,10 +105,11 @@ void addFindings(const Trace& trace, const Run* source, const Prerequisites& pre
         finding->id = rule.id;
         if (const Nanoseconds leftOut = evidence.activity.activeInSetUp; evidence.from > 0 && leftOut > 0)
             finding->text +=
-                fmt::format(" This leaves out {} of copies that a pause sets apart from the first kernel.",
-                            formatDuration(leftOut));
+                fmt::format(" These figures leave out {} of copies in the set-up.", formatDuration(leftOut));
         if (evidence.isWholeProgram() && !finding->advice.empty())
             finding->text += fmt::format(" {}", finding->advice);
+        if (!evidence.isWholeProgram())
+            finding->changes.clear();
         addLines(evidence, *finding);
         analysis.findings.push_back(std::move(*finding));
     }

@@ -1,4 +1,5 @@
-#include "engine/analysis/Rules.h"
+#include "engine/analysis/findings/HostContext.h"
+#include "engine/analysis/findings/Rules.h"
 #include "engine/base/Text.h"
 
 #include <fmt/format.h>
@@ -15,9 +16,50 @@ bool inLegacyStream(const Trace& trace, const Operation& operation)
     return isSet(operation.stream) && trace.streams[operation.stream].kind == StreamKind::LegacyDefault;
 }
 
-bool isAllLegacy(const Evidence& evidence)
+/// The operations of each GPU's only stream. A whole program may also use others before or after that one, as
+/// for its set-up. It is empty if some GPU works in several streams.
+std::vector<OpId> workOfOnlyStreams(const Evidence& evidence)
 {
-    return std::ranges::all_of(evidence.prerequisites.issueOrder, [&](OpId id) {
+    const Trace& trace = evidence.trace;
+    const std::vector<OpId>& all = evidence.prerequisites.issueOrder;
+    if (evidence.summary.streams <= evidence.summary.devices)
+        return all;
+    if (!evidence.isWholeProgram())
+        return {};
+    struct Use {
+        Interval time{std::numeric_limits<Nanoseconds>::max(), 0};
+        Nanoseconds kernelTime = 0;
+    };
+    Table<StreamId, Use> uses(trace.streams.size());
+    for (const OpId id : all) {
+        const Operation& operation = trace.operations[id];
+        Use& use = uses[operation.stream];
+        use.time = {std::min(use.time.start, operation.start), std::max(use.time.end, operation.end)};
+        use.kernelTime += operation.kind == OpKind::Kernel ? operation.duration() : 0;
+    }
+    std::map<GpuOrdinal, StreamId> mainStreams;
+    for (const StreamId id : uses.ids()) {
+        StreamId& best = mainStreams.try_emplace(trace.streams[id].gpu, id).first->second;
+        if (uses[id].kernelTime > uses[best].kernelTime)
+            best = id;
+    }
+    std::vector<OpId> work;
+    for (const OpId id : all) {
+        const Operation& operation = trace.operations[id];
+        const StreamId only = mainStreams[trace.streams[operation.stream].gpu];
+        const Interval time = uses[only].time;
+        if (operation.stream == only)
+            work.push_back(id);
+        else if (operation.end > time.start && operation.start < time.end)
+            return {};
+    }
+    const Nanoseconds timeOfAll = evidence.timeOf(all);
+    return ratio(evidence.timeOf(work), timeOfAll) >= 0.5 ? work : std::vector<OpId>();
+}
+
+bool areAllLegacy(const Evidence& evidence, const std::vector<OpId>& operations)
+{
+    return std::ranges::all_of(operations, [&](OpId id) {
         const Operation& operation = evidence.trace.operations[id];
         return inLegacyStream(evidence.trace, operation) ||
                (evidence.isCapture() && isMigration(operation.kind));
@@ -30,41 +72,83 @@ bool hasCopiesToHide(const Evidence& evidence)
     const std::vector<OpId> copies = evidence.linkCopies();
     if (!evidence.isWholeProgram())
         return evidence.summary.kernels > 0 && !copies.empty();
-    return evidence.shareOf(std::min(evidence.timeOf(copies), evidence.summary.kernelTime)) >= 0.02;
+    return evidence.shareOf(std::min(evidence.timeOf(copies), evidence.summary.kernelTime)) >= slightShare;
 }
 
-bool hasSmallKernels(const Analysis& analysis)
+/// Whether kernels in several streams could gain. Those of a framework's model mostly depend on one another,
+/// and tiny ones are bound by their launches.
+bool hasKernelsToSpread(const Evidence& evidence)
 {
-    return analysis.summary.kernels > 1 && analysis.occupancy && analysis.occupancy->waves() <= 0.5;
+    if (!evidence.isWholeProgram())
+        return evidence.hasSmallKernels();
+    constexpr Nanoseconds minMeanTime = 20 * microsecond;
+    const Summary& summary = evidence.summary;
+    return evidence.hasSmallKernels() && !isOfPyTorch(evidence.trace) &&
+           summary.kernelTime / summary.kernels >= minMeanTime && evidence.faults().empty();
 }
 
-/// The finding for work in one stream. In a whole program it is only a note if the copies are too short to
-/// matter.
+void adviseChunks(const Evidence& evidence, Finding& finding)
+{
+    finding.advice =
+        isOfPyTorch(evidence.trace)
+            ? "Copy the next batch, or the next chunk of this one, in a torch.cuda.Stream of its own "
+              "while the kernels run."
+            : "Cut the work into chunks, and spread the chunks' cudaMemcpyAsync calls and kernels "
+              "over a few created streams.";
+    finding.changes = {{ChangeKind::Chunks, usualChunkCount}};
+    finding.maxGain = evidence.maxGainFromOverlap();
+}
+
+/// The finding for work in one stream, whose `cause` begins its text.
 Finding serialWork(const Evidence& evidence, const char* title, const std::string& cause,
                    std::vector<OpId> operations)
 {
     Finding finding{.title = title,
-                    .text = fmt::format("{}, so a GPU runs them one after another, over {}.", cause,
-                                        formatDuration(evidence.analysis.summary.span)),
+                    .text = cause + ", so they run one after another.",
                     .operations = std::move(operations),
                     .remedies = pipeliningRemedies()};
-    std::map<GpuOrdinal, Nanoseconds> copyTimes;
-    double share = 0;
-    for (const OpId id : evidence.linkCopies()) {
-        const Operation& copy = evidence.trace.operations[id];
-        copyTimes[copy.gpu] += copy.duration();
-        share = std::max(share, evidence.shareOf(copyTimes[copy.gpu]));
+    if (hasCopiesToHide(evidence)) {
+        finding.text += fmt::format(" The copies take {} and the kernels {}.",
+                                    formatDuration(evidence.timeOf(evidence.linkCopies())),
+                                    formatDuration(evidence.summary.kernelTime));
+        adviseChunks(evidence, finding);
+        return finding;
     }
-    finding.isWarning =
-        !evidence.isWholeProgram() || hasSmallKernels(evidence.analysis) || share >= noticeableShare / 2;
-    if (finding.isWarning && evidence.source != nullptr && !hasCopiesToHide(evidence))
-        finding.advice = "Give kernels that do not depend on one another streams of their own.";
-    else if (finding.isWarning)
-        finding.advice = "Cut the work into chunks, and give each chunk's cudaMemcpyAsync and kernel one of "
-                         "a few created streams.";
-    else
-        finding.text += fmt::format(" Hiding the copies would save only {}.", formatPercent(share));
+    finding.advice =
+        "Leave the default stream: give kernels that do not depend on one another streams of their own.";
     return finding;
+}
+
+/// The name that most of the operations have.
+std::string commonestOf(const Trace& trace, const std::vector<OpId>& operations)
+{
+    std::map<NameId, std::int64_t> counts;
+    for (const OpId id : operations)
+        ++counts[trace.operations[id].name];
+    return shortened(topName(trace, counts), 40);
+}
+
+/// On a GPU whose only copy engine keeps to the issue order, a depth-first program overlaps nothing.
+std::optional<Finding> depthFirstOnOneEngine(const Evidence& evidence, std::vector<OpId> held)
+{
+    const Trace& trace = evidence.trace;
+    const auto isOnOneEngine = [&](OpId id) {
+        const Operation& operation = trace.operations[id];
+        return isExplicitCopy(operation.kind) && trace.device(operation.gpu).copyEngines == 1;
+    };
+    if (!evidence.isWholeProgram() || evidence.summary.overlapShare() > 0.5 ||
+        !std::ranges::all_of(held, isOnOneEngine))
+        return std::nullopt;
+    const std::string text = fmt::format(
+        "This GPU has one copy engine, which takes copies in the order of their calls. A download that waits "
+        "for "
+        "its kernel holds up the next stream's uploads, so only {} of the kernel time overlaps a copy.",
+        formatPercent(evidence.summary.overlapShare()));
+    return Finding{.title = "Issue order makes false dependencies",
+                   .text = text,
+                   .operations = std::move(held),
+                   .advice = "Go breadth-first: issue all the uploads, then the kernels, then the downloads.",
+                   .maxGain = evidence.maxGainFromOverlap()};
 }
 
 /// Whether the operation is a copy that waited for a far larger one of another stream.
@@ -99,22 +183,26 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
     if (legacy.empty())
         return std::nullopt;
     std::string legacyText = counted(std::ssize(legacy), "operation");
-    if (evidence.summary.streams <= evidence.summary.devices) {
-        if (!isAllLegacy(evidence) || !(hasSmallKernels(evidence.analysis) || hasCopiesToHide(evidence)))
+    if (const std::vector<OpId> work = workOfOnlyStreams(evidence); !work.empty()) {
+        if (!areAllLegacy(evidence, work) || !(hasKernelsToSpread(evidence) || hasCopiesToHide(evidence)))
             return std::nullopt;
-        return serialWork(evidence, "Everything is in the default stream",
-                          fmt::format("All {} are in the default stream", legacyText), std::move(legacy));
+        Finding finding =
+            serialWork(evidence, "Everything is in the default stream",
+                       fmt::format("All {} are in the default stream", legacyText), std::move(legacy));
+        if (finding.changes.empty()) {
+            finding.changes = {{ChangeKind::NoDefaultStream}};
+            finding.maxGain = evidence.maxGainFromStreams();
+        } else if (evidence.isWholeProgram()) {
+            finding.title = "Copies and kernels take turns";
+        }
+        return finding;
     }
     const std::vector<OpId> held = evidence.operationsThatWaitedFor(CauseKind::DefaultStream);
     if (held.size() < 2 && evidence.analysis.criticalPath.shareOf(CauseKind::DefaultStream) < noticeableShare)
         return std::nullopt;
     std::vector<SourceLocation> locations = evidence.locationsOf(legacy);
-    if (evidence.isCapture()) {
-        std::map<NameId, std::int64_t> counts;
-        for (const OpId id : legacy)
-            ++counts[trace.operations[id].name];
-        legacyText += ", above all " + shortened(shortKernelName(topName(trace, counts)), 40);
-    }
+    if (evidence.isCapture())
+        legacyText += ", mostly " + commonestOf(trace, legacy);
     legacy.insert(legacy.end(), held.begin(), held.end());
     return Finding{
         .title = "The default stream serializes the others",
@@ -124,7 +212,9 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
         .operations = std::move(legacy),
         .remedies = {{{"default-stream", "per-thread"}}, {{"hazard", "none"}}},
         .advice = "Give those calls a created stream, or compile with --default-stream per-thread.",
-        .locations = std::move(locations)};
+        .locations = std::move(locations),
+        .changes = {{ChangeKind::NoDefaultStream}},
+        .maxGain = evidence.maxGainFromStreams()};
 }
 
 std::optional<Finding> issueOrder(const Evidence& evidence)
@@ -133,7 +223,11 @@ std::optional<Finding> issueOrder(const Evidence& evidence)
     std::vector<OpId> held = evidence.operationsThatWaitedFor(CauseKind::QueueHead);
     // Copies that queue cost little while some engine is busy nearly all the time anyway.
     const bool harmless = !evidence.linkCopies().empty() && evidence.maxBusyShare() > 0.8;
-    if (share < noticeableShare || held.empty() || harmless)
+    if (share < noticeableShare || held.empty())
+        return std::nullopt;
+    if (std::optional<Finding> finding = depthFirstOnOneEngine(evidence, held))
+        return finding;
+    if (harmless)
         return std::nullopt;
     return Finding{
         .title = "Issue order makes false dependencies",
@@ -142,18 +236,18 @@ std::optional<Finding> issueOrder(const Evidence& evidence)
                             counted(std::ssize(held), "operation"), formatPercent(share)),
         .operations = std::move(held),
         .remedies = {{{"layout", "breadth-first"}}, {{"layout", "depth-first"}}, {{"connections", "32"}}},
-        .advice = "Issue one stage for all streams before the next, or raise CUDA_DEVICE_MAX_CONNECTIONS."};
+        .advice = "Issue one stage for all streams before the next, or raise CUDA_DEVICE_MAX_CONNECTIONS.",
+        .maxGain = evidence.analysis.criticalPath.byCause[indexOf(CauseKind::QueueHead)]};
 }
 
 std::optional<Finding> oneStream(const Evidence& evidence)
 {
-    if (evidence.summary.streams > evidence.summary.devices || isAllLegacy(evidence) ||
-        !hasCopiesToHide(evidence))
+    std::vector<OpId> work = workOfOnlyStreams(evidence);
+    if (areAllLegacy(evidence, work) || !hasCopiesToHide(evidence))
         return std::nullopt;
-    const std::vector<OpId>& all = evidence.prerequisites.issueOrder;
-    return serialWork(evidence, "One stream overlaps nothing",
-                      fmt::format("The {} use one stream on each GPU", counted(std::ssize(all), "operation")),
-                      all);
+    const std::string cause = fmt::format("The {} use one stream{}", counted(std::ssize(work), "operation"),
+                                          evidence.summary.devices > 1 ? " on each GPU" : "");
+    return serialWork(evidence, "One stream overlaps nothing", cause, std::move(work));
 }
 
 std::optional<Finding> smallBehindLarge(const Evidence& evidence)
@@ -189,7 +283,8 @@ std::optional<Finding> smallBehindLarge(const Evidence& evidence)
             capitalized(kindAndLabel(small.kind, trace.labelOf(small))), formatBytes(small.bytes),
             formatDuration(longestWait), kindAndLabel(large.kind, trace.labelOf(large)),
             formatBytes(large.bytes)),
-        .operations = {blocker, worst}};
+        .operations = {blocker, worst},
+        .maxGain = longestWait};
 }
 
 std::optional<Finding> fullKernels(const Evidence& evidence)
@@ -231,25 +326,30 @@ std::optional<Finding> fullKernels(const Evidence& evidence)
                    .operations = std::move(full)};
 }
 
-/// This applies only if no warning of a lower rank has named a cause.
+/// This applies only if no finding of a lower rank has named a cause.
 std::optional<Finding> noOverlap(const Evidence& evidence)
 {
     const Summary& summary = evidence.summary;
+    constexpr std::array causes{"default-stream", "one-stream", "issue-order", "pageable-memory",
+                                "implicit-sync"};
     if (!evidence.isWholeProgram() || summary.streams <= summary.devices || summary.overlapShare() > 0.01 ||
-        std::ranges::any_of(evidence.analysis.findings, &Finding::isWarning))
+        std::ranges::any_of(causes, [&](const char* id) { return evidence.hasFinding(id); }))
+        return std::nullopt;
+    // The host's waits are the cause where they part the streams, and not where they only end a round.
+    const auto waits = std::ranges::find(evidence.analysis.findings, "host-sync", &Finding::id);
+    if (waits != evidence.analysis.findings.end() && 2 * std::ssize(waits->operations) >= summary.kernels)
         return std::nullopt;
     std::vector<OpId> copies = evidence.linkCopies();
     if (evidence.shareOf(evidence.timeOf(copies)) < noticeableShare || summary.kernels < 2)
         return std::nullopt;
-    const std::string text = fmt::format(
-        "There are {}, yet kernels ({}) and copies ({}) ran together for {}. On the critical path: {}.",
-        counted(summary.streams, "stream"), formatDuration(summary.kernelTime),
-        formatDuration(evidence.timeOf(copies)), formatDuration(summary.copyKernelOverlap),
-        describe(evidence.analysis.criticalPath));
-    return Finding{.isWarning = false,
-                   .title = "Several streams, and no overlap",
-                   .text = text,
-                   .operations = std::move(copies)};
+    const std::string text =
+        fmt::format("There are {}, yet the kernels ({}) and the copies ({}) ran together for only {}.",
+                    counted(summary.streams, "stream"), formatDuration(summary.kernelTime),
+                    formatDuration(evidence.timeOf(copies)), formatDuration(summary.copyKernelOverlap));
+    Finding finding{
+        .title = "Several streams, and no overlap", .text = text, .operations = std::move(copies)};
+    adviseChunks(evidence, finding);
+    return finding;
 }
 
 } // namespace warpline::findings

@@ -1,0 +1,193 @@
+#include "engine/analysis/findings/Gains.h"
+
+#include "engine/analysis/findings/Rules.h"
+#include "engine/analysis/steps/Steps.h"
+#include "engine/analysis/whatif/WhatIf.h"
+#include "engine/base/Error.h"
+#include "engine/base/Progress.h"
+#include "engine/run/EventRecords.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace warpline {
+namespace {
+
+/// Whether the program itself marks its steps, so that what comes before them is surely set-up.
+bool hasMarkedSteps(const Result& result)
+{
+    return !result.part && result.steps != nullptr &&
+           (result.steps->source == StepSource::ProfilerStep || result.steps->source == StepSource::Range);
+}
+
+/// What a program does once, before its steady steps, is no cause for a warning.
+void excuseIfInSetUp(Finding& finding, const Trace& trace, Nanoseconds steadyStart)
+{
+    Nanoseconds all = 0;
+    Nanoseconds early = 0;
+    for (const OpId id : finding.operations) {
+        const Operation& operation = trace.operations[id];
+        all += operation.duration();
+        early += operation.end <= steadyStart ? operation.duration() : 0;
+    }
+    if (!finding.isWarning || ratio(early, all) < 0.9)
+        return;
+    finding.isWarning = false;
+    finding.text += " This happens in the set-up, so the steady steps would gain nothing.";
+    finding.changes.clear();
+    finding.maxGain.reset();
+}
+
+/// Sets the gains of the findings that have changes. Returns whether it set any.
+bool predictGains(const Replay& replay, Analysis& analysis, const std::stop_token& stop)
+{
+    bool hasPredicted = false;
+    for (Finding& finding : analysis.findings) {
+        throwIfStopped(stop);
+        if (finding.changes.empty())
+            continue;
+        const auto prediction = attempt([&] { return replay.predict(finding.changes, stop); });
+        if (!prediction)
+            continue;
+        const auto savedBy = [&](Nanoseconds span) {
+            return std::max<Nanoseconds>(prediction->replay - span, 0);
+        };
+        setGain(finding, {Gain::Basis::Replay, savedBy(prediction->predicted), savedBy(prediction->high),
+                          savedBy(prediction->low), analysis.workingTime});
+        hasPredicted = true;
+    }
+    return hasPredicted;
+}
+
+std::string describeReplay(const Run& run, const Replay& replay)
+{
+    std::string text = "The predictions come from a replay in the simulator";
+    text += replay.isSampled() ? " of a few stretches of this long trace, scaled up to all of it." : ".";
+    if (run.captureFile() == nullptr)
+        return text + " Check that a change leaves the program's results the same.";
+    return text +
+           " A capture names no buffers, so you must judge whether a change is legal. A profiler slows "
+           "launches, so a program that runs without one gains less from saving them.";
+}
+
+void replayChanges(Result& result, const std::stop_token& stop)
+{
+    Analysis& analysis = result.analysis;
+    if (std::ranges::all_of(analysis.findings, [](const Finding& each) { return each.changes.empty(); }))
+        return;
+    const Run& run = *result.run;
+    const std::optional<Focus> focus = result.part ? std::optional(result.part->focus) : std::nullopt;
+    const Replay replay(run.trace, focus, &run.device, Replay::Coverage::Sample, stop);
+    if (!replay.refusal().empty())
+        analysis.caveats.push_back("No gain could be predicted, so those given are upper bounds. " +
+                                   replay.refusal());
+    else if (predictGains(replay, analysis, stop))
+        analysis.caveats.push_back(describeReplay(run, replay));
+}
+
+void useUpperBound(Finding& finding, Nanoseconds whole)
+{
+    const Nanoseconds time = std::clamp<Nanoseconds>(*finding.maxGain, 0, whole);
+    setGain(finding, {Gain::Basis::UpperBound, time, time, time, whole});
+}
+
+/// Idle time is a symptom. It claims a gain only where no warning names its cause, and where it is part of
+/// the steps and not of whatever the program does between them.
+void weighIdleTime(Result& result)
+{
+    Analysis& analysis = result.analysis;
+    const auto idle = std::ranges::find(analysis.findings, findings::idleFindingId, &Finding::id);
+    if (idle == analysis.findings.end() || !idle->maxGain ||
+        std::ranges::any_of(analysis.findings, &Finding::isWarning))
+        return;
+    Nanoseconds inRanges = 0;
+    for (const IdleTotal& total : analysis.idle.byRange)
+        inRanges += total.time;
+    if (hasMarkedSteps(result) && inRanges < *idle->maxGain / 2)
+        return;
+    idle->isWarning = true;
+    useUpperBound(*idle, analysis.workingTime);
+}
+
+void addOtherCaveats(Result& result)
+{
+    Analysis& analysis = result.analysis;
+    const Nanoseconds leftOut = analysis.summary.span - analysis.workingTime;
+    const bool hasGains =
+        std::ranges::any_of(analysis.findings, [](const Finding& each) { return each.gain.has_value(); });
+    if (hasGains && ratio(leftOut, analysis.summary.span) >= 0.02)
+        analysis.caveats.push_back(fmt::format(
+            "Each gain's percentage is of {}: the span less {} of set-up and other one-off pauses.",
+            formatDuration(analysis.workingTime), formatDuration(leftOut)));
+    const Run& run = *result.run;
+    if (run.captureFile() != nullptr && eventRecordsOf(run.trace).areLacking)
+        analysis.caveats.push_back(
+            fmt::format("The file lacks event records, so waits between streams are inferred and marked as "
+                        "probable. {}",
+                        howToCaptureEvents(*run.captureFile())));
+}
+
+/// Findings are listed in this order, and within a tier by their gains.
+enum class Tier : std::uint8_t { WrongResult, LargeGain, OtherWarning, LostTime, SmallGain, OtherNote };
+
+Tier tierOf(const Finding& finding)
+{
+    constexpr std::array aboutResults{raceFindingId,          uncheckedFindingId, outOfBoundsFindingId,
+                                      kernelFailureFindingId, endingFindingId,    sampledFindingId};
+    if (finding.isWarning && std::ranges::count(aboutResults, finding.id) > 0)
+        return Tier::WrongResult;
+    if (finding.gain)
+        return finding.gain->share() >= minWarningGain ? Tier::LargeGain : Tier::SmallGain;
+    if (finding.isWarning)
+        return Tier::OtherWarning;
+    return finding.id == findings::idleFindingId && finding.maxGain ? Tier::LostTime : Tier::OtherNote;
+}
+
+} // namespace
+
+void setGain(Finding& finding, const Gain& gain)
+{
+    finding.gain = gain;
+    if (gain.share() < minWarningGain)
+        finding.isWarning = false;
+}
+
+void addReplayedGains(Result& result, const std::stop_token& stop)
+{
+    Analysis& analysis = result.analysis;
+    if (hasMarkedSteps(result)) {
+        for (Finding& finding : analysis.findings)
+            excuseIfInSetUp(finding, result.run->trace, result.steps->steadyWork.start);
+    }
+    replayChanges(result, stop);
+    for (Finding& finding : analysis.findings) {
+        if (finding.gain)
+            continue;
+        finding.changes.clear();
+        if (finding.maxGain && finding.id != findings::idleFindingId)
+            useUpperBound(finding, analysis.workingTime);
+    }
+    weighIdleTime(result);
+    addOtherCaveats(result);
+}
+
+void sortFindings(Result& result)
+{
+    std::vector<Finding>& findings = result.analysis.findings;
+    std::vector<std::size_t> order(findings.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+        return std::pair(tierOf(findings[i]), -findings[i].gain.value_or(Gain{}).time);
+    });
+    result.suggestions.resize(findings.size());
+    std::vector<Finding> sortedFindings;
+    std::vector<std::optional<Suggestion>> sortedSuggestions;
+    for (const std::size_t i : order) {
+        sortedFindings.push_back(std::move(findings[i]));
+        sortedSuggestions.push_back(std::move(result.suggestions[i]));
+    }
+    findings = std::move(sortedFindings);
+    result.suggestions = std::move(sortedSuggestions);
+}
+
+} // namespace warpline
