@@ -62,7 +62,9 @@ bool predictGains(const Replay& replay, Analysis& analysis, const std::stop_toke
 std::string describeReplay(const Run& run, const Replay& replay)
 {
     std::string text = "The predictions come from a replay in the simulator";
-    text += replay.isSampled() ? " of a few stretches of this long trace, scaled up to all of it." : ".";
+    text += (replay.unchanged().replay < 0)
+                ? " of a few stretches of this long trace, scaled up to all of it."
+                : ".";
     if (run.captureFile() == nullptr)
         return text + " Check that a change leaves the program's results the same.";
     return text +
