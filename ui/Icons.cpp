@@ -1,7 +1,9 @@
 #include "ui/Icons.h"
 
 #include "ui/Theme.h"
+#include "ui/Widgets.h"
 
+#include <QAbstractButton>
 #include <QIconEngine>
 #include <QPainter>
 #include <QSvgRenderer>
@@ -46,7 +48,8 @@ public:
             QString("<svg viewBox='0 0 16 16'><path d='%1' stroke='%2' stroke-width='1.5' "
                     "fill='none' stroke-linecap='round' stroke-linejoin='round'/></svg>")
                 .arg(pathOf(m_icon), color.name());
-        QSvgRenderer(drawing.toUtf8()).render(painter, box);
+        QSvgRenderer(drawing.toUtf8())
+            .render(painter, QRect(box.topLeft(), QSize(box.height(), box.height())));
     }
 
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override
@@ -68,6 +71,15 @@ private:
 QIcon iconOf(Icon icon)
 {
     return QIcon(new ThemedIcon(icon));
+}
+
+void setScalingIcon(QAbstractButton& button, Icon icon, double size)
+{
+    button.setIcon(iconOf(icon));
+    followType(button, [&button, size] {
+        const int side = qRound(size * (button.fontMetrics().height() + 1));
+        button.setIconSize({button.text().isEmpty() ? side : side + side / 4, side});
+    });
 }
 
 } // namespace warpline::ui

@@ -175,8 +175,12 @@ QPushButton* makeMenuButton(const QString& text, const QString& help, QMenu& men
     button->setMenu(&menu);
     // Qt's own handler would run an event loop until the menu closes.
     QObject::disconnect(button, &QPushButton::pressed, button, nullptr);
-    QObject::connect(button, &QPushButton::clicked, &menu,
-                     [button, &menu] { menu.popup(button->mapToGlobal(QPoint(0, button->height() + 2))); });
+    QObject::connect(button, &QPushButton::clicked, &menu, [button, &menu] {
+        // A menu that would pass the window's right edge ends where its button does.
+        const int width = menu.sizeHint().width();
+        const bool fits = button->mapTo(button->window(), QPoint(width, 0)).x() <= button->window()->width();
+        menu.popup(button->mapToGlobal(QPoint(fits ? 0 : button->width() - width, button->height() + 2)));
+    });
     return button;
 }
 
@@ -191,6 +195,7 @@ QToolButton* makeFold(const QString& text, QWidget& content)
         fold->setIcon(iconOf(isOpen ? Icon::Unfolded : Icon::Folded));
         content.setHidden(!isOpen);
     };
+    setScalingIcon(*fold, Icon::Folded, 0.9);
     follow(false);
     QObject::connect(fold, &QToolButton::toggled, &content, follow);
     return fold;

@@ -25,6 +25,8 @@ constexpr std::array listedPages{HelpPage{"glossary.md", "Glossary"},
                                  HelpPage{"scripts.md", "Script reference"},
                                  HelpPage{"keys.md", "Mouse and keys"},
                                  HelpPage{"window.md", "Using the window"},
+                                 HelpPage{"timeline.md", "The timeline"},
+                                 HelpPage{"findings.md", "Findings"},
                                  HelpPage{"own-programs.md", "Your own programs"},
                                  HelpPage{"traces.md", "Traces"},
                                  HelpPage{"occupancy.md", "Inside the kernel"},
@@ -67,6 +69,7 @@ public:
         setWindowTitle("Warpline Help");
         m_contents->setProperty("contents", true);
         m_contents->setFrameShape(QFrame::NoFrame);
+        m_contents->setSpacing(3);
         for (const HelpPage& page : listedPages)
             m_contents->addItem(page.title);
         m_find->setPlaceholderText("Find on this page");

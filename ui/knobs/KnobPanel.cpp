@@ -45,7 +45,7 @@ KnobPanel::KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier&
                            [&runs] { runs.balance(); })),
       m_asScript(makeButton("Edit as script", "Write these calls out, to change them by hand (Ctrl+U)",
                             [&runs] { runs.editAsScript(); })),
-      m_extras(new QWidget)
+      m_extras(new QWidget), m_notes(vbox({}, 8))
 {
     makeCard(*this);
     m_groups = {makeGroup({}, {&knobs::workload}, notifier),
@@ -61,7 +61,11 @@ KnobPanel::KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier&
     m_column->insertWidget(RareGroup + 1, m_extras);
     m_column->addStretch(1);
     setContents(*m_content, {12, 8, 12, 6}, m_column);
-    setContents(*this, {1, 3, 1, 3}, vbox({{scrolling(m_content)}}));
+    // The content must have its layout before it goes into the area.
+    m_scroller = scrolling(m_content);
+    m_scroller->setMinimumHeight(1);
+    setContents(*this, {1, 3, 1, 3}, vbox({{m_scroller, 1}, {m_notes}, emptyRoom}, 2));
+    m_notes->setContentsMargins(7, 0, 7, 0);
 
     m_content->installEventFilter(this);
     connect(m_fold, &QToolButton::toggled, this, &KnobPanel::refresh);
@@ -119,7 +123,7 @@ std::size_t KnobPanel::groupsBeforeFold() const
     if (count <= fewKnobs || m_experiment.lessonStage() != LessonStage::None)
         return GroupCount;
     // A pipeline is about its streams, and its work is only the setting.
-    return workloadOf(experiment).isPipeline && applies(knobs::chunks) ? WorkGroup : RareGroup;
+    return m_isBrief && workloadOf(experiment).isPipeline && applies(knobs::chunks) ? WorkGroup : RareGroup;
 }
 
 void KnobPanel::showGroup(const Group& group, bool isFoldedAway)
@@ -163,6 +167,17 @@ void KnobPanel::refresh()
     emit contentChanged();
 }
 
+void KnobPanel::setBrief(bool brief)
+{
+    m_isBrief = brief;
+    refresh();
+}
+
+void KnobPanel::addNote(QWidget& note)
+{
+    m_notes->addWidget(&note);
+}
+
 void KnobPanel::nudge(const Knob& knob, int stops)
 {
     for (const KnobControl* control : m_content->findChildren<KnobControl*>()) {
@@ -176,14 +191,16 @@ void KnobPanel::nudge(const Knob& knob, int stops)
 QSize KnobPanel::sizeHint() const
 {
     const QSize content = m_content->sizeHint();
-    return {content.width(), std::min(content.height() + 8, window()->height() * 2 / 5)};
+    return {content.width(), std::min(content.height() + 10, window()->height() * 2 / 5)};
 }
 
 bool KnobPanel::eventFilter(QObject* /*content*/, QEvent* event)
 {
     // The scroll area does not pass on that its content wants another height.
-    if (event->type() == QEvent::LayoutRequest)
+    if (event->type() == QEvent::LayoutRequest) {
+        m_scroller->setMaximumHeight(m_content->sizeHint().height());
         updateGeometry();
+    }
     return false;
 }
 

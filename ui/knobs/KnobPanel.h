@@ -28,6 +28,10 @@ public:
     void refresh();
     bool isEmpty() const;
     QToolButton& fold() const { return *m_fold; }
+    /// While it is brief, a pipeline's size and kernel are behind the fold too.
+    void setBrief(bool brief);
+    /// Puts a note straight under the knobs, where it stays in sight when they scroll.
+    void addNote(QWidget& note);
     /// Moves a slider on by some stops, and gives it the focus.
     void nudge(const Knob& knob, int stops);
     /// Is high enough for all that is shown, up to two fifths of the window.
@@ -61,6 +65,9 @@ private:
     QToolButton* m_fold = nullptr;
     /// What the fold shows besides the groups after it.
     QWidget* m_extras;
+    QWidget* m_scroller = nullptr;
+    QBoxLayout* m_notes;
+    bool m_isBrief = true;
 };
 
 } // namespace warpline::ui

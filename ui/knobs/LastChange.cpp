@@ -51,7 +51,7 @@ std::string reasonForChange(const Result& before, const Result& now, bool isSame
         Part{&EngineTimes::busy, "The {0} engine has {1} of work, where it had {2}."},
         Part{&EngineTimes::gaps, "The {0} engine waits for {1} between operations, where it waited for {2}."},
         Part{&EngineTimes::afterLast,
-             "Once the {0} engine is done, {1} is left that cannot overlap with it. Before, {2} was left."}};
+             "After the {0} engine is done, the rest takes {1}, where it took {2}."}};
     const Nanoseconds direction = now.run->totalTime() < before.run->totalTime() ? -1 : 1;
     const auto& [part, sentence] = *std::ranges::max_element(
         parts, {}, [&](const Part& each) { return direction * ((*is).*each.first - (*was).*each.first); });
@@ -86,7 +86,7 @@ LastChange::LastChange(const ExperimentModel& experiment, const SceneModel& scen
     setProperty("tinted", true);
     m_reason->setAlignment(Qt::AlignTop);
     followType(*m_reason, [this] { m_reason->setMinimumHeight(4 * m_reason->fontMetrics().lineSpacing()); });
-    setContents(*this, {12, 8, 12, 6}, vbox({{m_verdict}, {m_reason}}, 3));
+    setContents(*this, {9, 7, 6, 5}, vbox({{m_verdict}, {m_reason}}, 3));
     connect(&experiment, &ExperimentModel::draggingChanged, this, [this] { m_dragHasStart = false; });
     connect(&scene, &SceneModel::changed, this, [this, &experiment, &scene] {
         if (scene.current() && scene.current()->unfocused != m_now)

@@ -48,6 +48,7 @@ public:
         m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
         // Long cells wrap, and their rows grow.
         m_table->setWordWrap(true);
+        m_table->setProperty("roomy", true);
         m_table->setTextElideMode(Qt::ElideNone);
         m_table->setAlternatingRowColors(true);
         m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);

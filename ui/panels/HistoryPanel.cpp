@@ -15,7 +15,6 @@
 #include <QStyledItemDelegate>
 #include <QTableWidget>
 #include <QTimer>
-#include <QToolButton>
 
 namespace warpline::ui {
 namespace {
@@ -41,6 +40,10 @@ public:
     {
         styleAsList(*m_table, "History");
         m_table->setItemDelegate(new TwoLineDelegate(m_table));
+        m_table->setWordWrap(true);
+        m_table->setTextElideMode(Qt::ElideNone);
+        m_table->setProperty("roomy", true);
+        m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
         m_table->horizontalHeader()->hide();
         m_table->horizontalHeader()->setStretchLastSection(true);
         m_table->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
@@ -90,9 +93,10 @@ private:
     {
         auto* row = new QHBoxLayout;
         const auto add = [&](const QString& text, const QString& help, const std::function<void()>& onClick) {
-            QToolButton* button = makeToolButton(text, help, onClick);
+            QPushButton* button = makeButton(text, help, onClick);
+            button->setProperty("narrow", true);
             button->setEnabled(false);
-            button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+
             row->addWidget(button);
             connect(m_table, &QTableWidget::itemSelectionChanged, button,
                     [this, button] { button->setEnabled(chosen().has_value()); });
@@ -125,7 +129,9 @@ private:
             facts += ", shown";
         else if (entry.run.is(runOf(scene().baseline())))
             facts += ", baseline";
-        return facts + ", " + shortened(run.device.name, 24);
+        if (!scene().current() || run.device.name != scene().current()->run().device.name)
+            facts += ", " + shortened(run.device.name, 24);
+        return facts;
     }
 
     void showBaseline()

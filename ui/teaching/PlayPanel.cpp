@@ -199,15 +199,17 @@ PlayPanel::PlayPanel(SceneModel& scene, JobPool& jobs, TimelineView& timeline,
                                    [this, stopAt] { stopAt(std::floor(m_position) + 1); });
     for (const auto& [button, icon] : {std::pair{back, Icon::StepBack}, std::pair{next, Icon::StepOn}}) {
         button->setText({});
-        button->setIcon(iconOf(icon));
+        setScalingIcon(*button, icon);
     }
     setContents(*m_stepping, {}, hbox({{back}, {next}, {m_slider, 1}, {m_time}}, 6));
     m_stepping->hide();
     setContents(*m_controls, {0, 3, 8, 2}, hbox({{m_play}, {m_stepping, 1}, emptyRoom}, 6));
-    m_play->setIcon(iconOf(Icon::Play));
+    setScalingIcon(*m_play, Icon::Play);
     // The button keeps its width when its word changes.
-    followType(*m_play,
-               [this] { m_play->setFixedWidth(m_play->fontMetrics().horizontalAdvance("Pause") + 46); });
+    followType(*m_play, [this] {
+        m_play->setFixedWidth(m_play->fontMetrics().horizontalAdvance("Pause") +
+                              m_play->fontMetrics().height() * 3 / 2 + 28);
+    });
     setContents(*this, {9, 4, 9, 4}, vbox({{m_picture}}));
 
     m_frames.setInterval(1000 / framesPerSecond);

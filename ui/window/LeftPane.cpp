@@ -2,6 +2,7 @@
 
 #include "engine/workloads/Workloads.h"
 #include "ui/Panels.h"
+#include "ui/Theme.h"
 #include "ui/Widgets.h"
 #include "ui/knobs/KnobPanel.h"
 #include "ui/knobs/LastChange.h"
@@ -77,6 +78,8 @@ LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const 
       m_capture(makeTracePanel(models.scene, models.runs)),
       m_lastChange(new LastChange(models.experiment, models.scene)), m_welcome(makeWelcome(ways))
 {
+    m_knobs->addNote(*m_lastChange);
+    m_knobs->addNote(*m_welcome);
     m_viewControls = makeViewControls();
     m_history = makeHistoryCard();
     // These share the room that the others leave.
@@ -90,8 +93,7 @@ LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const 
                       {m_options},
                       {m_capture, 3},
                       {m_viewControls, 3},
-                      {m_lastChange},
-                      {m_welcome},
+
                       {m_history}},
                      8));
     layout()->setSizeConstraint(QLayout::SetNoConstraint);
@@ -109,7 +111,7 @@ LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const 
     connect(&models.source, &SourceModel::changed, this, &LeftPane::arrange);
     connect(&models.history, &History::changed, this, &LeftPane::arrange);
     connect(&models.classroom, &Classroom::changed, this, &LeftPane::arrange);
-    arrange();
+    followType(*this, [this] { arrange(); });
 }
 
 QWidget* LeftPane::makeViewControls()
@@ -142,7 +144,8 @@ QWidget* LeftPane::makeHistoryCard()
 bool LeftPane::hasBegunWork() const
 {
     return m_models.experiment.canUndo() || m_models.scene.isStored() || m_models.source.isOpen() ||
-           m_models.classroom.lesson() || !m_models.history.runs().empty() || m_knobs->fold().isChecked();
+           m_models.classroom.lesson() || !m_models.history.runs().empty() || m_knobs->fold().isChecked() ||
+           isMagnified();
 }
 
 bool LeftPane::showViewControls()
@@ -169,7 +172,11 @@ void LeftPane::arrange()
     const bool isCapture = !knobsApply && !isProgram && !isLesson;
     const bool isText = isLesson || isProgram || isScript;
     const bool isTimeline = m_views.currentId() == "timeline";
-    m_isWelcoming = m_isWelcoming && !hasBegunWork();
+    if (m_isWelcoming && hasBegunWork()) {
+        m_isWelcoming = false;
+        // More knobs take the welcome's room, unless that would move a fold that has just been opened.
+        m_knobs->setBrief(m_knobs->fold().isChecked());
+    }
 
     m_welcome->setVisible(m_isWelcoming && isTimeline);
     m_lastChange->setVisible(m_lastChange->hasChange() && isTimeline && !isText &&

@@ -87,8 +87,13 @@ void MainWindow::fillEditMenu(QMenu& edit)
     });
     QAction* asScript =
         edit.addAction("&Edit as script", Qt::CTRL | Qt::Key_U, &m_models.runs, &RunController::editAsScript);
-    connect(&m_models.source, &SourceModel::changed, this,
-            [this, asScript] { asScript->setDisabled(m_models.source.isOpen()); });
+    const auto offerScript = [this, asScript] {
+        asScript->setEnabled(!m_models.source.isOpen() && m_models.scene.knobsApply() &&
+                             m_models.experiment.lessonStage() != LessonStage::Challenge);
+    };
+    connect(&m_models.source, &SourceModel::changed, this, offerScript);
+    connect(&m_models.scene, &SceneModel::changed, this, offerScript);
+    connect(&experiment, &ExperimentModel::changed, this, offerScript);
     edit.addSeparator();
     edit.addAction("Pin a &note to the selected bar…", m_timeline, &TimelinePanel::askForNote);
     edit.addAction("&Search the timeline", Qt::CTRL | Qt::Key_F, this, [this] {

@@ -16,7 +16,7 @@ namespace {
 
 QPushButton* withIcon(QPushButton* button, Icon icon)
 {
-    button->setIcon(iconOf(icon));
+    setScalingIcon(*button, icon);
     return button;
 }
 

@@ -17,9 +17,10 @@ public:
         setAccessibleName(title);
         setAccessibleDescription(caption);
         setProperty("way", true);
-        setIcon(iconOf(icon));
-        setIconSize({20, 20});
-        setContents(*this, {40, 5, 4, 5}, vbox({{headingLabel(title)}, {mutedLabel(caption)}}, 0));
+        setScalingIcon(*this, icon, 1.3);
+        setContents(*this, {}, vbox({{headingLabel(title)}, {mutedLabel(caption)}}, 0));
+        followType(*this,
+                   [this] { layout()->setContentsMargins(fontMetrics().height() * 3 / 2 + 20, 5, 2, 5); });
         connect(this, &QPushButton::clicked, this, onClick);
     }
 
@@ -44,13 +45,13 @@ QWidget* makeWelcome(const WaysIn& ways)
                                            "its copies and kernels overlapping below."),
                                 "Welcome");
     setContents(
-        *card, {12, 9, 12, 12},
+        *card, {9, 8, 9, 9},
         vbox(
             {{title},
              {sentence},
              {new WayButton(Icon::Knobs, "Turn a knob", "Try more chunks, and see why", ways.turnKnob)},
              {new WayButton(Icon::Code, "Open your own program", "A .cu file, or an example", ways.programs)},
-             {new WayButton(Icon::Trace, "Open a trace", "PyTorch, Nsight Systems, nvprof", ways.openTrace)},
+             {new WayButton(Icon::Trace, "Open a trace", "PyTorch or Nsight Systems", ways.openTrace)},
              {new WayButton(Icon::Lesson, "Take a lesson", "Predict, run, then solve", ways.takeLesson)}},
             6));
     return card;
