@@ -98,7 +98,9 @@ TEST_F(Shape, TheWelcomeOffersFourWaysInAndThenMakesRoom)
     click("Open your own program");
     EXPECT_THAT(closeMenu(), testing::AllOf(HasSubstr("Your own CUDA program"), HasSubstr("race.cu")));
     click("Take a lesson");
-    EXPECT_THAT(closeMenu(), HasSubstr("1. "));
+    ASSERT_NE(QApplication::activeModalWidget(), nullptr);
+    EXPECT_THAT(QApplication::activeModalWidget()->windowTitle().toStdString(), HasSubstr("esson"));
+    QApplication::activeModalWidget()->close();
     click("Open a trace");
     ASSERT_NE(window->findChild<QFileDialog*>(), nullptr);
     window->findChild<QFileDialog*>()->reject();

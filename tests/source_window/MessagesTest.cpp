@@ -56,6 +56,16 @@ TEST_F(ProgramMessages, RacesAndStrayAccessesStandAtTheirLines)
     EXPECT_THAT(code().markedLines(), ElementsAre(2));
 }
 
+TEST_F(ProgramMessages, ALongMessageIsWhole)
+{
+    std::string message;
+    for (int word = 0; word < 100; ++word)
+        message += fmt::format("word{} ", word);
+    compiler->amend = [&](Execution& execution) { execution.diagnostics = {{{4}, false, message + "end."}}; };
+    openHomework();
+    EXPECT_THAT(code().toPlainText().toStdString(), HasSubstr(message + "end."));
+}
+
 TEST_F(ProgramMessages, InsideTheKernelShowsTheCountsAndThePictureOfTheChosenLine)
 {
     compiler->amend = [](Execution& execution) { execution.kernels = {scatteringKernel("K")}; };

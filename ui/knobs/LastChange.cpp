@@ -8,6 +8,12 @@
 namespace warpline::ui {
 namespace {
 
+/// A line never breaks between the number and its unit.
+std::string unbrokenDuration(Nanoseconds time)
+{
+    return qt(formatDuration(time)).replace(' ', QChar::Nbsp).toStdString();
+}
+
 /// One engine's view of a run. The four parts add up to the run's length.
 struct EngineTimes {
     Nanoseconds beforeFirst = 0;
@@ -30,6 +36,12 @@ std::optional<EngineTimes> timesOf(const Result& result, const EngineKey& engine
     }
     return EngineTimes{active.start, use->busy, active.length() - use->busy,
                        result.whole.length - active.end};
+}
+
+bool hasSmallerChunks(const Run& before, const Run& now)
+{
+    return workloadOf(now.experiment()).isPipeline &&
+           now.experiment().number(knobs::chunks) > before.experiment().number(knobs::chunks);
 }
 
 /// Names the part of the busiest engine's time that did most for the change in the total.
@@ -55,8 +67,11 @@ std::string reasonForChange(const Result& before, const Result& now, bool isSame
     const Nanoseconds direction = now.run->totalTime() < before.run->totalTime() ? -1 : 1;
     const auto& [part, sentence] = *std::ranges::max_element(
         parts, {}, [&](const Part& each) { return direction * ((*is).*each.first - (*was).*each.first); });
-    return fmt::format(fmt::runtime(sentence), engine, formatDuration((*is).*part),
-                       formatDuration((*was).*part));
+    std::string reason = fmt::format(fmt::runtime(sentence), engine, unbrokenDuration((*is).*part),
+                                     unbrokenDuration((*was).*part));
+    if (part == &EngineTimes::afterLast && direction < 0 && hasSmallerChunks(*before.run, *now.run))
+        reason += " The last chunk is smaller.";
+    return reason;
 }
 
 /// "Chunks 8 → 16"
@@ -85,7 +100,7 @@ LastChange::LastChange(const ExperimentModel& experiment, const SceneModel& scen
 {
     setProperty("tinted", true);
     m_reason->setAlignment(Qt::AlignTop);
-    followType(*m_reason, [this] { m_reason->setMinimumHeight(4 * m_reason->fontMetrics().lineSpacing()); });
+    followType(*m_reason, [this] { m_reason->setMinimumHeight(5 * m_reason->fontMetrics().lineSpacing()); });
     setContents(*this, {9, 7, 6, 5}, vbox({{m_verdict}, {m_reason}}, 3));
     connect(&experiment, &ExperimentModel::draggingChanged, this, [this] { m_dragHasStart = false; });
     connect(&scene, &SceneModel::changed, this, [this, &experiment, &scene] {

@@ -39,6 +39,10 @@ public:
                 row.before = total;
             }
         }
+        std::vector<Total> totals;
+        for (const Row& row : m_rows)
+            totals.push_back(row.now);
+        m_labels = labelsOf(totals, grouping, 90);
         endResetModel();
     }
 
@@ -57,9 +61,13 @@ public:
             return alignmentOf(column);
         if (role == Qt::ToolTipRole && column == Name)
             return tip(shortened(row.now.name, 600));
-        if (role == Qt::UserRole && column != Name)
+        if (role != Qt::DisplayRole && role != Qt::UserRole)
+            return {};
+        if (column == Name)
+            return qt(m_labels[index.row()]);
+        if (role == Qt::UserRole)
             return valueOf(row, column);
-        return role == Qt::DisplayRole || role == Qt::UserRole ? qt(textOf(row, column)) : QVariant();
+        return qt(textOf(row, column));
     }
 
     QVariant headerData(int column, Qt::Orientation orientation, int role) const override
@@ -96,12 +104,10 @@ private:
         return values.at(column);
     }
 
-    std::string textOf(const Row& row, int column) const
+    static std::string textOf(const Row& row, int column)
     {
         const Total& total = column >= BaselineCount ? row.before : row.now;
-        if (column == Name)
-            return m_grouping == Grouping::Kernels ? shortened(plainKernelName(total.name), 200)
-                                                   : shortened(total.name, 200);
+
         if (total.count == 0)
             return "–";
         if (column == Extra && total.bytes > 0)
@@ -114,6 +120,7 @@ private:
 
     Grouping m_grouping = Grouping::Kernels;
     std::vector<Row> m_rows;
+    std::vector<std::string> m_labels;
 };
 
 class TablesPanel final : public Page {

@@ -132,12 +132,14 @@ QWidget* LeftPane::makeViewControls()
 QWidget* LeftPane::makeHistoryCard()
 {
     QWidget* list = makeHistoryPanel(m_models.scene, m_models.history, m_models.source, m_models.runs);
-    followType(*list, [list] { list->setFixedHeight(18 * list->fontMetrics().height()); });
+    followType(*list, [list] { list->setMinimumHeight(18 * list->fontMetrics().height()); });
+    list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_historyFold = makeFold("History and baseline", *list);
     m_historyFold->setToolTip("Keep runs, compare them, and choose the baseline");
     auto* card = new QFrame;
     makeCard(*card);
-    setContents(*card, {8, 3, 8, 3}, vbox({{list}, {m_historyFold}}, 4));
+    setContents(*card, {8, 3, 8, 3}, vbox({{list, 1}, {m_historyFold}}, 4));
+    card->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     return card;
 }
 
@@ -161,43 +163,60 @@ bool LeftPane::showViewControls()
     return wanted != nullptr;
 }
 
-void LeftPane::arrange()
+LeftPane::Subject LeftPane::subject() const
 {
+    if (m_models.source.isOpen())
+        return Subject::Program;
     const bool isLesson = m_models.classroom.lesson() != nullptr;
-    const bool isProgram = m_models.source.isOpen();
-    const bool hasRun = !isLesson || m_models.classroom.showsRun();
-    const bool knobsApply =
-        isProgram ? m_models.experiment.wrapsOwnKernel() : hasRun && m_models.scene.knobsApply();
-    const bool isScript = knobsApply && hasSourceText(m_models.experiment.knobs());
-    const bool isCapture = !knobsApply && !isProgram && !isLesson;
-    const bool isText = isLesson || isProgram || isScript;
-    const bool isTimeline = m_views.currentId() == "timeline";
+    if (isLesson && !(m_models.classroom.showsRun() && m_models.scene.knobsApply()))
+        return Subject::None;
+    if (!m_models.scene.knobsApply())
+        return Subject::Capture;
+    return hasSourceText(m_models.experiment.knobs()) ? Subject::Script : Subject::Knobs;
+}
+
+void LeftPane::showNotes(bool isBesideKnobs)
+{
     if (m_isWelcoming && hasBegunWork()) {
         m_isWelcoming = false;
         // More knobs take the welcome's room, unless that would move a fold that has just been opened.
         m_knobs->setBrief(m_knobs->fold().isChecked());
     }
-
+    const bool isTimeline = m_views.currentId() == "timeline";
+    // In a low window, what a fold has opened needs the room.
+    const bool isCrowded = (m_historyFold->isChecked() || m_knobs->fold().isChecked()) &&
+                           window()->height() < 54 * fontMetrics().height();
     m_welcome->setVisible(m_isWelcoming && isTimeline);
-    m_lastChange->setVisible(m_lastChange->hasChange() && isTimeline && !isText &&
-                             !m_historyFold->isChecked());
-    m_history->setHidden((m_isWelcoming && isTimeline) || isLesson);
+    m_lastChange->setVisible(m_lastChange->hasChange() && isTimeline && isBesideKnobs && !isCrowded);
+}
+
+void LeftPane::arrange()
+{
+    const Subject open = subject();
+    const bool isLesson = m_models.classroom.lesson() != nullptr;
+    const bool isCode = open == Subject::Script || open == Subject::Program;
+    const bool isOnlyKnobs = open == Subject::Knobs && !isLesson;
+    showNotes(isOnlyKnobs);
+    m_history->setHidden(isLesson || !m_welcome->isHidden());
     m_lesson->setVisible(isLesson);
-    m_capture->setVisible(isCapture);
-    m_source->setVisible(isProgram);
-    m_options->setVisible(isProgram && !isLesson);
+    m_capture->setVisible(open == Subject::Capture);
+    m_script->setVisible(open == Subject::Script);
+    m_source->setVisible(open == Subject::Program);
+    m_options->setVisible(open == Subject::Program && !isLesson);
+
     // A lesson's page takes the height that it needs, and leaves some lines for the code under it.
-    m_lesson->setSizePolicy(QSizePolicy::Ignored,
-                            isScript || isProgram ? QSizePolicy::Maximum : QSizePolicy::Expanding);
+    m_lesson->setSizePolicy(QSizePolicy::Ignored, isCode ? QSizePolicy::Maximum : QSizePolicy::Expanding);
     for (QWidget* code : {m_script, m_source})
         code->setMinimumHeight(isLesson ? 11 * fontMetrics().height() : 0);
-    m_script->setVisible(isScript);
-    const bool sharesRoom = showViewControls() || isText || isCapture;
+
+    const bool knobsApply = open == Subject::Knobs || open == Subject::Script ||
+                            (open == Subject::Program && m_models.experiment.wrapsOwnKernel());
+    const bool sharesRoom = showViewControls() || !isOnlyKnobs;
     m_knobs->setVisible(knobsApply && (!m_knobs->isEmpty() || !sharesRoom));
     m_knobs->setSizePolicy(QSizePolicy::Ignored, sharesRoom ? QSizePolicy::Maximum : QSizePolicy::Expanding);
 
-    Width wanted = isCapture ? Width::Capture : Width::Knobs;
-    if (isText)
+    Width wanted = open == Subject::Capture ? Width::Capture : Width::Knobs;
+    if (isLesson || isCode)
         wanted = Width::Text;
     if (std::exchange(m_wantedWidth, wanted) != wanted)
         emit wantedWidthChanged();

@@ -30,10 +30,16 @@ signals:
     void wantedWidthChanged();
 
 private:
+    /// What the pane shows, under a lesson if one is open.
+    enum class Subject : std::uint8_t { None, Knobs, Script, Program, Capture };
+
+    Subject subject() const;
     QWidget* makeViewControls();
     QWidget* makeHistoryCard();
     bool hasBegunWork() const;
     void arrange();
+    /// Shows the welcome or the last change, where there is a place for it.
+    void showNotes(bool isBesideKnobs);
     /// Returns whether the current view has any.
     bool showViewControls();
 
