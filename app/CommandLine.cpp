@@ -212,6 +212,9 @@ void addReportAndExport(CLI::App& app, Options& options)
         addOption(command, "--from", "TIME", options.from, "Only from this time on, such as 1.5ms")
             ->excludes(range, step, steady);
         addOption(command, "--to", "TIME", options.to, "Only up to this time")->excludes(range, step, steady);
+        addOption(command, "--what-if", "CHANGE", options.whatIf,
+                  "Predict the span with these changes: pinned, no-sync, no-free, no-default-stream, graph, "
+                  "chunks=N, faster=KERNEL:FACTOR, link=GBPS; or none");
         return command;
     };
     add("report", "Print the summary and findings of a session or a trace", reportCommand);

@@ -92,6 +92,8 @@ struct Options {
     std::int64_t nth = 1;
     std::optional<std::int64_t> step;
     bool steady = false;
+    /// The changes of --what-if.
+    std::vector<std::string> whatIf;
     /// Runs for one picture: "1,3" or "all".
     std::optional<std::string> stack;
 

@@ -3,6 +3,7 @@
 #include "app/Gui.h"
 #include "app/Inputs.h"
 #include "app/Outputs.h"
+#include "app/WhatIfCommands.h"
 #include "engine/analysis/steps/Steps.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
@@ -131,12 +132,15 @@ std::string describeSession(const Session& session, std::int64_t shown)
 
 void reportCommand(const Options& options)
 {
+    const std::vector<Change> changes = changesIn(options);
     const auto [session, result, baseline] = loadSelection(options);
     const std::int64_t number = options.run.value_or(std::ssize(session.runs));
-    if (options.json)
-        print(json::fileReport(
-            *result, baseline.get(),
-            {number, std::ssize(session.runs), nameOf(session.numbered(number)), session.notes}));
+    const json::FileFacts file{number, std::ssize(session.runs), nameOf(session.numbered(number)),
+                               session.notes};
+    if (!options.whatIf.empty())
+        reportWhatIf(options, changes, *result, baseline.get(), file);
+    else if (options.json)
+        print(json::fileReport(*result, baseline.get(), file));
     else
         print(describeSession(session, number) + text::runReport(*result, baseline.get()) +
               text::totalsReport(*result, baseline.get()));
@@ -145,9 +149,12 @@ void reportCommand(const Options& options)
 void exportCommand(const Options& options)
 {
     requireOutput(*options.output);
+    const std::vector<Change> changes = changesIn(options);
     const auto [session, result, baseline] = loadSelection(options);
     const bool asksForPart = options.run || options.baselineFile || options.baselineRun || namesPart(options);
     const SessionRun& entry = session.numbered(options.run);
+    if (!options.whatIf.empty())
+        return exportWhatIf(options, changes, result);
     if (options.stack && (asksForPart || !isPicture(*options.output)))
         fail(ErrorKind::Usage,
              "--stack chooses whole runs for a picture, and goes with no other choice of runs or parts.");

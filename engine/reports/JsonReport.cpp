@@ -7,6 +7,7 @@
 #include "engine/reports/Headline.h"
 #include "engine/reports/OccupancyReport.h"
 #include "engine/reports/ProgramJson.h"
+#include "engine/reports/WhatIfReport.h"
 #include "engine/reports/steps/StepsReport.h"
 
 #include <nlohmann/json.hpp>
@@ -247,16 +248,22 @@ Json correlationOf(const Correlation& correlation)
 
 } // namespace
 
-std::string runReport(const Result& result, const Result* baseline)
+std::string runReport(const Result& result, const Result* baseline, const WhatIf* whatIf)
 {
-    return printed(comparedRun(result, baseline));
+    Json object = comparedRun(result, baseline);
+    if (whatIf != nullptr)
+        object["what_if"] = whatIfOf(*whatIf);
+    return printed(object);
 }
 
-std::string fileReport(const Result& result, const Result* baseline, const FileFacts& file)
+std::string fileReport(const Result& result, const Result* baseline, const FileFacts& file,
+                       const WhatIf* whatIf)
 {
     Json object = comparedRun(result, baseline);
     object.update(
         {{"run", file.run}, {"runs", file.runs}, {"name", file.name}, {"session_notes", file.notes}});
+    if (whatIf != nullptr)
+        object["what_if"] = whatIfOf(*whatIf);
     addTotals(result, object);
     return printed(object);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/Correlation.h"
+#include "engine/analysis/whatif/WhatIf.h"
 #include "engine/run/Backend.h"
 #include "engine/sweeps/Sweep.h"
 
@@ -14,10 +15,11 @@ struct FileFacts {
     std::string notes;
 };
 
-/// `baseline` may be null.
-std::string runReport(const Result& result, const Result* baseline);
+/// `baseline` and `whatIf` may be null.
+std::string runReport(const Result& result, const Result* baseline, const WhatIf* whatIf = nullptr);
 /// Adds the totals by name, and the run's position in its file.
-std::string fileReport(const Result& result, const Result* baseline, const FileFacts& file);
+std::string fileReport(const Result& result, const Result* baseline, const FileFacts& file,
+                       const WhatIf* whatIf = nullptr);
 std::string correlationReport(const std::vector<Correlation>& correlations);
 /// The report of a run that was made under nsys. `correlation` may be null.
 std::string profileReport(const Result& result, const Correlation* correlation,

@@ -51,6 +51,8 @@ Dependencies::Dependencies(const Program& program, const Tasks& tasks, const Dev
                     take(last, Follower{call, CauseKind::QueueHead});
             }
         }
+        for (const auto& [waiter, awaited] : tasks.waits)
+            take(awaited, Follower{waiter, CauseKind::Event});
     };
     // A counting sort by the edge's origin. Filling moves each origin's start into place.
     forEachEdge([&](CallId from, const Follower& follower) {

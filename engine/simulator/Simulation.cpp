@@ -56,14 +56,17 @@ private:
         Nanoseconds readyAt = -1;
         std::uint32_t pending = 0;
         bool hasEnded = false;
+        bool hasReturned = false;
+        /// A thread is blocked until this call ends or returns.
+        bool holdsThread = false;
     };
     struct Thread {
         std::vector<CallId> calls;
         std::size_t next = 0;
         Nanoseconds clock = 0;
         bool blocked = false;
-        /// Its next call needs the room that this one holds.
-        CallId needsRoomOf = none<CallId>;
+        /// Its next call needs the room that this one holds, or comes after this one's return.
+        CallId heldBy = none<CallId>;
     };
 
     const Task& task(CallId call) const { return m_tasks.byCall[call]; }
@@ -159,10 +162,7 @@ private:
     void signal(CallId call, Nanoseconds time, const Cause& origin)
     {
         m_nodes[call].hasEnded = true;
-        if (Thread& thread = threadOf(call); thread.needsRoomOf == call) {
-            thread.needsRoomOf = none<CallId>;
-            thread.blocked = false;
-        }
+        releaseThreads(call);
         for (const Dependencies::Follower& follower : m_dependencies.afterEndOf(call)) {
             const Task& next = task(follower.call);
             Cause cause = origin;
@@ -172,8 +172,36 @@ private:
                 cause.kind = follower.kind;
             if (isSet(origin.blocker) && next.role == CallRole::Work)
                 latency += latencyBetween(task(origin.blocker), next);
-            satisfy(follower.call, time + fromMicroseconds(latency), cause);
+            const Nanoseconds stated = m_tasks.delays[next.delays].handOver;
+            satisfy(follower.call, time + (stated >= 0 ? stated : fromMicroseconds(latency)), cause);
         }
+    }
+
+    void holdThread(Thread& thread, CallId holder)
+    {
+        thread.heldBy = holder;
+        thread.blocked = true;
+        m_nodes[holder].holdsThread = true;
+    }
+
+    /// Lets the threads that this call held try their next calls again.
+    void releaseThreads(CallId call)
+    {
+        if (!std::exchange(m_nodes[call].holdsThread, false))
+            return;
+        for (Thread& thread : m_threads) {
+            if (thread.heldBy == call) {
+                thread.heldBy = none<CallId>;
+                thread.blocked = false;
+                m_hasReleasedThread = true;
+            }
+        }
+    }
+
+    void onReturned(CallId call)
+    {
+        m_nodes[call].hasReturned = true;
+        releaseThreads(call);
     }
 
     /// From the end of one piece of work to the earliest start of another that waits for it.
@@ -181,6 +209,10 @@ private:
     {
         if (before.unit == Unit::HostThread)
             return m_device.hostFunctionSignal;
+        if (m_tasks.handOvers && after.unit != Unit::HostThread) {
+            const HandOvers::Kind kind{before.unit == Unit::Sms, after.unit == Unit::Sms, before.stream == after.stream};
+            return ratio((*m_tasks.handOvers)[kind], microsecond);
+        }
         const auto queueOf = [](const Task& work) {
             return work.unit == Unit::Inline ? Unit::Sms : work.unit;
         };
@@ -220,35 +252,43 @@ private:
                     signal(call, time, m_times.causes[call]);
                 }
             }
+            m_hasReleasedThread = false;
             for (Thread& thread : m_threads) {
                 while (!thread.blocked && thread.next < thread.calls.size())
                     issueNext(thread);
             }
-        } while (!m_unblocked.empty());
+        } while (!m_unblocked.empty() || m_hasReleasedThread);
     }
 
     void issueNext(Thread& thread)
     {
         const CallId call = thread.calls[thread.next];
         const Task& issued = task(call);
-        Nanoseconds hasRoomAt = thread.clock;
-        const auto [olderHalf, newerHalf] = m_tasks.delaysOf(call).stagingRoomOf;
+        const Delays& delays = m_tasks.delaysOf(call);
+        Nanoseconds start = thread.clock + delays.hostWork;
+        if (isSet(delays.follows)) {
+            if (!m_nodes[delays.follows].hasReturned)
+                return holdThread(thread, delays.follows);
+            start = std::max(thread.clock, m_times.host[delays.follows].end + delays.hostWork);
+        }
+        Nanoseconds hasRoomAt = start;
+        const auto [olderHalf, newerHalf] = delays.stagingRoomOf;
         for (const CallId holder : {issued.queueRoomOf, olderHalf, newerHalf}) {
             if (!isSet(holder))
                 continue;
-            if (!m_nodes[holder].hasEnded) {
-                thread.needsRoomOf = holder;
-                thread.blocked = true;
-                return;
-            }
+            if (!m_nodes[holder].hasEnded)
+                return holdThread(thread, holder);
             hasRoomAt = std::max(hasRoomAt, m_times.gpu[holder].end);
         }
-        m_times.host[call].start = std::exchange(thread.clock, hasRoomAt);
+        m_times.host[call].start = start;
+        thread.clock = hasRoomAt;
         if (issued.isInGraph)
             launchGraph(thread, call);
         else
             issue(thread, call);
         m_times.host[call].end = thread.clock;
+        if (!thread.blocked)
+            onReturned(call);
     }
 
     void issue(Thread& thread, CallId call)
@@ -281,7 +321,7 @@ private:
 
     void sendToGpu(CallId call, Nanoseconds issuedAt)
     {
-        const Nanoseconds reachesGpu = issuedAt + fromMicroseconds(m_device.issueLatency);
+        const Nanoseconds reachesGpu = std::max(issuedAt + fromMicroseconds(m_device.issueLatency), m_tasks.delaysOf(call).notBefore);
         // Which queue it joins depends on what waits in them then, which is not known yet.
         if (m_queues.mayHoldUp(call))
             m_arriving.emplace(reachesGpu, call);
@@ -298,6 +338,7 @@ private:
         thread.clock = resumedAt + afterWait;
         thread.blocked = false;
         m_times.host[call].end = thread.clock;
+        onReturned(call);
         if (awaited.staged && afterWait > 0)
             m_times.staging.emplace_back(
                 call, Interval{awaited.goesToDevice() ? resumedAt : m_times.gpu[call].start, thread.clock});
@@ -321,6 +362,7 @@ private:
     LeastFirst<std::pair<Nanoseconds, CallId>> m_arriving;
     /// Work that will be ready for its engine at a known time.
     LeastFirst<std::pair<Nanoseconds, CallId>> m_ready;
+    bool m_hasReleasedThread = false;
     EngineEvents m_events;
     CallTimes m_times;
 };

@@ -22,55 +22,7 @@ struct Pool {
     StreamId lastFreedIn = none<StreamId>;
 };
 
-class Planner {
-public:
-    Planner(const Program& program, const DeviceProfile& device)
-        : m_program(program), m_device(device), m_transfers(program, device), m_queued(program.streams.size())
-    {
-    }
-
-    Tasks run() &&
-    {
-        m_tasks.byCall.reserve(m_program.calls.size());
-        for (const CallId id : m_program.calls.ids()) {
-            const std::optional<GraphSpan> launched = m_program.graphLaunchedBy(id);
-            if (launched)
-                m_tasks.graphs.push_back(*launched);
-            Task task = taskOfRole(m_program.calls[id]);
-            task.isInGraph = !m_tasks.graphs.empty() && indexOf(id) < m_tasks.graphs.back().end();
-            planCall(id, task);
-            if (isQueued(task.role) && (!task.isInGraph || launched))
-                joinLaunchQueue(id, task);
-            if (m_delays != Delays{})
-                task.delays = m_tasks.delays.add(std::exchange(m_delays, {}));
-            m_tasks.byCall.add(task);
-        }
-        for (const GraphSpan& span : m_tasks.graphs)
-            planLaunch(span);
-        return std::move(m_tasks);
-    }
-
-private:
-    Task taskOfRole(const Call& call) const
-    {
-        Task task{
-            .role = roleOf(call), .gpu = m_program.gpuOf(call), .thread = call.thread, .stream = call.stream};
-        task.callTime = fromMicroseconds(m_device.eventCall);
-        if (task.role != CallRole::Work)
-            return task;
-        const OpKind kind = opKindOf(m_program, call);
-        task.engine = engineOf(kind, m_device.copyEngines);
-        const bool isLaunch = kind == OpKind::Kernel || kind == OpKind::HostFunction;
-        task.callTime = fromMicroseconds(isLaunch ? m_device.launchCall : m_device.copyCall);
-        if (kind == OpKind::Upload || kind == OpKind::MigrationUp)
-            task.route.to = task.gpu;
-        else if (kind == OpKind::Download || kind == OpKind::MigrationDown)
-            task.route.from = task.gpu;
-        task.unit = unitOf(task.engine);
-        return task;
-    }
-
-    static Unit unitOf(Engine engine)
+    Unit unitOf(Engine engine)
     {
         switch (engine) {
         case Engine::Upload:
@@ -85,6 +37,35 @@ private:
         return Unit::Sms;
     }
 
+class Planner {
+public:
+    Planner(const Program& program, const DeviceProfile& device)
+        : m_program(program), m_device(device), m_transfers(program, device), m_queued(program.streams.size())
+    {
+    }
+
+    Tasks run() &&
+    {
+        m_tasks.byCall.reserve(m_program.calls.size());
+        for (const CallId id : m_program.calls.ids()) {
+            const std::optional<GraphSpan> launched = m_program.graphLaunchedBy(id);
+            if (launched)
+                m_tasks.graphs.push_back(*launched);
+            Task task = taskOfRole(m_program, m_program.calls[id], m_device);
+            task.isInGraph = !m_tasks.graphs.empty() && indexOf(id) < m_tasks.graphs.back().end();
+            planCall(id, task);
+            if (isQueued(task.role) && (!task.isInGraph || launched))
+                joinLaunchQueue(id, task);
+            if (m_delays != Delays{})
+                task.delays = m_tasks.delays.add(std::exchange(m_delays, {}));
+            m_tasks.byCall.add(task);
+        }
+        for (const GraphSpan& span : m_tasks.graphs)
+            planLaunch(span);
+        return std::move(m_tasks);
+    }
+
+private:
     void planCall(CallId id, Task& task)
     {
         using namespace program;
@@ -275,6 +256,25 @@ private:
 };
 
 } // namespace
+
+    Task taskOfRole(const Program& program, const Call& call, const DeviceProfile& device)
+    {
+        Task task{
+            .role = roleOf(call), .gpu = program.gpuOf(call), .thread = call.thread, .stream = call.stream};
+        task.callTime = fromMicroseconds(device.eventCall);
+        if (task.role != CallRole::Work)
+            return task;
+        const OpKind kind = opKindOf(program, call);
+        task.engine = engineOf(kind, device.copyEngines);
+        const bool isLaunch = kind == OpKind::Kernel || kind == OpKind::HostFunction;
+        task.callTime = fromMicroseconds(isLaunch ? device.launchCall : device.copyCall);
+        if (kind == OpKind::Upload || kind == OpKind::MigrationUp)
+            task.route.to = task.gpu;
+        else if (kind == OpKind::Download || kind == OpKind::MigrationDown)
+            task.route.from = task.gpu;
+        task.unit = unitOf(task.engine);
+        return task;
+    }
 
 Tasks planTasks(const Program& program, const DeviceProfile& device)
 {

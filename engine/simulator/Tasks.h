@@ -40,6 +40,11 @@ struct Delays {
     std::array<CallId, 2> stagingRoomOf{none<CallId>, none<CallId>};
     /// Managed bytes that the call's page faults move.
     Bytes faulted = 0;
+    /// Only a capture gives these. RecordedCall describes them.
+    Nanoseconds hostWork = 0;
+    Nanoseconds handOver = -1;
+    Nanoseconds notBefore = 0;
+    CallId follows = none<CallId>;
 
     bool operator==(const Delays&) const = default;
 };
@@ -78,16 +83,48 @@ struct Task {
     bool goesToDevice() const { return route.from == Route::host; }
 };
 
+/// `waiter` cannot take effect before `awaited` has ended, as if an event joined them.
+struct StatedWait {
+    CallId waiter;
+    CallId awaited;
+};
+
+/// A capture's own latencies from the end of some work to the start of work that waited for it.
+class HandOvers {
+public:
+    /// Each kind of hand-over has its own latency.
+    struct Kind {
+        bool isFromSms = false;
+        bool isToSms = false;
+        bool isWithinStream = false;
+
+        std::size_t index() const { return (isFromSms ? 4 : 0) + (isToSms ? 2 : 0) + (isWithinStream ? 1 : 0); }
+    };
+    static constexpr std::size_t kindCount = 8;
+
+    Nanoseconds& operator[](Kind kind) { return m_latencies.at(kind.index()); }
+    Nanoseconds operator[](Kind kind) const { return m_latencies.at(kind.index()); }
+
+private:
+    std::array<Nanoseconds, kindCount> m_latencies{};
+};
+
 struct Tasks {
     Table<CallId, Task> byCall;
     std::vector<KernelDemand> kernels;
     std::vector<GraphSpan> graphs;
     Table<DelaysId, Delays> delays{1};
+    /// Only a capture gives these. Its hand-overs replace the device's.
+    std::vector<StatedWait> waits;
+    std::optional<HandOvers> handOvers;
 
     const Delays& delaysOf(CallId call) const { return delays[byCall[call].delays]; }
 };
 
 Tasks planTasks(const Program& program, const DeviceProfile& device);
+
+/// Fills in what follows from the kind of call alone.
+Task taskOfRole(const Program& program, const Call& call, const DeviceProfile& device);
 
 Nanoseconds allocationTime(const Buffer& buffer, const DeviceProfile& device);
 

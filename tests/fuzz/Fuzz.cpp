@@ -44,6 +44,12 @@ void use(const RunPtr& run)
     text::totalsReport(*result, nullptr);
     lanesOf(run->trace, result->whole, LaneMode::Streams);
     search(run->trace, "a");
+    attempt([&] {
+        const std::vector<Change> changes{{ChangeKind::Pinned},          {ChangeKind::NoFree},
+                                          {ChangeKind::NoDefaultStream}, {ChangeKind::Chunks, 4},
+                                          {ChangeKind::NoSync},          {ChangeKind::Graph}};
+        return analyzeRun(whatIf(*run, std::nullopt, changes).run);
+    });
     focused(*result,
             run->trace.ranges.empty() ? Focus{{0, result->whole.length / 2}} : focusOnRange(run->trace, 0));
 }
@@ -200,6 +206,11 @@ void readScript(std::string_view bytes)
     cudaSourceOf(experiment, device);
 }
 
+void readChange(std::string_view bytes)
+{
+    parseChange(toString(parseChange(bytes)));
+}
+
 void readLesson(std::string_view bytes)
 {
     if (isCommand(bytes))
@@ -258,6 +269,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments)
                                                      {"--parser=lines", readLines},
                                                      {"--parser=script", readScript},
                                                      {"--parser=lesson", readLesson},
+                                                     {"--parser=change", readChange},
                                                      {"--parser=tools", readToolOutput},
                                                      {"--parser=ptx", readPtx},
                                                      {"--parser=profile", readProfile}};

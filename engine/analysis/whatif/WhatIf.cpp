@@ -1,15 +1,222 @@
 #include "engine/analysis/whatif/WhatIf.h"
 
+#include "engine/analysis/whatif/Edits.h"
+#include "engine/analysis/whatif/Part.h"
+#include "engine/analysis/whatif/Wording.h"
+#include "engine/base/Text.h"
+
 namespace warpline {
+namespace {
+
+using whatif::Part;
+
+/// Beyond either share of the span, no prediction is made.
+constexpr double maxMiss = 0.05;
+constexpr double maxUnexplained = 0.1;
+constexpr std::size_t maxReplayedOperations = 1'000'000;
+/// A sample is this many stretches of this many operations.
+constexpr std::size_t stretchesInSample = 3;
+constexpr std::size_t operationsInStretch = 8'000;
+
+/// Two captures of one program differ by about this share.
+constexpr double runToRun = 0.03;
+/// A prediction is off by at most about this share of its gain.
+constexpr double doubtOfGain = 0.4;
+
+/// By what share of the predicted span such a change is seldom off, as seen in real pairs of captures.
+double doubtOf(ChangeKind kind, bool isLinkAssumed)
+{
+    switch (kind) {
+    case ChangeKind::Faster: return 0.05;
+    case ChangeKind::Link: return 0.1;
+    case ChangeKind::NoFree:
+    case ChangeKind::NoSync:
+    case ChangeKind::NoDefaultStream:
+    case ChangeKind::Chunks: return 0.15;
+    case ChangeKind::Pinned: return isLinkAssumed ? 0.3 : 0.15;
+    case ChangeKind::Graph: break;
+    }
+    return 0.25;
+}
+
+Nanoseconds shareOf(Nanoseconds time, double share)
+{
+    return std::llround(static_cast<double>(time) * share);
+}
+
+Slice everythingIn(const Trace& whole)
+{
+    Slice slice{{.source = whole.source,
+                 .devices = whole.devices,
+                 .streams = whole.streams,
+                 .operations = whole.operations,
+                 .hostCalls = whole.hostCalls,
+                 .ranges = whole.ranges,
+                 .names = whole.names,
+                 .shapes = whole.shapes,
+                 .threads = whole.threads},
+                {0, whole.end()}};
+    slice.originals.reserve(whole.operations.size());
+    for (const OpId id : whole.operations.ids())
+        slice.originals.add(id);
+    return slice;
+}
+
+bool hasIssuedWork(const Trace& trace)
+{
+    return std::ranges::any_of(trace.operations, [](const Operation& each) { return isSet(each.hostCall) && isSet(each.stream); });
+}
+
+std::string whyNoReplay(const Trace& trace, bool isSampled)
+{
+    if (trace.operations.empty())
+        return "There is no GPU work here to replay.";
+    if (!hasIssuedWork(trace))
+        return "The trace lacks the host's calls for this work, so it cannot be replayed. Use a capture that has "
+               "them, such as an .nsys-rep file or its SQLite export.";
+    if (!isSampled && trace.operations.size() > maxReplayedOperations)
+        return fmt::format("This has {} operations, and a what-if takes at most {}. Choose a step or a range.",
+                           withCommas(std::ssize(trace.operations)), withCommas(maxReplayedOperations));
+    return {};
+}
+
+/// Stretches of time that are spread evenly over the operations.
+std::vector<Focus> sampleOf(const Trace& trace)
+{
+    std::vector<Nanoseconds> starts;
+    starts.reserve(trace.operations.size());
+    for (const Operation& operation : trace.operations)
+        starts.push_back(operation.start);
+    const auto startOf = [&](std::size_t rank) {
+        const auto nth = starts.begin() + static_cast<std::ptrdiff_t>(rank);
+        std::nth_element(starts.begin(), nth, starts.end());
+        return *nth;
+    };
+    std::vector<Focus> sample;
+    for (std::size_t i = 0; i < stretchesInSample; ++i) {
+        const std::size_t middle = starts.size() * (2 * i + 1) / (2 * stretchesInSample);
+        sample.push_back({{startOf(middle - operationsInStretch / 2), startOf(middle + operationsInStretch / 2)}});
+    }
+    return sample;
+}
+
+void requireKernel(const Trace& trace, const Change& change)
+{
+    if (change.kind != ChangeKind::Faster || std::ranges::count(whatif::shapesCalled(trace, change.kernel), true) > 0)
+        return;
+    constexpr std::size_t maxNames = 6;
+    std::vector<std::string> names;
+    for (const LaunchShape& shape : trace.shapes) {
+        std::string name = '"' + shortened(shortKernelName(trace.names[shape.kernel]), 40) + '"';
+        if (names.size() < maxNames && std::ranges::find(names, name) == names.end())
+            names.push_back(std::move(name));
+    }
+    fail(ErrorKind::Usage, "No kernel's name contains \"{}\". {}.", printable(change.kernel),
+         names.empty() ? "The trace has no kernels" : "The first are " + listed(names, "and"));
+}
+
+} // namespace
 
 struct Replay::State {
-    std::string refusal = "The replay is not written yet.";
+    std::vector<Part> parts;
+    std::string refusal;
+    Nanoseconds recorded = 0;
+    /// The operations of all that is in focus, over those of the parts.
+    double scale = 1;
+    bool isSampled = false;
+
+    template <class Figure>
+    Nanoseconds sumOf(Figure figure) const
+    {
+        Nanoseconds sum = 0;
+        for (const Part& part : parts)
+            sum += std::invoke(figure, part);
+        return sum;
+    }
+
+    void addSample(const Trace& trace, const DeviceProfile* device, const std::stop_token& stop)
+    {
+        std::int64_t sampled = 0;
+        for (const Focus& stretch : sampleOf(trace)) {
+            Slice slice = sliceOf(trace, stretch);
+            if (!hasIssuedWork(slice.trace))
+                continue;
+            sampled += std::ssize(slice.trace.operations);
+            parts.emplace_back(trace, std::move(slice), device, stop);
+        }
+        // A pause outside the stretches gains nothing, so this goes by operations and not by time.
+        scale = std::min(ratio(std::ssize(trace.operations), sampled), ratio(recorded, sumOf(&Part::recordedSpan)));
+    }
+
+    Nanoseconds replay() const
+    {
+        return recorded + shareOf(sumOf(&Part::replayedSpan) - sumOf(&Part::recordedSpan), scale);
+    }
+
+    std::string judge() const
+    {
+        if (parts.empty())
+            return "The trace lacks the host's calls for most of this work, so it cannot be replayed.";
+        const Nanoseconds span = sumOf(&Part::recordedSpan);
+        const Nanoseconds replayed = sumOf(&Part::replayedSpan);
+        const Nanoseconds unexplained = sumOf([](const Part& part) { return part.model().unexplained; });
+        const double miss = std::abs(ratio(replayed - span, span));
+        std::string reason;
+        if (miss > maxMiss)
+            reason = fmt::format("Replayed with no change, this takes {} and not the recorded {}. That is {} off, and "
+                                 "a prediction needs {} or better. ",
+                                 formatDuration(replay()), formatDuration(recorded), formatPercent(miss), formatPercent(maxMiss));
+        if (ratio(unexplained, span) > (reason.empty() ? maxUnexplained : maxMiss / 2))
+            reason += fmt::format("For {} of the span, work or the host waited for something that the trace does "
+                                  "not show, such as another process or an event that was not recorded. ",
+                                  formatPercent(std::min(ratio(unexplained, span), 1.0)));
+        return reason.empty() ? reason : reason + "Another step or range may replay better.";
+    }
+
+    Prediction predictionOf(Nanoseconds gainOfParts, const std::vector<Change>& changes) const
+    {
+        Prediction prediction{.recorded = recorded, .replay = replay()};
+        prediction.predicted = prediction.replay - shareOf(gainOfParts, scale);
+        double doubt = 0;
+        for (const Change& change : changes)
+            doubt = std::hypot(doubt, doubtOf(change.kind, parts.front().model().costs.isLinkAssumed));
+        const Nanoseconds ofChange =
+            std::min(shareOf(std::abs(prediction.gain()), doubtOfGain), shareOf(prediction.predicted, doubt));
+        const Nanoseconds margin = ofChange + shareOf(prediction.predicted, runToRun);
+        // What the replay missed may well come back.
+        const Nanoseconds missed = recorded - prediction.replay;
+        prediction.low = std::max<Nanoseconds>(prediction.predicted - margin + std::min<Nanoseconds>(missed, 0), 0);
+        prediction.high = prediction.predicted + margin + std::max<Nanoseconds>(missed, 0);
+        return prediction;
+    }
+
+    void requireTrust() const
+    {
+        if (!refusal.empty())
+            throw Error(ErrorKind::Limit, refusal);
+    }
 };
 
-Replay::Replay(const Trace&, const std::optional<Focus>&, const DeviceProfile*, Coverage,
-               const std::stop_token&)
-    : m_state(std::make_shared<State>())
+Replay::Replay(const Trace& whole, const std::optional<Focus>& focus, const DeviceProfile* device,
+               Coverage coverage, const std::stop_token& stop)
 {
+    const auto state = std::make_shared<State>();
+    m_state = state;
+    std::optional<Slice> slice;
+    if (focus)
+        slice = sliceOf(whole, *focus);
+    const Trace& trace = slice ? slice->trace : whole;
+    state->isSampled =
+        coverage == Coverage::Sample && trace.operations.size() > (stretchesInSample + 1) * operationsInStretch;
+    state->recorded = whatif::extentOfWork(trace).length();
+    state->refusal = whyNoReplay(trace, state->isSampled);
+    if (!state->refusal.empty())
+        return;
+    if (state->isSampled)
+        state->addSample(trace, device, stop);
+    else
+        state->parts.emplace_back(whole, slice ? std::move(*slice) : everythingIn(whole), device, stop);
+    state->refusal = state->judge();
 }
 
 const std::string& Replay::refusal() const
@@ -17,26 +224,63 @@ const std::string& Replay::refusal() const
     return m_state->refusal;
 }
 
+bool Replay::isSampled() const
+{
+    return m_state->isSampled;
+}
+
 Prediction Replay::unchanged() const
 {
-    return {};
+    if (m_state->parts.empty())
+        return {.recorded = m_state->recorded};
+    return m_state->predictionOf(0, {});
 }
 
-Prediction Replay::predict(const std::vector<Change>&, const std::stop_token&) const
+Prediction Replay::predict(const std::vector<Change>& changes, const std::stop_token& stop) const
 {
-    throw Error(ErrorKind::Limit, refusal());
+    m_state->requireTrust();
+    const Nanoseconds gain =
+        m_state->sumOf([&](const Part& part) { return part.replayedSpan() - part.change(changes, stop).span; });
+    return m_state->predictionOf(gain, changes);
 }
 
-WhatIf Replay::whatIf(const Run&, const std::vector<Change>&, const std::stop_token&) const
+WhatIf Replay::whatIf(const Run& run, const std::vector<Change>& changes, const std::stop_token& stop) const
 {
-    throw Error(ErrorKind::Limit, refusal());
+    for (const Change& change : changes)
+        requireKernel(run.trace, change);
+    m_state->requireTrust();
+    if (isSampled())
+        throw std::logic_error("A sample of a trace has no predicted run.");
+    const Part& part = m_state->parts.front();
+    const whatif::Model& model = part.model();
+    whatif::Outcome outcome = part.change(changes, stop);
+    if (outcome.times.gpu.empty())
+        outcome.times = whatif::play(outcome.plan, model.costs, stop);
+
+    WhatIf result{.changes = changes,
+                  .prediction = m_state->predictionOf(part.replayedSpan() - outcome.span, changes),
+                  .caveats = whatif::caveatsOf(changes, model)};
+    for (std::size_t i = 0; i < changes.size(); ++i)
+        result.effects.push_back(whatif::effectOf(changes[i], outcome.touched[i], model));
+
+    const CaptureFile* capture = run.captureFile();
+    Run predicted{.id = newRunId(),
+                  .origin = CaptureFile{.fileName = "What if: " + describe(changes),
+                                        .format = "prediction from " + (capture != nullptr ? capture->fileName : "a run")},
+                  .device = {.name = run.device.name},
+                  .repeatTimes = {outcome.span},
+                  .notes = result.caveats,
+                  .trace = whatif::predictedTrace(model, outcome.plan, outcome.times)};
+    if (part.origin() != 0)
+        shiftTimes(predicted.trace, part.origin());
+    result.run = std::make_shared<const Run>(std::move(predicted));
+    return result;
 }
 
 WhatIf whatIf(const Run& run, const std::optional<Focus>& focus, const std::vector<Change>& changes,
               const std::stop_token& stop)
 {
-    return Replay(run.trace, focus, &run.device, Replay::Coverage::Everything, stop)
-        .whatIf(run, changes, stop);
+    return Replay(run.trace, focus, &run.device, Replay::Coverage::Everything, stop).whatIf(run, changes, stop);
 }
 
 } // namespace warpline

@@ -34,6 +34,8 @@ struct WhatIf {
     /// The simulated run of the changed program. It has only the part in focus, on the clock of the whole
     /// trace, so that it lines up under the real run.
     RunPtr run;
+    /// A caller that reports a refusal puts its reason here, and has only the unchanged spans.
+    std::string refusal;
 };
 
 /// A trace, or a part of it, as a Program whose operations and host work keep their recorded lengths. Build
@@ -53,6 +55,8 @@ public:
 
     /// Says in whole sentences why no prediction can be trusted. It is empty if one can.
     const std::string& refusal() const;
+    /// Whether Coverage::Sample left some of the work out.
+    bool isSampled() const;
     /// The spans with nothing changed, which a refused replay has too if it could run at all.
     Prediction unchanged() const;
 

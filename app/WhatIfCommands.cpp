@@ -1,0 +1,64 @@
+#include "app/WhatIfCommands.h"
+
+#include "app/Console.h"
+#include "app/Outputs.h"
+#include "engine/base/Text.h"
+#include "engine/reports/WhatIfReport.h"
+
+namespace warpline::app {
+namespace {
+
+/// A refusal comes back in the result, so that the JSON can still be printed.
+WhatIf askWhatIf(const std::vector<Change>& changes, const Result& result)
+{
+    const Run& run = *result.run;
+    const Replay replay(run.trace, result.part ? std::optional(result.part->focus) : std::nullopt,
+                        &run.device);
+    if (!replay.refusal().empty())
+        return {.changes = changes, .prediction = replay.unchanged(), .refusal = replay.refusal()};
+    return replay.whatIf(run, changes);
+}
+
+void failIfRefused(const WhatIf& whatIf)
+{
+    if (!whatIf.refusal.empty())
+        fail(ErrorKind::Limit, "No prediction is made. {}", whatIf.refusal);
+}
+
+} // namespace
+
+std::vector<Change> changesIn(const Options& options)
+{
+    std::vector<Change> changes;
+    for (const std::string& text : options.whatIf) {
+        if (lowerCase(text) != "none")
+            changes.push_back(parseChange(text));
+    }
+    return changes;
+}
+
+void reportWhatIf(const Options& options, const std::vector<Change>& changes, const Result& result,
+                  const Result* baseline, const json::FileFacts& file)
+{
+    const WhatIf whatIf = askWhatIf(changes, result);
+    if (options.json)
+        print(json::fileReport(result, baseline, file, &whatIf));
+    failIfRefused(whatIf);
+    if (!options.json)
+        print(text::whatIfReport(result, whatIf));
+}
+
+void exportWhatIf(const Options& options, const std::vector<Change>& changes, const ResultPtr& recorded)
+{
+    if (options.stack || options.baselineFile || options.baselineRun)
+        fail(ErrorKind::Usage,
+             "--what-if compares with the recorded run, so it goes with no --stack or --baseline.");
+    const WhatIf whatIf = askWhatIf(changes, *recorded);
+    if (whatIf.refusal.empty())
+        saveResult(*options.output, {analyzeRun(whatIf.run)}, recorded, options.look);
+    if (options.json)
+        print(json::runReport(*recorded, nullptr, &whatIf));
+    failIfRefused(whatIf);
+}
+
+} // namespace warpline::app
