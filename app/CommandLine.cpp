@@ -339,7 +339,8 @@ void addLessons(CLI::App& app, Options& options)
     add("show", "Print a lesson's file, to copy and edit", showLessonCommand);
     CLI::App& handout = add("handout", "Print a lesson's file without its solutions", handOutLessonCommand);
     addOption(handout, "-o,--output", "OUT.lesson", options.output, "Save it instead");
-    CLI::App& start = add("start", "Print what a challenge starts from: a program, a script or a command", startChallengeCommand);
+    CLI::App& start = add("start", "Print what a challenge starts from: a program, a script or a command",
+                          startChallengeCommand);
     addOption(start, "--challenge", "NAME", options.challenge, "Its name or number; default 1");
     addOption(start, "-o,--output", "OUT", options.output, "Save it instead");
     CLI::App& run = add("run", "Run a lesson, and print it with its figures and claims", runLessonCommand);
@@ -348,8 +349,15 @@ void addLessons(CLI::App& app, Options& options)
     addChoice(run, "--backend", options.backend, "auto takes a GPU if there is one", {"auto", "cuda", "sim"});
     CLI::App& check = add("check", "Grade answers by simulating them again", checkLessonCommand);
     addOption(check, "submissions", "SUBMISSION", options.submissions,
-              "Sessions, scripts, or text files with a command line")
+              "Sessions, scripts, .cu files or texts with a command; or a class's folder or zip")
         ->required();
+    addOption(check, "-o,--output", "OUT.csv", options.output, "Also save a row of points for each student");
+    check.add_flag("--run-programs", options.grading.runsPrograms,
+                   "Compile and run the .cu files that were handed in, each in a sandbox");
+    addOption(check, "--time-limit", "SECONDS", options.grading.timeLimit,
+              "Stop a program after this much processor time; default 30");
+    addOption(check, "--memory-limit", "SIZE", options.grading.memoryLimit,
+              "Stop a program that takes more memory; default 2GiB");
     addJson(check, options.json);
 }
 

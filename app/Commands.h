@@ -51,6 +51,13 @@ struct MadeUpSmOptions {
     bool isGiven() const { return threads || warps || blocks || registers || shared || threadsPerBlock; }
 };
 
+/// How a class's CUDA programs are run.
+struct ClassOptions {
+    bool runsPrograms = false;
+    std::optional<std::string> timeLimit;
+    std::optional<std::string> memoryLimit;
+};
+
 /// The command line as it was typed. Each command reads its own flags, and checks their values.
 struct Options {
     bool json = false;
@@ -119,6 +126,7 @@ struct Options {
     /// A challenge's name or number.
     std::optional<std::string> challenge;
     std::vector<std::string> submissions;
+    ClassOptions grading;
 
     // install-nvcc
     bool agreesToInstall = false;

@@ -5,7 +5,6 @@
 #include "engine/base/Text.h"
 #include "engine/lessons/Handout.h"
 #include "engine/lessons/NumberAnswers.h"
-#include "engine/lessons/Submission.h"
 #include "engine/lessons/Teaching.h"
 #include "engine/process/Nsys.h"
 #include "engine/reports/CommandText.h"
@@ -81,7 +80,8 @@ void tellOfFaults(const Lesson& lesson, const LessonResult& outcome)
             continue;
         for (const Verdict& check : Judge(challenge).grade(*challenge.solution).checks) {
             if (!check.holds)
-                tell(fmt::format("The lesson's own solution does not pass challenge {}. {}", challenge.name, check.text));
+                tell(fmt::format("The lesson's own solution does not pass challenge {}. {}", challenge.name,
+                                 check.text));
         }
     }
     for (const std::string& unanswered : describeSurprises({.questions = outcome.questions}))
@@ -93,7 +93,8 @@ Json jsonOfQuestion(const Question& question, const QuestionResult& result, cons
     Json json{{"text", filledIn(question.words, runs)}, {"hints", textsOf(question.hints, runs)}};
     if (const std::optional<NumberAnswer>& number = question.number) {
         const double scale = number->isRelative ? std::abs(result.number) : 1;
-        json.update({{"answer", result.number}, {"unit", number->unit}, {"tolerance", number->tolerance * scale}});
+        json.update(
+            {{"answer", result.number}, {"unit", number->unit}, {"tolerance", number->tolerance * scale}});
     } else {
         json["choices"] = jsonOf(result.choices);
     }
@@ -111,7 +112,8 @@ Json jsonOfLesson(const Lesson& lesson, const LessonResult& outcome)
                               {"total_ns", result->run->totalTime()}};
     for (const Page& page : lesson.pages) {
         if (page.kind == PageKind::Introduction || page.kind == PageKind::Explanation)
-            json[page.kind == PageKind::Introduction ? "introduction" : "explanation"].push_back(filledIn(page.words, outcome.runs));
+            json[page.kind == PageKind::Introduction ? "introduction" : "explanation"].push_back(
+                filledIn(page.words, outcome.runs));
     }
     for (std::size_t i = 0; i < lesson.questions.size(); ++i) {
         const Json question = jsonOfQuestion(lesson.questions[i], outcome.questions[i], outcome.runs);
@@ -122,12 +124,13 @@ Json jsonOfLesson(const Lesson& lesson, const LessonResult& outcome)
     json["claims"] = jsonOf(outcome.claims);
     for (const Challenge& challenge : lesson.challenges) {
         const Runs start = startOf(challenge);
-        json["challenges"].push_back({{"name", challenge.name},
-                                      {"text", filledIn(challenge.words, start)},
-                                      {"points", challenge.points},
-                                      {"hints", textsOf(challenge.hints, start)},
-                                      {"free", challenge.free},
-                                      {"program", challenge.program ? Json(challenge.program->name) : Json()}});
+        json["challenges"].push_back(
+            {{"name", challenge.name},
+             {"text", filledIn(challenge.words, start)},
+             {"points", challenge.points},
+             {"hints", textsOf(challenge.hints, start)},
+             {"free", challenge.free},
+             {"program", challenge.program ? Json(challenge.program->name) : Json()}});
     }
     return json;
 }
@@ -149,7 +152,8 @@ std::string textOfQuestion(const Question& question, const QuestionResult& resul
     for (const std::string& hint : textsOf(question.hints, runs))
         lines += paragraphsOf("  hint", hint);
     if (question.number)
-        lines += text::entry("  right", fmt::format("{}, {}", formatNumber(*question.number, result.number), describeTolerance(*question.number)));
+        lines += text::entry("  right", fmt::format("{}, {}", formatNumber(*question.number, result.number),
+                                                    describeTolerance(*question.number)));
     return lines + textOf(result.choices, "  right", "  wrong");
 }
 
@@ -159,10 +163,12 @@ std::string textOfChallenge(const Challenge& challenge)
     std::string lines = paragraphsOf("Challenge", filledIn(challenge.words, start));
     for (const std::string& hint : textsOf(challenge.hints, start))
         lines += paragraphsOf("  hint", hint);
-    lines += textOf(verdictsOf(challenge.goals, {{"you", start.at("start")}, {"start", start.at("start")}}), "  goal", "  goal");
+    lines += textOf(verdictsOf(challenge.goals, {{"you", start.at("start")}, {"start", start.at("start")}}),
+                    "  goal", "  goal");
     lines += text::entry("  points", std::to_string(challenge.points));
     if (challenge.program)
-        return lines + fmt::format("\nIt starts from {}, which \"warpline lessons start\" prints.\n", challenge.program->name);
+        return lines + fmt::format("\nIt starts from {}, which \"warpline lessons start\" prints.\n",
+                                   challenge.program->name);
     lines += text::entry("  free", joined(challenge.free, ", "));
     return lines + fmt::format("\nIt starts from:\n{}\n", startingCommand(challenge));
 }
@@ -173,12 +179,17 @@ std::string textOfLesson(const Lesson& lesson, const LessonResult& outcome)
     std::string challenges;
     for (const Page& page : lesson.pages) {
         switch (page.kind) {
-        case PageKind::Introduction: lines += '\n' + paragraphsOf("Read", filledIn(page.words, outcome.runs)); break;
+        case PageKind::Introduction:
+            lines += '\n' + paragraphsOf("Read", filledIn(page.words, outcome.runs));
+            break;
         case PageKind::Question:
-            lines += '\n' + textOfQuestion(lesson.questions[*page.question], outcome.questions[*page.question], outcome.runs);
+            lines += '\n' + textOfQuestion(lesson.questions[*page.question],
+                                           outcome.questions[*page.question], outcome.runs);
             break;
         case PageKind::Explanation: lines += paragraphsOf("Why", filledIn(page.words, outcome.runs)); break;
-        case PageKind::Challenge: challenges += '\n' + textOfChallenge(lesson.challenges[*page.challenge]); break;
+        case PageKind::Challenge:
+            challenges += '\n' + textOfChallenge(lesson.challenges[*page.challenge]);
+            break;
         }
     }
     return lines + textOf(outcome.claims, "Holds", "DOES NOT HOLD") + challenges;
@@ -199,7 +210,11 @@ void listLessonsCommand(const Options& options)
     Json list = Json::array();
     std::string lines;
     for (const LessonPtr& lesson : builtInLessons()) {
-        list.push_back({{"id", lesson->id}, {"title", lesson->title}, {"topic", lesson->topic}, {"summary", lesson->summary}, {"points", lesson->totalPoints()}});
+        list.push_back({{"id", lesson->id},
+                        {"title", lesson->title},
+                        {"topic", lesson->topic},
+                        {"summary", lesson->summary},
+                        {"points", lesson->totalPoints()}});
         lines += fmt::format("{:<20}{}\n", lesson->id, lesson->title);
     }
     print(options.json ? dumped({{"lessons", list}}) : lines);
@@ -214,7 +229,8 @@ void runLessonCommand(const Options& options)
 {
     const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     const std::unique_ptr<Backend> backend = backendFor(options.remote);
-    const LessonResult outcome = runLesson(*lesson, *backend, gpuForLesson(*backend, options), {}, consoleProgress());
+    const LessonResult outcome =
+        runLesson(*lesson, *backend, gpuForLesson(*backend, options), {}, consoleProgress());
     tellOfFaults(*lesson, outcome);
     print(options.json ? dumped(jsonOfLesson(*lesson, outcome)) : textOfLesson(*lesson, outcome));
 }
@@ -232,58 +248,18 @@ void startChallengeCommand(const Options& options)
     const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
     const Challenge* challenge = lesson->findChallenge(options.challenge.value_or("1"));
     if (challenge == nullptr)
-        fail(ErrorKind::Usage, "The lesson has {}, and none is \"{}\".", counted(std::ssize(lesson->challenges), "challenge"), printable(options.challenge.value_or("1")));
+        fail(ErrorKind::Usage, "The lesson has {}, and none is \"{}\".",
+             counted(std::ssize(lesson->challenges), "challenge"),
+             printable(options.challenge.value_or("1")));
     if (std::error_code ignored; options.output && std::filesystem::exists(*options.output, ignored))
-        fail(ErrorKind::File, "{} exists, and may hold your answer. Choose another name.", printable(*options.output));
+        fail(ErrorKind::File, "{} exists, and may hold your answer. Choose another name.",
+             printable(*options.output));
     if (challenge->program)
         saveOrPrint(options, challenge->program->text);
     else if (challenge->isFree("script"))
         saveOrPrint(options, sourceTextOf(challenge->start.experiment) + '\n');
     else
         saveOrPrint(options, startingCommand(*challenge) + '\n');
-}
-
-void checkLessonCommand(const Options& options)
-{
-    const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
-    Json list = Json::array();
-    std::string lines;
-    if (lesson->challenges.empty() || lesson->challenges.front().program)
-        fail(ErrorKind::Usage, "The lesson has no challenge of knobs or of a script.");
-    const Judge judge(lesson->challenges.front());
-    int passed = 0;
-    int unread = 0;
-    for (const std::string& file : options.submissions) {
-        Json& entry = list.emplace_back(Json{{"file", file}, {"passed", false}});
-        try {
-            const Submission answer = readSubmission(file, judge.challenge());
-            Grade graded = judge.grade(answer.experiment, answer.device);
-            // A copy of a lesson under another id can have the same answer, so this alone fails nobody.
-            if (!graded.passed() && !answer.lesson.empty() && answer.lesson != lesson->id)
-                graded.checks.insert(graded.checks.begin(),
-                                     {fmt::format("It was saved as an answer to another lesson, \"{}\".",
-                                                  printable(answer.lesson))});
-            passed += graded.passed() ? 1 : 0;
-            entry.update({{"passed", graded.passed()}, {"checks", jsonOf(graded.checks)}});
-            if (graded.result)
-                entry.update({{"source", "simulated"},
-                              {"device", graded.result->run->device.name},
-                              {"total_ns", graded.result->run->totalTime()}});
-            lines += fmt::format("{}: {}\n{}", printable(file), graded.passed() ? "passed" : "not passed",
-                                 textOf(graded.checks, "  met", "  NOT MET"));
-        } catch (const Error& error) {
-            ++unread;
-            entry["error"] = error.what();
-            lines += fmt::format("{}: not graded\n{}", printable(file), text::entry("", error.what()));
-        }
-    }
-    const Challenge& challenge = judge.challenge();
-    lines +=
-        fmt::format("\n{} of {} passed, simulated on {}.\n", passed, options.submissions.size(),
-                    challenge.isFree("device") ? "the device of each" : challenge.start.device.value().name);
-    print(options.json ? dumped({{"lesson", lesson->id}, {"passed", passed}, {"submissions", list}}) : lines);
-    if (unread > 0)
-        fail(ErrorKind::File, "{} could not be read.", counted(unread, "file"));
 }
 
 } // namespace warpline::app

@@ -20,6 +20,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION . ${headless} FILES_MAT
 # The notices that the licences of the built-in libraries ask for, as Debian has them.
 set(notices "")
 foreach(package libfmt-dev libsqlite3-dev zlib1g-dev nlohmann-json3-dev rapidjson-dev libcli11-dev libuv1-dev
+        libzip-dev libbz2-1.0 libssl3
         libboost-iostreams${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libstdc++6)
     list(APPEND notices ${package} /usr/share/doc/${package}/copyright)
 endforeach()
@@ -55,5 +56,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Qt loads these at run time.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssh-client, shared-mime-info, g++, python3-pip")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openssh-client, shared-mime-info, g++, python3-pip, bubblewrap")
 include(CPack)

@@ -1,5 +1,5 @@
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-    ${PROJECT_SOURCE_DIR}/resources/profiles/*.json ${PROJECT_SOURCE_DIR}/resources/lessons/*
+    ${PROJECT_SOURCE_DIR}/resources/profiles/*.json ${PROJECT_SOURCE_DIR}/resources/lessons/[a-z0-9]*
     ${PROJECT_SOURCE_DIR}/resources/desktop/warpline.svg ${PROJECT_SOURCE_DIR}/resources/examples/*.cu
     ${PROJECT_SOURCE_DIR}/resources/export/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cu
     ${PROJECT_SOURCE_DIR}/resources/injection/*.cpp
@@ -38,6 +38,10 @@ target_link_libraries(warpline_base PRIVATE Boost::iostreams ZLIB::ZLIB ${CMAKE_
 target_include_directories(warpline_base SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
 target_link_libraries(warpline_io PRIVATE ${sqliteTarget} CLI11::CLI11 Boost::headers)
 target_include_directories(warpline_io SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})
+find_path(LIBZIP_INCLUDE zip.h REQUIRED)
+find_library(LIBZIP_LIBRARY zip REQUIRED)
+target_link_libraries(warpline_io PRIVATE ${LIBZIP_LIBRARY})
+target_include_directories(warpline_io SYSTEM PRIVATE ${LIBZIP_INCLUDE})
 target_link_libraries(warpline_native PUBLIC ${LIBUV_LIBRARY})
 target_include_directories(warpline_native SYSTEM PUBLIC ${LIBUV_INCLUDE})
 

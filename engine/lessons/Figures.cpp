@@ -2,6 +2,7 @@
 
 #include "engine/program/HappensBefore.h"
 #include "engine/program/script/Tokens.h"
+#include "engine/run/Execution.h"
 #include "engine/workloads/Workloads.h"
 
 #include <algorithm>
@@ -92,7 +93,8 @@ double defaultStreamTime(const Result& result)
     const Trace& trace = result.run->trace;
     Nanoseconds time = 0;
     for (const Operation& operation : trace.operations) {
-        if (operation.kind == OpKind::Kernel && isSet(operation.stream) && isDefault(trace.streams[operation.stream].kind))
+        if (operation.kind == OpKind::Kernel && isSet(operation.stream) &&
+            isDefault(trace.streams[operation.stream].kind))
             time += operation.duration();
     }
     return static_cast<double>(time);
@@ -119,6 +121,38 @@ double unpooledMemory(const Result& result)
     for (const BufferId buffer : unpooled)
         bytes += program.buffers[buffer].bytes;
     return result.run->hasProgram() ? static_cast<double>(bytes) : noFigure;
+}
+
+/// Sums a count over the kernels of a person's own program.
+double kernelTotal(const Result& result, std::int64_t (*count)(const WarpCounts&))
+{
+    if (result.run->execution == nullptr)
+        return noFigure;
+    double total = 0;
+    for (const KernelCounts& kernel : result.run->execution->kernels)
+        total += static_cast<double>(count(kernel.total));
+    return total;
+}
+
+/// Counts the synchronizations, and the copies for which the host waits.
+double hostWaits(const Result& result)
+{
+    using namespace program;
+    const Program& calls = result.run->program;
+    const MemoryKinds kinds(calls);
+    double waits = 0;
+    for (const CallId id : calls.calls.ids()) {
+        const Action& action = calls.calls[id].action;
+        bool isWait = holdsOneOf<SyncStream, SyncEvent, SyncDevice>(action);
+        if (const auto* copy = std::get_if<Copy>(&action)) {
+            const MemoryKind target = kinds.at(id, copy->target.buffer);
+            const bool isOnDevice =
+                target == MemoryKind::Device && kinds.at(id, copy->source.buffer) == MemoryKind::Device;
+            isWait = target == MemoryKind::Pageable || (!copy->async && !isOnDevice);
+        }
+        waits += isWait ? 1 : 0;
+    }
+    return waits;
 }
 
 double timerReading(const Result& result, const std::string& name)
@@ -214,6 +248,7 @@ void requireSetting(const std::string& setting)
 std::span<const Figure> figures()
 {
     using R = const Result&;
+    using C = const WarpCounts&;
     static constexpr std::array all{
         Figure{"total", Unit::Time, [](R r) { return static_cast<double>(r.run->totalTime()); }},
         Figure{"span", Unit::Time, summed<&Summary::span>},
@@ -237,6 +272,15 @@ std::span<const Figure> figures()
         Figure{"bandwidth", Unit::Rate, [](R r) { return r.bandwidth ? r.bandwidth->rate : noFigure; }},
         Figure{"occupancy", Unit::Share,
                [](R r) { return r.analysis.occupancy ? r.analysis.occupancy->occupancy.share() : noFigure; }},
+        Figure{"waits", Unit::None, hostWaits},
+        Figure{"load_sectors", Unit::None,
+               [](R r) { return kernelTotal(r, [](C c) { return c.loads.sectors; }); }},
+        Figure{"store_sectors", Unit::None,
+               [](R r) { return kernelTotal(r, [](C c) { return c.stores.sectors; }); }},
+        Figure{"shared_passes", Unit::None,
+               [](R r) { return kernelTotal(r, [](C c) { return c.sharedPasses; }); }},
+        Figure{"instructions", Unit::None,
+               [](R r) { return kernelTotal(r, [](C c) { return c.threadInstructions; }); }},
         Figure{"races", Unit::None, [](R r) { return static_cast<double>(r.races.size()); }},
     };
     return all;

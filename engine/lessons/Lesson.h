@@ -3,6 +3,7 @@
 #include "engine/analysis/Lanes.h"
 #include "engine/files/import/Import.h"
 #include "engine/lessons/Formula.h"
+#include "engine/lessons/grading/ProgramRules.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -69,6 +70,7 @@ struct Challenge {
     /// The CUDA program that the student edits. It takes the place of knobs and scripts.
     std::optional<ProgramFile> program = {};
     std::optional<ProgramFile> programSolution = {};
+    ProgramRules programRules = {};
 
     bool isFree(std::string_view knob) const { return std::ranges::find(free, knob) != free.end(); }
 };

@@ -34,6 +34,26 @@ Assertion assertionOf(const Field& field, const Runs& names)
     return {checked({std::string(trimmed(text.substr(0, bar))), field.location}, names), condition};
 }
 
+Tolerance toleranceOf(const Field& field)
+{
+    constexpr int digits = 18;
+    const std::vector<std::string> words = field.words();
+    const std::string type = words.size() == 2 ? words.back() : "float";
+    const std::int64_t parts = words.empty() ? -1 : parseDecimal(words.front(), digits).value_or(-1);
+    const double share = static_cast<double>(parts) / std::pow(10.0, digits);
+    if (share < 0 || share >= 1 || words.size() > 2 || (type != "float" && type != "double"))
+        fail(ErrorKind::File,
+             "A tolerance is a share below 1, such as 1e-5, and then \"double\" for doubles.");
+    return {share, type == "double"};
+}
+
+bool saysFree(const Field& field)
+{
+    if (lineOf(field) != "free" && lineOf(field) != "same")
+        fail(ErrorKind::File, "The inputs are \"same\" or \"free\".");
+    return lineOf(field) == "free";
+}
+
 } // namespace
 
 LessonReader::LessonReader(int format, std::filesystem::path folder, NsysExporter exporter)
@@ -78,6 +98,10 @@ std::span<const LessonReader::Key> LessonReader::keys()
                 r.challenge(f).goals.push_back(assertionOf(f, {{"you", nullptr}, {"start", nullptr}}));
             }},
         Key{"solution", [](R r, F f) { r.setSolution(f); }, OnceInPart},
+        Key{"arguments", [](R r, F f) { r.programRules(f).arguments = f.words(); }, OnceInPart, 2},
+        Key{"results", [](R r, F f) { r.programRules(f).results = f.words(); }, OnceInPart, 2},
+        Key{"tolerance", [](R r, F f) { r.programRules(f).tolerance = toleranceOf(f); }, OnceInPart, 2},
+        Key{"inputs", [](R r, F f) { r.programRules(f).hasFreeInputs = saysFree(f); }, OnceInPart, 2},
     };
     return all;
 }
@@ -178,6 +202,13 @@ Challenge& LessonReader::challenge(const Field& field)
     if (m_format > 1 && m_part != PageKind::Challenge)
         fail(ErrorKind::File, "\"{}:\" belongs under a \"challenge:\".", field.key);
     return m_lesson.challenges.back();
+}
+
+ProgramRules& LessonReader::programRules(const Field& field)
+{
+    if (!challenge(field).program)
+        fail(ErrorKind::File, "\"start: program=FILE.cu\" must stand above this.");
+    return challenge(field).programRules;
 }
 
 void LessonReader::addQuestion(const Field& field)

@@ -44,6 +44,7 @@ private:
     /// These return what the fields are about, and throw an Error where nothing of the kind stands above.
     Question& question(const Field& field);
     Challenge& challenge(const Field& field);
+    ProgramRules& programRules(const Field& field);
     void finishChallenge(Challenge& finished) const;
     void finishPage(Page& page) const;
 

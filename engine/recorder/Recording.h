@@ -3,6 +3,7 @@
 #include "engine/gpu/CompilerOutput.h"
 #include "engine/program/Program.h"
 #include "engine/run/Execution.h"
+#include "engine/run/HostTraffic.h"
 
 /// The CUDA runtime that a person's own program is linked to. It runs in a child process.
 namespace warpline::recorder {
@@ -21,6 +22,7 @@ struct Setup {
     Nanoseconds timeBudget = 0;
     /// The calls before cudaProfilerStart and after cudaProfilerStop run, but are left out of the Recording.
     bool recordsOnlyProfiledRange = false;
+    bool recordsTraffic = false;
 };
 
 /// What the program did up to its end, whatever that was.
@@ -29,6 +31,8 @@ struct Recording {
     /// It lacks what only the parent knows: the files, the diagnostics and the output.
     Execution execution;
     std::vector<std::string> notes;
+    /// It is empty unless the Setup asks for it.
+    HostTraffic traffic = {};
 };
 
 } // namespace warpline::recorder

@@ -26,9 +26,9 @@ struct HostTraffic {
     static constexpr std::size_t maxPieces = 20'000;
 
     /// They leave out what the GPU had itself put there.
-    std::vector<Piece> uploads;
+    std::vector<Piece> uploads = {};
     /// They leave out what was overwritten before the host could have read it.
-    std::vector<Piece> downloads;
+    std::vector<Piece> downloads = {};
     /// It counts every repeat.
     Bytes uploadedBytes = 0;
     bool isComplete = true;

@@ -1,5 +1,5 @@
 add_executable(warpline_benchmarks ImportBenchmarks.cpp KernelTimesBenchmark.cpp PtxBenchmarks.cpp
-    RemoteBenchmark.cpp SimulatorBenchmarks.cpp SourceBenchmark.cpp WhatIfBenchmarks.cpp)
+    RemoteBenchmark.cpp SimulatorBenchmarks.cpp SourceBenchmark.cpp WhatIfBenchmarks.cpp GradingBenchmark.cpp)
 add_dependencies(warpline_benchmarks warpline)
 target_link_libraries(warpline_benchmarks PRIVATE warpline_test_support benchmark::benchmark_main)
 

@@ -13,6 +13,7 @@
 #include "engine/gpu/CompilerOutput.h"
 #include "engine/gpu/ProfileFile.h"
 #include "engine/lessons/Lesson.h"
+#include "engine/lessons/grading/Answer.h"
 #include "engine/process/Messages.h"
 #include "engine/process/measured/MeasuredRun.h"
 #include "engine/process/source/Diagnostics.h"
@@ -219,6 +220,12 @@ void readLesson(std::string_view bytes)
         lessons::parseLesson(bytes);
 }
 
+void readHandedIn(std::string_view bytes)
+{
+    const lessons::SubmittedFile file{"answer", "answer", [&] { return Input::ofBytes(bytes); }};
+    lessons::readAnswer(file, *lessons::loadLesson(bytes.size() % 2 == 0 ? "pipelining" : "races"));
+}
+
 /// It also runs each kernel briefly, with every parameter pointing at one buffer.
 void readPtx(std::string_view bytes)
 {
@@ -270,6 +277,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments)
                                                      {"--parser=script", readScript},
                                                      {"--parser=lesson", readLesson},
                                                      {"--parser=change", readChange},
+                                                     {"--parser=answer", readHandedIn},
                                                      {"--parser=tools", readToolOutput},
                                                      {"--parser=ptx", readPtx},
                                                      {"--parser=profile", readProfile}};

@@ -158,7 +158,8 @@ Json manifestOf(const Session& session, const fs::path& folder)
     if (session.answerTo)
         manifest["lesson"] = {{"id", session.answerTo->id},
                               {"file", pathFrom(folder, session.answerTo->file)},
-{"challenge", session.answerTo->challenge}, {"student", session.answerTo->student}};
+                              {"challenge", session.answerTo->challenge},
+                              {"student", session.answerTo->student}};
     return manifest;
 }
 
@@ -229,23 +230,29 @@ Session decodeSession(Json manifest, const RowReader& readRows)
         session.profileIsOfRealGpu = manifest.at("real_gpu");
     }
     if (manifest.contains("lesson"))
-        session.answerTo = {manifest["lesson"].at("id"), manifest["lesson"].value("file", ""), manifest["lesson"].value("challenge", ""), manifest["lesson"].value("student", "")};
+        session.answerTo = {manifest["lesson"].at("id"), manifest["lesson"].value("file", ""),
+                            manifest["lesson"].value("challenge", ""),
+                            manifest["lesson"].value("student", "")};
     return session;
 }
 
-Session readManifestAndRows(Input& manifest, const RowReader& readRows)
+Session readManifest(Input& manifest, Bytes limit, const RowReader& readRows)
 {
     try {
-        Session session =
-            decodeSession(Json::parse(manifest.readLine(maxManifestBytes).value_or("")), readRows);
-        // Reaching the end also checks the checksum.
-        if (!manifest.peek().empty())
-            failDamaged("it goes on after its last run");
-        return session;
+        return decodeSession(Json::parse(manifest.readLine(limit).value_or("")), readRows);
     } catch (const Json::exception& error) {
         failDamaged(
             fmt::format("its list of runs cannot be read ({})", shortened(printable(error.what()), 160)));
     }
+}
+
+Session readManifestAndRows(Input& manifest, const RowReader& readRows)
+{
+    Session session = readManifest(manifest, maxManifestBytes, readRows);
+    // Reaching the end also checks the checksum.
+    if (!manifest.peek().empty())
+        failDamaged("it goes on after its last run");
+    return session;
 }
 
 Session readMembers(Input& input, int format)
@@ -258,7 +265,8 @@ Session readMembers(Input& input, int format)
     });
 }
 
-Session readSession(Input input, const fs::path& path, const std::stop_token& stop)
+/// Reads the first line.
+int readFormat(Input& input)
 {
     const std::string_view start = input.peek(64).substr(0, 64);
     const std::size_t length = start.find('\n');
@@ -274,10 +282,15 @@ Session readSession(Input input, const fs::path& path, const std::stop_token& st
     if (start[length - 1] == '\r')
         failDamaged("it was transferred as text, which changed its line ends");
     input.skip(length + 1);
-    if (*version == 1)
+    return static_cast<int>(*version);
+}
+
+Session readSession(Input input, const fs::path& path, const std::stop_token& stop)
+{
+    const int format = readFormat(input);
+    if (format == 1)
         input = gunzipped(std::move(input), stored::maxRowExpansion);
-    Session session =
-        *version == 1 ? readFormat1(input, stop) : readMembers(input, static_cast<int>(*version));
+    Session session = format == 1 ? readFormat1(input, stop) : readMembers(input, format);
     const fs::path folder = folderOf(path);
     int number = 0;
     for (SessionRun& entry : session.runs) {
@@ -316,6 +329,26 @@ void saveSession(const Session& session, const fs::path& path, const std::stop_t
     }
     throwIfStopped(stop);
     file.commit();
+}
+
+Session readSessionOutline(Input input)
+{
+    // Parsed JSON takes some ten times the room of its text, and a grader reads several files at once.
+    constexpr Bytes maxOutlineBytes = 16 * mib;
+    std::string packedManifest;
+    if (readFormat(input) > 1) {
+        packedManifest = readPart(input);
+        input = Input::ofBytes(packedManifest);
+    }
+    Input manifest = gunzipped(std::move(input), stored::maxRowExpansion);
+    return readManifest(manifest, maxOutlineBytes, [](Run outline, StoredRun::RowCounts /*needed*/) {
+        return StoredRun(std::make_shared<const Run>(std::move(outline)));
+    });
+}
+
+bool beginsSession(std::string_view start)
+{
+    return start.starts_with(magic);
 }
 
 bool isSessionFile(const fs::path& path)

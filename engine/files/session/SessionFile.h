@@ -20,6 +20,11 @@ struct OpenedFile {
 OpenedFile openFile(const std::filesystem::path& path, const std::stop_token& stop = {},
                     const ProgressCallback& progress = ignoreProgress, const NsysExporter& exporter = {});
 
+/// Reads only the list of runs and the settings, so each run is an outline that has no rows. Its Errors leave
+/// naming the file to the caller.
+Session readSessionOutline(Input input);
+
+bool beginsSession(std::string_view start);
 /// By its first bytes, or by its extension where those are damaged.
 bool isSessionFile(const std::filesystem::path& path);
 

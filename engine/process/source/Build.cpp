@@ -82,6 +82,8 @@ public:
         std::string log = collect(units);
         if (std::ranges::none_of(units, [](const CompiledUnit& unit) { return unit.object.empty(); })) {
             std::ranges::move(m_compiler.compile(m_recipe.support), std::back_inserter(units));
+            for (const std::string& object : m_recipe.objects)
+                units.push_back({.object = object});
             log += m_compiler.link(units, m_linkFlags);
         }
 

@@ -25,6 +25,8 @@ struct BuildRecipe {
     std::vector<std::string> compileFlags = {};
     std::vector<std::string> linkFlags = {};
     SupportCode support = {};
+    /// The contents of object files that are linked in too.
+    std::vector<std::string> objects = {};
     /// The recorder reads one PTX text at a time, so files that share device code are then compiled as one.
     bool isForRecorder = false;
 };

@@ -2,7 +2,7 @@
 
 #include "engine/base/Text.h"
 #include "engine/files/session/ExecutionChecks.h"
-#include "engine/process/source/Build.h"
+#include "engine/process/source/Compiler.h"
 #include "engine/recorder/LayerBuild.h"
 #include "engine/recorder/child/Protocol.h"
 #include "engine/run/RunRecorder.h"
@@ -18,15 +18,22 @@ namespace child = recorder::child;
 
 constexpr std::size_t maxSimulatedGpus = 8;
 
-BuildRecipe recorderRecipe(int architecture)
+SupportCode recorderLayer()
+{
+    return {embeddedFilesIn(recorder::layerFolder), recorder::layerFlags(), recorder::layerSource};
+}
+
+BuildRecipe recorderRecipe(int architecture, const std::string& layerObject)
 {
     // The PTX is what runs. The machine code is compiled only so that ptxas counts its registers.
     const int ptx = std::min(architecture, recorder::newestPtxArchitecture);
-    BuildRecipe recipe{
-        .compileFlags = recorder::programFlags(),
-        .linkFlags = {"-shared", "-cudart", "none", "-cudadevrt", "none", "--no-device-link"},
-        .support = {embeddedFilesIn(recorder::layerFolder), recorder::layerFlags(), recorder::layerSource},
-        .isForRecorder = true};
+    BuildRecipe recipe{.compileFlags = recorder::programFlags(),
+                       .linkFlags = {"-shared", "-cudart", "none", "-cudadevrt", "none", "--no-device-link"},
+                       .isForRecorder = true};
+    if (layerObject.empty())
+        recipe.support = recorderLayer();
+    else
+        recipe.objects = {layerObject};
     recipe.compileFlags.insert(recipe.compileFlags.end(),
                                {"-gencode", fmt::format("arch=compute_{0},code=compute_{0}", ptx), "-gencode",
                                 fmt::format("arch=compute_{},code=sm_{}", ptx, architecture), "--no-compress",
@@ -125,14 +132,21 @@ try {
 
 } // namespace
 
+std::string compileRecorderLayer(const Nvcc& nvcc, const std::stop_token& stop)
+{
+    Build build;
+    return Compiler(nvcc, build, stop).compile(recorderLayer()).front().object;
+}
+
 CpuRun runOnCpu(const Request& request, const DeviceProfile& device, const Supervision& terms,
-                const std::stop_token& stop, const ProgressCallback& progress)
+                const std::stop_token& stop, const ProgressCallback& progress, const GradingOptions& grading)
 {
     const SourceProgram& source = request.source.value();
     const int gpuCount = countGpus(request.experiment);
     const Nvcc nvcc(stop);
     const int architecture = nvcc.nearestArchitecture(device.capability);
-    const Build build = buildSource(nvcc, source, recorderRecipe(architecture), stop, progress);
+    const Build build =
+        buildSource(nvcc, source, recorderRecipe(architecture, grading.layerObject), stop, progress);
     CpuRun run{{.execution = build.execution}, build.nvccTime, build.compiledFiles};
     if (build.product.empty())
         return run;
@@ -145,7 +159,8 @@ CpuRun runOnCpu(const Request& request, const DeviceProfile& device, const Super
                         .device = device,
                         .gpuCount = gpuCount,
                         .timeBudget = source.timeBudget,
-                        .recordsOnlyProfiledRange = source.isKernelInPipeline()});
+                        .recordsOnlyProfiledRange = source.isKernelInPipeline(),
+                        .recordsTraffic = grading.recordsTraffic});
     Supervision supervision = terms;
     supervision.timeLimit = source.timeLimit;
     supervision.stopSignal = child::stopSignal;
@@ -153,6 +168,7 @@ CpuRun runOnCpu(const Request& request, const DeviceProfile& device, const Super
         if (const std::optional<recorder::Activity> activity = mailbox.readActivity())
             progress(progressOf(*activity));
     };
+    grading.onCompiled();
     progress({0, "Running the program"});
     const ProgramEnd end =
         supervise(childCommand(build.folder->path(), request.experiment), supervision, stop);

@@ -34,6 +34,12 @@ private:
 class MessageReader {
 public:
     explicit MessageReader(const std::filesystem::path& path) : m_bytes(readFile(path, gib)) {}
+    static MessageReader ofBytes(std::string bytes)
+    {
+        MessageReader reader;
+        reader.m_bytes = std::move(bytes);
+        return reader;
+    }
 
     std::string_view takeText()
     {
@@ -60,6 +66,8 @@ public:
     }
 
 private:
+    MessageReader() = default;
+
     std::string m_bytes;
     std::size_t m_position = 0;
 };

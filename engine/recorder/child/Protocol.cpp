@@ -3,7 +3,6 @@
 #include "engine/base/Text.h"
 #include "engine/files/session/PackedRows.h"
 #include "engine/gpu/ProfileFile.h"
-#include "engine/recorder/child/Message.h"
 
 #include <algorithm>
 #include <fstream>
@@ -44,6 +43,33 @@ Bytes memoryFigure(int pid, std::string_view name)
     return kibibytes * kib;
 }
 
+void putPieces(MessageWriter& message, const std::vector<HostTraffic::Piece>& pieces)
+{
+    message.put(std::ssize(pieces));
+    for (const HostTraffic::Piece& piece : pieces) {
+        message.put(piece.array);
+        message.put(piece.bytes);
+        message.put(piece.times);
+        message.put(piece.isFinal ? 1 : 0);
+    }
+}
+
+std::vector<HostTraffic::Piece> takePieces(MessageReader& message)
+{
+    std::vector<HostTraffic::Piece> pieces;
+    for (std::int64_t left = message.takeNumber(); left > 0; --left) {
+        HostTraffic::Piece& piece = pieces.emplace_back();
+        piece.array = printable(message.takeText());
+        piece.bytes = message.takeText();
+        piece.times = message.takeNumber();
+        piece.isFinal = message.takeNumber() != 0;
+        if (pieces.size() > HostTraffic::maxPieces || piece.bytes.empty() || piece.times < 1 ||
+            piece.times > maxCalls)
+            failDamaged("it lists impossible transfers");
+    }
+    return pieces;
+}
+
 } // namespace
 
 void Mailbox::writeSetup(const Setup& setup) const
@@ -56,6 +82,7 @@ void Mailbox::writeSetup(const Setup& setup) const
     message.put(setup.gpuCount);
     message.put(setup.timeBudget);
     message.put(setup.recordsOnlyProfiledRange ? 1 : 0);
+    message.put(setup.recordsTraffic ? 1 : 0);
     message.put(std::ssize(setup.kernels));
     for (const CompiledKernel& kernel : setup.kernels) {
         message.put(kernel.name);
@@ -78,6 +105,7 @@ Setup Mailbox::readSetup() const
     setup.gpuCount = message.takeInt();
     setup.timeBudget = message.takeNumber();
     setup.recordsOnlyProfiledRange = message.takeNumber() != 0;
+    setup.recordsTraffic = message.takeNumber() != 0;
     for (std::int64_t left = message.takeNumber(); left > 0; --left) {
         CompiledKernel& kernel = setup.kernels.emplace_back();
         kernel.name = message.takeText();
@@ -110,15 +138,39 @@ std::optional<Activity> Mailbox::readActivity() const
     return activity;
 }
 
-void Mailbox::writeReport(const Report& report) const
+void putRecording(MessageWriter& message, const Recording& recording)
 {
     std::string packed;
     const auto append = [&](std::string_view bytes) { packed += bytes; };
-    stored::packProgram(report.recording.program, append);
-    stored::packExecution(report.recording.execution, append);
-    MessageWriter message;
+    stored::packProgram(recording.program, append);
+    stored::packExecution(recording.execution, append);
     message.put(packed);
-    message.put(report.recording.notes);
+    message.put(recording.notes);
+    putPieces(message, recording.traffic.uploads);
+    putPieces(message, recording.traffic.downloads);
+    message.put(recording.traffic.uploadedBytes);
+    message.put(recording.traffic.isComplete ? 1 : 0);
+}
+
+Recording takeRecording(MessageReader& message)
+{
+    Recording recording;
+    Input packed = Input::ofBytes(message.takeText());
+    recording.program = stored::unpackProgram(packed);
+    recording.execution = stored::unpackExecution(packed);
+    for (const std::string& note : message.takeList())
+        recording.notes.push_back(printable(note));
+    recording.traffic.uploads = takePieces(message);
+    recording.traffic.downloads = takePieces(message);
+    recording.traffic.uploadedBytes = message.takeNumber();
+    recording.traffic.isComplete = message.takeNumber() != 0;
+    return recording;
+}
+
+void Mailbox::writeReport(const Report& report) const
+{
+    MessageWriter message;
+    putRecording(message, report.recording);
     message.put(report.peakMemory);
     deliver(message, m_folder / "report");
 }
@@ -128,12 +180,7 @@ std::optional<Report> Mailbox::readReport() const
     if (!hasArrived(m_folder / "report"))
         return std::nullopt;
     MessageReader message(m_folder / "report");
-    Report report;
-    Input packed = Input::ofBytes(message.takeText());
-    report.recording.program = stored::unpackProgram(packed);
-    report.recording.execution = stored::unpackExecution(packed);
-    for (const std::string& note : message.takeList())
-        report.recording.notes.push_back(printable(note));
+    Report report{takeRecording(message)};
     report.peakMemory = message.takeNumber();
     return report;
 }

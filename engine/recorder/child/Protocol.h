@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/recorder/Recorder.h"
+#include "engine/recorder/child/Message.h"
 
 #include <csignal>
 #include <filesystem>
@@ -17,6 +18,10 @@ struct Report {
     Recording recording;
     Bytes peakMemory = 0;
 };
+
+void putRecording(MessageWriter& message, const Recording& recording);
+/// Throws an Error for a damaged one. The caller must still validate it.
+Recording takeRecording(MessageReader& message);
 
 /// The two talk through files in a private folder, since the program may close or write to any descriptor.
 class Mailbox {

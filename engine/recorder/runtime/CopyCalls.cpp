@@ -133,6 +133,24 @@ const StreamWork& CopyCalls::copy(layer::Pitched target, layer::Pitched source, 
     return m_journal.prepare(std::move(work));
 }
 
+void CopyCalls::logTraffic(const Rows& target, const Rows& source)
+{
+    const bool isUpload = target.memory.space == Space::Device;
+    if (isUpload == (source.memory.space == Space::Device))
+        return;
+    const Rows& host = isUpload ? source : target;
+    for (std::int64_t i = 0; i < host.count(); ++i) {
+        const HostImage::Stretch row{
+            addressOf(host.row(i)),
+            {reinterpret_cast<const char*>(host.row(i)), static_cast<std::size_t>(host.width)},
+            host.memory.range.buffer};
+        if (isUpload)
+            m_journal.traffic.addUpload(row);
+        else
+            m_journal.traffic.addDownload(row);
+    }
+}
+
 program::Action CopyCalls::runCopy(const Rows& target, const Rows& source, bool isAsync)
 {
     if (!m_devices.hasFault()) {
@@ -140,6 +158,8 @@ program::Action CopyCalls::runCopy(const Rows& target, const Rows& source, bool 
             for (std::int64_t i = 0; i < target.count(); ++i)
                 std::memmove(target.row(i), source.row(i), target.width);
         });
+        if (m_journal.setup.recordsTraffic)
+            m_journal.watch.withRegisteredOpen([&] { logTraffic(target, source); });
     }
     std::vector<program::Touch> rows;
     if (target.hasGaps() || source.hasGaps()) {

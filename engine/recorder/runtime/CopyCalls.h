@@ -24,6 +24,7 @@ private:
 
     Rows locate(layer::Pitched array, layer::Extent extent, int argument = noArgument);
     program::Action runCopy(const Rows& target, const Rows& source, bool isAsync);
+    void logTraffic(const Rows& target, const Rows& source);
     /// Moves bytes that may be guarded, or behind a wild pointer.
     void move(const std::function<void()>& work);
 

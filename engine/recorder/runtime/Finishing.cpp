@@ -80,6 +80,7 @@ Recording finishRecording(Journal& journal, const KernelTotals& totals, Statemen
     SourceNames names(journal.setup.sourcePaths, sites);
     nameStreams(program, journal.streamOrigins, names);
     const Table<BufferId, std::string> bufferNames = tidyBuffers(program, journal.bufferOrigins, names);
+    recording.traffic = journal.traffic.finish(bufferNames);
     addStatements(program, sites);
     labelBars(program);
 

@@ -7,6 +7,7 @@
 #include "engine/recorder/runtime/Failures.h"
 #include "engine/recorder/runtime/StreamWork.h"
 #include "engine/recorder/runtime/ThreadState.h"
+#include "engine/recorder/runtime/TrafficLog.h"
 
 #include <mutex>
 #include <set>
@@ -89,6 +90,8 @@ public:
     CallSites sites;
     Clock clock;
     HostWatch watch;
+    /// It is told only where the Setup asks for it.
+    TrafficLog traffic{program};
     /// A call holds this while it may change the tables.
     std::timed_mutex tablesLock;
     /// The calls between cudaProfilerStart and cudaProfilerStop, where only they are wanted.

@@ -169,8 +169,12 @@ ptx::LaunchResult KernelRunner::execute(const PreparedLaunch& launch)
     };
 
     ptx::LaunchResult result;
+    if (setup.recordsTraffic)
+        m_journal.watch.withRegisteredOpen([&] { m_journal.traffic.beginLaunch(request); });
     m_journal.withTablesUnlocked(
         [&] { m_journal.watch.withRegisteredOpen([&] { result = ptx::run(request); }); });
+    if (setup.recordsTraffic)
+        m_journal.watch.withRegisteredOpen([&] { m_journal.traffic.endLaunch(request, result.touches); });
     m_timeSpent += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
     return result;
 }
