@@ -10,8 +10,8 @@
 namespace warpline::lessons {
 namespace {
 
-/// Works out the figures that the goals can name. Findings cost far more than the rest, so a run gets them only
-/// where a goal asks for one.
+/// Works out the figures that the goals can name. Findings cost far more than the rest, so a run gets them
+/// only where a goal asks for one.
 ResultPtr resultFor(const Challenge& challenge, RunPtr run, const std::stop_token& stop)
 {
     const auto namesFinding = [](const Assertion& goal) {
@@ -83,6 +83,9 @@ Grade Judge::grade(const Experiment& answer, const std::optional<DeviceProfile>&
 {
     const Experiment experiment = asJudged(answer, m_challenge.start.experiment);
     Grade graded{brokenLocks(m_challenge, experiment)};
+    // Another workload's figures say nothing about the goals, and may take long to simulate.
+    if (!graded.checks.empty() && &workloadOf(experiment) != &workloadOf(m_challenge.start.experiment))
+        return graded;
     // A file can hold any profile, so only the built-in ones count.
     const bool mayChoose = m_challenge.isFree("device") && device && !builtInNameOf(*device).empty();
     const DeviceProfile& profile = mayChoose ? *device : m_challenge.start.device.value();
