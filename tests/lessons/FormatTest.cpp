@@ -65,7 +65,8 @@ TEST_F(LessonFiles, Format2HasPagesQuestionsHintsAndChallenges)
     const Lesson lesson = parsed(sampleLesson);
     const LessonResult outcome = simulateLesson(lesson);
     ASSERT_EQ(lesson.pages.size(), 6);
-    EXPECT_EQ(filledIn(lesson.pages[0].words, outcome.runs), "First paragraph, with {braces}.\n\nSecond paragraph.");
+    EXPECT_EQ(filledIn(lesson.pages[0].words, outcome.runs),
+              "First paragraph, with {braces}.\n\nSecond paragraph.");
     EXPECT_THAT(lesson.pages[1].knobs, testing::ElementsAre("memory"));
     EXPECT_EQ(lesson.pages[2].question, 0);
     EXPECT_TRUE(outcome.questions[0].choices[0].holds);
@@ -95,8 +96,10 @@ TEST_F(LessonFiles, AReleasedLessonOfFormat1IsTaughtAndGradedAsBefore)
 
 TEST_F(LessonFiles, Format1TakesItsFieldsInAnyOrder)
 {
-    const Lesson lesson = parsed("warpline lesson 1\nstart: chunks=1\ngoal: G | you.total < 1ms\nchallenge: C\nfree: chunks\n"
-                                 "run a: size=1MiB\nchoice: A | 1 < 2\nshow: a\nexplain: E\nshow: a view=lab\nquestion: Q\nid: a\ntitle: T");
+    const Lesson lesson =
+        parsed("warpline lesson 1\nstart: chunks=1\ngoal: G | you.total < 1ms\nchallenge: C\nfree: chunks\n"
+               "run a: size=1MiB\nchoice: A | 1 < 2\nshow: a\nexplain: E\nshow: a view=lab\nquestion: Q\nid: "
+               "a\ntitle: T");
     ASSERT_EQ(lesson.pages.size(), 3);
     EXPECT_EQ(lesson.pages[1].words.text, "E");
     EXPECT_EQ(lesson.pages[2].view, "lab");
@@ -110,7 +113,7 @@ TEST_F(LessonFiles, AMistakeIsRefusedByLine)
              {"title:", "titel:", "Line 3: \"titel\" is no key"},
              {"title:", "title", "Line 3: Expected \"key: value\""},
              {"time 2ms writes d", "time 2ms writes x", "Line 8: x is not declared"},
-             {"script=secret", "script=secret chunks=2", "Line 15: --chunks belongs to the add workload"},
+             {"script=secret", "script=secret chunks=2", "Line 15: The script has no knob \"chunks\""},
              {"script=secret", "script=secret device=h9000", "Line 15: There is no built-in device"},
              {"script=secret", "program=mine.cu", "Line 15: Only a challenge can have a program"},
              {"show: slow", "show: slew", "Line 21: No run called \"slew\""},

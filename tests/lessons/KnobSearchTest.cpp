@@ -20,15 +20,9 @@ std::int64_t numberOf(const Run& run, std::string_view name)
     return run.experiment().number(knobNamed(run.experiment(), name));
 }
 
-bool isPipelined(const Run& run)
-{
-    return runBeside(run.trace, OpKind::Upload, OpKind::Kernel) &&
-           runBeside(run.trace, OpKind::Download, OpKind::Kernel);
-}
-
 bool pipelinesFromPinnedMemory(const Run& run)
 {
-    return isPipelined(run) && settingOf(run, "memory") == "pinned";
+    return isPipelined(run.trace) && settingOf(run, "memory") == "pinned";
 }
 
 bool issuesASecondUploadBeforeTheFirstDownload(const Run& run)
@@ -60,7 +54,7 @@ bool hasAllThreeFaultsMended(const Run& run)
 
 const std::map<std::string, Criterion> knobCriteria{
     {"pinned", pipelinesFromPinnedMemory},
-    {"pipelining", [](const Run& run) { return isPipelined(run) && numberOf(run, "chunks") > 8; }},
+    {"pipelining", [](const Run& run) { return isPipelined(run.trace) && numberOf(run, "chunks") > 8; }},
     {"chunks", [](const Run& run) { return numberOf(run, "chunks") > 2 && numberOf(run, "chunks") <= 32; }},
     {"issue-order", issuesASecondUploadBeforeTheFirstDownload},
     {"hyper-q", [](const Run& run) { return settingOf(run, "layout") == "breadth-first"; }},
@@ -68,7 +62,7 @@ const std::map<std::string, Criterion> knobCriteria{
     {"heat", [](const Run& run) { return settingOf(run, "variant") == "buffered"; }},
     {"nsys", hasAllThreeFaultsMended},
     {"mapped-managed", hasNoFaultsAndOverlapsTheLink},
-    {"several-gpus", [](const Run& run) { return isPipelined(run) && numberOf(run, "chunks") > 2; }},
+    {"several-gpus", [](const Run& run) { return isPipelined(run.trace) && numberOf(run, "chunks") > 2; }},
     // Six blocks fit an SM, which has 2,048 threads.
     {"occupancy", [](const Run& run) { return 6 * roundUp(numberOf(run, "block"), 32) >= 1800; }},
     {"latency", [](const Run& run) { return numberOf(run, "block") >= 4 * 64; }},

@@ -45,6 +45,13 @@ inline bool runBeside(const Trace& trace, OpKind kind, OpKind otherKind)
     return false;
 }
 
+inline bool isPipelined(const Trace& trace)
+{
+    return runBeside(trace, OpKind::Upload, OpKind::Kernel) &&
+           (runBeside(trace, OpKind::Download, OpKind::Kernel) ||
+            runBeside(trace, OpKind::Download, OpKind::Upload));
+}
+
 inline lessons::LessonResult simulateLesson(const lessons::Lesson& lesson)
 {
     PretendGpu unused;

@@ -17,14 +17,25 @@ public:
         }
     }
 
-    std::vector<std::size_t> read(const program::Range& range, CallId call) const
+    /// Returns what the range holds before anything writes it.
+    std::vector<std::size_t> firstValues(const program::Range& range) const
     {
         const Buffer& buffer = m_program.buffers[range.buffer];
         std::vector<std::size_t> values;
-        for (Bytes cell = range.offset / mib; cell * mib < range.offset + range.bytes; ++cell) {
-            const auto found = m_cells.find(keyOf(range.buffer, cell, call));
-            const std::string first = fmt::format("{} {} {}", buffer.name, buffer.gpu, cell);
-            values.push_back(found != m_cells.end() ? found->second : std::hash<std::string>()(first));
+        for (Bytes cell = range.offset / mib; cell * mib < range.offset + range.bytes; ++cell)
+            values.push_back(
+                std::hash<std::string>()(fmt::format("{} {} {}", buffer.name, buffer.gpu, cell)));
+        return values;
+    }
+
+    std::vector<std::size_t> read(const program::Range& range, CallId call) const
+    {
+        std::vector<std::size_t> values = firstValues(range);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const auto found =
+                m_cells.find(keyOf(range.buffer, range.offset / mib + static_cast<Bytes>(i), call));
+            if (found != m_cells.end())
+                values[i] = found->second;
         }
         return values;
     }
@@ -58,8 +69,9 @@ std::vector<std::size_t> outputOf(const Program& program, CallId id, const CellM
     const std::vector<program::Touch> touches = touchesOf(program, program.calls[id]);
     const auto* launch = std::get_if<program::Launch>(&program.calls[id].action);
     std::vector<std::size_t> values = memory.read(touches.front().range, id);
+    // Clearing memory loses what was written to it, and does no harm before that.
     if (std::holds_alternative<program::Memset>(program.calls[id].action))
-        std::ranges::fill(values, 0);
+        return memory.firstValues(touches.front().range);
     if (launch == nullptr)
         return values;
     const std::vector<std::size_t> input = std::exchange(values, memory.read(touches.back().range, id));

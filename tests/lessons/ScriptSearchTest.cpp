@@ -55,22 +55,16 @@ bool sendsEverythingDirectly(const Run& run)
     return sent >= 256 * mib;
 }
 
-bool overlapsBothDirections(const Run& run)
-{
-    return runBeside(run.trace, OpKind::Upload, OpKind::Kernel) &&
-           runBeside(run.trace, OpKind::Download, OpKind::Kernel);
-}
-
 /// By the lesson's id and the challenge's name.
 const std::map<std::string, bool (*)(const Run&)> scriptCriteria{
     {"serial 1", hidesTheHostsWork},
     {"timing 1", timerFollowsTheKernel},
-    {"by-hand 1", overlapsBothDirections},
+    {"by-hand 1", [](const Run& run) { return isPipelined(run.trace); }},
     {"non-blocking 1", uploadsInANonBlockingStreamBesideTheSolver},
     {"races 1", [](const Run& run) { return runBeside(run.trace, OpKind::Download, OpKind::Kernel); }},
     {"graphs 1", makesCall<program::GraphLaunch>},
     {"stream-ordered 1",
-     [](const Run& run) { return makesCall<program::PoolAllocate>(run) && overlapsBothDirections(run); }},
+     [](const Run& run) { return makesCall<program::PoolAllocate>(run) && isPipelined(run.trace); }},
     {"peer-copies direct", sendsEverythingDirectly},
     {"peer-copies pipeline", [](const Run& run) {
          return sendsEverythingDirectly(run) && runBeside(run.trace, OpKind::Kernel, OpKind::Kernel);
