@@ -97,21 +97,14 @@ private:
     EndOrder m_ends;
 };
 
-/// A capture's page fault is on the path only after the GPU's last work, when the host touches the pages.
-Wait waitOnPath(const Trace& trace, const Table<OpId, Wait>& waits, OpId id)
-{
-    if (trace.source == Source::Imported && !isSet(trace.operations[id].stream))
-        return {.cause = CauseKind::Host, .isProbable = true};
-    return waits[id];
-}
-
 /// Shares the span out among the path's operations and the gaps before them. An operation counts only until
 /// the next one starts.
 void addWork(const Trace& trace, const Table<OpId, Wait>& waits, Interval span, CriticalPath& path)
 {
     const CommunicationKernels communication(trace);
     Nanoseconds reached = span.end;
-    bool isWaitingForHost = false;
+    // After a capture's last operation in a stream, only the host's own page faults go on.
+    bool isWaitingForHost = true;
     const auto addGap = [&](Nanoseconds from) {
         path.work[Activity::Idle] += reached - from;
         path.hostTime += isWaitingForHost ? reached - from : 0;
@@ -126,7 +119,7 @@ void addWork(const Trace& trace, const Table<OpId, Wait>& waits, Interval span, 
         if (activity != Activity::Communication)
             path.byKind.at(indexOf(operation.kind)) += end - start;
         reached = start;
-        isWaitingForHost = waitOnPath(trace, waits, *each).cause == CauseKind::Host;
+        isWaitingForHost = waits[*each].cause == CauseKind::Host;
     }
     addGap(span.start);
 }
@@ -148,17 +141,19 @@ std::string listShares(std::vector<std::pair<Nanoseconds, std::string_view>> par
 CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
                             const Prerequisites& prerequisites)
 {
+    // A capture's path lies within its span, and its page faults lead nowhere.
+    const bool isCapture = trace.source == Source::Imported;
+    const Nanoseconds begin = isCapture ? trace.operations[prerequisites.startOrder.front()].start : 0;
     OpId current = prerequisites.issueOrder.front();
-    Nanoseconds spanStart = trace.operations[current].start;
+    Interval span{trace.operations[current].start, trace.operations[current].end};
     for (const OpId id : trace.operations.ids()) {
-        spanStart = std::min(spanStart, trace.operations[id].start);
-        if (trace.operations[id].end > trace.operations[current].end)
+        const Operation& each = trace.operations[id];
+        span = {std::min(span.start, each.start), std::max(span.end, each.end)};
+        if (each.end > trace.operations[current].end && (!isCapture || isSet(each.stream)))
             current = id;
     }
-    const Interval span{spanStart, trace.operations[current].end};
-    // A capture's path lies within its span.
-    const Nanoseconds begin = trace.source == Source::Imported ? span.start : 0;
-    CriticalPath path{.lastOperation = trace.operations[current].duration(), .length = span.end - begin};
+    CriticalPath path{.lastOperation = trace.operations[current].duration(),
+                      .length = trace.operations[current].end - begin};
 
     PathFinder finder(trace, prerequisites);
     // From this time on, an operation of the path was ready and only a shared queue held it.
@@ -168,7 +163,7 @@ CriticalPath criticalPathOf(const Trace& trace, const Table<OpId, Wait>& waits,
     while (isSet(current)) {
         path.operations.push_back(current);
         visited[indexOf(current)] = true;
-        const Wait wait = waitOnPath(trace, waits, current);
+        const Wait& wait = waits[current];
         OpId next = finder.before(current, wait);
         if (isSet(next) && visited[indexOf(next)])
             next = none<OpId>;

@@ -17,7 +17,7 @@ std::string describe(const Gain& gain)
     const std::string amount =
         fmt::format("{} ({})", formatDuration(gain.time), formatPercent(std::min(gain.share(), 1.0)));
     if (gain.basis == Gain::Basis::UpperBound)
-        return fmt::format("Mending it could save {} at most.", amount);
+        return fmt::format("The gain is {} at most.", amount);
     if (gain.time == 0)
         return "Predicted to save nothing.";
     if (formatDuration(gain.low) == formatDuration(gain.high))

@@ -49,7 +49,7 @@ std::string idleTable(std::string_view title, std::string_view unit, const std::
     constexpr std::size_t maxRows = 8;
     if (totals.empty())
         return "";
-    std::string text = fmt::format("\n{:<52} {:>9} {:>9}  {}\n", title, unit, "total", "longest pause");
+    std::string text = fmt::format("\n{:<52} {:>9} {:>9}  {}\n", title, unit, "total", "worst pause");
     for (const IdleTotal& total : std::span(totals).first(std::min(totals.size(), maxRows))) {
         const Interval pause = total.longest.time;
         text += fmt::format("  {:<50} {:>9} {:>9}  {} from {}\n", shortened(total.name, 50),

@@ -105,7 +105,7 @@ TEST(Gains, AreUpperBoundsWhereTheWhatIfRefuses)
         MadeUpCapture().work(MadeUpCapture::upload, 0, 300).work("gemm", 300, 700).result();
     const Finding serial = findingIn(result, "one-stream").value();
     EXPECT_EQ(serial.gain.value().basis, Gain::Basis::UpperBound);
-    EXPECT_EQ(describe(*serial.gain), "Mending it could save 300 µs (30%) at most.");
+    EXPECT_EQ(describe(*serial.gain), "The gain is 300 µs (30%) at most.");
     EXPECT_THAT(serial.changes, testing::IsEmpty());
     EXPECT_THAT(result->analysis.caveats, testing::Contains(HasSubstr("No gain could be predicted")));
 }

@@ -39,6 +39,7 @@ GpuActivity activityOf(const Trace& trace, const Summary& summary, const std::ve
 {
     GpuActivity activity{.active = summary.span, .workStart = summary.spanStart};
     const Nanoseconds firstKernel = firstKernelStart(trace).value_or(summary.spanStart);
+    activity.firstKernel = firstKernel;
     Nanoseconds pausedInSetUp = 0;
     std::vector<Nanoseconds> amidWork;
     for (const Pause& pause : pauses) {
@@ -185,6 +186,13 @@ Nanoseconds Evidence::workHiddenByHost() const
     return std::max<Nanoseconds>(time, 0);
 }
 
+std::string_view Evidence::nameOfBasis() const
+{
+    if (!isWholeProgram())
+        return "the time";
+    return summary.basis < analysis.summary.span ? "the time between long pauses" : "the span";
+}
+
 Nanoseconds Evidence::idleAmidWork() const
 {
     return analysis.breakdown[Activity::Idle] - (analysis.summary.span - activity.working);
@@ -192,7 +200,7 @@ Nanoseconds Evidence::idleAmidWork() const
 
 std::vector<HostCallId> Evidence::callsAmidWork() const
 {
-    const Nanoseconds first = firstKernelStart(trace).value_or(analysis.summary.spanStart);
+    const Nanoseconds first = activity.firstKernel;
     // A host that runs ahead is amid the work as soon as it has launched a kernel.
     const auto launch = std::ranges::find_if(prerequisites.issueOrder, [&](OpId id) {
         return trace.operations[id].start == first && isSet(trace.operations[id].hostCall);

@@ -14,6 +14,8 @@ struct GpuActivity {
     /// The end of the last pause before the first kernel. What lies before it is set-up.
     Nanoseconds workStart = 0;
     Nanoseconds activeInSetUp = 0;
+    /// The start of the first kernel, or of the span where none ran.
+    Nanoseconds firstKernel = 0;
     /// The span less the long pauses that are set-up, or that do not repeat.
     Nanoseconds working = 0;
 };
@@ -71,6 +73,8 @@ struct Evidence {
     double maxBusyShare(std::optional<Engine> engine = {}) const;
     /// At least this much of the GPU's work ran while the critical path led through the host's own work.
     Nanoseconds workHiddenByHost() const;
+    /// What shareOf() gives shares of: "the span".
+    std::string_view nameOfBasis() const;
     /// The idle time within the working time.
     Nanoseconds idleAmidWork() const;
     /// The calls that issue no work, between the first kernel's launch and the last call that does.

@@ -20,6 +20,14 @@ bool hasMarkedSteps(const Result& result)
            (result.steps->source == StepSource::ProfilerStep || result.steps->source == StepSource::Range);
 }
 
+/// Copies before a loop that the program does not mark may be its real work. Waits there are a warm-up's.
+bool areStepsAllThatCounts(const Result& result, const Finding& finding)
+{
+    const bool hasSteps = !result.part && result.steps != nullptr && result.steps->source != StepSource::None;
+    const bool isAboutWaits = finding.id == "host-sync" || finding.id == "implicit-sync";
+    return hasMarkedSteps(result) || (hasSteps && isAboutWaits);
+}
+
 /// What a program does once, before its steady steps, is no cause for a warning.
 void excuseIfInSetUp(Finding& finding, const Trace& trace, Nanoseconds steadyStart)
 {
@@ -62,9 +70,7 @@ bool predictGains(const Replay& replay, Analysis& analysis, const std::stop_toke
 std::string describeReplay(const Run& run, const Replay& replay)
 {
     std::string text = "The predictions come from a replay in the simulator";
-    text += (replay.unchanged().replay < 0)
-                ? " of a few stretches of this long trace, scaled up to all of it."
-                : ".";
+    text += replay.isSampled() ? " of a few stretches of this long trace, scaled up to all of it." : ".";
     if (run.captureFile() == nullptr)
         return text + " Check that a change leaves the program's results the same.";
     return text +
@@ -122,7 +128,8 @@ void addOtherCaveats(Result& result)
             "Each gain's percentage is of {}: the span less {} of set-up and other one-off pauses.",
             formatDuration(analysis.workingTime), formatDuration(leftOut)));
     const Run& run = *result.run;
-    if (run.captureFile() != nullptr && eventRecordsOf(run.trace).areLacking)
+    if (run.captureFile() != nullptr && result.whole.streams > result.whole.devices &&
+        eventRecordsOf(run.trace).areLacking)
         analysis.caveats.push_back(
             fmt::format("The file lacks event records, so waits between streams are inferred and marked as "
                         "probable. {}",
@@ -157,8 +164,8 @@ void setGain(Finding& finding, const Gain& gain)
 void addReplayedGains(Result& result, const std::stop_token& stop)
 {
     Analysis& analysis = result.analysis;
-    if (hasMarkedSteps(result)) {
-        for (Finding& finding : analysis.findings)
+    for (Finding& finding : analysis.findings) {
+        if (areStepsAllThatCounts(result, finding))
             excuseIfInSetUp(finding, result.run->trace, result.steps->steadyWork.start);
     }
     replayChanges(result, stop);

@@ -148,10 +148,12 @@ std::optional<Finding> pageFaults(const Evidence& evidence)
         fmt::format("{} of managed memory moved on page faults, in {}, while the code that "
                     "touched it waited.",
                     formatBytes(evidence.bytesOf(migrations)), counted(std::ssize(migrations), "migration"));
-    if (kernels.count > 0)
-        text += fmt::format(" The {} with a migration {} {} of the kernel time.",
-                            counted(kernels.count, "kernel"), kernels.count == 1 ? "holds" : "hold",
-                            formatPercent(ratio(kernels.time, analysis.summary.kernelTime)));
+    const std::string share = formatPercent(ratio(kernels.time, analysis.summary.kernelTime));
+    if (kernels.count == 1)
+        text += fmt::format(" The kernel with a migration holds {} of the kernel time.", share);
+    else if (kernels.count > 1)
+        text += fmt::format(" The {} with a migration hold {} of the kernel time.",
+                            counted(kernels.count, "kernel"), share);
     return Finding{.title = "Managed pages move late",
                    .text = text,
                    .operations = std::move(migrations),

@@ -66,13 +66,23 @@ bool areAllLegacy(const Evidence& evidence, const std::vector<OpId>& operations)
     });
 }
 
-/// Nearly every whole program has a few small copies, which do not count.
-bool hasCopiesToHide(const Evidence& evidence)
+Nanoseconds linkTimeOf(const Evidence& evidence, const std::vector<OpId>& work)
 {
-    const std::vector<OpId> copies = evidence.linkCopies();
-    if (!evidence.isWholeProgram())
-        return evidence.summary.kernels > 0 && !copies.empty();
-    return evidence.shareOf(std::min(evidence.timeOf(copies), evidence.summary.kernelTime)) >= slightShare;
+    Nanoseconds time = 0;
+    for (const OpId id : work) {
+        const Operation& operation = evidence.trace.operations[id];
+        if (operation.kind == OpKind::Upload || operation.kind == OpKind::Download ||
+            isMigration(operation.kind))
+            time += operation.duration();
+    }
+    return time;
+}
+
+/// Nearly every whole program has a few small copies, which do not count.
+bool hasCopiesToHide(const Evidence& evidence, const std::vector<OpId>& work)
+{
+    const Nanoseconds hideable = std::min(linkTimeOf(evidence, work), evidence.summary.kernelTime);
+    return evidence.isWholeProgram() ? evidence.shareOf(hideable) >= slightShare : hideable > 0;
 }
 
 /// Whether kernels in several streams could gain. Those of a framework's model mostly depend on one another,
@@ -107,9 +117,9 @@ Finding serialWork(const Evidence& evidence, const char* title, const std::strin
                     .text = cause + ", so they run one after another.",
                     .operations = std::move(operations),
                     .remedies = pipeliningRemedies()};
-    if (hasCopiesToHide(evidence)) {
+    if (hasCopiesToHide(evidence, finding.operations)) {
         finding.text += fmt::format(" The copies take {} and the kernels {}.",
-                                    formatDuration(evidence.timeOf(evidence.linkCopies())),
+                                    formatDuration(linkTimeOf(evidence, finding.operations)),
                                     formatDuration(evidence.summary.kernelTime));
         adviseChunks(evidence, finding);
         return finding;
@@ -142,7 +152,7 @@ std::optional<Finding> depthFirstOnOneEngine(const Evidence& evidence, std::vect
     const std::string text = fmt::format(
         "This GPU has one copy engine, which takes copies in the order of their calls. A download that waits "
         "for "
-        "its kernel holds up the next stream's uploads, so only {} of the kernel time overlaps a copy.",
+        "its kernel holds up the next stream's uploads, so {} of the kernel time overlaps a copy.",
         formatPercent(evidence.summary.overlapShare()));
     return Finding{.title = "Issue order makes false dependencies",
                    .text = text,
@@ -184,7 +194,8 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
         return std::nullopt;
     std::string legacyText = counted(std::ssize(legacy), "operation");
     if (const std::vector<OpId> work = workOfOnlyStreams(evidence); !work.empty()) {
-        if (!areAllLegacy(evidence, work) || !(hasKernelsToSpread(evidence) || hasCopiesToHide(evidence)))
+        if (!areAllLegacy(evidence, work) ||
+            !(hasKernelsToSpread(evidence) || hasCopiesToHide(evidence, work)))
             return std::nullopt;
         Finding finding =
             serialWork(evidence, "Everything is in the default stream",
@@ -243,7 +254,7 @@ std::optional<Finding> issueOrder(const Evidence& evidence)
 std::optional<Finding> oneStream(const Evidence& evidence)
 {
     std::vector<OpId> work = workOfOnlyStreams(evidence);
-    if (areAllLegacy(evidence, work) || !hasCopiesToHide(evidence))
+    if (areAllLegacy(evidence, work) || !hasCopiesToHide(evidence, work))
         return std::nullopt;
     const std::string cause = fmt::format("The {} use one stream{}", counted(std::ssize(work), "operation"),
                                           evidence.summary.devices > 1 ? " on each GPU" : "");
@@ -333,6 +344,7 @@ std::optional<Finding> noOverlap(const Evidence& evidence)
     constexpr std::array causes{"default-stream", "one-stream", "issue-order", "pageable-memory",
                                 "implicit-sync"};
     if (!evidence.isWholeProgram() || summary.streams <= summary.devices || summary.overlapShare() > 0.01 ||
+        !workOfOnlyStreams(evidence).empty() ||
         std::ranges::any_of(causes, [&](const char* id) { return evidence.hasFinding(id); }))
         return std::nullopt;
     // The host's waits are the cause where they part the streams, and not where they only end a round.
@@ -343,9 +355,9 @@ std::optional<Finding> noOverlap(const Evidence& evidence)
     if (evidence.shareOf(evidence.timeOf(copies)) < noticeableShare || summary.kernels < 2)
         return std::nullopt;
     const std::string text =
-        fmt::format("There are {}, yet the kernels ({}) and the copies ({}) ran together for only {}.",
+        fmt::format("There are {}, yet the kernels ({}) and the copies ({}) hardly ever run together.",
                     counted(summary.streams, "stream"), formatDuration(summary.kernelTime),
-                    formatDuration(evidence.timeOf(copies)), formatDuration(summary.copyKernelOverlap));
+                    formatDuration(evidence.timeOf(copies)));
     Finding finding{
         .title = "Several streams, and no overlap", .text = text, .operations = std::move(copies)};
     adviseChunks(evidence, finding);

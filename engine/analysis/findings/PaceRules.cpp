@@ -58,11 +58,10 @@ void addLongestKernel(const Evidence& evidence, const Total& kernel, Finding& fi
             return evidence.trace.names[shape.kernel] == kernel.name;
         }))
         return;
-    finding.text +=
-        fmt::format(" The kernel with the most time is {}: {} in {}, which is {} of the kernel time.",
-                    shortened(shortKernelName(kernel.name), 70), formatDuration(kernel.time),
-                    kernel.count == 1 ? "1 launch" : withCommas(kernel.count) + " launches",
-                    formatPercent(ratio(kernel.time, evidence.analysis.summary.kernelTime)));
+    finding.text += fmt::format(" {} takes the most: {} in {}, or {} of the kernel time.",
+                                shortened(shortKernelName(kernel.name), 70), formatDuration(kernel.time),
+                                kernel.count == 1 ? "1 launch" : withCommas(kernel.count) + " launches",
+                                formatPercent(ratio(kernel.time, evidence.analysis.summary.kernelTime)));
     assumeFasterKernel(evidence, kernel.name, modestSpeedUp, finding);
     if (finding.advice.empty() && evidence.isCapture())
         finding.advice = "To make a kernel faster, see in Nsight Compute what bounds it.";
@@ -73,12 +72,13 @@ std::optional<Finding> oneLongKernel(const Evidence& evidence)
 {
     const Total* kernel = longestKernel(evidence.analysis);
     if (!evidence.isWholeProgram() || kernel == nullptr || evidence.hasFinding("page-faults") ||
-        evidence.shareOf(kernel->time / evidence.summary.devices) < 0.3)
+        evidence.hasFinding("link-bound") || evidence.shareOf(kernel->time / evidence.summary.devices) < 0.3)
         return std::nullopt;
     Finding finding{.isWarning = false,
                     .title = "One kernel takes much of the time",
-                    .text = fmt::format("Kernels run for {} of the GPU's working time.",
-                                        formatPercent(evidence.maxBusyShare(Engine::Compute))),
+                    .text = fmt::format("Kernels run for {} of {}.",
+                                        formatPercent(evidence.maxBusyShare(Engine::Compute)),
+                                        evidence.nameOfBasis()),
                     .operations = evidence.operationsWhere([&](const Operation& each) {
                         return each.kind == OpKind::Kernel &&
                                evidence.trace.names[kernelNameOf(evidence.trace, each)] == kernel->name;
@@ -90,7 +90,7 @@ std::optional<Finding> oneLongKernel(const Evidence& evidence)
 /// Makes fewer bytes, or a faster link, the change of a whole program's finding.
 void assumeFasterLink(const EngineUse& engine, Bytes bytes, Finding& finding)
 {
-    finding.text += " The gain is for copies that are 10% faster.";
+    finding.text += " The gain below assumes copies that are 10% faster.";
     finding.advice = "Move fewer bytes: keep data on the GPU between its uses, or send it in a smaller type.";
     finding.maxGain = savedBySpeedUp(engine.busy, modestSpeedUp);
     const GBps rate = std::round(ratio(bytes, engine.busy) * modestSpeedUp * 10) / 10;
@@ -114,8 +114,8 @@ void assumeFasterKernel(const Evidence& evidence, const std::string& kernel, dou
     finding.maxGain =
         savedBySpeedUp(std::min(total->time, evidence.analysis.breakdown[Activity::Compute]), speedUp);
     finding.text += speedUp == modestSpeedUp
-                        ? " The gain is for making that kernel 10% faster."
-                        : fmt::format(" The gain is for making that kernel {}× as fast.", speedUp);
+                        ? " The gain below assumes that it gets 10% faster."
+                        : fmt::format(" The gain below assumes that it gets {}× as fast.", speedUp);
 }
 
 std::optional<Finding> linkBound(const Evidence& evidence)
@@ -152,8 +152,7 @@ std::optional<Finding> linkBound(const Evidence& evidence)
     const std::string gpu = evidence.summary.devices > 1 ? fmt::format(" of GPU {}", busiest->gpu) : "";
     std::string text =
         fmt::format("The {} engine{} is busy for {} of {}, moving {} at {:.1f} GB/s", nameOf(busiest->engine),
-                    gpu, share, evidence.isWholeProgram() ? "the GPU's working time" : "the run",
-                    formatBytes(bytes), ratio(bytes, busiest->busy));
+                    gpu, share, evidence.nameOfBasis(), formatBytes(bytes), ratio(bytes, busiest->busy));
     if (const Nanoseconds saving = evidence.summary.basis - busiest->busy; saving > 0)
         text += fmt::format(", so more overlap could save {} at most", formatDuration(saving));
     std::string what = "Copies";
@@ -179,9 +178,9 @@ std::optional<Finding> kernelBound(const Evidence& evidence)
     const Nanoseconds computing = std::min(busiest->busy, evidence.analysis.breakdown[Activity::Compute]);
     if (evidence.shareOf(computing) < 0.5)
         return oneLongKernel(evidence);
-    std::string text = fmt::format(
-        "Kernels run for {} of {} ({})", formatPercent(evidence.shareOf(computing)),
-        evidence.isWholeProgram() ? "the GPU's working time" : "the time", formatDuration(computing));
+    std::string text =
+        fmt::format("Kernels run for {} of {} ({})", formatPercent(evidence.shareOf(computing)),
+                    evidence.nameOfBasis(), formatDuration(computing));
     const Nanoseconds exposed = evidence.timeOf(copies) - evidence.summary.copyKernelOverlap;
     const Nanoseconds saving = std::min(evidence.summary.basis - busiest->busy, exposed);
     if (saving > 0 && !evidence.isWholeProgram())
@@ -231,7 +230,7 @@ std::optional<Finding> exposedCommunication(const Evidence& evidence)
     for (const OpId id : kernels)
         byName[kernelNameOf(trace, trace.operations[id])] += trace.operations[id].duration();
     const std::string text = fmt::format("Communication runs for {} with no compute beside it. Its {} take "
-                                         "{} in all, and the most of that is in "
+                                         "{} in all, and most of that is in "
                                          "{}. Their time includes waiting for the other ranks.",
                                          formatDuration(exposed), counted(std::ssize(kernels), "kernel"),
                                          formatDuration(evidence.timeOf(kernels)),

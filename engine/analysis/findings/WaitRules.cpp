@@ -66,6 +66,8 @@ public:
         const bool isPageableCopy = call.role == CallRole::Work && awaited.memory == MemoryKind::Pageable;
         if (!m_evidence.isWholeProgram())
             return !isPageableCopy;
+        if (call.end <= m_evidence.activity.firstKernel)
+            return false;
         // Fetching one small result is a wait for the kernels before it, and hardly a copy.
         if (isPageableCopy)
             return awaited.kind == OpKind::Download && awaited.duration() < call.duration() / 4;
@@ -124,6 +126,8 @@ std::optional<Finding> freeingAmidWork(const Evidence& evidence)
     const std::vector<bool> isOfHostMemory = namesContaining(trace, "Host");
     HeldCalls held;
     Nanoseconds allocating = 0;
+    std::int64_t allocations = 0;
+    EndOrder ends(trace, evidence.prerequisites);
     for (const HostCallId id : evidence.callsAmidWork()) {
         const HostCall& call = trace.hostCalls[id];
         const std::size_t name = indexOf(call.name);
@@ -132,11 +136,17 @@ std::optional<Finding> freeingAmidWork(const Evidence& evidence)
         const bool freesOnGpu = call.role == CallRole::SyncDevice && frees[name] && !isOfHostMemory[name];
         if (ownTime > maxOwnTime)
             continue;
-        if (freesOnGpu || wait.hold == Hold::ImplicitSync)
-            held.add(trace, id, wait.awaited);
-        else if (allocates[name] && !isOfHostMemory[name])
+        if (freesOnGpu || wait.hold == Hold::ImplicitSync) {
+            const std::span<const OpId> ended = ends.endedBy(call.end);
+            held.add(trace, id, ended.empty() ? wait.awaited : ended.back());
+        } else if (allocates[name] && !isOfHostMemory[name]) {
             allocating += call.duration();
+            ++allocations;
+        }
     }
+    // Allocations that no free matches would be needed in any case.
+    if (allocations > std::ssize(held.calls))
+        allocating = allocating / allocations * std::ssize(held.calls);
     const Nanoseconds bound = maxGainFromNotWaiting(evidence, held.time + allocating);
     const bool isRepeated = held.calls.size() >= minRepeatedWaits;
     if (held.calls.empty() || evidence.shareOf(bound) < (isRepeated ? slightShare : noticeableShare))
@@ -147,7 +157,7 @@ std::optional<Finding> freeingAmidWork(const Evidence& evidence)
                     "all of the GPU's work.",
                     formatDuration(held.time), counted(std::ssize(held.calls), "call"), function);
     if (evidence.shareOf(allocating) >= slightShare)
-        text += fmt::format(" Allocating between the launches took another {}.", formatDuration(allocating));
+        text += fmt::format(" Allocating that memory took another {}.", formatDuration(allocating));
     return Finding{.title = function + " waits for the whole GPU",
                    .text = text,
                    .operations = std::move(held.awaited),
