@@ -60,7 +60,7 @@ TEST_F(Class, AFileThatCannotBeReadIsCalledThatAndStopsNobody)
     write("class/pdf.txt", "%PDF-1.7\n" + rightCommand);
     write("class/empty.txt", "");
     write("class/huge.txt", std::string(2 * mib, 'a'));
-    write("class/binary.dat", std::string("ab\1\2\3\0\0\4", 8));
+    write("class/binary.txt", std::string("ab\1\2\3\0\0\4", 8));
     write("class/damaged.warpline", "WARPLINE SESSION 3\nxyz");
     write("class/torn.zip", "PK\3\4torn");
     write("class/.DS_Store", "clutter");
@@ -122,6 +122,28 @@ TEST_F(Class, StudentsAreNeverMergedByAFolderOrANameThatTheyShare)
     for (const std::string paths : {"a b", "a/answer.txt b/answer.txt"})
         EXPECT_THAT(gradebookOf("one.lesson " + paths),
                     ElementsAre("a/answer,,passed,3,3", "b/answer,,not passed,0,3"));
+}
+
+TEST_F(Class, ADotInANameIsKeptAndALooseHeaderGoesWithTheProgramsBesideIt)
+{
+    for (const char* name : {"student.one", "student.two.cu", "common.h"})
+        write(std::string("class/") + name, "");
+    const std::vector<lessons::Student> students =
+        lessons::listStudents({folder.file("class")}, *lessons::loadLesson("cuda-chunks"));
+    ASSERT_EQ(students.size(), 2);
+    EXPECT_EQ(students.front().name, "student.one");
+    EXPECT_EQ(students.back().name, "student.two");
+    EXPECT_EQ(students.back().files.back().name(), "common.h");
+}
+
+TEST_F(Class, ASessionsOwnTimesCountForNothing)
+{
+    warpline::Run forged = *simulated("work=4000 chunks=1");
+    forged.repeatTimes = {1};
+    saveSession({{{std::make_shared<const warpline::Run>(forged)}}}, folder.file("forged"));
+    const Checked graded = check("pipelining forged");
+    EXPECT_FALSE(graded.passed("forged"));
+    EXPECT_GT(graded.entries.at("forged").at("total_ns"), millisecond);
 }
 
 TEST_F(Class, PointsAddUpOverAStudentsFilesAndNoCellIsAFormula)

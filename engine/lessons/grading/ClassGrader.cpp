@@ -49,12 +49,6 @@ std::pair<bool, std::ptrdiff_t> distanceOf(const Attempt& attempt)
     return {!attempt.totalTime, std::ranges::count(attempt.checks, false, &Verdict::holds)};
 }
 
-bool isHeader(const SubmittedFile& file)
-{
-    const std::string name = lowerCase(file.name());
-    return name.ends_with(".h") || name.ends_with(".cuh") || name.ends_with(".hpp");
-}
-
 /// Puts the contents of a student's own zip in its place.
 std::vector<SubmittedFile> unpackedFiles(const Student& student)
 {
@@ -99,7 +93,7 @@ ClassGrader::ClassGrader(LessonPtr lesson, const ProgramRunner& runner, const st
         if (!challenge.program)
             m_judges.try_emplace(i, challenge, stop);
         else if (runner)
-            m_programGraders.try_emplace(i, challenge, runner, stop);
+            m_programGraders.try_emplace(i, challenge, runner, stop).first->second.requireRepeatable(stop);
     }
 }
 

@@ -45,7 +45,7 @@ struct StudentGrade {
 /// Grades whatever was handed in for one lesson.
 class ClassGrader {
 public:
-    /// It runs each challenge's starting point once. Without a runner, programs are reported as not graded.
+    /// It runs each challenge's starting point. Without a runner, programs are reported as not graded.
     ClassGrader(LessonPtr lesson, const ProgramRunner& runner, const std::stop_token& stop = {});
 
     /// Whatever goes wrong with a file is that file's error. Several threads may call it at once.

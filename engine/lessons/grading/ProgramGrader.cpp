@@ -42,6 +42,19 @@ ProgramGrader::ProgramGrader(Challenge challenge, ProgramRunner runner, const st
     m_reference = referenceWorkOf("the instructor's program", std::move(solved), m_challenge.programRules);
 }
 
+void ProgramGrader::requireRepeatable(const std::stop_token& stop) const
+{
+    const bool isStart = passesItsOwnCheck(*m_start->run);
+    const ProgramFile& program = isStart ? *m_challenge.program : *m_challenge.programSolution;
+    const ObservedRun again = run({{program.name, program.text}}, stop);
+    if (!std::ranges::all_of(checkSameWork(m_reference, again, m_challenge.programRules), &Verdict::holds))
+        fail(ErrorKind::File,
+             "The assignment cannot be graded, since two runs of {} differ in their input or their results. "
+             "Give its random numbers a fixed seed. If it adds floats with atomics, give the challenge a "
+             "\"tolerance:\".",
+             m_reference.name);
+}
+
 ObservedRun ProgramGrader::run(std::vector<SourceFile> files, const std::stop_token& stop) const
 {
     return m_runner({std::move(files), m_challenge.programRules.arguments, m_challenge.start.device.value()},

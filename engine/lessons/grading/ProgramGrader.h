@@ -15,6 +15,10 @@ public:
     /// the reason. Any other fault is thrown.
     Grade grade(std::vector<SourceFile> files, const std::stop_token& stop = {}) const;
 
+    /// Runs the program whose results count once more, and throws an Error if they differ. Every answer would
+    /// then fail.
+    void requireRepeatable(const std::stop_token& stop = {}) const;
+
     const ResultPtr& start() const { return m_start; }
 
 private:

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <regex>
+#include <set>
 
 namespace warpline::lessons {
 namespace {
@@ -68,6 +69,47 @@ std::string sharedFolderOf(const std::vector<SubmittedFile>& files)
     return files.size() == 1 ? "" : same.substr(0, same.rfind('/') + 1);
 }
 
+/// Only a known extension goes, since "first.last" may be all of a student's name.
+std::string withoutExtension(const std::string& fileName)
+{
+    constexpr std::string_view known =
+        " bat cmd cpp cu cuh doc docx eml gz h hpp htm html jpeg jpg log md odt pages pdf "
+        "png ps1 rtf sh text txt warpline wls zip ";
+    const std::size_t dot = fileName.rfind('.');
+    if (dot == std::string::npos || !contains(known, ' ' + lowerCase(fileName.substr(dot + 1)) + ' '))
+        return fileName;
+    return fileName.substr(0, dot);
+}
+
+/// Gives each header that lies loose among programs to the students of those programs.
+void shareLooseHeaders(std::vector<Student>& students)
+{
+    const auto folderOf = [](const SubmittedFile& file) {
+        return std::filesystem::path(file.path).parent_path();
+    };
+    const auto hasOnlyHeaders = [](const Student& student) {
+        return std::ranges::all_of(student.files, isHeader);
+    };
+    std::multimap<std::filesystem::path, SubmittedFile> loose;
+    for (const Student& student : students) {
+        // A name from a course site says that the header is one student's.
+        if (hasOnlyHeaders(student) && !ownerBySite(student.files.front().path))
+            loose.emplace(folderOf(student.files.front()), student.files.front());
+    }
+    std::set<std::string> shared;
+    for (Student& student : students) {
+        if (hasOnlyHeaders(student))
+            continue;
+        const auto [first, end] = loose.equal_range(folderOf(student.files.front()));
+        for (auto header = first; header != end; ++header) {
+            student.files.push_back(header->second);
+            shared.insert(header->second.path);
+        }
+    }
+    std::erase_if(students,
+                  [&](const Student& student) { return shared.contains(student.files.front().path); });
+}
+
 class RosterBuilder {
 public:
     RosterBuilder(const Lesson& lesson, std::filesystem::path gradebook)
@@ -117,6 +159,7 @@ public:
                 entry.file.innerPath = owner.ownName;
             all[index->second].files.push_back(std::move(entry.file));
         }
+        shareLooseHeaders(all);
         return all;
     }
 
@@ -138,7 +181,7 @@ private:
 
     std::string studentInName(const std::string& fileName) const
     {
-        std::string stem = std::filesystem::path(fileName).stem().string();
+        std::string stem = withoutExtension(fileName);
         for (const std::string& suffix : m_suffixes) {
             if (stem.size() > suffix.size() && stem.ends_with(suffix))
                 return stem.substr(0, stem.size() - suffix.size());

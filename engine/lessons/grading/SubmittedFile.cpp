@@ -84,6 +84,12 @@ std::vector<SubmittedFile> filesInFolder(const fs::path& folder)
     return files;
 }
 
+bool isHeader(const SubmittedFile& file)
+{
+    const std::string name = lowerCase(file.name());
+    return name.ends_with(".h") || name.ends_with(".cuh") || name.ends_with(".hpp");
+}
+
 bool hasZipSuffix(std::string_view name)
 {
     return lowerCase(name).ends_with(".zip");

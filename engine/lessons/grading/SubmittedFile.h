@@ -33,6 +33,7 @@ std::vector<SubmittedFile> filesInFolder(const std::filesystem::path& folder);
 std::vector<SubmittedFile> filesInZip(const std::filesystem::path& path);
 std::vector<SubmittedFile> filesInZip(const SubmittedFile& zip);
 
+bool isHeader(const SubmittedFile& file);
 bool hasZipSuffix(std::string_view name);
 /// Whether a part of the path is hidden, or is something like __MACOSX or Thumbs.db.
 bool isClutter(std::string_view innerPath);
