@@ -1,41 +1,15 @@
 #include "ui/Curve.h"
 
+#include "ui/SpacedTicker.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
 
 #include <qcustomplot.h>
 
+#include <array>
+
 namespace warpline::ui {
 namespace {
-
-/// Leaves out each tick whose label would touch the one before.
-template <class Ticker>
-class SpacedTicker final : public Ticker {
-public:
-    explicit SpacedTicker(const QCPAxis& axis) : m_axis(axis) {}
-
-private:
-    QVector<double> createTickVector(double step, const QCPRange& range) override
-    {
-        const QFontMetricsF metrics(m_axis.tickLabelFont());
-        const double pixelsPerUnit =
-            (m_axis.parentPlot()->viewport().width() - 5 * metrics.height()) / range.size();
-        QVector<double> kept;
-        double previousRight = -std::numeric_limits<double>::infinity();
-        for (const double tick : Ticker::createTickVector(step, range)) {
-            const double halfWidth =
-                metrics.horizontalAdvance(this->getTickLabel(tick, QLocale::c(), 'g', 6)) / 2 + 2;
-            if (m_axis.orientation() == Qt::Vertical || tick * pixelsPerUnit - halfWidth >= previousRight) {
-                kept << tick;
-                if (range.contains(tick))
-                    previousRight = tick * pixelsPerUnit + halfWidth;
-            }
-        }
-        return kept;
-    }
-
-    const QCPAxis& m_axis;
-};
 
 void setTicks(QCPAxis& axis, const QMap<double, QString>& labels)
 {
@@ -59,6 +33,7 @@ Curve::Curve(const QString& accessibleName) : m_plot(embedPlot(*this))
     m_plot->setMinimumSize(1, 1); // Qt warns about painting on an empty widget.
     m_plot->axisRect()->setMinimumMargins({0, 4, 14, 0});
     m_plot->legend->setMargins({4, 0, 4, 0});
+    m_plot->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
     m_plot->legend->setIconSize(18, 12);
 }
 
@@ -72,8 +47,9 @@ void Curve::setData(CurveData curves)
         for (const QPointF& point : series.points)
             graph->addData(point.x(), point.y());
         graph->setName(series.name);
-        graph->setPen(QPen(series.color, lineWidth(1.6),
-                           series.style == Series::Style::Dashed ? Qt::DashLine : Qt::SolidLine));
+        constexpr std::array penStyles{Qt::SolidLine, Qt::DashLine, Qt::SolidLine, Qt::DotLine};
+        graph->setPen(
+            QPen(series.color, lineWidth(1.6), penStyles.at(static_cast<std::size_t>(series.style))));
         // Every value up to a step's end counts as that end.
         graph->setLineStyle(series.style == Series::Style::Steps ? QCPGraph::lsStepRight : QCPGraph::lsLine);
         if (series.style == Series::Style::Points)

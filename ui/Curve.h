@@ -14,7 +14,7 @@ class QCustomPlot;
 namespace warpline::ui {
 
 struct Series {
-    enum class Style : std::uint8_t { Steps, Dashed, Points };
+    enum class Style : std::uint8_t { Steps, Dashed, Points, Dotted };
 
     /// A series without a name is left out of the legend.
     QString name;

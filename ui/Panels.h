@@ -21,17 +21,6 @@ class TimelinePanel;
 class TimelineView;
 class UserFiles;
 
-/// The occupancy calculator. It follows the kernel on screen until a figure is edited or another kernel is
-/// chosen.
-QWidget* makeCalculatorPage(SceneModel& scene, ExperimentModel& experiment, Notifier& notifier,
-                            UserFiles& files, const TimelineView& timeline);
-/// Achieved occupancy beside theoretical, and the blocks behind it.
-QWidget* makeBlocksPage(SceneModel& scene);
-/// A kernel's mechanism, its sweep and its source.
-QWidget* makeLabPage(SceneModel& scene, ExperimentModel& experiment, RunController& runs, JobPool& jobs);
-/// A model of one warp scheduler to step through, beside a real kernel's bandwidth over resident warps.
-QWidget* makeLatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs);
-
 /// A kernel of the person's own: its figures, its counts by line, and the lab's pictures for one line.
 QWidget* makeKernelsPage(SceneModel& scene, SourceModel& source, const TimelineView& timeline);
 
@@ -53,20 +42,15 @@ QWidget* makeHistoryPanel(SceneModel& scene, History& history, const SourceModel
                           RunController& runs);
 /// What the person's program printed, and how it ended.
 QWidget* makeOutputPanel(const SceneModel& scene, const SourceModel& source);
-/// Sets up sweeps and searches, and opens their points.
-QWidget* makeSweepPanel(ExperimentModel& experiment, const SourceModel& source, RunController& runs,
-                        Notifier& notifier, UserFiles& files);
 /// The chosen device's figures with their sources. Changing one makes a what-if device. With a capture
 /// on screen, it lists what the file says about its GPUs instead.
 QWidget* makeDevicePanel(SceneModel& scene, DeviceCatalog& devices, RunController& runs, Notifier& notifier,
                          UserFiles& files);
-/// The occupancy of the kernel in view at a glance, beside the timeline.
-QWidget* makeOccupancyPanel(const SceneModel& scene, ExperimentModel& experiment,
-                            const TimelineView& timeline, const std::function<void()>& openCalculator);
 
 /// The editor of the script workload. The timeline follows the typing, and a mistake shows at its place.
 QWidget* makeScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
-                         History& history, UserFiles& files, const TimelineView& timeline);
+                         History& history, UserFiles& files, Notifier& notifier,
+                         const TimelineView& timeline);
 /// The person's own code, with messages at its lines. A bar and its line select each other.
 QWidget* makeSourcePanel(SceneModel& scene, SourceModel& source, RunController& runs, UserFiles& files,
                          TimelinePanel& timeline);

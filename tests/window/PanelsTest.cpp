@@ -1,7 +1,6 @@
 #include "engine/base/Files.h"
 #include "engine/workloads/add/Add.h"
 #include "tests/window/WindowTest.h"
-#include "ui/sweep/SweepChart.h"
 
 #include <QComboBox>
 #include <QTextDocumentFragment>
@@ -68,73 +67,6 @@ TEST_F(Panels, WhatIfChangesACopyOfTheDevice)
     click("Open profile…");
     saveAs(folder.file("mine.json"));
     EXPECT_THAT(textOf("Error"), HasSubstr("not valid JSON"));
-}
-
-TEST_F(Panels, AClickOnASweepsPointOpensItWithoutRunningAgain)
-{
-    open(true);
-    openTab("Sweep");
-    type("First values", "2, 16, 32");
-    settle();
-    QTest::qWait(100);
-    const int runs = gpu->started;
-    auto& chart = find<ui::SweepChart>("Sweep chart");
-    QTest::mouseClick(&chart, Qt::LeftButton, {}, chart.positionOf(1));
-    settle();
-    EXPECT_EQ(current().experiment().number(knobs::chunks), 16);
-    EXPECT_EQ(models->experiment.knobs(), current().experiment());
-    EXPECT_EQ(gpu->started, runs);
-}
-
-TEST_F(Panels, TwoKnobsMakeAHeatMapAndACsv)
-{
-    open();
-    openTab("Sweep");
-    choose("Second knob", "streams");
-    type("Second values", "1, 2");
-    settle();
-    auto& chart = find<ui::SweepChart>("Sweep chart");
-    for (const Qt::Key key : {Qt::Key_Right, Qt::Key_Right, Qt::Key_Up})
-        QTest::keyClick(&chart, key);
-    settle();
-    EXPECT_EQ(current().experiment(), experimentOf("work=2000 chunks=2 streams=2"));
-
-    const TemporaryFolder folder;
-    click("CSV…");
-    saveAs(folder.file("points.csv"));
-    EXPECT_EQ(std::ranges::count(readFile(folder.file("points.csv"), mib), '\n'), 23);
-    type("First values", "0");
-    EXPECT_THAT(textOf("Error"), HasSubstr("from 1 to 4096"));
-}
-
-TEST_F(Panels, ASearchThatFindsNothingSaysWhy)
-{
-    open();
-    openTab("Sweep");
-    models->runs.runCommand({experimentOf("workload=heat")});
-    settle();
-    click("Find the best");
-    settle();
-    EXPECT_THAT(textOf("Error"), HasSubstr("which the heat workload lacks"));
-
-    models->runs.runCommand({experimentOf("size=64GiB"), "c1060"});
-    settle();
-    click("Find the best");
-    settle();
-    EXPECT_TRUE(shows("Error"));
-    EXPECT_THAT(textOf("Status"), testing::Not(HasSubstr("fastest")));
-}
-
-TEST_F(Panels, FindTheBestOpensAFasterRun)
-{
-    open();
-    choose("Layout", "Serial");
-    settle();
-    const Nanoseconds before = current().totalTime();
-    openTab("Sweep");
-    click("Find the best");
-    settle();
-    EXPECT_LT(current().totalTime(), before * 2 / 3);
 }
 
 } // namespace

@@ -24,7 +24,7 @@ constexpr const char* cudaKeywords =
     "_";
 
 /// A note follows its line within one text block, so that blocks still count lines. It begins with a line
-/// separator and the sign of its severity.
+/// separator and the sign of its severity. Code never wraps, so a long note is broken by more separators.
 constexpr QChar noteSeparator = QChar::LineSeparator;
 constexpr QStringView severitySigns = u"✖⚠•";
 constexpr qsizetype maxLineLength = 2000;
@@ -43,6 +43,23 @@ QString withoutBreaks(QString text)
     if (text.size() > maxLineLength)
         text = text.left(maxLineLength) + "…";
     return text.remove(breaks);
+}
+
+/// Breaks a note into lines of at most that width. Each keeps the space that it ended with.
+QString brokenIntoLines(const QString& note, const QFont& font, int width)
+{
+    QTextLayout layout(note, font);
+    QTextOption option;
+    option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    layout.setTextOption(option);
+    layout.beginLayout();
+    QStringList lines;
+    for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+        line.setLineWidth(width);
+        lines << note.mid(line.textStart(), line.textLength());
+    }
+    layout.endLayout();
+    return lines.join(noteSeparator);
 }
 
 class Highlighter final : public QSyntaxHighlighter {
@@ -65,12 +82,15 @@ private:
             setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()),
                       colors.at(match.lastCapturedIndex() - 1));
         qsizetype start = parts.front().size() + 1;
+        QColor color = theme().muted;
         for (const QString& note : parts.mid(1)) {
+            if (!note.isEmpty() && severitySigns.contains(note.front()))
+                color = colorOfNote(note);
             QTextCharFormat format;
             format.setFontFamilies({QApplication::font().family()});
             format.setFontFixedPitch(false);
-            format.setForeground(colorOfNote(note));
-            format.setBackground(blended(colorOfNote(note), theme().card, 0.1));
+            format.setForeground(color);
+            format.setBackground(blended(color, theme().card, 0.1));
             setFormat(static_cast<int>(start), static_cast<int>(note.size()), format);
             start += note.size() + 1;
         }
@@ -87,7 +107,7 @@ CodeEdit::CodeEdit(const QString& accessibleName, Language language)
     setAccessibleName(accessibleName);
     setFrameShape(QFrame::NoFrame);
     setTabChangesFocus(true);
-    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setLineWrapMode(QPlainTextEdit::NoWrap);
     if (language == Language::Cuda) {
         setReadOnly(true);
         setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
@@ -132,17 +152,37 @@ int CodeEdit::firstVisibleLine() const
 
 void CodeEdit::setAnnotatedText(const QString& text, const std::vector<LineNote>& notes)
 {
-    QStringList lines = text.split('\n');
+    m_code = text;
+    m_notes = notes;
+    showAnnotatedText();
+    markLines({});
+}
+
+int CodeEdit::roomForNotes() const
+{
+    // It leaves room for the scroll bar, whose coming and going must not break the notes anew.
+    const int room = width() - m_gutter->width() - verticalScrollBar()->sizeHint().width() - 16;
+    return std::max(room, 12 * fontMetrics().height());
+}
+
+void CodeEdit::showAnnotatedText()
+{
+    QFont noteFont = font();
+    noteFont.setFamilies({QApplication::font().family()});
+    noteFont.setFixedPitch(false);
+    m_noteWidth = roomForNotes();
+    QStringList lines = m_code.split('\n');
     for (QString& line : lines)
         line = withoutBreaks(line);
-    for (const LineNote& note : notes) {
+    for (const LineNote& note : m_notes) {
         const qsizetype line = std::clamp<qsizetype>(note.location.line, 1, lines.size());
-        lines[line - 1] += QString(noteSeparator) + severitySigns[static_cast<int>(note.severity)] + ' ' +
-                           withoutBreaks(note.text.simplified());
+        const QString words =
+            severitySigns[static_cast<int>(note.severity)] + (' ' + withoutBreaks(note.text.simplified()));
+        lines[line - 1] += noteSeparator + brokenIntoLines(words, noteFont, m_noteWidth);
     }
     const int top = firstVisibleLine();
     setPlainText(lines.join('\n'));
-    markLines({});
+    showMarks();
     scrollToLine(top);
 }
 
@@ -250,6 +290,10 @@ void CodeEdit::resizeEvent(QResizeEvent* event)
 {
     QPlainTextEdit::resizeEvent(event);
     placeGutter();
+    if (!m_notes.empty() && std::abs(roomForNotes() - m_noteWidth) > 8) {
+        const QSignalBlocker quiet(this);
+        showAnnotatedText();
+    }
 }
 
 void CodeEdit::placeGutter()

@@ -18,7 +18,8 @@ struct LineNote {
     bool operator==(const LineNote&) const = default;
 };
 
-/// Source text with colours and line numbers. Tab leaves it, and Alt with Up or Down moves lines.
+/// Source text with colours and line numbers, which never wraps. Tab leaves it, and Alt with Up or Down moves
+/// lines.
 class CodeEdit : public QPlainTextEdit {
 public:
     enum class Language : std::uint8_t { Cuda, Script };
@@ -49,12 +50,18 @@ protected:
 
 private:
     QTextCursor cursorAt(SourceLocation location) const;
+    int roomForNotes() const;
+    void showAnnotatedText();
     void showMarks();
     void placeGutter();
     void paintGutter();
 
     QWidget* m_gutter;
     QSyntaxHighlighter* m_highlighter;
+    /// These are what setAnnotatedText() was given, and the width at which the notes were broken.
+    QString m_code;
+    std::vector<LineNote> m_notes;
+    int m_noteWidth = 0;
     std::vector<int> m_marked;
     std::optional<SourceLocation> m_mistake;
 };

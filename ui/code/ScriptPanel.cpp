@@ -9,9 +9,12 @@
 #include "ui/UserFiles.h"
 #include "ui/Widgets.h"
 #include "ui/code/CodeEdit.h"
+#include "ui/code/ScriptKnobs.h"
+#include "ui/help/Glossary.h"
 #include "ui/state/RunController.h"
 #include "ui/timeline/TimelineView.h"
 
+#include <QMessageBox>
 #include <QScrollBar>
 #include <QStyle>
 #include <QTimer>
@@ -23,13 +26,22 @@ namespace {
 class ScriptPanel final : public QFrame {
 public:
     ScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs, History& history,
-                UserFiles& files, const TimelineView& timeline)
+                UserFiles& files, Notifier& notifier, const TimelineView& timeline)
         : m_experiment(experiment), m_runs(runs), m_history(history), m_files(files)
     {
         makeCard(*this);
 
         m_message->setContentsMargins(8, 2, 8, 2);
-        setContents(*this, {2, 3, 2, 3}, vbox({{makeButtons()}, {m_editor, 1}, {m_message}}, 2));
+        auto* sliders = new ScriptKnobs(experiment, notifier);
+        setContents(*this, {2, 3, 2, 3}, vbox({{makeButtons()}, {m_editor, 1}, {m_message}, {sliders}}, 2));
+
+        TypedScript& typed = runs.typedScript();
+        connect(sliders, &ScriptKnobs::edited, this, [this, &typed] {
+            if (!typed.text().empty())
+                typed.noteTyped(m_submitted);
+        });
+        connect(&typed, &TypedScript::typingWanted, this, &ScriptPanel::submit);
+        connect(&typed, &TypedScript::inTheWay, this, &ScriptPanel::askAboutTypedScript);
 
         m_typingPause.setSingleShot(true);
         connect(&m_typingPause, &QTimer::timeout, this, &ScriptPanel::submit);
@@ -62,22 +74,58 @@ private:
             m_files.ask(*this, {"Open a script", "Scripts", "wls txt", {}, FileContent::Script},
                         [this](const std::string& path) {
                             const std::string text = readFile(path, knobs::script.maximum);
-                            m_runs.runCommand({m_experiment.knobs().with(knobs::script, text)});
+                            m_runs.openCommand({m_experiment.knobs().with(knobs::script, text)});
                         });
         };
         const auto save = [this] {
-            m_files.askToSaveText(*this,
-                                  {"Save the script", "Scripts", "wls", "script.wls", FileContent::Script},
-                                  m_editor->toPlainText().trimmed().toStdString() + '\n');
+            submit();
+            askToSave(m_editor->toPlainText().toStdString(), [] {});
         };
+        QLabel* reference = richLabel("Script reference");
+        reference->setWordWrap(false);
+        reference->setText(helpLink("scripts.md", "Script reference"));
+        followTheme(*this, [reference] { reference->setText(helpLink("scripts.md", "Script reference")); });
         const auto moveUp = [this] { m_editor->moveLines(-1); };
         const auto moveDown = [this] { m_editor->moveLines(1); };
-        return hbox({{makeToolButton("Line up", "Issue this line earlier (Alt+Up)", moveUp)},
-                     {makeToolButton("Line down", "Issue this line later (Alt+Down)", moveDown)},
-                     emptyRoom,
-                     {makeToolButton("Open…", "Open a script", open)},
-                     {makeToolButton("Save…", "Save the script, for \"warpline run\" or to hand in", save)}},
-                    0);
+        QLayout* row =
+            hbox({{makeToolButton("Line up", "Issue this line earlier (Alt+Up)", moveUp)},
+                  {makeToolButton("Line down", "Issue this line later (Alt+Down)", moveDown)},
+                  emptyRoom,
+                  {reference},
+                  {makeToolButton("Open…", "Open a script", open)},
+                  {makeToolButton("Save…", "Save the script, for \"warpline run\" or to hand in", save)}},
+                 6);
+        row->setContentsMargins(6, 3, 6, 3);
+        return row;
+    }
+
+    void askToSave(const std::string& text, const Continuation& then)
+    {
+        m_files.ask(*window(), {"Save the script", "Scripts", "wls", "script.wls", FileContent::Script},
+                    [this, text, then](const std::string& path) {
+                        writeFile(path, std::string(trimmed(text)) + '\n');
+                        m_runs.typedScript().forget();
+                        then();
+                    });
+    }
+
+    void askAboutTypedScript(const Continuation& proceed)
+    {
+        auto* box = new QMessageBox(
+            QMessageBox::Question, "Save the script?",
+            "The script that you typed has not been saved. Save it before opening something else?",
+            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window());
+        box->setAttribute(Qt::WA_DeleteOnClose);
+        box->button(QMessageBox::Discard)->setText("Don't save");
+        connect(box, &QMessageBox::finished, this, [this, proceed](int answer) {
+            if (answer == QMessageBox::Save)
+                askToSave(m_runs.typedScript().text(), proceed);
+            if (answer != QMessageBox::Discard)
+                return;
+            m_runs.typedScript().forget();
+            proceed();
+        });
+        box->open();
     }
 
     void submit()
@@ -92,6 +140,7 @@ private:
                 return;
             m_submitted = text;
             emit m_history.edited();
+            m_runs.typedScript().noteTyped(text);
             m_experiment.setKnob(knobs::script, text);
         } catch (const Error& error) {
             showMessage(qt(error.what()), true);
@@ -146,9 +195,9 @@ private:
 } // namespace
 
 QWidget* makeScriptPanel(ExperimentModel& experiment, SceneModel& scene, RunController& runs,
-                         History& history, UserFiles& files, const TimelineView& timeline)
+                         History& history, UserFiles& files, Notifier& notifier, const TimelineView& timeline)
 {
-    return new ScriptPanel(experiment, scene, runs, history, files, timeline);
+    return new ScriptPanel(experiment, scene, runs, history, files, notifier, timeline);
 }
 
 } // namespace warpline::ui

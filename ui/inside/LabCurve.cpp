@@ -20,14 +20,31 @@ double heightOf(const Run& run, bool plotsTime)
 
 } // namespace
 
+double LabSweep::positionOf(std::size_t index) const
+{
+    const auto value = static_cast<double>(xValues.at(index));
+    return isLogarithmic() ? std::log2(value) : value;
+}
+
+std::size_t LabSweep::indexAt(double position) const
+{
+    std::size_t index = 0;
+    while (index + 1 < xValues.size() && positionOf(index) < position)
+        ++index;
+    return index;
+}
+
 LabCurve::LabCurve(const ExperimentModel& experiment, JobPool& jobs)
     : m_experiment(experiment), m_caption(wrapping(mutedLabel(), "Lab curve source")),
       m_measure(makeButton("Measure the sweep", "Run each point on the GPU", [this] { measure(); })),
       m_curve(new Curve("Lab curve")), m_runner(jobs)
 {
     setContents(*this, {}, vbox({{hbox({{m_caption, 1}, {m_measure}})}, {m_curve, 1}}, 2));
-    connect(m_curve, &Curve::picked, this,
-            [this](double x) { emit picked(m_sweep.series.front().experiments.at(qRound(x))); });
+    connect(m_curve, &Curve::picked, this, [this](double x) {
+        // In a challenge, no click may pick a knob's value for the student.
+        if (m_experiment.lessonStage() != LessonStage::Challenge)
+            emit picked(m_sweep.series.front().experiments.at(m_sweep.indexAt(x)));
+    });
 }
 
 void LabCurve::setSweep(LabSweep sweep)
@@ -43,8 +60,11 @@ void LabCurve::setSweep(LabSweep sweep)
         for (const LabSeries& series : m_sweep.series) {
             QList<QPointF>& points = m_simulated.emplace_back();
             for (int i = 0; i < std::ssize(series.experiments); ++i) {
-                if (const auto run = attempt([&] { return simulate(series.experiments[i], m_device); }))
-                    points << QPointF(i, heightOf(**run, m_sweep.plotsTime));
+                const auto run = attempt([&] { return simulate(series.experiments[i], m_device); });
+                if (!run)
+                    continue;
+                points << QPointF(m_sweep.positionOf(i), heightOf(**run, m_sweep.plotsTime));
+                m_peak = bandwidthOf(**run, summarize((*run)->trace)).value_or(Bandwidth{}).peak;
             }
         }
     }
@@ -67,7 +87,8 @@ void LabCurve::measure()
                         fail(ErrorKind::Cuda, "The GPU computed a wrong result, so the sweep stops.");
                     if (!run)
                         continue;
-                    job.deliver([this, which, point = QPointF(i, heightOf(**run, sweep.plotsTime))] {
+                    job.deliver([this, which,
+                                 point = QPointF(sweep.positionOf(i), heightOf(**run, sweep.plotsTime))] {
                         m_measured[which] << point;
                         draw();
                     });
@@ -78,9 +99,10 @@ void LabCurve::measure()
 
 void LabCurve::draw()
 {
-    CurveData curves{m_sweep.xLabel, m_sweep.plotsTime ? "total (µs)" : "GB/s"};
-    for (int i = 0; i < m_sweep.xTicks.size(); ++i)
-        curves.xTicks[i] = m_sweep.xTicks[i];
+    CurveData curves{m_sweep.xLabel + (m_sweep.isLogarithmic() ? " (log scale)" : ""),
+                     m_sweep.plotsTime ? "total (µs)" : "GB/s"};
+    for (std::size_t i = 0; i < m_sweep.xValues.size(); ++i)
+        curves.xTicks[m_sweep.positionOf(i)] = QString::number(m_sweep.xValues[i]);
     for (std::size_t i = 0; i < m_sweep.series.size(); ++i) {
         const QString name = qt(m_sweep.series[i].name);
         const QColor color = i == 0 ? theme().accent : seriesColor(1);
@@ -94,10 +116,15 @@ void LabCurve::draw()
                 {name.isEmpty() ? "measured" : name, Series::Style::Points, color, m_measured[i]});
         const QList<QPointF>& markable = hasPoints ? m_measured[i] : m_simulated[i];
         for (const QPointF& point : markable) {
-            if (m_sweep.series[i].experiments.at(qRound(point.x())) == m_experiment.knobs())
+            if (m_sweep.series[i].experiments.at(m_sweep.indexAt(point.x())) == m_experiment.knobs())
                 curves.marked = point;
         }
     }
+    if (!m_sweep.plotsTime && m_peak > 0 && !curves.xTicks.isEmpty())
+        curves.series.push_back({"peak",
+                                 Series::Style::Dotted,
+                                 theme().muted,
+                                 {{curves.xTicks.firstKey(), m_peak}, {curves.xTicks.lastKey(), m_peak}}});
     const bool isMeasured = !m_measured.empty() && !m_measured.front().isEmpty();
     m_caption->setText(
         qt((isMeasured ? "Measured (points) and simulated (dashed) on " : "Simulated on ") + m_device.name));

@@ -23,11 +23,19 @@ struct LabSeries {
 
 struct LabSweep {
     QString xLabel;
-    QStringList xTicks;
+    /// One for each experiment of a series, ascending. They stand at their true distances.
+    std::vector<std::int64_t> xValues;
     std::vector<LabSeries> series;
     /// Otherwise it plots bandwidth.
     bool plotsTime = false;
 
+    /// Values that span two orders of magnitude get a logarithmic axis.
+    bool isLogarithmic() const
+    {
+        return !xValues.empty() && xValues.front() > 0 && xValues.back() >= 100 * xValues.front();
+    }
+    double positionOf(std::size_t index) const;
+    std::size_t indexAt(double position) const;
     bool operator==(const LabSweep&) const = default;
 };
 
@@ -54,6 +62,8 @@ private:
     LabSweep m_sweep;
     DeviceProfile m_device;
     bool m_isReal = false;
+    /// The device's peak, for a curve of bandwidth.
+    GBps m_peak = 0;
     Points m_simulated;
     Points m_measured;
     QLabel* m_caption;

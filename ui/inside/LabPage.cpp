@@ -1,21 +1,23 @@
-#include "ui/Panels.h"
+#include "ui/inside/InsidePage.h"
 
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
+#include "engine/gpu/ProfileFile.h"
 #include "engine/reports/Headline.h"
+#include "engine/simulator/Simulator.h"
 #include "engine/sweeps/Sweep.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Mechanism.h"
 #include "engine/workloads/Workloads.h"
 #include "ui/Canvas.h"
-#include "ui/Page.h"
 #include "ui/Text.h"
 #include "ui/code/CodeEdit.h"
 #include "ui/inside/BlocksPicture.h"
 #include "ui/inside/LabCurve.h"
 #include "ui/inside/Pictures.h"
-#include "ui/state/RunController.h"
+#include "ui/state/Models.h"
 
+#include <QGridLayout>
 #include <QPushButton>
 #include <QRegularExpression>
 
@@ -25,8 +27,7 @@ namespace {
 LabSweep sweepOf(const Experiment& experiment, const LabInfo& lab)
 {
     const Knob& swept = *lab.sweptKnob;
-    LabSweep sweep{
-        swept.name == "grid" ? "blocks in the whole grid" : qt(swept.name), {}, {}, lab.comparesTime};
+    LabSweep sweep{qt(lowerCase(swept.label)), {}, {}, lab.comparesTime};
     // Where time is compared, there is a curve for each choice of the baseline's first knob.
     const Knob& compared = knobNamed(experiment, lab.baseline.front().first);
     const auto choices =
@@ -34,44 +35,56 @@ LabSweep sweepOf(const Experiment& experiment, const LabInfo& lab)
     for (const KnobValue& choice : choices) {
         LabSeries& series =
             sweep.series.emplace_back(LabSeries{lab.comparesTime ? lowerCase(compared.display(choice)) : ""});
-        sweep.xTicks.clear();
+        sweep.xValues.clear();
         for (const KnobValue& value : parseAxis(swept, lab.sweptValues).values) {
             series.experiments.push_back(experiment.with(compared, choice).with(swept, value));
-            sweep.xTicks << qt(swept.display(value));
+            sweep.xValues.push_back(std::get<std::int64_t>(value));
         }
     }
     return sweep;
 }
 
-class LabPage final : public Page {
+void showMechanism(Canvas& canvas, const Mechanism& mechanism)
+{
+    canvas.setPicture(
+        [subject = mechanism.subject](QPainter& painter, const QRectF& area) {
+            std::visit(Overloaded{[](std::monostate) {},
+                                  [&](const auto& each) { paintMechanism(painter, area, each); }},
+                       subject);
+        },
+        qt(mechanism.text));
+}
+
+Heading headingOfLab(const Result& result)
+{
+    const Run& run = *result.run;
+    const std::string source(nameOf(run.trace.source));
+    Heading heading{
+        fmt::format("{}. {}.", titleOf(run),
+                    std::ranges::find(knobs::workload.choices, run.experiment().choice(knobs::workload),
+                                      &Choice::name)
+                        ->help),
+        {{"Lab time", formatDuration(run.totalTime()), "total time, " + source, describeTiming(result)}}};
+    if (const std::optional<Bandwidth>& bandwidth = result.bandwidth) {
+        heading.figures.push_back({"Bandwidth", formatRate(bandwidth->rate),
+                                   formatPercent(bandwidth->share()) + " of peak bandwidth",
+                                   "The bytes that the threads ask for, divided by the kernel's time."});
+    }
+    return heading;
+}
+
+class LabPage final : public InsidePage {
 public:
-    LabPage(SceneModel& scene, ExperimentModel& experiment, RunController& runs, JobPool& jobs)
-        : Page(scene), m_experiment(experiment), m_curve(new LabCurve(experiment, jobs))
+    explicit LabPage(Models& models)
+        : InsidePage(models.scene, "lab", "Kernel lab"), m_experiment(models.experiment), m_runs(models.runs),
+          m_curve(new LabCurve(models.experiment, models.jobs))
     {
-        makeCard(*this);
-
-        m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-
-        QBoxLayout* choices = vbox({});
-        setContents(*m_choices, {}, choices);
-        for (const Choice& choice : knobs::workload.choices) {
-            if (labOf(makeExperiment({{"workload", std::string(choice.name)}})) == nullptr)
-                continue;
-            const auto choose = [this, &runs, name = std::string(choice.name)] {
-                m_experiment.setKnob(knobs::workload, name);
-                if (!runs.isLive() || !this->scene().knobsApply())
-                    runs.run();
-            };
-            choices->addWidget(makeButton(qt(choice.label), qt(choice.help), choose));
-            choices->addWidget(mutedLabel(qt(choice.help)));
-            choices->addSpacing(14);
-        }
-        choices->addStretch();
-
-        QLayout* left = vbox({{m_title}, {m_text}, {m_choices, 1}, {m_mechanism, 1}, {m_blocks, 1}});
-        QLayout* right = vbox({{m_curve, 4}, {m_source, 5}});
-        setContents(*this, {12, 8, 8, 6}, hbox({{left, 1}, {right, 1}}, 16));
-
+        m_source->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        setContents(
+            *m_lab, {},
+            vbox({{m_text}, {m_mechanism, 1}, {m_blocks, 1}, {hbox({{m_curve, 4}, {m_source, 5}}, 14), 1}},
+                 6));
+        setContents(*this, {10, 4, 10, 6}, vbox({{m_choices, 1}, {m_lab, 1}}));
         connect(m_curve, &LabCurve::picked, this, [this](const Experiment& picked) {
             const LabInfo* lab = labOf(picked);
             if (lab != nullptr && m_experiment.knobs().has(*lab->sweptKnob))
@@ -79,7 +92,60 @@ public:
         });
     }
 
+    bool appliesTo(const Run& run) const override
+    {
+        return run.hasKnobs() && !hasSourceText(run.experiment());
+    }
+
+    bool usesKnob(const Knob& knob) const override
+    {
+        return labOf(m_experiment.knobs()) != nullptr ? InsidePage::usesKnob(knob)
+                                                      : &knob == &knobs::workload;
+    }
+
 private:
+    /// A button for each kernel of the lab, with a preview of its picture.
+    QLayout* makeChoice(const Choice& choice, const Run& preview)
+    {
+        const auto choose = [this, name = std::string(choice.name)] {
+            m_experiment.setKnob(knobs::workload, name);
+            if (!m_runs.isLive() || !scene().knobsApply())
+                m_runs.run();
+        };
+        const Mechanism mechanism = mechanismOf(preview).value();
+        Canvas* picture = nullptr;
+        if (std::holds_alternative<std::monostate>(mechanism.subject)) {
+            auto* blocks = new BlocksPicture;
+            blocks->showRun(preview);
+            picture = blocks;
+        } else {
+            picture = new Canvas(qt(choice.label) + " preview");
+            showMechanism(*picture, mechanism);
+        }
+        return vbox({{makeButton(qt(choice.label), qt(choice.help), choose)},
+                     {wrapping(mutedLabel(qt(choice.help)))},
+                     {picture, 1}},
+                    3);
+    }
+
+    void offerChoices()
+    {
+        constexpr int columns = 3;
+        auto* grid = new QGridLayout;
+        grid->setSpacing(16);
+        int count = 0;
+        for (const Choice& choice : knobs::workload.choices) {
+            const Experiment experiment = makeExperiment({{"workload", std::string(choice.name)}});
+            if (labOf(experiment) == nullptr)
+                continue;
+            grid->addLayout(makeChoice(choice, *simulate(experiment, builtInProfile("h200"))),
+                            count / columns, count % columns);
+            grid->setRowStretch(count / columns, 1);
+            grid->setColumnStretch(count++ % columns, 1);
+        }
+        setContents(*m_choices, {}, grid);
+    }
+
     void showSource(const Program& program)
     {
         const std::vector<CallId> launches = watchedLaunches(program);
@@ -103,32 +169,31 @@ private:
             return;
         const Run& run = *scene().result()->run;
         const std::optional<Mechanism> mechanism = mechanismOf(run);
-        const bool showsBlocks = mechanism && std::holds_alternative<std::monostate>(mechanism->subject);
         m_choices->setVisible(!mechanism);
-        m_mechanism->setVisible(mechanism && !showsBlocks);
-        m_blocks->setVisible(showsBlocks);
-        m_curve->setVisible(mechanism && m_experiment.lessonStage() != LessonStage::Prediction);
-        showSource(run.program);
+        m_lab->setVisible(mechanism.has_value());
         if (!mechanism) {
-            m_title->setText("The kernel lab");
-            return m_text->setText("Each of these kernels shows one thing that happens inside an SM.");
+            if (m_choices->layout() == nullptr)
+                offerChoices();
+            return setHeading(
+                {"Choose a kernel of the lab. Each shows one thing that happens inside an SM."});
         }
 
-        m_title->setText(qt(fmt::format("{} ({})", titleOf(run), nameOf(run.trace.source))));
-        m_text->setText(qt(mechanism->text) +
-                        (showsBlocks ? " " + m_blocks->showRun(run).section(':', 0, 0) + "." : ""));
-        m_mechanism->setPicture(
-            [subject = mechanism->subject](QPainter& painter, const QRectF& area) {
-                std::visit(Overloaded{[](std::monostate) {},
-                                      [&](const auto& each) { paintMechanism(painter, area, each); }},
-                           subject);
-            },
-            qt(mechanism->text));
+        const bool showsBlocks = std::holds_alternative<std::monostate>(mechanism->subject);
+        m_mechanism->setVisible(!showsBlocks);
+        m_blocks->setVisible(showsBlocks);
+        m_curve->setVisible(m_experiment.lessonStage() != LessonStage::Prediction);
+        setHeading(headingOfLab(*scene().result()));
+        m_text->setText(qt(mechanism->text));
+        if (showsBlocks)
+            m_blocks->showRun(run);
+        showMechanism(*m_mechanism, *mechanism);
+        showSource(run.program);
         m_curve->setSweep(sweepOf(run.experiment(), *labOf(run.experiment())));
     }
 
     ExperimentModel& m_experiment;
-    QLabel* m_title = wrapping(headingLabel());
+    RunController& m_runs;
+    QWidget* m_lab = new QWidget;
     QLabel* m_text = wrapping(plainLabel(), "Mechanism in words");
     QWidget* m_choices = new QWidget;
     Canvas* m_mechanism = new Canvas("Mechanism");
@@ -139,9 +204,9 @@ private:
 
 } // namespace
 
-QWidget* makeLabPage(SceneModel& scene, ExperimentModel& experiment, RunController& runs, JobPool& jobs)
+InsidePage* makeLabPage(Models& models)
 {
-    return new LabPage(scene, experiment, runs, jobs);
+    return new LabPage(models);
 }
 
 } // namespace warpline::ui

@@ -1,10 +1,9 @@
-#include "ui/Panels.h"
+#include "ui/inside/InsidePage.h"
 
 #include "engine/gpu/Scheduler.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/scale/Scale.h"
 #include "ui/Canvas.h"
-#include "ui/Page.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/inside/LabCurve.h"
@@ -40,13 +39,13 @@ void paintCycles(QPainter& painter, QRectF area, const scheduler::Playback& play
     const auto warps = static_cast<int>(playback.cycles.front().size());
     const double margin = painter.fontMetrics().horizontalAdvance("warp 31") + 8;
     const double width =
-        std::clamp((area.width() - margin) / static_cast<double>(playback.cycles.size()), narrowest, 14.0);
-    const int first = std::max(0, shown - qFloor((area.width() - margin) / width));
-    paintCaption(painter, area, "A column is a cycle",
+        std::max((area.width() - margin) / static_cast<double>(playback.cycles.size()), narrowest);
+    const int first = std::max(0, shown - qRound((area.width() - margin) / width));
+    paintCaption(painter, area, "One warp scheduler. Each column is a cycle",
                  QString("cycles %1 to %2 of %3").arg(first).arg(shown).arg(playback.cycles.size()));
 
     // The top row shows whether the scheduler issued at all.
-    const double height = std::min(area.height() / (warps + 1.5), 26.0);
+    const double height = area.height() / (warps + 1.5);
     const auto topOf = [&](int row) { return area.top() + (row < 0 ? 0 : row + 1.5) * height; };
     painter.setPen(theme().muted);
     for (int row = -1; row < warps; ++row) {
@@ -72,38 +71,61 @@ LabSweep overResidentWarps(const Experiment& now, const DeviceProfile& device)
     const Experiment scale =
         makeExperiment({{"workload", "scale"}}).with(knobs::gpus, GpuList{now.gpus(knobs::gpus).front()});
     LabSweep sweep{"resident warps on each SM", {}, {{}}};
-    for (const std::int64_t warps : {1, 2, 4, 8, 12, 16, 24, 32, 48, 64}) {
+    for (const std::int64_t warps : {1, 2, 4, 8, 12, 16, 24, 32, 40, 48, 56, 64}) {
         const std::int64_t perBlock = warps > 32 ? 8 : std::min<std::int64_t>(warps, 4);
         if (warps > sm.warpsPerSm)
             break;
-        sweep.xTicks << QString::number(warps);
+        sweep.xValues.push_back(warps);
         sweep.series.front().experiments.push_back(
             scale.with(knobs::block, perBlock * warpSize).with(knobs::blocksPerSm, warps / perBlock));
     }
     return sweep;
 }
 
-class LatencyPage final : public Page {
+QWidget* makeLatencyNotes()
+{
+    auto* notes = new QWidget;
+    const auto paragraph = [](const char* text) { return wrapping(plainLabel(text)); };
+    setContents(
+        *notes, {},
+        vbox({{sectionLabel("The scheduler")},
+              {paragraph("This is a model of one warp scheduler, and not of any real GPU. It issues one "
+                         "instruction in each cycle.")},
+              {paragraph("Each warp loads a value, waits for it, and then computes three times. It does that "
+                         "four times, and "
+                         "the last warp eight times.")},
+              {paragraph("While one warp waits, another can issue. Add warps, and watch the gaps in the top "
+                         "row close.")},
+              {sectionLabel("The curve")},
+              {paragraph(
+                  "The grid-size lab's kernel keeps one load in flight for each thread. More resident warps "
+                  "hide more "
+                  "of the latency, until the memory's bandwidth is the limit and the curve levels off.")},
+              emptyRoom},
+             8));
+    return notes;
+}
+
+class LatencyPage final : public InsidePage {
 public:
     LatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs)
-        : Page(scene), m_experiment(experiment), m_curve(new LabCurve(experiment, jobs))
+        : InsidePage(scene, "latency", "Latency hiding"), m_experiment(experiment),
+          m_curve(new LabCurve(experiment, jobs))
     {
-        makeCard(*this);
-        QLabel* rules = mutedLabel("It issues one instruction a cycle. Each warp loads, waits, and computes "
-                                   "three times, for four turns. The last warp takes eight turns.");
-        QLabel* kernel = mutedLabel(
-            "The grid-size lab keeps one load in flight for each thread. More warps hide more of the "
-            "latency, until the memory is the limit.");
-        QLabel* model = wrapping(headingLabel("A model of one warp scheduler, not of any real GPU"));
-        QLabel* bandwidth = wrapping(headingLabel("Bandwidth over resident warps"));
-        QLayout* left =
-            vbox({{model}, {wrapping(rules)}, {makeKnobs()}, {m_picture, 1}, {makePlayer()}, {m_shares}});
-        QLayout* right = vbox({{bandwidth}, {wrapping(kernel)}, {m_curve, 1}});
-        setContents(*this, {12, 8, 8, 8}, hbox({{left, 3}, {right, 2}}, 18));
-
+        setContents(*this, {10, 4, 10, 6},
+                    vbox({{makeKnobs()}, {m_picture, 1}, {makePlayer()}, {m_curve, 1}}, 6));
         connect(m_curve, &LabCurve::picked, &experiment, &ExperimentModel::setKnobs);
         replay();
     }
+
+    bool appliesTo(const Run& run) const override
+    {
+        return run.hasKnobs() && !hasSourceText(run.experiment());
+    }
+    bool usesKnob(const Knob& /*knob*/) const override { return false; }
+    QWidget* controls() override { return makeLatencyNotes(); }
+    /// A lesson has its own words.
+    bool showsControls() const override { return m_experiment.lessonStage() == LessonStage::None; }
 
 private:
     QLayout* makeKnobs()
@@ -111,7 +133,8 @@ private:
         const scheduler::Setup usual;
         m_warps->setValue(usual.warps);
         m_latency->setValue(usual.latency);
-        m_latency->setToolTip("In cycles");
+        m_latency->setSuffix(" cycles");
+        m_latency->setToolTip("From a load until its warp can go on");
         m_policy->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         m_policy->setMinimumContentsLength(14);
         for (int policy = 0; policy < scheduler::policyCount; ++policy)
@@ -146,7 +169,7 @@ private:
         connect(m_cycle, &QSlider::valueChanged, this, &LatencyPage::showCycle);
         return hbox({{m_play},
                      {makeButton("Back", "One cycle back", goBack)},
-                     {makeButton("Step", "One cycle on; from the end, to the first", advance)},
+                     {makeButton("Step", "One cycle forward. After the last comes the first", advance)},
                      {m_cycle, 1}});
     }
 
@@ -163,14 +186,19 @@ private:
     {
         const int shown = m_cycle->value();
         const double issued = m_playback.issuedShare(shown);
-        m_shares->setText(
-            qt(fmt::format("After {}: {} issued, and {} stalled with every warp waiting for memory.",
-                           counted(shown, "cycle"), formatPercent(issued), formatPercent(1 - issued))));
+        setHeading(
+            {fmt::format("In this model, a scheduler with {} issues in {} of its first {}. In the others, "
+                         "every warp waits for memory.",
+                         counted(m_warps->value(), "warp"), formatPercent(issued), counted(shown, "cycle")),
+             {{"Issued", formatPercent(issued), "of cycles issue",
+               "The cycles in which some warp was ready."},
+              {"Stalled", formatPercent(1 - issued), "of cycles stall",
+               "The cycles in which every warp waited for memory."}}});
         m_picture->setPicture(
             [this, shown](QPainter& painter, const QRectF& area) {
                 paintCycles(painter, area, m_playback, shown);
             },
-            m_shares->text());
+            qt(heading().sentence));
     }
 
     void refresh() override
@@ -185,7 +213,6 @@ private:
     QComboBox* m_policy = new QComboBox;
     QSlider* m_cycle = named(new QSlider(Qt::Horizontal), "Cycle");
     QPushButton* m_play = makeButton("Play", "Step through the cycles");
-    QLabel* m_shares = wrapping(plainLabel(), "Cycle shares");
     Canvas* m_picture = new Canvas("Scheduler cycles");
     LabCurve* m_curve;
     QTimer m_stepTimer;
@@ -193,7 +220,7 @@ private:
 
 } // namespace
 
-QWidget* makeLatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs)
+InsidePage* makeLatencyPage(SceneModel& scene, ExperimentModel& experiment, JobPool& jobs)
 {
     return new LatencyPage(scene, experiment, jobs);
 }

@@ -9,7 +9,6 @@ namespace warpline::ui {
 namespace {
 
 constexpr double minRowHeight = 0.1;
-constexpr double maxRowHeight = 26;
 
 /// Rows of 32 cells, with a label in the margin of each.
 struct LaneRows {
@@ -18,7 +17,7 @@ struct LaneRows {
     int rowCount;
     QString widestLabel;
     double margin = painter.fontMetrics().horizontalAdvance(widestLabel) + 8;
-    double height = std::clamp(area.height() / std::max(rowCount, 1), minRowHeight, maxRowHeight);
+    double height = std::max(area.height() / std::max(rowCount, 1), minRowHeight);
 
     QRectF cell(int row, std::int64_t first, std::int64_t count = 1) const
     {
@@ -45,7 +44,8 @@ void paintMechanism(QPainter& painter, QRectF area, const WarpAccess& access)
     paintLegend(
         painter, area,
         {{theme().accent, "a lane's word"}, {moved, "moved and not used"}, {theme().grid, "not moved"}});
-    paintCaption(painter, area, "Each row is a 128-byte line of four sectors", "at this address");
+    paintCaption(painter, area,
+                 "Each row is a cache line of four 32-byte sectors, at the address on its left");
 
     const std::set<std::int64_t> lines = access.touched(lineBytes);
     const std::set<std::int64_t> sectors = access.touched(sectorBytes);
@@ -105,7 +105,7 @@ void paintMechanism(QPainter& painter, QRectF area, const std::vector<PathPass>&
 {
     paintLegend(painter, area,
                 {{seriesColor(0), "active, a colour for each path"}, {theme().grid, "masked off"}});
-    paintCaption(painter, area, "Each row costs its warp one whole path's time");
+    paintCaption(painter, area, "Each row is one pass of a warp's 32 lanes, and takes one path's time");
     const LaneRows rows{painter, area, static_cast<int>(turns.size()), "warp 8, path 8"};
     for (int row = 0; row < std::ssize(turns); ++row) {
         const PathPass& turn = turns[row];

@@ -8,13 +8,14 @@ class QPainter;
 
 namespace warpline::ui {
 
-/// Draws the warp slots, register file and shared memory, coloured by block, and what rounding wastes.
+/// Draws the warp slots, register file, shared memory and block slots, coloured by block. It marks the limit,
+/// and what rounding wastes.
 void paintSm(QPainter& painter, QRectF area, const LaunchQuestion& question);
 
 /// Draws a block's threads coloured by warp, and the lanes of its last warp.
 void paintBlockWarps(QPainter& painter, QRectF area, const BlockSides& sides);
 
-/// Draws one bar that splits the GPU's lanes into the working ones and each kind of idle ones.
+/// Draws one bar that splits the GPU's thread slots into the working ones and each kind of idle ones.
 void paintGridUse(QPainter& painter, QRectF area, const LaunchQuestion& question);
 
 /// These three draw what one warp makes the hardware do. The number in a cell is a lane index.

@@ -6,12 +6,13 @@
 
 class QCheckBox;
 class QComboBox;
+class QFormLayout;
 class QLineEdit;
 class QSpinBox;
 
 namespace warpline::ui {
 
-/// A control for each figure of the calculator's question.
+/// A control for each figure of the calculator's question. It shows only those that the chosen SM has.
 class QuestionForm : public QWidget {
     Q_OBJECT
 
@@ -24,20 +25,31 @@ signals:
     void refused(const QString& message);
 
 private:
-    void takeBlock();
+    void addRows();
+    void showSm(const LaunchQuestion& question);
+    void takeSm();
+    void takeTexts();
     void takeFigures();
 
     LaunchQuestion m_question;
     bool m_isShowing = false;
-    QComboBox* m_capability;
+    QFormLayout* m_rows;
+    /// Its first row is the made-up SM, and the compute capabilities follow.
+    QComboBox* m_sm;
+    QSpinBox* m_smThreads;
+    QSpinBox* m_smBlocks;
+    QSpinBox* m_smRegisters;
+    QLineEdit* m_smShared;
+    QSpinBox* m_maxBlock;
+    QCheckBox* m_noRounding;
+    QComboBox* m_carveOut;
+    QSpinBox* m_sms;
     QLineEdit* m_block;
     QSpinBox* m_registers;
     QSpinBox* m_shared;
-    QComboBox* m_carveOut;
     QCheckBox* m_optIn;
     QSpinBox* m_barriers;
     QSpinBox* m_grid;
-    QSpinBox* m_sms;
 };
 
 } // namespace warpline::ui

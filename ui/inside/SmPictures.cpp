@@ -1,5 +1,6 @@
 #include "ui/inside/Pictures.h"
 
+#include "engine/gpu/Arithmetic.h"
 #include "ui/Canvas.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
@@ -12,7 +13,7 @@
 namespace warpline::ui {
 namespace {
 
-constexpr double gap = 5;
+constexpr double gap = 10;
 
 QBrush wasted()
 {
@@ -33,11 +34,72 @@ QRectF partOf(const QRectF& bar, std::int64_t from, std::int64_t to, std::int64_
             bar.height()};
 }
 
-void paintSlots(QPainter& painter, QRectF area, const LaunchQuestion& question, const Occupancy& occupancy)
+/// Says how many blocks one resource has room for, and frames it if it is the limit. It shrinks the area.
+void paintResourceCaption(QPainter& painter, QRectF& area, const OccupancyAnswer& occupancy, Limiter limiter,
+                          const std::string& figures)
 {
-    constexpr int columns = 16;
-    paintCaption(painter, area, "Warp slots",
-                 QString("%1 of %2").arg(occupancy.warpsPerSm()).arg(occupancy.warpSlots));
+    std::string title(titleOf(limiter, occupancy.isRounded));
+    if (const std::optional<int> allowed = occupancy.allowedBy(limiter))
+        title += ": room for " + counted(*allowed, "block");
+    const QFont usual = painter.font();
+    if (std::ranges::count(occupancy.limiters, limiter) > 0) {
+        title += " (the limit)";
+        painter.fillRect(area.adjusted(-4, -2, 4, 4), blended(theme().warning, theme().card, 0.22));
+        painter.setFont(scaledFont(usual, 1, true));
+    }
+    const QFontMetricsF metrics(painter.font());
+    const QRectF line(area.topLeft(), QSizeF(area.width(), metrics.height() + 3));
+    paintLabel(painter, line, metrics.elidedText(qt(title), Qt::ElideRight, line.width()), theme().text);
+    const double room = line.width() - metrics.horizontalAdvance(qt(title)) - 12;
+    painter.setFont(usual);
+    // The figures lose their last clause, and then give way.
+    for (const QString& text : {qt(figures), qt(figures).section(';', 0, 0)}) {
+        if (painter.fontMetrics().horizontalAdvance(text) <= room) {
+            paintLabel(painter, line, text, theme().muted, Qt::AlignRight);
+            break;
+        }
+    }
+    area.setTop(line.bottom());
+}
+
+/// A bar of `capacity`, of which each block takes `each`.
+void paintShares(QPainter& painter, const QRectF& bar, int blocks, std::int64_t each, std::int64_t capacity)
+{
+    for (int block = 0; block < blocks && each > 0; ++block)
+        paintCell(painter, partOf(bar, block * each, (block + 1) * each, capacity), seriesColor(block),
+                  QString::number(block));
+}
+
+std::string usedOf(const std::string& used, const std::string& whole, const std::string& lost = "0")
+{
+    return fmt::format("{} of {} used{}", used, whole,
+                       lost.starts_with('0') ? "" : "; " + lost + " of them wasted");
+}
+
+void paintBlockSlots(QPainter& painter, QRectF area, const LaunchQuestion& question,
+                     const OccupancyAnswer& occupancy)
+{
+    const int slots = question.architecture().blocksPerSm;
+    paintResourceCaption(painter, area, occupancy, Limiter::Blocks,
+                         usedOf(withCommas(occupancy.blocksPerSm), withCommas(slots)));
+    for (int slot = 0; slot < slots; ++slot)
+        paintCell(painter, partOf(area, slot, slot + 1, slots), theme().grid);
+    paintShares(painter, area, occupancy.blocksPerSm, 1, slots);
+}
+
+void paintSlots(QPainter& painter, QRectF area, const LaunchQuestion& question,
+                const OccupancyAnswer& occupancy)
+{
+    const int unit = question.rounds ? warpSize : 1;
+    paintResourceCaption(
+        painter, area, occupancy, Limiter::Warps,
+        usedOf(withCommas(occupancy.threadsPerSm() / unit), withCommas(occupancy.threadSlots / unit)));
+    if (!question.rounds) {
+        paintCell(painter, area, theme().grid);
+        return paintShares(painter, area, occupancy.blocksPerSm, occupancy.threadsPerBlock,
+                           occupancy.threadSlots);
+    }
+    const int columns = occupancy.warpSlots > 128 ? 64 : 16;
     const QSizeF size(area.width() / columns,
                       area.height() / static_cast<double>(divideRoundingUp(occupancy.warpSlots, columns)));
     const int lastWarpThreads = (question.block.threads - 1) % warpSize + 1;
@@ -54,20 +116,20 @@ void paintSlots(QPainter& painter, QRectF area, const LaunchQuestion& question, 
 }
 
 void paintRegisters(QPainter& painter, QRectF area, const LaunchQuestion& question,
-                    const Occupancy& occupancy)
+                    const OccupancyAnswer& occupancy)
 {
-    const Architecture& sm = question.architecture();
+    const Architecture sm = question.architecture();
     // Compute capability 1.x allocates registers per block, and later ones per warp.
-    const bool byBlock = sm.capability.major == 1;
+    const bool byBlock = sm.capability.major == 1 || !question.rounds;
     const int partitions = byBlock ? 1 : sm.registerPartitions();
     const int unitsPerBlock = byBlock ? 1 : occupancy.warpsPerBlock;
     const int units = occupancy.blocksPerSm * unitsPerBlock;
     const std::int64_t allocated = occupancy.registersPerBlock / unitsPerBlock;
     const std::int64_t requested =
-        std::int64_t{question.block.registersPerThread} * warpSize * occupancy.warpsPerBlock / unitsPerBlock;
-    paintCaption(painter, area, "Registers",
-                 qt(fmt::format("{} of {}; {} lost", withCommas(allocated * units),
-                                withCommas(sm.registersPerSm), withCommas((allocated - requested) * units))));
+        std::int64_t{question.block.registersPerThread} * occupancy.threadsPerBlock / unitsPerBlock;
+    paintResourceCaption(painter, area, occupancy, Limiter::Registers,
+                         usedOf(withCommas(allocated * units), withCommas(sm.registersPerSm),
+                                withCommas((allocated - requested) * units)));
     std::vector<QRectF> bars;
     for (int i = 0; i < partitions; ++i) {
         const double top = area.top() + area.height() * i / partitions;
@@ -84,15 +146,16 @@ void paintRegisters(QPainter& painter, QRectF area, const LaunchQuestion& questi
     }
 }
 
-void paintShared(QPainter& painter, QRectF area, const LaunchQuestion& question, const Occupancy& occupancy)
+void paintShared(QPainter& painter, QRectF area, const LaunchQuestion& question,
+                 const OccupancyAnswer& occupancy)
 {
     const Bytes capacity = question.architecture().sharedPerSm;
     const Bytes allocated = occupancy.sharedPerBlock;
     const Bytes requested = question.block.shared;
-    paintCaption(painter, area, "Shared memory",
-                 qt(fmt::format("{} of {}; {} lost", formatBytes(allocated * occupancy.blocksPerSm),
+    paintResourceCaption(painter, area, occupancy, Limiter::Shared,
+                         usedOf(formatBytes(allocated * occupancy.blocksPerSm),
                                 formatBytes(occupancy.carveOut),
-                                formatBytes((allocated - requested) * occupancy.blocksPerSm))));
+                                formatBytes((allocated - requested) * occupancy.blocksPerSm)));
     paintCell(painter, area, theme().grid);
     if (occupancy.carveOut < capacity)
         paintCell(painter, partOf(area, occupancy.carveOut, capacity, capacity), theme().border,
@@ -109,23 +172,45 @@ void paintShared(QPainter& painter, QRectF area, const LaunchQuestion& question,
 
 void paintSm(QPainter& painter, QRectF area, const LaunchQuestion& question)
 {
-    const Occupancy occupancy = answer(question);
-    paintLegend(painter, area,
-                {{seriesColor(0), "a block"}, {wasted(), "rounding or reserved"}, {theme().grid, "free"}});
-    const double height = area.height() - 2 * gap;
-    paintSlots(painter, takeTop(area, height * 0.43), question, occupancy);
-    paintRegisters(painter, takeTop(area, height * 0.36), question, occupancy);
-    paintShared(painter, area, question, occupancy);
+    const OccupancyAnswer occupancy = answer(question);
+    std::vector<std::pair<QBrush, QString>> keys{{seriesColor(0), "a colour for each block"},
+                                                 {theme().grid, "free"}};
+    if (question.rounds)
+        keys.emplace_back(wasted(), "wasted: rounded up or reserved");
+    paintLegend(painter, area, keys);
+    area.adjust(4, 2, -4, -6);
+
+    struct Resource {
+        decltype(&paintSlots) paint;
+        double weight;
+    };
+    const MadeUpSm limits = question.madeUp.value_or(limitsOf(question.architecture()));
+    const double gridWeight = question.rounds ? 2.4 : 1;
+    std::vector<Resource> resources{{paintSlots, gridWeight}};
+    if (limits.registers > 0)
+        resources.push_back({paintRegisters, gridWeight});
+    if (limits.shared > 0)
+        resources.push_back({paintShared, 1});
+    if (limits.blocks > 0)
+        resources.push_back({paintBlockSlots, 1});
+    const double caption = painter.fontMetrics().height() + 3;
+    double weights = 0;
+    for (const Resource& resource : resources)
+        weights += resource.weight;
+    const double room =
+        std::max(area.height() + gap - static_cast<double>(resources.size()) * (caption + gap), 0.0);
+    for (const Resource& resource : resources)
+        resource.paint(painter, takeTop(area, caption + room * resource.weight / weights), question,
+                       occupancy);
 }
 
 void paintBlockWarps(QPainter& painter, QRectF area, const BlockSides& sides)
 {
-    constexpr int maxThreads = 1024;
     const std::int64_t threads = std::int64_t{sides[0]} * sides[1] * sides[2];
-    if (threads > maxThreads)
+    if (threads > MadeUpSm::maxThreads)
         return;
     const auto lanes = static_cast<int>(roundUp(threads, warpSize));
-    paintCaption(painter, area, "The block's warps",
+    paintCaption(painter, area, "The block's threads, a colour for each warp",
                  qt(counted(lanes / warpSize, "warp") + ", " + counted(lanes - threads, "idle lane")));
 
     // The last warp stands alone at the bottom, with its idle lanes.
@@ -140,11 +225,9 @@ void paintBlockWarps(QPainter& painter, QRectF area, const BlockSides& sides)
 
     // A block of one row wraps. The z slices of any other stand side by side.
     const bool isRow = sides[1] * sides[2] == 1;
-    const int wrapWidth = threads > 256 ? 2 * warpSize : warpSize;
-    const int width = isRow ? wrapWidth : sides[0];
+    const int width = isRow ? warpSize : sides[0];
     const auto height = static_cast<int>(isRow ? divideRoundingUp(threads, width) : sides[1]);
-    const QSizeF cell(std::min(area.width() / ((width + 1) * sides[2] - 1), 16.0),
-                      std::min(area.height() / height, 16.0));
+    const QSizeF cell(area.width() / ((width + 1) * sides[2] - 1), area.height() / height);
     for (int thread = 0; thread < threads; ++thread) {
         const int column = thread % width + thread / (width * height) * (width + 1);
         const int row = thread / width % height;
@@ -158,12 +241,12 @@ void paintGridUse(QPainter& painter, QRectF area, const LaunchQuestion& question
     const std::optional<GridUse> use = gridUseOf(question);
     if (!use)
         return;
-    paintCaption(painter, area, "The whole grid: what the GPU's lanes do",
+    paintCaption(painter, area, "The GPU's thread slots over the whole grid",
                  qt(fmt::format("{:.2f} waves over {}; the last has {}", use->waves,
                                 counted(question.sms, "SM"), counted(use->blocksInLastWave, "block"))));
     const std::array shares{std::tuple{use->working, " working", theme().accent},
                             std::tuple{use->idleLanes, " idle lanes", seriesColor(6)},
-                            std::tuple{use->tail, " the tail", seriesColor(1)},
+                            std::tuple{use->tail, " last wave not full", seriesColor(1)},
                             std::tuple{use->emptySlots, " empty warp slots", seriesColor(4)},
                             std::tuple{use->unusedSms, " idle SMs", theme().border}};
     std::vector<std::pair<QBrush, QString>> keys;

@@ -39,7 +39,7 @@ std::string describeKernelTime(const Result& result, const KernelCounts& kernel)
 std::string describeKernelResources(const Run& run, const KernelCounts& kernel)
 {
     const BlockResources& block = kernel.resources;
-    std::string text = fmt::format("{} a thread; {} and {} of shared memory a block.",
+    std::string text = fmt::format("{} per thread; {} and {} of shared memory per block.",
                                    counted(block.registersPerThread, "register"),
                                    counted(block.threads, "thread"), formatBytes(block.shared));
     if (block.threads > 0) {
@@ -67,14 +67,13 @@ class KernelsPage final : public Page {
 public:
     KernelsPage(SceneModel& scene, SourceModel& source, const TimelineView& timeline) : Page(scene)
     {
-        makeCard(*this);
         m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         m_chooser->setMinimumContentsLength(14);
         m_chooser->setMaxVisibleItems(24);
         for (const char* title : pictureTitles)
             m_pictures->addTab(title);
         QLayout* figures = vbox({{m_time}, {m_resources}}, 1);
-        setContents(*this, {12, 8, 10, 8},
+        setContents(*this, {10, 4, 10, 6},
                     vbox({{hbox({{m_chooser, 1}, {figures, 3}}, 12)},
                           {m_table, 5},
                           {m_pictures},

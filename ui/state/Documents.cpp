@@ -36,6 +36,13 @@ Documents::Documents(Models& models, const QString& dataFolder)
         if (m_models.classroom.lesson())
             emit changed();
     });
+    // A saved session holds the script that is open.
+    connect(this, &Documents::changed, this, [this] {
+        const Experiment& knobs = m_models.experiment.knobs();
+        if (!isModified() && hasSourceText(knobs) &&
+            sourceTextOf(knobs) == m_models.runs.typedScript().text())
+            m_models.runs.typedScript().forget();
+    });
     connect(&models.classroom, &Classroom::changed, this, &Documents::followLesson);
     connect(&models.classroom, &Classroom::answerInTheWay, this, &Documents::unsavedWorkInTheWay);
     connect(&models.scene, &SceneModel::changed, this, &Documents::updateRecoveryCopy);
@@ -111,12 +118,13 @@ void Documents::whenSettled(const Continuation& proceed)
     else if (isModified())
         emit unsavedWorkInTheWay(proceed);
     else
-        proceed();
+        m_models.runs.typedScript().whenSettled(proceed);
 }
 
 void Documents::takeSession(const Session& session, const VisibleRuns& runs, const SavedFile& file)
 {
     m_models.classroom.close();
+    m_models.runs.typedScript().forget();
     ++m_sessionNumber;
     m_captures.cancel();
     m_models.scene.restore(session, runs);

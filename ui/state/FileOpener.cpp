@@ -125,7 +125,7 @@ void FileOpener::openProgram(SourceProgram program)
         for (const std::string& path : program.files)
             files.push_back({path, readFile(path, maxSourceBytes)});
         job.deliver([this, program, files] {
-            m_models.classroom.whenAnswerSettled([this, program, files] {
+            whenTypingSettled([this, program, files] {
                 m_models.classroom.close();
                 m_models.runs.runProgram(program, files);
                 for (const std::string& path : program.files)
@@ -151,8 +151,10 @@ Continuation FileOpener::load(const QStringList& paths, const VisibleRunsPlan& o
     }
     if (const std::optional<CommandText> command = experimentIn(path, start)) {
         return [this, paths, command, start] {
-            m_models.runs.runCommand(*command);
-            finishOpening(paths, contentWithKnobs(start));
+            m_models.runs.typedScript().whenSettled([this, paths, command, start] {
+                m_models.runs.runCommand(*command);
+                finishOpening(paths, contentWithKnobs(start));
+            });
         };
     }
 
@@ -174,13 +176,21 @@ Continuation FileOpener::load(const QStringList& paths, const VisibleRunsPlan& o
     const SessionRun& trace = file.session.runs.front();
     return
         [this, paths, trace, runs = prepareVisibleRuns(planForTrace(onScreen, trace, job.stop), job.stop)] {
-            m_models.classroom.whenAnswerSettled([this, paths, trace, runs] {
+            whenTypingSettled([this, paths, trace, runs] {
                 m_models.classroom.close();
                 m_models.history.add(trace, m_documents.hasSessionFile());
                 m_models.scene.showStored(runs);
                 finishOpening(paths, FileContent::Other);
             });
         };
+}
+
+void FileOpener::whenTypingSettled(const Continuation& proceed)
+{
+    if (m_models.classroom.lesson())
+        m_models.classroom.whenAnswerSettled(proceed);
+    else
+        m_models.runs.typedScript().whenSettled(proceed);
 }
 
 void FileOpener::finishOpening(const QStringList& paths, FileContent content)

@@ -24,6 +24,8 @@ public:
 private:
     /// Reads the first file in a job, and returns what the window's thread must then do with it.
     Continuation load(const QStringList& paths, const VisibleRunsPlan& onScreen, const JobContext& job);
+    /// Asks first about a lesson's unsaved answer, or else about a typed script.
+    void whenTypingSettled(const Continuation& proceed);
     void finishOpening(const QStringList& paths, FileContent content);
 
     Models& m_models;

@@ -218,10 +218,19 @@ void RunController::runCommand(const CommandText& command)
     run();
 }
 
+void RunController::openCommand(const CommandText& command)
+{
+    m_typedScript.whenSettled([this, command] { m_notifier.reportErrors([&] { runCommand(command); }); });
+}
+
 void RunController::editAsScript()
 {
+    if (hasSourceText(m_experiment.knobs()))
+        return run();
+    if (m_experiment.lessonStage() == LessonStage::Challenge)
+        return emit m_notifier.noted("A challenge is answered with its own knobs.");
     m_notifier.reportErrors(
-        [this] { runCommand({asScript(m_experiment.knobs(), m_devices.current().profile)}); });
+        [this] { openCommand({asScript(m_experiment.knobs(), m_devices.current().profile)}); });
 }
 
 void RunController::open(const StoredRun& run)

@@ -2,6 +2,7 @@
 
 #include "engine/reports/CommandText.h"
 #include "ui/state/SourceModel.h"
+#include "ui/state/TypedScript.h"
 
 namespace warpline::ui {
 
@@ -40,7 +41,10 @@ public:
     void whenAllowed(const Continuation& proceed);
     /// Sets the knobs and any device of an experiment from elsewhere, and runs it.
     void runCommand(const CommandText& command);
+    /// The same for a command that the person has opened. It first asks about a typed script.
+    void openCommand(const CommandText& command);
     void editAsScript();
+    TypedScript& typedScript() { return m_typedScript; }
     /// Shows a sweep's result, and sets the knobs to match.
     void open(const ResultPtr& result);
     /// The same, once the run is unpacked and analysed.
@@ -70,6 +74,7 @@ private:
     SourceModel& m_source;
     Notifier& m_notifier;
     const NativeTools& m_tools;
+    TypedScript m_typedScript{m_experiment};
     bool m_isLive = true;
     bool m_isPredicting = false;
     bool m_serialIsReusable = false;

@@ -2,10 +2,13 @@
 
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
-#include "engine/workloads/Workloads.h"
+#include "ui/ExportedText.h"
+#include "ui/SpacedTicker.h"
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
+#include "ui/figure/Exporting.h"
+#include "ui/sweep/SweepWords.h"
 
 #include <qcustomplot.h>
 
@@ -19,23 +22,6 @@ double milliseconds(std::optional<Nanoseconds> time)
     return time ? ratio(*time, millisecond) : qQNaN();
 }
 
-/// A person's program is plotted by the span of its GPU work, which its allocations would dwarf.
-Nanoseconds plottedTime(const Result& result)
-{
-    return result.run->execution ? result.whole.span : result.run->totalTime();
-}
-
-std::optional<Nanoseconds> plottedPrediction(const Result& result)
-{
-    return result.run->execution ? result.predictedSpan : result.predictedTime;
-}
-
-/// A run that computed a wrong result has no time worth plotting.
-bool isGood(const SweepPoint& point)
-{
-    return point.result && !hasWrongResult(*point.result->run);
-}
-
 QString faultOf(const SweepPoint& point)
 {
     return point.result ? "wrong result" : "failed";
@@ -46,38 +32,39 @@ std::optional<Nanoseconds> totalOf(const SweepPoint& point)
     return isGood(point) ? std::optional(plottedTime(*point.result)) : std::nullopt;
 }
 
-/// The values stand evenly spaced, as they were listed. Labels thin out until they fit.
-void labelAxis(QCPAxis& axis, const QStringList& labels, const QString& title, int room)
+/// The values stand evenly spaced, as they were listed.
+void labelAxis(QCPAxis& axis, const SweepData::Axis& varied)
 {
-    const QFontMetrics metrics(axis.tickLabelFont());
-    int needed = metrics.height();
-    for (const QString& label : labels)
-        needed = axis.orientation() == Qt::Horizontal
-                     ? std::max(needed, metrics.horizontalAdvance(label) + 10)
-                     : needed;
-    const qsizetype every = divideRoundingUp(labels.size() * needed, std::max(room, 1));
-    auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-    for (qsizetype i = 0; i < labels.size(); i += every)
-        ticker->addTick(static_cast<double>(i), labels[i]);
+    auto ticker = QSharedPointer<SpacedTicker<QCPAxisTickerText>>::create(axis);
+    for (std::size_t i = 0; i < varied.labels.size(); ++i)
+        ticker->addTick(static_cast<double>(i), qt(varied.labels[i]));
     axis.setTicker(ticker);
-    axis.setLabel(title);
-    axis.setRange(-0.5, static_cast<double>(labels.size()) - 0.5);
+    axis.setLabel(qt(varied.title));
+    axis.setRange(-0.5, static_cast<double>(varied.labels.size()) - 0.5);
 }
 
-void labelAxis(QCPAxis& axis, const SweepData::Axis& varied, int room)
-{
-    labelAxis(axis, varied.values, varied.title, room);
-}
+/// Shows the first of its texts that fits a cell of the heat map, at whatever size the plot is drawn.
+class CellText final : public QCPItemText {
+public:
+    CellText(QCustomPlot& plot, QStringList texts) : QCPItemText(&plot), m_texts(std::move(texts)) {}
 
-std::string describeSettings(const SweepPoint& point)
-{
-    if (point.settings.empty())
-        return describeKnobs(point.experiment);
-    std::vector<std::string> parts;
-    for (const auto& [name, value] : point.settings)
-        parts.push_back(fmt::format("{}={}", name, value));
-    return joined(parts, ", ");
-}
+private:
+    void draw(QCPPainter* painter) override
+    {
+        const QCustomPlot& plot = *parentPlot();
+        const double width = plot.axisRect()->width() / plot.xAxis->range().size();
+        const double height = plot.axisRect()->height() / plot.yAxis->range().size();
+        for (const QString& each : m_texts) {
+            const QSize needed = QFontMetrics(font()).size(0, each);
+            if (needed.width() + 4 <= width && needed.height() <= height) {
+                setText(each);
+                return QCPItemText::draw(painter);
+            }
+        }
+    }
+
+    QStringList m_texts;
+};
 
 void addBox(QCustomPlot& plot, const QRectF& box, const QBrush& brush, const QPen& pen)
 {
@@ -88,14 +75,19 @@ void addBox(QCustomPlot& plot, const QRectF& box, const QBrush& brush, const QPe
     item->setPen(pen);
 }
 
+QCPItemText* placeText(QCPItemText* item, QPointF place, const QColor& color)
+{
+    item->position->setCoords(place);
+    item->setColor(color);
+    item->setFont(item->parentPlot()->xAxis->tickLabelFont());
+    return item;
+}
+
 QCPItemText* addText(QCustomPlot& plot, QPointF place, const QString& text, const QColor& color)
 {
     auto* item = new QCPItemText(&plot);
-    item->position->setCoords(place);
     item->setText(text);
-    item->setColor(color);
-    item->setFont(plot.xAxis->tickLabelFont());
-    return item;
+    return placeText(item, place, color);
 }
 
 QRectF cellAround(QPointF centre)
@@ -118,8 +110,11 @@ QString timesOf(const SweepPoint& point, const QString& separator)
 SweepChart::SweepChart(const SweepData& sweep) : m_sweep(sweep), m_plot(embedPlot(*this))
 {
     setAccessibleName("Sweep chart");
+    QLabel* description = addExportedText(*this);
+    followTheme(*this, [this, description] { description->setText(qt(describeChart(m_sweep))); });
     m_plot->axisRect()->setMinimumMargins({0, 6, 8, 0});
     m_plot->legend->setMargins({4, 1, 4, 1});
+    m_plot->legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
     refresh();
 }
 
@@ -135,17 +130,21 @@ void SweepChart::refresh()
         axis->setTicker(QSharedPointer<QCPAxisTicker>::create());
         axis->setRangeReversed(false);
     }
-    if (any && m_sweep.axes.empty())
+    if (!any)
+        drawPlaceholder();
+    else if (m_sweep.axes.empty())
         drawLeaders();
-    else if (any)
-        m_sweep.axes.size() == 1 ? drawCurves() : drawHeatMap();
+    else if (m_sweep.axes.size() == 1)
+        drawCurves();
+    else
+        drawHeatMap();
     markPick();
     m_plot->replot(QCustomPlot::rpQueuedReplot);
 }
 
 void SweepChart::drawCurves()
 {
-    labelAxis(*m_plot->xAxis, m_sweep.axes[0], width() - 70);
+    labelAxis(*m_plot->xAxis, m_sweep.axes[0]);
     double highest = 0;
     const auto addCurve = [&](const QString& name, const QPen& pen, QCPScatterStyle::ScatterShape shape,
                               auto timeOf) {
@@ -166,7 +165,7 @@ void SweepChart::drawCurves()
             m_plot->removeGraph(curve);
     };
     for (const Source source : {Source::Measured, Source::Simulated}) {
-        addCurve(qt(nameOf(source)), QPen(theme().accent, 2), QCPScatterStyle::ssDisc,
+        addCurve(qt(nameOf(source)), QPen(theme().accent, lineWidth(2)), QCPScatterStyle::ssDisc,
                  [source](const Result& result) {
                      return result.run->trace.source == source ? std::optional(plottedTime(result))
                                                                : std::nullopt;
@@ -181,66 +180,74 @@ void SweepChart::drawCurves()
             addText(*m_plot, placeOf(i), faultOf(m_sweep.points[i]), theme().bad)
                 ->setPositionAlignment(Qt::AlignBottom | Qt::AlignHCenter);
     }
-    m_plot->yAxis->setLabel(m_sweep.points.front().settings.empty() ? "total (ms)" : "span (ms)");
+    m_plot->yAxis->setLabel(m_sweep.points.front().isOfOwnProgram() ? "span of the GPU's work (ms)"
+                                                                    : "total time (ms)");
     // Room for the legend above the curves.
     m_plot->yAxis->setRange(0, std::max(highest, 1e-3) * 1.25);
 }
 
 void SweepChart::drawHeatMap()
 {
-    const QSize room = size() - QSize(110, 45);
-    labelAxis(*m_plot->xAxis, m_sweep.axes[0], room.width());
-    labelAxis(*m_plot->yAxis, m_sweep.axes[1], room.height());
-    const double cellWidth = ratio(room.width(), std::ssize(m_sweep.axes[0].values));
-    const double cellHeight = ratio(room.height(), std::ssize(m_sweep.axes[1].values));
+    labelAxis(*m_plot->xAxis, m_sweep.axes[0]);
+    labelAxis(*m_plot->yAxis, m_sweep.axes[1]);
     double least = qInf();
     double most = 0;
     for (const SweepPoint& point : m_sweep.points) {
         least = std::fmin(least, milliseconds(totalOf(point)));
         most = std::fmax(most, milliseconds(totalOf(point)));
     }
-    const QFontMetrics metrics(m_plot->xAxis->tickLabelFont());
     for (std::size_t i = 0; i < m_sweep.points.size(); ++i) {
         const SweepPoint& point = m_sweep.points[i];
         const double slowness =
             most > least ? std::log(milliseconds(totalOf(point)) / least) / std::log(most / least) : 0;
         const QColor color =
-            isGood(point) ? blended(seriesColor(5), seriesColor(4).lighter(135), slowness) : theme().grid;
+            isGood(point) ? blended(seriesColor(0), Qt::white, 0.08 + 0.92 * slowness) : theme().grid;
         addBox(*m_plot, cellAround(placeOf(i)), color, QPen(theme().card));
         // With too little room the unit goes first, then the text; the tooltip has it all.
-        QString text = timesOf(point, cellHeight >= 2 * metrics.height() ? "\n" : " ");
-        if (metrics.size(0, text).width() > cellWidth && isGood(point))
-            text = QString::number(milliseconds(totalOf(point)), 'g', 3);
-        if (metrics.size(0, text).width() <= cellWidth && metrics.height() <= cellHeight)
-            addText(*m_plot, placeOf(i), text, textColorOn(color));
+        QStringList texts{timesOf(point, "\n"), timesOf(point, " ")};
+        if (isGood(point))
+            texts << QString::number(milliseconds(totalOf(point)), 'g', 3);
+        placeText(new CellText(*m_plot, texts), placeOf(i), textColorOn(color));
     }
 }
 
 void SweepChart::drawLeaders()
 {
-    QStringList titles;
     double longest = 1e-3;
     for (std::size_t i = 0; i < m_sweep.points.size(); ++i) {
         const SweepPoint& point = m_sweep.points[i];
         const double total = milliseconds(totalOf(point).value_or(0));
         const auto row = static_cast<double>(i);
-        titles << qt(
-            fmt::format("{}, block {}", titleOf(point.experiment), point.experiment.number(knobs::block)));
         longest = std::max(longest, total);
-        addBox(*m_plot, {0, row - 0.35, total, 0.7}, blended(theme().accent, theme().card, i == 0 ? 1 : 0.5),
+        addBox(*m_plot, {0, row - 0.12, total, 0.5}, blended(theme().accent, theme().card, i == 0 ? 1 : 0.5),
                Qt::NoPen);
-        addText(*m_plot, {total, row}, "  " + timesOf(point, " "), theme().text)
+        addText(*m_plot, {0, row - 0.12}, " " + qt(nameOfPoint(m_sweep, i)), theme().text)
+            ->setPositionAlignment(Qt::AlignLeft | Qt::AlignBottom);
+        addText(*m_plot, {total, row + 0.13}, "  " + timesOf(point, " "), theme().text)
             ->setPositionAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     }
-    labelAxis(*m_plot->yAxis, titles, {}, std::numeric_limits<int>::max() / 2);
+    m_plot->yAxis->setVisible(false);
+    m_plot->yAxis->setRange(-0.6, static_cast<double>(m_sweep.points.size()) - 0.5);
     m_plot->yAxis->setRangeReversed(true);
-    m_plot->xAxis->setLabel("total (ms)");
+    m_plot->xAxis->setLabel("total time (ms)");
     m_plot->xAxis->setRange(0, longest * 1.3);
+}
+
+void SweepChart::drawPlaceholder()
+{
+    if (isExporting())
+        return;
+    QCPItemText* hint =
+        addText(*m_plot, {},
+                "Choose what to vary, and press Run sweep.\nOne knob gives a curve, and two give a heat map.",
+                theme().muted);
+    hint->position->setType(QCPItemPosition::ptAxisRectRatio);
+    hint->position->setCoords(0.5, 0.45);
 }
 
 void SweepChart::markPick()
 {
-    if (!m_picked)
+    if (!m_picked || isExporting())
         return;
     const QPointF place = placeOf(*m_picked);
     if (m_sweep.axes.size() == 2)
@@ -256,8 +263,8 @@ QPointF SweepChart::placeOf(std::size_t index) const
 {
     const double total = milliseconds(totalOf(m_sweep.points[index]).value_or(0));
     if (m_sweep.axes.empty())
-        return {total / 2, static_cast<double>(index)};
-    const auto cell = std::div(static_cast<int>(index), static_cast<int>(m_sweep.axes[0].values.size()));
+        return {total / 2, static_cast<double>(index) + 0.13};
+    const auto cell = std::div(static_cast<int>(index), static_cast<int>(m_sweep.axes[0].labels.size()));
     return {static_cast<double>(cell.rem), m_sweep.axes.size() == 1 ? total : cell.quot};
 }
 
@@ -279,6 +286,20 @@ std::optional<std::size_t> SweepChart::pointAt(QPointF position) const
     return std::nullopt;
 }
 
+QString SweepChart::footer() const
+{
+    const QString where = shortFooter().chopped(1);
+    return where + ": " + qt(describeFixedSettings(m_base, m_sweep)) + ".";
+}
+
+QString SweepChart::shortFooter() const
+{
+    const std::string where = whereSweepRan(m_sweep);
+    if (where.empty())
+        fail(ErrorKind::Usage, "The sweep has no point with a time, so there is no figure of it.");
+    return qt(where + ".");
+}
+
 void SweepChart::pick(std::size_t index)
 {
     m_picked = index;
@@ -293,7 +314,7 @@ bool SweepChart::event(QEvent* event)
         QString text;
         if (const auto index = pointAt(help.pos())) {
             const SweepPoint& point = m_sweep.points[*index];
-            text = tip(describeSettings(point)) +
+            text = tip(nameOfPoint(m_sweep, *index)) +
                    tip(point.result
                            ? fmt::format("{} {}. {}", capitalized(nameOf(point.result->run->trace.source)),
                                          formatDuration(plottedTime(*point.result)),
@@ -303,7 +324,7 @@ bool SweepChart::event(QEvent* event)
         QToolTip::showText(help.globalPos(), text, this);
         return true;
     }
-    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::Resize)
+    if (event->type() == QEvent::PaletteChange)
         refresh();
     return QWidget::event(event);
 }
@@ -316,7 +337,7 @@ void SweepChart::mousePressEvent(QMouseEvent* event)
 
 void SweepChart::keyPressEvent(QKeyEvent* event)
 {
-    const std::ptrdiff_t up = m_sweep.axes.size() == 2 ? std::ssize(m_sweep.axes[0].values) : -1;
+    const std::ptrdiff_t up = m_sweep.axes.size() == 2 ? std::ssize(m_sweep.axes[0].labels) : -1;
     const std::map<int, std::ptrdiff_t> steps{
         {Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Up, up}, {Qt::Key_Down, -up}};
     const auto step = steps.find(event->key());

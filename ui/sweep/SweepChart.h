@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/sweeps/Sweep.h"
+#include "engine/sweeps/NamedSweep.h"
+#include "ui/figure/OwnFooter.h"
 
 #include <QWidget>
 
@@ -8,20 +9,9 @@ class QCustomPlot;
 
 namespace warpline::ui {
 
-/// What a sweep or a search has given so far.
-struct SweepData {
-    struct Axis {
-        QString title;
-        QStringList values;
-    };
-    /// None for the leaders of a search.
-    std::vector<Axis> axes;
-    std::vector<SweepPoint> points;
-};
-
 /// One knob as a curve, two as a heat map, and a search's leaders as bars. A click or an arrow key picks a
 /// point.
-class SweepChart : public QWidget {
+class SweepChart : public QWidget, public OwnFooter {
     Q_OBJECT
 
 public:
@@ -29,9 +19,14 @@ public:
 
     /// Draws the data again.
     void refresh();
+    /// Sets what the sweep was made from, for the footer of a figure.
+    void setBase(const Request& base) { m_base = base; }
     void clearPick() { m_picked.reset(); }
     void pick(std::size_t index);
     QPoint positionOf(std::size_t index) const;
+
+    QString footer() const override;
+    QString shortFooter() const override;
 
 signals:
     void picked(std::size_t index);
@@ -48,9 +43,11 @@ private:
     void drawCurves();
     void drawHeatMap();
     void drawLeaders();
+    void drawPlaceholder();
     void markPick();
 
     const SweepData& m_sweep;
+    Request m_base;
     QCustomPlot* m_plot;
     std::optional<std::size_t> m_picked;
 };

@@ -2,8 +2,11 @@
 
 #include "engine/base/Text.h"
 #include "engine/sweeps/SourceSweep.h"
-#include "engine/workloads/CommonKnobs.h"
+#include "engine/workloads/Workloads.h"
+#include "engine/workloads/script/ScriptLets.h"
 #include "ui/source/ProgramText.h"
+
+#include <bit>
 
 namespace warpline::ui {
 namespace {
@@ -24,8 +27,6 @@ std::string valuesAround(const std::string& value)
     return joined(values, ", ");
 }
 
-} // namespace
-
 std::string usualValuesOf(const Knob& knob)
 {
     std::vector<std::string> texts;
@@ -34,31 +35,78 @@ std::string usualValuesOf(const Knob& knob)
     return joined(texts, knob.type == KnobType::GpuList ? "; " : ", ");
 }
 
-std::vector<SourceSetting> sourceSettingsOf(const SourceModel& source, const ExperimentModel& experiment)
+/// Of a small count's stops, the powers of two make an even axis.
+std::string usualValuesOf(const script::TopLevelLet& let)
 {
-    std::vector<SourceSetting> settings;
-    const auto add = [&](std::string_view name, const std::string& value) {
-        if (std::ranges::find(settings, name, &SourceSetting::name) == settings.end())
-            settings.push_back({std::string(name), valuesAround(value)});
+    const std::int64_t own = let.value.value_or(1);
+    const bool isSmallCount = let.unit == script::LetUnit::Count && own > 0 && own <= 64;
+    std::vector<std::string> texts;
+    for (const std::int64_t value : stopsOf(let)) {
+        if (!isSmallCount || value == own ||
+            (value <= 64 && std::has_single_bit(static_cast<std::uint64_t>(value))))
+            texts.push_back(script::writeValue(let.unit, value));
+    }
+    return joined(texts, ", ");
+}
+
+void addOffer(std::vector<SweepOffer>& offers, SweepOffer offer)
+{
+    if (std::ranges::find(offers, offer.name, &SweepOffer::name) == offers.end())
+        offers.push_back(std::move(offer));
+}
+
+void addMacros(std::vector<SweepOffer>& offers, const SourceModel& source)
+{
+    const auto add = [&](const std::string& name, const std::string& value) {
+        addOffer(offers, {name, shortened(name, 24), valuesAround(value)});
     };
     const SourceProgram& program = source.program();
     for (const std::string& define : program.defines) {
         const std::size_t equals = define.find('=');
         add(define.substr(0, equals), equals != std::string::npos ? define.substr(equals + 1) : "1");
     }
-    if (const ExecutionPtr execution = source.execution(); execution && !program.isKernelInPipeline()) {
+    if (program.isKernelInPipeline())
+        return;
+    if (const ExecutionPtr execution = source.execution()) {
         for (const OpenMacro& macro : openMacrosOf(*execution))
             add(macro.name, macro.value);
     }
-    if (!program.isKernelInPipeline())
-        add(argumentsSetting, asShellLine(program.arguments));
-    if (experiment.wrapsOwnKernel()) {
-        for (const Experiment::Setting& setting : experiment.knobs().settings()) {
-            if (setting.knob != &knobs::workload && setting.knob->name != "kernel")
-                settings.push_back({std::string(setting.knob->name), usualValuesOf(*setting.knob)});
-        }
+    addOffer(offers,
+             {std::string(argumentsSetting), "arguments", valuesAround(asShellLine(program.arguments))});
+}
+
+void addKnobs(std::vector<SweepOffer>& offers, const ExperimentModel& model)
+{
+    const Experiment& experiment = model.knobs();
+    const auto add = [&](const Knob& knob, const std::string& values) {
+        const bool needsRealGpu = &knob == &knobs::timing || &knob == &knobs::repeats;
+        const bool isReplaced = model.wrapsOwnKernel() && knob.name == "kernel";
+        if (experiment.has(knob) && &knob != &knobs::workload && knob.type != KnobType::Text && !isReplaced &&
+            whyIgnored(experiment, knob).empty() && (!needsRealGpu || model.devices().current().isReal()))
+            addOffer(offers, {std::string(knob.name), std::string(knob.label), values});
+    };
+    if (const LabInfo* lab = labOf(experiment))
+        add(*lab->sweptKnob, std::string(lab->sweptValues));
+    add(knobs::chunks, usualValuesOf(knobs::chunks));
+    for (const Experiment::Setting& setting : experiment.settings())
+        add(*setting.knob, usualValuesOf(*setting.knob));
+}
+
+} // namespace
+
+std::vector<SweepOffer> sweepOffersOf(const SourceModel& source, const ExperimentModel& experiment)
+{
+    std::vector<SweepOffer> offers;
+    if (source.isOpen()) {
+        addMacros(offers, source);
+    } else {
+        for (const script::TopLevelLet& let :
+             letsOf(experiment.knobs(), experiment.devices().current().profile))
+            addOffer(offers, {let.name, shortened(let.name, 24), usualValuesOf(let)});
     }
-    return settings;
+    if (!source.isOpen() || experiment.wrapsOwnKernel())
+        addKnobs(offers, experiment);
+    return offers;
 }
 
 } // namespace warpline::ui

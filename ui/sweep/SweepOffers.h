@@ -2,19 +2,18 @@
 
 #include "ui/state/SourceModel.h"
 
-/// What the Sweep tab offers to vary, and with which values.
+/// What the Sweep view offers to vary, and with which values.
 namespace warpline::ui {
 
-std::string usualValuesOf(const Knob& knob);
-
-/// Something of a person's program that a sweep can vary, with values to start from.
-struct SourceSetting {
+struct SweepOffer {
+    /// The name that --vary takes.
     std::string name;
+    std::string label;
     std::string values;
 };
 
-/// Lists the -D values that are set, and the other macros that the source leaves open. The arguments follow,
-/// or else the knobs of a kernel's pipeline.
-std::vector<SourceSetting> sourceSettingsOf(const SourceModel& source, const ExperimentModel& experiment);
+/// Lists a script's lets, or a program's macros and arguments, or the knobs that have an effect. The one to
+/// start from comes first.
+std::vector<SweepOffer> sweepOffersOf(const SourceModel& source, const ExperimentModel& experiment);
 
 } // namespace warpline::ui

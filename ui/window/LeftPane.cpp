@@ -72,7 +72,7 @@ LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const 
       m_knobs(new KnobPanel(models.experiment, models.runs, models.notifier,
                             [&views](const Knob& knob) { return views.current().usesKnob(knob); })),
       m_script(makeScriptPanel(models.experiment, models.scene, models.runs, models.history, models.files,
-                               timeline.view())),
+                               models.notifier, timeline.view())),
       m_source(makeSourcePanel(models.scene, models.source, models.runs, models.files, timeline)),
       m_options(makeProgramOptions(models.experiment, models.source, models.notifier)),
       m_capture(makeTracePanel(models.scene, models.runs)),

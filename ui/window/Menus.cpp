@@ -82,7 +82,7 @@ void MainWindow::fillEditMenu(QMenu& edit)
     });
     edit.addAction("&Paste a command line", Qt::CTRL | Qt::Key_V, this, [this] {
         const std::string text = QApplication::clipboard()->text().toStdString();
-        m_models.notifier.reportErrors([&] { m_models.runs.runCommand(parseCommand(text)); },
+        m_models.notifier.reportErrors([&] { m_models.runs.openCommand(parseCommand(text)); },
                                        "Cannot use the clipboard. ");
     });
     QAction* asScript =

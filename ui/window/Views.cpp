@@ -1,8 +1,9 @@
 #include "ui/window/Views.h"
 
 #include "engine/workloads/Workloads.h"
+#include "ui/inside/InsideView.h"
 #include "ui/state/Models.h"
-#include "ui/window/InterimViews.h"
+#include "ui/sweep/SweepView.h"
 
 #include <QTabBar>
 

@@ -3,6 +3,7 @@
 #include "tests/window/TeachingTest.h"
 
 #include <QPlainTextEdit>
+#include <QSlider>
 #include <QTextBlock>
 #include <QTextBrowser>
 
@@ -31,6 +32,70 @@ TEST_F(Scripting, TheTimelineFollowsTheTypingAndAMistakeShowsAtItsPlace)
     EXPECT_FALSE(shows("Script message"));
     EXPECT_EQ(current().totalTime(), before + 3 * millisecond);
     EXPECT_TRUE(models->documents.isModified());
+}
+
+TEST_F(Scripting, ALetsSliderRewritesItsNumberAndOneUndoTakesTheDragBack)
+{
+    open();
+    click("Edit as script");
+    settle();
+    auto& editor = find<QPlainTextEdit>("Script");
+    EXPECT_EQ(editor.lineWrapMode(), QPlainTextEdit::NoWrap);
+    auto& slider = find<QSlider>("chunks");
+    QTest::mouseRelease(&slider, Qt::LeftButton, {}, dragSlider(slider, 2));
+    settle();
+    EXPECT_THAT(editor.toPlainText().toStdString(), HasSubstr("let chunks = 12\n"));
+    EXPECT_EQ(current().totalTime(), simulated("work=2000 chunks=12")->totalTime());
+    models->experiment.undo();
+    settle();
+    EXPECT_THAT(editor.toPlainText().toStdString(), HasSubstr("let chunks = 8\n"));
+
+    editor.moveCursor(QTextCursor::End);
+    QTest::keyClicks(&editor, "; let pause = 1ms; hostWork(pause)");
+    afterTyping();
+    const Nanoseconds before = current().totalTime();
+    type("pause value", "3 ms");
+    settle();
+    EXPECT_EQ(current().totalTime(), before + 2 * millisecond);
+}
+
+TEST_F(Scripting, NothingReplacesATypedScriptUnasked)
+{
+    const TemporaryFolder folder;
+    writeFile(folder.file("other.wls"), "hostWork(7ms)");
+    open();
+    click("Edit as script");
+    settle();
+    const auto typeMore = [this] {
+        find<QPlainTextEdit>("Script").moveCursor(QTextCursor::End);
+        QTest::keyClicks(&find("Script"), " // mine");
+    };
+    const auto openOther = [&] {
+        models->documents.open({ui::qt(folder.file("other.wls"))});
+        settle();
+    };
+    typeMore();
+    openOther();
+    answer(QMessageBox::Cancel);
+    takeCommand("--chunks 2");
+    answer(QMessageBox::Cancel);
+    EXPECT_THAT(sourceTextOf(models->experiment.knobs()), HasSubstr("// mine"));
+
+    // The script is out of sight behind another workload, and is still asked about.
+    models->experiment.setKnob(knobs::workload, "spin");
+    models->runs.editAsScript();
+    answer(QMessageBox::Save);
+    saveAs(folder.file("mine.wls"));
+    settle();
+    EXPECT_THAT(readFile(folder.file("mine.wls"), mib), HasSubstr("// mine"));
+    EXPECT_THAT(sourceTextOf(current().experiment()), HasSubstr("spin<<<"));
+
+    typeMore();
+    openOther();
+    answer(QMessageBox::Discard);
+    EXPECT_EQ(sourceTextOf(current().experiment()), "hostWork(7ms)");
+    takeCommand("--chunks 2");
+    EXPECT_FALSE(hasSourceText(current().experiment()));
 }
 
 TEST_F(Scripting, PeerCopiesHostFunctionsAndUncheckedLaunchesAreExplained)

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "ui/View.h"
-
 namespace warpline::ui {
 
 struct Models;
-class TimelineView;
+class View;
 
-View* makeInsideView(Models& models, const TimelineView& timeline);
+/// Sets up sweeps and searches, plots them, and opens their points.
 View* makeSweepView(Models& models);
 
 } // namespace warpline::ui
