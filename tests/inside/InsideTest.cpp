@@ -1,6 +1,6 @@
 #include "tests/window/WindowTest.h"
 
-#include "tests/support/Tables.h"
+#include "tests/support/TraceFiles.h"
 #include "ui/Canvas.h"
 #include "ui/window/Views.h"
 

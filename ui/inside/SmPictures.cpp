@@ -79,12 +79,12 @@ std::string usedOf(const std::string& used, const std::string& whole, const std:
 void paintBlockSlots(QPainter& painter, QRectF area, const LaunchQuestion& question,
                      const OccupancyAnswer& occupancy)
 {
-    const int slots = question.architecture().blocksPerSm;
+    const int capacity = question.architecture().blocksPerSm;
     paintResourceCaption(painter, area, occupancy, Limiter::Blocks,
-                         usedOf(withCommas(occupancy.blocksPerSm), withCommas(slots)));
-    for (int slot = 0; slot < slots; ++slot)
-        paintCell(painter, partOf(area, slot, slot + 1, slots), theme().grid);
-    paintShares(painter, area, occupancy.blocksPerSm, 1, slots);
+                         usedOf(withCommas(occupancy.blocksPerSm), withCommas(capacity)));
+    for (int slot = 0; slot < capacity; ++slot)
+        paintCell(painter, partOf(area, slot, slot + 1, capacity), theme().grid);
+    paintShares(painter, area, occupancy.blocksPerSm, 1, capacity);
 }
 
 void paintSlots(QPainter& painter, QRectF area, const LaunchQuestion& question,
