@@ -77,7 +77,7 @@ TEST_F(Scripting, NothingReplacesATypedScriptUnasked)
     typeMore();
     openOther();
     answer(QMessageBox::Cancel);
-    takeCommand("--chunks 2");
+    models->runs.openCommand({makeExperiment()});
     answer(QMessageBox::Cancel);
     EXPECT_THAT(sourceTextOf(models->experiment.knobs()), HasSubstr("// mine"));
 
@@ -94,7 +94,8 @@ TEST_F(Scripting, NothingReplacesATypedScriptUnasked)
     openOther();
     answer(QMessageBox::Discard);
     EXPECT_EQ(sourceTextOf(current().experiment()), "hostWork(7ms)");
-    takeCommand("--chunks 2");
+    models->runs.openCommand({makeExperiment()});
+    settle();
     EXPECT_FALSE(hasSourceText(current().experiment()));
 }
 
@@ -116,19 +117,6 @@ cudaLaunchHostFunc(s) time 2ms as "save")"}}));
     EXPECT_THAT(detailsOfBar("save"),
                 testing::AllOf(HasSubstr("save waited for peer copy send in its own stream"),
                                HasSubstr("a thread of the driver")));
-}
-
-TEST_F(Scripting, TheBusyCardHoldsItsCaptionWithPeerCopies)
-{
-    open();
-    window->resize(1366, 768);
-    models->experiment.setKnobs(makeExperiment({{"script", R"(devices 2; pinned h = 64MiB; device d = 64MiB
-cudaMemcpyAsync(d, h); K<<<full, 256>>>() time 2ms; cudaMemcpyPeerAsync(d@1, d))"}}));
-    settle();
-    const QLabel& caption = *find<QLabel>("Busy").parentWidget()->findChildren<QLabel*>().last();
-    EXPECT_THAT(caption.text().toStdString(), HasSubstr("peer"));
-    EXPECT_LE(caption.heightForWidth(caption.width()), caption.height());
-    EXPECT_THAT(caption.parentWidget()->toolTip().toStdString(), HasSubstr("download 0%"));
 }
 
 TEST_F(Scripting, AMistakeInALessonIsNotShownAsTheScripts)

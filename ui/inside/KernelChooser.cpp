@@ -151,7 +151,7 @@ void KernelChooser::choosePasted(std::size_t index)
     question.block = kernel.resources;
     question.setSides(kernel.resources.threads > 0 ? BlockSides{kernel.resources.threads, 1, 1}
                                                    : question.sides);
-    question.setup.carveOut.reset();
+    question.setup.carveOut = kernel.carveOut;
     if (!m_hasPastedDevice)
         question.capability = kernel.capability.value_or(question.capability);
     m_kind = Kind::Pasted;

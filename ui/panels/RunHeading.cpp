@@ -44,7 +44,7 @@ std::string describeWorkload(const Result& result)
     if (hasSourceText(experiment))
         return fmt::format("Your script issues {}. Click a bar to see its line and what it waited for.",
                            work);
-    if (workloadOf(experiment).isPipeline)
+    if (experiment.has(knobs::inputs))
         return describePipeline(experiment);
     const Choice& workload =
         *std::ranges::find(knobs::workload.choices, experiment.choice(knobs::workload), &Choice::name);
