@@ -10,8 +10,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the tests join these to other text.
 const std::string rightCommand = "warpline run --work 4000 --chunks 16";
 const std::string wrongCommand = "warpline run --work 4000 --chunks 2";
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 class Class : public GradingTest {
 protected:

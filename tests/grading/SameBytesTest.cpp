@@ -34,7 +34,7 @@ bool delivers(const Pieces& delivered, const Pieces& expected, lessons::Toleranc
 
 TEST(SameBytes, AnyCutInAnyOrderDeliversAResultUnlessOneByteIsWrongOrMissing)
 {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat.
     for (unsigned round = 0; round < 100; ++round) {
         const std::string result = randomBytes(5000, round);
         Pieces cut;
