@@ -146,11 +146,17 @@ void addPictureFlags(CLI::App& command, PictureOptions& look)
         ->check(CLI::Range(0.25, 8.0).description(""));
     addOption(command, "--title", "TEXT", look.title, "A line above it");
     command.add_flag("--legend", look.legend, "Say what its colours mean");
+    addChoice(command, "--footer", look.footer,
+              "Each run's knobs, or one line that says measured or simulated", {"full", "line"});
+    command.add_flag("--critical-path", look.criticalPath, "Fade the bars that are off the critical path");
+    addOption(command, "--filter-ranges", "TEXT", look.rangeFilter,
+              "Draw only the ranges with this in their names");
+    command.add_flag("--unfold", look.unfold, "Draw every row of ranges, and every host thread");
     addOption(command, "--note", "LABEL=TEXT", look.notes,
-              "Pin a note to a bar of the last run, as in K3=waits")
+              "A callout at a bar of the last run, as in K3=waits")
         ->allow_extra_args(false);
     addChoice(command, "--theme", look.theme, "A picture's theme", {"light", "dark"});
-    addChoice(command, "--lanes", look.lanes, "A picture's lanes", {"engines", "streams"});
+    addChoice(command, "--rows,--lanes", look.lanes, "What a timeline has a row for", {"engines", "streams"});
     addChoice(command, "--colour,--color", look.colour, "What its colours tell apart",
               {"chunk", "stream", "kind"});
 }

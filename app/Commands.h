@@ -24,6 +24,11 @@ struct PictureOptions {
     std::optional<double> scale;
     std::string title;
     bool legend = false;
+    std::string footer = "full";
+    bool criticalPath = false;
+    /// Only the ranges with this text in their names are drawn.
+    std::string rangeFilter;
+    bool unfold = false;
     /// LABEL=TEXT
     std::vector<std::string> notes;
 };

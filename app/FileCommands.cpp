@@ -154,7 +154,7 @@ void exportCommand(const Options& options)
     const bool asksForPart = options.run || options.baselineFile || options.baselineRun || namesPart(options);
     const SessionRun& entry = session.numbered(options.run);
     if (!options.whatIf.empty())
-        return exportWhatIf(options, changes, result);
+        return exportWhatIf(options, changes, {result, entry.name, entry.pins});
     if (options.stack && (asksForPart || !isPicture(*options.output)))
         fail(ErrorKind::Usage,
              "--stack chooses whole runs for a picture, and goes with no other choice of runs or parts.");

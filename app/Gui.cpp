@@ -8,6 +8,7 @@
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"
+#include "ui/timeline/LanePlan.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/window/Dialogs.h"
 #include "ui/window/LowerPanels.h"
@@ -61,7 +62,19 @@ FigureStyle styleOf(const PictureOptions& look)
         style.theme = &Theme::dark();
     style.title = qt(printable(look.title));
     style.hasLegend = look.legend;
+    style.footer = look.footer == "line" ? Footer::OneLine : Footer::Full;
+    style.showsCriticalPath = look.criticalPath;
     return style;
+}
+
+LaneMode laneModeOf(const PictureOptions& look)
+{
+    return look.lanes == "streams" ? LaneMode::Streams : LaneMode::Engines;
+}
+
+ShownPtr shownFor(const ResultPtr& result, const PictureOptions& look)
+{
+    return result ? prepareToShow(result, {.rangeFilter = look.rangeFilter}) : nullptr;
 }
 
 ColorMode colorModeOf(const PictureOptions& look)
@@ -71,18 +84,27 @@ ColorMode colorModeOf(const PictureOptions& look)
     return look.colour == "stream" ? ColorMode::Stream : ColorMode::Kind;
 }
 
-Pin pinOf(const std::string& note, const Trace& trace)
+Pin pinOf(const std::string& note, const Shown& shown)
 {
     const std::size_t equals = note.find('=');
     if (equals == std::string::npos)
         fail(ErrorKind::Usage, "--note takes LABEL=TEXT, such as \"K3=waits for its upload\", not \"{}\".",
              note);
     const std::string_view label = trimmed(std::string_view(note).substr(0, equals));
+    // Of several bars with that label, the first in the part in focus is meant.
+    const Trace& trace = shown.trace();
+    const Nanoseconds from = shown.result->part ? workOf(shown).start : 0;
+    std::optional<OpId> found;
     for (const OpId id : trace.operations.ids()) {
-        if (const std::string own = trace.labelOf(trace.operations[id]);
-            own == label || shortKernelName(own) == label)
-            return {id, printable(note.substr(equals + 1))};
+        const std::string own = trace.labelOf(trace.operations[id]);
+        if (own != label && shortKernelName(own) != label)
+            continue;
+        found = id;
+        if (trace.operations[id].start >= from)
+            break;
     }
+    if (found)
+        return {*found, printable(note.substr(equals + 1))};
     fail(ErrorKind::Usage, "--note names \"{}\", and no bar of the last run has that label.", label);
 }
 
@@ -94,9 +116,26 @@ void awaitJobs(const JobPool& jobs)
     QApplication::processEvents();
 }
 
+/// Stacks all but the last of `runs` above the scene's current run.
+FigureSubject timelineOf(Scene scene, const std::vector<NamedResult>& runs, const PictureOptions& look)
+{
+    for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
+        scene.insert(
+            scene.end() - 1,
+            {Section::Role::Current, shownFor(runs[i].result, look), runs[i].name, {}, runs[i].pins});
+    }
+    scene = alignedToCurrent(std::move(scene));
+    ViewState view{laneModeOf(look), colorModeOf(look), fittedRange(scene)};
+    if (const std::optional<Interval> zoom = initialZoom(scene); zoom && zoom->length() > 0)
+        view.range = {static_cast<double>(zoom->start), static_cast<double>(zoom->end)};
+    if (look.unfold)
+        view.isUnfolded = allFolds(scene, view.lanes, true);
+    return {scene, view};
+}
+
 /// The last of `runs` is the current one of `visible`. The others are stacked above it.
 void draw(const std::string& path, const PictureOptions& look, const VisibleRuns& visible,
-          const std::vector<NamedResult>& runs = {})
+          const std::vector<NamedResult>& runs = {}, const WhatIf* whatIf = nullptr)
 {
     if (look.picture == "window" && !hasSuffix(path, ".png"))
         fail(ErrorKind::Usage,
@@ -106,38 +145,26 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
     silenceQtWarnings();
     const Application application;
     applyTheme(look.theme == "dark" ? Theme::dark() : Theme::light());
-    const LaneMode lanes = look.lanes == "streams" ? LaneMode::Streams : LaneMode::Engines;
-    const ColorMode colors = colorModeOf(look);
 
     const auto backend = std::make_shared<LocalBackend>();
     Models models(backend, nativeTools());
     for (const NamedResult& run : runs)
         models.history.add({.run = run.result->run, .name = run.name, .pins = run.pins});
     for (const std::string& note : look.notes)
-        models.history.setPin(visible.current->result->run, pinOf(note, visible.current->trace()));
-    if (look.picture == "timeline") {
-        ViewState view{lanes, colors};
-        QObject::connect(&models.scene, &SceneModel::viewWanted, [&](const SavedView& wanted) {
-            if (wanted.zoom && wanted.zoom->length() > 0)
-                view.range = {static_cast<double>(wanted.zoom->start), static_cast<double>(wanted.zoom->end)};
-            else
-                view.range = fittedRange(models.scene.sections());
-        });
+        models.history.setPin(visible.current->result->run, pinOf(note, *visible.current));
+    const auto present = [&] {
         models.scene.present(visible);
-        Scene scene = models.scene.sections();
-        for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
-            scene.insert(
-                scene.end() - 1,
-                {Section::Role::Current, prepareToShow(runs[i].result), runs[i].name, {}, runs[i].pins});
-            scene = alignedToCurrent(scene);
-            view.range = fittedRange(scene);
-        }
-        return saveFigure(Figure({scene, view}, style), path);
+        if (whatIf != nullptr)
+            models.scene.showWhatIf(sectionOf(*whatIf, *visible.current), visible.current->result);
+    };
+    if (look.picture == "timeline") {
+        present();
+        return saveFigure(Figure(timelineOf(models.scene.sections(), runs, look), style), path);
     }
     models.devices.addGpus(backend->devices(), false);
     MainWindow window(models);
-    window.timeline().setModes(lanes, colors);
-    models.scene.present(visible);
+    window.timeline().setModes(laneModeOf(look), colorModeOf(look));
+    present();
     window.showView(look.picture);
     window.show();
     awaitJobs(models.jobs);
@@ -228,7 +255,13 @@ void requirePictures() {}
 void savePicture(const std::string& path, const PictureOptions& look, const std::vector<NamedResult>& runs,
                  const ResultPtr& baseline)
 {
-    draw(path, look, {prepareToShow(runs.back().result), baseline ? prepareToShow(baseline) : nullptr}, runs);
+    draw(path, look, {shownFor(runs.back().result, look), shownFor(baseline, look)}, runs);
+}
+
+void savePicture(const std::string& path, const PictureOptions& look, const NamedResult& recorded,
+                 const WhatIf& whatIf)
+{
+    draw(path, look, {shownFor(recorded.result, look)}, {recorded}, &whatIf);
 }
 
 void savePicture(const std::string& path, const PictureOptions& look, const Correlation& correlation)

@@ -4,6 +4,7 @@
 #include "app/Outputs.h"
 #include "engine/analysis/Correlation.h"
 #include "engine/analysis/Result.h"
+#include "engine/analysis/whatif/WhatIf.h"
 
 /// The commands that need Qt. In a build without it they say so.
 namespace warpline::app {
@@ -23,6 +24,9 @@ void requirePictures();
 /// Needs no display. The runs stand from the top down, under `baseline`, which may be null.
 void savePicture(const std::string& path, const PictureOptions& look, const std::vector<NamedResult>& runs,
                  const ResultPtr& baseline);
+/// The prediction stands under the recorded run.
+void savePicture(const std::string& path, const PictureOptions& look, const NamedResult& recorded,
+                 const WhatIf& whatIf);
 void savePicture(const std::string& path, const PictureOptions& look, const Correlation& correlation);
 
 } // namespace warpline::app

@@ -47,4 +47,10 @@ void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/,
     requirePictures();
 }
 
+void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/, const NamedResult& /*recorded*/,
+                 const WhatIf& /*whatIf*/)
+{
+    requirePictures();
+}
+
 } // namespace warpline::app

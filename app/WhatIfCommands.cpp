@@ -1,7 +1,7 @@
 #include "app/WhatIfCommands.h"
 
 #include "app/Console.h"
-#include "app/Outputs.h"
+#include "app/Gui.h"
 #include "engine/base/Text.h"
 #include "engine/reports/WhatIfReport.h"
 
@@ -48,13 +48,16 @@ void reportWhatIf(const Options& options, const std::vector<Change>& changes, co
         print(text::whatIfReport(result, whatIf));
 }
 
-void exportWhatIf(const Options& options, const std::vector<Change>& changes, const ResultPtr& recorded)
+void exportWhatIf(const Options& options, const std::vector<Change>& changes, const NamedResult& named)
 {
+    const ResultPtr& recorded = named.result;
     if (options.stack || options.baselineFile || options.baselineRun)
         fail(ErrorKind::Usage,
              "--what-if compares with the recorded run, so it goes with no --stack or --baseline.");
     const WhatIf whatIf = askWhatIf(changes, *recorded);
-    if (whatIf.refusal.empty())
+    if (whatIf.refusal.empty() && isPicture(*options.output))
+        savePicture(*options.output, options.look, named, whatIf);
+    else if (whatIf.refusal.empty())
         saveResult(*options.output, {analyzeRun(whatIf.run)}, recorded, options.look);
     if (options.json)
         print(json::runReport(*recorded, nullptr, &whatIf));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/Commands.h"
+#include "app/Outputs.h"
 #include "engine/analysis/whatif/Change.h"
 #include "engine/reports/JsonReport.h"
 
@@ -14,6 +15,6 @@ void reportWhatIf(const Options& options, const std::vector<Change>& changes, co
                   const Result* baseline, const json::FileFacts& file);
 
 /// A picture and a session have the recorded run and the predicted one. Other formats have the predicted one.
-void exportWhatIf(const Options& options, const std::vector<Change>& changes, const ResultPtr& recorded);
+void exportWhatIf(const Options& options, const std::vector<Change>& changes, const NamedResult& named);
 
 } // namespace warpline::app

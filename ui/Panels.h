@@ -56,8 +56,6 @@ QWidget* makeSourcePanel(SceneModel& scene, SourceModel& source, RunController& 
                          TimelinePanel& timeline);
 /// The -D values, arguments, include folders and time budget of the open program.
 QWidget* makeProgramOptions(ExperimentModel& experiment, SourceModel& source, Notifier& notifier);
-/// Stands in the knobs' place for an imported trace: what it holds, and its NVTX ranges to focus on.
-QWidget* makeTracePanel(SceneModel& scene, RunController& runs);
 
 /// The last error. It stays until it is dismissed or, unless it is a warning, the next run succeeds, and
 /// never covers the result.

@@ -2,6 +2,7 @@
 
 #include "engine/base/Sorting.h"
 #include "engine/base/Text.h"
+#include "engine/run/Communication.h"
 
 #include <fmt/format.h>
 
@@ -45,7 +46,7 @@ std::vector<Row> intoRows(std::vector<Item> items)
             rows.emplace_back();
         }
         Row& row = rows[free.top()];
-        item.busyBefore = row.empty() ? 0 : row.back().busyBefore + row.back().end - row.back().start;
+        item.busyBefore = busyTimeOf(row);
         row.push_back(item);
         busy.emplace(item.end, free.top());
         free.pop();
@@ -53,69 +54,24 @@ std::vector<Row> intoRows(std::vector<Item> items)
     return rows;
 }
 
-std::vector<Lane> hostLanes(const Trace& trace)
+/// Returns the time in which at least one of the items lasts.
+Nanoseconds coveredTime(const std::vector<Row>& rows)
 {
-    // A thread's annotations stand above its calls.
-    std::map<std::pair<HostThread, bool>, std::vector<Item>> threads;
-    for (const HostCallId id : trace.hostCalls.ids()) {
-        const HostCall& call = trace.hostCalls[id];
-        threads[{call.thread, true}].push_back({call.start, call.end, 0, ItemRef::of(id)});
+    if (rows.size() == 1)
+        return busyTimeOf(rows.front());
+    std::vector<Interval> times;
+    for (const Row& row : rows) {
+        for (const Item& item : row)
+            times.push_back({item.start, item.end});
     }
-    for (std::uint32_t i = 0; i < trace.ranges.size(); ++i) {
-        const HostRange& range = trace.ranges[i];
-        threads[{range.thread, range.kind == RangeKind::Staging}].push_back(
-            {range.start, range.end, 0, {ItemRef::Table::Ranges, i}});
+    sortBy(times, &Interval::start);
+    Nanoseconds covered = 0;
+    Nanoseconds reached = times.front().start;
+    for (const auto& [start, end] : times) {
+        covered += std::max<Nanoseconds>(0, end - std::max(start, reached));
+        reached = std::max(reached, end);
     }
-    const bool hasSeveralThreads =
-        !threads.empty() && threads.begin()->first.first != threads.rbegin()->first.first;
-    std::vector<Lane> lanes;
-    for (auto& [key, items] : threads) {
-        const auto [thread, holdsCalls] = key;
-        std::string name = holdsCalls ? "Host calls" : "Host ranges";
-        if (hasSeveralThreads && trace.threads.empty())
-            name = fmt::format("Host thread {}", thread);
-        else if (hasSeveralThreads)
-            name = fmt::format("{} {}", holdsCalls ? "Calls" : "Ranges", trace.threads[thread].name);
-        lanes.push_back({std::move(name), true, intoRows(std::move(items))});
-        lanes.back().holdsRanges = !holdsCalls;
-    }
-    return lanes;
-}
-
-void addProjectionLanes(const Trace& trace, std::vector<Lane>& lanes)
-{
-    std::map<GpuOrdinal, std::vector<Item>> gpus;
-    for (std::uint32_t i = 0; i < trace.projections.size(); ++i) {
-        const Projection& each = trace.projections[i];
-        gpus[each.gpu].push_back({each.time.start, each.time.end, 0, {ItemRef::Table::Projections, i}});
-    }
-    for (auto& [gpu, items] : gpus) {
-        lanes.push_back({trace.devices.size() > 1 ? fmt::format("GPU {} ranges", gpu) : "Ranges on GPU", true,
-                         intoRows(std::move(items))});
-        lanes.back().holdsRanges = true;
-    }
-}
-
-void addEngineLanes(const Trace& trace, const Summary& summary, std::vector<Lane>& lanes)
-{
-    std::map<EngineKey, std::vector<Item>> engines;
-    for (const OpId id : trace.operations.ids()) {
-        const Operation& each = trace.operations[id];
-        engines[engineKeyOf(trace, each)].push_back({each.start, each.end, 0, ItemRef::of(id)});
-    }
-    if (std::vector<Item>& functions = engines[{0, Engine::Host}]; !functions.empty())
-        lanes.push_back({engineLabel(trace, 0, Engine::Host), false, intoRows(std::move(functions))});
-    // One GPU keeps its idle lanes, so that they hold still while a knob turns. Several would fill the
-    // screen.
-    const bool hidesIdle = trace.devices.size() > 1 && !trace.operations.empty();
-    for (const EngineUse& use : summary.engines) {
-        if (hidesIdle && !engines.contains({use.gpu, use.engine}))
-            continue;
-        lanes.push_back({engineLabel(trace, use.gpu, use.engine), false,
-                         intoRows(std::move(engines[{use.gpu, use.engine}]))});
-        if (!trace.operations.empty())
-            lanes.back().busyShare = summary.shareOf(use.busy);
-    }
+    return covered;
 }
 
 std::string withGpuInFront(const Trace& trace, GpuOrdinal gpu, const std::string& name)
@@ -123,45 +79,203 @@ std::string withGpuInFront(const Trace& trace, GpuOrdinal gpu, const std::string
     return trace.devices.size() > 1 ? fmt::format("GPU {} {}", gpu, name) : name;
 }
 
-void addStreamLanes(const Trace& trace, std::vector<Lane>& lanes)
-{
-    std::map<std::pair<GpuOrdinal, StreamId>, std::vector<Item>> streams;
-    for (const OpId id : trace.operations.ids()) {
-        const Operation& each = trace.operations[id];
-        streams[{each.gpu, each.stream}].push_back({each.start, each.end, 0, ItemRef::of(id)});
+class LaneMaker {
+public:
+    LaneMaker(const Trace& trace, const LaneOptions& options)
+        : m_trace(trace), m_isCapture(trace.source == Source::Imported || options.predictsCapture)
+    {
+        const std::string wanted = lowerCase(trimmed(options.rangeFilter));
+        for (const std::string& name : trace.names)
+            m_passesFilter.push_back(wanted.empty() || contains(lowerCase(name), wanted));
     }
-    for (auto& [key, items] : streams) {
-        const auto [gpu, stream] = key;
-        const std::string name = isSet(stream) ? trace.streams[stream].name : "page faults";
-        lanes.push_back({capitalized(withGpuInFront(trace, gpu, name)), false, intoRows(std::move(items))});
+
+    std::vector<Lane> make(const Summary& summary, LaneMode mode) &&
+    {
+        if (!m_isCapture)
+            addHostLanes();
+        if (mode == LaneMode::Engines)
+            addEngineLanes(summary);
+        else
+            addStreamLanes();
+        addProjectionLanes();
+        if (m_isCapture)
+            addHostLanes();
+        return std::move(m_lanes);
     }
-}
+
+private:
+    struct ThreadItems {
+        HostThread thread = 0;
+        std::vector<Item> ranges;
+        std::vector<Item> calls;
+    };
+
+    Lane& add(std::string name, bool isThin, std::vector<Item> items)
+    {
+        return m_lanes.emplace_back(Lane{std::move(name), isThin, intoRows(std::move(items))});
+    }
+
+    bool passesFilter(std::uint32_t range) const
+    {
+        return m_passesFilter[indexOf(m_trace.ranges[range].name)];
+    }
+
+    /// A capture's threads are sorted by their numbers of calls, so that the one that feeds the GPU is first.
+    std::vector<ThreadItems> itemsByThread() const
+    {
+        std::map<HostThread, ThreadItems> byThread;
+        for (const HostCallId id : m_trace.hostCalls.ids()) {
+            const HostCall& call = m_trace.hostCalls[id];
+            byThread[call.thread].calls.push_back({call.start, call.end, 0, ItemRef::of(id)});
+        }
+        for (std::uint32_t i = 0; i < m_trace.ranges.size(); ++i) {
+            const HostRange& range = m_trace.ranges[i];
+            ThreadItems& items = byThread[range.thread];
+            const Item item{range.start, range.end, 0, {ItemRef::Table::Ranges, i}};
+            if (range.kind == RangeKind::Staging || range.kind == RangeKind::Overhead)
+                items.calls.push_back(item);
+            else if (passesFilter(i))
+                items.ranges.push_back(item);
+        }
+        std::vector<ThreadItems> threads;
+        for (auto& [thread, items] : byThread) {
+            items.thread = thread;
+            threads.push_back(std::move(items));
+        }
+        if (m_isCapture)
+            std::ranges::stable_sort(threads, std::greater<>(),
+                                     [](const ThreadItems& each) { return each.calls.size(); });
+        return threads;
+    }
+
+    void addHostLanes()
+    {
+        std::vector<ThreadItems> threads = itemsByThread();
+        for (std::size_t i = 0; i < threads.size(); ++i) {
+            ThreadItems& items = threads[i];
+            std::string rangesName = "Host ranges";
+            std::string callsName = "Host calls";
+            if (threads.size() > 1 && m_trace.threads.empty()) {
+                rangesName = fmt::format("Thread {} ranges", items.thread);
+                callsName = fmt::format("Host thread {}", items.thread);
+            } else if (threads.size() > 1) {
+                rangesName += ' ' + m_trace.threads[items.thread].name;
+                callsName += ' ' + m_trace.threads[items.thread].name;
+            }
+            const std::size_t rank = m_isCapture ? i + 1 : 0;
+            // A thread's annotations stand above its calls.
+            if (!items.ranges.empty()) {
+                Lane& lane = add(rangesName, true, std::move(items.ranges));
+                lane.holdsRanges = true;
+                lane.threadRank = rank;
+            }
+            if (!items.calls.empty())
+                add(callsName, true, std::move(items.calls)).threadRank = rank;
+        }
+    }
+
+    void addProjectionLanes()
+    {
+        std::map<GpuOrdinal, std::vector<Item>> gpus;
+        for (std::uint32_t i = 0; i < m_trace.projections.size(); ++i) {
+            const Projection& each = m_trace.projections[i];
+            if (passesFilter(each.range))
+                gpus[each.gpu].push_back(
+                    {each.time.start, each.time.end, 0, {ItemRef::Table::Projections, i}});
+        }
+        for (auto& [gpu, items] : gpus) {
+            const bool hasSeveralGpus = m_trace.devices.size() > 1;
+            add(hasSeveralGpus ? fmt::format("GPU {} ranges", gpu) : "Ranges on GPU", true, std::move(items))
+                .holdsRanges = true;
+        }
+    }
+
+    void addEngineLanes(const Summary& summary)
+    {
+        std::map<EngineKey, std::vector<Item>> engines;
+        std::map<GpuOrdinal, std::vector<Item>> communication;
+        const CommunicationKernels communicationKernels(m_trace);
+        for (const OpId id : m_trace.operations.ids()) {
+            const Operation& each = m_trace.operations[id];
+            const Item item{each.start, each.end, 0, ItemRef::of(id)};
+            if (communicationKernels.contains(each))
+                communication[each.gpu].push_back(item);
+            else
+                engines[engineKeyOf(m_trace, each)].push_back(item);
+        }
+        if (std::vector<Item>& functions = engines[{0, Engine::Host}]; !functions.empty())
+            add(engineLabel(m_trace, 0, Engine::Host), false, std::move(functions));
+        // One GPU keeps its idle lanes, so that they hold still while a knob turns. Several would fill the
+        // screen.
+        const bool hidesIdle = (m_isCapture || m_trace.devices.size() > 1) && !m_trace.operations.empty();
+        for (const EngineUse& use : summary.engines) {
+            const bool sharesSms = use.engine == Engine::Compute && communication.contains(use.gpu);
+            if (!hidesIdle || engines.contains({use.gpu, use.engine})) {
+                Lane& lane = add(engineLabel(m_trace, use.gpu, use.engine), false,
+                                 std::move(engines[{use.gpu, use.engine}]));
+                if (!m_trace.operations.empty())
+                    lane.busyShare = summary.shareOf(sharesSms ? coveredTime(lane.rows) : use.busy);
+            }
+            if (sharesSms) {
+                Lane& lane = add(capitalized(withGpuInFront(m_trace, use.gpu, "communication")), false,
+                                 std::move(communication[use.gpu]));
+                lane.busyShare = summary.shareOf(coveredTime(lane.rows));
+            }
+        }
+    }
+
+    void addStreamLanes()
+    {
+        std::map<std::pair<GpuOrdinal, StreamId>, std::vector<Item>> streams;
+        for (const OpId id : m_trace.operations.ids()) {
+            const Operation& each = m_trace.operations[id];
+            streams[{each.gpu, each.stream}].push_back({each.start, each.end, 0, ItemRef::of(id)});
+        }
+        for (auto& [key, items] : streams) {
+            const auto [gpu, stream] = key;
+            const std::string name =
+                withGpuInFront(m_trace, gpu, isSet(stream) ? streamName(m_trace, stream) : "page faults");
+            // An array's element keeps the letter case that it has in the code.
+            add(name.ends_with(']') ? name : capitalized(name), false, std::move(items));
+        }
+    }
+
+    const Trace& m_trace;
+    bool m_isCapture;
+    /// Has a flag for each name.
+    std::vector<bool> m_passesFilter;
+    std::vector<Lane> m_lanes;
+};
 
 } // namespace
 
-std::vector<Lane> lanesOf(const Trace& trace, const Summary& summary, LaneMode mode)
+std::vector<Lane> lanesOf(const Trace& trace, const Summary& summary, LaneMode mode,
+                          const LaneOptions& options)
 {
-    std::vector<Lane> lanes;
-    if (mode == LaneMode::Engines)
-        addEngineLanes(trace, summary, lanes);
-    else
-        addStreamLanes(trace, lanes);
-    addProjectionLanes(trace, lanes);
+    return LaneMaker(trace, options).make(summary, mode);
+}
 
-    // A capture's many threads and nested ranges must not push the GPU out of sight.
-    constexpr std::size_t maxRowsAbove = 4;
-    std::vector<Lane> host = hostLanes(trace);
-    std::size_t rows = 0;
-    for (const Lane& lane : host)
-        rows += lane.rows.size();
-    const bool goBelow = trace.source == Source::Imported && rows > maxRowsAbove;
-    std::ranges::move(host, std::inserter(lanes, goBelow ? lanes.end() : lanes.begin()));
-    return lanes;
+Nanoseconds busyTimeOf(const Row& row)
+{
+    return row.empty() ? 0 : row.back().busyBefore + row.back().end - row.back().start;
+}
+
+std::string streamName(const Trace& trace, StreamId stream)
+{
+    const std::string& name = trace.streams[stream].name;
+    const std::vector<std::string_view> words = split(name, ' ');
+    if (trace.source == Source::Imported || words.size() != 2 || !parseInteger(words.back()))
+        return name;
+    // A profiler's numbers, which a prediction keeps, do not start at 0 as an array's do.
+    const std::string first = fmt::format("{} 0", words.front());
+    if (std::ranges::count(trace.streams, first, &Stream::name) == 0)
+        return name;
+    return fmt::format("{}[{}]", words.front(), words.back());
 }
 
 std::string streamLabel(const Trace& trace, StreamId stream)
 {
-    return withGpuInFront(trace, trace.streams[stream].gpu, trace.streams[stream].name);
+    return withGpuInFront(trace, trace.streams[stream].gpu, streamName(trace, stream));
 }
 
 std::span<const Item> itemsIn(const Row& row, Nanoseconds from, Nanoseconds to)

@@ -31,6 +31,7 @@ struct Item {
 /// Its items are sorted and disjoint, so a view finds what it shows by binary search.
 using Row = std::vector<Item>;
 
+/// One named band of the timeline. Users read "row" for it, since a lane is a thread's place in a warp.
 struct Lane {
     std::string name;
     /// Host calls and ranges take less height than GPU work.
@@ -41,11 +42,28 @@ struct Lane {
     std::optional<double> busyShare = {};
     /// Its bars are NVTX ranges, which say nothing without their names.
     bool holdsRanges = false;
+    /// In a capture, 1 for the host thread with the most calls, 2 for the next, and so on. Otherwise 0.
+    std::size_t threadRank = 0;
 };
 
-std::vector<Lane> lanesOf(const Trace& trace, const Summary& summary, LaneMode mode);
+struct LaneOptions {
+    /// The trace is a prediction that stands beside a capture, and gets the lanes of one.
+    bool predictsCapture = false;
+    /// Leaves out the ranges that lack this text in their names, in any letter case.
+    std::string rangeFilter = {};
+};
 
-/// Returns the stream's name, with the GPU's number in front where there are several.
+/// In a capture the GPU's lanes come first, and otherwise the host's.
+std::vector<Lane> lanesOf(const Trace& trace, const Summary& summary, LaneMode mode,
+                          const LaneOptions& options = {});
+
+/// Returns the sum of the durations of the row's items.
+Nanoseconds busyTimeOf(const Row& row);
+
+/// Returns the name that users read. The first of an array of created streams is "stream[0]", because
+/// "stream 0" is what CUDA calls the default stream.
+std::string streamName(const Trace& trace, StreamId stream);
+/// The same, with the GPU's number in front where there are several.
 std::string streamLabel(const Trace& trace, StreamId stream);
 
 /// The items that touch the interval.

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "ui/Theme.h"
-#include "ui/state/Scene.h"
+#include "ui/figure/Exporting.h"
+#include "ui/figure/Footer.h"
 
 #include <QPointer>
 #include <QScopeGuard>
@@ -12,6 +13,9 @@
 class QCPPainter;
 
 namespace warpline::ui {
+
+/// Both say whether the runs were measured or simulated. The full one adds their knobs and their timing.
+enum class Footer : std::uint8_t { Full, OneLine };
 
 /// Sizes are in units of a twelfth of the font's height, so they do not depend on the screen's font.
 struct FigureStyle {
@@ -25,6 +29,9 @@ struct FigureStyle {
     const Theme* theme = nullptr;
     QString title = {};
     bool hasLegend = false;
+    Footer footer = Footer::Full;
+    /// Fades the other bars of the current run.
+    bool showsCriticalPath = false;
 };
 
 /// The blank margin around a figure.
@@ -39,12 +46,16 @@ std::span<const Preset> presets();
 
 struct FigureSubject {
     Scene scene;
+    /// Its selection, measure, highlight and playhead are not drawn.
     ViewState view;
     /// If set, the figure shows this widget's pictures and labels in place of the timeline.
     QPointer<QWidget> page = {};
+    /// If set, these are the full footer and the one-line one. A page's scene may then be empty.
+    QString caption = {};
+    QString shortCaption = {};
 };
 
-/// A title, a view, its legend and notes, and a caption with each run's source, device and knobs.
+/// A title, a view, its legend, and a footer with each run's source, device and knobs.
 class Figure {
 public:
     /// Throws an Error if the size is out of range. A height that is too small for the lanes is increased.
@@ -52,6 +63,9 @@ public:
 
     const FigureStyle& style() const { return m_style; }
     const Scene& scene() const { return m_subject.scene; }
+    /// These two go into the file's metadata, whatever the footer shows.
+    QString name() const;
+    QString caption() const;
     /// The size is in paint()'s coordinates, which are the pixels of the application's font.
     QSizeF size() const;
     double pixelsPerUnit() const { return m_pixelsPerUnit; }
@@ -64,6 +78,8 @@ public:
     };
 
 private:
+    double textWidth() const;
+    void addFooter();
     void addText(const QString& text, double size, bool isBold, const QColor& color);
     void addLegend(const std::vector<std::pair<QColor, QString>>& keys);
 
@@ -72,12 +88,10 @@ private:
     /// It is declared before m_theme, so that it runs once the window's theme is back.
     QScopeGuard<std::function<void()>> m_restorePage;
     ScopedTheme m_theme;
+    ScopedExport m_export;
     double m_pixelsPerUnit;
     double m_width;
     std::vector<Band> m_bands;
 };
-
-/// The caption has one line for each run.
-QString captionOf(const Scene& scene);
 
 } // namespace warpline::ui

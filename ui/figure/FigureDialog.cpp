@@ -1,5 +1,6 @@
 #include "ui/figure/FigureDialog.h"
 
+#include "engine/base/Text.h"
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/figure/FigureFiles.h"
@@ -11,6 +12,7 @@
 #include <QListWidget>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QToolButton>
 
 namespace warpline::ui {
 
@@ -18,17 +20,17 @@ FigureDialog::FigureDialog(QWidget& parent, const History& history, JobPool& job
                            UserFiles& files)
     : QDialog(&parent), m_history(history), m_notifier(notifier), m_files(files), m_what(new QComboBox),
       m_preset(new QComboBox), m_width(makeNumberBox(360, 6000)), m_height(makeNumberBox(0, 6000)),
-      m_scale(makeDecimalBox(0.25, 8, 2)), m_title(new QLineEdit), m_legend(new QCheckBox),
+      m_scale(makeDecimalBox(0.25, 8, 2)), m_title(new QLineEdit),
+      m_legend(named(new QCheckBox("Legend"), "Legend")),
+      m_shortFooter(named(new QCheckBox("One-line footer"), "One-line footer")),
+      m_criticalPath(named(new QCheckBox("Show the critical path"), "Show the critical path")),
       m_stack(named(new QListWidget, "Runs in the figure")), m_preview(wrapping(plainLabel(), "Preview")),
       m_size(named(mutedLabel(), "Figure size")), m_runner(jobs)
 {
     setWindowTitle("Export a figure");
-
     m_preview->setAlignment(Qt::AlignCenter);
-
     m_preview->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setLayout(vbox({{hbox({{makeForm(), 3}, {m_preview, 7}}), 1}, {makeButtons()}}));
-    resize(parent.size() * 0.9);
 
     m_redraw.setSingleShot(true);
     m_redraw.setInterval(30);
@@ -40,66 +42,97 @@ FigureDialog::FigureDialog(QWidget& parent, const History& history, JobPool& job
     connect(m_height, &QSpinBox::valueChanged, this, redraw);
     connect(m_scale, &QDoubleSpinBox::valueChanged, this, redraw);
     connect(m_title, &QLineEdit::textChanged, this, redraw);
-    connect(m_legend, &QCheckBox::toggled, this, redraw);
+    for (QCheckBox* box : {m_legend, m_shortFooter, m_criticalPath})
+        connect(box, &QCheckBox::toggled, this, redraw);
     // The banner is behind this dialog, so a run that cannot be loaded is reported here too.
     connect(&m_runner, &JobRunner::failed, m_preview, &QLabel::setText);
     connect(m_stack, &QListWidget::itemChanged, this, &FigureDialog::loadTickedRuns);
-    takePreset();
+    choosePreset("slide");
 }
 
 QLayout* FigureDialog::makeForm()
 {
     for (const Preset& preset : presets())
         m_preset->addItem(preset.label);
+    m_title->setPlaceholderText("None");
+    m_shortFooter->setChecked(true);
+    m_shortFooter->setToolTip("It still says whether the runs were measured or simulated");
+    m_stack->setWordWrap(true);
+    auto* form = new QFormLayout;
+    form->addRow("For", named(m_preset, "Preset"));
+    form->addRow("View", named(m_what, "View"));
+    form->addRow("Title", named(m_title, "Title"));
+    QWidget* size = makeSizeForm();
+    QLabel* notes =
+        wrapping(mutedLabel("For a note at a bar, close this, right-click the bar in the timeline, "
+                            "and choose Pin a note."));
+    return vbox({{form},
+                 {m_legend},
+                 {m_shortFooter},
+                 {m_criticalPath},
+                 {makeFold("Exact size", *size)},
+                 {size},
+                 {sectionLabel("Runs on one axis")},
+                 {m_stack, 1},
+                 {notes}});
+}
+
+QWidget* FigureDialog::makeSizeForm()
+{
     m_height->setSpecialValueText("As needed");
     m_height->setSingleStep(20);
     m_width->setSingleStep(20);
-
     m_scale->setSingleStep(0.5);
-    m_stack->setWordWrap(true);
+    for (QSpinBox* box : {m_width, m_height})
+        box->setToolTip("In units of which the type is 12 high");
+    m_scale->setToolTip("A PNG's pixels for each unit");
     auto* form = new QFormLayout;
-    const auto addField = [form](const QString& name, QWidget* field) {
-        form->addRow(name, named(field, name));
-    };
-    addField("View", m_what);
-    addField("Preset", m_preset);
-    addField("Width", m_width);
-    addField("Height", m_height);
-    addField("PNG scale", m_scale);
-    addField("Title", m_title);
-    addField("Legend", m_legend);
-    form->addRow(
-        wrapping(mutedLabel("Runs on one axis. To pin a note, select a bar in the timeline and press N.")));
-    form->addRow(m_stack);
-    return form;
+    form->addRow("Width", named(m_width, "Width"));
+    form->addRow("Height", named(m_height, "Height"));
+    form->addRow("PNG scale", named(m_scale, "PNG scale"));
+    auto* widget = new QWidget;
+    setContents(*widget, {}, form);
+    return widget;
+}
+
+void FigureDialog::askToSave(const QString& format)
+{
+    const QString suffix = format.toLower();
+    const QString name = QString("warpline-%1.%2").arg(qt(presets()[m_preset->currentIndex()].name), suffix);
+    const FileQuestion question{"Export a figure", format + " pictures", suffix, name, FileContent::Figure};
+    m_files.ask(*this, question, [this](const std::string& path) {
+        // The dialog closes first, so that an error is in sight.
+        accept();
+        saveFigure(*figure(), path);
+    });
 }
 
 QLayout* FigureDialog::makeButtons()
 {
-    QBoxLayout* row = hbox({{m_size, 1}});
-    const auto add = [row](const QString& text, const QString& help, const std::function<void()>& onClick) {
-        QPushButton* button = makeButton(text, help, onClick);
-        button->setAutoDefault(false);
-        row->addWidget(button);
-    };
-    const auto save = [this](const std::string& path) {
-        // The dialog closes first, so that an error is in sight.
-        accept();
-        saveFigure(*figure(), path);
-    };
-    for (const QString format : {"PNG", "SVG", "PDF"}) {
-        const QString suffix = format.toLower();
-        const FileQuestion question{"Export a figure", format + " pictures", suffix, "warpline." + suffix,
-                                    FileContent::Figure};
-        add(QString("Save %1…").arg(format), format == "PNG" ? "Pixels" : "Lines and real text",
-            [this, question, save] { m_files.ask(*this, question, save); });
-    }
-    add("Copy", "Put the picture on the clipboard", [this] {
+    const auto copy = [this] {
         accept();
         m_notifier.reportErrors([this] { copyToClipboard(imageOf(*figure()), m_notifier); });
-    });
-    add("Close", {}, [this] { reject(); });
+    };
+    const std::array buttons{
+        makePrimaryButton("Save PNG…", "Pixels, which every slide program takes",
+                          [this] { askToSave("PNG"); }),
+        makeButton("Save SVG…", "Lines and real text, to edit or to scale", [this] { askToSave("SVG"); }),
+        makeButton("Save PDF…", "Lines and real text, for a paper", [this] { askToSave("PDF"); }),
+        makeButton("Copy", "Put the picture on the clipboard, to paste it into a slide", copy),
+        makeButton("Close", {}, [this] { reject(); })};
+    QBoxLayout* row = hbox({{m_size, 1}});
+    for (QPushButton* button : buttons) {
+        button->setAutoDefault(false);
+        row->addWidget(button);
+    }
     return row;
+}
+
+void FigureDialog::choosePreset(std::string_view name)
+{
+    m_preset->setCurrentIndex(
+        static_cast<int>(std::ranges::find(presets(), name, &Preset::name) - presets().begin()));
+    takePreset();
 }
 
 void FigureDialog::offer(Scene scene, const ViewState& view,
@@ -109,7 +142,6 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
     m_offered = std::move(scene);
     m_onScreen = m_offered.size();
     m_view = view;
-    m_view.playhead.reset();
     m_runs.clear();
     m_pages.clear();
     const QSignalBlocker quietViews(m_what);
@@ -132,6 +164,7 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
             list(kept.run, nameOf(kept), Qt::Unchecked);
         }
     }
+    resize(parentWidget()->size() * 0.9);
     open();
     m_redraw.start();
 }
@@ -178,6 +211,8 @@ std::unique_ptr<Figure> FigureDialog::figure() const
     }
     if (subject.scene.empty())
         fail(ErrorKind::Usage, "Tick at least one run.");
+    if (subject.scene.back().role == Section::Role::WhatIf)
+        fail(ErrorKind::Usage, "A prediction stands under its real run, so tick that too.");
     subject.scene = alignedToCurrent(subject.scene);
     subject.view = isAsOnScreen ? m_view : ViewState{m_view.lanes, m_view.colors, fittedRange(subject.scene)};
 
@@ -185,8 +220,10 @@ std::unique_ptr<Figure> FigureDialog::figure() const
     style.width = m_width->value();
     style.height = m_height->value();
     style.scale = m_scale->value();
-    style.title = m_title->text();
+    style.title = qt(printable(m_title->text().toStdString()));
     style.hasLegend = m_legend->isChecked();
+    style.footer = m_shortFooter->isChecked() ? Footer::OneLine : Footer::Full;
+    style.showsCriticalPath = m_criticalPath->isChecked();
     return std::make_unique<Figure>(std::move(subject), std::move(style));
 }
 
@@ -196,7 +233,8 @@ void FigureDialog::preview()
         return;
     const bool isTimeline = m_pages.at(m_what->currentIndex()) == nullptr;
     m_stack->setEnabled(isTimeline);
-    m_legend->setEnabled(isTimeline);
+    m_legend->setVisible(isTimeline);
+    m_criticalPath->setVisible(isTimeline);
     try {
         const QImage image = imageOf(*figure());
         QPixmap fitted = QPixmap::fromImage(image.scaled(m_preview->size() * devicePixelRatioF(),

@@ -34,7 +34,10 @@ protected:
 
 private:
     QLayout* makeForm();
+    QWidget* makeSizeForm();
     QLayout* makeButtons();
+    void askToSave(const QString& format);
+    void choosePreset(std::string_view name);
     void takePreset();
     bool isTicked(std::size_t index) const;
     void loadTickedRuns();
@@ -57,6 +60,8 @@ private:
     QDoubleSpinBox* m_scale;
     QLineEdit* m_title;
     QCheckBox* m_legend;
+    QCheckBox* m_shortFooter;
+    QCheckBox* m_criticalPath;
     QListWidget* m_stack;
     QLabel* m_preview;
     QLabel* m_size;

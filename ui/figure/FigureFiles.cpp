@@ -11,6 +11,7 @@
 #include <QClipboard>
 #include <QImageReader>
 #include <QPdfWriter>
+#include <QRegularExpression>
 #include <QScreen>
 #include <QSvgGenerator>
 #include <QXmlStreamReader>
@@ -26,13 +27,14 @@ constexpr double metresPerInch = 0.0254;
 
 QString commandOf(const Scene& scene)
 {
-    const Run& run = scene.back().shown->run();
-    return run.hasKnobs() ? qt(commandFor(run)) : "";
+    if (scene.empty() || !scene.back().shown->run().hasKnobs())
+        return {};
+    return qt(commandFor(scene.back().shown->run()));
 }
 
-void label(QImage& picture, const Scene& scene)
+void label(QImage& picture, const Scene& scene, const QString& caption)
 {
-    picture.setText("Description", captionOf(scene));
+    picture.setText("Description", caption);
     if (const QString command = commandOf(scene); !command.isEmpty())
         picture.setText(commandKey, command);
 }
@@ -57,6 +59,13 @@ void paintVectors(const Figure& figure, QPaintDevice& device, double scale)
     figure.paint(painter);
 }
 
+/// Qt writes any character into an SVG, and XML cannot hold these even when they are escaped.
+QByteArray withoutForbiddenCharacters(const QByteArray& xml)
+{
+    static const QRegularExpression forbidden(R"([\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}])");
+    return QString::fromUtf8(xml).replace(forbidden, qt(replacementCharacter)).toUtf8();
+}
+
 QByteArray svgOf(const Figure& figure)
 {
     QBuffer buffer;
@@ -69,13 +78,13 @@ QByteArray svgOf(const Figure& figure)
 
     // Some releases of Qt do not escape a title, so these go in afterwards.
     QString head = QString("<title>%1</title>\n<desc>%2</desc>")
-                       .arg(html(figure.scene().back().heading()), captionOf(figure.scene()).toHtmlEscaped());
+                       .arg(figure.name().toHtmlEscaped(), figure.caption().toHtmlEscaped());
     if (const QString command = commandOf(figure.scene()); !command.isEmpty())
         head += QString("\n<metadata id=\"%1\">%2</metadata>").arg(commandKey, command.toHtmlEscaped());
     QByteArray text = buffer.data();
     if (const qsizetype title = text.indexOf("<title>"); title >= 0)
         text.remove(title, text.indexOf("<defs>") - title);
-    return text.insert(text.indexOf("<defs>"), head.toUtf8() + '\n');
+    return withoutForbiddenCharacters(text.insert(text.indexOf("<defs>"), head.toUtf8() + '\n'));
 }
 
 QByteArray pdfOf(const Figure& figure)
@@ -83,7 +92,7 @@ QByteArray pdfOf(const Figure& figure)
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     QPdfWriter pdf(&buffer);
-    pdf.setTitle(qt(figure.scene().back().heading()));
+    pdf.setTitle(figure.name());
     pdf.setCreator("Warpline");
     pdf.setResolution(screenResolution());
     pdf.setPageSize(QPageSize(inchesOf(figure), QPageSize::Inch, {}, QPageSize::ExactMatch));
@@ -145,7 +154,7 @@ QImage imageOf(const Figure& figure)
     const int dotsPerMetre = qRound(figure.style().unitsPerInch * figure.style().scale / metresPerInch);
     picture.setDotsPerMeterX(dotsPerMetre);
     picture.setDotsPerMeterY(dotsPerMetre);
-    label(picture, figure.scene());
+    label(picture, figure.scene(), figure.caption());
     return picture;
 }
 
@@ -164,7 +173,7 @@ QImage imageOf(QWidget& window, const SceneModel& model)
 
     QImage picture(body.width(), qCeil(box.bottom() * scale), QImage::Format_RGB32);
     picture.fill(theme().card);
-    label(picture, scene);
+    label(picture, scene, captionOf(scene));
     QPainter painter(&picture);
     painter.drawPixmap(body.rect(), body);
     painter.scale(scale, scale);

@@ -2,6 +2,7 @@
 
 #include "ui/state/Documents.h"
 #include "ui/state/Settings.h"
+#include "ui/state/WhatIfModel.h"
 
 namespace warpline::ui {
 
@@ -31,6 +32,7 @@ struct Models {
     History history;
     ExperimentModel experiment{devices};
     SceneModel scene{experiment, history, jobs, notifier};
+    WhatIfModel whatIf{experiment, scene, jobs};
     SourceModel source{experiment, scene, jobs, notifier, tools};
     RunController runs{experiment, scene, source, jobs, notifier, tools};
     Classroom classroom{experiment, scene, runs, jobs};

@@ -1,6 +1,7 @@
 #include "ui/state/Scene.h"
 
 #include "engine/analysis/SourceLines.h"
+#include "engine/analysis/steps/Steps.h"
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
 
@@ -9,20 +10,17 @@
 namespace warpline::ui {
 namespace {
 
-ShownPtr withShift(const Shown& shown, Nanoseconds shift)
+/// Numbers do not count, so that all the steps of a capture have one colour.
+std::uint8_t colorOfName(std::string_view name)
 {
-    auto lanesByMode = std::make_shared<std::array<std::vector<Lane>, 2>>(*shown.lanesByMode);
-    const auto move = [by = shift - shown.shift](Row& row) {
-        for (Item& item : row) {
-            item.start += by;
-            item.end += by;
-        }
-    };
-    for (std::vector<Lane>& lanes : *lanesByMode) {
-        for (Lane& lane : lanes)
-            std::ranges::for_each(lane.rows, move);
+    // The palette's last colour is a grey.
+    constexpr std::uint32_t colors = 7;
+    std::uint32_t hash = 0;
+    for (const char letter : name) {
+        if (letter < '0' || letter > '9')
+            hash = hash * 31 + static_cast<unsigned char>(letter);
     }
-    return std::make_shared<const Shown>(Shown{shown.result, shown.unfocused, std::move(lanesByMode), shift});
+    return static_cast<std::uint8_t>(hash % colors);
 }
 
 /// Returns ", N=8, 100", which tells two runs of one file apart.
@@ -41,21 +39,65 @@ bool isProgramWithGpuWork(const Shown& shown)
     return shown.run().sourceProgram() != nullptr && shown.result->whole.span > 0;
 }
 
+/// Returns the time by which two runs are lined up, on the run's own clock.
+Nanoseconds anchorOf(const Shown& shown)
+{
+    if (const auto& steps = shown.result->steps; steps && !shown.result->part)
+        return steps->steadyWork.start;
+    return workOf(shown).start - shown.shift;
+}
+
+bool areAligned(const Shown& one, const Shown& other)
+{
+    if (one.run().captureFile() != nullptr && other.run().captureFile() != nullptr)
+        return one.result->whole.span > 0 && other.result->whole.span > 0;
+    return isProgramWithGpuWork(one) && isProgramWithGpuWork(other);
+}
+
+Interval hull(Interval one, Interval other)
+{
+    return {std::min(one.start, other.start), std::max(one.end, other.end)};
+}
+
+/// A part's host calls are shown with its work, unless the host ran far ahead.
+Interval aroundPart(const Shown& shown)
+{
+    const Interval extent = shown.result->part->extent;
+    const Interval work = workOf(shown);
+    if (work.length() > 0 && work.start - shown.shift - extent.start > 3 * work.length())
+        return work;
+    return {extent.start + shown.shift, extent.end + shown.shift};
+}
+
 } // namespace
 
-ShownPtr prepareToShow(ResultPtr result)
+ShownPtr prepareToShow(ResultPtr result, const LaneOptions& options)
 {
     const Trace& trace = result->run->trace;
-    auto lanes = std::make_shared<std::array<std::vector<Lane>, 2>>();
+    Bars bars{.options = options, .communication = CommunicationKernels(trace)};
     for (const LaneMode mode : {LaneMode::Engines, LaneMode::Streams})
-        lanes->at(indexOf(mode)) = lanesOf(trace, result->whole, mode);
-    return std::make_shared<const Shown>(Shown{result, std::move(result), std::move(lanes)});
+        bars.lanesByMode.at(indexOf(mode)) = lanesOf(trace, result->whole, mode, options);
+    for (const std::string& name : trace.names)
+        bars.colorOfName.add(colorOfName(name));
+    return std::make_shared<const Shown>(
+        Shown{result, std::move(result), std::make_shared<const Bars>(std::move(bars))});
 }
 
 ShownPtr withFocus(const Shown& shown, const std::optional<Focus>& focus, const std::stop_token& stop)
 {
-    const ResultPtr result = focus ? focused(*shown.unfocused, *focus, stop) : shown.unfocused;
-    return std::make_shared<const Shown>(Shown{result, shown.unfocused, shown.lanesByMode, shown.shift});
+    Shown changed = shown;
+    const bool isAsBefore = focus && shown.result->part && shown.result->part->focus == *focus;
+    if (!isAsBefore)
+        changed.result = focus ? focused(*shown.unfocused, *focus, stop) : shown.unfocused;
+    return std::make_shared<const Shown>(std::move(changed));
+}
+
+Interval workOf(const Shown& shown)
+{
+    const Result& result = *shown.result;
+    const Summary& summary = result.analysis.summary;
+    const Nanoseconds start = summary.spanStart + (result.part ? result.part->extent.start : 0) + shown.shift;
+    return {start, start + summary.span};
 }
 
 std::optional<Selection> twinOf(const Scene& scene, const Selection& selection)
@@ -89,6 +131,8 @@ std::optional<ItemRef> causeOf(const Shown& shown, OpId operation)
 
 std::string Section::heading() const
 {
+    if (role == Role::WhatIf)
+        return "What if: " + name;
     std::string title = name.empty() ? titleOf(shown->run()) : name;
     if (const SourceProgram* program = shown->run().sourceProgram(); program != nullptr && name.empty())
         title += settingsNote(*program);
@@ -105,6 +149,13 @@ std::string Section::heading() const
 
 std::string Section::caption() const
 {
+    if (prediction) {
+        return fmt::format(
+            "Predicted by a simulation, not measured: {}. The span would be {}, probably between {} "
+            "and {}.",
+            name, formatDuration(prediction->predicted), formatDuration(prediction->low),
+            formatDuration(prediction->high));
+    }
     constexpr std::array roles{"Baseline, ", "Prediction, ", "", "The same repeat, "};
     const Run& run = shown->run();
     std::string text =
@@ -129,27 +180,18 @@ std::optional<StatementId> selectedStatement(const Scene& scene, const ViewState
     return run.program.calls.contains(call) ? std::optional(run.program.calls[call].statement) : std::nullopt;
 }
 
-std::vector<std::string> pinnedNotes(const Scene& scene)
-{
-    std::vector<std::string> notes;
-    for (const Section& section : scene) {
-        for (const Pin& pin : section.pins)
-            notes.push_back(fmt::format(
-                "{}. {}: {}", notes.size() + 1,
-                shortened(labelOf(section.shown->trace(), ItemRef::of(pin.operation)), 40), pin.text));
-    }
-    return notes;
-}
-
 Scene alignedToCurrent(Scene scene)
 {
-    if (scene.empty() || !isProgramWithGpuWork(*scene.back().shown))
+    if (scene.empty())
         return scene;
-    const Nanoseconds start = scene.back().shown->result->whole.spanStart;
+    const ShownPtr current = scene.back().shown;
     for (Section& section : scene) {
-        const Nanoseconds shift = start - section.shown->result->whole.spanStart;
-        if (isProgramWithGpuWork(*section.shown) && shift != section.shown->shift)
-            section.shown = withShift(*section.shown, shift);
+        if (section.role == Section::Role::WhatIf)
+            continue;
+        Shown moved = *section.shown;
+        moved.shift = areAligned(moved, *current) ? anchorOf(*current) - anchorOf(moved) : 0;
+        if (moved.shift != section.shown->shift)
+            section.shown = std::make_shared<const Shown>(std::move(moved));
     }
     return scene;
 }
@@ -168,7 +210,7 @@ Nanoseconds lengthOf(const Scene& scene)
 Interval withMargin(Interval time)
 {
     const Nanoseconds margin = time.length() / 40;
-    return {std::max<Nanoseconds>(time.start - margin, 0), time.end + margin};
+    return {std::max(time.start - margin, std::min<Nanoseconds>(time.start, 0)), time.end + margin};
 }
 
 std::optional<Interval> aroundGpuWork(const Scene& scene)
@@ -185,9 +227,34 @@ std::optional<Interval> aroundGpuWork(const Scene& scene)
     return withMargin(work);
 }
 
+std::optional<Interval> initialZoom(const Scene& scene)
+{
+    const Shown& current = *scene.back().shown;
+    if (current.result->part) {
+        Interval time = aroundPart(current);
+        for (const Section& section : scene) {
+            if (section.shown->result->part)
+                time = hull(time, aroundPart(*section.shown));
+            else if (section.role == Section::Role::WhatIf || areAligned(*section.shown, current))
+                time.end = std::max(time.end, workOf(*section.shown).end);
+        }
+        return withMargin(time);
+    }
+    const auto hasKnobs = [](const Section& section) { return section.shown->run().hasKnobs(); };
+    if (current.run().sourceProgram() != nullptr || std::ranges::any_of(scene, hasKnobs))
+        return std::nullopt;
+    return aroundGpuWork(scene);
+}
+
 TimeRange wholeRange(const Scene& scene)
 {
-    return {0, static_cast<double>(lengthOf(scene)) * 1.02};
+    // A capture that has been moved to line up with another can begin before 0.
+    Nanoseconds start = 0;
+    for (const Section& section : scene) {
+        if (section.shown->isLikeCapture())
+            start = std::min(start, section.shown->result->whole.spanStart + section.shown->shift);
+    }
+    return {static_cast<double>(start), static_cast<double>(lengthOf(scene)) * 1.02};
 }
 
 TimeRange fittedRange(const Scene& scene)

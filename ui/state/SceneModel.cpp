@@ -8,18 +8,6 @@
 namespace warpline::ui {
 namespace {
 
-/// A capture opens on its GPU work, and a focus on its part. Other runs are fitted.
-std::optional<Interval> initialZoom(const Scene& scene)
-{
-    const Shown& current = *scene.back().shown;
-    if (current.result->part)
-        return withMargin(current.result->part->extent);
-    const auto hasKnobs = [](const Section& section) { return section.shown->run().hasKnobs(); };
-    if (current.run().sourceProgram() != nullptr || std::ranges::any_of(scene, hasKnobs))
-        return std::nullopt;
-    return aroundGpuWork(scene);
-}
-
 /// Whether both runs are of knobs, or both of the same source files. A zoom then still fits.
 bool haveOneSubject(const Run& one, const Run& other)
 {
@@ -32,7 +20,7 @@ bool haveOneSubject(const Run& one, const Run& other)
 
 SceneModel::SceneModel(ExperimentModel& experiment, History& history, JobPool& jobs, Notifier& notifier)
     : m_experiment(experiment), m_history(history), m_notifier(notifier), m_nextRunJobs(jobs),
-      m_analyses(jobs)
+      m_analyses(jobs), m_filters(jobs)
 {
     connect(&history, &History::labelsChanged, this, &SceneModel::changed);
 }
@@ -62,6 +50,8 @@ Scene SceneModel::sections() const
             section.pins = kept->pins;
         }
     }
+    if (m_whatIf && m_whatIfBasis == result())
+        scene.insert(scene.end() - 1, *m_whatIf);
     return alignedToCurrent(std::move(scene));
 }
 
@@ -73,7 +63,7 @@ void SceneModel::zoomToWork()
 void SceneModel::showNew(VisibleRuns runs, bool keeps)
 {
     const bool changesSubject = current() && !haveOneSubject(current()->run(), runs.current->run());
-    runs.pinned = m_visible.pinned;
+    runs.pinned = m_visible.pinned ? withFocus(*m_visible.pinned, {}, {}) : nullptr;
     m_visible = std::move(runs);
     m_isStored = false;
     if (keeps)
@@ -107,7 +97,8 @@ VisibleRunsPlan SceneModel::planFor(const RunPtr& run) const
     return {.current = run,
             .pinned = runOf(m_visible.pinned),
             .captures = m_history.runs(),
-            .analyzed = {m_visible.current, m_visible.pinned}};
+            .analyzed = {m_visible.current, m_visible.pinned},
+            .opensOnSteadyWork = true};
 }
 
 void SceneModel::visit(const StoredRun& run)
@@ -130,19 +121,61 @@ void SceneModel::visit(const StoredRun& run)
 
 void SceneModel::setFocus(const std::optional<Focus>& focus)
 {
+    analyzePart(focus, focus && focus->range);
+}
+
+void SceneModel::showPart(const std::optional<Focus>& focus)
+{
+    analyzePart(focus, true);
+}
+
+void SceneModel::analyzePart(const std::optional<Focus>& focus, bool zooms)
+{
     if (!current())
         return;
-    m_analyses.submit([this, before = current(), focus](const JobContext& job) {
+    m_analyses.submit([this, before = m_visible, focus, zooms](const JobContext& job) {
         job.progress({0, "Analysing"});
-        job.deliver([this, focus, shown = withFocus(*before, focus, job.stop)] {
+        const ShownPtr shown = withFocus(*before.current, focus, job.stop);
+        job.deliver([this, zooms, shown, pinned = matchedTo(before.pinned, *shown->result, job.stop)] {
             if (runOf(current()) != runOf(shown))
                 return;
-            m_visible.current = shown;
+            // The ranges may have been filtered meanwhile.
+            m_visible.current =
+                std::make_shared<const Shown>(Shown{shown->result, shown->unfocused, current()->bars});
+            if (runOf(m_visible.pinned) == runOf(pinned))
+                m_visible.pinned = pinned;
             emit changed();
-            if (focus && focus->range)
+            if (zooms)
                 zoomToWork();
         });
     });
+}
+
+void SceneModel::filterRanges(const std::string& text)
+{
+    if (!current())
+        return;
+    m_filters.submit([this, whole = current()->unfocused, text](const JobContext& job) {
+        job.deliver([this, filtered = prepareToShow(whole, {.rangeFilter = text})] {
+            if (runOf(current()) != runOf(filtered))
+                return;
+            m_visible.current =
+                std::make_shared<const Shown>(Shown{result(), current()->unfocused, filtered->bars});
+            emit changed();
+        });
+    });
+}
+
+void SceneModel::showWhatIf(std::optional<Section> section, ResultPtr basis)
+{
+    const bool wasShown = m_whatIf && m_whatIfBasis == result();
+    m_whatIf = std::move(section);
+    m_whatIfBasis = std::move(basis);
+    if (wasShown || m_whatIf)
+        emit changed();
+    // The end of the predicted work is what the user has come to see.
+    if (m_whatIf)
+        zoomToWork();
 }
 
 void SceneModel::setBaselineMode(BaselineMode mode)
@@ -156,22 +189,41 @@ void SceneModel::pinBaseline()
     if (!current())
         return;
     keep();
-    m_visible.pinned = withFocus(*current(), {}, {});
+    m_visible.pinned = isOnSteadyWork(*result()) ? current() : withFocus(*current(), {}, {});
+    setBaselineMode(BaselineMode::Pinned);
+}
+
+void SceneModel::pinWhole()
+{
+    if (!current())
+        return;
+    m_history.add({runOf(current())});
+    m_visible.pinned = current();
     setBaselineMode(BaselineMode::Pinned);
 }
 
 void SceneModel::compareWith(const StoredRun& run)
 {
-    m_analyses.submit([this, run, analyzed = planFor(nullptr).analyzed](const JobContext& job) {
-        job.progress({0, "Analysing"});
-        const VisibleRunsPlan plan{.current = run.load(job.stop), .analyzed = analyzed};
-        job.deliver([this, run, shown = prepareVisibleRuns(plan, job.stop).current] {
-            m_history.add({run});
-            m_visible.pinned = shown;
-            setBaselineMode(BaselineMode::Pinned);
-            zoomToWork();
+    m_analyses.submit(
+        [this, run, now = result(), analyzed = planFor(nullptr).analyzed](const JobContext& job) {
+            job.progress({0, "Analysing"});
+            const VisibleRunsPlan plan{.current = run.load(job.stop), .analyzed = analyzed};
+            ShownPtr shown = prepareVisibleRuns(plan, job.stop).current;
+            if (now)
+                shown = matchedTo(shown, *now, job.stop);
+            job.deliver([this, run, shown] {
+                m_history.add({run});
+                m_visible.pinned = shown;
+                setBaselineMode(BaselineMode::Pinned);
+                zoomToWork();
+            });
         });
-    });
+}
+
+void SceneModel::swapWithBaseline()
+{
+    if (current() && m_visible.pinned)
+        present({m_visible.pinned, current()});
 }
 
 void SceneModel::hidePrediction()
@@ -182,9 +234,13 @@ void SceneModel::hidePrediction()
 
 void SceneModel::keep()
 {
-    // A part of a capture becomes a trace of its own, so that two parts can stand side by side.
-    if (current() && current()->run().captureFile() != nullptr && result()->part)
-        showStored({prepareToShow(analyzeRun(partAsRun(*result()))), m_visible.pinned});
+    // A part of a capture becomes a trace of its own, so that two parts can stand side by side. Its steady
+    // work stands for the capture itself.
+    if (current() && current()->run().captureFile() != nullptr && result()->part &&
+        !isOnSteadyWork(*result())) {
+        const ShownPtr pinned = m_visible.pinned ? withFocus(*m_visible.pinned, {}, {}) : nullptr;
+        showStored({prepareToShow(analyzeRun(partAsRun(*result()))), pinned});
+    }
     if (current())
         m_history.add({runOf(current())});
 }

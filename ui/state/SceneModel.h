@@ -38,10 +38,20 @@ public:
     void visit(const StoredRun& run);
     /// Limits the figures and findings to a part of the current run, or ends that.
     void setFocus(const std::optional<Focus>& focus);
+    /// The same, and always zooms to the part.
+    void showPart(const std::optional<Focus>& focus);
+    /// Leaves out of the current run's lanes the ranges that lack this text.
+    void filterRanges(const std::string& text);
+    /// The section stands under the current run for as long as `basis` is its Result. Nothing removes it.
+    void showWhatIf(std::optional<Section> section, ResultPtr basis);
 
     void setBaselineMode(BaselineMode mode);
     void pinBaseline();
+    /// Pins all of the current run, whatever part of it is in focus.
+    void pinWhole();
     void compareWith(const StoredRun& run);
+    /// The pinned baseline becomes the current run, and the current run the baseline.
+    void swapWithBaseline();
     void hidePrediction();
     /// Puts the current run in the history, where the next live one does not replace it.
     void keep();
@@ -61,16 +71,20 @@ signals:
 
 private:
     void zoomToWork();
+    void analyzePart(const std::optional<Focus>& focus, bool zooms);
 
     ExperimentModel& m_experiment;
     History& m_history;
     Notifier& m_notifier;
     VisibleRuns m_visible;
+    std::optional<Section> m_whatIf;
+    ResultPtr m_whatIfBasis;
     SavedView m_view;
     BaselineMode m_baselineMode = BaselineMode::Serial;
     bool m_isStored = false;
     JobRunner m_nextRunJobs;
     JobRunner m_analyses;
+    JobRunner m_filters;
 };
 
 } // namespace warpline::ui

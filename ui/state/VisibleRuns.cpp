@@ -1,8 +1,53 @@
 #include "ui/state/VisibleRuns.h"
 
+#include "engine/analysis/steps/Steps.h"
 #include "engine/base/Progress.h"
 
 namespace warpline::ui {
+namespace {
+
+/// Finds the range that has the same name, and the same place among those of that name.
+std::optional<Focus> sameRangeIn(const Trace& other, const Trace& trace, std::uint32_t range)
+{
+    const NameId name = trace.ranges[range].name;
+    const auto nth = std::ranges::count(std::span(trace.ranges).first(range + 1), name, &HostRange::name);
+    return attempt([&] { return focusOnRange(other, trace.names[name], nth); });
+}
+
+std::optional<Focus> counterpartIn(const Result& baseline, const Result& current)
+{
+    if (!current.part || !current.steps || !baseline.steps)
+        return std::nullopt;
+    const Steps& theirs = *baseline.steps;
+    if (isOnSteadyWork(current))
+        return theirs.steady;
+    if (const std::optional<std::size_t> step = stepInFocus(current); step && !theirs.list.empty())
+        return theirs.list[*step < theirs.list.size() ? *step : theirs.typical].focus;
+    if (const std::optional<std::uint32_t> range = current.part->focus.range)
+        return sameRangeIn(baseline.run->trace, current.run->trace, *range);
+    return std::nullopt;
+}
+
+} // namespace
+
+bool isOnSteadyWork(const Result& result)
+{
+    return result.part && result.steps && result.steps->steady == result.part->focus;
+}
+
+std::optional<std::size_t> stepInFocus(const Result& result)
+{
+    if (!result.part || !result.steps)
+        return std::nullopt;
+    const std::vector<TraceStep>& steps = result.steps->list;
+    const auto found = std::ranges::find(steps, result.part->focus, &TraceStep::focus);
+    return found != steps.end() ? std::optional<std::size_t>(found - steps.begin()) : std::nullopt;
+}
+
+ShownPtr matchedTo(const ShownPtr& baseline, const Result& current, const std::stop_token& stop)
+{
+    return baseline ? withFocus(*baseline, counterpartIn(*baseline->unfocused, current), stop) : nullptr;
+}
 
 VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_token& stop)
 {
@@ -16,8 +61,12 @@ VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_toke
         return prepareToShow(analyzeRun(run, nullptr, stop));
     };
     VisibleRuns runs{prepared(plan.current), prepared(plan.pinned), prepared(plan.serial)};
-    if (plan.focus)
-        runs.current = withFocus(*runs.current, plan.focus, stop);
+    std::optional<Focus> focus = plan.focus;
+    if (const auto& steps = runs.current->result->steps; steps && !focus && plan.opensOnSteadyWork)
+        focus = steps->steady;
+    if (focus)
+        runs.current = withFocus(*runs.current, focus, stop);
+    runs.pinned = matchedTo(runs.pinned, *runs.current->result, stop);
 
     try {
         const auto capture = std::ranges::find_if(

@@ -14,6 +14,8 @@ struct VisibleRunsPlan {
     std::vector<SessionRun> captures = {};
     /// These need no second analysis.
     std::vector<ShownPtr> analyzed = {};
+    /// Without a `focus`, a capture is then limited to its steady work.
+    bool opensOnSteadyWork = false;
 };
 
 /// The runs on screen. Any may be null.
@@ -29,6 +31,14 @@ struct VisibleRuns {
     /// The .nsys-rep behind `nsys`, where there is one.
     std::filesystem::path nsysReport;
 };
+
+/// Whether the part in focus is the capture's steady work.
+bool isOnSteadyWork(const Result& result);
+/// Returns the index of the step that is in focus.
+std::optional<std::size_t> stepInFocus(const Result& result);
+/// Limits a capture to the part that corresponds to the current run's: its steady work, the same step or the
+/// same range. `baseline` may be null. Only a job may call this.
+ShownPtr matchedTo(const ShownPtr& baseline, const Result& current, const std::stop_token& stop);
 
 /// These load and analyse runs, so only a job may call them.
 VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_token& stop);

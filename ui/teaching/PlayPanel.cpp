@@ -46,8 +46,9 @@ QString overflowText(const Queue& queue, std::int64_t shown)
 
 struct QueuePainter {
     QPainter& painter;
-    const Trace& trace;
+    const Shown& shown;
     ColorMode colors;
+    const Trace& trace = shown.trace();
     QFontMetricsF metrics{painter.font()};
 
     /// Draws operations from `first` on, with the queue's head at the right end, and returns the index of the
@@ -67,7 +68,7 @@ struct QueuePainter {
                 break;
             const double width = std::min(needed, row.width());
             paintCell(painter, {row.right() - width, row.top(), width + 1, row.height() + 1},
-                      colorOf(operation, colors, trace.source), label);
+                      colorOf(shown, operation, colors), label);
             row.setRight(row.right() - width - 1);
         }
         const QString overflow = overflowText(queue, i);
@@ -141,14 +142,14 @@ Queues queuesAt(const Trace& trace, const Journeys& journeys, Nanoseconds time)
     return queues;
 }
 
-void paintQueues(QPainter& painter, const QRectF& area, const Trace& trace, const Queues& queues,
+void paintQueues(QPainter& painter, const QRectF& area, const Shown& shown, const Queues& queues,
                  ColorMode colors)
 {
     constexpr std::array shares{0.22, 0.33, 0.32, 0.13};
     // The stations go under one another only where each then has room for its title and three rows.
     const double line = painter.fontMetrics().height();
     const bool isNarrow = area.width() < 45 * line && area.height() > 19 * line;
-    const QueuePainter picture{painter, trace, colors};
+    const QueuePainter picture{painter, shown, colors};
     double offset = 0;
     for (const Station station : IdRange<Station>{shares.size()}) {
         const double share = isNarrow ? 0.25 : shares.at(indexOf(station));
@@ -268,7 +269,7 @@ void PlayPanel::refresh()
 
 void PlayPanel::moveTo(double position)
 {
-    if (!m_journeys)
+    if (!m_journeys || m_run != runOf(scene().current()))
         return;
     const std::vector<Nanoseconds>& moments = m_journeys->moments;
     const int last = static_cast<int>(moments.size()) - 1;
@@ -285,8 +286,8 @@ void PlayPanel::moveTo(double position)
     m_timeline.setPlayhead(isVisible() ? std::optional(static_cast<double>(now) + between) : std::nullopt);
     const auto queues = std::make_shared<const Queues>(queuesAt(m_run->trace, *m_journeys, now));
     m_picture->setPicture(
-        [this, run = m_run, queues](QPainter& painter, const QRectF& area) {
-            paintQueues(painter, area, run->trace, *queues, m_timeline.view().colors);
+        [this, shown = scene().current(), queues](QPainter& painter, const QRectF& area) {
+            paintQueues(painter, area, *shown, *queues, m_timeline.view().colors);
         },
         qt(describeQueues(m_run->trace, *queues)));
 }

@@ -13,13 +13,15 @@ namespace {
 
 enum class ColoredBy : std::uint8_t { Chunk, Name, Stream, Kind };
 
-ColoredBy coloredBy(const Operation& operation, ColorMode mode, Source source)
+constexpr std::size_t communicationColor = 5;
+
+ColoredBy coloredBy(const Shown& shown, const Operation& operation, ColorMode mode)
 {
+    // A profiler's trace has no chunks, but its names tell the kernels apart.
+    if (mode == ColorMode::Chunk && shown.isLikeCapture() && operation.chunk == noChunk)
+        return operation.kind == OpKind::Kernel ? ColoredBy::Name : ColoredBy::Kind;
     if (mode == ColorMode::Chunk && operation.chunk != noChunk)
         return ColoredBy::Chunk;
-    // A profiler's trace has no chunks, but its names tell the operations apart.
-    if (mode == ColorMode::Chunk && source == Source::Imported)
-        return ColoredBy::Name;
     // In a run without chunks, the default stream alone would make every bar grey.
     const bool byStream =
         mode == ColorMode::Stream || (mode == ColorMode::Chunk && operation.stream != StreamId{});
@@ -34,49 +36,58 @@ std::size_t colorIndexOfKind(OpKind kind)
     return indexOf(kind == OpKind::HostFunction ? OpKind::MigrationAcross : kind);
 }
 
-std::size_t colorIndex(const Operation& operation, ColoredBy by)
+std::size_t colorIndex(const Shown& shown, const Operation& operation, ColoredBy by)
 {
-    switch (by) {
-    case ColoredBy::Chunk: return operation.chunk;
-    case ColoredBy::Name: return indexOf(operation.name);
-    case ColoredBy::Stream: return indexOf(operation.stream) + 7; // The default stream takes the last colour.
-    default: return colorIndexOfKind(operation.kind);
-    }
+    if (by == ColoredBy::Chunk)
+        return operation.chunk;
+    if (by == ColoredBy::Stream)
+        return indexOf(operation.stream) + 7; // The default stream takes the last colour.
+    if (shown.bars->communication.contains(operation))
+        return communicationColor;
+    return by == ColoredBy::Name ? shown.bars->colorOfName[operation.name] : colorIndexOfKind(operation.kind);
 }
 
-std::string meaningOf(const Operation& operation, ColoredBy by, const Trace& trace)
+std::string meaningOf(const Shown& shown, const Operation& operation, ColoredBy by)
 {
-    switch (by) {
-    case ColoredBy::Chunk: return fmt::format("chunk {}", operation.chunk);
-    case ColoredBy::Name: return shortened(shortKernelName(trace.names[operation.name]), 24);
-    case ColoredBy::Kind: return std::string(nameOf(operation.kind));
-    case ColoredBy::Stream: break;
+    if (by == ColoredBy::Chunk)
+        return fmt::format("chunk {}", operation.chunk);
+    if (by == ColoredBy::Stream) {
+        const std::string name = streamName(shown.trace(), operation.stream);
+        return contains(name, "stream") || name.starts_with("graph ") ? name : "stream " + name;
     }
-    const std::string& name = trace.streams[operation.stream].name;
-    return contains(name, "stream") || name.starts_with("graph ") ? name : "stream " + name;
+    if (shown.bars->communication.contains(operation))
+        return "communication";
+    if (by == ColoredBy::Name)
+        return shortened(shown.trace().labelOf(operation), 24);
+    return std::string(nameOf(operation.kind));
 }
 
 struct HostKey {
     QColor color;
+    /// It is empty where the colour only tells names apart.
     std::string_view meaning;
 };
 
 /// `item` is a host call or a range.
-HostKey hostKeyOf(const Trace& trace, ItemRef item)
+HostKey hostKeyOf(const Shown& shown, ItemRef item, ColorMode mode)
 {
     const Theme& colors = theme();
-    const auto range = rangeOf(trace, item);
-    if (!range && isSync(trace.hostCalls[idAt<HostCallId>(item.index)].role))
+    const Trace& trace = shown.trace();
+    const auto index = rangeOf(trace, item);
+    if (!index && isSync(trace.hostCalls[idAt<HostCallId>(item.index)].role))
         return {blended(colors.hostCall, colors.card, 0.25), "host waits"};
-    if (!range)
+    if (!index)
         return {colors.hostCall, "host call"};
-    switch (trace.ranges[*range].kind) {
-    case RangeKind::Staging: return {blended(colors.warning, colors.card, 0.6), "staging"};
-    case RangeKind::Overhead: return {blended(colors.warning, colors.card, 0.6), "driver overhead"};
-    case RangeKind::Nvtx: return {blended(colors.accent, colors.card, 0.4), "named range"};
-    case RangeKind::Operator: break;
-    }
-    return {blended(colors.accent, colors.card, 0.2), "operator"};
+    const HostRange& range = trace.ranges[*index];
+    if (range.kind == RangeKind::Staging)
+        return {blended(colors.warning, colors.card, 0.6), "staging"};
+    if (range.kind == RangeKind::Overhead)
+        return {blended(colors.bad, colors.card, 0.5), "held by the driver"};
+    const bool isOperator = range.kind == RangeKind::Operator;
+    const double strength = isOperator ? 0.25 : 0.4;
+    if (shown.isLikeCapture() && mode == ColorMode::Chunk)
+        return {blended(seriesColor(shown.bars->colorOfName[range.name]), colors.card, strength), ""};
+    return {blended(colors.accent, colors.card, strength), isOperator ? "operator" : "named range"};
 }
 
 /// Returns the item and the mode that decide a piece's colour. All folded blocks of a row get the same,
@@ -91,18 +102,29 @@ std::pair<ItemRef, ColorMode> colorSourceOf(const ViewState& view, const Row& ro
 
 } // namespace
 
-QColor colorOf(const Operation& operation, ColorMode mode, Source source)
+QColor colorOf(const Shown& shown, const Operation& operation, ColorMode mode)
 {
-    return seriesColor(colorIndex(operation, coloredBy(operation, mode, source)));
+    return seriesColor(colorIndex(shown, operation, coloredBy(shown, operation, mode)));
+}
+
+QColor colorOf(Activity activity)
+{
+    switch (activity) {
+    case Activity::Compute: return seriesColor(colorIndexOfKind(OpKind::Kernel));
+    case Activity::Communication: return seriesColor(communicationColor);
+    case Activity::Copy: return seriesColor(colorIndexOfKind(OpKind::Upload));
+    case Activity::Idle: break;
+    }
+    return blended(theme().hostCall, theme().card, 0.4);
 }
 
 QColor colorOfPiece(const Frame& frame, const RowBox& box, std::span<const Item> piece)
 {
-    const Trace& trace = frame.scene[box.section].shown->trace();
+    const Shown& shown = *frame.scene[box.section].shown;
     const auto [item, mode] = colorSourceOf(frame.view, *box.row, piece);
     if (const OpId id = item.operation(); isSet(id))
-        return colorOf(trace.operations[id], mode, trace.source);
-    return hostKeyOf(trace, item).color;
+        return colorOf(shown, shown.trace().operations[id], mode);
+    return hostKeyOf(shown, item, mode).color;
 }
 
 std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
@@ -112,18 +134,20 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
     std::map<std::size_t, std::vector<std::string>> meanings;
     std::map<std::string_view, QColor> hostColors;
     for (const RowBox& box : frame.geometry.rows) {
-        const Trace& trace = frame.scene[box.section].shown->trace();
-        forEachPiece(*box.row, frame.geometry.scale, [&](std::span<const Item> piece) {
+        const Shown& shown = *frame.scene[box.section].shown;
+        forEachPiece(*box.row, frame.geometry.scaleOf(box), [&](std::span<const Item> piece) {
             const auto [item, mode] = colorSourceOf(frame.view, *box.row, piece);
             if (!isSet(item.operation())) {
-                const HostKey key = hostKeyOf(trace, item);
-                hostColors.emplace(key.meaning, key.color);
+                if (const HostKey key = hostKeyOf(shown, item, mode); !key.meaning.empty())
+                    hostColors.emplace(key.meaning, key.color);
                 return;
             }
-            const Operation& operation = trace.operations[item.operation()];
-            const ColoredBy by = coloredBy(operation, mode, trace.source);
-            std::vector<std::string>& known = meanings[colorIndex(operation, by) % colorCount];
-            std::string meaning = meaningOf(operation, by, trace) + (piece.size() > 1 ? " (many short)" : "");
+            const Operation& operation = shown.trace().operations[item.operation()];
+            const ColoredBy by = coloredBy(shown, operation, mode);
+            std::vector<std::string>& known = meanings[colorIndex(shown, operation, by) % colorCount];
+            std::string meaning = meaningOf(shown, operation, by);
+            if (piece.size() > 1 && by != coloredBy(shown, operation, frame.view.colors))
+                meaning += " (many short)";
             if (known.size() <= maxMeanings && std::ranges::count(known, meaning) == 0)
                 known.push_back(known.size() == maxMeanings ? "…" : std::move(meaning));
         });

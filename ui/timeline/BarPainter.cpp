@@ -42,7 +42,7 @@ FittedLabels labelsThatFit(std::span<const BarLabel> labels, const LabelStyle& s
         const auto letters = static_cast<std::size_t>(room.width() / (metrics.averageCharWidth() * 1.15));
         QString text = qt(shortened(label.text, std::max(letters, minLetters)));
         const double height =
-            style.isRotated ? metrics.tightBoundingRect(text).height() + style.margin : metrics.height() - 1;
+            style.isRotated ? metrics.tightBoundingRect(text).height() + style.margin : metrics.ascent();
         if (height <= room.height() && metrics.horizontalAdvance(text) + style.margin <= room.width())
             fitted.emplace_back(&label, std::move(text));
     }
@@ -114,7 +114,11 @@ struct RowPainter {
 
     void paint()
     {
-        forEachPiece(*box.row, geometry.scale, [this](std::span<const Item> piece) {
+        if (box.row->empty())
+            return;
+        // Bold type is for the GPU's work.
+        painter.setFont(scaledFont(frame.font, 0.85, isSet(box.row->front().ref.operation())));
+        forEachPiece(*box.row, geometry.scaleOf(box), [this](std::span<const Item> piece) {
             QColor color = colorOfPiece(frame, box, piece);
             if (isDimmed(piece))
                 color = blended(color, theme().card, dimmedOpacity);
@@ -205,7 +209,7 @@ void paintBars(QPainter& painter, const Frame& frame)
     painter.setFont(scaledFont(frame.font, 0.85, true));
     painter.setRenderHint(QPainter::Antialiasing, false);
     for (const RowBox& box : frame.geometry.rows) {
-        if (box.top + box.height >= frame.geometry.area.top() && box.top <= frame.geometry.area.bottom())
+        if (frame.geometry.isInView(box.top, box.height))
             RowPainter{painter, frame, box}.paint();
     }
 }

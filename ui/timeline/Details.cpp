@@ -1,5 +1,6 @@
 #include "ui/timeline/Details.h"
 
+#include "engine/analysis/steps/Operators.h"
 #include "engine/base/Text.h"
 #include "engine/program/PeerRoute.h"
 #include "ui/Text.h"
@@ -34,9 +35,13 @@ Facts operationFacts(const Shown& shown, OpId id)
     const Operation& operation = trace.operations[id];
     Facts facts{capitalized(kindAndLabel(operation.kind, trace.labelOf(operation))),
                 explain(trace, id, shown.result->analysis.waits[id])};
+    if (shown.result->analysis.waits[id].isProbable)
+        facts.sentence += " This is the probable cause: the file lacks the record that would prove it.";
+    if (const std::string launcher = describeOperator(trace, operation); !launcher.empty())
+        facts.sentence += fmt::format("\nLaunched by the operator {}.", shortened(launcher, 200));
     facts.addTimes({operation.start, operation.end});
     if (isSet(operation.stream))
-        facts.add("Stream", "{}", trace.streams[operation.stream].name);
+        facts.add("Stream", "{}", streamName(trace, operation.stream));
     if (operation.kind == OpKind::HostFunction)
         facts.add("Runs on", "a thread of the driver");
     else if (trace.devices.size() > 1)
@@ -71,10 +76,10 @@ Facts operationFacts(const Shown& shown, OpId id)
     if (isSet(operation.hostCall)) {
         const HostCall& call = trace.hostCalls[operation.hostCall];
         facts.add("Issued", "{} before it started", formatDuration(operation.start - call.start));
-        facts.add("By", "{}", shortened(trace.names[call.name], 40));
+        facts.add("Call", "{}", shortened(trace.names[call.name], 40));
     }
     if (operation.waited > 0)
-        facts.add("Waiting", "{} of its event pair", formatDuration(operation.waited));
+        facts.add("Waited", "{} between its timing events", formatDuration(operation.waited));
     return facts;
 }
 
@@ -86,12 +91,14 @@ Facts hostFacts(const Shown& shown, ItemRef item)
     if (const auto index = rangeOf(trace, item)) {
         constexpr std::array sentences{
             "The driver copies pageable data through a pinned buffer, on the calling thread.",
-            "A range that the program marked on the host. L limits the figures to it.",
-            "An operator of the framework, on the host. L limits the figures to it."};
+            "A range that the program marked on the host. Focus limits the findings to the work that it "
+            "issued.",
+            "An operator of the framework, on the host. Focus limits the findings to the work that it "
+            "issued.",
+            "The driver held the thread here, inside a CUDA call."};
         const HostRange& range = trace.ranges[*index];
         facts.sentence = item.table == ItemRef::Table::Projections
-                             ? "The GPU work that this range issued. L limits the figures to that and to any "
-                               "host functions that it issued."
+                             ? "The GPU work that this range issued. Focus limits the findings to it."
                              : sentences.at(indexOf(range.kind));
         if (isSet(range.domain))
             facts.add("Domain", "{}", shortened(trace.names[range.domain], 40));
@@ -101,7 +108,7 @@ Facts hostFacts(const Shown& shown, ItemRef item)
     const HostCall& call = trace.hostCalls[id];
     facts.sentence = explain(trace, id, shown.result->analysis.hostWaits[id]);
     if (isSet(call.stream) && call.role != CallRole::SyncDevice && call.role != CallRole::HostOnly)
-        facts.add("Stream", "{}", trace.streams[call.stream].name);
+        facts.add("Stream", "{}", streamName(trace, call.stream));
     return facts;
 }
 
@@ -133,7 +140,8 @@ QString detailsOf(const Scene& scene, const Selection& selection, int pairsPerLi
     const Interval time = timeOf(shown.trace(), item);
     Facts facts = isSet(item.operation()) ? operationFacts(shown, item.operation()) : hostFacts(shown, item);
     const CaptureFile* file = shown.run().captureFile();
-    if (file != nullptr && std::abs(file->clock) < 1'000'000 * second)
+    if (file != nullptr && shown.trace().source == Source::Imported &&
+        std::abs(file->clock) < 1'000'000 * second)
         facts.add("In the file", "from {:.6f} s", ratio(file->clock + time.start, second));
     const std::optional<Selection> twin = twinOf(scene, selection);
     if (twin && isSet(twin->item.operation())) {
@@ -143,9 +151,11 @@ QString detailsOf(const Scene& scene, const Selection& selection, int pairsPerLi
                   formatDuration(std::abs(other.start - time.start)),
                   other.start < time.start ? "earlier" : "later");
     }
+    const bool isPredicted = scene[selection.section].role == Section::Role::WhatIf;
     const QString muted = theme().muted.name();
-    QString text = QString("<b>%1</b> <span style='color:%2'>%3</span><br>")
-                       .arg(html(facts.title), muted, qt(nameOf(shown.trace().source)));
+    QString text =
+        QString("<b>%1</b> <span style='color:%2'>%3</span><br>")
+            .arg(html(facts.title), muted, isPredicted ? "predicted" : qt(nameOf(shown.trace().source)));
     text += html(facts.sentence).replace('\n', "<br>") + "<table cellspacing='0' style='margin-top:4px'>";
     for (std::size_t i = 0; i < facts.pairs.size(); ++i) {
         text += QString("%1<td style='color:%2; padding-right:8px; white-space:pre'>%3</td>"

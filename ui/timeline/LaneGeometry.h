@@ -2,7 +2,9 @@
 
 #include "ui/state/Scene.h"
 
+#include <QFont>
 #include <QRectF>
+#include <QStringList>
 
 #include <algorithm>
 #include <cmath>
@@ -26,18 +28,41 @@ struct RowBox {
     const Row* row;
     double top;
     double height;
+    /// The bars stand this much later than their items' times.
+    Nanoseconds shift;
 };
 
 struct LaneBox {
     const Lane* lane;
+    std::size_t section;
     double top;
     double height;
+    std::size_t foldedRows;
+
+    bool canFold() const { return lane->isThin && lane->rows.size() > 1; }
 };
 
 struct SectionBox {
     /// The section begins with its heading, which is `headingHeight` high.
-    double top;
-    double bottom;
+    double top = 0;
+    double bottom = 0;
+    /// The heading stays in view while its lanes scroll under it.
+    double headingTop = 0;
+    /// The last row, which folds and unfolds a capture's minor lanes. It is empty without any.
+    QRectF minorRow = {};
+    std::size_t minorLanes = 0;
+};
+
+/// A pinned note.
+struct Callout {
+    std::size_t section = 0;
+    const Lane* lane = nullptr;
+    ItemRef item;
+    QStringList lines;
+    QRectF box = {};
+    /// Where its line meets the bar, if that is in view.
+    QPointF tip = {};
+    bool isInView = true;
 };
 
 /// Where a Scene's headings, lanes and rows lie, in pixels. It points into the Scene.
@@ -45,11 +70,17 @@ struct LaneGeometry {
     QRectF area;
     TimeScale scale;
     double headingHeight = 0;
+    /// The height of a name above its lane. It is 0 where the names stand on the left.
+    double nameHeight = 0;
+    /// The room between two lanes.
+    double gap = 0;
     /// The lanes scroll if this exceeds the area's height.
     double contentHeight = 0;
+    /// These follow the Scene's order. Lanes and rows stand from the top down.
     std::vector<SectionBox> sections;
     std::vector<LaneBox> lanes;
     std::vector<RowBox> rows;
+    std::vector<Callout> callouts;
 
     /// A narrow picture gives each heading two lines.
     bool isNarrow = false;
@@ -59,12 +90,18 @@ struct LaneGeometry {
     {
         return std::clamp(scale.xOf(time), area.left() - overshoot, area.right() + overshoot);
     }
+    /// Returns the scale for the times of a row's own items.
+    TimeScale scaleOf(const RowBox& box) const;
     /// The rectangle is at least a pixel wide, and is cut off a little outside the area.
     QRectF rectOf(const RowBox& box, Nanoseconds start, Nanoseconds end) const;
+    bool isInView(double top, double height) const
+    {
+        return top + height >= area.top() && top <= area.bottom();
+    }
 };
 
 /// Lanes share the area's height, down to what a line of text needs.
-LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& area, double lineHeight);
+LaneGeometry layOut(const Scene& scene, const ViewState& view, const QRectF& area, const QFont& font);
 
 /// A bar and the row that it is drawn in.
 struct Located {
@@ -72,11 +109,20 @@ struct Located {
     const Item* item;
 
     Selection selection() const { return {box->section, item->ref}; }
+    /// Returns where the bar lies on the axis.
+    TimeRange time() const
+    {
+        return {static_cast<double>(item->start + box->shift), static_cast<double>(item->end + box->shift)};
+    }
 };
 
+/// Returns null for a range that has been filtered out.
+const Lane* laneHolding(const Shown& shown, LaneMode mode, ItemRef item);
 /// Finds the bar under the point, or else a thin one within a few pixels.
 std::optional<Located> barAt(const LaneGeometry& geometry, QPointF point);
+/// Returns nothing for a bar that is folded away.
 std::optional<Located> locate(const LaneGeometry& geometry, const Scene& scene, const Selection& selection);
+std::optional<QRectF> barRect(const LaneGeometry& geometry, const Scene& scene, const Selection& selection);
 /// Returns null for an empty row.
 const Item* nearestItem(const Row& row, Nanoseconds time);
 

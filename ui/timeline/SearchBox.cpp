@@ -13,7 +13,7 @@ SearchBox::SearchBox(TimelineView& view) : m_view(view), m_count(named(mutedLabe
 {
     setAccessibleName("Search");
     setPlaceholderText("Search");
-    setToolTip("Kernels, copies, calls and ranges by name (Ctrl+F). Enter goes to the next.");
+    setToolTip("Find kernels, copies, calls and ranges by name (Ctrl+F). Enter goes to the next match.");
     setAcceptDrops(false);
     setProperty("boxed", true);
     m_count->setParent(this);

@@ -1,5 +1,7 @@
+#include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/timeline/Details.h"
+#include "ui/timeline/LanePlan.h"
 #include "ui/timeline/TimelineView.h"
 
 #include <QApplication>
@@ -13,21 +15,61 @@ namespace {
 constexpr double zoomStep = 1.4;
 constexpr double wheelNotch = 120;
 
+const LaneBox* laneNamedAt(const LaneGeometry& geometry, QPointF point)
+{
+    if (point.x() >= geometry.area.left() || point.y() > geometry.area.bottom())
+        return nullptr;
+    const auto found = std::ranges::find_if(geometry.lanes, [&](const LaneBox& box) {
+        return point.y() >= box.top && point.y() <= box.top + box.height;
+    });
+    return found != geometry.lanes.end() ? &*found : nullptr;
+}
+
+std::string describeLane(const LaneBox& box)
+{
+    std::string text = box.lane->name + '.';
+    if (box.lane->busyShare)
+        text += fmt::format(" It has work for {} of the whole time.", formatPercent(*box.lane->busyShare));
+    if (box.foldedRows > 0)
+        text += fmt::format(" Click to unfold {}.",
+                            counted(static_cast<std::int64_t>(box.foldedRows), "more row"));
+    else if (box.canFold())
+        text += " Click to fold its rows.";
+    return text;
+}
+
 } // namespace
+
+std::optional<std::pair<std::string, bool>> TimelineView::foldAt(QPointF point) const
+{
+    for (const SectionBox& section : lanes().sections) {
+        if (section.minorRow.contains(point))
+            return std::pair(minorLanesKey, !showsMinorLanes(m_view));
+    }
+    const LaneBox* box = laneNamedAt(lanes(), point);
+    if (box == nullptr || !box->canFold())
+        return std::nullopt;
+    return std::pair(box->lane->name, box->foldedRows > 0);
+}
+
+bool TimelineView::showToolTip(const QHelpEvent& event)
+{
+    if (const std::optional<Located> bar = barAt(lanes(), event.pos())) {
+        const QRect rect = lanes().rectOf(*bar->box, bar->item->start, bar->item->end).toAlignedRect();
+        QToolTip::showText(event.globalPos(), detailsOf(m_scene, bar->selection(), 1), this,
+                           rect.adjusted(-4, 0, 4, 0));
+    } else if (const LaneBox* box = laneNamedAt(lanes(), event.pos())) {
+        QToolTip::showText(event.globalPos(), tip(describeLane(*box)), this);
+    } else {
+        QToolTip::hideText();
+    }
+    return true;
+}
 
 bool TimelineView::event(QEvent* event)
 {
-    if (event->type() == QEvent::ToolTip) {
-        const auto& help = *static_cast<QHelpEvent*>(event);
-        if (const std::optional<Located> bar = barAt(lanes(), help.pos())) {
-            const QRect rect = lanes().rectOf(*bar->box, bar->item->start, bar->item->end).toAlignedRect();
-            QToolTip::showText(help.globalPos(), detailsOf(m_scene, bar->selection(), 1), this,
-                               rect.adjusted(-4, 0, 4, 0));
-        } else {
-            QToolTip::hideText();
-        }
-        return true;
-    }
+    if (event->type() == QEvent::ToolTip)
+        return showToolTip(*static_cast<QHelpEvent*>(event));
     if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) {
         stylePlot(*m_plot);
         redraw();
@@ -45,9 +87,11 @@ void TimelineView::mousePressEvent(QMouseEvent* event)
 
 void TimelineView::mouseMoveEvent(QMouseEvent* event)
 {
-    if (!m_drag)
-        return;
     const QPointF now = event->position();
+    if (!m_drag) {
+        const Qt::CursorShape usual = m_measuring ? Qt::SplitHCursor : Qt::ArrowCursor;
+        return setCursor(foldAt(now) ? Qt::PointingHandCursor : usual);
+    }
     m_drag->moved =
         m_drag->moved || (now - m_drag->from).manhattanLength() >= QApplication::startDragDistance() / 2.0;
     if (!m_drag->moved)
@@ -69,12 +113,24 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event)
 void TimelineView::mouseReleaseEvent(QMouseEvent* event)
 {
     const std::optional<Drag> drag = std::exchange(m_drag, std::nullopt);
-    if (!drag || drag->moved)
-        return;
-    if (const std::optional<Located> bar = barAt(lanes(), event->position()))
+    if (drag && !drag->moved)
+        click(event->position(), event->button());
+}
+
+void TimelineView::click(QPointF point, Qt::MouseButton button)
+{
+    if (const auto fold = foldAt(point); fold && button == Qt::LeftButton) {
+        m_view.isUnfolded[fold->first] = fold->second;
+        return redraw();
+    }
+    if (const std::optional<Located> bar = barAt(lanes(), point))
         select(bar->selection());
+    else if (button == Qt::RightButton)
+        select(std::nullopt);
     else
         clearMarks();
+    if (button == Qt::RightButton)
+        emit menuWanted(mapToGlobal(point.toPoint()));
 }
 
 void TimelineView::mouseDoubleClickEvent(QMouseEvent* event)
@@ -82,6 +138,8 @@ void TimelineView::mouseDoubleClickEvent(QMouseEvent* event)
     if (barAt(lanes(), event->position())) {
         m_view.measured.reset();
         zoomToSelection();
+    } else if (event->position().x() < lanes().area.left()) {
+        click(event->position(), event->button());
     } else {
         fit();
     }
@@ -130,6 +188,7 @@ void TimelineView::keyPressEvent(QKeyEvent* event)
     case Qt::Key_L: return emit focusToggled();
     case Qt::Key_N: return emit noteWanted();
     case Qt::Key_C: return selectCause();
+    case Qt::Key_Menu: return emit menuWanted(mapToGlobal(rect().center()));
     case Qt::Key_Escape: return clearMarks();
     default: return QWidget::keyPressEvent(event);
     }

@@ -2,24 +2,45 @@
 
 #include "engine/base/Text.h"
 #include "engine/reports/Headline.h"
-#include "ui/Text.h"
+#include "ui/Theme.h"
 #include "ui/Widgets.h"
+#include "ui/timeline/Callouts.h"
+#include "ui/timeline/Overview.h"
 #include "ui/timeline/TimelineView.h"
+#include "ui/timeline/WhatIfControls.h"
 
-#include <QComboBox>
+#include <QActionGroup>
 #include <QInputDialog>
+#include <QMenu>
+#include <QPainter>
+#include <QPushButton>
 #include <QScrollBar>
-#include <QToolButton>
 
 namespace warpline::ui {
 namespace {
 
-QComboBox* makeChooser(const QString& name, const QStringList& choices)
-{
-    QComboBox* chooser = named(new QComboBox, name);
-    chooser->addItems(choices);
-    return chooser;
-}
+/// A label that is always two lines high, so that a longer text does not move the picture above it.
+class TwoLineLabel final : public QLabel {
+public:
+    TwoLineLabel()
+    {
+        setTextFormat(Qt::PlainText);
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        scaleType(*this, 0.9);
+        followType(*this, [this] { setFixedHeight(2 * fontMetrics().lineSpacing()); });
+    }
+
+private:
+    void paintEvent(QPaintEvent* /*event*/) override
+    {
+        QStringList lines = wrappedLines(text(), font(), width() * 0.97);
+        if (lines.size() > 2)
+            lines = {lines[0], fontMetrics().elidedText(lines.mid(1).join(' '), Qt::ElideRight, width())};
+        QPainter painter(this);
+        painter.setPen(theme().muted);
+        painter.drawText(rect(), Qt::AlignVCenter, lines.join('\n'));
+    }
+};
 
 /// Returns when they ran, without the first and last tenth: a capture's set-up can lie far from its work.
 Interval bulkOf(const Trace& trace, std::vector<OpId> operations)
@@ -32,20 +53,28 @@ Interval bulkOf(const Trace& trace, std::vector<OpId> operations)
     return time;
 }
 
+/// Whether Focus would end the present focus, rather than move it to what the user has marked.
+bool endsFocus(const SceneModel& scene, const TimelineView& view)
+{
+    if (!scene.current() || !scene.result()->part)
+        return false;
+    return !view.markedByHand() || view.markedByHand() == scene.result()->part->focus;
+}
+
 } // namespace
 
-TimelinePanel::TimelinePanel(SceneModel& scene, History& history, Notifier& notifier)
-    : m_scene(scene), m_history(history), m_notifier(notifier), m_view(new TimelineView),
-      m_search(new SearchBox(*m_view)), m_note(wrapping(mutedLabel(), "Timing note")),
-      m_pins(wrapping(plainLabel(), "Pinned notes")), m_controls(new QWidget)
+TimelinePanel::TimelinePanel(SceneModel& scene, WhatIfModel& whatIf, History& history, Notifier& notifier)
+    : m_scene(scene), m_whatIf(whatIf), m_history(history), m_notifier(notifier), m_view(new TimelineView),
+      m_search(new SearchBox(*m_view)), m_overview(makeOverview(*m_view)), m_footer(new QWidget)
 {
     makeCard(*this);
     auto* scrollBar = new QScrollBar;
-    for (QLabel* label : {m_note, m_pins})
-        label->setContentsMargins(10, 0, 10, 0);
-    setContents(*m_controls, {8, 0, 8, 0}, makeControls());
+    setContents(*m_footer, {10, 0, 8, 0}, makeFooter());
     QLayout* middle = hbox({{m_view}, {scrollBar}}, 0);
-    setContents(*this, {2, 4, 2, 5}, vbox({{m_controls}, {middle, 1}, {m_pins}, {m_note}}, 1));
+    setContents(*this, {2, 3, 2, 4},
+                vbox({{m_overview}, {middle, 1}, {makeWhatIfBar(whatIf)}, {m_footer}}, 0));
+    m_overview->hide();
+    updateButtons();
 
     connect(scrollBar, &QScrollBar::valueChanged, m_view, &TimelineView::setScroll);
     connect(m_view, &TimelineView::geometryChanged, scrollBar, [this, scrollBar] {
@@ -56,6 +85,7 @@ TimelinePanel::TimelinePanel(SceneModel& scene, History& history, Notifier& noti
         scrollBar->setValue(m_view->view().scroll);
         scrollBar->setVisible(scrollBar->maximum() > 0);
         m_scene.noteView({m_view->view().lanes, m_view->view().colors, m_view->zoomedTo()});
+        updateButtons();
     });
     connect(m_view, &TimelineView::highlightEnded, this, [this] {
         m_criticalPath->setChecked(false);
@@ -63,46 +93,38 @@ TimelinePanel::TimelinePanel(SceneModel& scene, History& history, Notifier& noti
     });
     connect(m_search, &SearchBox::aboutToHighlight, this, [this] { m_criticalPath->setChecked(false); });
     connect(m_view, &TimelineView::noteWanted, this, &TimelinePanel::askForNote);
+    connect(m_view, &TimelineView::menuWanted, this, &TimelinePanel::showBarMenu);
     connect(m_view, &TimelineView::focusToggled, this, &TimelinePanel::toggleFocus);
     connect(&scene, &SceneModel::viewWanted, this, [this](const SavedView& view) {
         setModes(view.lanes, view.colors);
         m_view->zoomTo(view.zoom);
     });
     connect(&scene, &SceneModel::changed, this, &TimelinePanel::onSceneChanged);
+    connect(&whatIf, &WhatIfModel::changed, this, &TimelinePanel::updateFooter);
 }
 
-QLayout* TimelinePanel::makeControls()
+QLayout* TimelinePanel::makeFooter()
 {
-    m_lanes = makeChooser("Lanes", {"Lane per engine", "Lane per stream"});
-    m_colors = makeChooser("Colours", {"Colour by chunk", "Colour by stream", "Colour by kind"});
-    m_criticalPath = makeToolButton("Critical path", "Highlight the chain of waits that sets the total time");
-    QToolButton* measure = makeToolButton("Measure", "Drag to measure an interval (or Shift+drag, or M)");
-    m_focus = makeToolButton(
-        "Focus", "Limit the figures and findings to the measured interval or the selected range (L)",
-        [this] { toggleFocus(); });
-    for (QToolButton* button : {m_criticalPath, measure, m_focus})
-        button->setCheckable(true);
-    QToolButton* out = makeToolButton("Zoom out", "Zoom out: S, or the wheel", [this] { m_view->zoom(0.5); });
-    QToolButton* in = makeToolButton("Zoom in", "Zoom in: W, or the wheel", [this] { m_view->zoom(2); });
-    out->setText("−");
-    in->setText("+");
-    QToolButton* fit = makeToolButton("Fit", "Show everything (F)", [this] { m_view->fit(); });
-
-    connect(m_lanes, &QComboBox::currentIndexChanged, this,
-            [this](int index) { m_view->setLaneMode(idAt<LaneMode>(index)); });
-    connect(m_colors, &QComboBox::currentIndexChanged, this,
-            [this](int index) { m_view->setColorMode(idAt<ColorMode>(index)); });
-    connect(m_criticalPath, &QToolButton::toggled, this, &TimelinePanel::updateCriticalPath);
-    connect(measure, &QToolButton::toggled, m_view, &TimelineView::setMeasuring);
-    return hbox(
-        {{m_lanes}, {m_colors}, {m_criticalPath}, {m_search, 1}, {measure}, {m_focus}, {out}, {in}, {fit}},
-        6);
+    m_note = named(new TwoLineLabel, "Timing note");
+    m_focus = makeButton("Focus", {}, [this] { toggleFocus(); });
+    m_fit = makeButton("Fit", "Show everything (F)", [this] { m_view->fit(); });
+    auto* changes = new QMenu(this);
+    connect(changes, &QMenu::aboutToShow, this, [this, changes] {
+        qDeleteAll(changes->findChildren<QMenu*>());
+        changes->clear();
+        addAllChanges(*changes, *this, m_whatIf, *m_scene.result(), m_notifier);
+    });
+    m_tryChange = makeMenuButton("Try a change", "Predict what a change to the program would gain", *changes);
+    QPushButton* view =
+        makeMenuButton("View", "Rows, colours, the critical path and the zoom", *makeViewMenu());
+    followType(*m_search, [this] { m_search->setFixedWidth(10 * m_search->fontMetrics().height()); });
+    return hbox({{m_note, 1}, {m_focus}, {m_fit}, {m_tryChange}, {m_search}, {view}}, 6);
 }
 
 void TimelinePanel::setModes(LaneMode lanes, ColorMode colors)
 {
-    m_lanes->setCurrentIndex(static_cast<int>(lanes));
-    m_colors->setCurrentIndex(static_cast<int>(colors));
+    m_lanes->actions().at(static_cast<int>(lanes))->setChecked(true);
+    m_colors->actions().at(static_cast<int>(colors))->setChecked(true);
 }
 
 void TimelinePanel::highlight(const std::vector<OpId>& operations)
@@ -127,10 +149,10 @@ void TimelinePanel::bringIntoView(const std::vector<OpId>& operations)
 
 void TimelinePanel::toggleFocus()
 {
-    const bool isFocused = m_scene.current() && m_scene.result()->part;
-    m_focus->setChecked(isFocused);
-    if (isFocused || m_view->marked())
-        m_scene.setFocus(isFocused ? std::nullopt : m_view->marked());
+    if (endsFocus(m_scene, *m_view))
+        m_scene.setFocus(std::nullopt);
+    else if (const std::optional<Focus> marked = m_view->marked())
+        m_scene.setFocus(marked);
     else
         emit m_notifier.noted("To focus on a part, first Shift+drag over it, select a range, or zoom in.");
 }
@@ -141,12 +163,15 @@ void TimelinePanel::askForNote()
     if (!selection || !isSet(selection->item.operation()))
         return emit m_notifier.noted("To pin a note, first select a copy or a kernel.");
     const Section& section = m_view->scene()[selection->section];
+    if (section.role == Section::Role::WhatIf)
+        return emit m_notifier.noted("A prediction is not saved, so pin the note to a bar of the real run.");
     const OpId id = selection->item.operation();
     const auto known = std::ranges::find(section.pins, id, &Pin::operation);
     auto* dialog = new QInputDialog(this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle("Pin a note");
-    dialog->setLabelText("A note on the selected bar. An empty one takes it away.");
+    dialog->setLabelText(
+        "The note stands at the selected bar, here and in figures. An empty note is removed.");
     dialog->setTextValue(known != section.pins.end() ? qt(known->text) : "");
     connect(dialog, &QInputDialog::textValueSelected, this,
             [this, id, run = section.shown->result->run](const QString& text) {
@@ -157,8 +182,7 @@ void TimelinePanel::askForNote()
 
 void TimelinePanel::setBare(bool bare)
 {
-    m_controls->setHidden(bare);
-    m_note->setHidden(bare);
+    m_footer->setHidden(bare);
 }
 
 void TimelinePanel::showCriticalPath()
@@ -185,15 +209,41 @@ void TimelinePanel::onSceneChanged()
     const ShownPtr& current = m_scene.current();
     if (!current)
         return;
-    m_note->setText(qt(describeTiming(*current->result) + " " + describePrediction(*current->result)));
-    m_pins->setText(qt(shortened(joined(pinnedNotes(m_view->scene()), "     "), 300)));
-    m_pins->setHidden(m_pins->text().isEmpty());
-    m_focus->setChecked(current->result->part.has_value());
+    // With a second run on the axis, the lanes need the room.
+    m_overview->setVisible(current->run().captureFile() != nullptr && m_view->scene().size() == 1);
     // A person's program has no chunks, so its bars go by stream, or by kind in the default stream.
+    QAction& usualColors = *m_colors->actions().front();
     if (current->run().sourceProgram() != nullptr)
-        m_colors->setItemText(0, "Usual colours");
+        usualColors.setText("Usual colours");
     else
-        m_colors->setItemText(0, m_scene.knobsApply() ? "Colour by chunk" : "Colour by name");
+        usualColors.setText(m_scene.knobsApply() ? "Colour by chunk" : "Colour by name");
+    updateFooter();
+}
+
+void TimelinePanel::updateFooter()
+{
+    const ResultPtr result = m_scene.result();
+    if (!result)
+        return;
+    std::string note = describeTiming(*result) + " " + describePrediction(*result);
+    if (const std::optional<WhatIf>& answer = m_whatIf.answer())
+        note = joined(answer->caveats, " ");
+    m_note->setText(qt(note));
+    m_note->setToolTip(tip(note));
+    updateButtons();
+}
+
+void TimelinePanel::updateButtons()
+{
+    const bool ends = endsFocus(m_scene, *m_view);
+    // A capture's own pane has the way back to the whole.
+    const bool isCapture = m_scene.current() && m_scene.current()->run().captureFile() != nullptr;
+    m_focus->setVisible(ends ? !isCapture : m_view->markedByHand().has_value());
+    m_focus->setText(ends ? "End focus" : "Focus");
+    m_focus->setToolTip(ends ? "Go back to the findings of the whole run (L)"
+                             : "Limit the findings to the measured interval or the selected range (L)");
+    m_fit->setVisible(m_view->zoomedTo().has_value());
+    m_tryChange->setVisible(!m_scene.knobsApply() && m_whatIf.isOffered());
 }
 
 } // namespace warpline::ui

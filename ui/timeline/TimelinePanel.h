@@ -1,13 +1,15 @@
 #pragma once
 
-#include "ui/state/SceneModel.h"
+#include "ui/state/WhatIfModel.h"
 #include "ui/timeline/SearchBox.h"
 
 #include <QFrame>
 
-class QComboBox;
+class QAction;
+class QActionGroup;
 class QLabel;
-class QToolButton;
+class QMenu;
+class QPushButton;
 
 namespace warpline::ui {
 
@@ -16,10 +18,11 @@ class TimelineView;
 /// The timeline with its own controls, and the line that says where its figures come from.
 class TimelinePanel : public QFrame {
 public:
-    TimelinePanel(SceneModel& scene, History& history, Notifier& notifier);
+    TimelinePanel(SceneModel& scene, WhatIfModel& whatIf, History& history, Notifier& notifier);
 
     TimelineView& view() { return *m_view; }
     SearchBox& search() { return *m_search; }
+    WhatIfModel& whatIf() { return m_whatIf; }
     void setModes(LaneMode lanes, ColorMode colors);
     /// Highlights operations of the current run in place of the critical path.
     void highlight(const std::vector<OpId>& operations);
@@ -28,27 +31,34 @@ public:
     void showCriticalPath();
     /// Asks for a note to pin to the selected bar.
     void askForNote();
-    /// Leaves only the picture and the pinned notes.
+    /// Leaves only the picture and the changes that are being tried.
     void setBare(bool bare);
 
 private:
-    QLayout* makeControls();
+    QLayout* makeFooter();
+    QMenu* makeViewMenu();
+    void showBarMenu(QPoint globalPosition);
     void onSceneChanged();
+    void updateFooter();
+    void updateButtons();
     void updateCriticalPath();
     void toggleFocus();
 
     SceneModel& m_scene;
+    WhatIfModel& m_whatIf;
     History& m_history;
     Notifier& m_notifier;
     TimelineView* m_view;
     SearchBox* m_search;
-    QToolButton* m_focus = nullptr;
-    QComboBox* m_lanes = nullptr;
-    QComboBox* m_colors = nullptr;
-    QToolButton* m_criticalPath = nullptr;
-    QLabel* m_note;
-    QLabel* m_pins;
-    QWidget* m_controls;
+    QWidget* m_overview;
+    QWidget* m_footer;
+    QLabel* m_note = nullptr;
+    QPushButton* m_focus = nullptr;
+    QPushButton* m_fit = nullptr;
+    QPushButton* m_tryChange = nullptr;
+    QActionGroup* m_lanes = nullptr;
+    QActionGroup* m_colors = nullptr;
+    QAction* m_criticalPath = nullptr;
 };
 
 } // namespace warpline::ui

@@ -73,9 +73,12 @@ TimelinePlot::TimelinePlot(QCustomPlot& plot, const Scene& scene, const ViewStat
         };
     };
     constexpr int toTheEdge = QWIDGETSIZE_MAX;
+    new PaintedLayer(plot, "background", {toTheEdge, 0, toTheEdge, 0}, withFrame(paintGround));
     new PaintedLayer(plot, "main", {}, withFrame(paintBars));
-    new PaintedLayer(plot, "legend", {toTheEdge, 0, toTheEdge, 0}, withFrame(paintLabels));
-    new PaintedLayer(plot, "legend", {2, 0, 2, 2}, withFrame(paintOverlay));
+    new PaintedLayer(plot, "legend", {toTheEdge, 0, toTheEdge, 0}, withFrame(paintLaneNames));
+    new PaintedLayer(plot, "legend", {2, 0, 2, 2}, withFrame(paintMarks));
+    new PaintedLayer(plot, "legend", {toTheEdge, 0, toTheEdge, 0}, withFrame(paintHeadings));
+    new PaintedLayer(plot, "legend", {2, 0, 2, 2}, withFrame(paintSelection));
     // A pan redraws every layer, so a second paint buffer would only add work.
     plot.layer("overlay")->setMode(QCPLayer::lmLogical);
     plot.yAxis->setVisible(false);
@@ -92,14 +95,14 @@ int TimelinePlot::verticalMargins()
 void TimelinePlot::update()
 {
     const QFont font = QApplication::font();
-    const QMargins margins(laneNameWidth(m_scene, m_view.lanes, font), topMargin, rightMargin,
-                           verticalMargins() - topMargin);
+    const QMargins margins(laneNameWidth(m_scene, m_view, font), topMargin,
+                           m_view.hasNamesAbove ? 14 : rightMargin, verticalMargins() - topMargin);
     const QRect area = m_plot.viewport().marginsRemoved(margins);
     m_plot.axisRect()->setMargins(margins);
     m_plot.xAxis->setRange(m_view.range.from, m_view.range.to);
     const int labelCount = std::max(2, area.width() / (7 * QFontMetrics(font).height()));
     m_plot.xAxis->ticker()->setTickCount(labelCount * 3 / 2);
-    m_geometry = layOut(m_scene, m_view, area, QFontMetricsF(font).height());
+    m_geometry = layOut(m_scene, m_view, area, font);
 }
 
 } // namespace warpline::ui

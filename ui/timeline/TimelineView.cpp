@@ -1,5 +1,7 @@
 #include "ui/timeline/TimelineView.h"
 
+#include "ui/timeline/LanePlan.h"
+
 #include <qcustomplot.h>
 
 #include <algorithm>
@@ -10,11 +12,6 @@ namespace {
 constexpr double minRangeLength = 100;
 /// The view is at most this many times as long as the scene.
 constexpr double maxZoomOut = 4;
-
-TimeRange timeRangeOf(const Item& item)
-{
-    return {static_cast<double>(item.start), static_cast<double>(item.end)};
-}
 
 Interval rounded(const TimeRange& range)
 {
@@ -28,6 +25,9 @@ TimelineView::TimelineView() : m_plot(new QCustomPlot(this)), m_timeline(*m_plot
     m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
     m_plot->setFocusPolicy(Qt::NoFocus);
     setFocusPolicy(Qt::StrongFocus);
+    setMouseTracking(true);
+    // A drag with the right button measures, so the menu waits for the button's release.
+    setContextMenuPolicy(Qt::PreventContextMenu);
     setMinimumSize(300, 130);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setAccessibleName("Timeline");
@@ -39,6 +39,10 @@ void TimelineView::setScene(Scene scene)
         !scene.empty() && !m_scene.empty() && scene.back().shown->result == m_scene.back().shown->result;
     const bool follows = m_scene.empty() || (!m_held && !m_zoomed);
     const std::size_t lanesBefore = lanes().lanes.size();
+    const bool isOtherCapture = !scene.empty() && !m_scene.empty() && scene.back().shown->isLikeCapture() &&
+                                runOf(scene.back().shown) != runOf(m_scene.back().shown);
+    if (isOtherCapture)
+        m_view.isUnfolded.clear();
     m_scene = std::move(scene);
     const bool hadSelection = m_view.selection.has_value();
     m_view.selection.reset();
@@ -90,6 +94,33 @@ void TimelineView::setScroll(int pixels)
     redraw();
 }
 
+void TimelineView::setAllUnfolded(std::optional<bool> isUnfolded)
+{
+    m_view.isUnfolded.clear();
+    if (isUnfolded)
+        m_view.isUnfolded = allFolds(m_scene, m_view.lanes, *isUnfolded);
+    redraw();
+}
+
+void TimelineView::unfold(const Selection& bar)
+{
+    const Lane* lane = laneHolding(*m_scene[bar.section].shown, m_view.lanes, bar.item);
+    if (lane == nullptr)
+        return;
+    if (std::ranges::count(lanes().lanes, lane, &LaneBox::lane) == 0)
+        m_view.isUnfolded[minorLanesKey] = true;
+    m_view.isUnfolded[lane->name] = true;
+    m_timeline.update();
+}
+
+void TimelineView::showInterval(Interval time)
+{
+    const TimeRange range{static_cast<double>(time.start), static_cast<double>(time.end)};
+    const double margin = std::max(range.length(), minRangeLength);
+    m_view.measured = range;
+    setRange({range.from - margin, range.to + margin});
+}
+
 void TimelineView::setPlayhead(std::optional<double> time)
 {
     if (m_view.playhead == time)
@@ -130,12 +161,14 @@ void TimelineView::select(std::optional<Selection> selection)
     if (m_view.selection == selection)
         return;
     m_view.selection = selection;
+    if (selection && !selected())
+        unfold(*selection);
     if (const std::optional<Located> bar = selected()) {
         const QRectF& area = lanes().area;
         const RowBox& box = *bar->box;
         m_view.scroll += qRound(std::min(0.0, box.top - lanes().headingHeight - area.top()) +
                                 std::max(0.0, box.top + box.height - area.bottom()));
-        const TimeRange time = timeRangeOf(*bar->item);
+        const TimeRange time = bar->time();
         const double half = m_view.range.length() / 2;
         if (time.from > m_view.range.to || time.to < m_view.range.from)
             setRange({time.from - half, time.from + half});
@@ -164,15 +197,25 @@ void TimelineView::zoomTo(const std::optional<Interval>& time)
     setRange({from, from + std::max(static_cast<double>(time->length()), minRangeLength)});
 }
 
+std::optional<Focus> TimelineView::markedByHand() const
+{
+    if (m_view.measured) {
+        const Interval time = rounded(*m_view.measured);
+        return time.length() > 0 ? std::optional(Focus{time}) : std::nullopt;
+    }
+    if (!m_view.selection || m_view.selection->section + 1 != m_scene.size())
+        return std::nullopt;
+    const Trace& trace = m_scene.back().shown->trace();
+    const std::optional<std::uint32_t> range = rangeOf(trace, m_view.selection->item);
+    return range ? std::optional(focusOnRange(trace, *range)) : std::nullopt;
+}
+
 std::optional<Focus> TimelineView::marked() const
 {
-    if (m_view.selection && m_view.selection->section + 1 == m_scene.size()) {
-        const Trace& trace = m_scene.back().shown->trace();
-        if (const auto range = rangeOf(trace, m_view.selection->item); range && !m_view.measured)
-            return focusOnRange(trace, *range);
-    }
-    const std::optional<Interval> time = m_view.measured ? rounded(*m_view.measured) : zoomedTo();
-    return time && time->length() > 0 ? std::optional(Focus{*time}) : std::nullopt;
+    if (const std::optional<Focus> byHand = markedByHand())
+        return byHand;
+    const std::optional<Interval> time = zoomedTo();
+    return time ? std::optional(Focus{*time}) : std::nullopt;
 }
 
 void TimelineView::zoom(double factor, std::optional<double> aboutX)
@@ -182,7 +225,7 @@ void TimelineView::zoom(double factor, std::optional<double> aboutX)
     if (aboutX)
         anchor = lanes().scale.timeAt(std::clamp(*aboutX, lanes().area.left(), lanes().area.right()));
     else if (const std::optional<Located> bar = selected())
-        anchor = std::clamp(static_cast<double>(bar->item->start + bar->item->end) / 2, range.from, range.to);
+        anchor = std::clamp((bar->time().from + bar->time().to) / 2, range.from, range.to);
     const double maxLength = std::max(maxZoomOut * static_cast<double>(lengthOf(m_scene)), range.length());
     const double length = std::clamp(range.length() / factor, minRangeLength, maxLength);
     const double from = anchor - (anchor - range.from) / range.length() * length;
@@ -198,7 +241,7 @@ void TimelineView::pan(double pixels)
 void TimelineView::setRange(TimeRange range)
 {
     const TimeRange whole = wholeRange(m_scene);
-    const double from = std::clamp(range.from, 0.0, std::max(0.0, whole.to - range.length()));
+    const double from = std::clamp(range.from, whole.from, std::max(whole.from, whole.to - range.length()));
     m_view.range = {from, from + range.length()};
     // Once everything is in view again, the axis goes back to following the runs.
     m_zoomed = range.length() < whole.length() * 0.999;
@@ -230,7 +273,7 @@ void TimelineView::step(int along, int across, bool extend)
     if (!from) {
         // The first key picks the current run's first operation in view.
         for (const RowBox& box : rows) {
-            const Item* item = nearestItem(*box.row, std::llround(m_view.range.from));
+            const Item* item = nearestItem(*box.row, std::llround(m_view.range.from) - box.shift);
             if (box.section + 1 == m_scene.size() && item != nullptr && isSet(item->ref.operation()))
                 return select(Selection{box.section, item->ref});
         }
@@ -242,14 +285,15 @@ void TimelineView::step(int along, int across, bool extend)
     to.item = &row[std::clamp<std::ptrdiff_t>(from->item - row.data() + along, 0, std::ssize(row) - 1)];
     for (auto i = from->box - rows.data() + across; across != 0 && i >= 0 && i < std::ssize(rows);
          i += across) {
-        if (const Item* item = nearestItem(*rows[i].row, (from->item->start + from->item->end) / 2)) {
+        const Nanoseconds middle = std::llround((from->time().from + from->time().to) / 2);
+        if (const Item* item = nearestItem(*rows[i].row, middle - rows[i].shift)) {
             to = {&rows[i], item};
             break;
         }
     }
     if (extend) {
-        const TimeRange before = m_view.measured.value_or(timeRangeOf(*from->item));
-        const TimeRange added = timeRangeOf(*to.item);
+        const TimeRange before = m_view.measured.value_or(from->time());
+        const TimeRange added = to.time();
         m_view.measured = {std::min(before.from, added.from), std::max(before.to, added.to)};
     }
     select(to.selection());
@@ -258,7 +302,7 @@ void TimelineView::step(int along, int across, bool extend)
 void TimelineView::measureSelection()
 {
     if (const std::optional<Located> bar = selected())
-        m_view.measured = timeRangeOf(*bar->item);
+        m_view.measured = bar->time();
     redraw();
 }
 
@@ -266,7 +310,7 @@ void TimelineView::zoomToSelection()
 {
     std::optional<TimeRange> target = m_view.measured;
     if (const std::optional<Located> bar = selected(); bar && !target)
-        target = timeRangeOf(*bar->item);
+        target = bar->time();
     if (target) {
         const double margin = std::max(target->length() / 4, minRangeLength);
         setRange({target->from - margin, target->to + margin});

@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+class QHelpEvent;
+
 namespace warpline::ui {
 
 /// The timeline on screen: its view state, and what the mouse and the keys do to it.
@@ -27,26 +29,36 @@ public:
     /// Makes a plain drag measure rather than pan.
     void setMeasuring(bool measuring);
     void setScroll(int pixels);
+    /// Folds or unfolds every range and every host thread. Without a value, the room decides again.
+    void setAllUnfolded(std::optional<bool> isUnfolded);
     void setPlayhead(std::optional<double> time);
     /// Dims the current run's other bars. An empty list ends the highlight.
     void highlight(const std::vector<OpId>& operations);
     void highlight(const Matches& matches);
-    /// Also scrolls the bar into view.
+    /// Zooms to the interval with room around it, and measures it.
+    void showInterval(Interval time);
+    /// Also unfolds the bar, and scrolls it into view.
     void select(std::optional<Selection> selection);
     void fit();
     /// Returns nothing while the whole scene is in view.
     std::optional<Interval> zoomedTo() const;
     void zoomTo(const std::optional<Interval>& time);
-    /// Returns the measured interval, else the current run's selected range, else the interval zoomed to.
+    /// Returns the measured interval, or else the current run's selected range.
+    std::optional<Focus> markedByHand() const;
+    /// The same, or else the interval zoomed to.
     std::optional<Focus> marked() const;
     void zoom(double factor, std::optional<double> aboutX = {});
     void pan(double pixels);
+    void zoomToSelection();
+    void selectCause();
 
 signals:
     void selectionChanged();
     void highlightEnded();
     void focusToggled();
     void noteWanted();
+    /// The menu is about the selection, if there is one.
+    void menuWanted(QPoint globalPosition);
     void geometryChanged();
 
 protected:
@@ -73,8 +85,11 @@ private:
     /// With `extend`, the measured interval grows to the newly selected bar.
     void step(int along, int across, bool extend);
     void measureSelection();
-    void zoomToSelection();
-    void selectCause();
+    void unfold(const Selection& bar);
+    /// Returns the key of the fold whose name lies at the point, and whether a click unfolds it.
+    std::optional<std::pair<std::string, bool>> foldAt(QPointF point) const;
+    void click(QPointF point, Qt::MouseButton button);
+    bool showToolTip(const QHelpEvent& event);
     void clearMarks();
 
     Scene m_scene;

@@ -4,6 +4,7 @@
 #include "ui/Panels.h"
 #include "ui/Theme.h"
 #include "ui/Widgets.h"
+#include "ui/capture/CapturePane.h"
 #include "ui/knobs/KnobPanel.h"
 #include "ui/knobs/LastChange.h"
 #include "ui/lessons/LessonPanel.h"
@@ -75,7 +76,7 @@ LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const 
                                models.notifier, timeline.view())),
       m_source(makeSourcePanel(models.scene, models.source, models.runs, models.files, timeline)),
       m_options(makeProgramOptions(models.experiment, models.source, models.notifier)),
-      m_capture(makeTracePanel(models.scene, models.runs)),
+      m_capture(makeCapturePane(models.scene, models.runs, models.documents, models.files, timeline)),
       m_lastChange(new LastChange(models.experiment, models.scene)), m_welcome(makeWelcome(ways))
 {
     m_knobs->addNote(*m_lastChange);

@@ -44,7 +44,7 @@ QStringList filesIn(const QMimeData& data)
 
 MainWindow::MainWindow(Models& models)
     : m_models(models), m_files(*this, models), m_programs(*this, models),
-      m_timeline(new TimelinePanel(models.scene, models.history, models.notifier)),
+      m_timeline(new TimelinePanel(models.scene, models.whatIf, models.history, models.notifier)),
       m_lower(new LowerPanels(models, *m_timeline)),
       m_views(new Views(models, makeTimelinePage(models.scene, *m_timeline, *m_lower), m_timeline->view())),
       m_heading(new HeadingBar)

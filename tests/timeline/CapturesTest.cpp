@@ -1,6 +1,6 @@
 // Imported traces in the window, alone and beside a run.
 
-#include "tests/window/Sitting.h"
+#include "tests/timeline/CaptureTest.h"
 
 #include <QAbstractItemModelTester>
 #include <QTableView>
@@ -9,19 +9,23 @@
 namespace warpline::test {
 namespace {
 
+void focusOnPipeline(ui::Models& models)
+{
+    models.scene.setFocus(focusOnRange(models.scene.current()->trace(), "pipeline", 1));
+}
+
 TEST_F(Sitting, ATraceCanBeFocusedSearchedAndSummed)
 {
     open();
     drop(capture);
     EXPECT_FALSE(shows("Chunks"));
-    const QAbstractItemModelTester ranges(find<QTableView>("NVTX ranges").model());
-    EXPECT_EQ(textOf("Span"), "659 ms");
-    clickRow("NVTX ranges", 1);
+    focusOnPipeline(*models);
+    settle();
     EXPECT_THAT(textOf("Trace facts"), HasSubstr("8 kernels"));
     EXPECT_THAT(textOf("Timing note"), HasSubstr("limited to the range “pipeline”"));
-    click("Focus");
-    settle();
+    press(Qt::Key_L, {});
     EXPECT_THAT(textOf("Trace facts"), HasSubstr("16 kernels"));
+    EXPECT_EQ(textOf("Span"), "659 ms");
 
     type("Search", "ADD(");
     EXPECT_EQ(textOf("Matches"), "1/16");
@@ -42,11 +46,13 @@ TEST_F(Sitting, TheSameRangeOfTwoCapturesIsComparedFromItsStart)
 {
     open();
     drop(dataFile("traces/h200-serial-pinned.sqlite.gz"));
-    clickRow("NVTX ranges", 1);
+    focusOnPipeline(*models);
+    settle();
     click("Pin as baseline");
     settle();
     drop(capture);
-    clickRow("NVTX ranges", 1);
+    focusOnPipeline(*models);
+    settle();
     click("Keep");
     settle();
     EXPECT_EQ(timeline().scene().back().heading(), "h200-depth-pinned.sqlite.gz, the range “pipeline”");

@@ -1,6 +1,6 @@
 #include "engine/base/Files.h"
 #include "engine/workloads/Workloads.h"
-#include "tests/window/WindowTest.h"
+#include "tests/timeline/CaptureTest.h"
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"
 
@@ -13,7 +13,7 @@
 namespace warpline::test {
 namespace {
 
-class Timeline : public WindowTest {
+class Timeline : public CaptureTest {
 protected:
     void SetUp() override { open(); }
     void TearDown() override { ui::applyTheme(ui::Theme::light()); }
@@ -55,15 +55,39 @@ TEST_F(Timeline, ACrowdedPictureKeepsRoomForRangeNamesAndGivesNoneToIdleEngines)
         nvtxRangePush("step"); K<<<1, 1>>>() time 1ms; cudaMemcpyPeerAsync(d@1, d, 0); nvtxRangePop()
         cudaSetDevice(1); L<<<1, 1>>>() time 1ms)"}}));
     settle();
-    constexpr double lineHeight = 15;
-    const ui::LaneGeometry crowded = ui::layOut(timeline().scene(), {}, {0, 0, 800, 50}, lineHeight);
+    const double lineHeight = QFontMetricsF(QApplication::font()).height();
+    const ui::LaneGeometry crowded =
+        ui::layOut(timeline().scene(), {}, {0, 0, 800, 50}, QApplication::font());
     std::vector<std::string> names;
     for (const ui::LaneBox& box : crowded.lanes) {
         names.push_back(box.lane->name);
-        EXPECT_TRUE(!box.lane->holdsRanges || box.height > lineHeight) << box.lane->name;
+        EXPECT_TRUE(!box.lane->holdsRanges || box.height >= lineHeight) << box.lane->name;
     }
     EXPECT_THAT(names, testing::IsSupersetOf({"Host ranges", "GPU 0 ranges"}));
     EXPECT_THAT(names, testing::Each(testing::Not(testing::ContainsRegex("[Uu]pload|[Dd]ownload"))));
+}
+
+TEST_F(Timeline, TheRowsFillTheirRoomAndTwoGpusWithABaselineNeedNoScrolling)
+{
+    EXPECT_NEAR(timeline().lanes().contentHeight, timeline().lanes().area.height(), 2);
+    models->experiment.setKnobs(makeExperiment({{"gpus", "0,1"}}));
+    settle();
+    ASSERT_EQ(timeline().scene().size(), 2);
+    EXPECT_NO_THROW(lane("GPU 1 download"));
+    EXPECT_FALSE(scrolls());
+    window->resize(1920, 1080);
+    models->experiment.setKnobs(makeExperiment({}));
+    settle();
+    EXPECT_NEAR(timeline().lanes().contentHeight, timeline().lanes().area.height(), 2);
+}
+
+TEST_F(Timeline, ACreatedStreamIsNeverCalledStreamZero)
+{
+    pickFromView("A row for each stream");
+    EXPECT_NO_THROW(lane("Default stream"));
+    EXPECT_NO_THROW(lane("stream[0]"));
+    QTest::mouseClick(&timeline(), Qt::LeftButton, {}, centreOfBar("K0"));
+    EXPECT_THAT(pageText("Details"), HasSubstr("stream[0]"));
 }
 
 TEST_F(Timeline, ATooltipDescribesTheBar)
@@ -123,17 +147,17 @@ TEST_F(Timeline, ColoursTellChunksStreamsOrKindsApart)
 {
     EXPECT_EQ(colorOfBar("K1"), colorOfBar("C1"));
     EXPECT_NE(colorOfBar("K1"), colorOfBar("K5"));
-    choose("Colours", "Colour by stream");
+    pickFromView("Colour by stream");
     EXPECT_EQ(colorOfBar("K1"), colorOfBar("K5"));
     EXPECT_NE(colorOfBar("K1"), colorOfBar("K2"));
-    choose("Colours", "Colour by kind");
+    pickFromView("Colour by kind");
     EXPECT_EQ(colorOfBar("K1"), colorOfBar("K2"));
     EXPECT_NE(colorOfBar("K1"), colorOfBar("C1"));
 }
 
 TEST_F(Timeline, LanesSwitchToStreamsAndScrollToTheSelection)
 {
-    choose("Lanes", "Lane per stream");
+    pickFromView("A row for each stream");
     EXPECT_EQ(centreOfBar("A1").y(), centreOfBar("C5").y());
     type("Chunks value", "64");
     type("Streams value", "64");
@@ -166,7 +190,7 @@ TEST_F(Timeline, TheCriticalPathDimsTheRest)
 {
     const QColor onPath = colorOfBar("B1");
     const QColor offPath = colorOfBar("K1");
-    click("Critical path");
+    pickFromView("Critical path");
     EXPECT_EQ(colorOfBar("B1"), onPath);
     EXPECT_GT(colorOfBar("K1").lightness(), offPath.lightness() + 50);
 }
