@@ -156,7 +156,7 @@ void addPictureFlags(CLI::App& command, PictureOptions& look)
               "A callout at a bar of the last run, as in K3=waits")
         ->allow_extra_args(false);
     addChoice(command, "--theme", look.theme, "A picture's theme", {"light", "dark"});
-    addChoice(command, "--rows,--lanes", look.lanes, "What a timeline has a row for", {"engines", "streams"});
+    addChoice(command, "--lanes", look.lanes, "What a timeline has a row for", {"engines", "streams"});
     addChoice(command, "--colour,--color", look.colour, "What its colours tell apart",
               {"chunk", "stream", "kind"});
 }
