@@ -9,7 +9,7 @@ void exportTrace(const Result& result, const std::filesystem::path& path, TraceF
     const Run& whole = *result.run;
     const auto waitOf = [&](OpId id) {
         const Wait& wait = result.analysis.waits[id];
-        return ExportedWait{nameOf(wait.cause), false, explain(whole.trace, id, wait)};
+        return ExportedWait{nameOf(wait.cause), wait.isProbable, explain(whole.trace, id, wait)};
     };
     if (!result.part)
         return write(whole, path, stop, waitOf);

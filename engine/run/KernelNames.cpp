@@ -164,25 +164,30 @@ std::string_view essenceOfKernel(std::string_view name)
 
 /// A kernel that shares its short name with others.
 struct Namesake {
-    /// What has not yet been compared of its name.
-    std::string_view rest;
+    std::string_view name;
+    /// What has not yet been compared of the name.
+    std::string_view rest = name;
     std::vector<std::string> differences = {};
 };
 
+enum class Numbers : std::uint8_t { Skipped, Compared };
+
 /// The compiler's numbers for lambdas, as in "{lambda()#7}" and "(instance 7)", mean nothing to a reader.
-std::string_view takeTellingWord(std::string_view& text)
+std::string_view takeTellingWord(std::string_view& text, Numbers numbers)
 {
     for (;;) {
         const std::string_view word = takeRun(text, isWordLetter);
         if (word == "instance")
             takeRun(text, isWordLetter);
-        else if (word.empty() || !isNumeral(word.front()) || !text.starts_with('}'))
+        else if (word.empty() || !std::ranges::all_of(word, isNumeral) ||
+                 (numbers == Numbers::Compared && !text.starts_with('}')))
             return word;
     }
 }
 
-/// Reads the names word by word, and gives each the word at which it parts from the others.
-void findDifferences(const std::vector<Namesake*>& group)
+/// Reads the names word by word, and gives each the word at which it parts from the others. A type says more
+/// than a number, so numbers are compared only where nothing else differs.
+void findDifferences(const std::vector<Namesake*>& group, Numbers numbers)
 {
     constexpr std::size_t maxDifferences = 4;
     if (group.size() < 2 || group.front()->differences.size() == maxDifferences)
@@ -191,16 +196,18 @@ void findDifferences(const std::vector<Namesake*>& group)
     do {
         byWord.clear();
         for (Namesake* each : group)
-            byWord[takeTellingWord(each->rest)].push_back(each);
+            byWord[takeTellingWord(each->rest, numbers)].push_back(each);
     } while (byWord.size() == 1 && !byWord.begin()->first.empty());
-    if (byWord.size() == 1)
-        return;
     for (const auto& [word, part] : byWord) {
-        if (word.empty())
-            continue;
-        for (Namesake* each : part)
-            each->differences.push_back(shortened(word, 16));
-        findDifferences(part);
+        if (!word.empty()) {
+            for (Namesake* each : part)
+                each->differences.push_back(shortened(word, 16));
+            findDifferences(part, numbers);
+        } else if (numbers == Numbers::Skipped) {
+            for (Namesake* each : part)
+                each->rest = each->name;
+            findDifferences(part, Numbers::Compared);
+        }
     }
 }
 
@@ -268,7 +275,7 @@ std::vector<std::string> distinctKernelNames(const std::vector<std::string_view>
             groups[shortened(essenceOfKernel(name), maxBytes)].push_back(&entry->second);
     }
     for (const auto& each : groups)
-        findDifferences(each.second);
+        findDifferences(each.second, Numbers::Skipped);
 
     std::map<std::string_view, std::string> labels;
     std::map<std::string, int> uses;

@@ -31,6 +31,8 @@ TEST(KernelNames, NamesakesGetTheWordsInWhichTheyDiffer)
     EXPECT_THAT(distinctKernelNames({"void a::fill<float, 4>(T*)", "void a::fill<long, 4>(T*)",
                                      "void a::fill<long, 2>(T*)", "add(int)", "add(int)"}),
                 testing::ElementsAre("fill<float>", "fill<long, 4>", "fill<long, 2>", "add", "add"));
+    EXPECT_THAT(distinctKernelNames({"void fill<2, long>(T*)", "void fill<4, float>(T*)"}),
+                testing::ElementsAre("fill<long>", "fill<float>"));
     const std::string stem(100, 'x');
     EXPECT_THAT(distinctKernelNames({stem + "_nn", stem + "_tn"}, 40),
                 testing::ElementsAre(testing::EndsWith("…<nn>"), testing::EndsWith("…<tn>")));

@@ -94,6 +94,19 @@ TEST(Steps, ASequenceIsTheWholeRepeatAndBeginsWhereTheRepeatDoes)
     EXPECT_EQ(focused(*result, steps.steady.value())->analysis.summary.kernels, 49);
 }
 
+TEST(Steps, StepsWhoseKernelsVaryAreFoundByTheirNumberOfLaunches)
+{
+    MadeUpCapture capture;
+    std::int64_t time = 0;
+    for (int step = 0; step < 9; ++step) {
+        for (int launch = 0; launch < 10 + step % 2; ++launch, time += 10)
+            capture.add({launch == 0 ? "embed" : fmt::format("gemm_{}_{}", step, launch), time, time + 2, 5});
+    }
+    const ResultPtr result = capture.analyzed();
+    EXPECT_EQ(result->steps->name, "embed");
+    EXPECT_THAT(stepMicroseconds(*result->steps), ElementsAre(95, 110, 100, 110, 100, 110, 100, 110));
+}
+
 TEST(Steps, WithoutStepsTheSteadyWorkIsTheStretchWithTheKernelTime)
 {
     MadeUpCapture capture;

@@ -3,6 +3,7 @@
 
 #include "engine/analysis/Totals.h"
 #include "engine/analysis/steps/FoundSteps.h"
+#include "engine/base/Statistics.h"
 
 #include <algorithm>
 
@@ -128,30 +129,35 @@ std::size_t launchesBeforeMarker(const Launches& launches, const Piece& piece)
     return count;
 }
 
-} // namespace
+/// A marker, and the launches at which its steps begin. The last of these is the end of the last step.
+struct Cuts {
+    NameId marker{};
+    std::vector<std::size_t> at = {};
 
-FoundSteps repeatingSequence(const Trace& trace, const IssueOrder& order)
+    std::size_t steps() const { return at.empty() ? 0 : at.size() - 1; }
+};
+
+Cuts cutsOfEqualPieces(const Launches& launches)
 {
-    const Launches launches(trace, order);
     const std::optional<Piece> piece = bestPiece(launches);
     if (!piece)
         return {};
     const std::size_t lead = launchesBeforeMarker(launches, *piece);
     const std::uint64_t wanted = launches.hash(piece->first - lead, piece->length);
 
-    // A step may differ from the rest, but a marker that comes again at once begins none.
     std::vector<std::size_t> starts;
     std::size_t upToLastEqual = 0;
     for (const std::size_t marker : launches.occurrences()[piece->marker]) {
         if (marker < piece->first)
             continue;
-        const bool isEqual = launches.hash(marker - lead, piece->length) == wanted;
-        if (!starts.empty() && 2 * (marker - lead - starts.back()) <= piece->length)
+        const std::size_t start = marker - lead;
+        const bool isEqual = launches.hash(start, piece->length) == wanted;
+        // A step may differ from the rest, but a marker that comes again within a step begins none.
+        const bool followsEqual = upToLastEqual == starts.size();
+        const std::size_t minGap = followsEqual ? piece->length : piece->length / 2;
+        if (!starts.empty() && start < starts.back() + minGap)
             continue;
-        if (!isEqual && !starts.empty() && marker - lead < starts.back() + piece->length &&
-            upToLastEqual == starts.size())
-            continue;
-        starts.push_back(marker - lead);
+        starts.push_back(start);
         if (isEqual)
             upToLastEqual = starts.size();
     }
@@ -159,11 +165,61 @@ FoundSteps repeatingSequence(const Trace& trace, const IssueOrder& order)
         return {};
     starts.resize(upToLastEqual);
     starts.push_back(starts.back() + piece->length);
+    return {piece->marker, std::move(starts)};
+}
 
-    FoundSteps repeats{StepSource::KernelSequence, shortKernelName(trace.names[piece->marker])};
-    for (std::size_t i = 1; i < starts.size(); ++i)
-        repeats.list.push_back({{launches.positionOf(starts[i - 1]), launches.positionOf(starts[i])}});
-    return repeats;
+/// Returns no cuts unless three in four of the marker's pieces are within a quarter of their median length.
+Cuts cutsOfSimilarPieces(const Launches& launches, NameId marker)
+{
+    constexpr std::size_t minPieces = 5;
+    constexpr double minLength = 8;
+    const std::vector<std::uint32_t>& at = launches.occurrences()[marker];
+    if (at.size() <= minPieces)
+        return {};
+    std::vector<std::uint32_t> lengths;
+    for (std::size_t i = 1; i < at.size(); ++i)
+        lengths.push_back(at[i] - at[i - 1]);
+    const double usual = median(lengths);
+    const auto isSimilar = [usual](std::uint32_t length) { return std::abs(length - usual) <= usual / 4; };
+    const auto similar = static_cast<double>(std::ranges::count_if(lengths, isSimilar));
+    if (usual < minLength || similar < 0.75 * static_cast<double>(lengths.size()) ||
+        similar * usual < minShareOfLaunches * static_cast<double>(launches.size()))
+        return {};
+    const auto before = std::ranges::find_if(lengths, isSimilar) - lengths.begin();
+    const auto after = std::find_if(lengths.rbegin(), lengths.rend(), isSimilar) - lengths.rbegin();
+    return {marker, std::vector<std::size_t>(at.begin() + before, at.end() - after)};
+}
+
+/// Where sizes vary, libraries choose other kernels in each step, and only the number of launches repeats.
+Cuts cutsOfSimilarPieces(const Launches& launches)
+{
+    const auto merit = [](const Cuts& cuts) {
+        return std::pair((cuts.at.back() - cuts.at.front()) / cuts.steps(),
+                         -static_cast<std::int64_t>(cuts.at.front()));
+    };
+    Cuts best;
+    for (const NameId marker : launches.occurrences().ids()) {
+        Cuts cuts = cutsOfSimilarPieces(launches, marker);
+        if (cuts.steps() > 0 && (best.steps() == 0 || merit(cuts) > merit(best)))
+            best = std::move(cuts);
+    }
+    return best;
+}
+
+} // namespace
+
+FoundSteps repeatingSequence(const Trace& trace, const IssueOrder& order)
+{
+    const Launches launches(trace, order);
+    Cuts cuts = cutsOfEqualPieces(launches);
+    if (cuts.steps() == 0)
+        cuts = cutsOfSimilarPieces(launches);
+    if (cuts.steps() == 0)
+        return {};
+    FoundSteps found{StepSource::KernelSequence, shortKernelName(trace.names[cuts.marker])};
+    for (std::size_t i = 0; i < cuts.steps(); ++i)
+        found.list.push_back({{launches.positionOf(cuts.at[i]), launches.positionOf(cuts.at[i + 1])}});
+    return found;
 }
 
 } // namespace warpline
