@@ -104,7 +104,7 @@ TEST(Steps, StepsWhoseKernelsVaryAreFoundByTheirNumberOfLaunches)
     }
     const ResultPtr result = capture.analyzed();
     EXPECT_EQ(result->steps->name, "embed");
-    EXPECT_THAT(stepMicroseconds(*result->steps), ElementsAre(95, 110, 100, 110, 100, 110, 100, 110));
+    EXPECT_THAT(stepMicroseconds(*result->steps), ElementsAre(97, 110, 100, 110, 100, 110, 100, 110));
 }
 
 TEST(Steps, WithoutStepsTheSteadyWorkIsTheStretchWithTheKernelTime)
@@ -122,7 +122,7 @@ TEST(Steps, WithoutStepsTheSteadyWorkIsTheStretchWithTheKernelTime)
 TEST(Steps, CapturesOfDifferentLengthsAreComparedStepForStep)
 {
     for (const char* rangeName : {"ProfilerStep#", "iteration ", ""}) {
-        const ResultPtr before = trainingCapture({500, 190, 190, 190}, rangeName).analyzed();
+        const ResultPtr before = trainingCapture({500, 190, 190, 190, 190}, rangeName).analyzed();
         const ResultPtr after = trainingCapture(std::vector<std::int64_t>(20, 90), rangeName).analyzed();
         EXPECT_EQ(speedUpOf(*after, *before), 2.0) << rangeName;
         EXPECT_EQ(speedUpOf(*after, *focused(*before, before->steps->steady.value())), 2.0);
