@@ -209,7 +209,8 @@ private:
 bool isNvprofHeader(std::string_view line)
 {
     const std::string text = line.size() < 4 * kib ? lettersAndDigits(line) : "";
-    return contains(text, "startduration") && (contains(text, "gridsize") || contains(text, "gridx")) &&
+    return contains(text, "start") && contains(text, "duration") &&
+           (contains(text, "gridsize") || contains(text, "gridx")) &&
            (contains(text, "blocksize") || contains(text, "blockx"));
 }
 
