@@ -76,9 +76,18 @@ std::string startingCommand(const Challenge& challenge)
 void tellOfFaults(const Lesson& lesson, const LessonResult& outcome)
 {
     for (const Challenge& challenge : lesson.challenges) {
+        if (challenge.program)
+            continue;
+        const Judge judge(challenge);
+        const Result& start = *judge.start();
+        if (challenge.isFree("script") && start.whole.copies > 0 &&
+            !uncheckedLaunches(start.run->program).empty())
+            tell(fmt::format("A kernel of challenge {} has neither \"reads\" nor \"writes\", so an answer "
+                             "may run it before its data arrive.",
+                             challenge.name));
         if (!challenge.solution)
             continue;
-        for (const Verdict& check : Judge(challenge).grade(*challenge.solution).checks) {
+        for (const Verdict& check : judge.grade(*challenge.solution).checks) {
             if (!check.holds)
                 tell(fmt::format("The lesson's own solution does not pass challenge {}. {}", challenge.name,
                                  check.text));

@@ -4,6 +4,7 @@
 #include "engine/process/Nsys.h"
 #include "engine/process/Profiling.h"
 #include "engine/process/RemoteBackend.h"
+#include "engine/process/sandbox/Unconfined.h"
 #include "engine/process/source/InstallNvcc.h"
 #include "engine/process/source/Nvcc.h"
 #include "ui/state/NativeTools.h"
@@ -31,6 +32,7 @@ inline ui::NativeTools nativeTools()
         const auto backend = std::make_shared<RemoteBackend>(remote, SshPrompt::InDialog);
         return ui::NativeTools::Connection{backend, backend->connect(stop, progress)};
     };
+    tools.runProgram = runUnconfined;
     tools.hasNvcc = [] { return findNvcc().has_value(); };
     tools.describeNvccInstall = describeNvccInstall;
     tools.installNvcc = installNvcc;

@@ -320,7 +320,11 @@ void LessonReader::finishPage(Page& page) const
                 page.knobs.push_back(name);
         }
     } else if (page.knobs.empty() && !page.shown.empty()) {
-        page.knobs = variedKnobs(m_runs.runNamed(page.shown.back()), m_runs.runs());
+        const LessonRun& shown = m_runs.runNamed(page.shown.back());
+        // A script on its own teaches by its text.
+        const bool goesByBaseline = hasSourceText(shown.experiment);
+        page.knobs = variedKnobs(shown, goesByBaseline ? std::vector{m_runs.runNamed(page.shown.front())}
+                                                       : m_runs.runs());
     }
 }
 

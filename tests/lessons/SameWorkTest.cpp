@@ -205,13 +205,23 @@ TEST(SameWork, WorkWithoutRangesCountsByItsTime)
                       {"time 4ms", "time 5ms", "does work that the starting script does not have"}});
 }
 
+TEST(SameWork, ThousandsOfLikeLaunchesAreCompared)
+{
+    const std::string a = "A<<<1, 32>>>() time 1us\n";
+    const std::string b = "B<<<1, 32>>>() time 2us\n";
+    EXPECT_EQ(differenceBetween("for i in 0..8000 {" + a + "}; for i in 0..8000 {" + b + "}",
+                                "for i in 0..8000 {" + a + b + "}"),
+              "");
+}
+
 TEST(SameWork, AStagingBufferMayChangeButItsDataMustArrive)
 {
     const std::string start = R"(pinned h[1] = 4MiB; device d = 4MiB; cudaMemset(d)
         for i in 0..3 { step<<<full, 256>>>() time 1ms writes d; cudaMemcpy(h[0], d); hostWork(1ms) reads h[0] })";
     const std::string twoBuffers =
         replaced(replaced(replaced(start, "h[1]", "h[2]"), "h[0]", "h[i % 2]"), "h[0]", "h[i % 2]");
-    expectComplaints(start, twoBuffers, {{"reads h[i % 2]", "reads h[0]", "a second time"}});
+    expectComplaints(start, twoBuffers,
+                     {{"reads h[i % 2]", "reads h[0]", "but it needs the output of step1"}});
 
     const std::string upload =
         "devices 2; pinned h = 4MiB; device d = 4MiB; cudaMemcpy(d, h); cudaSetDevice(1); cudaMemcpy(d, h)";

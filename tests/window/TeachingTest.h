@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QLineEdit>
 #include <QTextBrowser>
 #include <QTextDocumentFragment>
 
@@ -30,6 +31,13 @@ protected:
     {
         QTest::keyClick(window.get(), key, modifiers);
         settle();
+    }
+    void giveName(const QString& name)
+    {
+        auto& field = find<QLineEdit>("Your name");
+        field.setText(name);
+        QTest::keyClick(&field, Qt::Key_Return);
+        QTest::qWait(5);
     }
     void afterTyping()
     {

@@ -1,6 +1,7 @@
 #include "ui/lessons/AssignmentBar.h"
 
 #include "engine/base/Files.h"
+#include "engine/lessons/grading/ProgramGrader.h"
 #include "ui/Widgets.h"
 #include "ui/code/CodeEdit.h"
 #include "ui/lessons/StudentName.h"
@@ -16,6 +17,8 @@ struct AssignmentBar::Work {
     /// The student's file. It is empty until they have saved or chosen one.
     std::string path;
     QString error;
+    /// The first check makes it, which runs the starting program.
+    std::shared_ptr<const lessons::ProgramGrader> grader;
 };
 
 AssignmentBar::AssignmentBar(Models& models)
@@ -33,6 +36,12 @@ AssignmentBar::AssignmentBar(Models& models)
     setContents(*this, {}, vbox({{m_status}, {hbox({{m_save}, {m_run}, {m_choose}, emptyRoom}, 6)}}, 6));
     connect(&models.classroom, &Classroom::changed, this, &AssignmentBar::followLesson);
     connect(&m_checks, &JobRunner::busyChanged, this, &AssignmentBar::showPage);
+    // The program is watched only once the student has had it run.
+    connect(&models.source, &SourceModel::rerunWanted, this, [this] {
+        if (work() && m_models.source.isActive() &&
+            m_models.source.program().files == std::vector{work()->path})
+            check();
+    });
 }
 
 void AssignmentBar::followLesson()
@@ -123,9 +132,37 @@ void AssignmentBar::run()
         const SourceFile file{path, readFile(path, mib)};
         m_models.experiment.withoutRerun(
             [&] { m_models.devices.choose(challenge.start.device.value(), false, 0); });
-        m_models.runs.runProgram({.files = {path}}, {file});
+        m_models.runs.runProgram({.files = {path}, .arguments = challenge.programRules.arguments}, {file});
         m_models.files.noteInput(path, FileContent::Other);
+        check();
     });
+}
+
+void AssignmentBar::check()
+{
+    const std::shared_ptr<Work> checked = work();
+    checked->error.clear();
+    m_checks.submit([this, checked, lesson = m_lesson, path = checked->path, grader = checked->grader,
+                     runner = m_models.tools.runProgram](const JobContext& job) mutable {
+        job.progress({0, "Checking your program"});
+        try {
+            const lessons::Challenge& challenge = lesson->challenges[checked->challenge];
+            if (!grader)
+                grader = std::make_shared<const lessons::ProgramGrader>(challenge, runner, job.stop);
+            const SourceFile file{std::filesystem::path(path).filename().string(), readFile(path, mib)};
+            job.deliver([this, checked, grader, grade = grader->grade({file}, job.stop)] {
+                checked->grader = grader;
+                m_models.classroom.setGrade(checked->challenge, grade);
+            });
+        } catch (const Error& error) {
+            throwIfStopped(job.stop);
+            job.deliver([this, checked, message = qt(error.what())] {
+                checked->error = message;
+                showPage();
+            });
+        }
+    });
+    m_models.classroom.setGrade(checked->challenge, std::nullopt);
 }
 
 QWidget* makeLessonCover(Models& models)

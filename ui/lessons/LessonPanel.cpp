@@ -20,7 +20,7 @@ namespace warpline::ui {
 namespace {
 
 /// The sizes of a page's type, as multiples of the window's. The first that fits is taken.
-constexpr std::array typeScales{1.3, 1.2, 1.1, 1.0, 0.92};
+constexpr std::array typeScales{1.4, 1.3, 1.2, 1.1, 1.0, 0.92};
 
 void showText(QLabel& label, const QString& text)
 {
@@ -66,7 +66,7 @@ public:
         setAccessibleName("Lesson");
         makeCard(*this);
         hide();
-        scaleType(*m_title, 1.3, true);
+        scaleType(*m_title, 1.5, true);
         m_answered->setMargin(8);
         setContents(*m_page, {0, 0, 6, 0},
                     vbox({{m_answered},
@@ -194,7 +194,7 @@ private:
     int setType(double scale)
     {
         // A projector has enlarged the window's type already.
-        const double factor = isMagnified() ? scale / 1.1 : scale;
+        const double factor = isMagnified() ? scale / 1.08 : scale;
         for (QWidget* widget : m_page->findChildren<QWidget*>()) {
             const bool isAside = widget == m_answered || m_assignment->isAncestorOf(widget);
             if (widget == m_footnote)
@@ -211,7 +211,9 @@ private:
     {
         if (!m_classroom.lesson())
             return;
-        const int wanted = setType(typeScales.front()) + height() - m_scroller->height();
+        // A short page is made higher, so that the buttons stay in one place on most pages.
+        const int needed = setType(typeScales.front()) + height() - m_scroller->height();
+        const int wanted = std::max(needed, parentWidget()->height() * 55 / 100);
         if (std::exchange(m_wantedHeight, wanted) != wanted)
             updateGeometry();
         for (const double scale : typeScales) {

@@ -7,6 +7,7 @@
 #include "ui/help/Glossary.h"
 
 #include <QFontDatabase>
+#include <QRegularExpression>
 
 namespace warpline::ui {
 namespace {
@@ -37,6 +38,17 @@ QString markedRow(const QString& mark, const QString& markup, const QColor& colo
 QString tableOf(const QString& rows)
 {
     return rows.isEmpty() ? rows : "<table cellspacing='0'>" + rows + "</table>";
+}
+
+/// Leaves out the sentences that need a run's figures. A goal that has no others keeps them, with dots.
+std::string withoutFigures(std::string_view goal)
+{
+    const QString text = qt(goal);
+    const QRegularExpression formula(R"(\{[^{}]*\})");
+    const qsizetype end = text.left(text.indexOf(formula)).lastIndexOf(". ");
+    if (!text.contains(formula) || end < 0)
+        return QString(text).replace(formula, "…").toStdString();
+    return text.left(end + 1).toStdString();
 }
 
 QString rightAnswerOf(const Classroom& classroom, std::size_t question)
@@ -127,10 +139,8 @@ QString standingText(const Classroom& classroom)
     const std::optional<lessons::Grade>& grade = classroom.gradeOf(classroom.currentPage().challenge.value());
     QString rows;
     if (!grade) {
-        // Only a goal's first sentence can do without the figures of a run.
-        for (const lessons::Verdict& goal :
-             verdictsOf(challenge->goals, {{"you", nullptr}, {"start", nullptr}}))
-            rows += markedRow("○", inlineMarkup(goal.text.substr(0, goal.text.find(". "))), theme().muted);
+        for (const lessons::Assertion& goal : challenge->goals)
+            rows += markedRow("○", inlineMarkup(withoutFigures(goal.words.text)), theme().muted);
         return tableOf(rows);
     }
     for (const lessons::Verdict& check : grade->checks) {

@@ -2,6 +2,7 @@
 
 #include "engine/files/import/Import.h"
 #include "engine/files/session/Session.h"
+#include "engine/lessons/grading/ProgramRunner.h"
 #include "engine/run/Backend.h"
 #include "engine/run/RemoteHost.h"
 
@@ -28,6 +29,8 @@ struct NativeTools {
     std::function<void(const RemoteHost&)> validateRemote;
     std::function<Connection(const RemoteHost&, const std::stop_token&, const ProgressCallback&)>
         connectRemote;
+    /// Runs a program of an assignment with the user's rights, so call it only where they have asked.
+    lessons::ProgramRunner runProgram;
     std::function<bool()> hasNvcc;
     /// Says what installNvcc would fetch, and where it would put it.
     std::function<std::string()> describeNvccInstall;

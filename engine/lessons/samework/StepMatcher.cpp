@@ -59,6 +59,7 @@ std::vector<Piece> StepMatcher::cover(const Step& step, const Family& family, st
 void StepMatcher::undo(const std::vector<Piece>& pieces)
 {
     for (const Piece& piece : pieces) {
+        m_firstOpenUses.clear();
         m_done[piece.step].ends.erase(piece.startOffset);
         m_done[piece.step].bytes -= piece.bytes;
     }
@@ -74,7 +75,7 @@ std::optional<Piece> StepMatcher::bestPiece(const Step& step, const Family& fami
         const auto uses = family.uses.find({wanted.anchor, source});
         if (best || uses == family.uses.end())
             continue;
-        for (const Family::Use& use : uses->second) {
+        for (const Family::Use& use : openUses(step, uses->second)) {
             m_effort.spend(1);
             const std::optional<Piece> piece = pieceAt(step, use, wanted, misfit);
             if (piece && (!best || distanceOf(step, *piece) < distanceOf(step, *best)))
@@ -84,6 +85,16 @@ std::optional<Piece> StepMatcher::bestPiece(const Step& step, const Family& fami
         }
     }
     return best;
+}
+
+/// Leaves out the leading uses that the step cannot take, so that thousands of like steps match in linear
+/// time.
+std::span<const Family::Use> StepMatcher::openUses(const Step& step, const std::vector<Family::Use>& uses)
+{
+    std::size_t& first = m_firstOpenUses[{&uses, step.name}];
+    while (first < uses.size() && (isDone(uses[first].step) || !mayStandFor(step, uses[first].step)))
+        ++first;
+    return std::span(uses).subspan(first);
 }
 
 /// Among steps with the same inputs, the one of the same pace and in the same place is meant.
@@ -154,7 +165,8 @@ std::optional<Bytes> StepMatcher::offsetWithoutInput(const Step& step, const Fam
     Piece inPlace = piece;
     inPlace.startOffset = step.operands[piece.anchor].range.offset + piece.answerOffset -
                           m_start.steps[use.step].operands[piece.anchor].range.offset;
-    const bool isInside = inPlace.startOffset >= use.stretch.offset && inPlace.startOffset < use.stretch.end();
+    const bool isInside =
+        inPlace.startOffset >= use.stretch.offset && inPlace.startOffset < use.stretch.end();
     if (isInside && moveToUndonePart(inPlace))
         return inPlace.startOffset;
     Bytes first = use.stretch.offset;
@@ -249,7 +261,8 @@ double StepMatcher::timeOf(const std::vector<Piece>& pieces) const
     double time = 0;
     for (const Piece& piece : pieces) {
         const Step& original = m_start.steps[piece.step];
-        time += static_cast<double>(original.time) * ratio(piece.bytes, original.operands[piece.anchor].bytes());
+        time +=
+            static_cast<double>(original.time) * ratio(piece.bytes, original.operands[piece.anchor].bytes());
     }
     return time;
 }

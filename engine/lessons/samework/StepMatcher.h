@@ -57,9 +57,11 @@ private:
         Bytes bytes = 0;
     };
 
+    std::span<const Family::Use> openUses(const Step& step, const std::vector<Family::Use>& uses);
     std::optional<Piece> bestPiece(const Step& step, const Family& family, Piece wanted, Misfit& misfit);
     std::optional<Piece> pieceAt(const Step& step, const Family::Use& use, Piece piece, Misfit& misfit) const;
-    std::optional<Bytes> offsetWithoutInput(const Step& step, const Family::Use& use, const Piece& piece) const;
+    std::optional<Bytes> offsetWithoutInput(const Step& step, const Family::Use& use,
+                                            const Piece& piece) const;
     bool moveToUndonePart(Piece& piece) const;
     bool fitsOperand(const Step& step, const Piece& piece, std::size_t operand, Misfit& misfit) const;
     bool isInProportion(const Step& step, const Piece& piece, std::size_t operand) const;
@@ -71,6 +73,8 @@ private:
     Effort& m_effort;
     /// By the start's step.
     std::vector<DoneParts> m_done;
+    /// By the list, and the name of the answer's step.
+    std::map<std::pair<const std::vector<Family::Use>*, std::string>, std::size_t> m_firstOpenUses;
 };
 
 /// A stated time may be off by this share, as when 8 ms / 3 is written as 2.67 ms.

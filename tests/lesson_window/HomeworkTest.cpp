@@ -57,6 +57,38 @@ TEST_F(Homework, AChallengeOffersNoFixAndNamesItsFile)
     EXPECT_EQ(models->documents.suggestedPath(), "races.warpline");
 }
 
+TEST_F(Homework, EachChallengeIsSavedInAFileNamedForItsStudent)
+{
+    const TemporaryFolder folder;
+    open();
+    openLesson("peer-copies");
+    ui::Classroom& classroom = models->classroom;
+    for (const std::size_t challenge : {0, 1}) {
+        classroom.turnTo(classroom.pageCount() - 2 + static_cast<int>(challenge));
+        models->experiment.setKnobs(classroom.challenge()->solution.value());
+        settle();
+    }
+    EXPECT_EQ(classroom.earnedPoints(), 15);
+
+    click("Close the lesson");
+    for (const std::string challenge : {"direct", "pipeline"}) {
+        answer(QMessageBox::Save);
+        giveName("student/01 ");
+        const std::string name = "student-01-peer-copies-" + challenge + ".warpline";
+        EXPECT_EQ(models->documents.suggestedPath().toStdString(), name);
+        saveAs(folder.file(name));
+        settle();
+        const LessonReference saved = openFile(folder.file(name)).session.answerTo.value();
+        EXPECT_EQ(saved.challenge, challenge);
+        EXPECT_EQ(saved.student, "student/01");
+    }
+    EXPECT_EQ(classroom.lesson(), nullptr);
+
+    models->documents.open({ui::qt(folder.file("student-01-peer-copies-direct.warpline"))});
+    settle();
+    EXPECT_THAT(lessonText(), testing::AllOf(HasSubstr("Send it straight"), HasSubstr("Solved")));
+}
+
 TEST_F(Homework, EveryWayOutOfALessonAsksAboutAnUnsavedAnswer)
 {
     open();

@@ -3,7 +3,9 @@
 #include "tests/window/TeachingTest.h"
 
 #include <QApplication>
+#include <QJsonArray>
 #include <QPlainTextEdit>
+#include <QScrollArea>
 #include <QScrollBar>
 #include <QTableView>
 #include <QTextBrowser>
@@ -17,10 +19,19 @@ TEST_F(LessonPages, ALessonIsPredictedExplainedAndSolvedByMovingALine)
 {
     open();
     openLesson("serial");
-    click("Predict A");
-    EXPECT_THAT(lessonText(), testing::AllOf(HasSubstr("No. The run says: A tiny part"),
-                                             HasSubstr("simulated on NVIDIA H200")));
-    press(Qt::Key_PageDown);
+    click("Next");
+    click("Predict C");
+    for (int page = 0; page < 2; ++page) {
+        EXPECT_THAT(lessonText(),
+                    testing::AllOf(HasSubstr("How long does the host spend"),
+                                   HasSubstr("You said: Until the kernel has ended"),
+                                   HasSubstr("Answer: Microseconds"), HasSubstr("simulated on NVIDIA H200")));
+        press(Qt::Key_PageDown);
+    }
+    EXPECT_THAT(lessonText(), testing::Not(HasSubstr("The host is free")));
+    click("Hint");
+    EXPECT_THAT(lessonText(),
+                testing::AllOf(HasSubstr("The host is free"), testing::Not(HasSubstr("Alt+Up"))));
     EXPECT_THAT(lessonText(), HasSubstr("✗ Save at least"));
     EXPECT_FALSE(find("Device").isEnabled());
 
@@ -35,12 +46,68 @@ TEST_F(LessonPages, ALessonIsPredictedExplainedAndSolvedByMovingALine)
     EXPECT_EQ(current().experiment(), experimentOf("work=2000"));
 }
 
+TEST_F(LessonPages, TheListOpensALessonAndTicksItOnceItIsSolved)
+{
+    open();
+    click("Lessons");
+    click("Shared-memory banks");
+    settle();
+    EXPECT_TRUE(shows("Stride"));
+    EXPECT_FALSE(shows("Padding"));
+    models->classroom.turnTo(2);
+    settle();
+    EXPECT_EQ(models->scene.sections().front().heading(), "Baseline: Stride = 1");
+    EXPECT_EQ(models->scene.sections().back().heading(), "Stride = 32");
+    models->classroom.turnTo(99);
+    EXPECT_TRUE(models->settings.value("solved_lessons").toArray().isEmpty());
+    models->experiment.setKnobs(models->classroom.challenge()->solution.value());
+    settle();
+    EXPECT_TRUE(models->settings.value("solved_lessons").toArray().contains("banks"));
+}
+
+TEST_F(LessonPages, AChoiceIsTakenByAClickOnItsTextAndANumberWithinItsTolerance)
+{
+    open();
+    openLesson("pipelining");
+    click("Next");
+    QTest::qWait(5);
+    const QLabel& words = *find("Predict A").findChild<QLabel*>();
+    QTest::mouseClick(window->windowHandle(), Qt::LeftButton, {}, words.mapTo(window.get(), QPoint(20, 8)));
+    settle();
+    EXPECT_THAT(lessonText(), HasSubstr("Right: Next to nothing"));
+
+    click("Next");
+    type("Your answer", "soon");
+    EXPECT_THAT(lessonText(), HasSubstr("Type a number, such as 2.50 ms."));
+    const double right = models->classroom.outcome().questions[1].number;
+    type("Your answer", QString("%1 us").arg(qRound(1150 * right)));
+    EXPECT_THAT(lessonText(),
+                testing::AllOf(HasSubstr("in eight chunks and four streams?"), HasSubstr("Right:")));
+}
+
+TEST_F(LessonPages, AClickerTurnsThePageWhereverTheFocusIs)
+{
+    open();
+    openLesson("races");
+    int tried = 0;
+    for (QWidget* widget : window->findChildren<QWidget*>()) {
+        if (!widget->isVisible() || widget->focusPolicy() == Qt::NoFocus || !widget->isEnabled())
+            continue;
+        ++tried;
+        QTest::keyClick(widget, Qt::Key_PageDown);
+        EXPECT_EQ(models->classroom.page(), 1) << widget->accessibleName().toStdString();
+        QTest::keyClick(find<QPlainTextEdit>("Script").viewport(), Qt::Key_PageUp);
+        EXPECT_EQ(models->classroom.page(), 0);
+    }
+    EXPECT_GT(tried, 8);
+}
+
 TEST_F(LessonPages, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)
 {
     open(true);
     openLesson("pinned");
     EXPECT_EQ(current().trace.source, Source::Measured);
-    EXPECT_TRUE(shows("Chunks"));
+    EXPECT_TRUE(shows("Memory"));
     EXPECT_FALSE(shows("Block size"));
     models->classroom.turnTo(99);
     settle();
@@ -77,30 +144,39 @@ TEST_F(LessonPages, ATraceClosesTheLessonAndIsNotComparedWithIt)
     EXPECT_LT(timeline().view().range.length(), 30 * millisecond) << "The two pipelines take 18 ms of 629.";
 }
 
-TEST_F(LessonPages, EveryLessonPageFitsAt720Lines)
+/// The parameter says whether the window is in projector mode.
+class PageFit : public TeachingTest, public testing::WithParamInterface<bool> {};
+
+// With WARPLINE_LESSON_PICTURES set to a folder, it saves a picture of each page there.
+TEST_P(PageFit, EveryPageFitsAt720Lines)
 {
+    const QString pictures = qEnvironmentVariable("WARPLINE_LESSON_PICTURES");
     open();
-    const QFont usual = QApplication::font();
-    for (const bool projecting : {false, true}) {
-        window->setProjecting(projecting);
-        window->showNormal();
-        window->resize(1280, 720);
-        for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
-            openLesson(lesson->id);
-            for (int page = 0; page < models->classroom.pageCount(); ++page) {
+    window->setProjecting(GetParam());
+    window->showNormal();
+    window->resize(1280, 720);
+    for (const lessons::LessonPtr& lesson : lessons::builtInLessons()) {
+        openLesson(lesson->id);
+        for (int page = 0; page < models->classroom.pageCount(); ++page) {
+            // A wrong answer takes more room than a right one.
+            if (page > 0 && models->classroom.currentPage().kind == lessons::PageKind::Question)
+                models->classroom.respond(shows("Your answer") ? ui::Response{.number = 1}
+                                                               : ui::Response{.choice = 1});
+            if (models->classroom.page() != page)
                 models->classroom.turnTo(page);
-                settle();
-                QTest::qWait(5);
-                EXPECT_EQ(find<QTextBrowser>("Lesson").verticalScrollBar()->maximum(), 0)
-                    << lesson->id << page << projecting;
-                EXPECT_EQ(window->size(), QSize(1280, 720)) << lesson->id << page << projecting;
-            }
+            settle();
+            QTest::qWait(5);
+            const std::string name =
+                fmt::format("{}-{}-{}", GetParam() ? "projector" : "desk", lesson->id, page);
+            EXPECT_EQ(find<QScrollArea>("Page of the lesson").verticalScrollBar()->maximum(), 0) << name;
+            EXPECT_EQ(window->size(), QSize(1280, 720)) << name;
+            if (!pictures.isEmpty())
+                window->grab().save(pictures + ui::qt("/" + name + ".png"));
         }
     }
-    EXPECT_GT(QApplication::font().pointSizeF(), usual.pointSizeF() * 1.15);
-    window->setProjecting(false);
-    EXPECT_NEAR(QApplication::font().pointSizeF(), usual.pointSizeF(), 0.01);
 }
+
+INSTANTIATE_TEST_SUITE_P(LessonPages, PageFit, testing::Bool());
 
 TEST_F(LessonPages, OnTheProjectorTheTabsLeaveLanesAndCellsWhole)
 {
