@@ -46,6 +46,7 @@ TEST_F(RealGpu, TheHeatLessonShowsTheRacesDamage)
 {
     models->classroom.open(lessons::loadLesson("heat"));
     settle();
+    models->classroom.turnTo(2);
     click("Predict B");
     settle();
     EXPECT_THAT(textOf("Source of the snapshots"),
