@@ -57,6 +57,14 @@ TEST(CaptureFindings, EachCaptureGetsItsFindingDespiteSetUpAndPauses)
         EXPECT_THAT(findingsOfCapture(*capture(file)), ElementsAre(id, "idle-gpu")) << file;
 }
 
+TEST(CaptureFindings, NoChangeIsCreditedWithThePausesOfTheSetUp)
+{
+    // The kernels and the downloads, which chunks could hide, take 9.9 ms of a span of 651 ms.
+    const Gain gain = capture("serial-pinned.sqlite.gz")->analysis.findings.front().gain.value();
+    EXPECT_EQ(gain.basis, Gain::Basis::Replay);
+    EXPECT_THAT(gain.time, testing::AllOf(testing::Gt(5 * millisecond), testing::Lt(10 * millisecond)));
+}
+
 TEST(CaptureFindings, ACapturesWarningNamesTheCulpritAndTheRemedy)
 {
     EXPECT_THAT(capture("nullkernel-pinned.sqlite.gz")->analysis.findings.front().text,

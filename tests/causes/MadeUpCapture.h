@@ -52,11 +52,12 @@ private:
     MadeUpCapture& add(std::string_view category, std::string_view name, int start, int length, int pid,
                        int tid, int correlation)
     {
-        // Every copy moves 10 GB/s.
+        // A copy moves 10 GB/s, except that the shortest move one word.
+        const std::int64_t bytes = length <= 2 ? 4 : std::int64_t{length} * 10'000;
         m_events.push_back(
             fmt::format(R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": {}, "ts": {},
                                             "dur": {}, "args": {{"correlation": {}, "bytes": {}}}}})",
-                        category, name, pid, tid, start, length, correlation, std::int64_t{length} * 10'000));
+                        category, name, pid, tid, start, length, correlation, bytes));
         return *this;
     }
 

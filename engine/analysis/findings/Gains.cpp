@@ -46,8 +46,42 @@ void excuseIfInSetUp(Finding& finding, const Trace& trace, Nanoseconds steadySta
     finding.maxGain.reset();
 }
 
+/// What is replayed. Where set-up makes long pauses, a change could seem to save those, so only the steady
+/// work is replayed then.
+struct ReplayedPart {
+    std::optional<Focus> focus;
+    bool standsForWhole = false;
+};
+
+ReplayedPart partToReplay(const Result& result)
+{
+    if (result.part)
+        return {result.part->focus};
+    const Analysis& analysis = result.analysis;
+    const bool hasSetUp = ratio(analysis.workingTime, analysis.summary.span) < 0.95;
+    if (hasSetUp && result.steps != nullptr && result.steps->steady)
+        return {result.steps->steady, true};
+    return {};
+}
+
+Gain gainOf(const Prediction& prediction, const Finding& finding, const ReplayedPart& part, Nanoseconds whole)
+{
+    double scale = 1;
+    if (part.standsForWhole && prediction.gain() > 0) {
+        // The rest of the work is taken to gain as much, as far as the trace shows that much time to be lost.
+        const double limit = ratio(finding.maxGain.value_or(whole), prediction.gain());
+        scale = std::max(1.0, std::min(ratio(whole, prediction.replay), limit));
+    }
+    const auto savedBy = [&](Nanoseconds span) -> Nanoseconds {
+        return std::llround(scale * static_cast<double>(std::max<Nanoseconds>(prediction.replay - span, 0)));
+    };
+    return {Gain::Basis::Replay, savedBy(prediction.predicted), savedBy(prediction.high),
+            savedBy(prediction.low), whole};
+}
+
 /// Sets the gains of the findings that have changes. Returns whether it set any.
-bool predictGains(const Replay& replay, Analysis& analysis, const std::stop_token& stop)
+bool predictGains(const Replay& replay, const ReplayedPart& part, Analysis& analysis,
+                  const std::stop_token& stop)
 {
     bool hasPredicted = false;
     for (Finding& finding : analysis.findings) {
@@ -55,22 +89,26 @@ bool predictGains(const Replay& replay, Analysis& analysis, const std::stop_toke
         if (finding.changes.empty())
             continue;
         const auto prediction = attempt([&] { return replay.predict(finding.changes, stop); });
-        if (!prediction)
+        // A gain of more than the working time comes from the set-up, and so says nothing of the finding.
+        if (!prediction || prediction->gain() > analysis.workingTime)
             continue;
-        const auto savedBy = [&](Nanoseconds span) {
-            return std::max<Nanoseconds>(prediction->replay - span, 0);
-        };
-        setGain(finding, {Gain::Basis::Replay, savedBy(prediction->predicted), savedBy(prediction->high),
-                          savedBy(prediction->low), analysis.workingTime});
+        const Gain gain = gainOf(*prediction, finding, part, analysis.workingTime);
+        // Where the change finds nothing to act on, a small bound tells more than a gain of 0.
+        if (gain.time == 0 && finding.maxGain && ratio(*finding.maxGain, gain.whole) < minWarningGain)
+            continue;
+        setGain(finding, gain);
         hasPredicted = true;
     }
     return hasPredicted;
 }
 
-std::string describeReplay(const Run& run, const Replay& replay)
+std::string describeReplay(const Run& run, const Replay& replay, const ReplayedPart& part)
 {
-    std::string text = "The predictions come from a replay in the simulator";
-    text += replay.isSampled() ? " of a few stretches of this long trace, scaled up to all of it." : ".";
+    std::string text = "The predictions come from a replay in the simulator.";
+    if (replay.isSampled())
+        text += " The trace is long, so a few stretches were replayed, and their gains scaled up.";
+    else if (part.standsForWhole)
+        text += " Only the steady work was replayed, and its gains scaled up.";
     if (run.captureFile() == nullptr)
         return text + " Check that a change leaves the program's results the same.";
     return text +
@@ -84,13 +122,13 @@ void replayChanges(Result& result, const std::stop_token& stop)
     if (std::ranges::all_of(analysis.findings, [](const Finding& each) { return each.changes.empty(); }))
         return;
     const Run& run = *result.run;
-    const std::optional<Focus> focus = result.part ? std::optional(result.part->focus) : std::nullopt;
-    const Replay replay(run.trace, focus, &run.device, Replay::Coverage::Sample, stop);
+    const ReplayedPart part = partToReplay(result);
+    const Replay replay(run.trace, part.focus, &run.device, Replay::Coverage::Sample, stop);
     if (!replay.refusal().empty())
         analysis.caveats.push_back("No gain could be predicted, so those given are upper bounds. " +
                                    replay.refusal());
-    else if (predictGains(replay, analysis, stop))
-        analysis.caveats.push_back(describeReplay(run, replay));
+    else if (predictGains(replay, part, analysis, stop))
+        analysis.caveats.push_back(describeReplay(run, replay, part));
 }
 
 void useUpperBound(Finding& finding, Nanoseconds whole)

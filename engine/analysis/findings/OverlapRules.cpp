@@ -107,6 +107,8 @@ void adviseChunks(const Evidence& evidence, Finding& finding)
               "over a few created streams.";
     finding.changes = {{ChangeKind::Chunks, usualChunkCount}};
     finding.maxGain = evidence.maxGainFromOverlap();
+    if (evidence.hasFinding("pageable-memory"))
+        finding.text += " Pageable copies hardly overlap, so pin the memory first.";
 }
 
 /// The finding for work in one stream, whose `cause` begins its text.
