@@ -131,7 +131,7 @@ TEST_F(GpuTest, AColdRunShowsItsSetUp)
             steps.push_back(run->trace.names[call.name]);
     }
     EXPECT_THAT(steps, testing::IsSupersetOf({"create context", "cudaMallocHost A", "cudaMalloc device A"}));
-    EXPECT_EQ(analyze(run->trace).findings.back().id, "cold-start");
+    EXPECT_EQ(std::ranges::count(analyze(run->trace).findings, "cold-start", &Finding::id), 1);
     EXPECT_FALSE(run->failedVerification());
 }
 

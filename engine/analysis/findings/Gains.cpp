@@ -46,37 +46,47 @@ void excuseIfInSetUp(Finding& finding, const Trace& trace, Nanoseconds steadySta
     finding.maxGain.reset();
 }
 
-/// What is replayed. Where set-up makes long pauses, a change could seem to save those, so only the steady
-/// work is replayed then.
+/// What is replayed. Where set-up makes long pauses, a change could seem to save those, so the steady work is
+/// preferred then.
 struct ReplayedPart {
     std::optional<Focus> focus;
+    bool hasSetUp = false;
     bool standsForWhole = false;
 };
 
 ReplayedPart partToReplay(const Result& result)
 {
+    const bool hasSetUp = ratio(result.analysis.workingTime, result.analysis.summary.span) < 0.95;
     if (result.part)
-        return {result.part->focus};
-    const Analysis& analysis = result.analysis;
-    const bool hasSetUp = ratio(analysis.workingTime, analysis.summary.span) < 0.95;
+        return {result.part->focus, hasSetUp};
     if (hasSetUp && result.steps != nullptr && result.steps->steady)
-        return {result.steps->steady, true};
-    return {};
+        return {result.steps->steady, hasSetUp, true};
+    return {std::nullopt, hasSetUp};
 }
 
 Gain gainOf(const Prediction& prediction, const Finding& finding, const ReplayedPart& part, Nanoseconds whole)
 {
-    double scale = 1;
-    if (part.standsForWhole && prediction.gain() > 0) {
-        // The rest of the work is taken to gain as much, as far as the trace shows that much time to be lost.
-        const double limit = ratio(finding.maxGain.value_or(whole), prediction.gain());
-        scale = std::max(1.0, std::min(ratio(whole, prediction.replay), limit));
-    }
+    double scale = part.standsForWhole ? std::max(1.0, ratio(whole, prediction.replay)) : 1;
+    // What a replay saves beyond the time that the finding shows to be lost comes from the set-up.
+    if (part.hasSetUp && prediction.gain() > 0)
+        scale = std::min(scale, ratio(std::min(finding.maxGain.value_or(whole), whole), prediction.gain()));
     const auto savedBy = [&](Nanoseconds span) -> Nanoseconds {
         return std::llround(scale * static_cast<double>(std::max<Nanoseconds>(prediction.replay - span, 0)));
     };
     return {Gain::Basis::Replay, savedBy(prediction.predicted), savedBy(prediction.high),
             savedBy(prediction.low), whole};
+}
+
+/// Whether the change found nothing to act on, so that the finding's bound tells more than the prediction. A
+/// link that is 10% faster than its copies may be no faster than it already is, since both directions share
+/// it.
+bool missesItsFinding(const Finding& finding, const Gain& gain)
+{
+    if (!finding.maxGain)
+        return false;
+    if (finding.changes.front().kind == ChangeKind::Link)
+        return gain.time < *finding.maxGain / 4;
+    return gain.time == 0 && ratio(*finding.maxGain, gain.whole) < minWarningGain;
 }
 
 /// Sets the gains of the findings that have changes. Returns whether it set any.
@@ -89,12 +99,10 @@ bool predictGains(const Replay& replay, const ReplayedPart& part, Analysis& anal
         if (finding.changes.empty())
             continue;
         const auto prediction = attempt([&] { return replay.predict(finding.changes, stop); });
-        // A gain of more than the working time comes from the set-up, and so says nothing of the finding.
-        if (!prediction || prediction->gain() > analysis.workingTime)
+        if (!prediction)
             continue;
         const Gain gain = gainOf(*prediction, finding, part, analysis.workingTime);
-        // Where the change finds nothing to act on, a small bound tells more than a gain of 0.
-        if (gain.time == 0 && finding.maxGain && ratio(*finding.maxGain, gain.whole) < minWarningGain)
+        if (missesItsFinding(finding, gain))
             continue;
         setGain(finding, gain);
         hasPredicted = true;
@@ -109,6 +117,8 @@ std::string describeReplay(const Run& run, const Replay& replay, const ReplayedP
         text += " The trace is long, so a few stretches were replayed, and their gains scaled up.";
     else if (part.standsForWhole)
         text += " Only the steady work was replayed, and its gains scaled up.";
+    if (part.hasSetUp)
+        text += " No gain is given as more than the time that its finding shows to be lost.";
     if (run.captureFile() == nullptr)
         return text + " Check that a change leaves the program's results the same.";
     return text +
@@ -122,8 +132,12 @@ void replayChanges(Result& result, const std::stop_token& stop)
     if (std::ranges::all_of(analysis.findings, [](const Finding& each) { return each.changes.empty(); }))
         return;
     const Run& run = *result.run;
-    const ReplayedPart part = partToReplay(result);
-    const Replay replay(run.trace, part.focus, &run.device, Replay::Coverage::Sample, stop);
+    ReplayedPart part = partToReplay(result);
+    Replay replay(run.trace, part.focus, &run.device, Replay::Coverage::Sample, stop);
+    if (part.standsForWhole && !replay.refusal().empty()) {
+        part = {.hasSetUp = true};
+        replay = Replay(run.trace, part.focus, &run.device, Replay::Coverage::Sample, stop);
+    }
     if (!replay.refusal().empty())
         analysis.caveats.push_back("No gain could be predicted, so those given are upper bounds. " +
                                    replay.refusal());
