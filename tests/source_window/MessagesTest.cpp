@@ -88,7 +88,7 @@ TEST_F(ProgramMessages, InsideTheKernelShowsTheCountsAndThePictureOfTheChosenLin
 
     click("Close");
     settle();
-    EXPECT_EQ(window->views().currentId(), "timeline");
+    EXPECT_EQ(window->views().currentId().toStdString(), "occupancy");
 }
 
 TEST_F(ProgramMessages, EveryViewAndFigureOfASampledRunSaysSo)

@@ -55,7 +55,7 @@ protected:
         if (roll < 55)
             operate(*window);
         else if (roll < 75)
-            pickFrom(*anyOf(window->findChildren<QMenu*>()));
+            pickFromAnyMenu();
         else if (roll < 83)
             useTimeline();
         else if (roll < 88)
@@ -137,6 +137,8 @@ private:
     }
 
     void load() { models->documents.open({ui::qt(anyFile())}); }
+
+    void pickFromAnyMenu() { pickFrom(*anyOf(window->findChildren<QMenu*>())); }
 
     void pickFrom(QMenu& menu)
     {
