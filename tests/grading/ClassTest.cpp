@@ -126,6 +126,18 @@ TEST_F(Class, StudentsAreNeverMergedByAFolderOrANameThatTheyShare)
                     ElementsAre("a/answer,,passed,3,3", "b/answer,,not passed,0,3"));
 }
 
+TEST_F(Class, AGradeThatRestsOnAGuessIsMarked)
+{
+    write("class/hw_2026_1001_a.txt", rightCommand);
+    write("class/hw_2026_1002_b.txt", wrongCommand);
+    write("class/late/student-01.txt", rightCommand);
+    write("class/late/student-02.txt", wrongCommand);
+    write("class/several.txt", rightCommand + "\n" + wrongCommand);
+    EXPECT_THAT(gradebookOf("one.lesson class"),
+                ElementsAre("hw_2026_1001_a,,passed,3,3", "hw_2026_1002_b,,not passed,0,3",
+                            "late,,in doubt,3,3", "several,,in doubt,0,3"));
+}
+
 TEST_F(Class, ADotInANameIsKeptAndALooseHeaderGoesWithTheProgramsBesideIt)
 {
     for (const char* name : {"student.one", "student.two.cu", "common.h"})

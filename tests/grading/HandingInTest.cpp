@@ -24,6 +24,8 @@ TEST(HandingIn, ACommandIsFoundHoweverItWasPasted)
         "warpline run \u2013work 4000 \u2014chunks 16",
         "warpline run \u2013-work \u201c4000\u201d \u2212\u2212chunks=\u201816\u2019",
         "warpline\u00a0run\t--work\u00a04000 -- chunks = 16",
+        "warpline run --work 4000 --chunks 16\n--streams 1 was slow",
+        "My answer is warpline run --work 4000 --chunks 16\nFor comparison: warpline run --chunks 2",
         "WARPLINE RUN --WORK 4000 --Chunks 16",
         "# Answer\n\n```bash\n$ warpline run --work 4000 --chunks 16\n```\n",
         "```warpline run --work 4000 --chunks 16```",
@@ -92,6 +94,9 @@ TEST(HandingIn, AScriptIsTakenFromAFileAFenceOrACommand)
         std::get<lessons::ScriptAnswer>(answerIn("Here:\n```c\n" + script + "\n```\nBye", "races").content)
             .text,
         script + '\n');
+    const std::string shown = "```\n" + script + "\n```\nI ran:\n```\nwarpline run --script mine.wls\n```\n";
+    EXPECT_EQ(std::get<lessons::ScriptAnswer>(answerIn(shown, "races").content).text, script + '\n');
+    EXPECT_THROW(answerIn("name,points\nstudent-01,3", "races"), Error);
     const Experiment experiment = makeExperiment({{"script", script + " // it's (all) #1"}});
     for (const std::string before : {"", "# ", "My answer is "}) {
         const lessons::Answer answer = answerIn(before + commandFor({experiment}) + "\nThanks", "races");

@@ -140,8 +140,10 @@ Answer answerInCommands(const std::vector<HandedInCommand>& commands, const Less
     KnobAnswer answer{command.experiment};
     if (!command.device.empty())
         answer.device = builtInProfile(command.device);
-    return {answer, fmt::format("{}{}: {}", which, commands.size() == 1 ? "" : " was graded",
-                                shownCommand(command.experiment, command.device))};
+    return {answer,
+            fmt::format("{}{}: {}", which, commands.size() == 1 ? "" : " was graded",
+                        shownCommand(command.experiment, command.device)),
+            commands.size() > 1};
 }
 
 /// Whether a line that is no comment makes a call, as a script's lines do.
@@ -179,13 +181,16 @@ Answer answerInText(std::string text, const Lesson& lesson, const Wanted& wanted
     if (isLesson(text))
         wanted.refuse("It is a lesson, and not an answer to one.");
     const std::vector<HandedInCommand> commands = findCommands(text);
-    // A script's comment may say how to run it.
-    const bool isScript = hasCalls(text) && std::ranges::count(commands, Prominence::OnItsOwn,
-                                                               &HandedInCommand::prominence) == 0;
-    if (wanted.script && (commands.empty() || isScript))
+    // A student may show how they ran their script, and a command may hold a script of its own.
+    const bool isInCommand = std::ranges::any_of(commands, [](const HandedInCommand& command) {
+        return contains(command.text, "--script") &&
+               (contains(command.text, "cuda") || contains(command.text, "<<<"));
+    });
+    if (wanted.script && hasCalls(text) && !isInCommand)
         return answerInScript(text);
     if (commands.empty())
-        wanted.refuse("It is no session, and has no command that begins with \"warpline run\".");
+        wanted.refuse(fmt::format("It is no session{}, and has no command that begins with \"warpline run\".",
+                                  wanted.script ? " and no script" : ""));
     return answerInCommands(commands, lesson);
 }
 

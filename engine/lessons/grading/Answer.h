@@ -23,6 +23,8 @@ struct Answer {
     std::variant<KnobAnswer, ScriptAnswer, ProgramFile> content;
     /// Whole sentences that say what was taken from the file.
     std::string description;
+    /// The file has other commands, of which the student may have meant one.
+    bool isOneOfSeveral = false;
 };
 
 /// No script, program or text with a command is larger.

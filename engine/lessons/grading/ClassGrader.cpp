@@ -49,6 +49,17 @@ std::pair<bool, std::ptrdiff_t> distanceOf(const Attempt& attempt)
     return {!attempt.totalTime, std::ranges::count(attempt.checks, false, &Verdict::holds)};
 }
 
+std::string doubtAbout(const Answer& answer, const SubmittedFile& file, const std::vector<Attempt>& attempts)
+{
+    if (answer.isOneOfSeveral)
+        return "See whether another of the file's commands was meant.";
+    const bool hasRun = !attempts.empty() && attempts.front().totalTime;
+    if (std::holds_alternative<ScriptAnswer>(answer.content) && !hasRun &&
+        !lowerCase(file.name()).ends_with(".wls"))
+        return "See whether the file has other text around its script.";
+    return "";
+}
+
 /// Puts the contents of a student's own zip in its place.
 std::vector<SubmittedFile> unpackedFiles(const Student& student)
 {
@@ -167,6 +178,7 @@ try {
                               [&](const ProgramFile& program) { return tryProgram(program, headers, {}); }},
                    answer.content);
     std::ranges::stable_sort(graded.attempts, {}, distanceOf);
+    graded.doubt = doubtAbout(answer, file, graded.attempts);
     return graded;
 } catch (const std::exception& thrown) {
     const Error error = asError(thrown);

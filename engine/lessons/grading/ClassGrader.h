@@ -23,6 +23,8 @@ struct FileGrade {
     std::string error = {};
     /// Says what was taken from the file.
     std::string description = {};
+    /// Says why a failure may come from how the file was read. It is mostly empty.
+    std::string doubt = {};
     /// The best comes first.
     std::vector<Attempt> attempts = {};
 

@@ -184,6 +184,16 @@ bool mayBeArguments(std::string_view text)
            word.find_first_of("0123456789.=") != std::string::npos || contains(word, replacementCharacter);
 }
 
+/// Flags that a verb follows are the subject of a sentence, as in "--streams 1 was slow".
+bool beginsWithVerb(std::string_view text)
+{
+    constexpr std::string_view verbs =
+        " is was isn't wasn't would gives gave makes made does did doesn't didn't takes "
+        "took seems seemed works worked helps helped has had also ";
+    const std::string_view line = restOfLine(text);
+    return contains(verbs, ' ' + lowerCase(line.substr(0, line.find(' '))) + ' ');
+}
+
 /// Takes the next line with text, if it goes on with the command. It may instead be a sentence about a flag.
 std::optional<Flags> takeWrappedLine(std::string_view& text, const Flags& earlier)
 {
@@ -197,7 +207,7 @@ std::optional<Flags> takeWrappedLine(std::string_view& text, const Flags& earlie
     const bool isRepeat = std::ranges::count(earlier.names, flags.names.front()) > 0;
     const bool isKnown = findKnob(flags.names.front()) != nullptr || flags.names.front() == "device";
     const bool isAlone = isEndOfCommand(rest) && !rest.starts_with(':');
-    const bool isSentence = !isAlone && (breaks == 2 || flags.hasBadValue);
+    const bool isSentence = !isAlone && (breaks == 2 || flags.hasBadValue || beginsWithVerb(rest));
     // "-Thanks" signs an e-mail.
     if (isRepeat || !(isKnown || text.substr(breaks).starts_with("--")) || isSentence)
         return std::nullopt;

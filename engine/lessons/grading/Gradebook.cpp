@@ -16,11 +16,28 @@ std::string csvLine(const std::vector<std::string>& texts)
     return joined(cells, ",") + '\n';
 }
 
+/// Says why a person should look at a challenge's points, or returns nothing.
+std::string doubtAt(const StudentGrade& student, std::size_t challenge)
+{
+    const auto [file, attempt] = student.bestAt(challenge);
+    if (!attempt->passed)
+        return file->doubt;
+    std::vector<std::string> failing;
+    for (const FileGrade& other : student.files) {
+        if (!other.attempts.empty() && !other.passed() && other.attempts.front().challenge == challenge)
+            failing.push_back(printable(other.path));
+    }
+    if (failing.empty())
+        return "";
+    return fmt::format("Other files fail it: {}. See whether they are guesses, or other students'.",
+                       joined(failing, "; "));
+}
+
 } // namespace
 
 std::string_view nameOf(Standing standing)
 {
-    constexpr std::array names{"passed", "not passed", "partly graded", "not graded"};
+    constexpr std::array names{"passed", "not passed", "partly graded", "not graded", "in doubt"};
     return names.at(indexOf(standing));
 }
 
@@ -28,6 +45,7 @@ Score scoreOf(const StudentGrade& student, const Lesson& lesson)
 {
     Score score;
     bool passedAll = true;
+    bool isInDoubt = false;
     const bool hasGrade =
         std::ranges::any_of(student.files, [](const FileGrade& file) { return file.error.empty(); });
     for (std::size_t i = 0; i < lesson.challenges.size(); ++i) {
@@ -49,6 +67,10 @@ Score scoreOf(const StudentGrade& student, const Lesson& lesson)
             if (!check.holds)
                 score.reasons.push_back(label + check.text);
         }
+        if (const std::string doubt = doubtAt(student, i); !doubt.empty()) {
+            isInDoubt = true;
+            score.reasons.push_back(label + doubt);
+        }
     }
 
     bool hasError = false;
@@ -57,7 +79,9 @@ Score scoreOf(const StudentGrade& student, const Lesson& lesson)
         if (!file.error.empty())
             score.reasons.push_back(file.error);
     }
-    if (passedAll)
+    if (isInDoubt)
+        score.standing = Standing::InDoubt;
+    else if (passedAll)
         score.standing = Standing::Passed;
     else if (hasGrade)
         score.standing = hasError ? Standing::PartlyGraded : Standing::NotPassed;

@@ -11,6 +11,8 @@ enum class Standing : std::uint8_t {
     /// Points are missing, and a file that could not be graded may hold the answer.
     PartlyGraded,
     NotGraded,
+    /// The points rest on a guess at which file or command is the student's answer.
+    InDoubt,
 };
 
 std::string_view nameOf(Standing standing);

@@ -87,6 +87,10 @@ Prominence prominenceAfter(std::string_view before)
     // The last word is the program's folder, or Markdown's marks.
     const std::size_t space = before.find_last_of(" \t");
     const std::string_view lead = trimmed(before.substr(0, space == std::string_view::npos ? 0 : space));
+    if (const std::string words = lowerCase(lead);
+        words.ends_with("answer:") || words.ends_with("answer is") || words.ends_with("answer is:") ||
+        words.ends_with("solution:") || words.ends_with("solution is"))
+        return Prominence::CalledAnswer;
     const bool hasPrompt = lead.find_first_of("$%>#:=&") != std::string_view::npos;
     const bool hasWords =
         std::ranges::any_of(lead, [](char letter) { return letter >= 'a' && letter <= 'z'; });

@@ -14,6 +14,7 @@ enum class Prominence : std::uint8_t {
     Quoted,    ///< In a comment, or in the quoted part of an e-mail.
     InProse,
     OnItsOwn, ///< On a line of its own, or after a prompt or a label.
+    CalledAnswer,
 };
 
 struct HandedInCommand {

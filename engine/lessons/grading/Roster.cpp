@@ -148,6 +148,7 @@ public:
     {
         std::vector<Student> all;
         std::map<std::pair<std::string, std::string>, std::size_t> indices;
+        forgetCanvasIfAllHaveOneOwner();
         for (Entry& entry : m_entries) {
             // Names such as cs_101_2026_A.txt and cs_101_2026_B.txt only look like Canvas's.
             const bool isBySite = entry.bySite && m_uploadKeyCounts[entry.bySite->uploadKey] <= 1;
@@ -170,6 +171,22 @@ private:
         std::string plainName;
         std::optional<Owner> bySite;
     };
+
+    /// Names such as hw_2026_1001_A.txt and hw_2026_1002_B.txt would make a class into one student.
+    void forgetCanvasIfAllHaveOneOwner()
+    {
+        std::set<std::string> ids;
+        for (const Entry& entry : m_entries) {
+            if (entry.bySite && !entry.bySite->uploadKey.empty())
+                ids.insert(entry.bySite->id);
+        }
+        if (ids.size() != 1 || m_uploadKeyCounts.size() < 2)
+            return;
+        for (Entry& entry : m_entries) {
+            if (entry.bySite && !entry.bySite->uploadKey.empty())
+                entry.bySite.reset();
+        }
+    }
 
     bool isOwnFile(const std::filesystem::path& path) const
     {
