@@ -91,6 +91,17 @@ TEST(FirstFinding, NamesTheDominantKernelWhereNothingElseIsWrong)
     expectFirst(capture, "kernel-bound", "faster=stencil:1.1", 0.082);
 }
 
+TEST(Gains, AFaultBeforeTheSteadyWorkKeepsItsGain)
+{
+    MadeUpCapture capture;
+    capture.call("cudaMemcpy", 0, 100'010).work(MadeUpCapture::pageableUpload, 5, 100'000);
+    for (int i = 0; i < 100; ++i)
+        capture.launch("relax", 150'000 + 5 * i, 150'008 + 1002 * i, 1000);
+    const Finding pageable = findingIn(capture.result(), "pageable-memory").value();
+    EXPECT_TRUE(pageable.isWarning);
+    EXPECT_GT(pageable.gain.value().time, 20 * millisecond);
+}
+
 TEST(Gains, AFaultThatCostsUnderFivePercentIsNoWarning)
 {
     EXPECT_TRUE(findingIn(withItemInEachStep(150).result(), "host-sync").value().isWarning);

@@ -80,29 +80,35 @@ Gain gainOf(const Prediction& prediction, const Finding& finding, const Replayed
 /// Whether the change found nothing to act on, so that the finding's bound tells more than the prediction. A
 /// link that is 10% faster than its copies may be no faster than it already is, since both directions share
 /// it.
-bool missesItsFinding(const Finding& finding, const Gain& gain)
+bool missesItsFinding(const Finding& finding, const Gain& gain, bool isPartial)
 {
     if (!finding.maxGain)
         return false;
     if (finding.changes.front().kind == ChangeKind::Link)
         return gain.time < *finding.maxGain / 4;
-    return gain.time == 0 && ratio(*finding.maxGain, gain.whole) < minWarningGain;
+    // Its operations may all lie outside what was replayed.
+    return gain.time == 0 && (isPartial || ratio(*finding.maxGain, gain.whole) < minWarningGain);
 }
 
-/// Sets the gains of the findings that have changes. Returns whether it set any.
+bool awaitsGain(const Finding& finding)
+{
+    return !finding.changes.empty() && !finding.gain;
+}
+
+/// Sets the gains of the findings that await one. Returns whether it set any.
 bool predictGains(const Replay& replay, const ReplayedPart& part, Analysis& analysis,
                   const std::stop_token& stop)
 {
     bool hasPredicted = false;
     for (Finding& finding : analysis.findings) {
         throwIfStopped(stop);
-        if (finding.changes.empty())
+        if (!awaitsGain(finding))
             continue;
         const auto prediction = attempt([&] { return replay.predict(finding.changes, stop); });
         if (!prediction)
             continue;
         const Gain gain = gainOf(*prediction, finding, part, analysis.workingTime);
-        if (missesItsFinding(finding, gain))
+        if (missesItsFinding(finding, gain, part.standsForWhole || replay.isSampled()))
             continue;
         setGain(finding, gain);
         hasPredicted = true;
@@ -129,20 +135,27 @@ std::string describeReplay(const Run& run, const Replay& replay, const ReplayedP
 void replayChanges(Result& result, const std::stop_token& stop)
 {
     Analysis& analysis = result.analysis;
-    if (std::ranges::all_of(analysis.findings, [](const Finding& each) { return each.changes.empty(); }))
+    if (std::ranges::none_of(analysis.findings, awaitsGain))
         return;
     const Run& run = *result.run;
-    ReplayedPart part = partToReplay(result);
-    Replay replay(run.trace, part.focus, &run.device, Replay::Coverage::Sample, stop);
-    if (part.standsForWhole && !replay.refusal().empty()) {
-        part = {.hasSetUp = true};
-        replay = Replay(run.trace, part.focus, &run.device, Replay::Coverage::Sample, stop);
+    std::vector parts{partToReplay(result)};
+    // The whole serves where the steady work is refused, and for findings about what comes before it.
+    if (parts.front().standsForWhole)
+        parts.push_back({.hasSetUp = true});
+    std::string description;
+    std::string refusal;
+    for (const ReplayedPart& part : parts) {
+        if (std::ranges::none_of(analysis.findings, awaitsGain))
+            break;
+        const Replay replay(run.trace, part.focus, &run.device, Replay::Coverage::Sample, stop);
+        refusal = replay.refusal();
+        if (refusal.empty() && predictGains(replay, part, analysis, stop) && description.empty())
+            description = describeReplay(run, replay, part);
     }
-    if (!replay.refusal().empty())
-        analysis.caveats.push_back("No gain could be predicted, so those given are upper bounds. " +
-                                   replay.refusal());
-    else if (predictGains(replay, part, analysis, stop))
-        analysis.caveats.push_back(describeReplay(run, replay, part));
+    if (!description.empty())
+        analysis.caveats.push_back(description);
+    else if (!refusal.empty())
+        analysis.caveats.push_back("No gain could be predicted, so those given are upper bounds. " + refusal);
 }
 
 void useUpperBound(Finding& finding, Nanoseconds whole)

@@ -214,7 +214,9 @@ FoundSteps repeatingSequence(const Trace& trace, const IssueOrder& order)
     Cuts cuts = cutsOfEqualPieces(launches);
     if (cuts.steps() == 0)
         cuts = cutsOfSimilarPieces(launches);
-    if (cuts.steps() == 0)
+    // So many are launches in a loop, and no steps that a person would go through.
+    constexpr std::size_t maxSteps = 100'000;
+    if (cuts.steps() == 0 || cuts.steps() > maxSteps)
         return {};
     FoundSteps found{StepSource::KernelSequence, shortKernelName(trace.names[cuts.marker])};
     for (std::size_t i = 0; i < cuts.steps(); ++i)
