@@ -19,6 +19,15 @@ WhatIf askWhatIf(const std::vector<Change>& changes, const Result& result)
     return replay.whatIf(run, changes);
 }
 
+/// A run of its own begins at 0, and not where its part lay in the capture.
+RunPtr standingAlone(const Run& predicted, const Result& recorded)
+{
+    Run run = predicted;
+    if (recorded.part)
+        shiftTimes(run.trace, -recorded.part->extent.start);
+    return std::make_shared<const Run>(std::move(run));
+}
+
 void failIfRefused(const WhatIf& whatIf)
 {
     if (!whatIf.refusal.empty())
@@ -58,7 +67,8 @@ void exportWhatIf(const Options& options, const std::vector<Change>& changes, co
     if (whatIf.refusal.empty() && isPicture(*options.output))
         savePicture(*options.output, options.look, named, whatIf);
     else if (whatIf.refusal.empty())
-        saveResult(*options.output, {analyzeRun(whatIf.run)}, recorded, options.look);
+        saveResult(*options.output, {analyzeRun(standingAlone(*whatIf.run, *recorded))}, recorded,
+                   options.look);
     if (options.json)
         print(json::runReport(*recorded, nullptr, &whatIf));
     failIfRefused(whatIf);

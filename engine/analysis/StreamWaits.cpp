@@ -176,13 +176,17 @@ std::vector<StreamWait> waitsFromUnlinkedCalls(const Trace& trace)
     sortBy(issued,
            [&](OpId id) { return std::pair(trace.operations[id].hostCall, trace.operations[id].start); });
 
+    // Older versions of PyTorch leave cudaEventRecord out. It most often comes just before the wait.
+    const bool hidesRecords = std::ranges::count(trace.hostCalls, CallRole::Record, &HostCall::role) == 0;
     WaitMatcher matcher(trace);
     auto next = issued.begin();
     for (const HostCallId id : trace.hostCalls.ids()) {
         const HostCall& call = trace.hostCalls[id];
         if (call.role == CallRole::Record)
             matcher.takeRecord(call);
-        else if (call.role == CallRole::Wait)
+        if (call.role == CallRole::Wait && hidesRecords)
+            matcher.takeRecord({.thread = call.thread});
+        if (call.role == CallRole::Wait)
             matcher.takeWait(call);
         for (; next != issued.end() && trace.operations[*next].hostCall == id; ++next)
             matcher.takeWork(call, *next);

@@ -14,8 +14,8 @@ std::string describeGain(const Prediction& prediction)
     const Nanoseconds gain = prediction.gain();
     if (gain == 0)
         return "None";
-    const std::string amount =
-        fmt::format("{}, or {} of the span", formatDuration(std::abs(gain)), formatPercent(ratio(std::abs(gain), prediction.replay)));
+    const std::string amount = fmt::format("{}, or {} of the span", formatDuration(std::abs(gain)),
+                                           formatPercent(ratio(std::abs(gain), prediction.replay)));
     if (gain < 0)
         return "None: it loses " + amount;
     return fmt::format("{}: {:.2f}× as fast", amount, ratio(prediction.replay, prediction.predicted));
@@ -24,14 +24,17 @@ std::string describeGain(const Prediction& prediction)
 std::string describeReplay(const Prediction& prediction)
 {
     const Nanoseconds miss = prediction.replay - prediction.recorded;
-    return fmt::format("{} with no change, {:.1f}% {} the recorded span", formatDuration(prediction.replay),
-                       100 * ratio(std::abs(miss), prediction.recorded), miss > 0 ? "over" : "under");
+    return fmt::format("{} with no change, {:.1f}% off the recorded span", formatDuration(prediction.replay),
+                       100 * ratio(std::abs(miss), prediction.recorded));
 }
 
-std::string timelineOver(const Trace& trace, Nanoseconds length)
+/// Its time counts from the first operation.
+std::string timelineOver(Trace trace, Nanoseconds length)
 {
-    const Summary summary = summarize(trace);
-    return text::timeline(trace, summary, {summary.spanStart, summary.spanStart + length});
+    shiftTimes(trace, -summarize(trace).spanStart);
+    Summary summary = summarize(trace);
+    summary.basis = summary.span;
+    return text::timeline(trace, summary, {0, length});
 }
 
 } // namespace
@@ -40,14 +43,16 @@ std::string text::whatIfReport(const Result& result, const WhatIf& whatIf)
 {
     const Run& run = *result.run;
     const Prediction& prediction = whatIf.prediction;
-    std::string report = fmt::format("{}: {} on {}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan());
+    std::string report =
+        fmt::format("{}: {} on {}\n", titleOf(run), nameOf(run.trace.source), run.whereItRan());
     if (result.part)
         report += wrapped(fmt::format("Limited to {}.", describe(run.trace, result.part->focus)), 0);
     report += '\n' + entry("What if", describe(whatIf.changes));
     report += entry("Recorded", formatDuration(prediction.recorded));
     report += entry("Replayed", describeReplay(prediction));
-    report += entry("Predicted", fmt::format("{}, probably {} to {}", formatDuration(prediction.predicted),
-                                             formatDuration(prediction.low), formatDuration(prediction.high)));
+    report +=
+        entry("Predicted", fmt::format("{}, probably {} to {}", formatDuration(prediction.predicted),
+                                       formatDuration(prediction.low), formatDuration(prediction.high)));
     report += entry("Gain", describeGain(prediction));
     for (std::size_t i = 0; i < whatIf.effects.size(); ++i)
         report += entry(i == 0 ? "Changes" : "", whatIf.effects[i]);

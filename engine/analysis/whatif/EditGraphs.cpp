@@ -21,14 +21,16 @@ constexpr std::size_t minPeriod = 6;
 constexpr std::size_t usualNodes = 64;
 
 /// A profiler makes a graph's launch cost more for each node, by this share of a kernel's launch. Nsight
-/// Systems adds 0.03 by default and 0.12 where it traces the nodes, which the capture cannot foretell.
+/// Systems adds about 0.03 by default and 0.1 to 0.2 where it traces the nodes, which the capture cannot
+/// foretell.
 double nodeCostIn(const Trace& trace)
 {
     constexpr double underPyTorchProfiler = 0.13;
-    constexpr double underNsightSystems = 0.05;
+    constexpr double underNsightSystems = 0.08;
     if (trace.source == Source::Simulated)
         return 0;
-    const bool hasOperators = std::ranges::find(trace.ranges, RangeKind::Operator, &HostRange::kind) != trace.ranges.end();
+    const bool hasOperators =
+        std::ranges::find(trace.ranges, RangeKind::Operator, &HostRange::kind) != trace.ranges.end();
     return hasOperators ? underPyTorchProfiler : underNsightSystems;
 }
 
@@ -81,15 +83,18 @@ public:
 private:
     Nanoseconds shortened(Nanoseconds pause) const
     {
-        return std::max(pause - usualPausesAtEnds * m_usualPause, std::min({pause, m_usualPause, maxPauseBeforeGraph}));
+        return std::max(pause - usualPausesAtEnds * m_usualPause,
+                        std::min({pause, m_usualPause, maxPauseBeforeGraph}));
     }
 
     /// Returns whether the stretch became graphs.
     bool capture(const std::vector<Step*>& stretch)
     {
         std::vector<Step*> nodes;
-        std::ranges::copy_if(stretch, std::back_inserter(nodes), [](const Step* step) { return step->kind == StepKind::Work; });
-        if (nodes.size() < minNodes || std::ranges::none_of(nodes, [&](const Step* step) { return m_edit.appliesTo(*step); }))
+        std::ranges::copy_if(stretch, std::back_inserter(nodes),
+                             [](const Step* step) { return step->kind == StepKind::Work; });
+        if (nodes.size() < minNodes ||
+            std::ranges::none_of(nodes, [&](const Step* step) { return m_edit.appliesTo(*step); }))
             return false;
         const Nanoseconds firstPause = stretch.front()->times.hostWork;
         for (Step* step : stretch) {
@@ -110,7 +115,8 @@ private:
     /// this finds the shortest period of its middle.
     std::size_t nodesInEachGraph(std::span<Step* const> nodes) const
     {
-        const std::span<Step* const> middle = nodes.subspan(nodes.size() / 8, nodes.size() - nodes.size() / 4);
+        const std::span<Step* const> middle =
+            nodes.subspan(nodes.size() / 8, nodes.size() - nodes.size() / 4);
         const auto isSame = [&](std::size_t one, std::size_t other) {
             const Operation& first = m_edit.model.trace.operations[middle[one]->operation];
             const Operation& second = m_edit.model.trace.operations[middle[other]->operation];
@@ -149,7 +155,8 @@ private:
         }
         simulator::RecordedCall& launch = nodes.front()->times;
         launch.hostWork = std::min(m_usualPause, maxPauseBeforeGraph);
-        launch.untilIssue = fromMicroseconds(costs.device.launchCall * (1 + m_nodeCost * static_cast<double>(nodes.size())));
+        launch.untilIssue =
+            fromMicroseconds(costs.device.launchCall * (1 + m_nodeCost * static_cast<double>(nodes.size())));
     }
 
     const Edit& m_edit;

@@ -11,13 +11,15 @@ class TimeMap {
 public:
     void add(Nanoseconds recorded, Nanoseconds predicted)
     {
-        m_known.push_back({std::max(recorded, m_known.back().recorded), std::max(predicted, m_known.back().predicted)});
+        m_known.push_back(
+            {std::max(recorded, m_known.back().recorded), std::max(predicted, m_known.back().predicted)});
     }
     bool isEmpty() const { return m_known.size() == 1; }
 
     Nanoseconds at(Nanoseconds recorded) const
     {
-        const auto after = std::ranges::upper_bound(m_known.begin() + 1, m_known.end(), recorded, {}, &Instant::recorded);
+        const auto after =
+            std::ranges::upper_bound(m_known.begin() + 1, m_known.end(), recorded, {}, &Instant::recorded);
         const Instant& before = after[-1];
         if (after == m_known.end())
             return before.predicted + recorded - before.recorded;
@@ -108,13 +110,15 @@ std::vector<Operation> movedPassengers(const Model& model, const Plan& plan, con
 class TraceWriter {
 public:
     TraceWriter(const Model& model, const Plan& plan, const CallTimes& times)
-        : m_model(model), m_plan(plan), m_times(times), m_clocks(model, plan, times),
-          m_trace{.devices = model.trace.devices,
-                  .streams = plan.streams,
-                  .names = model.trace.names,
-                  .shapes = model.trace.shapes,
-                  .threads = model.trace.threads},
-          m_graphLaunch(m_trace.names.add("cudaGraphLaunch")), m_asyncCopy(m_trace.names.add("cudaMemcpyAsync"))
+        : m_model(model), m_plan(plan), m_times(times),
+          m_clocks(model, plan, times), m_trace{.devices = model.trace.devices,
+                                                .streams = plan.streams,
+                                                .names = model.trace.names,
+                                                .shapes = model.trace.shapes,
+                                                .threads = model.trace.threads},
+          m_graphLaunch(m_trace.names.add("cudaGraphLaunch")),
+          m_asyncCopy(m_trace.names.add("cudaMemcpyAsync")),
+          m_sync(m_trace.names.add("cudaStreamSynchronize"))
     {
     }
 
@@ -146,7 +150,8 @@ private:
         row.end = time.end;
         if (step.kind != StepKind::Work)
             return row;
-        const Step* const recorded = indexOf(step.id) < m_model.plan.steps.size() ? &m_model.plan.steps[indexOf(step.id)] : nullptr;
+        const Step* const recorded =
+            indexOf(step.id) < m_model.plan.steps.size() ? &m_model.plan.steps[indexOf(step.id)] : nullptr;
         row.stream = step.stream;
         if (step.isInGraph)
             row.name = m_graphLaunch;
@@ -165,8 +170,17 @@ private:
         Table<CallId, CallId> firstOfCall(m_plan.steps.size(), none<CallId>);
         for (const CallId index : m_times.host.ids()) {
             const Step& step = m_plan.steps[indexOf(index)];
-            if (!isSet(step.call))
+            if (!isSet(step.call)) {
+                // Chunks replace a blocking copy with this wait.
+                const auto [start, end] = m_times.host[index];
+                if (step.kind == StepKind::SyncWork)
+                    calls.push_back({{.start = start,
+                                      .end = end,
+                                      .name = m_sync,
+                                      .role = CallRole::SyncStream,
+                                      .thread = step.thread}});
                 continue;
+            }
             isStep[indexOf(step.call)] = true;
             std::size_t& last = lastOfTeam[m_model.teams[step.thread]];
             if (step.continuesCall && last < calls.size()) {
@@ -227,7 +241,8 @@ private:
         for (const CallId index : operations.ids()) {
             const CallId blocker = m_times.causes[index].blocker;
             if (isSet(operations[index]))
-                m_trace.operations[operations[index]].blocker = isSet(blocker) ? operations[blocker] : none<OpId>;
+                m_trace.operations[operations[index]].blocker =
+                    isSet(blocker) ? operations[blocker] : none<OpId>;
         }
     }
 
@@ -238,6 +253,7 @@ private:
     Trace m_trace;
     NameId m_graphLaunch;
     NameId m_asyncCopy;
+    NameId m_sync;
 };
 
 } // namespace

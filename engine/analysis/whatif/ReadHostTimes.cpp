@@ -9,8 +9,13 @@ using Blocking = simulator::HostWait;
 
 /// A thread that sleeps in a wait is woken within this time. The rest of a longer one is not copied.
 constexpr Nanoseconds maxWakingTime = 500 * microsecond;
-/// A slow launch with this much work ahead of it in its stream waited for room in the driver's queue.
+/// A stream's queue holds about 1,022 calls, and fewer if they have many parameters. A launch waited for room
+/// if it was slow with nearly that much work ahead of it, or very slow with less.
+constexpr std::ptrdiff_t workInFullQueue = 900;
 constexpr std::ptrdiff_t minWorkInFullQueue = 128;
+constexpr int usualCallsInVerySlowOne = 8;
+/// Work that starts within this time of its usual latency was waiting for the work before it.
+constexpr Nanoseconds latencyJitter = 2 * microsecond;
 /// The driver copies a pageable upload of up to this size into its queue of commands, and never waits.
 constexpr Bytes maxUploadInCommand = 64 * kib;
 
@@ -19,7 +24,8 @@ public:
     HostTimeReader(Model& model, const Readinesses& readiness, const std::vector<Nanoseconds>& otherEnds)
         : m_model(model), m_steps(model.plan.steps), m_readiness(readiness), m_otherEnds(otherEnds),
           m_issueLatency(fromMicroseconds(model.costs.device.issueLatency)),
-          m_usualCall(fromMicroseconds(model.costs.device.launchCall)), m_streamWork(model.trace.streams.size())
+          m_usualCall(fromMicroseconds(model.costs.device.launchCall)),
+          m_streamWork(model.trace.streams.size())
     {
     }
 
@@ -72,13 +78,17 @@ private:
         const Operation& work = workOf(step);
         if (step.isInGraph || !isSet(work.hostCall) || !isLastOfCall(step))
             return Blocking::Nothing;
-        const bool outlastsWork = step.recorded.end + clockError >= work.end && step.recorded.end > work.start;
+        const bool outlastsWork =
+            step.recorded.end + clockError >= work.end && step.recorded.end > work.start;
         if (step.is(OpKind::Upload) && step.memory == MemoryKind::Pageable) {
-            const bool isStaging = step.bytes > maxUploadInCommand && step.recorded.end > work.start;
-            return isStaging ? Blocking::Start : Blocking::Nothing;
+            // cudaMemcpyAsync waits for its stream only if the driver's buffer cannot hold the data.
+            const auto buffer = static_cast<Bytes>(m_model.costs.device.stagingBufferKib * kib);
+            const bool mustWait = step.bytes > (step.isAsync ? buffer : maxUploadInCommand);
+            return mustWait && step.recorded.end > work.start ? Blocking::Start : Blocking::Nothing;
         }
         if (step.crossesLink())
-            return outlastsWork && !(step.isAsync && isPageLocked(step.memory)) ? Blocking::End : Blocking::Nothing;
+            return outlastsWork && !(step.isAsync && isPageLocked(step.memory)) ? Blocking::End
+                                                                                : Blocking::Nothing;
         // CUDA_LAUNCH_BLOCKING makes each launch wait.
         return outlastsWork && work.duration() > maxLatency ? Blocking::End : Blocking::Nothing;
     }
@@ -91,17 +101,34 @@ private:
             // cudaMemcpy waits for its stream before it stages anything.
             const bool waitsFirst = !step.isAsync && step.bytes > maxUploadInCommand;
             const bool didWait = ready.awaitedEnd > step.recorded.start + maxLatency;
-            return (waitsFirst || didWait) && ready.awaitedEnd <= step.recorded.end ? ready.awaited : none<CallId>;
+            return (waitsFirst || didWait) && ready.awaitedEnd <= step.recorded.end ? ready.awaited
+                                                                                    : none<CallId>;
         }
-        if (step.times.hostWait != Blocking::Nothing || step.recorded.length() < 2 * m_usualCall)
+        if (step.times.hostWait != Blocking::Nothing || step.recorded.length() <= m_usualCall)
             return none<CallId>;
         const std::vector<const Step*>& earlier = m_streamWork[step.stream];
         const auto waiting = std::ranges::upper_bound(earlier, step.recorded.end, {},
                                                       [&](const Step* each) { return workOf(*each).end; });
-        if (waiting == earlier.begin() || earlier.end() - waiting < minWorkInFullQueue ||
+        const bool isVerySlow = step.recorded.length() >= usualCallsInVerySlowOne * m_usualCall;
+        if (waiting == earlier.begin() ||
+            earlier.end() - waiting < (isVerySlow ? minWorkInFullQueue : workInFullQueue) ||
             workOf(*waiting[-1]).end <= step.recorded.start)
             return none<CallId>;
         return waiting[-1]->id;
+    }
+
+    /// Whether other work kept this from starting during its call, rather than the call being slow.
+    bool waitedForGpu(const Step& step, Nanoseconds callStart) const
+    {
+        const Readiness& ready = m_readiness[step.id];
+        const Nanoseconds readyAt = std::max(ready.awaitedEnd, ready.engineFree);
+        const Nanoseconds delay = workOf(step).start - readyAt;
+        if (readyAt > callStart + maxLatency)
+            return delay < maxLatency;
+        if (readyAt <= callStart || !isSet(ready.awaited))
+            return false;
+        const Step& before = m_steps[indexOf(ready.awaited)];
+        return delay <= m_model.costs.handOvers[handOverBetween(before, step)] + latencyJitter;
     }
 
     void readWork(Step& step)
@@ -120,7 +147,7 @@ private:
         Nanoseconds issued = own.end;
         if (work.start < own.end) {
             issued = std::max(work.start - m_issueLatency, own.start);
-            if (readyAt > own.start && work.start - readyAt < maxLatency && times.hostWait != Blocking::Nothing)
+            if (times.hostWait != Blocking::Nothing && waitedForGpu(step, own.start))
                 issued = std::min(issued, own.start + m_usualCall);
         }
         times.untilIssue = issued - own.start;
@@ -130,7 +157,8 @@ private:
         else if (times.hostWait == Blocking::Nothing)
             times.untilReturn = own.end - issued;
         else
-            times.untilReturn = std::max<Nanoseconds>(own.end - (times.hostWait == Blocking::End ? work.end : work.start), 0);
+            times.untilReturn =
+                std::max<Nanoseconds>(own.end - (times.hostWait == Blocking::End ? work.end : work.start), 0);
         accountForDelay(step, std::max(issued, readyAt));
         m_streamWork[step.stream].push_back(&step);
     }

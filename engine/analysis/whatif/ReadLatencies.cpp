@@ -25,7 +25,10 @@ public:
     /// The work may have waited for something else too, so the latency is at most this.
     void addBound(Nanoseconds delay) { m_bound = std::clamp<Nanoseconds>(delay, 0, m_bound); }
 
-    Nanoseconds valueOr(Nanoseconds usual) const { return m_count == 0 ? std::min(usual, m_bound) : m_sum / m_count; }
+    Nanoseconds valueOr(Nanoseconds usual) const
+    {
+        return m_count == 0 ? std::min(usual, m_bound) : m_sum / m_count;
+    }
 
 private:
     Nanoseconds m_sum = 0;
@@ -90,7 +93,7 @@ struct Latencies {
             return graph;
         if (isNodeAfterKernel(before, after))
             return node;
-        return byKind.at(HandOverKind{runsOnSms(before.work), runsOnSms(after.work), before.stream == after.stream}.index());
+        return byKind.at(handOverBetween(before, after).index());
     }
 
     /// A copy engine takes as long to signal in a graph as outside one.
@@ -120,7 +123,8 @@ Latencies latenciesOf(const Model& model, const Readinesses& readiness)
         const Readiness& ready = readiness[step.id];
         const Nanoseconds start = model.trace.operations[step.operation].start;
         const Nanoseconds arrival = arrivalOf(step, start, model.costs.device);
-        if (step.crossesLink() && !step.times.passesEngine && ready.engineFree > std::max(ready.awaitedEnd, arrival))
+        if (step.crossesLink() && !step.times.passesEngine &&
+            ready.engineFree > std::max(ready.awaitedEnd, arrival))
             latencies.copyEngine.add(start - ready.engineFree);
         if (!isSet(ready.awaited) || model.plan.steps[indexOf(ready.awaited)].is(OpKind::HostFunction))
             continue;

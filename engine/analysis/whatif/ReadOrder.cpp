@@ -7,8 +7,10 @@
 namespace warpline::whatif {
 namespace {
 
-/// This many queries in a row are a loop that waits.
-constexpr int minQueriesInPoll = 8;
+/// This many queries in a row are a loop that waits, if the thread's last work ended as they did. An
+/// allocator also asks about many events in a row, so a wait for other work needs more.
+constexpr int minQueriesInPoll = 4;
+constexpr int minQueriesForOtherWork = 64;
 /// Of the operations that ended before a wait returned, this many are tried as its cause.
 constexpr int maxGuesses = 16;
 
@@ -91,9 +93,15 @@ private:
         HostCallId lastQuery{};
     };
 
-    const Operation& workOf(CallId step) const { return m_trace.operations[m_steps[indexOf(step)].operation]; }
+    const Operation& workOf(CallId step) const
+    {
+        return m_trace.operations[m_steps[indexOf(step)].operation];
+    }
     Nanoseconds endOf(CallId step) const { return isSet(step) ? workOf(step).end : 0; }
-    bool endedBy(CallId step, Nanoseconds time) const { return isSet(step) && endOf(step) <= time + clockError; }
+    bool endedBy(CallId step, Nanoseconds time) const
+    {
+        return isSet(step) && endOf(step) <= time + clockError;
+    }
 
     const Function& functionOf(const HostCall& call)
     {
@@ -185,7 +193,9 @@ private:
         std::erase_if(step.awaits, [&](CallId other) { return !endedBy(other, operation.start); });
 
         m_stepOf[id] = stream.last = m_threads[step.thread].lastWork = step.id;
-        CallId& latest = m_latestOnGpu.try_emplace({m_trace.streams[step.stream].process, operation.gpu}, none<CallId>).first->second;
+        CallId& latest =
+            m_latestOnGpu.try_emplace({m_trace.streams[step.stream].process, operation.gpu}, none<CallId>)
+                .first->second;
         if (operation.end >= endOf(latest))
             latest = step.id;
         add(std::move(step), CallRole::Work, operation.end);
@@ -331,9 +341,10 @@ private:
         const HostCall& last = m_trace.hostCalls[thread.lastQuery];
         Step step = stepFor(thread.lastQuery, StepKind::SyncWork);
         step.recorded.start = m_trace.hostCalls[thread.firstQuery].start;
-        const CallId awaited = lastToEnd(last);
+        const CallId awaited = queries < minQueriesForOtherWork ? thread.lastWork : guessAwaited(last);
         const Nanoseconds lastRounds = 2 * step.recorded.length() / queries + maxLatency;
-        if (endOf(awaited) <= std::max(step.recorded.start, last.end - lastRounds))
+        if (!endedBy(awaited, last.end) ||
+            endOf(awaited) <= std::max(step.recorded.start, last.end - lastRounds))
             return;
         step.purpose = Purpose::Wait;
         step.awaits = {awaited};

@@ -17,6 +17,11 @@ struct Readiness {
 };
 using Readinesses = Table<CallId, Readiness>;
 
+inline simulator::HandOvers::Kind handOverBetween(const Step& before, const Step& after)
+{
+    return {runsOnSms(before.work), runsOnSms(after.work), before.stream == after.stream};
+}
+
 /// Makes the Steps, with their order but without their times.
 Readinesses readOrder(Model& model);
 

@@ -64,7 +64,8 @@ Slice everythingIn(const Trace& whole)
 
 bool hasIssuedWork(const Trace& trace)
 {
-    return std::ranges::any_of(trace.operations, [](const Operation& each) { return isSet(each.hostCall) && isSet(each.stream); });
+    return std::ranges::any_of(
+        trace.operations, [](const Operation& each) { return isSet(each.hostCall) && isSet(each.stream); });
 }
 
 std::string whyNoReplay(const Trace& trace, bool isSampled)
@@ -72,11 +73,13 @@ std::string whyNoReplay(const Trace& trace, bool isSampled)
     if (trace.operations.empty())
         return "There is no GPU work here to replay.";
     if (!hasIssuedWork(trace))
-        return "The trace lacks the host's calls for this work, so it cannot be replayed. Use a capture that has "
+        return "The trace lacks the host's calls for this work, so it cannot be replayed. Use a capture that "
+               "has "
                "them, such as an .nsys-rep file or its SQLite export.";
     if (!isSampled && trace.operations.size() > maxReplayedOperations)
-        return fmt::format("This has {} operations, and a what-if takes at most {}. Choose a step or a range.",
-                           withCommas(std::ssize(trace.operations)), withCommas(maxReplayedOperations));
+        return fmt::format(
+            "This has {} operations, and a what-if takes at most {}. Choose a step or a range.",
+            withCommas(std::ssize(trace.operations)), withCommas(maxReplayedOperations));
     return {};
 }
 
@@ -95,14 +98,16 @@ std::vector<Focus> sampleOf(const Trace& trace)
     std::vector<Focus> sample;
     for (std::size_t i = 0; i < stretchesInSample; ++i) {
         const std::size_t middle = starts.size() * (2 * i + 1) / (2 * stretchesInSample);
-        sample.push_back({{startOf(middle - operationsInStretch / 2), startOf(middle + operationsInStretch / 2)}});
+        sample.push_back(
+            {{startOf(middle - operationsInStretch / 2), startOf(middle + operationsInStretch / 2)}});
     }
     return sample;
 }
 
 void requireKernel(const Trace& trace, const Change& change)
 {
-    if (change.kind != ChangeKind::Faster || std::ranges::count(whatif::shapesCalled(trace, change.kernel), true) > 0)
+    if (change.kind != ChangeKind::Faster ||
+        std::ranges::count(whatif::shapesCalled(trace, change.kernel), true) > 0)
         return;
     constexpr std::size_t maxNames = 6;
     std::vector<std::string> names;
@@ -145,7 +150,8 @@ struct Replay::State {
             parts.emplace_back(trace, std::move(slice), device, stop);
         }
         // A pause outside the stretches gains nothing, so this goes by operations and not by time.
-        scale = std::min(ratio(std::ssize(trace.operations), sampled), ratio(recorded, sumOf(&Part::recordedSpan)));
+        scale = std::min(ratio(std::ssize(trace.operations), sampled),
+                         ratio(recorded, sumOf(&Part::recordedSpan)));
     }
 
     Nanoseconds replay() const
@@ -163,13 +169,16 @@ struct Replay::State {
         const double miss = std::abs(ratio(replayed - span, span));
         std::string reason;
         if (miss > maxMiss)
-            reason = fmt::format("Replayed with no change, this takes {} and not the recorded {}. That is {} off, and "
-                                 "a prediction needs {} or better. ",
-                                 formatDuration(replay()), formatDuration(recorded), formatPercent(miss), formatPercent(maxMiss));
+            reason = fmt::format(
+                "Replayed with no change, this takes {} and not the recorded {}. That is {} off, and "
+                "a prediction needs {} or better. ",
+                formatDuration(replay()), formatDuration(recorded), formatPercent(miss),
+                formatPercent(maxMiss));
         if (ratio(unexplained, span) > (reason.empty() ? maxUnexplained : maxMiss / 2))
-            reason += fmt::format("For {} of the span, work or the host waited for something that the trace does "
-                                  "not show, such as another process or an event that was not recorded. ",
-                                  formatPercent(std::min(ratio(unexplained, span), 1.0)));
+            reason +=
+                fmt::format("For {} of the span, work or the host waited for something that the trace does "
+                            "not show, such as another process or an event that was not recorded. ",
+                            formatPercent(std::min(ratio(unexplained, span), 1.0)));
         return reason.empty() ? reason : reason + "Another step or range may replay better.";
     }
 
@@ -185,7 +194,8 @@ struct Replay::State {
         const Nanoseconds margin = ofChange + shareOf(prediction.predicted, runToRun);
         // What the replay missed may well come back.
         const Nanoseconds missed = recorded - prediction.replay;
-        prediction.low = std::max<Nanoseconds>(prediction.predicted - margin + std::min<Nanoseconds>(missed, 0), 0);
+        prediction.low =
+            std::max<Nanoseconds>(prediction.predicted - margin + std::min<Nanoseconds>(missed, 0), 0);
         prediction.high = prediction.predicted + margin + std::max<Nanoseconds>(missed, 0);
         return prediction;
     }
@@ -206,8 +216,8 @@ Replay::Replay(const Trace& whole, const std::optional<Focus>& focus, const Devi
     if (focus)
         slice = sliceOf(whole, *focus);
     const Trace& trace = slice ? slice->trace : whole;
-    state->isSampled =
-        coverage == Coverage::Sample && trace.operations.size() > (stretchesInSample + 1) * operationsInStretch;
+    state->isSampled = coverage == Coverage::Sample &&
+                       trace.operations.size() > (stretchesInSample + 1) * operationsInStretch;
     state->recorded = whatif::extentOfWork(trace).length();
     state->refusal = whyNoReplay(trace, state->isSampled);
     if (!state->refusal.empty())
@@ -239,8 +249,8 @@ Prediction Replay::unchanged() const
 Prediction Replay::predict(const std::vector<Change>& changes, const std::stop_token& stop) const
 {
     m_state->requireTrust();
-    const Nanoseconds gain =
-        m_state->sumOf([&](const Part& part) { return part.replayedSpan() - part.change(changes, stop).span; });
+    const Nanoseconds gain = m_state->sumOf(
+        [&](const Part& part) { return part.replayedSpan() - part.change(changes, stop).span; });
     return m_state->predictionOf(gain, changes);
 }
 
@@ -266,11 +276,14 @@ WhatIf Replay::whatIf(const Run& run, const std::vector<Change>& changes, const 
     const CaptureFile* capture = run.captureFile();
     Run predicted{.id = newRunId(),
                   .origin = CaptureFile{.fileName = "What if: " + describe(changes),
-                                        .format = "prediction from " + (capture != nullptr ? capture->fileName : "a run")},
+                                        .format = "prediction from " +
+                                                  (capture != nullptr ? capture->fileName : "a run")},
                   .device = {.name = run.device.name},
                   .repeatTimes = {outcome.span},
                   .notes = result.caveats,
                   .trace = whatif::predictedTrace(model, outcome.plan, outcome.times)};
+    predicted.notes.insert(predicted.notes.begin(),
+                           "Warpline simulated this prediction: nothing in it ran on a GPU.");
     if (part.origin() != 0)
         shiftTimes(predicted.trace, part.origin());
     result.run = std::make_shared<const Run>(std::move(predicted));
@@ -280,7 +293,8 @@ WhatIf Replay::whatIf(const Run& run, const std::vector<Change>& changes, const 
 WhatIf whatIf(const Run& run, const std::optional<Focus>& focus, const std::vector<Change>& changes,
               const std::stop_token& stop)
 {
-    return Replay(run.trace, focus, &run.device, Replay::Coverage::Everything, stop).whatIf(run, changes, stop);
+    return Replay(run.trace, focus, &run.device, Replay::Coverage::Everything, stop)
+        .whatIf(run, changes, stop);
 }
 
 } // namespace warpline
