@@ -16,7 +16,8 @@ protected:
         return Table<StreamId, Stream>(2, {.name = "stream", .kind = StreamKind::NonBlocking});
     }
 
-    HostCallId call(std::string_view name, CallRole role, Microseconds start, Microseconds end, HostThread thread = 0)
+    HostCallId call(std::string_view name, CallRole role, Microseconds start, Microseconds end,
+                    HostThread thread = 0)
     {
         return m_builder.add(HostCall{.start = fromMicroseconds(start),
                                       .end = fromMicroseconds(end),
@@ -26,7 +27,8 @@ protected:
     }
 
     /// Its call takes 5 µs from `issued`, and it has one small block.
-    void kernel(std::string_view name, int stream, Microseconds issued, Microseconds start, Microseconds end, HostThread thread = 0)
+    void kernel(std::string_view name, int stream, Microseconds issued, Microseconds start, Microseconds end,
+                HostThread thread = 0)
     {
         const HostCallId launch = call("cudaLaunchKernel", CallRole::Work, issued, issued + 5, thread);
         m_builder.draft().hostCalls[launch].stream = idAt<StreamId>(stream);
@@ -41,7 +43,8 @@ protected:
     Trace& trace() { return m_builder.draft(); }
     void range(Microseconds start, Microseconds end)
     {
-        m_builder.add(HostRange{fromMicroseconds(start), fromMicroseconds(end), m_builder.intern("step"), 0, RangeKind::Nvtx});
+        m_builder.add(HostRange{fromMicroseconds(start), fromMicroseconds(end), m_builder.intern("step"), 0,
+                                RangeKind::Nvtx});
     }
 
     Microseconds spanWith(std::string_view change, const std::optional<Focus>& focus = {})
@@ -152,6 +155,25 @@ TEST_F(MadeUpCapture, AFullLaunchQueueIsNoWorkOfTheHosts)
         trace().hostCalls[idAt<HostCallId>(i)].end = fromMicroseconds(returned);
     }
     EXPECT_NEAR(spanWith("faster=step:3"), 34'000, 100);
+}
+
+TEST_F(MadeUpCapture, AGraphDoesNotSaveTheLoadingOfAKernel)
+{
+    kernel("first", 0, 0, 7, 107);
+    kernel("loaded", 0, 10, 9002, 9102);
+    trace().hostCalls[idAt<HostCallId>(1)].end = 9 * millisecond;
+    kernel("last", 0, 9005, 9103, 9203);
+    EXPECT_NEAR(spanWith("graph"), 9196, 10);
+}
+
+TEST_F(MadeUpCapture, AWaitIsInferredThoughItsRecordIsLeftOut)
+{
+    kernel("producer", 0, 0, 7, 1007);
+    kernel("beside", 0, 10, 1008, 1508);
+    kernel("slow", 1, 20, 27, 1607);
+    call("cudaStreamWaitEvent", CallRole::Wait, 26, 27);
+    kernel("consumer", 1, 30, 1608, 2608);
+    EXPECT_NEAR(spanWith("faster=slow:4"), 2502, 10);
 }
 
 TEST_F(MadeUpCapture, ASampleOfALongTraceScalesItsGain)

@@ -11,6 +11,8 @@ namespace {
 constexpr Bytes minBytesToSplit = 256 * kib;
 /// Each chunk of a kernel takes about this long to start and to drain.
 constexpr Nanoseconds kernelStartAndDrain = 2 * microsecond;
+/// Up to this much of the host's time for a call is spent again for each chunk.
+constexpr Nanoseconds maxDispatch = 30 * microsecond;
 
 enum class Stage : std::uint8_t { Upload, Compute, Download };
 
@@ -79,7 +81,8 @@ private:
     {
         Pipeline pipeline = std::exchange(open, {});
         const auto has = [&](auto test) {
-            return std::ranges::any_of(pipeline.work, [&](std::size_t index) { return test(m_steps[index]); });
+            return std::ranges::any_of(pipeline.work,
+                                       [&](std::size_t index) { return test(m_steps[index]); });
         };
         if (!has([](const Step& step) { return step.crossesLink() && step.bytes >= minBytesToSplit; }) ||
             !has([](const Step& step) { return step.is(OpKind::Kernel); }) ||
@@ -124,7 +127,8 @@ void chooseParts(const Edit& edit, std::vector<Pipeline>& pipelines)
     }
     std::erase_if(pipelines, [](const Pipeline& each) { return each.parts < 2; });
     if (calls > maxCalls)
-        fail(ErrorKind::Limit, "{} would make {} calls, and a what-if takes at most {}. Choose fewer chunks or a range.",
+        fail(ErrorKind::Limit,
+             "{} would make {} calls, and a what-if takes at most {}. Choose fewer chunks or a range.",
              toString(edit.change), withCommas(calls), withCommas(maxCalls));
 }
 
@@ -149,16 +153,25 @@ public:
         }
         // An engine that keeps to issue order would let each download hold up the next upload.
         if (m_edit.costs.device.copiesInIssueOrder)
-            std::stable_partition(parts.begin(), parts.end(), [](const Step& part) { return !part.is(OpKind::Download); });
+            std::stable_partition(parts.begin(), parts.end(),
+                                  [](const Step& part) { return !part.is(OpKind::Download); });
         parts.push_back(joinAfter(parts.back(), last));
         for (const auto* replaced : {&pipeline.work, &pipeline.waits}) {
             for (const std::size_t index : *replaced)
-                removeCall(m_plan.steps[index]);
+                removeKeepingOneTimeCost(m_plan.steps[index]);
         }
         return parts;
     }
 
 private:
+    /// What made a launch slow, such as loading its kernel, still happens once.
+    static void removeKeepingOneTimeCost(Step& step)
+    {
+        const Nanoseconds own = step.crossesLink() ? 0 : step.times.untilIssue + step.times.untilReturn;
+        removeCall(step);
+        step.times.untilIssue = std::max<Nanoseconds>(own - maxDispatch, 0);
+    }
+
     Step partOf(const Step& whole, int chunk, int parts)
     {
         Step part = whole;
@@ -169,9 +182,13 @@ private:
         part.bytes = whole.bytes * (chunk + 1) / parts - whole.bytes * chunk / parts;
         const DeviceProfile& device = m_edit.costs.device;
         simulator::RecordedCall& times = part.times;
-        const Nanoseconds fixed = std::min(times.length, whole.crossesLink() ? fromMicroseconds(device.uploadSetup) : kernelStartAndDrain);
-        times = {.length = fixed + (times.length - fixed) / parts, .notBefore = times.notBefore, .share = times.share};
+        const Nanoseconds fixed = std::min(
+            times.length, whole.crossesLink() ? fromMicroseconds(device.uploadSetup) : kernelStartAndDrain);
+        times = {.length = fixed + (times.length - fixed) / parts,
+                 .notBefore = times.notBefore,
+                 .share = times.share};
         times.untilIssue = fromMicroseconds(whole.crossesLink() ? device.copyCall : device.launchCall);
+        times.hostWork = chunk == 0 ? 0 : std::min(whole.times.hostWork, maxDispatch);
         if (!whole.crossesLink())
             return part;
         part.stream = m_newStreams.beside(whole.stream, whole.is(OpKind::Upload) ? "uploads" : "downloads");

@@ -15,6 +15,8 @@ constexpr int usualPausesInOwnWork = 100;
 constexpr int usualPausesAtEnds = 20;
 /// A framework takes at most this long between two launches of a graph.
 constexpr Nanoseconds maxPauseBeforeGraph = 10 * microsecond;
+/// A longer launch loaded its kernel, which a graph has to do too.
+constexpr Nanoseconds maxLaunchTime = millisecond;
 constexpr std::size_t minNodes = 2;
 /// Work that repeats sooner than this is taken for one graph's layers, and the graph for this many nodes.
 constexpr std::size_t minPeriod = 6;
@@ -69,10 +71,12 @@ public:
         for (Step& step : m_edit.plan.steps) {
             std::vector<Step*>& stretch = stretches[m_edit.model.teams[step.thread]];
             const bool isPassive = step.kind == StepKind::Removed || step.kind == StepKind::Marker;
-            const bool endsStretch = step.times.hostWork > m_ownWork || !(isPassive || canBeNode(step));
+            const bool isNode =
+                canBeNode(step) && step.times.untilIssue + step.times.untilReturn <= maxLaunchTime;
+            const bool endsStretch = step.times.hostWork > m_ownWork || !(isPassive || isNode);
             if (endsStretch && capture(std::exchange(stretch, {})))
                 step.times.hostWork = shortened(step.times.hostWork);
-            if (canBeNode(step) || (isPassive && !stretch.empty()))
+            if (isNode || (isPassive && !stretch.empty()))
                 stretch.push_back(&step);
         }
         for (const std::vector<Step*>& stretch : stretches)

@@ -40,7 +40,16 @@ public:
     }
 
 private:
-    bool isLegacy(const Step& step) const { return m_plan.streams[step.stream].kind == StreamKind::LegacyDefault; }
+    bool isLegacy(const Step& step) const
+    {
+        return m_plan.streams[step.stream].kind == StreamKind::LegacyDefault;
+    }
+    /// A non-blocking stream has no order with the default stream, so it cannot have relied on one.
+    bool canBeJoined(const Step* step) const
+    {
+        return step != nullptr && !isLegacy(*step) &&
+               m_plan.streams[step->stream].kind != StreamKind::NonBlocking;
+    }
     bool moves(const Step& step) const { return isLegacy(step) && m_edit.appliesTo(step); }
 
     /// Takes each stretch of the thread's work that is in the default stream.
@@ -64,12 +73,12 @@ private:
     {
         m_moved += std::ssize(stretch);
         // What takes its input from a stream joins that stream, up to the next input of its own.
-        if (before != nullptr && !isLegacy(*before) && feeds(*before, *stretch.front())) {
+        if (canBeJoined(before) && feeds(*before, *stretch.front())) {
             for (; !stretch.empty() && !stretch.front()->is(OpKind::Upload); stretch = stretch.subspan(1))
                 join(*stretch.front(), before->stream);
         }
         // What makes the input of a stream joins that one.
-        while (after != nullptr && !isLegacy(*after) && !stretch.empty() && feeds(*stretch.back(), *after)) {
+        while (canBeJoined(after) && !stretch.empty() && feeds(*stretch.back(), *after)) {
             join(*stretch.back(), after->stream);
             stretch = stretch.first(stretch.size() - 1);
         }
@@ -86,7 +95,8 @@ private:
             makeAsync(step, m_edit.costs);
     }
 
-    /// The rest gets a stream for each engine, and waits for the work that it followed, unless it is an upload.
+    /// The rest gets a stream for each engine, and waits for the work that it followed, unless it is an
+    /// upload.
     void moveToOwnStream(Step& step, HostThread team)
     {
         std::string name = "kernels";

@@ -54,7 +54,8 @@ public:
     Readinesses run() &&
     {
         const std::vector<Issued> issued = inIssueOrder();
-        m_inferred = probableStreamWaits(m_trace);
+        if (mayHideWaits())
+            m_inferred = probableStreamWaits(m_trace);
         m_model.hasInferredWaits = !m_inferred.empty();
         m_steps.reserve(issued.size() + issued.size() / 4);
         m_readiness.reserve(m_steps.capacity());
@@ -109,6 +110,16 @@ private:
         if (!function)
             function = functionCalled(m_trace.names[call.name]);
         return *function;
+    }
+
+    /// Only a wait's call, a graph, or work without a call can stand for a wait between streams.
+    bool mayHideWaits()
+    {
+        const auto mayWait = [&](const HostCall& call) {
+            return call.role == CallRole::Wait || functionOf(call).launchesGraph;
+        };
+        return std::ranges::any_of(m_trace.hostCalls, mayWait) ||
+               std::ranges::any_of(m_byEnd, [&](OpId id) { return !isSet(m_trace.operations[id].hostCall); });
     }
 
     /// An operation whose call the trace lacks goes with the one before it in its stream.
