@@ -97,6 +97,20 @@ bool hasKernelsToSpread(const Evidence& evidence)
            summary.kernelTime / summary.kernels >= minMeanTime && evidence.faults().empty();
 }
 
+/// Whether uploads of later batches stood ready behind the work of earlier ones. They then need no splitting.
+bool hasBatchesWaiting(const Evidence& evidence, const std::vector<OpId>& work)
+{
+    const Trace& trace = evidence.trace;
+    const auto waitsBehindBatch = [&](OpId id) {
+        const Operation& upload = trace.operations[id];
+        const Wait& wait = evidence.analysis.waits[id];
+        return upload.kind == OpKind::Upload && upload.memory == MemoryKind::Pinned && upload.bytes >= mib &&
+               wait.cause == CauseKind::Stream && isSet(wait.blocker) &&
+               trace.operations[wait.blocker].kind != OpKind::Upload;
+    };
+    return std::ranges::count_if(work, waitsBehindBatch) >= 2;
+}
+
 void adviseChunks(const Evidence& evidence, Finding& finding)
 {
     finding.advice =
@@ -207,6 +221,8 @@ std::optional<Finding> defaultStream(const Evidence& evidence)
             finding.maxGain = evidence.maxGainFromStreams();
         } else if (evidence.isWholeProgram()) {
             finding.title = "Copies and kernels take turns";
+            if (hasBatchesWaiting(evidence, work))
+                finding.changes = {{ChangeKind::NoDefaultStream}};
         }
         return finding;
     }

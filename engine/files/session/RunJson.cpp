@@ -71,7 +71,8 @@ void requireConsistent(const Run& run)
     bool originFits = run.trace.source != Source::Imported;
     if (const CaptureFile* file = run.captureFile()) {
         const auto isCount = [&](const auto& entry) { return isTime(entry.second); };
-        originFits = run.trace.source == Source::Imported && !run.hasProgram() && !run.execution &&
+        // A what-if's prediction is simulated, and has no Program either.
+        originFits = run.trace.source != Source::Measured && !run.hasProgram() && !run.execution &&
                      std::ranges::all_of(file->skipped, isCount) &&
                      file->clock / 2 < std::numeric_limits<Nanoseconds>::max() / 3;
     }
