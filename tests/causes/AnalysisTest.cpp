@@ -79,14 +79,14 @@ TEST(Lanes, FollowTheEnginesThatTheDeviceHas)
     EXPECT_THAT(laneNames(simulated("gpus=0,1 host-threads=per-gpu"), LaneMode::Engines),
                 testing::IsSupersetOf({"Host thread 1", "GPU 1 compute"}));
     EXPECT_THAT(laneNames(simulated("streams=2"), LaneMode::Streams),
-                ElementsAre("Host calls", "Stream 0", "Stream 1"));
+                ElementsAre("Host calls", "stream[0]", "stream[1]"));
 }
 
 TEST(Lanes, ConcurrentKernelsStack)
 {
     using enum OpKind;
     const Trace trace = traceWith({{Kernel, 0, 100}, {Kernel, 10, 20}, {Kernel, 15, 30}, {Kernel, 20, 40}});
-    const std::vector<Row> rows = lanesOf(trace, summarize(trace), LaneMode::Engines)[1].rows;
+    const std::vector<Row> rows = lanesOf(trace, summarize(trace), LaneMode::Engines).front().rows;
     ASSERT_EQ(rows.size(), 3U);
     EXPECT_EQ(rows[1].size(), 2U);
     EXPECT_EQ(itemsIn(rows[1], 25, 1000).size(), 1U);

@@ -54,7 +54,7 @@ TEST_F(CommandLine, AVectorFigureHasRealTextAndStacksRuns)
                   .status,
               0);
     const std::string svg = readFile(folder.file("f.svg"), 16 * mib);
-    for (const char* text : {">A &lt;b&gt; &amp; co</text>", "1. K4: the last</text>", "2 chunks", "5 chunks",
+    for (const char* text : {">A &lt;b&gt; &amp; co</text>", ">the last</text>", "2 chunks", "5 chunks",
                              "chunk 4</text>", "warpline run --chunks 5 --device t4</metadata>"})
         EXPECT_THAT(svg, HasSubstr(text));
     EXPECT_THAT(

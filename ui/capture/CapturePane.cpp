@@ -44,7 +44,7 @@ public:
         : m_scene(scene)
     {
         makeCard(*this);
-        m_steady = makeButton("Steady work", "Leave out the set-up and the warm-up",
+        m_steady = makeButton("Steady work", "Leave out the set-up and the warm-up, if the capture has any",
                               [&scene] { scene.showPart(scene.result()->steps->steady); });
         m_whole = makeButton("Whole capture", "Look at everything in the file",
                              [&scene] { scene.showPart(std::nullopt); });
@@ -115,7 +115,7 @@ private:
         const ResultPtr result = m_scene.result();
         if (!result || !result->steps)
             return;
-        m_steady->setVisible(result->steps->steady.has_value());
+        m_steady->setEnabled(result->steps->steady.has_value());
         m_steady->setChecked(isOnSteadyWork(*result));
         m_whole->setChecked(!result->part);
         m_facts->setText(qt(describePart(*result) + ": " + describeContents(result->analysis.summary)));

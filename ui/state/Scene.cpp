@@ -13,8 +13,8 @@ namespace {
 /// Numbers do not count, so that all the steps of a capture have one colour.
 std::uint8_t colorOfName(std::string_view name)
 {
-    // The palette's last colour is a grey.
-    constexpr std::uint32_t colors = 7;
+    // Of the palette's other colours, one stands for communication, one is too pale and one is a grey.
+    constexpr std::uint32_t colors = 5;
     std::uint32_t hash = 0;
     for (const char letter : name) {
         if (letter < '0' || letter > '9')

@@ -28,6 +28,16 @@ std::optional<Focus> counterpartIn(const Result& baseline, const Result& current
     return std::nullopt;
 }
 
+/// A capture that is nearly all steady opens whole. A part would only lose the work that earlier steps
+/// issued.
+std::optional<Focus> focusToOpenOn(const Result& whole)
+{
+    constexpr double nearlyAll = 0.95;
+    if (!whole.steps || ratio(whole.steps->steadyWork.length(), whole.whole.span) > nearlyAll)
+        return std::nullopt;
+    return whole.steps->steady;
+}
+
 } // namespace
 
 bool isOnSteadyWork(const Result& result)
@@ -62,8 +72,8 @@ VisibleRuns prepareVisibleRuns(const VisibleRunsPlan& plan, const std::stop_toke
     };
     VisibleRuns runs{prepared(plan.current), prepared(plan.pinned), prepared(plan.serial)};
     std::optional<Focus> focus = plan.focus;
-    if (const auto& steps = runs.current->result->steps; steps && !focus && plan.opensOnSteadyWork)
-        focus = steps->steady;
+    if (!focus && plan.opensOnSteadyWork)
+        focus = focusToOpenOn(*runs.current->result);
     if (focus)
         runs.current = withFocus(*runs.current, focus, stop);
     runs.pinned = matchedTo(runs.pinned, *runs.current->result, stop);

@@ -92,12 +92,18 @@ HostKey hostKeyOf(const Shown& shown, ItemRef item, ColorMode mode)
 
 /// Returns the item and the mode that decide a piece's colour. All folded blocks of a row get the same,
 /// since colouring each by its first bar would make false stripes.
-std::pair<ItemRef, ColorMode> colorSourceOf(const ViewState& view, const Row& row,
+std::pair<ItemRef, ColorMode> colorSourceOf(const Frame& frame, const RowBox& box,
                                             std::span<const Item> piece)
 {
-    if (piece.size() == 1)
-        return {piece.front().ref, view.colors};
-    return {row.front().ref, view.lanes == LaneMode::Streams ? ColorMode::Stream : ColorMode::Kind};
+    const ColorMode ofBlocks = frame.view.lanes == LaneMode::Streams ? ColorMode::Stream : ColorMode::Kind;
+    if (piece.size() > 1)
+        return {box.row->front().ref, ofBlocks};
+    // In a capture, a thin bar that happens to stand alone would make such stripes too.
+    const Item& item = piece.front();
+    const bool isThin =
+        static_cast<double>(item.end - item.start) < foldBelow * frame.geometry.scale.timePerPixel();
+    return {item.ref,
+            isThin && frame.scene[box.section].shown->isLikeCapture() ? ofBlocks : frame.view.colors};
 }
 
 } // namespace
@@ -121,7 +127,7 @@ QColor colorOf(Activity activity)
 QColor colorOfPiece(const Frame& frame, const RowBox& box, std::span<const Item> piece)
 {
     const Shown& shown = *frame.scene[box.section].shown;
-    const auto [item, mode] = colorSourceOf(frame.view, *box.row, piece);
+    const auto [item, mode] = colorSourceOf(frame, box, piece);
     if (const OpId id = item.operation(); isSet(id))
         return colorOf(shown, shown.trace().operations[id], mode);
     return hostKeyOf(shown, item, mode).color;
@@ -136,7 +142,7 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
     for (const RowBox& box : frame.geometry.rows) {
         const Shown& shown = *frame.scene[box.section].shown;
         forEachPiece(*box.row, frame.geometry.scaleOf(box), [&](std::span<const Item> piece) {
-            const auto [item, mode] = colorSourceOf(frame.view, *box.row, piece);
+            const auto [item, mode] = colorSourceOf(frame, box, piece);
             if (!isSet(item.operation())) {
                 if (const HostKey key = hostKeyOf(shown, item, mode); !key.meaning.empty())
                     hostColors.emplace(key.meaning, key.color);
@@ -146,7 +152,7 @@ std::vector<std::pair<QColor, QString>> legendOf(const Frame& frame)
             const ColoredBy by = coloredBy(shown, operation, mode);
             std::vector<std::string>& known = meanings[colorIndex(shown, operation, by) % colorCount];
             std::string meaning = meaningOf(shown, operation, by);
-            if (piece.size() > 1 && by != coloredBy(shown, operation, frame.view.colors))
+            if (by != coloredBy(shown, operation, frame.view.colors))
                 meaning += " (many short)";
             if (known.size() <= maxMeanings && std::ranges::count(known, meaning) == 0)
                 known.push_back(known.size() == maxMeanings ? "…" : std::move(meaning));

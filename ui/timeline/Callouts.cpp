@@ -38,7 +38,7 @@ Callout calloutFor(const Shown& shown, const Pin& pin, const TimeScale& scale, c
     callout.box.setSize(QSizeF(width, height) + 2 * calloutPadding);
     const double middle = (std::clamp(start, scale.left, right) + std::clamp(end, scale.left, right)) / 2;
     callout.tip.setX(middle);
-    const double left = std::min(middle - callout.box.width() / 2, right - callout.box.width());
+    const double left = std::min(middle - calloutPadding.width(), right - callout.box.width());
     callout.box.moveBottomLeft({std::max(left, scale.left), 0});
     return callout;
 }
@@ -63,7 +63,11 @@ std::vector<Callout> arrangeCallouts(const Scene& scene, LaneMode mode, const Ti
     std::vector<Callout> callouts;
     for (std::size_t section = 0; section < scene.size(); ++section) {
         const Shown& shown = *scene[section].shown;
-        for (const Pin& pin : scene[section].pins) {
+        // A note reaches to the right of its bar, and earlier ones go higher, so lines seldom cross a note.
+        std::vector<Pin> pins = scene[section].pins;
+        std::ranges::sort(pins, std::greater<>(),
+                          [&](const Pin& pin) { return shown.trace().operations[pin.operation].start; });
+        for (const Pin& pin : pins) {
             Callout callout = calloutFor(shown, pin, scale, calloutFont(font));
             callout.section = section;
             callout.lane = laneHolding(shown, mode, callout.item);

@@ -99,7 +99,7 @@ void paintMinorRow(QPainter& painter, const Frame& frame, const SectionBox& sect
         return;
     QRectF line = section.minorRow.adjusted(labelInset, 0, 0, 0);
     paintFoldMark(painter, line, isUnfolded);
-    const std::string rows = counted(static_cast<std::int64_t>(section.minorLanes), "more host row");
+    const std::string rows = counted(static_cast<std::int64_t>(section.minorLanes), "more row");
     std::string text = (isUnfolded ? "Hide " : "Show ") + rows;
     if (isExporting())
         text = "Not shown: " + rows;

@@ -13,11 +13,22 @@ struct Detail {
     bool hasHostRanges = true;
 };
 
-/// The first that leaves the GPU's work enough room is taken.
-constexpr std::array levelsOfDetail{Detail{8, 6}, Detail{6, 4}, Detail{4, 3}, Detail{3, 2},
-                                    Detail{2, 2}, Detail{1, 2}, Detail{1, 1}, Detail{1, 1, false}};
+/// The first that leaves the GPU's work enough room is taken. The last shows nothing else of a capture, and
+/// is only for a scene of several runs.
+constexpr std::array levelsOfDetail{Detail{8, 6}, Detail{6, 4},        Detail{4, 3},
+                                    Detail{3, 2}, Detail{2, 2},        Detail{1, 2},
+                                    Detail{1, 1}, Detail{1, 1, false}, Detail{1, 0, false}};
 
 using Folds = std::map<std::string, bool>;
+
+/// Whether a capture's lane goes behind its last row.
+bool isMinorAt(const Lane& lane, const Detail& detail)
+{
+    if (detail.hostThreads == 0)
+        return lane.isThin;
+    const bool isHostRanges = lane.holdsRanges && lane.threadRank > 0;
+    return lane.threadRank > detail.hostThreads || (isHostRanges && !detail.hasHostRanges);
+}
 
 Nanoseconds busiestRowOf(const std::vector<Lane>& lanes)
 {
@@ -60,12 +71,16 @@ public:
         : m_scene(scene), m_view(view), m_room(room), m_line(line), m_extraPerLane(extraPerLane),
           m_maxUnit(line * view.tallestLane)
     {
+        // Most of a capture's work is in one lane.
+        if (!scene.empty() && scene.back().shown->isLikeCapture())
+            m_maxUnit *= 2;
     }
 
     LanePlan plan() const
     {
         // The user's own folds play no part in this choice, so that one fold changes no other.
-        const auto* detail = std::find_if(levelsOfDetail.begin(), levelsOfDetail.end() - 1,
+        const auto* least = levelsOfDetail.end() - (m_scene.size() > 1 ? 1 : 2);
+        const auto* detail = std::find_if(levelsOfDetail.begin(), least,
                                           [this](const Detail& each) { return leavesRoom(each); });
         LanePlan plan = choose(*detail, m_view.isUnfolded);
         const double unit = fit(plan);
@@ -83,9 +98,7 @@ private:
         const Nanoseconds busiestRow = busiestRowOf(lanes);
         PlannedSection section{index};
         for (const Lane& lane : lanes) {
-            const bool isHostRanges = lane.holdsRanges && lane.threadRank > 0;
-            const bool isMinor =
-                lane.threadRank > detail.hostThreads || (isHostRanges && !detail.hasHostRanges);
+            const bool isMinor = shown.isLikeCapture() && isMinorAt(lane, detail);
             section.minorLanes += isMinor ? 1 : 0;
             if (isMinor && !showsMinor)
                 continue;
@@ -173,7 +186,7 @@ private:
                     gpuSurplus += each.lane->isThin ? -each.height : each.height;
             }
         }
-        return gpuSurplus >= 0 || (unit == m_maxUnit && m_view.fillsHeight);
+        return gpuSurplus >= 0;
     }
 
     /// Bars stop growing at some height. What room is left goes between them.

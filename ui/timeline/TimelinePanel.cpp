@@ -112,7 +112,8 @@ QLayout* TimelinePanel::makeFooter()
     connect(changes, &QMenu::aboutToShow, this, [this, changes] {
         qDeleteAll(changes->findChildren<QMenu*>());
         changes->clear();
-        addAllChanges(*changes, *this, m_whatIf, *m_scene.result(), m_notifier);
+        if (m_whatIf.isOffered())
+            addAllChanges(*changes, *this, m_whatIf, *m_scene.result(), m_notifier);
     });
     m_tryChange = makeMenuButton("Try a change", "Predict what a change to the program would gain", *changes);
     QPushButton* view =
