@@ -32,7 +32,7 @@ TEST_F(Sitting, ATraceCanBeFocusedSearchedAndSummed)
     EXPECT_EQ(selectedLabel(), "add");
     openTab("Summary");
     const QAbstractItemModelTester totals(find<QTableView>("Summary").model());
-    clickRow("Summary by", 1);
+    clickRow("Table to show", 1);
     clickRow("Summary", 0);
     EXPECT_EQ(std::ranges::count(timeline().view().highlighted, true), 35);
 
