@@ -76,11 +76,10 @@ KnobPanel::KnobPanel(ExperimentModel& experiment, RunController& runs, Notifier&
 KnobPanel::Group KnobPanel::makeGroup(const QString& title, const std::vector<const Knob*>& members,
                                       Notifier& notifier)
 {
-    Group group{new QWidget, {}};
+    Group group{new QWidget, sectionLabel(title), {}};
     QBoxLayout* column = vbox({}, 6);
     setContents(*group.box, {}, column);
-    if (!title.isEmpty())
-        column->addWidget(sectionLabel(title));
+    column->addWidget(group.title);
     for (const Knob* knob : members) {
         KnobControl* control = group.controls.emplace_back(KnobControl::create(*knob));
         column->addWidget(control);
@@ -126,7 +125,7 @@ std::size_t KnobPanel::groupsBeforeFold() const
     return m_isBrief && workloadOf(experiment).isPipeline && applies(knobs::chunks) ? WorkGroup : RareGroup;
 }
 
-void KnobPanel::showGroup(const Group& group, bool isFoldedAway)
+void KnobPanel::showGroup(const Group& group, bool isFoldedAway, bool showsTitle)
 {
     const Experiment& experiment = m_experiment.knobs();
     bool hasAny = false;
@@ -142,6 +141,7 @@ void KnobPanel::showGroup(const Group& group, bool isFoldedAway)
         control->setEnabled(ignored.empty());
         control->setToolTip(tip(ignored.empty() ? knob.help : ignored));
     }
+    group.title->setVisible(showsTitle && !group.title->text().isEmpty());
     group.box->setHidden(!hasAny || isFoldedAway);
 }
 
@@ -150,7 +150,7 @@ void KnobPanel::refresh()
     const std::size_t beforeFold = groupsBeforeFold();
     const bool hasFold = beforeFold < GroupCount;
     for (std::size_t index = 0; index < GroupCount; ++index)
-        showGroup(m_groups[index], index >= beforeFold && !m_fold->isChecked());
+        showGroup(m_groups[index], index >= beforeFold && !m_fold->isChecked(), hasFold);
     if (const int place = static_cast<int>(beforeFold); hasFold && m_column->indexOf(m_fold) != place) {
         m_column->removeWidget(m_fold);
         m_column->removeWidget(m_extras);

@@ -46,6 +46,7 @@ protected:
 private:
     struct Group {
         QWidget* box;
+        QLabel* title;
         std::vector<KnobControl*> controls;
     };
 
@@ -53,7 +54,7 @@ private:
     bool applies(const Knob& knob) const;
     /// Returns how many groups stand before the fold, or all of them where no fold is needed.
     std::size_t groupsBeforeFold() const;
-    void showGroup(const Group& group, bool isFoldedAway);
+    void showGroup(const Group& group, bool isFoldedAway, bool showsTitle);
 
     ExperimentModel& m_experiment;
     Filter m_filter;

@@ -42,8 +42,7 @@ std::string describeWorkload(const Result& result)
     const Experiment& experiment = result.run->experiment();
     const std::string work = describeGpuWork(result.whole);
     if (hasSourceText(experiment))
-        return fmt::format("Your script issues {}. Click a bar to see its line and what it waited for.",
-                           work);
+        return fmt::format("The script issues {}. Click a bar to see its line and what it waited for.", work);
     if (experiment.has(knobs::inputs))
         return describePipeline(experiment);
     const Choice& workload =
