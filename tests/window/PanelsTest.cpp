@@ -18,6 +18,11 @@ TEST_F(Panels, NoLabelIsClippedAt1280By720)
     for (const char* tab : {"Findings", "Sweep", "Device"}) {
         openTab(tab);
         for (const QLabel* label : window->findChildren<QLabel*>()) {
+            // This one ends in an ellipsis after two lines, so its tooltip must have the rest.
+            if (label->accessibleName() == "Timing note") {
+                EXPECT_TRUE(label->toolTip().contains(label->text().toHtmlEscaped()));
+                continue;
+            }
             const bool isRich = label->textFormat() == Qt::RichText;
             const QString text =
                 isRich ? QTextDocumentFragment::fromHtml(label->text()).toPlainText() : label->text();

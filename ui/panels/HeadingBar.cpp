@@ -84,7 +84,7 @@ std::vector<int> HeadingBar::figureWidths(int room) const
 
 void HeadingBar::placeFigures(int room)
 {
-    const int valueHeight = m_cells.front().value->fontMetrics().height();
+    const int valueHeight = m_cells.front().value->fontMetrics().lineSpacing() + 1;
     const int captionHeight = m_cells.front().caption->fontMetrics().height();
     m_figures->setFixedHeight(valueHeight + captionHeight);
     const std::vector<int> widths = figureWidths(room);

@@ -39,7 +39,7 @@ TopBar::TopBar(Models& models, QTabBar& views, QMenu& openings)
     setObjectName("topBar");
     m_devices->setMaxVisibleItems(26);
     m_devices->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    followType(*this, [this] { m_devices->setMaximumWidth(18 * fontMetrics().height()); });
+    followType(*this, [this] { m_devices->setMaximumWidth(21 * fontMetrics().height()); });
     QPushButton* details =
         makeButton("Device details", "The device's figures, and what if they were different",
                    [this] { emit deviceDetailsWanted(); });
