@@ -158,6 +158,25 @@ TEST_F(CapturePane, TwoCapturesAreComparedStepForStep)
     EXPECT_EQ(rowsOf("Comparison").at(1), "gemm +500 µs");
 }
 
+TEST_F(CapturePane, AFileThatDoesNotOpenLeavesNoBaseline)
+{
+    writeFile(folder.file("broken.json"), "no trace");
+    click("Compare with…");
+    saveAs(folder.file("broken.json"));
+    settle();
+    EXPECT_EQ(timeline().scene().size(), 1);
+    drop(capture);
+    EXPECT_EQ(timeline().scene().size(), 1);
+}
+
+TEST_F(CapturePane, AZoomIntoTheSteadyWorkCanBeFocusedOn)
+{
+    timeline().zoom(4);
+    const Interval zoom = timeline().zoomedTo().value();
+    press(Qt::Key_L, {});
+    EXPECT_EQ(models->scene.result()->part.value().focus, Focus{zoom});
+}
+
 TEST_F(CapturePane, TryItPutsAPredictionUnderTheRealRun)
 {
     EXPECT_THAT(pageText("Findings"), HasSubstr("would save"));

@@ -75,8 +75,11 @@ TEST_F(Timeline, TheRowsFillTheirRoomAndTwoGpusWithABaselineNeedNoScrolling)
     ASSERT_EQ(timeline().scene().size(), 2);
     EXPECT_NO_THROW(lane("GPU 1 download"));
     EXPECT_FALSE(scrolls());
-    window->resize(1920, 1080);
     models->experiment.setKnobs(makeExperiment({}));
+    models->scene.setBaselineMode(BaselineMode::None);
+    settle();
+    EXPECT_NEAR(timeline().lanes().contentHeight, timeline().lanes().area.height(), 2);
+    window->resize(1920, 1080);
     settle();
     EXPECT_NEAR(timeline().lanes().contentHeight, timeline().lanes().area.height(), 2);
 }

@@ -6,6 +6,7 @@
 #include "ui/capture/Pages.h"
 #include "ui/state/Documents.h"
 
+#include <QFileInfo>
 #include <QPushButton>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -15,8 +16,10 @@ namespace {
 
 std::string describeContents(const Summary& summary)
 {
-    std::vector<std::string> work{counted(summary.kernels, "kernel"),
-                                  withCommas(summary.copies) + (summary.copies == 1 ? " copy" : " copies")};
+    std::vector<std::string> work{
+        fmt::format("{} ({})", counted(summary.kernels, "kernel"), formatDuration(summary.kernelTime)),
+        fmt::format("{} {} ({})", withCommas(summary.copies), summary.copies == 1 ? "copy" : "copies",
+                    formatDuration(summary.copyTime))};
     if (summary.memsets > 0)
         work.push_back(counted(summary.memsets, "memset"));
     return fmt::format("{}, in {} on {}.", listed(work, "and"), counted(summary.streams, "stream"),
@@ -75,6 +78,7 @@ public:
                           {vbox({{m_tabs}, {m_pages, 1}}, 0), 1},
                           {buttons}},
                          6));
+        connect(&documents, &Documents::changed, this, [this, &documents] { compareOnceOpened(documents); });
         connect(m_tabs, &QTabBar::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
         connect(&scene, &SceneModel::changed, this, &CapturePane::showCapture);
     }
@@ -95,10 +99,20 @@ private:
                                     .suffix = "nsys-rep sqlite json gz csv nvvp nvprof txt",
                                     .isSilent = true};
         files.ask(*this, question, [this, &documents](const std::string& path) {
-            // The next capture opens on its steady work, and the baseline then follows it.
-            m_scene.pinWhole();
+            m_pendingBaseline = runOf(m_scene.current());
+            m_pendingPath = QFileInfo(fromNative(path)).absoluteFilePath();
             documents.open({fromNative(path)});
         });
+    }
+
+    /// The earlier capture becomes the baseline only once the later one has opened.
+    void compareOnceOpened(const Documents& documents)
+    {
+        if (!m_pendingBaseline || runOf(m_scene.current()) == m_pendingBaseline)
+            return;
+        const RunPtr earlier = std::exchange(m_pendingBaseline, nullptr);
+        if (documents.recent().value(0) == m_pendingPath)
+            m_scene.compareWith(earlier);
     }
 
     void offerTab(Tab tab, bool applies)
@@ -113,12 +127,14 @@ private:
     void showCapture()
     {
         const ResultPtr result = m_scene.result();
-        if (!result || !result->steps)
+        if (!result || !result->steps || result->run->captureFile() == nullptr)
             return;
         m_steady->setEnabled(result->steps->steady.has_value());
         m_steady->setChecked(isOnSteadyWork(*result));
         m_whole->setChecked(!result->part);
-        m_facts->setText(qt(describePart(*result) + ": " + describeContents(result->analysis.summary)));
+        m_facts->setText(
+            qt(fmt::format("{}: {} Format: {}.", describePart(*result),
+                           describeContents(result->analysis.summary), result->run->captureFile()->format)));
 
         const std::shared_ptr<const RangeTotals>& totals = m_scene.current()->unfocused->rangeTotals;
         const RunPtr baseline = runOf(m_scene.baseline());
@@ -132,6 +148,8 @@ private:
     }
 
     SceneModel& m_scene;
+    RunPtr m_pendingBaseline;
+    QString m_pendingPath;
     QPushButton* m_steady = nullptr;
     QPushButton* m_whole = nullptr;
     QLabel* m_facts = wrapping(mutedLabel(), "Trace facts");

@@ -158,7 +158,8 @@ private:
             row.tone = ListRow::Tone::Warning;
         }
         if (listing.before && index < listing.before->list.size())
-            row.remark = "was " + formatDuration(listing.before->list[index].length);
+            row.remark = (step.isOutlier ? "outlier, was " : "was ") +
+                         formatDuration(listing.before->list[index].length);
         return row;
     }
 };

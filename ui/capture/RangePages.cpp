@@ -59,11 +59,9 @@ public:
         addAboveList(m_filter);
         m_debounce.setSingleShot(true);
         m_debounce.setInterval(150);
-        connect(m_filter, &QLineEdit::textEdited, this, [this] {
-            m_debounce.start();
-            refreshIfVisible();
-        });
+        connect(m_filter, &QLineEdit::textEdited, this, [this] { m_debounce.start(); });
         const auto filterTimeline = [this, &scene] {
+            // The list follows once the scene has changed.
             m_debounce.stop();
             scene.filterRanges(m_filter->text().toStdString());
         };

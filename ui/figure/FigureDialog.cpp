@@ -215,6 +215,9 @@ std::unique_ptr<Figure> FigureDialog::figure() const
         fail(ErrorKind::Usage, "A prediction stands under its real run, so tick that too.");
     subject.scene = alignedToCurrent(subject.scene);
     subject.view = isAsOnScreen ? m_view : ViewState{m_view.lanes, m_view.colors, fittedRange(subject.scene)};
+    if (const std::optional<Interval> zoom = initialZoom(subject.scene);
+        !isAsOnScreen && zoom && zoom->length() > 0)
+        subject.view.range = {static_cast<double>(zoom->start), static_cast<double>(zoom->end)};
 
     FigureStyle style = presets()[m_preset->currentIndex()].style;
     style.width = m_width->value();

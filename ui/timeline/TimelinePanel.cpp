@@ -58,7 +58,11 @@ bool endsFocus(const SceneModel& scene, const TimelineView& view)
 {
     if (!scene.current() || !scene.result()->part)
         return false;
-    return !view.markedByHand() || view.markedByHand() == scene.result()->part->focus;
+    if (const std::optional<Focus> marked = view.markedByHand())
+        return marked == scene.result()->part->focus;
+    // The user did not choose the steady work, so a zoom into it counts as it does in a whole run.
+    const std::optional<Interval> zoom = view.zoomedTo();
+    return !(isOnSteadyWork(*scene.result()) && zoom && zoom->length() < workOf(*scene.current()).length());
 }
 
 } // namespace
