@@ -197,7 +197,7 @@ private:
             lanes += section.lanes.size();
         if (lanes == 0)
             return;
-        const double more = std::min((m_room - plan.height) / static_cast<double>(lanes), 3 * m_line);
+        const double more = (m_room - plan.height) / static_cast<double>(lanes);
         plan.gap += more;
         plan.height += more * static_cast<double>(lanes);
     }
