@@ -193,15 +193,6 @@ void SceneModel::pinBaseline()
     setBaselineMode(BaselineMode::Pinned);
 }
 
-void SceneModel::pinWhole()
-{
-    if (!current())
-        return;
-    m_history.add({runOf(current())});
-    m_visible.pinned = current();
-    setBaselineMode(BaselineMode::Pinned);
-}
-
 void SceneModel::compareWith(const StoredRun& run)
 {
     m_analyses.submit(

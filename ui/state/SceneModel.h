@@ -47,8 +47,6 @@ public:
 
     void setBaselineMode(BaselineMode mode);
     void pinBaseline();
-    /// Pins all of the current run, whatever part of it is in focus.
-    void pinWhole();
     void compareWith(const StoredRun& run);
     /// The pinned baseline becomes the current run, and the current run the baseline.
     void swapWithBaseline();
