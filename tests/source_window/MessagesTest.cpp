@@ -63,7 +63,10 @@ TEST_F(ProgramMessages, ALongMessageIsWhole)
         message += fmt::format("word{} ", word);
     compiler->amend = [&](Execution& execution) { execution.diagnostics = {{{4}, false, message + "end."}}; };
     openHomework();
-    EXPECT_THAT(code().toPlainText().toStdString(), HasSubstr(message + "end."));
+    // Code never wraps, so the message is broken into lines that fit.
+    EXPECT_THAT(code().toPlainText().remove('\n').toStdString(), HasSubstr(message + "end."));
+    for (const QString& line : code().toPlainText().split('\n'))
+        EXPECT_LT(line.count("word"), 20);
 }
 
 TEST_F(ProgramMessages, InsideTheKernelShowsTheCountsAndThePictureOfTheChosenLine)

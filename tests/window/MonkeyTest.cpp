@@ -170,8 +170,8 @@ private:
         if (controls.empty())
             return QTest::keyClick(&parent, Qt::Key_Return);
         // Tabs, folds and the workload open up most of the other controls.
-        constexpr std::array gates{"Tabs",     "Views",      "Pages",
-                                   "Workload", "More knobs", "History and baseline"};
+        constexpr std::array gates{
+            "Tabs", "Views", "Pages", "Workload", "More knobs", "History and baseline", "Change the figures"};
         const auto gate = std::ranges::find(controls, anyOf(gates), &QWidget::accessibleName);
         operateControl(gate != controls.end() && oneIn(4) ? **gate : *anyOf(controls));
     }

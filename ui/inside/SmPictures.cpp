@@ -65,9 +65,10 @@ void paintResourceCaption(QPainter& painter, QRectF& area, const OccupancyAnswer
 /// A bar of `capacity`, of which each block takes `each`.
 void paintShares(QPainter& painter, const QRectF& bar, int blocks, std::int64_t each, std::int64_t capacity)
 {
+    constexpr int maxNumbered = 64;
     for (int block = 0; block < blocks && each > 0; ++block)
         paintCell(painter, partOf(bar, block * each, (block + 1) * each, capacity), seriesColor(block),
-                  QString::number(block));
+                  blocks <= maxNumbered ? QString::number(block) : QString());
 }
 
 std::string usedOf(const std::string& used, const std::string& whole, const std::string& lost = "0")
