@@ -134,10 +134,9 @@ void addTarget(CLI::App& command, Options& options)
     addKnobFlags(command, options.knobs);
 }
 
-void addPictureFlags(CLI::App& command, PictureOptions& look)
+/// These apply to any figure.
+void addFigureStyle(CLI::App& command, PictureOptions& look)
 {
-    addChoice(command, "--picture", look.picture, "What a picture shows",
-              {"timeline", "window", "occupancy", "blocks", "lab", "latency", "snapshots"});
     addChoice(command, "--preset", look.preset, "A picture's size and look",
               {"screen", "slide", "column", "grey"});
     addOption(command, "--figure-size", "W[xH]", look.size,
@@ -145,9 +144,18 @@ void addPictureFlags(CLI::App& command, PictureOptions& look)
     addOption(command, "--scale", "N", look.scale, "A PNG's pixels for each such unit")
         ->check(CLI::Range(0.25, 8.0).description(""));
     addOption(command, "--title", "TEXT", look.title, "A line above it");
-    command.add_flag("--legend", look.legend, "Say what its colours mean");
     addChoice(command, "--footer", look.footer,
               "Each run's knobs, or one line that says measured or simulated", {"full", "line"});
+    addChoice(command, "--theme", look.theme, "A picture's theme", {"light", "dark"});
+}
+
+void addPictureFlags(CLI::App& command, PictureOptions& look)
+{
+    addChoice(command, "--picture", look.picture, "What a picture shows",
+              {"timeline", "window", "occupancy", "occupancy-arithmetic", "occupancy-curves",
+               "occupancy-grid", "blocks", "lab", "latency", "snapshots"});
+    addFigureStyle(command, look);
+    command.add_flag("--legend", look.legend, "Say what its colours mean");
     command.add_flag("--critical-path", look.criticalPath, "Fade the bars that are off the critical path");
     addOption(command, "--filter-ranges", "TEXT", look.rangeFilter,
               "Draw only the ranges with this in their names");
@@ -155,7 +163,6 @@ void addPictureFlags(CLI::App& command, PictureOptions& look)
     addOption(command, "--note", "LABEL=TEXT", look.notes,
               "A callout at a bar of the last run, as in K3=waits")
         ->allow_extra_args(false);
-    addChoice(command, "--theme", look.theme, "A picture's theme", {"light", "dark"});
     addChoice(command, "--lanes", look.lanes, "What a timeline has a row for", {"engines", "streams"});
     addChoice(command, "--colour,--color", look.colour, "What its colours tell apart",
               {"chunk", "stream", "kind"});
@@ -190,7 +197,8 @@ void addSweep(CLI::App& app, Options& options)
                    "Instead, search for the fastest layout, chunks, streams and block size, or the fastest "
                    "values of a script's lets");
     addOption(sweep, "-o,--output", "OUT", options.output,
-              "Save the points (.csv) or their runs (.warpline)");
+              "Save a figure (.svg, .png, .pdf), the points (.csv) or their runs (.warpline)");
+    addFigureStyle(sweep, options.look);
     addTarget(sweep, options);
 }
 

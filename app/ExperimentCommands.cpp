@@ -1,5 +1,6 @@
 #include "app/Commands.h"
 #include "app/Console.h"
+#include "app/Gui.h"
 #include "app/Inputs.h"
 #include "app/Outputs.h"
 #include "app/SourceInputs.h"
@@ -166,7 +167,7 @@ void sweepCommand(const Options& options)
     SweepData data =
         options.best ? SweepData{.knobs = searchedKnobs(base.experiment)} : NamedSweep(base, axes).outline();
     if (options.output)
-        requireOutput(*options.output, {".csv", ".warpline"});
+        requireOutput(*options.output, {".svg", ".png", ".pdf", ".csv", ".warpline"});
     const std::unique_ptr<CalibratedBackend> backend = backendToRunOn(options);
     base.simulated = deviceToSimulate(options, base, *backend);
 
@@ -197,6 +198,8 @@ void sweepCommand(const Options& options)
     const auto save = [&] {
         if (savesSession)
             saveSession(session, *options.output);
+        else if (options.output && isPicture(*options.output))
+            savePicture(*options.output, options.look, base, data);
         else if (options.output)
             writeFile(*options.output, text::sweepCsv(data.knobs, points));
     };

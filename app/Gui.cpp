@@ -8,6 +8,7 @@
 #include "ui/Text.h"
 #include "ui/Theme.h"
 #include "ui/figure/FigureFiles.h"
+#include "ui/sweep/SweepChart.h"
 #include "ui/timeline/LanePlan.h"
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/window/Dialogs.h"
@@ -270,6 +271,22 @@ void savePicture(const std::string& path, const PictureOptions& look, const Corr
          {.current = prepareToShow(analyzeRun(correlation.run)),
           .nsys = prepareToShow(analyzeRun(correlation.aligned)),
           .correlation = std::make_shared<const Correlation>(correlation)});
+}
+
+void savePicture(const std::string& path, const PictureOptions& look, const Request& base,
+                 const SweepData& sweep)
+{
+    const FigureStyle style = styleOf(look);
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    silenceQtWarnings();
+    const Application application;
+    applyTheme(look.theme == "dark" ? Theme::dark() : Theme::light());
+    SweepChart chart(sweep);
+    chart.setBase(base);
+    chart.resize(style.width, style.width * 2 / 3);
+    chart.show();
+    QApplication::processEvents();
+    saveFigure(Figure({{}, {}, &chart}, style), path);
 }
 
 } // namespace warpline::app

@@ -5,6 +5,7 @@
 #include "engine/analysis/Correlation.h"
 #include "engine/analysis/Result.h"
 #include "engine/analysis/whatif/WhatIf.h"
+#include "engine/sweeps/NamedSweep.h"
 
 /// The commands that need Qt. In a build without it they say so.
 namespace warpline::app {
@@ -28,5 +29,8 @@ void savePicture(const std::string& path, const PictureOptions& look, const std:
 void savePicture(const std::string& path, const PictureOptions& look, const NamedResult& recorded,
                  const WhatIf& whatIf);
 void savePicture(const std::string& path, const PictureOptions& look, const Correlation& correlation);
+/// `base` is what the sweep was made from.
+void savePicture(const std::string& path, const PictureOptions& look, const Request& base,
+                 const SweepData& sweep);
 
 } // namespace warpline::app

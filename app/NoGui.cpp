@@ -53,4 +53,10 @@ void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/, co
     requirePictures();
 }
 
+void savePicture(const std::string& /*path*/, const PictureOptions& /*look*/, const Request& /*base*/,
+                 const SweepData& /*sweep*/)
+{
+    requirePictures();
+}
+
 } // namespace warpline::app

@@ -106,7 +106,7 @@ TEST_F(Inside, OnlyThePagesThatApplyAreOffered)
     models->runs.runCommand({makeExperiment(), "t4"});
     showView("occupancy");
     click("Change the figures");
-    type("Registers per thread", "200");
+    type("Shared bytes", "20000");
     models->documents.open({QString::fromStdString(dataFile("traces/h100-sweep.sqlite.gz"))});
     settle();
     showView("blocks");

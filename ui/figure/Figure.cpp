@@ -6,6 +6,7 @@
 #include "ui/Text.h"
 #include "ui/Widgets.h"
 #include "ui/figure/Bodies.h"
+#include "ui/figure/OwnFooter.h"
 #include "ui/timeline/Callouts.h"
 
 #include <QApplication>
@@ -93,6 +94,11 @@ Figure::Figure(FigureSubject subject, FigureStyle style)
         fail(ErrorKind::Usage, "A figure is {} to {} wide, and at most as high.", minWidth,
              withCommas(maxSide));
     QWidget* page = m_subject.page;
+    if (const auto* own = dynamic_cast<const OwnFooter*>(page)) {
+        m_subject.caption = own->footer();
+        m_subject.shortCaption = own->shortFooter();
+        m_subject.scene.clear();
+    }
     refreshColors(page);
     addText(m_style.title, 1.3, true, theme().text);
     if (page != nullptr)

@@ -55,7 +55,7 @@ void showMechanism(Canvas& canvas, const Mechanism& mechanism)
         qt(mechanism.text));
 }
 
-Heading headingOfLab(const Result& result)
+Heading headingOfLab(const Result& result, const ShownPtr& baseline)
 {
     const Run& run = *result.run;
     const std::string source(nameOf(run.trace.source));
@@ -69,6 +69,12 @@ Heading headingOfLab(const Result& result)
         heading.figures.push_back({"Bandwidth", formatRate(bandwidth->rate),
                                    formatPercent(bandwidth->share()) + " of peak bandwidth",
                                    "The bytes that the threads ask for, divided by the kernel's time."});
+    }
+    if (baseline) {
+        for (const HeadlineFigure& figure : headlineOf(result, baseline->result.get())) {
+            if (figure.name == "Speed-up")
+                heading.figures.push_back(figure);
+        }
     }
     return heading;
 }
@@ -182,7 +188,7 @@ private:
         m_mechanism->setVisible(!showsBlocks);
         m_blocks->setVisible(showsBlocks);
         m_curve->setVisible(m_experiment.lessonStage() != LessonStage::Prediction);
-        setHeading(headingOfLab(*scene().result()));
+        setHeading(headingOfLab(*scene().result(), scene().baseline()));
         m_text->setText(qt(mechanism->text));
         if (showsBlocks)
             m_blocks->showRun(run);

@@ -44,8 +44,7 @@ void paintMechanism(QPainter& painter, QRectF area, const WarpAccess& access)
     paintLegend(
         painter, area,
         {{theme().accent, "a lane's word"}, {moved, "moved and not used"}, {theme().grid, "not moved"}});
-    paintCaption(painter, area,
-                 "Each row is a cache line of four 32-byte sectors, at the address on its left");
+    paintCaption(painter, area, "Cache lines by address", "four 32-byte sectors each");
 
     const std::set<std::int64_t> lines = access.touched(lineBytes);
     const std::set<std::int64_t> sectors = access.touched(sectorBytes);
@@ -76,7 +75,7 @@ void paintMechanism(QPainter& painter, QRectF area, const BankAccess& access)
                  {seriesColor(5), "in conflict"},
                  {seriesColor(2), "a broadcast"},
                  {theme().grid, "idle"}});
-    paintCaption(painter, area, "The 32 banks, with the lane that each serves in each pass");
+    paintCaption(painter, area, "The 32 banks", "a number is the lane served");
     const LaneRows rows{painter, area, access.passes, "pass 32"};
     for (int pass = 0; pass < access.passes; ++pass) {
         rows.label(pass, QString("pass %1").arg(pass + 1));
@@ -105,7 +104,7 @@ void paintMechanism(QPainter& painter, QRectF area, const std::vector<PathPass>&
 {
     paintLegend(painter, area,
                 {{seriesColor(0), "active, a colour for each path"}, {theme().grid, "masked off"}});
-    paintCaption(painter, area, "Each row is one pass of a warp's 32 lanes, and takes one path's time");
+    paintCaption(painter, area, "A warp's 32 lanes", "each row takes one path's time");
     const LaneRows rows{painter, area, static_cast<int>(turns.size()), "warp 8, path 8"};
     for (int row = 0; row < std::ssize(turns); ++row) {
         const PathPass& turn = turns[row];

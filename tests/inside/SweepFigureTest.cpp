@@ -1,0 +1,53 @@
+#include "tests/engine/CommandLineTest.h"
+#include "tests/window/TeachingTest.h"
+#include "ui/figure/FigureFiles.h"
+#include "ui/sweep/SweepChart.h"
+
+#include <QXmlStreamReader>
+
+namespace warpline::test {
+namespace {
+
+using SweepFigure = TeachingTest;
+
+TEST_F(SweepFigure, HasNoSelectionAndItsOwnFooter)
+{
+    open();
+    openTab("Sweep");
+    auto& chart = find<ui::SweepChart>("Sweep chart");
+    const auto exported = [&] { return ui::imageOf(ui::Figure({models->scene.sections(), {}, &chart}, {})); };
+    const QImage before = exported();
+    const QImage onScreen = chart.grab().toImage();
+    chart.pick(2);
+    settle();
+    QTest::qWait(20);
+    EXPECT_TRUE(chart.grab().toImage() != onScreen);
+    EXPECT_TRUE(exported() == before);
+    EXPECT_THAT(before.text("Description").toStdString(),
+                testing::AllOf(HasSubstr("Simulated on NVIDIA H200: workload add"),
+                               testing::Not(HasSubstr("chunks"))));
+}
+
+TEST_F(CommandLine, ASweepIsAFigureThatSaysItIsSimulated)
+{
+    writeFile(folder.file("a.wls"), "// <b> & co\nlet n = 2, t = 1ms\nfor i in 0..n { hostWork(t) }");
+    ASSERT_EQ(warpline("sweep a.wls --device t4 --vary n=1,2,4 -o a.svg").status, 0);
+    QXmlStreamReader svg(QByteArray::fromStdString(contentsOf("a.svg")));
+    std::string words;
+    while (!svg.atEnd()) {
+        if (svg.readNext() == QXmlStreamReader::Characters)
+            words += svg.text().toString().toStdString();
+    }
+    EXPECT_FALSE(svg.hasError());
+    EXPECT_THAT(words, testing::AllOf(HasSubstr("Simulated on"), HasSubstr("<b> & co, t 1ms."),
+                                      HasSubstr("shortest at n 1"), testing::Not(HasSubstr("Click"))));
+    ASSERT_EQ(
+        warpline("sweep a.wls --device t4 --vary n=1,2 --vary t=1ms,2ms --preset column -o a.pdf").status, 0);
+    EXPECT_THAT(contentsOf("a.pdf"), testing::StartsWith("%PDF"));
+    const Printed failed = warpline("sweep a.wls --device t4 --vary t=50s -o b.png");
+    EXPECT_THAT(failed.errors, HasSubstr("no point with a time"));
+    EXPECT_FALSE(std::filesystem::exists(folder.file("b.png")));
+}
+
+} // namespace
+} // namespace warpline::test
