@@ -123,7 +123,7 @@ TEST_F(Sweeping, AScriptsLetIsSweptAndSearched)
 TEST_F(Sweeping, NoClickSetsAKnobInAChallenge)
 {
     open();
-    models->experiment.setLesson(lessons::loadLesson("pipelining"), ui::LessonStage::Challenge);
+    models->experiment.setLesson({.stage = ui::LessonStage::Challenge});
     const Experiment before = models->experiment.knobs();
     openTab("Sweep");
     EXPECT_FALSE(find("Find the best").isEnabled());

@@ -68,9 +68,7 @@ public:
         QLayout* pictures = hbox({{m_sm, 1}, {m_steps, 1}, {m_curvePane, 1}, {m_gridPane, 1}}, 18);
         QLayout* answerSide = vbox({{m_subject}, {m_remarks}, {pictures, 1}}, 6);
         setContents(*this, {10, 4, 10, 6},
-                    vbox({{hbox({{m_chooser, 1}, {m_edit}, {m_panes}}, 8)},
-                          {hbox({{m_formColumn}, {answerSide, 1}}, 14), 1}},
-                         8));
+                    vbox({{m_topRow}, {hbox({{m_formColumn}, {answerSide, 1}}, 14), 1}}, 8));
 
         connect(m_edit, &QPushButton::toggled, this, &OccupancyPage::showAnswer);
         connect(m_panes, &QTabBar::currentChanged, this, &OccupancyPage::showAnswer);
@@ -196,6 +194,9 @@ private:
     void resizeEvent(QResizeEvent* event) override
     {
         InsidePage::resizeEvent(event);
+        // The arithmetic grows with a large window, as the picture beside it does.
+        constexpr double usualLines = 36;
+        scaleType(*m_steps, std::clamp(ratio(height(), fontMetrics().height()) / usualLines, 1.0, 1.5));
         arrange();
     }
 
@@ -205,6 +206,8 @@ private:
     {
         const bool hasAnswer = m_chooser->question().has_value();
         const int roomInLines = width() / fontMetrics().height() - (m_edit->isChecked() ? 18 : 0);
+        const bool isNarrow = width() < 44 * fontMetrics().height();
+        m_topRow->setDirection(isNarrow ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
         m_formColumn->setVisible(m_edit->isChecked() || !hasAnswer);
         m_sm->setVisible(hasAnswer && (pane() == Pane::None || roomInLines >= 40));
         m_steps->setVisible(hasAnswer && pane() == Pane::Arithmetic);
@@ -272,6 +275,7 @@ private:
     QPushButton* m_edit = makeButton("Change the figures",
                                      "Try other figures, a textbook's made-up SM, or a compiler's output");
     QTabBar* m_panes = makeSegments("Occupancy details");
+    QBoxLayout* m_topRow = hbox({{hbox({{m_chooser, 1}, {m_edit}}, 8), 1}, {m_panes}}, 8);
     QuestionForm* m_form = new QuestionForm;
     QWidget* m_formColumn;
     QLabel* m_subject = wrapping(plainLabel(), "Occupancy subject");

@@ -219,8 +219,8 @@ void SweepChart::drawLeaders()
         const double total = milliseconds(totalOf(point).value_or(0));
         const auto row = static_cast<double>(i);
         longest = std::max(longest, total);
-        addBox(*m_plot, {0, row - 0.12, total, 0.5}, blended(theme().accent, theme().card, i == 0 ? 1 : 0.5),
-               Qt::NoPen);
+        addBox(*m_plot, {0, row - 0.12, total, 0.5},
+               blended(theme().accent, theme().card, i == 0 || isExporting() ? 1 : 0.5), Qt::NoPen);
         addText(*m_plot, {0, row - 0.12}, " " + qt(nameOfPoint(m_sweep, i)), theme().text)
             ->setPositionAlignment(Qt::AlignLeft | Qt::AlignBottom);
         addText(*m_plot, {total, row + 0.13}, "  " + timesOf(point, " "), theme().text)
