@@ -5,6 +5,8 @@
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/Workloads.h"
 
+#include <set>
+
 namespace warpline::lessons {
 namespace {
 
@@ -49,18 +51,19 @@ LessonResult runLesson(const Lesson& lesson, Backend& backend, std::optional<Gpu
 
 std::string describeSources(const LessonResult& outcome)
 {
-    std::vector<std::string> sources;
+    std::map<Source, std::set<std::string>> places;
     for (const auto& [name, result] : outcome.runs) {
         const Run& run = *result->run;
-        std::string source = run.captureFile() != nullptr
-                                 ? "imported from " + run.captureFile()->fileName
-                                 : fmt::format("{} on {}", nameOf(run.trace.source), run.whereItRan());
-        if (std::ranges::find(sources, source) == sources.end())
-            sources.push_back(std::move(source));
+        places[run.trace.source].insert(run.captureFile() != nullptr ? run.captureFile()->fileName
+                                                                     : run.whereItRan());
     }
+    std::vector<std::string> sources;
+    for (const auto& [source, names] : places)
+        sources.push_back(fmt::format("{} {} {}", nameOf(source), source == Source::Imported ? "from" : "on",
+                                      listed({names.begin(), names.end()}, "and")));
     if (sources.empty())
         return "";
-    return fmt::format("The figures are {}.", listed(sources, "and"));
+    return fmt::format("The figures are {}.", joined(sources, ", or "));
 }
 
 std::vector<std::string> describeSurprises(const LessonResult& outcome)

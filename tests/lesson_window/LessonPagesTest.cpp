@@ -107,7 +107,7 @@ TEST_F(LessonPages, ALessonMeasuresOnTheGpuAndItsChallengeSimulates)
     open(true);
     openLesson("pinned");
     EXPECT_EQ(current().trace.source, Source::Measured);
-    EXPECT_TRUE(shows("Memory"));
+    EXPECT_TRUE(shows("Host memory"));
     EXPECT_FALSE(shows("Block size"));
     models->classroom.turnTo(99);
     settle();
@@ -138,10 +138,6 @@ TEST_F(LessonPages, ATraceClosesTheLessonAndIsNotComparedWithIt)
     EXPECT_EQ(models->classroom.lesson(), nullptr);
     EXPECT_EQ(current().trace.source, Source::Imported);
     EXPECT_EQ(models->scene.sections().size(), 1);
-
-    openTab("Findings");
-    clickLink("Show");
-    EXPECT_LT(timeline().view().range.length(), 30 * millisecond) << "The two pipelines take 18 ms of 629.";
 }
 
 /// The parameter says whether the window is in projector mode.

@@ -197,7 +197,7 @@ QSize KnobPanel::sizeHint() const
 bool KnobPanel::eventFilter(QObject* /*content*/, QEvent* event)
 {
     // The scroll area does not pass on that its content wants another height.
-    if (event->type() == QEvent::LayoutRequest) {
+    if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Show) {
         m_scroller->setMaximumHeight(m_content->sizeHint().height());
         updateGeometry();
     }

@@ -20,7 +20,9 @@ namespace warpline::ui {
 namespace {
 
 /// The sizes of a page's type, as multiples of the window's. The first that fits is taken.
-constexpr std::array typeScales{1.4, 1.3, 1.2, 1.1, 1.0, 0.92};
+constexpr std::array typeScales{1.55, 1.42, 1.3, 1.2, 1.1, 1.0};
+/// The page asks for the room that it needs in this size.
+constexpr double usualTypeScale = 1.3;
 
 void showText(QLabel& label, const QString& text)
 {
@@ -66,7 +68,6 @@ public:
         setAccessibleName("Lesson");
         makeCard(*this);
         hide();
-        scaleType(*m_title, 1.5, true);
         m_answered->setMargin(8);
         setContents(*m_page, {0, 0, 6, 0},
                     vbox({{m_answered},
@@ -150,6 +151,7 @@ private:
                             .arg(kindOfPage(m_classroom))
                             .arg(m_classroom.page() + 1)
                             .arg(m_classroom.pageCount()));
+        scaleType(*m_title, isMagnified() ? 1.2 : 1.6, true);
         m_title->setText(qt(lesson->title));
         m_answered->setStyleSheet(QString("QLabel { background: %1; border-radius: 6px; }")
                                       .arg(blended(theme().muted, theme().card, 0.09).name()));
@@ -194,7 +196,7 @@ private:
     int setType(double scale)
     {
         // A projector has enlarged the window's type already.
-        const double factor = isMagnified() ? scale / 1.08 : scale;
+        const double factor = isMagnified() ? scale / 1.17 : scale;
         for (QWidget* widget : m_page->findChildren<QWidget*>()) {
             const bool isAside = widget == m_answered || m_assignment->isAncestorOf(widget);
             if (widget == m_footnote)
@@ -212,7 +214,7 @@ private:
         if (!m_classroom.lesson())
             return;
         // A short page is made higher, so that the buttons stay in one place on most pages.
-        const int needed = setType(typeScales.front()) + height() - m_scroller->height();
+        const int needed = setType(usualTypeScale) + height() - m_scroller->height();
         const int wanted = std::max(needed, parentWidget()->height() * 55 / 100);
         if (std::exchange(m_wantedHeight, wanted) != wanted)
             updateGeometry();

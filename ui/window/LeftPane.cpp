@@ -153,9 +153,8 @@ bool LeftPane::hasBegunWork() const
 
 bool LeftPane::showViewControls()
 {
-    const bool hasRoom = m_models.classroom.lesson() == nullptr;
     const QWidget* wanted =
-        hasRoom && m_views.current().showsControls() ? m_controlsByView.at(m_views.currentIndex()) : nullptr;
+        m_views.current().showsControls() ? m_controlsByView.at(m_views.currentIndex()) : nullptr;
     for (QWidget* controls : m_controlsByView) {
         if (controls != nullptr)
             controls->setHidden(controls != wanted);
@@ -214,7 +213,8 @@ void LeftPane::arrange()
                             (open == Subject::Program && m_models.experiment.wrapsOwnKernel());
     const bool sharesRoom = showViewControls() || !isOnlyKnobs;
     m_knobs->setVisible(knobsApply && (!m_knobs->isEmpty() || !sharesRoom));
-    m_knobs->setSizePolicy(QSizePolicy::Ignored, sharesRoom ? QSizePolicy::Maximum : QSizePolicy::Expanding);
+    const QSizePolicy::Policy besideOthers = isLesson ? QSizePolicy::Fixed : QSizePolicy::Maximum;
+    m_knobs->setSizePolicy(QSizePolicy::Ignored, sharesRoom ? besideOthers : QSizePolicy::Expanding);
 
     Width wanted = open == Subject::Capture ? Width::Capture : Width::Knobs;
     if (isLesson || isCode)

@@ -57,8 +57,9 @@ private:
             std::optional<std::vector<Operand>> operands;
             if (runSameCode(written, model))
                 operands = operandsLike(written, model);
-            const auto isAllowed = [&](std::size_t each) { return m_matcher.mayStandFor(written, each); };
-            if (!operands || std::ranges::none_of(family.steps, isAllowed))
+            const bool isOthersName =
+                m_start.stepNames.contains(written.name) && !family.names.contains(written.name);
+            if (!operands || isOthersName)
                 continue;
             Step step = written;
             step.operands = std::move(*operands);
@@ -84,8 +85,8 @@ private:
                 return std::nullopt;
             }
             if (!wrongTime)
-                wrongTime =
-                    describeWrongTime(step, m_answer, pieces, std::llround(m_matcher.timeOf(pieces)), m_start);
+                wrongTime = describeWrongTime(step, m_answer, pieces, std::llround(m_matcher.timeOf(pieces)),
+                                              m_start);
             m_matcher.undo(pieces);
         }
         return wrongTime ? wrongTime : describeMisfit(step, m_answer, misfit, family, m_start, m_matcher);
@@ -95,10 +96,11 @@ private:
     {
         const double due = m_matcher.timeOf(pieces);
         // A chunk is rounded to whole floats, and its time to whole nanoseconds.
-        const double rounding = 1 + due * ratio(sizeof(float), step.operands[pieces.front().anchor].bytes() + 64);
+        const double rounding =
+            1 + due * ratio(sizeof(float), step.operands[pieces.front().anchor].bytes() + 64);
         const bool agreeOnStating = (step.time == 0) == (due < 1);
-        return !step.hasRanges() ||
-               (agreeOnStating && std::abs(static_cast<double>(step.time) - due) <= timeTolerance * due + rounding);
+        return !step.hasRanges() || (agreeOnStating && std::abs(static_cast<double>(step.time) - due) <=
+                                                           timeTolerance * due + rounding);
     }
 
     void accept(const Step& step, const std::vector<Piece>& pieces)
@@ -116,10 +118,12 @@ private:
                 continue;
             const std::string call = describeCall(m_start.flow.program(), m_start.steps[i].call);
             if (m_matcher.doneShare(i) == 0)
-                return fmt::format("The starting script has {}, and yours leaves that work out. Put it back.", call);
-            return fmt::format("Yours does only {} of the work of the starting script's {}. The pieces must add "
-                               "up to all of it.",
-                               formatPercent(m_matcher.doneShare(i)), call);
+                return fmt::format("The starting script has {}, and yours leaves that work out. Put it back.",
+                                   call);
+            return fmt::format(
+                "Yours does only {} of the work of the starting script's {}. The pieces must add "
+                "up to all of it.",
+                formatPercent(m_matcher.doneShare(i)), call);
         }
         return std::nullopt;
     }
@@ -133,18 +137,20 @@ private:
             const Bytes bytes = wanted.back().end();
             const Bytes agreed = agreeingBytes({wanted, 0}, {found, 0}, bytes, m_start.slack);
             if (agreed < bytes)
-                return fmt::format("At the end, {} holds {}, but it must hold {}. Check the ranges of the copy "
-                                   "into {}, and that it comes after the work.",
-                                   describePlace(name, agreed), m_start.describe(found, agreed),
-                                   m_start.describe(wanted, agreed), name);
+                return fmt::format(
+                    "At the end, {} holds {}, but it must hold {}. Check the ranges of the copy "
+                    "into {}, and that it comes after the work.",
+                    describePlace(name, agreed), m_start.describe(found, agreed),
+                    m_start.describe(wanted, agreed), name);
             const auto staysOnGpu = [&](const Stretch& each) {
                 const Stretch& original = stretchAt(wanted, each.offset);
                 return each.isOnGpu && original.source.hasPositions() && !original.isOnGpu;
             };
             if (std::ranges::any_of(found, staysOnGpu))
-                return fmt::format("The results in {0} are managed memory, and stay on the GPU. Bring them back "
-                                   "with cudaMemPrefetchAsync({0}, host) or hostRead({0}).",
-                                   name);
+                return fmt::format(
+                    "The results in {0} are managed memory, and stay on the GPU. Bring them back "
+                    "with cudaMemPrefetchAsync({0}, host) or hostRead({0}).",
+                    name);
         }
         return std::nullopt;
     }
@@ -155,11 +161,11 @@ private:
             findUndelivered(m_start.flow.unusedDeliveries(), m_flow.deliveries(), m_start.slack);
         if (!missing)
             return std::nullopt;
-        return fmt::format("The starting script's {} brings {} to {}, and yours leaves some of that out. Put it "
-                           "back.",
-                           describeCall(m_start.flow.program(), missing->stretch.writer),
-                           m_start.describe({missing->stretch}, missing->stretch.offset),
-                           describeSide(missing->side));
+        return fmt::format(
+            "The starting script's {} brings {} to {}, and yours leaves some of that out. Put it "
+            "back.",
+            describeCall(m_start.flow.program(), missing->stretch.writer),
+            m_start.describe({missing->stretch}, missing->stretch.offset), describeSide(missing->side));
     }
 
     /// Copies that serve nothing could meet a goal of overlap.
@@ -169,12 +175,14 @@ private:
         std::erase_if(unused, [&](const Delivery& each) {
             return std::holds_alternative<program::Memset>(m_answer.calls[each.stretch.writer].action);
         });
-        const std::optional<Delivery> extra = findUndelivered(unused, m_start.flow.deliveries(), m_start.slack);
+        const std::optional<Delivery> extra =
+            findUndelivered(unused, m_start.flow.deliveries(), m_start.slack);
         if (!extra)
             return std::nullopt;
-        return fmt::format("{} brings data to {} that nothing uses, and the starting script has no such copy. "
-                           "Remove it.",
-                           describeCall(m_answer, extra->stretch.writer), describeSide(extra->side));
+        return fmt::format(
+            "{} brings data to {} that nothing uses, and the starting script has no such copy. "
+            "Remove it.",
+            describeCall(m_answer, extra->stretch.writer), describeSide(extra->side));
     }
 
     const StartingWork& m_start;
@@ -187,9 +195,10 @@ private:
 
 std::string describeMissingArray(const Array& array)
 {
-    return fmt::format("The starting script keeps data in {}, which is {} on {}, and yours has no such buffer. "
-                       "Declare it there again.",
-                       array.name, formatBytes(array.bytes), describeSide(array.side));
+    return fmt::format(
+        "The starting script keeps data in {}, which is {} on {}, and yours has no such buffer. "
+        "Declare it there again.",
+        array.name, formatBytes(array.bytes), describeSide(array.side));
 }
 
 } // namespace
@@ -199,8 +208,9 @@ WorkComparison compareWork(const Program& start, const Program& answer, const st
 {
     using namespace samework;
     if (answer.gpus().size() > start.gpus().size())
-        return {fmt::format("The starting script has {}, and yours has {}. Keep its \"devices\" as they were.",
-                            counted(std::ssize(start.gpus()), "GPU"), answer.gpus().size())};
+        return {
+            fmt::format("The starting script has {}, and yours has {}. Keep its \"devices\" as they were.",
+                        counted(std::ssize(start.gpus()), "GPU"), answer.gpus().size())};
     Effort effort(stop);
     WorkComparison closest;
     std::size_t furthest = 0;

@@ -7,7 +7,8 @@ namespace {
 
 bool isBlank(const Data& data)
 {
-    return std::ranges::all_of(data, [](const Stretch& each) { return each.source.kind == SourceKind::Nothing; });
+    return std::ranges::all_of(data,
+                               [](const Stretch& each) { return each.source.kind == SourceKind::Nothing; });
 }
 
 bool hasNoInput(const Step& step)
@@ -16,8 +17,8 @@ bool hasNoInput(const Step& step)
 }
 
 /// A step that writes a range updates what is there, unless nothing has written it, or it is a leftover. Used
-/// data are a leftover where the step has other inputs, or where a step without any input made them to be sent
-/// on.
+/// data are a leftover where the step has other inputs, or where a step without any input made them to be
+/// sent on.
 void forgetOverwrittenData(Step& step, const std::vector<Step>& earlier, const Program& program)
 {
     const auto isLeftover = [&](const Stretch& stretch) {
@@ -30,8 +31,8 @@ void forgetOverwrittenData(Step& step, const std::vector<Step>& earlier, const P
         if (!operand.writes || operand.reads.value_or(false))
             continue;
         // The first contents of memory that both sides reach are the host's input to a kernel.
-        const bool mayHoldInput =
-            step.kind == StepKind::Kernel && program.buffers[operand.range.buffer].memory != MemoryKind::Device;
+        const bool mayHoldInput = step.kind == StepKind::Kernel &&
+                                  program.buffers[operand.range.buffer].memory != MemoryKind::Device;
         for (Stretch& stretch : operand.data) {
             const bool isUnwritten = !mayHoldInput && !isSet(stretch.writer);
             if (operand.reads.has_value() || isUnwritten || isLeftover(stretch))
@@ -52,6 +53,7 @@ void addToFamily(std::vector<Family>& families, const std::vector<Step>& steps, 
     if (family == families.end())
         family = families.emplace(family);
     family->steps.push_back(steps.size() - 1);
+    family->names.insert(step.name);
     // An answer's step is recognized by the data that it finds. Only one without inputs goes by its place.
     for (std::size_t i = 0; i < step.operands.size(); ++i) {
         if (hasNoInput(step) ? i > 0 : isBlank(step.operands[i].data))

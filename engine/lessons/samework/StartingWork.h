@@ -14,6 +14,7 @@ struct Family {
         Stretch stretch;
     };
     std::vector<std::size_t> steps;
+    std::set<std::string> names;
     /// By the operand and the data's source.
     std::map<std::pair<std::size_t, DataSource>, std::vector<Use>> uses;
 };
