@@ -207,7 +207,7 @@ void LeftPane::arrange()
     // A lesson's page takes the height that it needs, and leaves some lines for the code under it.
     m_lesson->setSizePolicy(QSizePolicy::Ignored, isCode ? QSizePolicy::Maximum : QSizePolicy::Expanding);
     for (QWidget* code : {m_script, m_source})
-        code->setMinimumHeight(isLesson ? 11 * fontMetrics().height() : 0);
+        code->setMinimumHeight(isLesson ? 9 * fontMetrics().height() : 0);
 
     const bool knobsApply = open == Subject::Knobs || open == Subject::Script ||
                             (open == Subject::Program && m_models.experiment.wrapsOwnKernel());
