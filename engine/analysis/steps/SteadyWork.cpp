@@ -32,18 +32,20 @@ Positions steadySteps(const Steps& steps)
     // A few repeats of a sequence may be the chunks of one job, and too few to call any of them a warm-up.
     const bool keepsAll = steps.source == StepSource::KernelSequence && list.size() < minStepsToTrim;
     Positions best;
-    std::optional<std::size_t> first;
+    // The present stretch of steady steps. It is empty after a pause.
+    Positions stretch;
     for (std::size_t i = 0; i < list.size(); ++i) {
         if (i > 0 && isLong(std::max(list[i].length, list[i].work.start - list[i - 1].work.end)))
-            first.reset();
+            stretch = {};
         // A sequence's length holds the pause before it, which does not make its own work unsteady.
-        const bool onlyFollowsPause = !first && i > 0 && i + 1 < list.size() && !list[i].focus.range &&
+        const bool onlyFollowsPause = stretch.size() == 0 && i > 0 && i + 1 < list.size() &&
+                                      !list[i].focus.range &&
                                       list[i].work.length() <= list[i + 1].work.length() + steps.median;
         if (list[i].isOutlier && !onlyFollowsPause && (!keepsAll || isLong(list[i].length)))
             continue;
-        first = first.value_or(i);
-        if (i + 1 - *first >= best.size())
-            best = {*first, i + 1};
+        stretch = {stretch.size() == 0 ? i : stretch.first, i + 1};
+        if (stretch.size() >= best.size())
+            best = stretch;
     }
     return best;
 }

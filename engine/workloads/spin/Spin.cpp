@@ -72,9 +72,9 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr chain = Expr::named("chain");
     const Expr position = Expr::named("position");
 
-    const BufferRef counts = schedule.declare(DeclaredBuffer{.name = "counts",
-                                                             .data = {.expected = expectedChain(chainLength)},
-                                                             .sizeFormula = chains * length * floatBytes});
+    DeclaredBuffer declared{.name = "counts", .sizeFormula = chains * length * floatBytes};
+    declared.data.expected = expectedChain(chainLength);
+    const BufferRef counts = schedule.declare(std::move(declared));
     schedule.recipes.push_back({counts, true, length, "return i + 1;"});
     const StreamRef stream =
         layout == "serial" ? StreamRef{} : schedule.declare(Stream{"stream"}, chains)[chain];
