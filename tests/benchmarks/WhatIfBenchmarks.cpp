@@ -36,6 +36,7 @@ void whatIfOnLargeTrace(benchmark::State& state, const char* change)
         benchmark::DoNotOptimize(whatIf(*run, std::nullopt, {parseChange(change)}).prediction.predicted);
 }
 BENCHMARK_CAPTURE(whatIfOnLargeTrace, graph, "graph")->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(whatIfOnLargeTrace, chunks, "chunks=8")->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(whatIfOnLargeTrace, link, "link=25")->Unit(benchmark::kMillisecond);
 
 } // namespace

@@ -129,6 +129,45 @@ TEST(Changes, ChunksCountThoseThatThereAreAlready)
     EXPECT_EQ(predicted(scriptRun(pipeline("pinned", 2)), "chunks=8").run->trace.operations.size(), 24U);
 }
 
+constexpr std::string_view buffers = "pinned h = bytesUp(4ms); device d = sizeof(h); stream s, t; event e\n";
+
+Nanoseconds spanWith(const char* calls, std::string_view change)
+{
+    return predicted(scriptRun(std::string(buffers) + calls), change).prediction.predicted;
+}
+
+TEST(Changes, AnotherStreamStillWaitsForWorkInChunks)
+{
+    EXPECT_GT(spanWith("cudaMemcpyAsync(d, h, s); K<<<full, 256, 0, s>>>() time 4ms; cudaEventRecord(e, s)\n"
+                       "cudaStreamWaitEvent(t, e); L<<<1, 32, 0, t>>>() time 10ms; cudaMemcpyAsync(h, d, s)",
+                       "chunks=8"),
+              14 * millisecond);
+}
+
+TEST(Changes, ChunksKeepTheHostsWorkInTheSpan)
+{
+    EXPECT_GT(spanWith("cudaMemcpyAsync(d, h, s); K<<<full, 256, 0, s>>>() time 4ms; hostWork(20ms); "
+                       "cudaMemcpyAsync(h, d, s)",
+                       "chunks=8"),
+              23 * millisecond);
+}
+
+TEST(Changes, ADownloadFollowsItsKernelThoughTheNextUploadLiesBetween)
+{
+    EXPECT_GT(spanWith("cudaMemcpyAsync(d, h); K<<<full, 256>>>() time 20ms; cudaMemcpyAsync(d, h); "
+                       "cudaMemcpyAsync(h, d)",
+                       "no-default-stream"),
+              27 * millisecond);
+}
+
+TEST(Changes, AWaitForTheDefaultStreamCoversAllItsNewStreams)
+{
+    EXPECT_GT(spanWith("K<<<full, 256>>>() time 20ms; cudaMemcpyAsync(d, h); cudaStreamSynchronize(0); "
+                       "hostWork(5ms); L<<<1, 32>>>() time 1ms",
+                       "no-default-stream"),
+              26 * millisecond);
+}
+
 TEST(Changes, TheyWorkTogetherInAnyOrder)
 {
     expectPrediction(pipeline("pageable", 1), "chunks=8 pinned", pipeline("pinned", 8));

@@ -6,7 +6,7 @@
 namespace warpline::test {
 namespace {
 
-/// Two pairs are 27% off. In "signal" the link was faster than assumed, and in "resnet-batches" the host
+/// Two pairs are over 25% off. In "signal" the link was faster than assumed, and in "resnet-batches" the host
 /// stalled.
 TEST(RealCaptures, ThePairsArePredicted)
 {

@@ -176,6 +176,13 @@ TEST_F(MadeUpCapture, AWaitIsInferredThoughItsRecordIsLeftOut)
     EXPECT_NEAR(spanWith("faster=slow:4"), 2502, 10);
 }
 
+TEST_F(MadeUpCapture, AStretchOfTimeKeepsTheCallsThatIssuedItsWork)
+{
+    for (int i = 0; i < 20; ++i)
+        kernel("step", 0, 10 * i, 7 + 1001 * i, 1007 + 1001 * i);
+    EXPECT_NEAR(spanWith("faster=step:2", Focus{{5012 * microsecond, 7014 * microsecond}}), 1001, 2);
+}
+
 TEST_F(MadeUpCapture, ASampleOfALongTraceScalesItsGain)
 {
     constexpr int kernels = 40'000;

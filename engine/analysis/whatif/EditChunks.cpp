@@ -13,6 +13,10 @@ constexpr Bytes minBytesToSplit = 256 * kib;
 constexpr Nanoseconds kernelStartAndDrain = 2 * microsecond;
 /// Up to this much of the host's time for a call is spent again for each chunk.
 constexpr Nanoseconds maxDispatch = 30 * microsecond;
+/// Work that the host issues after a longer pause is no part of the same pipeline.
+constexpr Nanoseconds maxPauseInPipeline = millisecond;
+/// A longer sequence is a model's layers, whose launches would cost more than their chunks gain.
+constexpr std::size_t maxWorkInPipeline = 256;
 
 enum class Stage : std::uint8_t { Upload, Compute, Download };
 
@@ -32,6 +36,8 @@ struct Pipeline {
     /// Counts the host's waits before it. Pipelines with the same count ran side by side.
     std::size_t round = 0;
     int parts = 1;
+    /// The work before it in its stream, unless that is split too.
+    CallId before = none<CallId>;
 };
 
 class PipelineFinder {
@@ -49,7 +55,7 @@ public:
         }
         for (auto& [stream, open] : m_open)
             close(open);
-        std::ranges::sort(m_found, {}, [](const Pipeline& each) { return each.work.back(); });
+        std::ranges::sort(m_found, {}, [](const Pipeline& each) { return each.work.front(); });
         return std::move(m_found);
     }
 
@@ -62,11 +68,24 @@ private:
                               (step.crossesLink() || runsOnSms(step.work));
         if (!open.work.empty() && (!canSplit || startsAnew(step, open)))
             close(open);
-        if (!canSplit)
+        if (!canSplit) {
+            open.before = step.id;
             return;
+        }
         if (open.work.empty())
             open.round = m_waits.size();
         open.work.push_back(index);
+    }
+
+    /// The host's time since the call of the Step at `index`, apart from its waits.
+    Nanoseconds pauseBefore(const Step& step, std::size_t index) const
+    {
+        Nanoseconds pause = step.recorded.start - m_steps[index].recorded.end;
+        for (auto wait = m_waits.rbegin(); wait != m_waits.rend() && *wait > index; ++wait) {
+            if (m_steps[*wait].thread == step.thread)
+                pause -= m_steps[*wait].recorded.length();
+        }
+        return pause;
     }
 
     /// A memset may come before or amid the uploads.
@@ -74,7 +93,11 @@ private:
     {
         const Step& last = m_steps[open.work.back()];
         const bool lastPrepares = last.is(OpKind::Memset) && step.is(OpKind::Upload);
-        return (stageOf(step) < stageOf(last) && !lastPrepares) || step.thread != last.thread;
+        // The chunks are issued where the first work was, so they cannot wait for what was issued later.
+        const auto isLater = [&](CallId awaited) { return awaited > m_steps[open.work.front()].id; };
+        return (stageOf(step) < stageOf(last) && !lastPrepares) || step.thread != last.thread ||
+               std::ranges::any_of(step.awaits, isLater) ||
+               pauseBefore(step, open.work.back()) > maxPauseInPipeline;
     }
 
     void close(Pipeline& open)
@@ -86,8 +109,11 @@ private:
         };
         if (!has([](const Step& step) { return step.crossesLink() && step.bytes >= minBytesToSplit; }) ||
             !has([](const Step& step) { return step.is(OpKind::Kernel); }) ||
-            !has([&](const Step& step) { return m_edit.appliesTo(step); }))
+            !has([&](const Step& step) { return m_edit.appliesTo(step); }) ||
+            pipeline.work.size() > maxWorkInPipeline) {
+            open.before = pipeline.work.empty() ? pipeline.before : m_steps[pipeline.work.back()].id;
             return;
+        }
         const HostThread thread = m_steps[pipeline.work.front()].thread;
         for (std::size_t i = pipeline.round; i < m_waits.size() && m_waits[i] < pipeline.work.back(); ++i) {
             if (m_steps[m_waits[i]].thread == thread)
@@ -136,16 +162,20 @@ class Splitter {
 public:
     explicit Splitter(const Edit& edit) : m_edit(edit), m_plan(edit.plan), m_newStreams(edit.plan) {}
 
-    /// Takes the pipeline's Steps out of the Plan, and returns those that replace them.
+    /// Takes the pipeline's Steps out of the Plan, and returns those that replace them. The last of these
+    /// joins the chunks.
     std::vector<Step> split(const Pipeline& pipeline)
     {
         std::vector<Step> parts;
         const Step& last = m_plan.steps[pipeline.work.back()];
+        const Nanoseconds start = m_plan.steps[pipeline.work.front()].recorded.start;
         const std::size_t count = pipeline.work.size();
         for (int chunk = 0; chunk < pipeline.parts; ++chunk) {
             for (std::size_t i = 0; i < count; ++i) {
                 Step part = partOf(m_plan.steps[pipeline.work[i]], chunk, pipeline.parts);
-                part.recorded = {last.recorded.end, last.recorded.end};
+                part.recorded = {start, start};
+                if (i == 0 && isSet(pipeline.before))
+                    part.awaits.push_back(pipeline.before);
                 if (i > 0 && parts.back().stream != part.stream)
                     part.awaits.push_back(parts.back().id);
                 parts.push_back(std::move(part));
@@ -165,10 +195,16 @@ public:
 
 private:
     /// What made a launch slow, such as loading its kernel, still happens once.
-    static void removeKeepingOneTimeCost(Step& step)
+    void removeKeepingOneTimeCost(Step& step)
     {
         const Nanoseconds own = step.crossesLink() ? 0 : step.times.untilIssue + step.times.untilReturn;
+        const bool wasWork = step.kind == StepKind::Work;
         removeCall(step);
+        // The first chunk has the host's work before the call, and the last chunk has its id.
+        if (wasWork) {
+            step.times = {};
+            step.id = idAt<CallId>(m_plan.idCount++);
+        }
         step.times.untilIssue = std::max<Nanoseconds>(own - maxDispatch, 0);
     }
 
@@ -188,7 +224,8 @@ private:
                  .notBefore = times.notBefore,
                  .share = times.share};
         times.untilIssue = fromMicroseconds(whole.crossesLink() ? device.copyCall : device.launchCall);
-        times.hostWork = chunk == 0 ? 0 : std::min(whole.times.hostWork, maxDispatch);
+        times.hostWork = chunk == 0 ? whole.times.hostWork : std::min(whole.times.hostWork, maxDispatch);
+        times.follows = chunk == 0 ? whole.times.follows : none<CallId>;
         if (!whole.crossesLink())
             return part;
         part.stream = m_newStreams.beside(whole.stream, whole.is(OpKind::Upload) ? "uploads" : "downloads");
@@ -211,7 +248,7 @@ private:
                 .purpose = hostWaits ? Purpose::Wait : Purpose::Other,
                 .thread = whole.thread,
                 .stream = whole.stream,
-                .recorded = lastPart.recorded,
+                .recorded = {whole.recorded.end, whole.recorded.end},
                 .awaits = {lastPart.id}};
     }
 
@@ -230,17 +267,21 @@ std::int64_t splitIntoChunks(const Edit& edit)
         return 0;
     Splitter splitter(edit);
     std::int64_t changed = 0;
-    std::vector<std::vector<Step>> added;
+    // The chunks take the place of a pipeline's first work, and their join that of its last.
+    std::map<std::size_t, std::vector<Step>> added;
     for (const Pipeline& pipeline : pipelines) {
-        added.push_back(splitter.split(pipeline));
+        std::vector<Step> parts = splitter.split(pipeline);
+        added[pipeline.work.back()].push_back(std::move(parts.back()));
+        parts.pop_back();
+        added[pipeline.work.front()] = std::move(parts);
         changed += std::ssize(pipeline.work);
     }
     std::vector<Step> steps;
-    std::size_t next = 0;
+    auto next = added.begin();
     for (std::size_t index = 0; index < edit.plan.steps.size(); ++index) {
         steps.push_back(std::move(edit.plan.steps[index]));
-        if (next < pipelines.size() && pipelines[next].work.back() == index)
-            std::ranges::move(added[next++], std::back_inserter(steps));
+        if (next != added.end() && next->first == index)
+            std::ranges::move((next++)->second, std::back_inserter(steps));
     }
     edit.plan.steps = std::move(steps);
     return changed;

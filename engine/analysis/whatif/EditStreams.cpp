@@ -16,6 +16,11 @@ bool feeds(const Step& before, const Step& after)
     return before.is(OpKind::Kernel) && after.is(OpKind::Download);
 }
 
+struct LastMoved {
+    CallId upload = none<CallId>;
+    CallId kernel = none<CallId>;
+};
+
 class StreamMover {
 public:
     explicit StreamMover(const Edit& edit) : m_edit(edit), m_plan(edit.plan), m_newStreams(edit.plan) {}
@@ -31,12 +36,8 @@ public:
         }
         for (const auto& [team, work] : byTeam)
             moveWork(work, team.first);
-        // These waits name their work, and so follow it to its new stream.
-        for (Step& step : m_plan.steps) {
-            if (m_moved > 0 && step.kind == StepKind::SyncStream && !isSet(m_edit.change.call) && moves(step))
-                step.kind = StepKind::SyncWork;
-        }
-        return m_moved;
+        redirectWaits();
+        return std::ssize(m_origins);
     }
 
 private:
@@ -51,6 +52,28 @@ private:
                m_plan.streams[step->stream].kind != StreamKind::NonBlocking;
     }
     bool moves(const Step& step) const { return isLegacy(step) && m_edit.appliesTo(step); }
+
+    /// A wait for the default stream becomes one for each stream that its work went to.
+    void redirectWaits()
+    {
+        std::map<StreamId, std::map<StreamId, CallId>> lastByOrigin;
+        for (Step& step : m_plan.steps) {
+            const auto origin = m_origins.find(step.id);
+            if (origin != m_origins.end())
+                lastByOrigin[origin->second][step.stream] = step.id;
+            if (step.purpose != Purpose::Wait || step.awaits.empty())
+                continue;
+            const CallId awaited = std::ranges::max(step.awaits);
+            if (!m_origins.contains(awaited))
+                continue;
+            for (const auto& [stream, last] : lastByOrigin[m_origins[awaited]]) {
+                if (last < awaited)
+                    step.awaits.push_back(last);
+            }
+            if (step.kind == StepKind::SyncStream && !isSet(m_edit.change.call))
+                step.kind = StepKind::SyncWork;
+        }
+    }
 
     /// Takes each stretch of the thread's work that is in the default stream.
     void moveWork(const std::vector<Step*>& work, HostThread team)
@@ -71,7 +94,8 @@ private:
 
     void moveStretch(std::span<Step* const> stretch, const Step* before, const Step* after, HostThread team)
     {
-        m_moved += std::ssize(stretch);
+        for (const Step* step : stretch)
+            m_origins[step->id] = step->stream;
         // What takes its input from a stream joins that stream, up to the next input of its own.
         if (canBeJoined(before) && feeds(*before, *stretch.front())) {
             for (; !stretch.empty() && !stretch.front()->is(OpKind::Upload); stretch = stretch.subspan(1))
@@ -104,20 +128,29 @@ private:
             name = step.is(OpKind::Upload) ? "uploads" : "downloads";
         if (team != m_edit.model.teams[m_plan.steps.front().thread])
             name += fmt::format(" of thread {}", team);
-        const Step*& last = m_lastMoved[{team, step.stream}];
+        LastMoved& last = m_lastMoved[{team, step.stream}];
         step.stream = m_newStreams.beside(step.stream, name);
-        if (step.is(OpKind::Upload))
+        if (step.is(OpKind::Upload)) {
             step.times.heldUntil = none<CallId>;
-        else if (last != nullptr && last->stream != step.stream && !last->is(OpKind::Download))
-            step.awaits.push_back(last->id);
-        last = &step;
+            last.upload = step.id;
+            return;
+        }
+        // The next batch's upload may lie between a kernel and its download.
+        const bool isDownload = step.is(OpKind::Download);
+        const CallId input =
+            isDownload && isSet(last.kernel) ? last.kernel : std::exchange(last.upload, none<CallId>);
+        if (isSet(input))
+            step.awaits.push_back(input);
+        if (!isDownload)
+            last.kernel = step.id;
     }
 
     const Edit& m_edit;
     Plan& m_plan;
     NewStreams m_newStreams;
-    std::map<std::pair<HostThread, StreamId>, const Step*> m_lastMoved;
-    std::int64_t m_moved = 0;
+    std::map<std::pair<HostThread, StreamId>, LastMoved> m_lastMoved;
+    /// The stream that each moved Step was in.
+    std::map<CallId, StreamId> m_origins;
 };
 
 } // namespace

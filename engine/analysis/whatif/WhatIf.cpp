@@ -2,6 +2,7 @@
 
 #include "engine/analysis/whatif/Edits.h"
 #include "engine/analysis/whatif/Part.h"
+#include "engine/analysis/whatif/Stretches.h"
 #include "engine/analysis/whatif/Wording.h"
 #include "engine/base/Text.h"
 
@@ -14,9 +15,6 @@ using whatif::Part;
 constexpr double maxMiss = 0.05;
 constexpr double maxUnexplained = 0.1;
 constexpr std::size_t maxReplayedOperations = 1'000'000;
-/// A sample is this many stretches of this many operations.
-constexpr std::size_t stretchesInSample = 3;
-constexpr std::size_t operationsInStretch = 8'000;
 
 /// Two captures of one program differ by about this share.
 constexpr double runToRun = 0.03;
@@ -44,31 +42,13 @@ Nanoseconds shareOf(Nanoseconds time, double share)
     return std::llround(static_cast<double>(time) * share);
 }
 
-Slice everythingIn(const Trace& whole)
-{
-    Slice slice{{.source = whole.source,
-                 .devices = whole.devices,
-                 .streams = whole.streams,
-                 .operations = whole.operations,
-                 .hostCalls = whole.hostCalls,
-                 .ranges = whole.ranges,
-                 .names = whole.names,
-                 .shapes = whole.shapes,
-                 .threads = whole.threads},
-                {0, whole.end()}};
-    slice.originals.reserve(whole.operations.size());
-    for (const OpId id : whole.operations.ids())
-        slice.originals.add(id);
-    return slice;
-}
-
 bool hasIssuedWork(const Trace& trace)
 {
     return std::ranges::any_of(
         trace.operations, [](const Operation& each) { return isSet(each.hostCall) && isSet(each.stream); });
 }
 
-std::string whyNoReplay(const Trace& trace, bool isSampled)
+std::string whyNoReplay(const Trace& trace)
 {
     if (trace.operations.empty())
         return "There is no GPU work here to replay.";
@@ -76,32 +56,11 @@ std::string whyNoReplay(const Trace& trace, bool isSampled)
         return "The trace lacks the host's calls for this work, so it cannot be replayed. Use a capture that "
                "has "
                "them, such as an .nsys-rep file or its SQLite export.";
-    if (!isSampled && trace.operations.size() > maxReplayedOperations)
+    if (trace.operations.size() > maxReplayedOperations)
         return fmt::format(
             "This has {} operations, and a what-if takes at most {}. Choose a step or a range.",
             withCommas(std::ssize(trace.operations)), withCommas(maxReplayedOperations));
     return {};
-}
-
-/// Stretches of time that are spread evenly over the operations.
-std::vector<Focus> sampleOf(const Trace& trace)
-{
-    std::vector<Nanoseconds> starts;
-    starts.reserve(trace.operations.size());
-    for (const Operation& operation : trace.operations)
-        starts.push_back(operation.start);
-    const auto startOf = [&](std::size_t rank) {
-        const auto nth = starts.begin() + static_cast<std::ptrdiff_t>(rank);
-        std::nth_element(starts.begin(), nth, starts.end());
-        return *nth;
-    };
-    std::vector<Focus> sample;
-    for (std::size_t i = 0; i < stretchesInSample; ++i) {
-        const std::size_t middle = starts.size() * (2 * i + 1) / (2 * stretchesInSample);
-        sample.push_back(
-            {{startOf(middle - operationsInStretch / 2), startOf(middle + operationsInStretch / 2)}});
-    }
-    return sample;
 }
 
 void requireKernel(const Trace& trace, const Change& change)
@@ -139,19 +98,21 @@ struct Replay::State {
         return sum;
     }
 
-    void addSample(const Trace& trace, const DeviceProfile* device, const std::stop_token& stop)
+    void addSample(const Trace& trace, const whatif::Sample& sample, const DeviceProfile* device,
+                   const std::stop_token& stop)
     {
+        isSampled = true;
+        recorded = sample.span;
         std::int64_t sampled = 0;
-        for (const Focus& stretch : sampleOf(trace)) {
-            Slice slice = sliceOf(trace, stretch);
+        for (const Focus& stretch : sample.stretches) {
+            Slice slice = whatif::sliceToReplay(trace, stretch);
             if (!hasIssuedWork(slice.trace))
                 continue;
             sampled += std::ssize(slice.trace.operations);
             parts.emplace_back(trace, std::move(slice), device, stop);
         }
         // A pause outside the stretches gains nothing, so this goes by operations and not by time.
-        scale = std::min(ratio(std::ssize(trace.operations), sampled),
-                         ratio(recorded, sumOf(&Part::recordedSpan)));
+        scale = std::min(ratio(sample.operations, sampled), ratio(recorded, sumOf(&Part::recordedSpan)));
     }
 
     Nanoseconds replay() const
@@ -212,20 +173,18 @@ Replay::Replay(const Trace& whole, const std::optional<Focus>& focus, const Devi
 {
     const auto state = std::make_shared<State>();
     m_state = state;
-    std::optional<Slice> slice;
-    if (focus)
-        slice = sliceOf(whole, *focus);
-    const Trace& trace = slice ? slice->trace : whole;
-    state->isSampled = coverage == Coverage::Sample &&
-                       trace.operations.size() > (stretchesInSample + 1) * operationsInStretch;
-    state->recorded = whatif::extentOfWork(trace).length();
-    state->refusal = whyNoReplay(trace, state->isSampled);
-    if (!state->refusal.empty())
-        return;
-    if (state->isSampled)
-        state->addSample(trace, device, stop);
-    else
-        state->parts.emplace_back(whole, slice ? std::move(*slice) : everythingIn(whole), device, stop);
+    const whatif::Sample sample =
+        coverage == Coverage::Sample ? whatif::sampleOf(whole, focus) : whatif::Sample{};
+    if (sample.stretches.empty()) {
+        Slice slice = whatif::sliceToReplay(whole, focus);
+        state->recorded = whatif::extentOfWork(slice.trace).length();
+        state->refusal = whyNoReplay(slice.trace);
+        if (!state->refusal.empty())
+            return;
+        state->parts.emplace_back(whole, std::move(slice), device, stop);
+    } else {
+        state->addSample(whole, sample, device, stop);
+    }
     state->refusal = state->judge();
 }
 

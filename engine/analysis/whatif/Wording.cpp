@@ -13,7 +13,8 @@ std::string_view whyNothingChanges(ChangeKind kind)
     case ChangeKind::Link: return "no copy crosses the link";
     case ChangeKind::NoFree: return "no memory is freed amid the work";
     case ChangeKind::NoDefaultStream: return "no work is in the legacy default stream";
-    case ChangeKind::Chunks: return "no stream has a large copy beside a kernel, or there are that many chunks already";
+    case ChangeKind::Chunks:
+        return "no stream has a large copy beside a few kernels, or there are that many chunks already";
     case ChangeKind::NoSync: return "the host makes no wait amid the work that it could leave out";
     case ChangeKind::Graph: break;
     }
@@ -28,25 +29,31 @@ std::string copies(std::int64_t count, std::string_view kind)
 std::string whatChanges(const Change& change, std::int64_t touched, const DeviceProfile& device)
 {
     switch (change.kind) {
-    case ChangeKind::Faster: return fmt::format("divides the length of {} by {}", counted(touched, "kernel"), change.amount);
+    case ChangeKind::Faster:
+        return fmt::format("divides the length of {} by {}", counted(touched, "kernel"), change.amount);
     case ChangeKind::Pinned:
         return fmt::format("pins {}, at {} up and {} down", copies(touched, "pageable "),
                            formatRate(device.uploadRate), formatRate(device.downloadRate));
     case ChangeKind::Link:
-        return fmt::format("moves {} at that rate in place of {}, except where the host's staging sets the pace",
-                           copies(touched, ""), formatRate(device.uploadRate));
-    case ChangeKind::NoFree: return fmt::format("removes {} to free or allocate memory", counted(touched, "call"));
+        return fmt::format(
+            "moves {} at that rate in place of {}, except where the host's staging sets the pace",
+            copies(touched, ""), formatRate(device.uploadRate));
+    case ChangeKind::NoFree:
+        return fmt::format("removes {} to free or allocate memory", counted(touched, "call"));
     case ChangeKind::NoDefaultStream:
-        return fmt::format("moves {} to other streams; kernels still follow their uploads, and downloads their kernels",
-                           counted(touched, "operation"));
+        return fmt::format(
+            "moves {} to other streams; kernels still follow their uploads, and downloads their kernels",
+            counted(touched, "operation"));
     case ChangeKind::Chunks:
-        return fmt::format("splits {}, and gives uploads and downloads streams of their own", counted(touched, "operation"));
+        return fmt::format("splits {}, and gives uploads and downloads streams of their own",
+                           counted(touched, "operation"));
     case ChangeKind::NoSync:
         return fmt::format("removes or unblocks {}; small values that the host read back stay on the GPU",
                            counted(touched, "call"));
     case ChangeKind::Graph: break;
     }
-    return fmt::format("launches {} in graphs, without the host's short pauses between them", counted(touched, "operation"));
+    return fmt::format("launches {} in graphs, without the host's short pauses between them",
+                       counted(touched, "operation"));
 }
 
 } // namespace
@@ -65,19 +72,23 @@ std::vector<std::string> caveatsOf(const std::vector<Change>& changes, const Mod
     std::vector<std::string> caveats;
     if (model.trace.source == Source::Imported) {
         caveats.emplace_back("A capture names no buffers, so you must judge whether a change is legal.");
-        caveats.emplace_back("A profiler slows launches, so this predicts another capture. Without the profiler, "
-                             "both spans may be shorter and a gain in launches smaller.");
+        caveats.emplace_back(
+            "A profiler slows launches, so this predicts another capture. Without the profiler, "
+            "both spans may be shorter and a gain in launches smaller.");
     } else {
-        caveats.emplace_back("A what-if does not check for races, so you must judge whether a change is legal. "
-                             "Make the change and run the program to check it.");
+        caveats.emplace_back(
+            "A what-if does not check for races, so you must judge whether a change is legal. "
+            "Make the change and run the program to check it.");
     }
     if (model.hasInferredWaits)
         caveats.emplace_back("The capture does not record its waits between streams, so they are inferred. A "
                              "wait that was missed makes the gain wrong, however good the replay.");
-    if (model.costs.isLinkAssumed && model.trace.source == Source::Imported && (has(ChangeKind::Pinned) || has(ChangeKind::Link)))
-        caveats.push_back(fmt::format("No copy here shows the link's rate, so {} is assumed, as usual for such a "
-                                      "GPU. Add link=GBPS if yours differs.",
-                                      formatRate(model.costs.device.uploadRate)));
+    if (model.costs.isLinkAssumed && model.trace.source == Source::Imported &&
+        (has(ChangeKind::Pinned) || has(ChangeKind::Link)))
+        caveats.push_back(
+            fmt::format("No copy here shows the link's rate, so {} is assumed, as usual for such a "
+                        "GPU. Add link=GBPS if yours differs.",
+                        formatRate(model.costs.device.uploadRate)));
     if (has(ChangeKind::Pinned))
         caveats.emplace_back("Pinning memory takes time too, so allocate it once, outside the work.");
     if (has(ChangeKind::Chunks))
