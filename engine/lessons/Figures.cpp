@@ -134,14 +134,14 @@ double kernelTotal(const Result& result, std::int64_t (*count)(const WarpCounts&
     return total;
 }
 
-/// Counts the synchronizations, and the copies for which the host waits.
-double hostWaits(const Result& result)
+/// Counts the synchronizations, and the copies for which the host waits, among the first `count` calls.
+double waitsAmong(const Result& result, std::size_t count)
 {
     using namespace program;
     const Program& calls = result.run->program;
     const MemoryKinds kinds(calls);
     double waits = 0;
-    for (const CallId id : calls.calls.ids()) {
+    for (const CallId id : IdRange<CallId>{count}) {
         const Action& action = calls.calls[id].action;
         bool isWait = holdsOneOf<SyncStream, SyncEvent, SyncDevice>(action);
         if (const auto* copy = std::get_if<Copy>(&action)) {
@@ -153,6 +153,44 @@ double hostWaits(const Result& result)
         waits += isWait ? 1 : 0;
     }
     return waits;
+}
+
+double hostWaits(const Result& result)
+{
+    return waitsAmong(result, result.run->program.calls.size());
+}
+
+/// Counts the waits of a host that still has GPU work to issue.
+double earlyWaits(const Result& result)
+{
+    const Program& program = result.run->program;
+    std::size_t lastWork = 0;
+    for (const CallId id : program.calls.ids()) {
+        if (isGpuWork(program.calls[id]))
+            lastWork = indexOf(id);
+    }
+    return waitsAmong(result, lastWork);
+}
+
+/// Sums the sizes of the buffers that the run allocates and never frees.
+double leakedMemory(const Result& result)
+{
+    const Program& program = result.run->program;
+    std::set<BufferId> allocated;
+    for (const Call& call : program.calls) {
+        if (const auto* pooled = std::get_if<program::PoolAllocate>(&call.action))
+            allocated.insert(pooled->buffer);
+        else if (const auto* plain = std::get_if<program::Allocate>(&call.action))
+            allocated.insert(plain->buffer);
+        else if (const auto* returned = std::get_if<program::PoolFree>(&call.action))
+            allocated.erase(returned->buffer);
+        else if (const auto* freed = std::get_if<program::Free>(&call.action))
+            allocated.erase(freed->buffer);
+    }
+    Bytes bytes = 0;
+    for (const BufferId buffer : allocated)
+        bytes += program.buffers[buffer].bytes;
+    return result.run->hasProgram() ? static_cast<double>(bytes) : noFigure;
 }
 
 double timerReading(const Result& result, const std::string& name)
@@ -273,6 +311,8 @@ std::span<const Figure> figures()
         Figure{"occupancy", Unit::Share,
                [](R r) { return r.analysis.occupancy ? r.analysis.occupancy->occupancy.share() : noFigure; }},
         Figure{"waits", Unit::None, hostWaits},
+        Figure{"early_waits", Unit::None, earlyWaits},
+        Figure{"leaked_memory", Unit::Size, leakedMemory},
         Figure{"load_sectors", Unit::None,
                [](R r) { return kernelTotal(r, [](C c) { return c.loads.sectors; }); }},
         Figure{"store_sectors", Unit::None,

@@ -123,6 +123,18 @@ TEST(Judging, KeepsLockedKnobsAndTheDevice)
                 HasSubstr("It does not run. Line 1, column 1"));
 }
 
+TEST(Judging, ALeakAndAWaitOnTheHostAreNoSolutions)
+{
+    for (const auto& [lesson, old, with, complaint] : std::vector<std::array<std::string, 4>>{
+             {"stream-ordered", "cudaFreeAsync(t[i], s[i])", "", "Free all that you allocate."},
+             {"races", "cudaStreamWaitEvent(copy, done)", "cudaDeviceSynchronize()",
+              "Overlap them, and let the host wait only at the end."}}) {
+        const Judge judge(loadLesson(lesson)->challenges.front());
+        const std::string solution = sourceTextOf(judge.challenge().solution.value());
+        EXPECT_EQ(complaintsOf(judge.grade(scriptOf(replaced(solution, old, with)))), complaint);
+    }
+}
+
 TEST(Judging, RightAnswersPassAndNearMissesSayWhatTheyLack)
 {
     for (const auto& [lesson, file, complaint] : std::vector<std::array<std::string, 3>>{

@@ -7,10 +7,28 @@
 #include "ui/lessons/StudentName.h"
 #include "ui/state/Models.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QPushButton>
 
 namespace warpline::ui {
+
+namespace {
+
+/// Reads the program and the headers beside it, as they would be handed in.
+std::vector<SourceFile> programWithHeaders(const std::string& path)
+{
+    const QFileInfo program(fromNative(path));
+    std::vector<SourceFile> files{{native(program.fileName()), readFile(path, mib)}};
+    for (const QFileInfo& header :
+         program.dir().entryInfoList({"*.h", "*.cuh", "*.hpp"}, QDir::Files | QDir::Readable)) {
+        if (header.size() <= mib)
+            files.push_back({native(header.fileName()), readFile(native(header.filePath()), mib)});
+    }
+    return files;
+}
+
+} // namespace
 
 struct AssignmentBar::Work {
     std::size_t challenge = 0;
@@ -149,8 +167,7 @@ void AssignmentBar::check()
             const lessons::Challenge& challenge = lesson->challenges[checked->challenge];
             if (!grader)
                 grader = std::make_shared<const lessons::ProgramGrader>(challenge, runner, job.stop);
-            const SourceFile file{std::filesystem::path(path).filename().string(), readFile(path, mib)};
-            job.deliver([this, checked, grader, grade = grader->grade({file}, job.stop)] {
+            job.deliver([this, checked, grader, grade = grader->grade(programWithHeaders(path), job.stop)] {
                 checked->grader = grader;
                 m_models.classroom.setGrade(checked->challenge, grade);
             });
