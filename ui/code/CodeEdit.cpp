@@ -279,6 +279,10 @@ void CodeEdit::changeEvent(QEvent* event)
     QPlainTextEdit::changeEvent(event);
     if (event->type() == QEvent::FontChange)
         placeGutter();
+    if (event->type() == QEvent::FontChange && !m_notes.empty()) {
+        const QSignalBlocker quiet(this);
+        showAnnotatedText();
+    }
     if (event->type() == QEvent::PaletteChange) {
         const QSignalBlocker quiet(this);
         m_highlighter->rehighlight();

@@ -83,8 +83,8 @@ private:
         };
         QLabel* reference = richLabel("Script reference");
         reference->setWordWrap(false);
-        reference->setText(helpLink("scripts.md", "Script reference"));
-        followTheme(*this, [reference] { reference->setText(helpLink("scripts.md", "Script reference")); });
+        reference->setText(helpLink("scripts.md", "Reference"));
+        followTheme(*this, [reference] { reference->setText(helpLink("scripts.md", "Reference")); });
         const auto moveUp = [this] { m_editor->moveLines(-1); };
         const auto moveDown = [this] { m_editor->moveLines(1); };
         QLayout* row =

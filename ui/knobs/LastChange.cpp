@@ -104,8 +104,12 @@ LastChange::LastChange(const ExperimentModel& experiment, const SceneModel& scen
     setContents(*this, {9, 7, 6, 5}, vbox({{m_verdict}, {m_reason}}, 3));
     connect(&experiment, &ExperimentModel::draggingChanged, this, [this] { m_dragHasStart = false; });
     connect(&scene, &SceneModel::changed, this, [this, &experiment, &scene] {
-        if (scene.current() && scene.current()->unfocused != m_now)
-            takeResult(scene.current()->unfocused, experiment.isDragging());
+        if (!scene.current() || scene.current()->unfocused == m_now)
+            return;
+        // Going to a kept run is no turn of a knob.
+        if (scene.isStored())
+            m_now = nullptr;
+        takeResult(scene.current()->unfocused, experiment.isDragging());
     });
 }
 

@@ -52,10 +52,10 @@ public:
         m_table->setTextElideMode(Qt::ElideNone);
         m_table->setAlternatingRowColors(true);
         m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
-        m_table->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+
         m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
         for (const int column : {NameColumn, ValueColumn})
-            m_table->horizontalHeader()->setSectionResizeMode(column, QHeaderView::ResizeToContents);
+            m_table->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
         connect(m_table->horizontalHeader(), &QHeaderView::sectionResized, m_table,
                 &QTableWidget::resizeRowsToContents, Qt::QueuedConnection);
 
@@ -122,6 +122,10 @@ private:
             showCapturedDevices(*capture);
         else
             showProfile(m_devices.current());
+        // Headers that size themselves would measure the whole table again for each cell.
+        for (const int column : {NameColumn, ValueColumn})
+            m_table->resizeColumnToContents(column);
+        m_table->resizeRowsToContents();
     }
 
     void showCapturedDevices(const Run& capture)

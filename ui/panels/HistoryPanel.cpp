@@ -46,7 +46,8 @@ public:
         m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
         m_table->horizontalHeader()->hide();
         m_table->horizontalHeader()->setStretchLastSection(true);
-        m_table->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+        connect(m_table->horizontalHeader(), &QHeaderView::sectionResized, m_table,
+                &QTableWidget::resizeRowsToContents, Qt::QueuedConnection);
         m_table->setEditTriggers(QAbstractItemView::EditKeyPressed);
         m_table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
         m_notes->setProperty("boxed", true);
@@ -182,6 +183,7 @@ private:
             if (entry.run == selected)
                 wanted = row;
         }
+        m_table->resizeRowsToContents();
         m_table->clearSelection();
         quiet.unblock();
         m_table->setCurrentCell(wanted, 0, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);

@@ -111,7 +111,12 @@ LeftPane::LeftPane(Models& models, TimelinePanel& timeline, Views& views, const 
     connect(&models.scene, &SceneModel::changed, this, &LeftPane::arrange);
     connect(&models.source, &SourceModel::changed, this, &LeftPane::arrange);
     connect(&models.history, &History::changed, this, &LeftPane::arrange);
-    connect(&models.classroom, &Classroom::changed, this, &LeftPane::arrange);
+    connect(&models.classroom, &Classroom::changed, this, [this] {
+        // A lesson's page needs the height.
+        if (m_models.classroom.lesson())
+            m_historyFold->setChecked(false);
+        arrange();
+    });
     followType(*this, [this] { arrange(); });
 }
 
@@ -144,11 +149,16 @@ QWidget* LeftPane::makeHistoryCard()
     return card;
 }
 
+void LeftPane::openHistory()
+{
+    m_historyFold->setChecked(true);
+}
+
 bool LeftPane::hasBegunWork() const
 {
     return m_models.experiment.canUndo() || m_models.scene.isStored() || m_models.source.isOpen() ||
            m_models.classroom.lesson() || !m_models.history.runs().empty() || m_knobs->fold().isChecked() ||
-           isMagnified();
+           m_historyFold->isChecked() || isMagnified();
 }
 
 bool LeftPane::showViewControls()
@@ -197,7 +207,7 @@ void LeftPane::arrange()
     const bool isCode = open == Subject::Script || open == Subject::Program;
     const bool isOnlyKnobs = open == Subject::Knobs && !isLesson;
     showNotes(isOnlyKnobs);
-    m_history->setHidden(isLesson || !m_welcome->isHidden());
+    m_history->setVisible(m_historyFold->isChecked() || (!isLesson && m_welcome->isHidden()));
     m_lesson->setVisible(isLesson);
     m_capture->setVisible(open == Subject::Capture);
     m_script->setVisible(open == Subject::Script);

@@ -24,6 +24,8 @@ public:
     LeftPane(Models& models, TimelinePanel& timeline, Views& views, const WaysIn& ways);
 
     KnobPanel& knobs() const { return *m_knobs; }
+    /// Shows History, also where the welcome or a lesson has taken its place.
+    void openHistory();
     Width wantedWidth() const { return m_wantedWidth; }
 
 signals:

@@ -53,6 +53,7 @@ private:
     QMenu* makeOpenMenu(const QMenu& programs);
     void fillEditMenu(QMenu& edit);
     void fillRunMenu(QMenu& menu);
+    void fillBaselineMenu(QMenu& menu);
     void fillViewMenu(QMenu& menu);
     void fillHelpMenu(QMenu& menu);
 

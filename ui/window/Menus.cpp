@@ -8,6 +8,7 @@
 #include "ui/timeline/TimelinePanel.h"
 #include "ui/timeline/TimelineView.h"
 #include "ui/window/Dialogs.h"
+#include "ui/window/LeftPane.h"
 #include "ui/window/LowerPanels.h"
 #include "ui/window/MainWindow.h"
 
@@ -117,6 +118,8 @@ void MainWindow::fillRunMenu(QMenu& menu)
     QAction* keep = menu.addAction("&Keep", Qt::CTRL | Qt::Key_K, &m_models.scene, &SceneModel::keep);
     QAction* pin =
         menu.addAction("Pin as &baseline", Qt::CTRL | Qt::Key_B, &m_models.scene, &SceneModel::pinBaseline);
+    fillBaselineMenu(*menu.addMenu("B&aseline"));
+    menu.addAction("&History and notes", this, [this] { m_pane->openHistory(); });
     menu.addSeparator();
     menu.addAction("&Play or pause", Qt::CTRL | Qt::Key_P, this, [this] {
         showView("timeline");
@@ -133,6 +136,24 @@ void MainWindow::fillRunMenu(QMenu& menu)
     connect(&m_models.devices, &DeviceCatalog::currentChanged, &menu, enable);
     connect(&m_models.source, &SourceModel::changed, &menu, enable);
     enable();
+}
+
+void MainWindow::fillBaselineMenu(QMenu& menu)
+{
+    const auto addMode = [this, &menu](const QString& text, BaselineMode mode,
+                                       std::function<bool()> isOffered) {
+        QAction* action = menu.addAction(text, this, [this, mode] { m_models.runs.chooseBaseline(mode); });
+        action->setCheckable(true);
+        connect(&menu, &QMenu::aboutToShow, action, [this, action, mode, test = std::move(isOffered)] {
+            action->setEnabled(m_models.source.hasPicture() && test());
+            action->setChecked(m_models.scene.baselineMode() == mode);
+        });
+    };
+    addMode("&Automatic: the serial, plain or previous run", BaselineMode::Serial,
+            [this] { return m_models.openCapture() == nullptr; });
+    addMode("The run that you &pinned", BaselineMode::Pinned,
+            [this] { return m_models.scene.visible().pinned != nullptr; });
+    addMode("&None", BaselineMode::None, [] { return true; });
 }
 
 void MainWindow::fillViewMenu(QMenu& menu)
