@@ -171,6 +171,12 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
     awaitJobs(models.jobs);
     if (look.picture == "window")
         return savePng(imageOf(window, models.scene), path);
+    const QString pageId = window.views().currentId();
+    if (look.picture == "blocks" && pageId != "blocks")
+        fail(ErrorKind::Usage, "This run has no record of where its blocks ran, so it has no such picture.");
+    if (look.picture == "lab" && pageId != "kernels" && labOf(visible.current->run().experiment()) == nullptr)
+        fail(ErrorKind::Usage,
+             "Only a workload of the lab, such as --workload banks, or a .cu file has this picture.");
     QWidget* page = look.picture == "snapshots" ? window.lowerPanels().tab("snapshots").page
                                                 : window.views().current().pageWidget();
     saveFigure(Figure({{models.scene.sections().back()}, {}, page}, style), path);

@@ -91,6 +91,12 @@ TEST_F(Inside, AMadeUpSmIsCountedByHandAndComparedWithTheHardware)
     EXPECT_THAT(textOf("Error"), HasSubstr("such as 48KiB, not \"lots\""));
     click("No rounding");
     EXPECT_THAT(sentence(), HasSubstr("12 blocks fill them all"));
+
+    models->experiment.setKnob(knobs::block, std::int64_t{128});
+    settle();
+    EXPECT_THAT(sentence(), HasSubstr("16 blocks fill them all"));
+    choose("Kernel to work out", "Your own figures");
+    EXPECT_THAT(sentence(), HasSubstr("12 blocks fill them all"));
 }
 
 TEST_F(Inside, OnlyThePagesThatApplyAreOffered)

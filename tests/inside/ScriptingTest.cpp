@@ -99,6 +99,31 @@ TEST_F(Scripting, NothingReplacesATypedScriptUnasked)
     EXPECT_FALSE(hasSourceText(current().experiment()));
 }
 
+TEST_F(Scripting, ATypedScriptIsSavedWithItsLaterChangesAndNotAsAnotherRunsScript)
+{
+    open();
+    models->runs.editAsScript();
+    settle();
+    models->scene.keep();
+    find<QPlainTextEdit>("Script").moveCursor(QTextCursor::End);
+    QTest::keyClicks(&find("Script"), " // mine");
+    afterTyping();
+    models->experiment.setKnobs(withKnobs(models->experiment.knobs(), {{"chunks", "3"}}));
+    settle();
+    models->scene.visit(models->history.runs().front().run);
+    settle();
+    EXPECT_THAT(models->runs.typedScript().text(),
+                testing::AllOf(HasSubstr("chunks = 3"), HasSubstr("// mine")));
+
+    const TemporaryFolder folder;
+    window->close();
+    answer(QMessageBox::Save);
+    saveAs(folder.file("s.warpline"));
+    settle();
+    ASSERT_NE(window->findChild<QMessageBox*>(), nullptr);
+    EXPECT_THAT(window->findChild<QMessageBox*>()->text().toStdString(), HasSubstr("script that you typed"));
+}
+
 TEST_F(Scripting, PeerCopiesHostFunctionsAndUncheckedLaunchesAreExplained)
 {
     open();

@@ -49,5 +49,12 @@ TEST_F(CommandLine, ASweepIsAFigureThatSaysItIsSimulated)
     EXPECT_FALSE(std::filesystem::exists(folder.file("b.png")));
 }
 
+TEST_F(CommandLine, APictureThatDoesNotApplyIsRefused)
+{
+    const Printed refused = warpline("run --workload script --device t4 --picture lab -o a.png");
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.errors, HasSubstr("Only a workload of the lab"));
+}
+
 } // namespace
 } // namespace warpline::test

@@ -103,6 +103,22 @@ TEST_F(Sweeping, ASimulatedSweepFollowsTheOtherKnobsAndARealOneWaits)
                 testing::AllOf(HasSubstr("Measured on"), HasSubstr("have changed since")));
 }
 
+TEST_F(Sweeping, MeasurementsStayAndOffersFollowTheScript)
+{
+    open(true);
+    choose("Layout", "Serial");
+    openTab("Sweep");
+    EXPECT_GE(find<QComboBox>("Second knob").findText("Streams"), 0);
+    type("First values", "2, 4");
+    afterTyping();
+    models->runs.runCommand({makeExperiment({{"script", "let t = 1ms; hostWork(t)"}}), "t4"});
+    settle();
+    EXPECT_THAT(textOf("Sweep source"), HasSubstr("Measured on"));
+    models->runs.runCommand({makeExperiment({{"script", "let t = 16us; hostWork(t)"}})});
+    settle();
+    EXPECT_THAT(find<QLineEdit>("First values").text().toStdString(), testing::StartsWith("1us, 2us"));
+}
+
 TEST_F(Sweeping, AScriptsLetIsSweptAndSearched)
 {
     open();

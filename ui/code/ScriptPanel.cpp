@@ -36,10 +36,7 @@ public:
         setContents(*this, {2, 3, 2, 3}, vbox({{makeButtons()}, {m_editor, 1}, {m_message}, {sliders}}, 2));
 
         TypedScript& typed = runs.typedScript();
-        connect(sliders, &ScriptKnobs::edited, this, [this, &typed] {
-            if (!typed.text().empty())
-                typed.noteTyped(m_submitted);
-        });
+        connect(sliders, &ScriptKnobs::edited, this, [this] { followTypedScript(false); });
         connect(&typed, &TypedScript::typingWanted, this, &ScriptPanel::submit);
         connect(&typed, &TypedScript::inTheWay, this, &ScriptPanel::askAboutTypedScript);
 
@@ -50,6 +47,7 @@ public:
         connect(&experiment, &ExperimentModel::pendingEditsWanted, this, &ScriptPanel::submit);
         connect(&experiment, &ExperimentModel::changed, this, &ScriptPanel::showExperiment);
         connect(&scene, &SceneModel::changed, this, [this, &scene] {
+            followTypedScript(scene.isStored());
             if (scene.current() && scene.current()->run().experiment() == m_experiment.knobs())
                 showResult(scene.current()->run());
         });
@@ -141,10 +139,23 @@ private:
             m_submitted = text;
             emit m_history.edited();
             m_runs.typedScript().noteTyped(text);
+            m_showsTypedScript = true;
             m_experiment.setKnob(knobs::script, text);
         } catch (const Error& error) {
             showMessage(qt(error.what()), true);
         }
+    }
+
+    /// A slider, a fix or an undo changes the typed script. A run from the history is another script.
+    void followTypedScript(bool isStoredRun)
+    {
+        TypedScript& typed = m_runs.typedScript();
+        if (m_submitted == typed.text())
+            m_showsTypedScript = true;
+        else if (isStoredRun || typed.text().empty())
+            m_showsTypedScript = false;
+        else if (m_showsTypedScript)
+            typed.noteTyped(m_submitted);
     }
 
     void showExperiment()
@@ -190,6 +201,7 @@ private:
     QTimer m_typingPause;
     /// The text that the script knob has.
     std::string m_submitted;
+    bool m_showsTypedScript = false;
 };
 
 } // namespace

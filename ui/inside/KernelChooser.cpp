@@ -124,6 +124,7 @@ void KernelChooser::setOwnFigures(const LaunchQuestion& question)
     if (m_kind != Kind::Pasted || question.block.registersPerThread != m_question->block.registersPerThread)
         m_kind = Kind::OwnFigures;
     m_question = question;
+    m_ownFigures = question;
     listKernels();
 }
 
@@ -139,7 +140,7 @@ void KernelChooser::chooseRow(int row)
         choosePasted(index - m_ofRun.size());
     } else {
         m_kind = Kind::OwnFigures;
-        m_question = questionToEdit();
+        m_question = m_ownFigures.value_or(questionToEdit());
     }
     emit chosen();
 }

@@ -51,6 +51,8 @@ private:
     /// The user has picked another of the run's kernels than the one in view.
     std::optional<KernelOccupancy> m_picked;
     std::optional<LaunchQuestion> m_question;
+    /// The figures that were last typed. They stay while another kernel is shown.
+    std::optional<LaunchQuestion> m_ownFigures;
     /// A pasted device outranks what a kernel was compiled for.
     bool m_hasPastedDevice = false;
 };

@@ -113,10 +113,17 @@ void Documents::remember(const QString& path)
 
 void Documents::whenSettled(const Continuation& proceed)
 {
+    // A saved session lacks a typed script that is no longer open. Discarding the session discards that too.
+    const Continuation afterQuestion = [this, proceed] {
+        if (isModified())
+            proceed();
+        else
+            m_models.runs.typedScript().whenSettled(proceed);
+    };
     if (m_models.classroom.hasUnsavedAnswer())
         m_models.classroom.whenAnswerSettled(proceed);
     else if (isModified())
-        emit unsavedWorkInTheWay(proceed);
+        emit unsavedWorkInTheWay(afterQuestion);
     else
         m_models.runs.typedScript().whenSettled(proceed);
 }

@@ -42,8 +42,14 @@ void SweepAxes::offer(const std::string& subject, std::vector<SweepOffer> offers
     const bool isSameSubject = std::exchange(m_subject, subject) == subject;
     const bool hasSameNames = std::ranges::equal(offers, m_offers, {}, &SweepOffer::name, &SweepOffer::name);
     m_offers = std::move(offers);
-    if (isSameSubject && hasSameNames)
+    if (isSameSubject && hasSameNames) {
+        // Values that nobody has typed follow the offer, which another script of the same lets changes.
+        for (const Row& row : m_rows) {
+            if (!row.values->isModified())
+                offerValues(row);
+        }
         return;
+    }
     for (const Row& row : m_rows) {
         const QSignalBlocker quiet(row.knob);
         const QVariant before = row.knob->currentData();
@@ -54,7 +60,7 @@ void SweepAxes::offer(const std::string& subject, std::vector<SweepOffer> offers
             row.knob->addItem(qt(each.label), qt(each.name));
         const int kept = isSameSubject && before.isValid() ? row.knob->findData(before) : -1;
         row.knob->setCurrentIndex(std::max(kept, 0));
-        if (kept < 0)
+        if (kept < 0 || !row.values->isModified())
             offerValues(row);
     }
 }

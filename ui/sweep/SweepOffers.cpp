@@ -78,11 +78,14 @@ void addMacros(std::vector<SweepOffer>& offers, const SourceModel& source)
 void addKnobs(std::vector<SweepOffer>& offers, const ExperimentModel& model)
 {
     const Experiment& experiment = model.knobs();
+    // A knob that is ignored at present may count at the other axis's values.
+    const Experiment widest =
+        makeExperiment({{"workload", experiment.choice(knobs::workload)}, {"gpus", "0,1"}});
     const auto add = [&](const Knob& knob, const std::string& values) {
         const bool needsRealGpu = &knob == &knobs::timing || &knob == &knobs::repeats;
         const bool isReplaced = model.wrapsOwnKernel() && knob.name == "kernel";
         if (experiment.has(knob) && &knob != &knobs::workload && knob.type != KnobType::Text && !isReplaced &&
-            whyIgnored(experiment, knob).empty() && (!needsRealGpu || model.devices().current().isReal()))
+            whyIgnored(widest, knob).empty() && (!needsRealGpu || model.devices().current().isReal()))
             addOffer(offers, {std::string(knob.name), std::string(knob.label), values});
     };
     if (const LabInfo* lab = labOf(experiment))

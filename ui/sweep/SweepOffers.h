@@ -12,8 +12,8 @@ struct SweepOffer {
     std::string values;
 };
 
-/// Lists a script's lets, or a program's macros and arguments, or the knobs that have an effect. The one to
-/// start from comes first.
+/// Lists a script's lets, or a program's macros and arguments, or the knobs that can have an effect. The one
+/// to start from comes first.
 std::vector<SweepOffer> sweepOffersOf(const SourceModel& source, const ExperimentModel& experiment);
 
 } // namespace warpline::ui

@@ -93,8 +93,11 @@ private:
     /// Names what is open. A sweep of one thing says nothing about another.
     std::string subject() const
     {
-        return m_source.isOpen() ? m_source.program().files.front()
-                                 : m_experiment.knobs().choice(knobs::workload);
+        if (m_source.isOpen())
+            return m_source.program().files.front();
+        const Experiment& experiment = m_experiment.knobs();
+        return hasSourceText(experiment) ? workloadOf(experiment).title(experiment)
+                                         : experiment.choice(knobs::workload);
     }
 
     void offerAxes()
@@ -111,6 +114,9 @@ private:
         m_start->setEnabled(m_experiment.lessonStage() != LessonStage::Prediction);
     }
 
+    /// Measurements are costly, so they stay until another sweep is asked for.
+    bool isMeasured() const { return !m_base.simulated && !m_sweep.points.empty(); }
+
     bool isOutdated() const
     {
         const Request now = request();
@@ -124,7 +130,7 @@ private:
     {
         offerAxes();
         const bool isLessonsSecret = m_experiment.lessonStage() == LessonStage::Prediction;
-        if (subject() != m_subject || isLessonsSecret)
+        if (!isMeasured() && (subject() != m_subject || isLessonsSecret))
             begin(request(), {}, {});
         if (isOutdated())
             sweepLive();
@@ -137,7 +143,7 @@ private:
         constexpr std::size_t maxCalls = 5000;
         const Request base = request();
         const RunPtr shown = runOf(scene().current());
-        if (!base.simulated || base.source || !m_runs.isLive() || !mayPickKnobs() || !shown ||
+        if (isMeasured() || !base.simulated || base.source || !m_runs.isLive() || !mayPickKnobs() || !shown ||
             shown->experiment() != base.experiment || shown->program.calls.size() > maxCalls)
             return;
         const KnobTexts axes = m_axes->chosen();

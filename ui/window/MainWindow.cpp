@@ -197,7 +197,9 @@ QWidget* MainWindow::makeWaitingPage(QWidget& lessonCover)
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     emit m_models.experiment.pendingEditsWanted();
-    if (m_models.documents.isModified() && !m_mayClose) {
+    const bool hasUnsavedWork =
+        m_models.documents.isModified() || !m_models.runs.typedScript().text().empty();
+    if (hasUnsavedWork && !m_mayClose) {
         event->ignore();
         return m_models.documents.whenSettled([this] {
             m_mayClose = true;
