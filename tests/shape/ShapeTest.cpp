@@ -173,6 +173,16 @@ TEST_F(Shape, NothingMovesUnderThePointer)
     }
 }
 
+TEST_F(Shape, TheKnobsComeBackWholeAfterAPageThatHasNone)
+{
+    open();
+    for (const char* view : {"lab", "latency", "timeline"}) {
+        window->showView(view);
+        settle();
+    }
+    EXPECT_FALSE(find("Host memory").visibleRegion().isEmpty());
+}
+
 TEST_F(Shape, ACaptureShowsNoSimulatedDevice)
 {
     open();
