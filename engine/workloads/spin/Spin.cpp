@@ -72,7 +72,9 @@ Block build(const Experiment& experiment, const DeviceProfile& /*device*/, Sched
     const Expr chain = Expr::named("chain");
     const Expr position = Expr::named("position");
 
-    DeclaredBuffer declared{.name = "counts", .sizeFormula = chains * length * floatBytes};
+    DeclaredBuffer declared;
+    declared.name = "counts";
+    declared.sizeFormula = chains * length * floatBytes;
     declared.data.expected = expectedChain(chainLength);
     const BufferRef counts = schedule.declare(std::move(declared));
     schedule.recipes.push_back({counts, true, length, "return i + 1;"});
