@@ -21,7 +21,7 @@ public:
         shareHeight();
         connect(&tabs, &LowerPanels::unfolded, this, &TimelinePage::shareHeight);
         connect(m_splitter, &QSplitter::splitterMoved, this, [this, &timeline, &tabs] {
-            m_timelineShare = ratio(timeline.height(), timeline.height() + tabs.height());
+            m_draggedShare = ratio(timeline.height(), timeline.height() + tabs.height());
         });
     }
 
@@ -32,17 +32,31 @@ public:
 private:
     void refresh() override { setHeading(headingOfRun(scene())); }
 
+    void resizeEvent(QResizeEvent* event) override
+    {
+        View::resizeEvent(event);
+        shareHeight();
+    }
+
+    /// On a tall screen the tabs get no more room than their text needs.
+    double usualShare() const
+    {
+        constexpr int linesOfTabs = 14;
+        return std::max(0.67, 1 - ratio(linesOfTabs * fontMetrics().lineSpacing(), std::max(height(), 1)));
+    }
+
     void shareHeight()
     {
         // Sizes are weights only while they are above the widgets' minimum heights.
         constexpr int whole = 10'000;
-        const int above = qRound(whole * m_timelineShare);
+        const int above = qRound(whole * m_draggedShare.value_or(usualShare()));
         m_splitter->setSizes({above, whole - above});
     }
 
     QSplitter* m_splitter = new QSplitter(Qt::Vertical);
-    /// Every tab gets the same room, so that the tab bar stays where it is. Only a drag changes this.
-    double m_timelineShare = 0.67;
+    /// Every tab gets the same room, so that the tab bar stays where it is. This is the timeline's
+    /// share of the height, once a drag has set it.
+    std::optional<double> m_draggedShare;
 };
 
 } // namespace
