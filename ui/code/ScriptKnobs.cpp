@@ -91,8 +91,10 @@ void ScriptKnobs::addSlider(const TopLevelLet& let)
     constexpr std::int64_t usualLimit = 1024 * gib;
     const std::vector<std::int64_t> stops = stopsOf(let);
     Slider& slider = m_sliders.emplace_back(Slider{let.name});
+    std::vector<std::string> written;
     for (const std::int64_t stop : stops)
-        slider.stops += (slider.stops.empty() ? "" : " ") + script::writeValue(let.unit, stop);
+        written.push_back(script::writeValue(let.unit, stop));
+    slider.stops = joined(written, " ");
     // The script's own checks say which values will do, so the range need only hold the stops.
     const auto withRoom = [](std::int64_t stop) {
         return std::abs(stop) > usualLimit ? std::numeric_limits<std::int64_t>::max() : usualLimit;
