@@ -73,7 +73,7 @@ protected:
         const DeviceProfile device = builtInProfile("h100");
         const std::string file = write("example.cu", textOf(cudaSourceOf(experiment, device).lines));
         const SourceProgram source{.files = {file}, .arguments = {"1"}, .timeBudget = budget};
-        const auto [program, execution, notes] =
+        const auto [program, execution, notes, traffic] =
             runOnCpu({.experiment = experiment, .source = source}, device, {}, {}, ignoreProgress).recording;
         EXPECT_EQ(execution.ending, Ending::Exited) << execution.endingMessage;
         EXPECT_TRUE(execution.exitStatus == 0 || execution.isSampled) << execution.output;

@@ -64,7 +64,7 @@ protected:
 
     void checkStreams() const
     {
-        const auto [program, execution, notes] = record("chunks");
+        const auto [program, execution, notes, traffic] = record("chunks");
         EXPECT_THAT(workOf(program),
                     ElementsAre("cudaMemcpyAsync onGpu in streams 0", "cudaLaunchKernel add in streams 0",
                                 "cudaMemcpyAsync host in streams 0", "cudaMemcpyAsync onGpu in streams 1",
@@ -166,7 +166,7 @@ protected:
 
     void checkFaults() const
     {
-        const auto [program, execution, notes] = record("overrun");
+        const auto [program, execution, notes, traffic] = record("overrun");
         ASSERT_EQ(execution.outOfBounds.size(), 2U);
         EXPECT_TRUE(execution.outOfBounds[1].writes);
         const OutOfBounds& access = execution.outOfBounds[0];
