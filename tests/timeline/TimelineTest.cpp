@@ -213,10 +213,10 @@ TEST_F(Timeline, EveryPictureCarriesItsDeviceKnobsAndSource)
     QTest::keyClick(window.get(), Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
     EXPECT_THAT(QApplication::clipboard()->image().text("Description").toStdString(), caption);
 
-    const TemporaryFolder folder;
+    const TemporaryFolder pictures;
     QTest::keyClick(window.get(), Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
-    saveAs(folder.file("whole"));
-    const QImage saved(QString::fromStdString(folder.file("whole.png")));
+    saveAs(pictures.file("whole"));
+    const QImage saved(QString::fromStdString(pictures.file("whole.png")));
     EXPECT_EQ(saved.width(), 1280);
     EXPECT_GT(saved.height(), 720);
     EXPECT_THAT(saved.text("Description").toStdString(), caption);
