@@ -144,10 +144,15 @@ std::string missingCall(const Run& run, const Race& race)
     if (const std::optional<program::Range> edge = sharedEdgeOf(program, race))
         text = describeEdge(*edge) + " If each should keep to its own chunk, check its bounds. If one needs "
                                      "the other's edge,";
-    text += fmt::format(" call cudaEventRecord in {} after {}, and cudaStreamWaitEvent for that "
-                        "event in {} before {}.",
-                        streamOf(program, first), lineOr(first, "the first"), streamOf(program, later),
-                        lineOr(later, "the second"));
+    const CallId record = recordBetween(program, first, later);
+    if (isSet(record) && locationOf(run, record).line > 0)
+        text += fmt::format(" call cudaStreamWaitEvent in {} before {}, for the event that {} records.",
+                            streamOf(program, later), lineOr(later, "the second"), lineOr(record, ""));
+    else
+        text += fmt::format(" call cudaEventRecord in {} after {}, and cudaStreamWaitEvent for that "
+                            "event in {} before {}.",
+                            streamOf(program, first), lineOr(first, "the first"), streamOf(program, later),
+                            lineOr(later, "the second"));
     const std::set kinds{program.streams[program.calls[first].stream].kind,
                          program.streams[program.calls[later].stream].kind};
     if (program.gpuOf(program.calls[first]) != program.gpuOf(program.calls[later]))

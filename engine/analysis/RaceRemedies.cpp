@@ -35,6 +35,18 @@ std::optional<program::Range> sharedEdgeOf(const Program& program, const Race& r
     return program::Range{race.buffer, begin, shared};
 }
 
+CallId recordBetween(const Program& program, CallId first, CallId later)
+{
+    for (std::size_t i = indexOf(first) + 1; i < indexOf(later); ++i) {
+        const Call& call = program.calls[idAt<CallId>(i)];
+        if (call.stream == program.calls[first].stream &&
+            std::holds_alternative<program::Record>(call.action) &&
+            issuingCall(program, idAt<CallId>(i)) == idAt<CallId>(i))
+            return idAt<CallId>(i);
+    }
+    return none<CallId>;
+}
+
 int streamsStillUsing(const Program& program, const Race& race)
 {
     races::HappensBefore order(program);
