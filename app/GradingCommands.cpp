@@ -110,6 +110,8 @@ private:
             for (const Verdict& check : attempt.checks)
                 lines += text::entry(check.holds ? "  met" : "  NOT MET", check.text);
         }
+        if (!file.passed() && !file.doubt.empty())
+            lines += text::entry("  in doubt", file.doubt);
         return lines;
     }
 

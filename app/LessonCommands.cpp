@@ -73,7 +73,7 @@ std::string startingCommand(const Challenge& challenge)
     return commandFor(CommandText{challenge.start.experiment, builtInNameOf(challenge.start.device.value())});
 }
 
-void tellOfFaults(const Lesson& lesson, const LessonResult& outcome)
+void tellOfFaultyChallenges(const Lesson& lesson)
 {
     for (const Challenge& challenge : lesson.challenges) {
         if (challenge.program)
@@ -93,6 +93,11 @@ void tellOfFaults(const Lesson& lesson, const LessonResult& outcome)
                                  check.text));
         }
     }
+}
+
+void tellOfFaults(const Lesson& lesson, const LessonResult& outcome)
+{
+    tellOfFaultyChallenges(lesson);
     for (const std::string& unanswered : describeSurprises({.questions = outcome.questions}))
         tell(unanswered);
 }
@@ -246,7 +251,9 @@ void runLessonCommand(const Options& options)
 
 void handOutLessonCommand(const Options& options)
 {
-    const Handout handout = handoutOf(*loadLesson(options.lesson, nsys::exportReport), nsys::exportReport);
+    const LessonPtr lesson = loadLesson(options.lesson, nsys::exportReport);
+    const Handout handout = handoutOf(*lesson, nsys::exportReport);
+    tellOfFaultyChallenges(*lesson);
     saveOrPrint(options, handout.text);
     for (const std::string& warning : handout.warnings)
         tell(warning);
