@@ -317,16 +317,10 @@ std::string_view nameOf(IdleCause cause)
 
 std::string_view describe(IdleCause cause)
 {
-    constexpr std::array<std::string_view, idleCauseCount> texts{"the host's own code",
-                                                                 "launching work",
-                                                                 "synchronizing and blocking copies",
-                                                                 "allocating and freeing",
-                                                                 "other CUDA calls",
-                                                                 "probably the host",
-                                                                 "gaps between queued operations",
-                                                                 "host functions",
-                                                                 "page faults",
-                                                                 "unknown causes"};
+    constexpr std::array<std::string_view, idleCauseCount> texts{
+        "the host's own code", "launching work",    "blocking calls",      "allocating and freeing",
+        "other CUDA calls",    "probably the host", "gaps in queued work", "host functions",
+        "page faults",         "unknown causes"};
     return texts.at(indexOf(cause));
 }
 

@@ -52,7 +52,11 @@ QString shortCaptionOf(const Scene& scene)
             addOnce(devices, section.shown->run().whereItRan());
     }
     const char* pattern = sources.size() == 1 ? "%1 on %2." : "%1. On %2.";
-    return QString(pattern).arg(qt(capitalized(joined(sources, "; "))), qt(listed(devices, "and")));
+    QString caption =
+        QString(pattern).arg(qt(capitalized(joined(sources, "; "))), qt(listed(devices, "and")));
+    if (std::ranges::count(scene, Section::Role::WhatIf, &Section::role) > 0)
+        caption += " The band is the prediction's range.";
+    return caption;
 }
 
 } // namespace warpline::ui

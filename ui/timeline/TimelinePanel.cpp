@@ -33,7 +33,13 @@ public:
 private:
     void paintEvent(QPaintEvent* /*event*/) override
     {
-        QStringList lines = wrappedLines(text(), font(), width() * 0.97);
+        // It shows whole sentences, and its tooltip has the rest.
+        QString shown = text();
+        QStringList lines = wrappedLines(shown, font(), width() * 0.97);
+        while (lines.size() > 2 && shown.contains(". ")) {
+            shown.truncate(shown.lastIndexOf(". "));
+            lines = wrappedLines(shown + ". Point here for more.", font(), width() * 0.97);
+        }
         if (lines.size() > 2)
             lines = {lines[0], fontMetrics().elidedText(lines.mid(1).join(' '), Qt::ElideRight, width())};
         QPainter painter(this);

@@ -85,12 +85,16 @@ public:
         });
         connect(&notifier, &Notifier::noted, this, [this](const QString& note) {
             m_note = note;
+            m_noteLife.start();
             showState();
         });
         const auto dropNote = [this] {
             m_note.clear();
             showState();
         };
+        m_noteLife.setSingleShot(true);
+        m_noteLife.setInterval(std::chrono::seconds(30));
+        connect(&m_noteLife, &QTimer::timeout, this, dropNote);
         connect(&experiment, &ExperimentModel::changed, this, dropNote);
         connect(&notifier, &Notifier::failed, this, dropNote);
         connect(&runs, &RunController::scriptFailed, this, dropNote);
@@ -130,6 +134,7 @@ private:
     QLabel* m_memory = mutedLabel();
     QString m_stage;
     QString m_note;
+    QTimer m_noteLife;
     /// Progress appears only for work that takes long enough to need it.
     QTimer m_progressDelay;
 };
