@@ -29,11 +29,11 @@ std::optional<std::string> argumentsIn(std::string_view pasted)
 void addIgnoredFlags(CLI::App& parser)
 {
     parser.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    parser.add_flag("--json,--legend");
+    parser.add_flag("--json,--legend,--critical-path,--unfold");
     parser.add_option(
         "-o,--output,--backend,--predict-with,--remote,--launcher,--remote-program,--remote-idle,"
         "--picture,--theme,--lanes,--colour,--color,--preset,--figure-size,--scale,--title,--note,"
-        "--time-budget,--time-limit");
+        "--footer,--filter-ranges,--time-budget,--time-limit");
     parser.add_option("--baseline")->expected(1, -1)->allow_extra_args();
 }
 

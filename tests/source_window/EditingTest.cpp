@@ -84,7 +84,8 @@ TEST_F(OwnProgram, TheBaselinesWorkStartsWithTheCurrentRuns)
     const auto kernelIn = [this](std::size_t section) {
         const ui::Scene& scene = timeline().scene();
         const ItemRef kernel = ItemRef::of(findOperation(scene.at(section).shown->trace(), "K"));
-        return ui::locate(timeline().lanes(), scene, {section, kernel}).value().item->start;
+        const ui::Located bar = ui::locate(timeline().lanes(), scene, {section, kernel}).value();
+        return bar.item->start + bar.box->shift;
     };
     EXPECT_EQ(kernelIn(0), kernelIn(1));
     EXPECT_THAT(timeline().scene().front().caption(), HasSubstr("moved"));

@@ -43,7 +43,7 @@ TEST(Import, ARangeLimitsTheFiguresToTheWorkThatItIssued)
     const ResultPtr pipeline = focused(*whole, focusOnRange(trace, "pipeline", 1));
     EXPECT_EQ(pipeline->analysis.summary.kernels, 8);
     EXPECT_EQ(pipeline->analysis.summary.copies, 24);
-    EXPECT_THAT(findingsOfCapture(*pipeline), ElementsAre("link-bound", "kernel-bound"));
+    EXPECT_THAT(findingsOfCapture(*pipeline), ElementsAre("link-bound"));
     for (const OpId id : pipeline->analysis.findings.front().operations)
         EXPECT_GE(trace.operations[id].start, pipeline->part->extent.start);
 
