@@ -2,10 +2,10 @@
 
 #include "engine/analysis/ProgramFindings.h"
 #include "engine/analysis/RaceFindings.h"
-#include "engine/analysis/steps/RangeTotals.h"
-#include "engine/analysis/steps/Steps.h"
 #include "engine/analysis/findings/Gains.h"
 #include "engine/analysis/findings/Suggestions.h"
+#include "engine/analysis/steps/RangeTotals.h"
+#include "engine/analysis/steps/Steps.h"
 #include "engine/base/Error.h"
 #include "engine/base/Text.h"
 #include "engine/gpu/BankConflicts.h"

@@ -15,7 +15,8 @@ std::vector<Verdict> verdictsOf(const std::vector<Assertion>& assertions, const 
 struct Grade {
     /// The goals, after any rule that was broken.
     std::vector<Verdict> checks;
-    /// This is null if the answer could not be run. It has the figures that the goals name, and may lack others.
+    /// This is null if the answer could not be run. It has the figures that the goals name, and may lack
+    /// others.
     ResultPtr result;
 
     bool passed() const { return !checks.empty() && std::ranges::all_of(checks, &Verdict::holds); }

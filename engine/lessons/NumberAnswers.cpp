@@ -12,14 +12,20 @@ struct AnswerUnit {
     double size;
 };
 
-constexpr std::array answerUnits{
-    AnswerUnit{"", Unit::None, 1},           AnswerUnit{"x", Unit::None, 1},
-    AnswerUnit{"×", Unit::None, 1},          AnswerUnit{"times", Unit::None, 1},
-    AnswerUnit{"%", Unit::Share, 0.01},      AnswerUnit{"GB/s", Unit::Rate, 1},
-    AnswerUnit{"ns", Unit::Time, 1},         AnswerUnit{"µs", Unit::Time, microsecond},
-    AnswerUnit{"us", Unit::Time, microsecond}, AnswerUnit{"ms", Unit::Time, millisecond},
-    AnswerUnit{"s", Unit::Time, second},     AnswerUnit{"KiB", Unit::Size, kib},
-    AnswerUnit{"MiB", Unit::Size, mib},      AnswerUnit{"GiB", Unit::Size, gib}};
+constexpr std::array answerUnits{AnswerUnit{"", Unit::None, 1},
+                                 AnswerUnit{"x", Unit::None, 1},
+                                 AnswerUnit{"×", Unit::None, 1},
+                                 AnswerUnit{"times", Unit::None, 1},
+                                 AnswerUnit{"%", Unit::Share, 0.01},
+                                 AnswerUnit{"GB/s", Unit::Rate, 1},
+                                 AnswerUnit{"ns", Unit::Time, 1},
+                                 AnswerUnit{"µs", Unit::Time, microsecond},
+                                 AnswerUnit{"us", Unit::Time, microsecond},
+                                 AnswerUnit{"ms", Unit::Time, millisecond},
+                                 AnswerUnit{"s", Unit::Time, second},
+                                 AnswerUnit{"KiB", Unit::Size, kib},
+                                 AnswerUnit{"MiB", Unit::Size, mib},
+                                 AnswerUnit{"GiB", Unit::Size, gib}};
 
 const AnswerUnit* findUnit(std::string_view name)
 {
@@ -36,8 +42,11 @@ std::optional<double> parseNumber(std::string_view text)
     std::vector<std::string> groups;
     for (const std::string_view group : split(text, ','))
         groups.emplace_back(group);
-    const auto hasThreeDigits = [](const std::string& group) { return group.substr(0, group.find('.')).size() == 3; };
-    const bool areThousands = !text.starts_with('0') && std::all_of(groups.begin() + 1, groups.end(), hasThreeDigits);
+    const auto hasThreeDigits = [](const std::string& group) {
+        return group.substr(0, group.find('.')).size() == 3;
+    };
+    const bool areThousands =
+        !text.starts_with('0') && std::all_of(groups.begin() + 1, groups.end(), hasThreeDigits);
     const std::optional<std::int64_t> millionths = parseDecimal(joined(groups, areThousands ? "" : "."), 6);
     if (!millionths)
         return std::nullopt;
@@ -71,7 +80,8 @@ NumberAnswer parseNumberAnswer(const Passage& passage, const Runs& names)
             if (each.measures == measured && !each.name.empty())
                 fitting.emplace_back(each.name);
         }
-        fail(ErrorKind::File, "Before \"within\", write \"in\" and this answer's unit: {}.", listed(fitting, "or"));
+        fail(ErrorKind::File, "Before \"within\", write \"in\" and this answer's unit: {}.",
+             listed(fitting, "or"));
     }
 
     const std::string tolerance = passage.text.substr(toleranceAt + within.size());
@@ -80,7 +90,8 @@ NumberAnswer parseNumberAnswer(const Passage& passage, const Runs& names)
                                              ? parseNumber(trimmed(tolerance.substr(0, tolerance.size() - 1)))
                                              : parseGuess(answer, tolerance);
     if (!number || *number < 0)
-        fail(ErrorKind::File, "\"{}\" is no tolerance. Write one such as 10% or 0.5.", shortened(tolerance, 40));
+        fail(ErrorKind::File, "\"{}\" is no tolerance. Write one such as 10% or 0.5.",
+             shortened(tolerance, 40));
     answer.tolerance = answer.isRelative ? *number / 100 : *number;
     return answer;
 }
@@ -116,7 +127,8 @@ bool isCloseEnough(const NumberAnswer& answer, double guess, double right)
 
 std::string formatNumber(const NumberAnswer& answer, double number)
 {
-    const bool needsSpace = !answer.unit.empty() && answer.unit != "%" && answer.unit != "x" && answer.unit != "×";
+    const bool needsSpace =
+        !answer.unit.empty() && answer.unit != "%" && answer.unit != "x" && answer.unit != "×";
     return fmt::format("{}{}{}", formatted({number}), needsSpace ? " " : "", answer.unit);
 }
 

@@ -3,7 +3,8 @@
 namespace warpline::simulator {
 namespace {
 
-/// A kernel that fills the GPU runs as this many waves, so that a small one beside it delays it only a little.
+/// A kernel that fills the GPU runs as this many waves, so that a small one beside it delays it only a
+/// little.
 constexpr int wavesOfFullKernel = 64;
 
 /// A capture does not say what limits a kernel. So all of them compete for one resource, by their shares.

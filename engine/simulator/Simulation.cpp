@@ -210,7 +210,8 @@ private:
         if (before.unit == Unit::HostThread)
             return m_device.hostFunctionSignal;
         if (m_tasks.handOvers && after.unit != Unit::HostThread) {
-            const HandOvers::Kind kind{before.unit == Unit::Sms, after.unit == Unit::Sms, before.stream == after.stream};
+            const HandOvers::Kind kind{before.unit == Unit::Sms, after.unit == Unit::Sms,
+                                       before.stream == after.stream};
             return ratio((*m_tasks.handOvers)[kind], microsecond);
         }
         const auto queueOf = [](const Task& work) {
@@ -321,7 +322,8 @@ private:
 
     void sendToGpu(CallId call, Nanoseconds issuedAt)
     {
-        const Nanoseconds reachesGpu = std::max(issuedAt + fromMicroseconds(m_device.issueLatency), m_tasks.delaysOf(call).notBefore);
+        const Nanoseconds reachesGpu =
+            std::max(issuedAt + fromMicroseconds(m_device.issueLatency), m_tasks.delaysOf(call).notBefore);
         // Which queue it joins depends on what waits in them then, which is not known yet.
         if (m_queues.mayHoldUp(call))
             m_arriving.emplace(reachesGpu, call);

@@ -22,20 +22,20 @@ struct Pool {
     StreamId lastFreedIn = none<StreamId>;
 };
 
-    Unit unitOf(Engine engine)
-    {
-        switch (engine) {
-        case Engine::Upload:
-        case Engine::Copy: return Unit::Uploads;
-        case Engine::Download: return Unit::Downloads;
-        case Engine::Other:
-        case Engine::OnDevice: return Unit::OnDevice;
-        case Engine::Peer: return Unit::Peer;
-        case Engine::Host: return Unit::HostThread;
-        case Engine::Compute: break;
-        }
-        return Unit::Sms;
+Unit unitOf(Engine engine)
+{
+    switch (engine) {
+    case Engine::Upload:
+    case Engine::Copy: return Unit::Uploads;
+    case Engine::Download: return Unit::Downloads;
+    case Engine::Other:
+    case Engine::OnDevice: return Unit::OnDevice;
+    case Engine::Peer: return Unit::Peer;
+    case Engine::Host: return Unit::HostThread;
+    case Engine::Compute: break;
     }
+    return Unit::Sms;
+}
 
 class Planner {
 public:
@@ -257,24 +257,23 @@ private:
 
 } // namespace
 
-    Task taskOfRole(const Program& program, const Call& call, const DeviceProfile& device)
-    {
-        Task task{
-            .role = roleOf(call), .gpu = program.gpuOf(call), .thread = call.thread, .stream = call.stream};
-        task.callTime = fromMicroseconds(device.eventCall);
-        if (task.role != CallRole::Work)
-            return task;
-        const OpKind kind = opKindOf(program, call);
-        task.engine = engineOf(kind, device.copyEngines);
-        const bool isLaunch = kind == OpKind::Kernel || kind == OpKind::HostFunction;
-        task.callTime = fromMicroseconds(isLaunch ? device.launchCall : device.copyCall);
-        if (kind == OpKind::Upload || kind == OpKind::MigrationUp)
-            task.route.to = task.gpu;
-        else if (kind == OpKind::Download || kind == OpKind::MigrationDown)
-            task.route.from = task.gpu;
-        task.unit = unitOf(task.engine);
+Task taskOfRole(const Program& program, const Call& call, const DeviceProfile& device)
+{
+    Task task{.role = roleOf(call), .gpu = program.gpuOf(call), .thread = call.thread, .stream = call.stream};
+    task.callTime = fromMicroseconds(device.eventCall);
+    if (task.role != CallRole::Work)
         return task;
-    }
+    const OpKind kind = opKindOf(program, call);
+    task.engine = engineOf(kind, device.copyEngines);
+    const bool isLaunch = kind == OpKind::Kernel || kind == OpKind::HostFunction;
+    task.callTime = fromMicroseconds(isLaunch ? device.launchCall : device.copyCall);
+    if (kind == OpKind::Upload || kind == OpKind::MigrationUp)
+        task.route.to = task.gpu;
+    else if (kind == OpKind::Download || kind == OpKind::MigrationDown)
+        task.route.from = task.gpu;
+    task.unit = unitOf(task.engine);
+    return task;
+}
 
 Tasks planTasks(const Program& program, const DeviceProfile& device)
 {

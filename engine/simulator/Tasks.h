@@ -98,7 +98,10 @@ public:
         bool isToSms = false;
         bool isWithinStream = false;
 
-        std::size_t index() const { return (isFromSms ? 4 : 0) + (isToSms ? 2 : 0) + (isWithinStream ? 1 : 0); }
+        std::size_t index() const
+        {
+            return (isFromSms ? 4 : 0) + (isToSms ? 2 : 0) + (isWithinStream ? 1 : 0);
+        }
     };
     static constexpr std::size_t kindCount = 8;
 

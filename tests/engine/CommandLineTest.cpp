@@ -103,7 +103,8 @@ TEST_F(CommandLine, RunDrawsATimelineAndSaysThatItSimulates)
     EXPECT_THAT(run.errors, HasSubstr("Simulating NVIDIA H200 instead"));
     EXPECT_THAT(run.output, testing::AllOf(HasSubstr("simulated on NVIDIA H200"),
                                            testing::ContainsRegex("device +\\|0{10,}1{10,}"),
-                                           HasSubstr("faster than baseline"), testing::ContainsRegex("limited by[ \n]+warps")));
+                                           HasSubstr("faster than baseline"),
+                                           testing::ContainsRegex("limited by[ \n]+warps")));
 }
 
 TEST_F(CommandLine, ASessionReportsWhatItsRunPrinted)

@@ -103,10 +103,12 @@ std::int64_t changeLink(const Edit& edit)
         if (step.memory == MemoryKind::Pageable && before > 2 * onOldLink)
             step.times.length = std::max(before, onLink);
         else
-            step.times.length = std::max(before - onOldLink + onLink, scaled(step.bytes, 1 / edit.change.amount));
+            step.times.length =
+                std::max(before - onOldLink + onLink, scaled(step.bytes, 1 / edit.change.amount));
         // The host stages a pageable upload for as long as that runs.
         if (step.times.hostWait == simulator::HostWait::Start)
-            step.times.untilReturn = std::max<Nanoseconds>(step.times.untilReturn + step.times.length - before, 0);
+            step.times.untilReturn =
+                std::max<Nanoseconds>(step.times.untilReturn + step.times.length - before, 0);
         ++changed;
     }
     return changed;

@@ -8,7 +8,8 @@
 namespace warpline::whatif {
 namespace {
 
-/// A download of up to this size that the host waits for is a value such as a loss, which can stay on the GPU.
+/// A download of up to this size that the host waits for is a value such as a loss, which can stay on the
+/// GPU.
 constexpr Bytes maxScalar = 16;
 /// The same holds for a larger one to pageable memory, which cannot be copied without a wait.
 constexpr Bytes maxReadBack = 4 * kib;
@@ -55,7 +56,9 @@ std::int64_t removeFrees(const Edit& edit)
 {
     const std::span<Step> steps = beforeLastWork(edit.plan);
     const auto first = std::ranges::find(steps, StepKind::Work, &Step::kind);
-    const auto isFree = [&](const Step& step) { return step.purpose == Purpose::Free && edit.appliesTo(step); };
+    const auto isFree = [&](const Step& step) {
+        return step.purpose == Purpose::Free && edit.appliesTo(step);
+    };
     if (std::none_of(first, steps.end(), isFree))
         return 0;
     std::int64_t changed = 0;
@@ -72,7 +75,8 @@ std::int64_t removeFrees(const Edit& edit)
 std::int64_t removeWaits(const Edit& edit)
 {
     const std::span<Step> steps = beforeLastWork(edit.plan);
-    const auto first = static_cast<std::size_t>(std::ranges::find(steps, StepKind::Work, &Step::kind) - steps.begin());
+    const auto first =
+        static_cast<std::size_t>(std::ranges::find(steps, StepKind::Work, &Step::kind) - steps.begin());
     std::int64_t changed = 0;
     for (std::size_t i = first; i < steps.size(); ++i) {
         Step& step = steps[i];

@@ -83,7 +83,8 @@ Table<HostCallId, HostCallId> originalCallsOf(const Trace& whole, const Slice& s
         const HostCall& call = whole.hostCalls[id];
         const HostCall& next = slice.trace.hostCalls[idAt<HostCallId>(originals.size())];
         const Nanoseconds start = next.start + slice.extent.start;
-        if (call.name == next.name && call.thread == next.thread && call.start <= start && call.end >= next.end + slice.extent.start)
+        if (call.name == next.name && call.thread == next.thread && call.start <= start &&
+            call.end >= next.end + slice.extent.start)
             originals.add(id);
     }
     return originals;
@@ -133,7 +134,8 @@ Part::Part(const Trace& whole, Slice slice, const DeviceProfile* device, const s
 
 Outcome Part::change(const std::vector<Change>& changes, const std::stop_token& stop) const
 {
-    Outcome outcome{.plan = m_model.plan, .span = m_replayedSpan, .touched = std::vector<std::int64_t>(changes.size())};
+    Outcome outcome{
+        .plan = m_model.plan, .span = m_replayedSpan, .touched = std::vector<std::int64_t>(changes.size())};
     std::vector<std::size_t> order(changes.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t index) { return changes[index].kind; });

@@ -68,7 +68,8 @@ simulator::CallTimes play(const Plan& plan, const Costs& costs, const std::stop_
     Table<CallId, CallId> callOf(plan.idCount, none<CallId>);
     const auto resolve = [&](CallId step) { return isSet(step) ? callOf[step] : step; };
     for (const Step& step : plan.steps) {
-        const CallId call = program.calls.add({.action = actionOf(step), .stream = step.stream, .thread = step.thread});
+        const CallId call =
+            program.calls.add({.action = actionOf(step), .stream = step.stream, .thread = step.thread});
         simulator::RecordedCall times = step.times;
         times.follows = resolve(times.follows);
         times.heldUntil = resolve(times.heldUntil);

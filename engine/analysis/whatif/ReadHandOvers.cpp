@@ -65,8 +65,10 @@ void readHandOvers(Model& model)
             continue;
         const Step*& other = lastToReturn[model.trace.processOf(step.thread)];
         if (other != nullptr && other->thread != step.thread && other->recorded.end <= step.recorded.start) {
-            const bool wasJoined = threads[other->thread].last == other->id && threads[step.thread].takesTurns();
-            if (!hasStarted[step.thread] || wasJoined || model.teams[other->thread] == model.teams[step.thread]) {
+            const bool wasJoined =
+                threads[other->thread].last == other->id && threads[step.thread].takesTurns();
+            if (!hasStarted[step.thread] || wasJoined ||
+                model.teams[other->thread] == model.teams[step.thread]) {
                 step.times.follows = other->id;
                 step.times.hostWork = step.recorded.start - other->recorded.end;
             }

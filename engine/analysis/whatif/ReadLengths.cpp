@@ -30,7 +30,8 @@ public:
         streamEnd = std::max(streamEnd, operation.end);
         step.times.length = own.length();
 
-        Nanoseconds& engineEnd = runsOnSms(step.work) ? gpu.smEnd : m_engineEnds[engineKeyOf(m_trace, operation)];
+        Nanoseconds& engineEnd =
+            runsOnSms(step.work) ? gpu.smEnd : m_engineEnds[engineKeyOf(m_trace, operation)];
         ready.engineFree = std::min(engineEnd, own.start);
         if (runsOnSms(step.work))
             shareSms(step, own, gpu.holders);
@@ -176,7 +177,9 @@ void readLink(Model& model, const std::vector<Step*>& byStart)
         if (!step->crossesLink() || step->memory == MemoryKind::Pageable || step->times.passesEngine)
             continue;
         const Operation& copy = model.trace.operations[step->operation];
-        links[copy.gpu].at(step->is(OpKind::Upload) ? 0 : 1).push_back({step, {copy.end - step->times.length, copy.end}});
+        links[copy.gpu]
+            .at(step->is(OpKind::Upload) ? 0 : 1)
+            .push_back({step, {copy.end - step->times.length, copy.end}});
     }
     std::vector<LinkUse> uploads;
     std::vector<LinkUse> downloads;

@@ -71,7 +71,8 @@ struct Costs {
     /// The trace has no large pinned copy, so the link's rates are those of a profile.
     bool isLinkAssumed = false;
     simulator::HandOvers handOvers;
-    /// From the end of a graph's node to the start of the next, and from the work before a graph to its start.
+    /// From the end of a graph's node to the start of the next, and from the work before a graph to its
+    /// start.
     Nanoseconds nodeGap = 0;
     Nanoseconds graphGap = 0;
 };

@@ -35,8 +35,8 @@ struct MemoryMatches {
     std::size_t missing = 0;
 };
 
-/// `needed` lists the start's arrays that hold an input or a result. A buffer of the same name and side stands
-/// for each. Where there is none, any other may, or several that were declared one after another.
+/// `needed` lists the start's arrays that hold an input or a result. A buffer of the same name and side
+/// stands for each. Where there is none, any other may, or several that were declared one after another.
 MemoryMatches matchMemory(const MemoryMap& start, const std::vector<std::size_t>& needed,
                           const Program& answer);
 

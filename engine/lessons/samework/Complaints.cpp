@@ -14,7 +14,8 @@ std::string clausesOf(const Step& step, const Program& program)
         return "names no ranges";
     std::vector<std::string> clauses;
     for (const Operand& operand : step.operands)
-        clauses.push_back((operand.writes ? "writes " : "reads ") + program.buffers[operand.range.buffer].name);
+        clauses.push_back((operand.writes ? "writes " : "reads ") +
+                          program.buffers[operand.range.buffer].name);
     return listed(clauses, "and");
 }
 
@@ -30,14 +31,16 @@ std::string describeOtherData(const Step& step, const Program& answer, const Mis
 {
     const Operand& own = step.operands[misfit.operand];
     const Operand& wanted = start.steps[misfit.step].operands[misfit.operand];
-    const std::string place = describePlace(answer.buffers[own.range.buffer].name, own.range.offset + misfit.offset);
+    const std::string place =
+        describePlace(answer.buffers[own.range.buffer].name, own.range.offset + misfit.offset);
     const std::string found = fmt::format("{} finds {} in {}", describeCall(answer, step.call),
                                           start.describe(own.data, misfit.offset), place);
     if (stretchAt(wanted.data, misfit.startOffset).source.kind == SourceKind::Nothing)
         return found + ". Check its ranges.";
-    return fmt::format("{}, but it needs {}. Check its ranges, and that the call which brings those data comes "
-                       "before it.",
-                       found, start.describe(wanted.data, misfit.startOffset));
+    return fmt::format(
+        "{}, but it needs {}. Check its ranges, and that the call which brings those data comes "
+        "before it.",
+        found, start.describe(wanted.data, misfit.startOffset));
 }
 
 } // namespace
@@ -65,8 +68,8 @@ std::string describeStranger(const Step& step, const Program& answer, const Star
                        clausesOf(*namesake, start.flow.program()));
 }
 
-std::string describeMisfit(const Step& step, const Program& answer, const Misfit& misfit, const Family& family,
-                           const StartingWork& start, const StepMatcher& matcher)
+std::string describeMisfit(const Step& step, const Program& answer, const Misfit& misfit,
+                           const Family& family, const StartingWork& start, const StepMatcher& matcher)
 {
     const auto undone = std::ranges::find_if(family.steps, [&](std::size_t each) {
         return matcher.mayStandFor(step, each) && !matcher.isDone(each);
@@ -87,9 +90,10 @@ std::string describeMisfit(const Step& step, const Program& answer, const Misfit
     case Misfit::Kind::UnknownData: break;
     }
     const Bytes size = start.steps[*undone].operands[misfit.operand].bytes();
-    const Bytes reached = std::llround(matcher.doneShare(*undone) * static_cast<double>(size)) + misfit.offset;
-    return describeOtherData(step, answer, {misfit.kind, misfit.operand, misfit.offset, *undone, reached % size},
-                             start);
+    const Bytes reached =
+        std::llround(matcher.doneShare(*undone) * static_cast<double>(size)) + misfit.offset;
+    return describeOtherData(step, answer,
+                             {misfit.kind, misfit.operand, misfit.offset, *undone, reached % size}, start);
 }
 
 std::string describeWrongTime(const Step& step, const Program& answer, const std::vector<Piece>& pieces,
@@ -101,8 +105,8 @@ std::string describeWrongTime(const Step& step, const Program& answer, const std
     const Step& original = start.steps[pieces.front().step];
     const double share = ratio(due, original.time);
     if (pieces.size() > 1 || share == 1)
-        return fmt::format("{} states {}, but its work takes {} in the starting script. State that time.", call,
-                           formatDuration(step.time), exactDuration(due));
+        return fmt::format("{} states {}, but its work takes {} in the starting script. State that time.",
+                           call, formatDuration(step.time), exactDuration(due));
     return fmt::format("{} states {}, but it does {} of the work of {}, so it must state that share of {}, "
                        "which is {}.",
                        call, formatDuration(step.time), formatPercent(share),

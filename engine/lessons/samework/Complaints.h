@@ -9,8 +9,8 @@ namespace warpline::lessons::samework {
 std::string describeStranger(const Step& step, const Program& answer, const StartingWork& start);
 
 /// `step` has its operands in the form of the family.
-std::string describeMisfit(const Step& step, const Program& answer, const Misfit& misfit, const Family& family,
-                           const StartingWork& start, const StepMatcher& matcher);
+std::string describeMisfit(const Step& step, const Program& answer, const Misfit& misfit,
+                           const Family& family, const StartingWork& start, const StepMatcher& matcher);
 
 std::string describeWrongTime(const Step& step, const Program& answer, const std::vector<Piece>& pieces,
                               Nanoseconds due, const StartingWork& start);

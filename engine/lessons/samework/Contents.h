@@ -55,8 +55,8 @@ struct DataView {
     Bytes from;
 };
 
-/// Counts the leading bytes in which `found` holds what is `wanted`, up to `bytes`. Chunks of ranges of unequal
-/// sizes are rounded differently, so it overlooks shifts and slivers of up to `slack`.
+/// Counts the leading bytes in which `found` holds what is `wanted`, up to `bytes`. Chunks of ranges of
+/// unequal sizes are rounded differently, so it overlooks shifts and slivers of up to `slack`.
 Bytes agreeingBytes(DataView wanted, DataView found, Bytes bytes, Bytes slack);
 
 /// Says whether `found` holds those bytes of `wanted` anywhere.

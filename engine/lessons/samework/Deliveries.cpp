@@ -24,8 +24,8 @@ std::optional<Bytes> firstOwedPosition(const CountChanges& changes, Bytes slack)
 
 } // namespace
 
-std::optional<Delivery> findUndelivered(const std::vector<Delivery>& wanted, const std::vector<Delivery>& made,
-                                        Bytes slack)
+std::optional<Delivery> findUndelivered(const std::vector<Delivery>& wanted,
+                                        const std::vector<Delivery>& made, Bytes slack)
 {
     using Key = std::pair<Side, DataSource>;
     std::map<Key, CountChanges> changes;
@@ -48,7 +48,8 @@ std::optional<Delivery> findUndelivered(const std::vector<Delivery>& wanted, con
             continue;
         for (const Delivery& delivery : wanted) {
             const Stretch& stretch = delivery.stretch;
-            const bool holdsIt = stretch.position <= *position && *position < stretch.position + stretch.bytes;
+            const bool holdsIt =
+                stretch.position <= *position && *position < stretch.position + stretch.bytes;
             if (Key{delivery.side, stretch.source} == key && (holdsIt || !stretch.source.hasPositions()))
                 return delivery;
         }

@@ -11,7 +11,8 @@ void Effort::spend(std::size_t steps)
     throwIfStopped(m_stop);
     m_spent += steps;
     if (m_spent > maxSteps)
-        fail(ErrorKind::Limit, "It has too many pieces to compare with the starting script. Use fewer chunks.");
+        fail(ErrorKind::Limit,
+             "It has too many pieces to compare with the starting script. Use fewer chunks.");
 }
 
 Flow::Flow(const Program& program, MemoryMap memory, ClauseOrder order, Effort& effort)

@@ -52,9 +52,10 @@ std::optional<WidenedAnswer> widenLaunches(const Program& start, const Program& 
         if (!widened) {
             const std::string grid =
                 original.grid.count() >= waveOf(original) ? "full" : std::to_string(original.grid.count());
-            widened = {answer, fmt::format("{} holds less of the GPU than in the starting script, and takes no "
-                                           "longer for it. Launch it with <<<{}, {}>>>.",
-                                           describeCall(answer, pair.answer), grid, original.block.count())};
+            widened = {answer,
+                       fmt::format("{} holds less of the GPU than in the starting script, and takes no "
+                                   "longer for it. Launch it with <<<{}, {}>>>.",
+                                   describeCall(answer, pair.answer), grid, original.block.count())};
         }
         widen(widened->program, pair.answer, original);
     }

@@ -260,6 +260,7 @@ void fasterPair(Memory& m)
 int main()
 {
     Memory memory;
-    for (const auto pairs : {pinnedPairs, chunkPairs, syncPairs, freePairs, defaultStreamPair, graphPairs, fasterPair})
+    for (const auto pairs :
+         {pinnedPairs, chunkPairs, syncPairs, freePairs, defaultStreamPair, graphPairs, fasterPair})
         pairs(memory);
 }
