@@ -197,6 +197,11 @@ void BlocksPicture::draw(QPainter& painter, const QRectF& whole)
     paintLabel(painter, axis, qt(formatDuration(blocks.length)), theme().muted, Qt::AlignRight);
     area.setBottom(axis.top());
 
+    // A small picture, such as the lab's preview, has room for the SMs alone.
+    if (area.height() < 8 * line) {
+        m_allSmsArea = area;
+        return paintAllSms(painter, area, blocks);
+    }
     m_allSmsArea = area.adjusted(0, 0, 0, -area.height() * 0.36);
     area.setTop(m_allSmsArea.bottom() + 3);
     paintCaption(painter, m_allSmsArea, QString("All %1 SMs over time, one to a row").arg(blocks.sms),

@@ -206,7 +206,7 @@ private:
     {
         const bool hasAnswer = m_chooser->question().has_value();
         const int roomInLines = width() / fontMetrics().height() - (m_edit->isChecked() ? 18 : 0);
-        const bool isNarrow = width() < 44 * fontMetrics().height();
+        const bool isNarrow = width() < 52 * fontMetrics().height();
         m_topRow->setDirection(isNarrow ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
         m_formColumn->setVisible(m_edit->isChecked() || !hasAnswer);
         m_sm->setVisible(hasAnswer && (pane() == Pane::None || roomInLines >= 40));
