@@ -26,11 +26,10 @@ constexpr std::array wrappedFunctions{
     "pthread_mutex_timedlock",
     "pthread_mutex_clocklock",
     "sem_timedwait",
-    ("_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEE"
-     "NS2_IlS3_ILl1ELl1000000000EEEE"),
-    ("_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_"
-     "steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEE"
-     "NS2_IlS3_ILl1ELl1000000000EEEE"),
+    // clang-format off
+    "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
+    "_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
+    // clang-format on
     "pthread_create",
     "pthread_join",
     "_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",

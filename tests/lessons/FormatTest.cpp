@@ -7,6 +7,7 @@ namespace {
 
 using namespace lessons;
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the tests join it to other text.
 const std::string sampleLesson = R"(warpline lesson 2
 id: sample
 title: A sample

@@ -52,6 +52,7 @@ bool hasAllThreeFaultsMended(const Run& run)
     return pipelinesFromPinnedMemory(run) && !serializing.contains(settingOf(run, "hazard"));
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): a failure here fails the tests.
 const std::map<std::string, Criterion> knobCriteria{
     {"pinned", pipelinesFromPinnedMemory},
     {"pipelining", [](const Run& run) { return isPipelined(run.trace) && numberOf(run, "chunks") > 8; }},
@@ -100,6 +101,7 @@ std::vector<Experiment> settingsToTry(const lessons::Challenge& challenge)
         }
         settings = std::move(wider);
     }
+    // NOLINTNEXTLINE(cert-msc32-c, cert-msc51-cpp): The cases are to be the same each time.
     std::shuffle(settings.begin(), settings.end(), std::mt19937(1));
     settings.resize(std::min(settings.size(), maxSettings));
     return settings;

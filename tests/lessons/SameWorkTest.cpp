@@ -19,6 +19,7 @@ void expectSameWork(const std::string& start, std::initializer_list<std::string>
     for (const std::string& answer : answers) {
         EXPECT_EQ(differenceBetween(start, answer), "") << answer;
         if (bothWays) {
+            // NOLINTNEXTLINE(readability-suspicious-call-argument): They change places on purpose.
             EXPECT_EQ(differenceBetween(answer, start), "") << "As the start:\n" << answer;
         }
     }
@@ -33,6 +34,7 @@ void expectComplaints(const std::string& start, const std::string& answer,
         EXPECT_THAT(differenceBetween(start, replaced(answer, old, with)), HasSubstr(words)) << with;
 }
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the tests join these to other text.
 const std::string buffers = "pinned in = 24MiB, out = 24MiB; device x = 24MiB, y = 24MiB\n";
 const std::string serialWork = buffers + R"(cudaMemcpy(x, in)
 K<<<full, 256>>>() time 8ms reads x writes y
@@ -43,6 +45,7 @@ for i in 0..n {
   K<<<full, 256>>>() time 8ms / n reads x[i of n] writes y[i of n]
   cudaMemcpyAsync(out[i of n], y[i of n])
 })";
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 TEST(SameWork, HoweverItIsCut)
 {

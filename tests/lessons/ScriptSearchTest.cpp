@@ -56,6 +56,7 @@ bool sendsEverythingDirectly(const Run& run)
 }
 
 /// By the lesson's id and the challenge's name.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): a failure here fails the tests.
 const std::map<std::string, bool (*)(const Run&)> scriptCriteria{
     {"serial 1", hidesTheHostsWork},
     {"timing 1", timerFollowsTheKernel},
@@ -97,7 +98,8 @@ private:
             return lines.begin() + static_cast<std::ptrdiff_t>(1 + below(lines.size() - 1));
         };
         const auto chosen = anyLine();
-        std::string line = *chosen;
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): The edits change the lines.
+        const std::string line = *chosen;
         switch (below(8)) {
         case 0: chosen->clear(); break;
         case 1: lines.insert(anyLine(), line); break;
@@ -167,6 +169,7 @@ private:
          {"(d, h)", "(d[0 of 2], h[0 of 2])"}}};
 
     std::array<std::string, 2> m_texts;
+    // NOLINTNEXTLINE(cert-msc32-c, cert-msc51-cpp): The cases are to be the same each time.
     std::mt19937 m_generator{1};
 };
 

@@ -34,7 +34,7 @@ struct LanePlan {
 };
 
 /// The key in ViewState::isUnfolded of a capture's minor lanes.
-inline const std::string minorLanesKey = "minor lanes";
+constexpr const char* minorLanesKey = "minor lanes";
 
 bool showsMinorLanes(const ViewState& view);
 /// Returns a ViewState::isUnfolded that folds or unfolds all that can be.

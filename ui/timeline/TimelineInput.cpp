@@ -44,7 +44,7 @@ std::optional<std::pair<std::string, bool>> TimelineView::foldAt(QPointF point) 
 {
     for (const SectionBox& section : lanes().sections) {
         if (section.minorRow.contains(point))
-            return std::pair(minorLanesKey, !showsMinorLanes(m_view));
+            return std::pair(std::string(minorLanesKey), !showsMinorLanes(m_view));
     }
     const LaneBox* box = laneNamedAt(lanes(), point);
     if (box == nullptr || !box->canFold())
