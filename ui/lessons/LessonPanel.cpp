@@ -20,9 +20,7 @@ namespace warpline::ui {
 namespace {
 
 /// The sizes of a page's type, as multiples of the window's. The first that fits is taken.
-constexpr std::array typeScales{1.55, 1.42, 1.3, 1.2, 1.1, 1.0, 0.9, 0.8};
-/// Only the projector's large type can be made smaller than the window's, down to lines of this many pixels.
-constexpr double minLineHeight = 16;
+constexpr std::array typeScales{1.55, 1.42, 1.3, 1.2, 1.1, 1.0};
 /// The page asks for the room that it needs in this size.
 constexpr double usualTypeScale = 1.3;
 
@@ -208,7 +206,9 @@ private:
         }
         for (QLayout* each : m_page->findChildren<QLayout*>())
             each->invalidate();
-        return m_page->layout()->totalHeightForWidth(m_scroller->width());
+        // A scroll bar that has once appeared narrows the page, which must then still fit for the bar to go.
+        const int barWidth = m_scroller->verticalScrollBar()->sizeHint().width();
+        return m_page->layout()->totalHeightForWidth(m_scroller->width() - barWidth);
     }
 
     void fitType()
@@ -221,8 +221,6 @@ private:
         if (std::exchange(m_wantedHeight, wanted) != wanted)
             updateGeometry();
         for (const double scale : typeScales) {
-            if (scale < 1 && scale * fontMetrics().height() < minLineHeight)
-                return;
             if (setType(scale) <= m_scroller->height())
                 return;
         }
