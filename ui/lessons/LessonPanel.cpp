@@ -206,9 +206,25 @@ private:
         }
         for (QLayout* each : m_page->findChildren<QLayout*>())
             each->invalidate();
+        // A layout keeps the old heights of widgets that hold others.
+        for (QWidget* widget : m_page->findChildren<QWidget*>())
+            widget->updateGeometry();
         // A scroll bar that has once appeared narrows the page, which must then still fit for the bar to go.
         const int barWidth = m_scroller->verticalScrollBar()->sizeHint().width();
         return m_page->layout()->totalHeightForWidth(m_scroller->width() - barWidth);
+    }
+
+    /// The page can turn out higher than it was measured, once it has been laid out.
+    void shrinkTypeIfScrolling()
+    {
+        const auto scrolls = [this] {
+            // Each round carries a change up by one level of widgets.
+            for (int level = 0; level < 3; ++level)
+                QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+            return m_scroller->verticalScrollBar()->maximum() > 0;
+        };
+        for (std::size_t scale = m_scale + 1; scrolls() && scale < typeScales.size(); ++scale)
+            setType(typeScales.at(scale));
     }
 
     void fitType()
@@ -220,16 +236,18 @@ private:
         const int wanted = std::max(needed, parentWidget()->height() * 55 / 100);
         if (std::exchange(m_wantedHeight, wanted) != wanted)
             updateGeometry();
-        for (const double scale : typeScales) {
-            if (setType(scale) <= m_scroller->height())
-                return;
-        }
+        m_scale = 0;
+        while (setType(typeScales.at(m_scale)) > m_scroller->height() && m_scale + 1 < typeScales.size())
+            ++m_scale;
+        QMetaObject::invokeMethod(this, &LessonPanel::shrinkTypeIfScrolling, Qt::QueuedConnection);
     }
 
     Models& m_models;
     Classroom& m_classroom;
     const lessons::Page* m_shownPage = nullptr;
     int m_wantedHeight = 0;
+    /// An index into typeScales.
+    std::size_t m_scale = 0;
     QLabel* m_kind = sectionLabel({});
     QLabel* m_title = wrapping(plainLabel(), "Title of the lesson");
     QWidget* m_page = new QWidget;
