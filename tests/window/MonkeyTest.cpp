@@ -33,6 +33,17 @@ protected:
         return parseInteger(environmentVariable(name).value_or("")).value_or(usual);
     }
 
+    Monkey()
+    {
+        // A file dialog asks its questions in an event loop of its own, where no action comes.
+        m_answering.callOnTimeout([this] {
+            auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+            if (box != nullptr && qobject_cast<QFileDialog*>(box->parent()) != nullptr)
+                anyOf(box->buttons())->click();
+        });
+        m_answering.start(20);
+    }
+
     void begin()
     {
         dataFolder = ui::qt(m_folder.file("data"));
@@ -87,7 +98,7 @@ private:
     int below(std::size_t count) { return static_cast<int>(m_generator() % std::max<std::size_t>(count, 1)); }
     bool oneIn(std::size_t count) { return below(count) == 0; }
     template <class List>
-    auto anyOf(const List& list)
+    typename List::value_type anyOf(const List& list)
     {
         return *std::next(std::begin(list), below(std::size(list)));
     }
@@ -95,13 +106,11 @@ private:
 
     QDialog* topDialog() const
     {
-        QDialog* top = nullptr;
-        for (QDialog* dialog : window->findChildren<QDialog*>())
-            top = dialog->isVisible() &&
-                          (top == nullptr || top->isAncestorOf(dialog) || dialog->parent() == top)
-                      ? dialog
-                      : top;
-        return top;
+        if (auto* modal = qobject_cast<QDialog*>(QApplication::activeModalWidget()))
+            return modal;
+        const QList<QDialog*> dialogs = window->findChildren<QDialog*>();
+        const auto shown = std::ranges::find_if(dialogs, &QDialog::isVisible);
+        return shown == dialogs.end() ? nullptr : *shown;
     }
 
     /// Files go only into the test's own folder.
@@ -115,15 +124,7 @@ private:
         if (files == nullptr)
             return operate(dialog);
         const bool saves = files->acceptMode() == QFileDialog::AcceptSave;
-        files->findChild<QLineEdit*>("fileNameEdit")
-            ->setText(ui::qt(saves ? m_folder.file(fmt::format("file{}", ++m_files)) : anyFile()));
-        // The file dialog asks about replacing a file in an event loop of its own.
-        QTimer answering;
-        answering.callOnTimeout([this, files] {
-            if (auto* box = files->findChild<QMessageBox*>())
-                anyOf(box->buttons())->click();
-        });
-        answering.start(1);
+        enterFileName(*files, saves ? m_folder.file(fmt::format("file{}", ++m_files)) : anyFile());
         dialog.accept();
     }
 
@@ -233,6 +234,7 @@ private:
     TemporaryFolder m_folder;
     std::mt19937 m_generator{static_cast<unsigned>(setting("WARPLINE_MONKEY_SEED", 1))};
     int m_files = 0;
+    QTimer m_answering;
 };
 
 TEST_F(Monkey, TheWindowSurvivesAndAllThatItSavedOpens)

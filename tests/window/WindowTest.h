@@ -10,6 +10,8 @@
 #include <QTest>
 #include <gmock/gmock.h>
 
+class QFileDialog;
+class QLineEdit;
 class QSlider;
 
 namespace warpline::test {
@@ -49,6 +51,7 @@ protected:
     void openTab(const QString& title);
     void clickLink(const QString& words);
     void answer(QMessageBox::StandardButton button);
+    static QLineEdit& enterFileName(QFileDialog& dialog, const std::string& path);
     void saveAs(const std::string& path);
     /// Presses the handle and drags it by some stops, but does not let go.
     static QPoint dragSlider(QSlider& slider, int stops);
