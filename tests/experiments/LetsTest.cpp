@@ -69,9 +69,9 @@ TEST(EditAsScript, ItsOtherLetsAreKnobsToo)
 TEST(EditAsScript, IsAboutAsShortAsTheManualsExample)
 {
     const std::string text = sourceTextOf(asScript(makeExperiment(), builtInProfile("h200")));
-    // The add has a second upload, a count of elements, and two more lines of knobs.
-    EXPECT_LE(split(trimmed(text), '\n').size(), split(knobs::script.defaultText, '\n').size() + 4) << text;
-    EXPECT_THAT(text, HasSubstr("\nlet chunks = 8\nlet streams = 4\n"));
+    // The add has a second upload, and a count of elements.
+    EXPECT_LE(split(trimmed(text), '\n').size(), split(knobs::script.defaultText, '\n').size() + 2) << text;
+    EXPECT_THAT(text, HasSubstr("\nlet chunks = 8, streams = 4, "));
     EXPECT_THAT(text, HasSubstr("\n  cudaMemcpyAsync(dA[part], A[part], s[i % streams])\n"));
 }
 

@@ -44,11 +44,11 @@ TEST_F(Scripting, ALetsSliderRewritesItsNumberAndOneUndoTakesTheDragBack)
     auto& slider = find<QSlider>("chunks");
     QTest::mouseRelease(&slider, Qt::LeftButton, {}, dragSlider(slider, 2));
     settle();
-    EXPECT_THAT(editor.toPlainText().toStdString(), HasSubstr("let chunks = 12\n"));
+    EXPECT_THAT(editor.toPlainText().toStdString(), HasSubstr("let chunks = 12,"));
     EXPECT_EQ(current().totalTime(), simulated("work=2000 chunks=12")->totalTime());
     models->experiment.undo();
     settle();
-    EXPECT_THAT(editor.toPlainText().toStdString(), HasSubstr("let chunks = 8\n"));
+    EXPECT_THAT(editor.toPlainText().toStdString(), HasSubstr("let chunks = 8,"));
 
     editor.moveCursor(QTextCursor::End);
     QTest::keyClicks(&editor, "; let pause = 1ms; hostWork(pause)");

@@ -13,7 +13,7 @@ using namespace schedule;
 /// Joins "pinned a = 4" and "pinned b = 4" into "pinned a = 4, b = 4", where that stays short.
 SourceLines joinedDeclarations(const SourceLines& lines)
 {
-    constexpr std::size_t maxLength = 72;
+    constexpr std::size_t maxLength = 76;
     SourceLines result;
     for (const SourceLine& line : lines) {
         const std::string keyword = line.text.substr(0, line.text.find(' ') + 1);
@@ -61,7 +61,7 @@ public:
     }
 
 private:
-    /// The two that people change most come first, each on a line of its own.
+    /// The two that people change most come first.
     SourceLines constants()
     {
         SourceLines lines;
@@ -77,8 +77,8 @@ private:
             else if (name != "gpus")
                 others.push_back({definition(identifier(name), written)});
         }
-        append(lines, joinedDeclarations(others));
-        return lines;
+        append(lines, others);
+        return joinedDeclarations(lines);
     }
 
     template <class Item>
