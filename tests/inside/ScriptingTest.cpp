@@ -124,6 +124,31 @@ TEST_F(Scripting, ATypedScriptIsSavedWithItsLaterChangesAndNotAsAnotherRunsScrip
     EXPECT_THAT(window->findChild<QMessageBox*>()->text().toStdString(), HasSubstr("script that you typed"));
 }
 
+TEST_F(Scripting, TypingIntoAKeptRunsScriptAsksAboutTheTypedOne)
+{
+    open();
+    models->runs.editAsScript();
+    settle();
+    models->scene.keep();
+    const auto append = [this](const QString& text) {
+        find<QPlainTextEdit>("Script").moveCursor(QTextCursor::End);
+        QTest::keyClicks(&find("Script"), text);
+        afterTyping();
+    };
+    append(" // first");
+    models->scene.visit(models->history.runs().front().run);
+    settle();
+
+    append(" // second");
+    answer(QMessageBox::Cancel);
+    EXPECT_THAT(models->runs.typedScript().text(), HasSubstr("// first"));
+
+    append(" // second");
+    answer(QMessageBox::Discard);
+    EXPECT_THAT(models->runs.typedScript().text(), HasSubstr("// second"));
+    EXPECT_THAT(sourceTextOf(current().experiment()), HasSubstr("// second"));
+}
+
 TEST_F(Scripting, PeerCopiesHostFunctionsAndUncheckedLaunchesAreExplained)
 {
     open();

@@ -83,11 +83,15 @@ private:
         reference->setWordWrap(false);
         reference->setText(helpLink("scripts.md", "Reference"));
         followTheme(*this, [reference] { reference->setText(helpLink("scripts.md", "Reference")); });
-        const auto moveUp = [this] { m_editor->moveLines(-1); };
-        const auto moveDown = [this] { m_editor->moveLines(1); };
+        QToolButton* up = makeToolButton("Line up", "Issue this line earlier (Alt+Up)",
+                                         [this] { m_editor->moveLines(-1); });
+        QToolButton* down = makeToolButton("Line down", "Issue this line later (Alt+Down)",
+                                           [this] { m_editor->moveLines(1); });
+        up->setText("Line ↑");
+        down->setText("Line ↓");
         QLayout* row =
-            hbox({{makeToolButton("Line up", "Issue this line earlier (Alt+Up)", moveUp)},
-                  {makeToolButton("Line down", "Issue this line later (Alt+Down)", moveDown)},
+            hbox({{up},
+                  {down},
                   emptyRoom,
                   {reference},
                   {makeToolButton("Open…", "Open a script", open)},
@@ -111,7 +115,7 @@ private:
     {
         auto* box = new QMessageBox(
             QMessageBox::Question, "Save the script?",
-            "The script that you typed has not been saved. Save it before opening something else?",
+            "The script that you typed has not been saved. Save it before another takes its place?",
             QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window());
         box->setAttribute(Qt::WA_DeleteOnClose);
         box->button(QMessageBox::Discard)->setText("Don't save");
@@ -136,6 +140,8 @@ private:
                 std::get<std::string>(knobs::script.parse(m_editor->toPlainText().toStdString()));
             if (text == m_submitted)
                 return;
+            if (!m_showsTypedScript && !m_runs.typedScript().text().empty())
+                return askBeforeEditingAnother(text);
             m_submitted = text;
             emit m_history.edited();
             m_runs.typedScript().noteTyped(text);
@@ -144,6 +150,16 @@ private:
         } catch (const Error& error) {
             showMessage(qt(error.what()), true);
         }
+    }
+
+    /// The edit would take the place of a typed script that is out of sight, so it waits for the answer.
+    void askBeforeEditingAnother(const std::string& edited)
+    {
+        showText(m_submitted);
+        askAboutTypedScript([this, edited] {
+            showText(edited);
+            submit();
+        });
     }
 
     /// A slider, a fix or an undo changes the typed script. A run from the history is another script.
@@ -165,11 +181,16 @@ private:
         if (!hasSourceText(experiment) || experiment.choice(knobs::script) == m_submitted)
             return;
         m_submitted = experiment.choice(knobs::script);
-        // The text goes in as an edit, which the editor can undo.
+        showText(m_submitted);
+    }
+
+    /// The text goes in as an edit, which the editor can undo.
+    void showText(const std::string& text)
+    {
         const int scrolled = m_editor->verticalScrollBar()->value();
         QTextCursor all(m_editor->document());
         all.select(QTextCursor::Document);
-        all.insertText(qt(m_submitted));
+        all.insertText(qt(text));
         m_editor->moveCursor(QTextCursor::Start);
         m_editor->verticalScrollBar()->setValue(scrolled);
         m_typingPause.stop();
