@@ -145,5 +145,14 @@ TEST_F(ProgramMessages, ACrashKeepsItsTimelineAndOddTextStaysText)
     EXPECT_EQ(find<QTableWidget>("Counts by line").rowCount(), 0);
 }
 
+TEST(LineNotes, ANoteDoesNotSplitACall)
+{
+    ui::CodeEdit code("Code", ui::CodeEdit::Language::Cuda);
+    code.setAnnotatedText("copy(a, b,\n     stream);\nbroken(;\n}",
+                          {{.location = {1}, .text = "A race (1"}, {.location = {3}, .text = "An error"}});
+    EXPECT_EQ(code.toPlainText().toStdString(),
+              "copy(a, b,\n     stream);\n✖ A race (1\nbroken(;\n✖ An error\n}");
+}
+
 } // namespace
 } // namespace warpline::test

@@ -36,6 +36,21 @@ QColor colorOfNote(QStringView note)
     return note.startsWith(severitySigns[1]) ? theme().warning : theme().muted;
 }
 
+/// Returns the index of the line that closes the parentheses which line `first` leaves open. Where none does
+/// so soon, as in code that does not compile, it returns `first`.
+qsizetype lastLineOfCall(const QStringList& lines, qsizetype first)
+{
+    constexpr qsizetype maxLines = 6;
+    qsizetype depth = 0;
+    for (qsizetype line = first; line < std::min(first + maxLines, lines.size()); ++line) {
+        const QString code = lines[line].section(noteSeparator, 0, 0);
+        depth += code.count('(') - code.count(')');
+        if (depth <= 0)
+            return line;
+    }
+    return first;
+}
+
 /// Qt would take these characters for the ends of lines or blocks.
 QString withoutBreaks(QString text)
 {
@@ -178,7 +193,8 @@ void CodeEdit::showAnnotatedText()
         const qsizetype line = std::clamp<qsizetype>(note.location.line, 1, lines.size());
         const QString words =
             severitySigns[static_cast<int>(note.severity)] + (' ' + withoutBreaks(note.text.simplified()));
-        lines[line - 1] += noteSeparator + brokenIntoLines(words, noteFont, m_noteWidth);
+        lines[lastLineOfCall(lines, line - 1)] +=
+            noteSeparator + brokenIntoLines(words, noteFont, m_noteWidth);
     }
     const int top = firstVisibleLine();
     setPlainText(lines.join('\n'));

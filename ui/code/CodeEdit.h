@@ -8,7 +8,7 @@ class QSyntaxHighlighter;
 
 namespace warpline::ui {
 
-/// A message that stands under its line.
+/// A message that stands under its line, or under the last line of a call that begins there.
 struct LineNote {
     enum class Severity : std::uint8_t { Error, Warning, Remark };
     SourceLocation location;
