@@ -125,13 +125,32 @@ void addWork(const Trace& trace, const Table<OpId, Wait>& waits, Interval span, 
 }
 
 /// Lists the parts that round to 1% or more, the largest first.
+/// Where the shares' percentages would add up to more than 100, this rounds down those that gain most by
+/// rounding.
+void keepRoundedSumWithinWhole(std::vector<double>& shares)
+{
+    const auto gainByRounding = [](double share) { return std::round(share * 100) - share * 100; };
+    std::int64_t excess = -100;
+    for (const double share : shares)
+        excess += std::llround(share * 100);
+    for (; excess > 0; --excess) {
+        double& share = *std::ranges::max_element(shares, {}, gainByRounding);
+        share = std::floor(share * 100) / 100;
+    }
+}
+
 std::string listShares(std::vector<std::pair<Nanoseconds, std::string_view>> parts, Nanoseconds whole)
 {
     std::ranges::stable_sort(parts, std::greater<>(), [](const auto& part) { return part.first; });
+    std::erase_if(parts, [&](const auto& part) { return ratio(part.first, whole) < 0.005; });
+    std::vector<double> shares;
+    for (const auto& part : parts)
+        shares.push_back(ratio(part.first, whole));
+    keepRoundedSumWithinWhole(shares);
     std::vector<std::string> texts;
-    for (const auto& [time, name] : parts) {
-        if (ratio(time, whole) >= 0.005)
-            texts.push_back(fmt::format("{} {}", formatPercent(ratio(time, whole)), name));
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        if (shares[i] > 0)
+            texts.push_back(fmt::format("{} {}", formatPercent(shares[i]), parts[i].second));
     }
     return texts.empty() ? "too short to measure" : listed(texts, "and");
 }

@@ -74,7 +74,8 @@ QLayout* FigureDialog::makeForm()
                  {size},
                  {sectionLabel("Runs on one axis")},
                  {m_stack, 1},
-                 {notes}});
+                 {notes}},
+                6);
 }
 
 QWidget* FigureDialog::makeSizeForm()

@@ -198,7 +198,7 @@ void BlocksPicture::draw(QPainter& painter, const QRectF& whole)
     area.setBottom(axis.top());
 
     // A small picture, such as the lab's preview, has room for the SMs alone.
-    if (area.height() < 8 * line) {
+    if (area.height() < 8 * line || area.width() < 24 * line) {
         m_allSmsArea = area;
         return paintAllSms(painter, area, blocks);
     }

@@ -67,14 +67,20 @@ public:
     QString pageTitle() const override { return page().pageTitle(); }
     QWidget* pageWidget() override { return &page(); }
 
-    /// Only one page has any.
     QWidget* controls() override
     {
+        auto* all = new QWidget;
+        setContents(*all, {}, vbox({}));
         for (InsidePage* each : m_pages) {
-            if (QWidget* found = each->controls())
-                return found;
+            QWidget* own = each->controls();
+            if (own == nullptr)
+                continue;
+            all->layout()->addWidget(own);
+            const auto showWithPage = [this, each, own] { own->setHidden(each != &page()); };
+            connect(this, &View::pageChanged, own, showWithPage);
+            showWithPage();
         }
-        return nullptr;
+        return all;
     }
 
     /// A page that does not apply gives way to the nearest one that does.

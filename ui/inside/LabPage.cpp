@@ -79,6 +79,25 @@ Heading headingOfLab(const Result& result, const ShownPtr& baseline)
     return heading;
 }
 
+QWidget* makeLabNotes()
+{
+    auto* notes = new QWidget;
+    const auto paragraph = [](const char* text) { return wrapping(plainLabel(text)); };
+    setContents(
+        *notes, {},
+        vbox({{sectionLabel("The lab")},
+              {paragraph(
+                  "Each kernel of the lab is a few lines long, and has one effect that decides its speed.")},
+              {paragraph("Press a kernel's button to open it. Its knobs then appear here.")},
+              {sectionLabel("What you then see")},
+              {paragraph("A picture shows what one warp or the SMs do. Under it are the kernel's source, and "
+                         "a curve of its speed over one knob.")},
+              {paragraph("The baseline is the same kernel without the effect.")},
+              emptyRoom},
+             8));
+    return notes;
+}
+
 class LabPage final : public InsidePage {
 public:
     explicit LabPage(Models& models)
@@ -107,6 +126,12 @@ public:
     {
         return labOf(m_experiment.knobs()) != nullptr ? InsidePage::usesKnob(knob)
                                                       : &knob == &knobs::workload;
+    }
+
+    QWidget* controls() override { return makeLabNotes(); }
+    bool showsControls() const override
+    {
+        return labOf(m_experiment.knobs()) == nullptr && m_experiment.lessonStage() == LessonStage::None;
     }
 
 private:

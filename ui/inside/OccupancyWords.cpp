@@ -27,9 +27,10 @@ Heading headingOf(const LaunchQuestion& question)
 
 std::string describeResources(const BlockResources& block)
 {
-    return fmt::format("{} per block, {} per thread and {} shared memory", counted(block.threads, "thread"),
+    return fmt::format("{} per block, {} per thread and {}", counted(block.threads, "thread"),
                        counted(block.registersPerThread, "register"),
-                       block.shared > 0 ? formatBytes(block.shared) + " of" : "no");
+                       block.shared > 0 ? formatBytes(block.shared) + " of shared memory"
+                                        : "no shared memory of its own");
 }
 
 std::string remarksOn(const LaunchQuestion& question)

@@ -237,10 +237,14 @@ void SweepChart::drawPlaceholder()
 {
     if (isExporting())
         return;
-    QCPItemText* hint =
-        addText(*m_plot, {},
-                "Choose what to vary, and press Run sweep.\nOne knob gives a curve, and two give a heat map.",
-                theme().muted);
+    QString text =
+        "Choose what to vary, and press Run sweep.\nOne knob gives a curve, and two give a heat map.";
+    if (m_base.source) {
+        text = "Run sweep compiles and runs your program once for each value above, and plots the times.\n\n"
+               "It can vary the program's arguments, and any macro that is defined under #ifndef.\n"
+               "One of them gives a curve, and two give a heat map.";
+    }
+    QCPItemText* hint = addText(*m_plot, {}, text, theme().muted);
     hint->position->setType(QCPItemPosition::ptAxisRectRatio);
     hint->position->setCoords(0.5, 0.45);
 }
