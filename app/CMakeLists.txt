@@ -1,6 +1,7 @@
 add_library(warpline_commands OBJECT main.cpp CommandLine.cpp Console.cpp DeviceCommands.cpp ExperimentCommands.cpp
     FileCommands.cpp Inputs.cpp InstallCommand.cpp LessonCommands.cpp Manual.cpp NsightCommands.cpp
-    OccupancyCommand.cpp Outputs.cpp SourceInputs.cpp WhatIfCommands.cpp GradingCommands.cpp)
+    OccupancyCommand.cpp Outputs.cpp SourceInputs.cpp WhatIfCommands.cpp GradingCommands.cpp Flags.cpp
+    Subcommands.cpp)
 warpline_unite_folders(warpline_commands)
 warpline_precompile_headers(warpline_commands)
 target_link_libraries(warpline_commands PUBLIC warpline_native PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
