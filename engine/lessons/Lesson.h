@@ -127,6 +127,7 @@ using LessonPtr = std::shared_ptr<const Lesson>;
 
 bool isLesson(std::string_view text);
 /// Throws an Error that names the line at fault. Traces, profiles and programs are looked for in `folder`.
+/// Without a folder, no file is read.
 Lesson parseLesson(std::string_view text, const std::filesystem::path& folder = {},
                    const NsysExporter& exporter = {});
 

@@ -56,9 +56,18 @@ void RunReader::addRun(const Field& field)
     m_names[field.name] = nullptr;
 }
 
+std::filesystem::path RunReader::fileBeside(const std::string& name) const
+{
+    if (m_folder.empty())
+        fail(ErrorKind::File,
+             "It needs the file \"{}\", and only a lesson that is a file itself can have others.",
+             shortened(printable(name), 60));
+    return m_folder / name;
+}
+
 DeviceProfile RunReader::profile(const std::string& name) const
 {
-    return contains(name, ".") ? loadProfile(m_folder / name) : builtInProfile(lowerCase(name));
+    return contains(name, ".") ? loadProfile(fileBeside(name).string()) : builtInProfile(lowerCase(name));
 }
 
 std::optional<std::string_view> RunReader::builtInFile(const std::string& name) const
@@ -72,7 +81,7 @@ RunPtr RunReader::trace(const std::string& name) const
 {
     if (const std::optional<std::string_view> builtIn = builtInFile(name))
         return importTrace(Input::ofBytes(*builtIn), name, {}, ignoreProgress);
-    return openFile(m_folder / name, {}, ignoreProgress, m_exporter).session.numbered({}).run.load();
+    return openFile(fileBeside(name), {}, ignoreProgress, m_exporter).session.numbered({}).run.load();
 }
 
 std::optional<ProgramFile> RunReader::programOf(const Field& field) const
@@ -86,7 +95,7 @@ std::optional<ProgramFile> RunReader::programOf(const Field& field) const
             return ProgramFile{name, found->second};
         if (const std::optional<std::string_view> builtIn = builtInFile(name))
             return ProgramFile{name, std::string(*builtIn)};
-        return ProgramFile{name, plainText(readFile(m_folder / name, mib)) + '\n'};
+        return ProgramFile{name, plainText(readFile(fileBeside(name), mib)) + '\n'};
     }
     return std::nullopt;
 }

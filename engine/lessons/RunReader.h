@@ -36,6 +36,8 @@ private:
         int line;
     };
 
+    /// Throws an Error where the lesson has no folder, as one from a link has not.
+    std::filesystem::path fileBeside(const std::string& name) const;
     /// Returns a built-in lesson's file, unless one of that name lies beside this lesson.
     std::optional<std::string_view> builtInFile(const std::string& name) const;
     RunPtr trace(const std::string& name) const;
