@@ -97,8 +97,8 @@ std::vector<std::size_t> worstOutliers(const Steps& steps)
         if (steps.list[i].isOutlier)
             outliers.push_back(i);
     }
-    std::ranges::sort(outliers, std::greater<>(),
-                      [&](std::size_t i) { return std::abs(steps.list[i].length - steps.median); });
+    std::ranges::stable_sort(outliers, std::greater<>(),
+                             [&](std::size_t i) { return std::abs(steps.list[i].length - steps.median); });
     outliers.resize(std::min(outliers.size(), maxListed));
     return outliers;
 }

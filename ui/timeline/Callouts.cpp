@@ -65,8 +65,9 @@ std::vector<Callout> arrangeCallouts(const Scene& scene, LaneMode mode, const Ti
         const Shown& shown = *scene[section].shown;
         // A note reaches to the right of its bar, and earlier ones go higher, so lines seldom cross a note.
         std::vector<Pin> pins = scene[section].pins;
-        std::ranges::sort(pins, std::greater<>(),
-                          [&](const Pin& pin) { return shown.trace().operations[pin.operation].start; });
+        std::ranges::stable_sort(pins, std::greater<>(), [&](const Pin& pin) {
+            return shown.trace().operations[pin.operation].start;
+        });
         for (const Pin& pin : pins) {
             Callout callout = calloutFor(shown, pin, scale, calloutFont(font));
             callout.section = section;

@@ -51,7 +51,7 @@ private:
 /// Returns when they ran, without the first and last tenth: a capture's set-up can lie far from its work.
 Interval bulkOf(const Trace& trace, std::vector<OpId> operations)
 {
-    std::ranges::sort(operations, {}, [&](OpId id) { return trace.operations[id].start; });
+    std::ranges::stable_sort(operations, {}, [&](OpId id) { return trace.operations[id].start; });
     const std::size_t tenth = operations.size() / 10;
     Interval time{trace.operations[operations[tenth]].start, 0};
     for (const OpId id : std::span(operations).first(operations.size() - tenth))

@@ -95,7 +95,7 @@ void addFindings(const Trace& trace, const Run* source, const Prerequisites& pre
     const std::array byScope{whole, whole.limitedTo(Scope::NoPauses),
                              whole.limitedTo(Scope::NoPausesOrSetUp)};
     auto ranked = rules;
-    std::ranges::sort(ranked, {}, &Rule::rank);
+    std::ranges::stable_sort(ranked, {}, &Rule::rank);
     for (const Rule& rule : ranked) {
         throwIfStopped(stop);
         const Evidence& evidence = byScope.at(indexOf(rule.scope));

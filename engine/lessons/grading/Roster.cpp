@@ -122,7 +122,7 @@ public:
                 m_suffixes.push_back('-' + std::filesystem::path(challenge.program->name).stem().string());
         }
         m_suffixes.push_back('-' + lesson.id);
-        std::ranges::sort(m_suffixes, std::greater<>(), &std::string::size);
+        std::ranges::stable_sort(m_suffixes, std::greater<>(), &std::string::size);
     }
 
     /// `prefix` goes before each name that no course site gave, to keep apart those of different folders.
