@@ -43,6 +43,20 @@ void silenceQtWarnings()
     qputenv("QT_LOGGING_RULES", "default.warning=false");
 }
 
+/// Drawing a figure needs no display.
+void prepareToDraw()
+{
+    if (drawsOffscreen())
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    silenceQtWarnings();
+}
+
+void showOffScreen(QWidget& widget)
+{
+    widget.setAttribute(Qt::WA_DontShowOnScreen, !drawsOffscreen());
+    widget.show();
+}
+
 FigureStyle styleOf(const PictureOptions& look)
 {
     FigureStyle style = std::ranges::find(presets(), look.preset, &Preset::name)->style;
@@ -142,8 +156,7 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
         fail(ErrorKind::Usage,
              "The whole window can only be a PNG. Each of its views can be an SVG or a PDF.");
     const FigureStyle style = styleOf(look);
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    silenceQtWarnings();
+    prepareToDraw();
     const Application application;
     applyTheme(look.theme == "dark" ? Theme::dark() : Theme::light());
 
@@ -167,7 +180,7 @@ void draw(const std::string& path, const PictureOptions& look, const VisibleRuns
     window.timeline().setModes(laneModeOf(look), colorModeOf(look));
     present();
     window.showView(look.picture);
-    window.show();
+    showOffScreen(window);
     awaitJobs(models.jobs);
     if (look.picture == "window")
         return savePng(imageOf(window, models.scene), path);
@@ -194,7 +207,7 @@ ExitStatus runWindow(const std::function<void(Documents&)>& open, const std::opt
 
     const auto backend = std::make_shared<LocalBackend>();
     backend->keepLongRunsCancellable();
-    Models models(backend, nativeTools(), fromNative(userDataFolder().string()));
+    Models models(backend, nativeTools(), fromNative(userDataFolder().generic_string()));
     Settings& settings = models.settings;
     const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
     applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());
@@ -283,14 +296,13 @@ void savePicture(const std::string& path, const PictureOptions& look, const Requ
                  const SweepData& sweep)
 {
     const FigureStyle style = styleOf(look);
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    silenceQtWarnings();
+    prepareToDraw();
     const Application application;
     applyTheme(look.theme == "dark" ? Theme::dark() : Theme::light());
     SweepChart chart(sweep);
     chart.setBase(base);
     chart.resize(style.width, style.width * 2 / 3);
-    chart.show();
+    showOffScreen(chart);
     QApplication::processEvents();
     saveFigure(Figure({{}, {}, &chart}, style), path);
 }

@@ -29,8 +29,9 @@ OpenedFile openWithProgress(const std::string& path)
 
 ToolOutput readToolOutput(const std::string& path)
 {
-    const std::string text = readFile(path == "-" ? "/dev/stdin" : path, maxPastedTextBytes);
     const std::string name = path == "-" ? "standard input" : path;
+    const std::string text =
+        path == "-" ? readToEnd(stdin, name, maxPastedTextBytes) : readFile(path, maxPastedTextBytes);
     return withContext("Cannot use " + name, [&] { return parseToolOutput(text); });
 }
 

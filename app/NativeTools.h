@@ -2,6 +2,7 @@
 
 #include "engine/base/System.h"
 #include "engine/process/Nsys.h"
+#include "engine/process/OwnPrograms.h"
 #include "engine/process/Profiling.h"
 #include "engine/process/RemoteBackend.h"
 #include "engine/process/sandbox/Unconfined.h"
@@ -15,6 +16,7 @@ namespace warpline::app {
 inline ui::NativeTools nativeTools()
 {
     ui::NativeTools tools;
+    tools.linuxSubsystem = linuxSubsystem();
     tools.exportNsysReport = nsys::exportReport;
     tools.requireNsys = nsys::findCommand;
     tools.runUnderNsys = [](const auto& experiment, const auto& report, const auto& stop,
@@ -25,7 +27,7 @@ inline ui::NativeTools nativeTools()
     };
     tools.hasNsysViewer = [] { return nsys::findViewer().has_value(); };
     tools.openNsysViewer = [](const std::filesystem::path& report) {
-        startDetached({nsys::findViewer().value_or("nsys-ui"), {std::filesystem::absolute(report)}});
+        startDetached({nsys::findViewer().value_or("nsys-ui"), {std::filesystem::absolute(report).string()}});
     };
     tools.validateRemote = sshCommandFor;
     tools.connectRemote = [](const RemoteHost& remote, const auto& stop, const auto& progress) {

@@ -2,7 +2,7 @@
 
 #include "app/Inputs.h"
 #include "engine/base/Text.h"
-#include "engine/process/source/Compiler.h"
+#include "engine/process/SourceLanguage.h"
 #include "engine/run/TimeLimit.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/Add.h"
@@ -43,8 +43,8 @@ std::string fullPathOf(const std::string& path)
     const std::filesystem::path full = std::filesystem::absolute(path);
     // After a link, ".." leads somewhere other than the text suggests.
     if (std::filesystem::equivalent(full, full.lexically_normal(), ignored))
-        return full.lexically_normal();
-    return full;
+        return full.lexically_normal().generic_string();
+    return full.generic_string();
 }
 
 /// Removes "--kernel FILE.cu" from the knobs, and returns the file.

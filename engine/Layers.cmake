@@ -6,3 +6,5 @@ set(modelFolders gpu program run)
 set(computeFolders workloads simulator ptx analysis sweeps)
 set(ioFolders reports files lessons)
 set(nativeFolders cuda recorder process)
+# Other systems build the engine without these.
+set(linuxOnlyFolders "(ptx|cuda|recorder|process/(source|measured|sandbox))")

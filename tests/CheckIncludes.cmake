@@ -32,6 +32,17 @@ foreach(target IN LISTS engineTargets)
     endforeach()
 endforeach()
 
+# Only platform/ and the engine's Linux-only folders may depend on a system.
+file(GLOB_RECURSE shared RELATIVE ${ROOT} ${ROOT}/engine/*.cpp ${ROOT}/engine/*.h ${ROOT}/ui/*.cpp ${ROOT}/ui/*.h ${ROOT}/app/*.cpp ${ROOT}/app/*.h)
+list(FILTER shared EXCLUDE REGEX "^engine/${linuxOnlyFolders}/")
+foreach(file IN LISTS shared)
+    file(STRINGS ${ROOT}/${file} lines REGEX
+        "^ *# *(include <(sys/|unistd|fcntl|dlfcn|pthread|windows|emscripten)|.*(_WIN32|__APPLE__|__linux__|__EMSCRIPTEN__|Q_OS_))")
+    foreach(line IN LISTS lines)
+        message(SEND_ERROR "${file} may not have ${line}")
+    endforeach()
+endforeach()
+
 file(GLOB folders LIST_DIRECTORIES true RELATIVE ${ROOT} ${ROOT}/engine/*)
 foreach(folder IN LISTS folders)
     if(IS_DIRECTORY ${ROOT}/${folder} AND NOT folder MATCHES "^(${allowed})$")

@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
+find_package(Qt6PrintSupport QUIET)
 
 add_library(warpline_qcustomplot INTERFACE)
 set(WARPLINE_QCUSTOMPLOT_SOURCE "" CACHE PATH "A folder with qcustomplot.cpp, where no package has QCustomPlot")
@@ -8,9 +8,15 @@ endif()
 if(WARPLINE_QCUSTOMPLOT_SOURCE)
     add_library(qcustomplot STATIC
         ${WARPLINE_QCUSTOMPLOT_SOURCE}/qcustomplot.cpp ${WARPLINE_QCUSTOMPLOT_SOURCE}/qcustomplot.h)
-    set_target_properties(qcustomplot PROPERTIES AUTOMOC ON CXX_STANDARD 17 COMPILE_OPTIONS -w)
+    set_target_properties(qcustomplot PROPERTIES AUTOMOC ON CXX_STANDARD 17 COMPILE_OPTIONS "-w;-Os")
     target_include_directories(qcustomplot SYSTEM PUBLIC ${WARPLINE_QCUSTOMPLOT_SOURCE})
-    target_link_libraries(qcustomplot PUBLIC Qt6::Widgets Qt6::PrintSupport)
+    target_link_libraries(qcustomplot PUBLIC Qt6::Widgets $<TARGET_NAME_IF_EXISTS:Qt6::PrintSupport>)
+    if(NOT TARGET Qt6::PrintSupport)
+        # Warpline writes its PDFs without it. QCustomPlot still includes its header, and gets the widgets from there.
+        file(CONFIGURE OUTPUT no-printer/QtPrintSupport/QtPrintSupport CONTENT "#include <QtWidgets>\n")
+        target_include_directories(qcustomplot SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/no-printer)
+        target_compile_definitions(qcustomplot PUBLIC QT_NO_PRINTER)
+    endif()
     target_link_libraries(warpline_qcustomplot INTERFACE qcustomplot)
 elseif(QCustomPlotQt6_FOUND)
     target_link_libraries(warpline_qcustomplot INTERFACE QCustomPlotQt6::QCustomPlotQt6)
@@ -26,6 +32,10 @@ add_library(warpline_ui STATIC ${sources})
 set_target_properties(warpline_ui PROPERTIES AUTOMOC ON)
 warpline_unite_folders(warpline_ui)
 target_link_libraries(warpline_ui PUBLIC warpline_io Qt6::Widgets PRIVATE warpline_qcustomplot Qt6::Svg)
+if(WARPLINE_CROSS_PREFIX)
+    # These builds are downloaded, and the window's time goes to Qt and the engine.
+    target_compile_options(warpline_ui PRIVATE -Os)
+endif()
 target_precompile_headers(warpline_ui PRIVATE <qcustomplot.h> <fmt/format.h>)
 
 # The style sheet, its pictures, and the manual's pages, which Help shows.

@@ -7,10 +7,10 @@
 
 namespace warpline::ui {
 
-void UserFiles::ask(QWidget& parent, const FileQuestion& question,
-                    std::function<void(const std::string& path)> use)
+void pickInDialog(QWidget& parent, const FileQuestion& question,
+                  std::function<void(const QString& path)> onPicked)
 {
-    const bool saves = !question.suggestedName.isEmpty();
+    const bool saves = question.saves();
     const QString patterns = question.suffix.split(' ').join(" *.");
     auto* dialog = new QFileDialog(&parent, question.title, {},
                                    QString("%1 (*.%2);;All files (*)").arg(question.filterName, patterns));
@@ -21,7 +21,15 @@ void UserFiles::ask(QWidget& parent, const FileQuestion& question,
         dialog->setDefaultSuffix(question.suffix);
         dialog->selectFile(question.suggestedName);
     }
-    const auto onSelected = [this, saves, question, act = std::move(use)](const QString& path) {
+    QObject::connect(dialog, &QFileDialog::fileSelected, &parent, std::move(onPicked));
+    dialog->open();
+}
+
+void UserFiles::ask(QWidget& parent, const FileQuestion& question,
+                    std::function<void(const std::string& path)> use)
+{
+    const auto onSelected = [this, question, act = std::move(use)](const QString& path) {
+        const bool saves = question.saves();
         m_notifier.reportErrors([&] {
             if (saves)
                 requireReplaceable(native(path), question.content);
@@ -32,8 +40,7 @@ void UserFiles::ask(QWidget& parent, const FileQuestion& question,
                 emit m_notifier.noted((saves ? "Saved " : "Opened ") + path);
         });
     };
-    QObject::connect(dialog, &QFileDialog::fileSelected, &m_notifier, onSelected);
-    dialog->open();
+    m_pick(parent, question, onSelected);
 }
 
 void UserFiles::askToSaveText(QWidget& parent, const FileQuestion& question, const std::string& text)

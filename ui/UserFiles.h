@@ -21,12 +21,22 @@ struct FileQuestion {
     FileContent content = FileContent::Other;
     /// The caller reports success itself, as a background job does.
     bool isSilent = false;
+
+    bool saves() const { return !suggestedName.isEmpty(); }
 };
+
+/// Asks for a file without blocking. It calls `onPicked` with the path, unless the person cancels.
+using FilePicker = std::function<void(QWidget& parent, const FileQuestion& question,
+                                      std::function<void(const QString& path)> onPicked)>;
+
+/// The desktop's FilePicker.
+void pickInDialog(QWidget& parent, const FileQuestion& question,
+                  std::function<void(const QString& path)> onPicked);
 
 /// Asks the user for files, and keeps outputs from replacing inputs.
 class UserFiles {
 public:
-    explicit UserFiles(Notifier& notifier) : m_notifier(notifier) {}
+    UserFiles(Notifier& notifier, FilePicker pick) : m_notifier(notifier), m_pick(std::move(pick)) {}
 
     /// Does not block. An Error from `use` goes to the Notifier.
     void ask(QWidget& parent, const FileQuestion& question, std::function<void(const std::string& path)> use);
@@ -38,6 +48,7 @@ public:
 
 private:
     Notifier& m_notifier;
+    FilePicker m_pick;
     std::map<std::string, FileContent> m_inputs;
 };
 

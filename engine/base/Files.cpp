@@ -18,6 +18,7 @@ struct KnownPaths {
     std::mutex mutex;
     std::set<fs::path> inputs;
     std::set<fs::path> temporaries;
+    FileListener listener;
 };
 
 KnownPaths& knownPaths()
@@ -49,7 +50,7 @@ std::error_code lastError()
 fs::path fileToReplace(const fs::path& path)
 {
     std::error_code error;
-    fs::path target = fs::weakly_canonical(path, error);
+    fs::path target = resolvedPath(path, error);
     if (error)
         failToWrite(path, error);
     if (fs::exists(target, error) && !fs::is_regular_file(target, error))
@@ -59,22 +60,41 @@ fs::path fileToReplace(const fs::path& path)
     return target;
 }
 
+fs::path temporaryPath(std::error_code& error)
+{
+    const fs::path parent = fs::temp_directory_path(error);
+    if (error)
+        fail(ErrorKind::File, "There is no folder for temporary files: {}. Check TMPDIR.", error.message());
+    return fs::absolute(parent, error) / fmt::format("warpline-{:08x}", std::random_device{}());
+}
+
+void tellListener(const fs::path& path)
+{
+    if (knownPaths().listener)
+        knownPaths().listener(path);
+}
+
 } // namespace
 
 std::string readFile(const fs::path& path, Bytes limit)
 {
-    const OwnedFile file(std::fopen(path.c_str(), "rb"));
+    const OwnedFile file(openToRead(path));
     if (!file)
         fail(ErrorKind::File, "Cannot read {}: {}.", path.string(), lastError().message());
+    return readToEnd(file.get(), path.string(), limit);
+}
+
+std::string readToEnd(std::FILE* file, std::string_view name, Bytes limit)
+{
     std::string contents;
     std::array<char, 16 * kib> block{};
-    while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    while (const std::size_t count = std::fread(block.data(), 1, block.size(), file)) {
         contents.append(block.data(), count);
         if (std::ssize(contents) > limit)
-            fail(ErrorKind::File, "Cannot read {}: it is larger than {}.", path.string(), formatBytes(limit));
+            fail(ErrorKind::File, "Cannot read {}: it is larger than {}.", name, formatBytes(limit));
     }
-    if (std::ferror(file.get()) != 0)
-        fail(ErrorKind::File, "Cannot read {}: {}.", path.string(), lastError().message());
+    if (std::ferror(file) != 0)
+        fail(ErrorKind::File, "Cannot read {}: {}.", name, lastError().message());
     return contents;
 }
 
@@ -85,7 +105,7 @@ AtomicFile::AtomicFile(fs::path path)
     const std::scoped_lock lock(knownPaths().mutex);
     for (const fs::path& input : knownPaths().inputs)
         requireDifferent(input, m_path);
-    m_file.reset(std::fopen(m_temporary.c_str(), "wbx"));
+    m_file.reset(createToWrite(m_temporary));
     if (!m_file)
         failToWrite(m_path, lastError());
     knownPaths().temporaries.insert(m_temporary);
@@ -96,6 +116,8 @@ AtomicFile::AtomicFile(fs::path path)
 
 AtomicFile::~AtomicFile()
 {
+    // Windows cannot remove an open file.
+    m_file.reset();
     removeTemporary(m_temporary);
 }
 
@@ -113,6 +135,18 @@ void AtomicFile::commit()
     fs::rename(m_temporary, m_target, error);
     if (error)
         failToWrite(m_path, error);
+    tellListener(m_target);
+}
+
+void removeFile(const fs::path& path)
+{
+    if (std::error_code ignored; fs::remove(path, ignored))
+        tellListener(path);
+}
+
+void setFileListener(FileListener listener)
+{
+    knownPaths().listener = std::move(listener);
 }
 
 void writeFile(const fs::path& path, std::string_view contents)
@@ -153,11 +187,8 @@ TemporaryFolder::TemporaryFolder()
 {
     const std::scoped_lock lock(knownPaths().mutex);
     std::error_code error;
-    const fs::path parent = fs::absolute(fs::temp_directory_path(error), error);
-    if (error)
-        fail(ErrorKind::File, "There is no folder for temporary files: {}. Check TMPDIR.", error.message());
     do
-        m_path = parent / fmt::format("warpline-{:08x}", std::random_device{}());
+        m_path = temporaryPath(error);
     while (!fs::create_directory(m_path, error) && !error);
     if (error)
         failToWrite(m_path, error);
@@ -177,10 +208,9 @@ Spool::Piece Spool::append(std::string_view bytes)
         m_memory += bytes;
         return {std::ssize(m_memory) - std::ssize(bytes), std::ssize(bytes)};
     }
-    // The folder goes at once, and the open file stays without a name.
-    if (!m_file)
-        m_file.reset(std::fopen(TemporaryFolder().file("spool").c_str(), "w+be"));
-    if (!m_file || std::fseek(m_file.get(), m_fileLength, SEEK_SET) != 0 ||
+    if (std::error_code ignored; !m_file)
+        m_file.reset(createScratchFile(temporaryPath(ignored)));
+    if (!m_file || !seekTo(m_file.get(), m_fileLength) ||
         std::fwrite(bytes.data(), 1, bytes.size(), m_file.get()) != bytes.size() ||
         std::fflush(m_file.get()) != 0)
         fail(ErrorKind::File, "Cannot write a temporary file: {}.", lastError().message());
@@ -194,7 +224,7 @@ std::string Spool::read(const Piece& piece)
     if (!piece.isInFile)
         return m_memory.substr(piece.offset, piece.length);
     std::string bytes(piece.length, '\0');
-    if (std::fseek(m_file.get(), piece.offset, SEEK_SET) != 0 ||
+    if (!seekTo(m_file.get(), piece.offset) ||
         std::fread(bytes.data(), 1, bytes.size(), m_file.get()) != bytes.size())
         fail(ErrorKind::File, "Cannot read a temporary file: {}.", lastError().message());
     return bytes;

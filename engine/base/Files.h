@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -18,6 +19,8 @@ using OwnedFile = std::unique_ptr<std::FILE, CloseFile>;
 
 /// Throws an Error that names the file and the cause, also where the file is larger than `limit`.
 std::string readFile(const std::filesystem::path& path, Bytes limit);
+/// The same for an open stream, which the Errors call `name`.
+std::string readToEnd(std::FILE* file, std::string_view name, Bytes limit);
 
 /// Replaces a file in one step. Until commit() has succeeded, the old contents are there, whatever happens to
 /// this process. Each call throws an Error that names the file and the cause. It refuses to replace a
@@ -42,6 +45,16 @@ private:
 /// Writes through an AtomicFile.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
+/// Does nothing where the file is absent, or cannot be removed.
+void removeFile(const std::filesystem::path& path);
+
+/// It hears of each file that an AtomicFile has replaced or removeFile() has removed, on the thread that did
+/// so.
+using FileListener = std::function<void(const std::filesystem::path&)>;
+/// The browser has no disk, and so must download or store what is written. Call this before any other thread
+/// starts.
+void setFileListener(FileListener listener);
+
 /// Throws the Error that writeFile would, so that long work is not done for a file that cannot be saved.
 void requireWritable(const std::filesystem::path& path);
 
@@ -64,13 +77,13 @@ public:
     ~TemporaryFolder();
 
     const std::filesystem::path& path() const { return m_path; }
-    std::string file(const std::string& name) const { return m_path / name; }
+    std::string file(const std::string& name) const { return (m_path / name).generic_string(); }
 
 private:
     std::filesystem::path m_path;
 };
 
-/// Keeps bytes for later: the first few MiB in memory, and the rest in a temporary file that has no name. Any
+/// Keeps bytes for later: the first few MiB in memory, and the rest in a temporary file. Any
 /// thread may use it.
 class Spool {
 public:

@@ -1,6 +1,7 @@
 #include "engine/base/Input.h"
 
 #include "engine/base/Files.h"
+#include "engine/base/System.h"
 
 #include <rapidjson/encodedstream.h>
 
@@ -66,7 +67,7 @@ Input transcoded(Input input)
 Input Input::ofFile(const std::filesystem::path& path, const std::stop_token& stop,
                     const ProgressCallback& progress)
 {
-    const std::shared_ptr<std::FILE> file = OwnedFile(std::fopen(path.c_str(), "rb"));
+    const std::shared_ptr<std::FILE> file = OwnedFile(openToRead(path));
     if (!file)
         failWithSystemError();
     std::error_code unknown;

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <limits>
 #include <span>
+#include <sstream>
 
 namespace warpline {
 namespace {
@@ -36,11 +37,14 @@ constexpr std::array timeUnits{Unit{"s", second},
 std::optional<std::int64_t> parseQuantity(std::string_view text, std::span<const Unit> units)
 {
     text = trimmed(text);
+    // No unit begins with one of these. libc++ has no from_chars for a double.
+    const std::string digits(text.substr(0, text.find_first_not_of("0123456789.eE+-")));
+    std::istringstream stream(digits);
+    stream.imbue(std::locale::classic());
     double number = 0;
-    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (parsed.ec != std::errc{} || !std::isfinite(number))
+    if (digits.starts_with('+') || !(stream >> number) || !stream.eof())
         return std::nullopt;
-    const std::string suffix = lowerCase(trimmed(text.substr(parsed.ptr - text.data())));
+    const std::string suffix = lowerCase(trimmed(text.substr(digits.size())));
     for (const Unit& unit : units) {
         if (suffix != lowerCase(unit.name))
             continue;
@@ -152,14 +156,13 @@ std::optional<std::int64_t> parseDecimal(std::string_view text, int shift)
 {
     const bool negative = text.starts_with('-');
     text.remove_prefix(negative || text.starts_with('+') ? 1 : 0);
-    const auto isExponentMark = [](char letter) { return letter == 'e' || letter == 'E'; };
-    if (const auto* mark = std::ranges::find_if(text, isExponentMark); mark != text.end()) {
-        const std::string_view digits(mark + 1, text.end());
+    if (const std::size_t mark = text.find_first_of("eE"); mark != std::string_view::npos) {
+        const std::string_view digits = text.substr(mark + 1);
         const auto exponent = parseInteger(digits.substr(digits.starts_with('+') ? 1 : 0));
         if (!exponent || *exponent < -400 || *exponent > 400)
             return std::nullopt;
         shift += static_cast<int>(*exponent);
-        text = {text.begin(), mark};
+        text = text.substr(0, mark);
     }
     const std::size_t point = std::min(text.find('.'), text.size());
     if (text.empty() || text == ".")

@@ -102,7 +102,7 @@ int ChildProcess::spawn(const Command& command, Streams streams)
     }
 
     std::vector<std::string> arguments = command.arguments;
-    arguments.insert(arguments.begin(), command.program.string());
+    arguments.insert(arguments.begin(), programToStart(command.program).string());
     // libuv resets every signal in the child, which would end an ssh that was meant to outlive the terminal.
     if (ignoresHangUp())
         arguments.insert(arguments.begin(), "nohup");
@@ -114,11 +114,14 @@ int ChildProcess::spawn(const Command& command, Streams streams)
         self.m_exitStatus = signal != 0 ? 128 + signal : static_cast<int>(status);
         self.m_exitSignal = signal;
     };
+    unsigned flags = 0;
+    if (m_hasOwnGroup)
+        flags = hasProcessGroups() ? UV_PROCESS_DETACHED : UV_PROCESS_WINDOWS_HIDE_CONSOLE;
     const uv_process_options_t options{.exit_cb = onExit,
                                        .file = argv.front(),
                                        .args = argv.data(),
                                        .env = envp.data(),
-                                       .flags = m_hasOwnGroup ? unsigned{UV_PROCESS_DETACHED} : 0U,
+                                       .flags = flags,
                                        .stdio_count = stdio.size(),
                                        .stdio = stdio.data()};
     if (const int error = uv_spawn(&m_loop, &m_process, &options); error != 0)
@@ -168,7 +171,7 @@ void ChildProcess::stop(std::chrono::seconds termAfter, std::chrono::seconds kil
     auto deadline = std::chrono::steady_clock::now() + termAfter;
     for (int signal = SIGTERM; !m_exitStatus;) {
         if (std::chrono::steady_clock::now() >= deadline) {
-            uv_kill(m_hasOwnGroup ? -m_process.pid : m_process.pid, signal);
+            uv_kill(m_hasOwnGroup && hasProcessGroups() ? -m_process.pid : m_process.pid, signal);
             signal = SIGKILL;
             deadline += killAfter;
         }
@@ -180,7 +183,7 @@ void ChildProcess::throwEnded()
 {
     stop();
     const std::string how = m_exitSignal != 0
-                                ? fmt::format("was ended by a signal ({})", strsignal(m_exitSignal))
+                                ? fmt::format("was ended by a signal ({})", describeSignal(m_exitSignal))
                                 : fmt::format("ended with status {}", *m_exitStatus);
     throw ChildEnded(*m_exitStatus, fmt::format("The worker process {}.", how));
 }

@@ -4,9 +4,6 @@
 #include "engine/base/System.h"
 #include "engine/cuda/CudaBackend.h"
 #include "engine/process/WorkerBackend.h"
-#include "engine/process/measured/GpuRun.h"
-#include "engine/process/source/CpuRun.h"
-#include "engine/process/source/KernelInPipeline.h"
 #include "engine/simulator/Simulator.h"
 #include "engine/workloads/CommonKnobs.h"
 #include "engine/workloads/Workloads.h"
@@ -40,30 +37,9 @@ bool LocalBackend::takesLong(const Experiment& experiment, const std::stop_token
     return attempt([&] { return predictTotal(experiment, device, stop); }).value_or(0) > 2 * second;
 }
 
-RunPtr LocalBackend::runSource(const Request& request, const std::stop_token& stop,
-                               const ProgressCallback& progress)
-{
-    if (!request.simulated) {
-        const auto lock = lockUnlessStopped(m_mutex, stop);
-        m_usedCuda = true;
-        return runOnGpu(request, m_inProcess->devices(), m_sourceTerms, stop, progress);
-    }
-    const DeviceProfile& device = *request.simulated;
-    CpuRun onCpu = runOnCpu(request, device, m_sourceTerms, stop, progress);
-    progress({1, "Simulating"});
-    return std::make_shared<const Run>(
-        simulateRecording(*request.source, std::move(onCpu.recording), device, stop));
-}
-
 RunPtr LocalBackend::run(const Request& request, const std::stop_token& stop,
                          const ProgressCallback& progress)
 {
-    if (request.source && request.source->isKernelInPipeline()) {
-        const DeviceProfile device =
-            request.simulated ? *request.simulated : deviceToRunOn(*this, request.experiment);
-        return runKernelInPipeline(request, device,
-                                   [&](const Request& whole) { return runSource(whole, stop, progress); });
-    }
     if (request.source)
         return runSource(request, stop, progress);
     if (request.simulated) {

@@ -25,7 +25,10 @@ public:
                const ProgressCallback& progress) override;
 
 private:
+    /// platform/ defines these, since only Linux runs a program itself.
     RunPtr runSource(const Request& request, const std::stop_token& stop, const ProgressCallback& progress);
+    RunPtr runWholeProgram(const Request& request, const std::stop_token& stop,
+                           const ProgressCallback& progress);
     bool takesLong(const Experiment& experiment, const std::stop_token& stop);
 
     std::mutex m_mutex;

@@ -45,8 +45,10 @@ std::vector<fs::path> installations()
         if (const auto folder = environmentVariable(variable))
             parents.insert(parents.begin(), *folder);
     }
+    if (const auto folder = environmentVariable("ProgramFiles"))
+        parents.push_back(fs::path(*folder) / "NVIDIA Corporation");
     std::vector<fs::path> found;
-    for (const char* product : {"nsight-systems", "nsight-compute"}) {
+    for (const char* product : {"nsight-systems", "Nsight Systems", "nsight-compute"}) {
         for (const fs::path& parent : parents) {
             for (const fs::path& folder : foldersIn(parent, product)) {
                 found.push_back(folder);
@@ -62,8 +64,9 @@ std::optional<fs::path> findProgram(const std::string& name)
     if (auto onPath = findOnPath(name))
         return onPath;
     for (const fs::path& installation : installations()) {
-        for (const char* folder : {"bin", "target-linux-x64", "host-linux-x64", "host/target-linux-x64"}) {
-            if (fs::path path = installation / folder / name; isExecutable(path))
+        for (const char* folder : {"bin", "target-linux-x64", "host-linux-x64", "host/target-linux-x64",
+                                   "target-windows-x64", "host-windows-x64"}) {
+            if (fs::path path = installation / folder / programFileName(name); isExecutable(path))
                 return path;
         }
     }
@@ -82,9 +85,9 @@ fs::path findCommand()
     }
     if (const auto found = findProgram("nsys"))
         return *found;
-    fail(ErrorKind::File,
-         "This needs nsys, which is not on the PATH or under /opt/nvidia. Install Nsight Systems, or set "
-         "WARPLINE_NSYS to its nsys.");
+    fail(ErrorKind::File, "This needs nsys, which is not on the PATH or where NVIDIA installs it. Install "
+                          "Nsight Systems, or set "
+                          "WARPLINE_NSYS to its nsys.");
 }
 
 std::optional<fs::path> findViewer()
@@ -109,8 +112,8 @@ std::string lastOutput(const Outcome& outcome)
 void exportReport(const fs::path& report, const fs::path& database, const std::stop_token& stop)
 {
     const fs::path command = findCommand();
-    const Outcome outcome =
-        runToEnd({command, {"export", "--type", "sqlite", "--output", database, report}}, stop);
+    const Outcome outcome = runToEnd(
+        {command, {"export", "--type", "sqlite", "--output", database.string(), report.string()}}, stop);
     if (outcome.status == 0 && fs::exists(database))
         return;
 

@@ -23,7 +23,7 @@ Command underNsys(const Command& program, const TemporaryFolder& folder, bool wi
     std::vector<std::string>& arguments = command.arguments;
     if (withCaptureRange)
         arguments.insert(arguments.end(), {"--capture-range=cudaProfilerApi", "--capture-range-end=stop"});
-    arguments.push_back(program.program);
+    arguments.push_back(program.program.string());
     arguments.insert(arguments.end(), program.arguments.begin(), program.arguments.end());
     return command;
 }

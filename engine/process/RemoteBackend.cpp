@@ -29,6 +29,12 @@ std::string describeExit(const RemoteHost& remote, const WorkerLink::Exit& ended
         return fmt::format("The link to {} dropped, or its worker was ended. The results so far are kept, "
                            "and the next run connects again.{}",
                            remote.host, said);
+    if (remote.isWsl()) {
+        return fmt::format(
+            "WSL2 did not start \"{}\". It needs a Linux distribution, with this version of Warpline "
+            "installed in it.{}",
+            remote.program, said);
+    }
     if (status == sshFailed)
         return fmt::format("ssh cannot log in to {}.{}", remote.host, said);
     if (status == notFound || status == notExecutable || contains(ended.output, "No such file")) {

@@ -31,6 +31,26 @@ void requirePlain(const RemoteHost& remote)
              "The launcher must be one line that begins with a program, such as: srun --gres=gpu:1");
 }
 
+/// A login shell has the PATH on which people put nvcc and their own programs.
+Command throughWsl(const RemoteHost& remote, const std::string& shellCommand)
+{
+    Command command{"wsl", {"--cd", "~", "--exec", "sh", "-lc", shellCommand}, {"WSL_UTF8=1"}};
+    if (const std::string distribution = remote.host.substr(wslScheme.size()); !distribution.empty())
+        command.arguments.insert(command.arguments.begin(), {"--distribution", distribution});
+    return command;
+}
+
+Command throughSsh(const RemoteHost& remote, const std::string& shellCommand)
+{
+    std::vector<std::string> ssh = shellWords(environmentVariable("WARPLINE_SSH").value_or(""));
+    Command command{ssh.empty() ? "ssh" : ssh.front(), {ssh.begin() + (ssh.empty() ? 0 : 1), ssh.end()}};
+    command.arguments.insert(command.arguments.end(),
+                             {"-T", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "-o",
+                              "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3", "-o",
+                              "ConnectTimeout=30", "--", remote.host, shellCommand});
+    return command;
+}
+
 } // namespace
 
 Command sshCommandFor(const RemoteHost& remote)
@@ -44,14 +64,7 @@ Command sshCommandFor(const RemoteHost& remote)
         words.insert(words.begin(), {"sh", "-c", fmt::format("echo {} >&2; {}", launchMark, guard), "sh"});
     for (std::string& word : words)
         word = word.starts_with("~/") ? "~/" + shellQuoted(word.substr(2)) : shellQuoted(word);
-
-    std::vector<std::string> ssh = shellWords(environmentVariable("WARPLINE_SSH").value_or(""));
-    Command command{ssh.empty() ? "ssh" : ssh.front(), {ssh.begin() + (ssh.empty() ? 0 : 1), ssh.end()}};
-    command.arguments.insert(command.arguments.end(),
-                             {"-T", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "-o",
-                              "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3", "-o",
-                              "ConnectTimeout=30", "--", remote.host, joined(words, " ")});
-    return command;
+    return remote.isWsl() ? throughWsl(remote, joined(words, " ")) : throughSsh(remote, joined(words, " "));
 }
 
 } // namespace warpline

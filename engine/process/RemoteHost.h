@@ -11,8 +11,8 @@ constexpr const char* sshPromptVariable = "WARPLINE_ASKS_FOR_SSH";
 /// A line on standard error, once ssh has logged in and the launcher is about to start.
 constexpr const char* launchMark = "warpline: launching";
 
-/// The ssh command that starts the worker. WARPLINE_SSH may hold other words in place of "ssh". Throws an
-/// Error for a name that could be taken for an option or for shell code.
+/// The command of ssh or of WSL2 that starts the worker. WARPLINE_SSH may hold other words in place of "ssh".
+/// Throws an Error for a name that could be taken for an option or for shell code.
 Command sshCommandFor(const RemoteHost& remote);
 
 } // namespace warpline

@@ -4,7 +4,6 @@
 #include "engine/base/Lines.h"
 
 #include <algorithm>
-#include <set>
 
 namespace warpline {
 namespace {
@@ -37,9 +36,18 @@ std::vector<IncludeLine> includeLinesOf(std::string_view bytes)
     return found;
 }
 
+std::string ownPathOf(const std::filesystem::path& path)
+{
+    return std::filesystem::absolute(path).lexically_normal().generic_string();
+}
+
+/// The other machine runs Linux, so Windows' C:/a.cu travels as /C/a.cu.
 std::string sentPathOf(const std::filesystem::path& path)
 {
-    return std::filesystem::absolute(path).lexically_normal();
+    std::string own = ownPathOf(path);
+    if (own.starts_with('/'))
+        return own;
+    return '/' + own.erase(own.find(':'), 1);
 }
 
 bool isFile(const std::filesystem::path& path)
@@ -60,9 +68,10 @@ public:
 
     void add(const std::filesystem::path& file)
     {
-        if (!m_seen.insert(sentPathOf(file)).second)
+        if (m_ownPaths.contains(sentPathOf(file)))
             return;
         m_files.push_back({sentPathOf(file), readFile(file, maxSentBytes)});
+        m_ownPaths[sentPathOf(file)] = ownPathOf(file);
         m_bytes += std::ssize(m_files.back().text);
         if (m_files.size() > maxSentFiles || m_bytes > maxSentBytes) {
             fail(ErrorKind::Limit, "A remote GPU can be sent {} of source and headers, with {} in all.",
@@ -74,7 +83,11 @@ public:
         }
     }
 
-    std::vector<SourceFile> finish() && { return std::move(m_files); }
+    void finish(SentSource& sent) &&
+    {
+        sent.files = std::move(m_files);
+        sent.ownPaths = std::move(m_ownPaths);
+    }
 
 private:
     std::optional<std::filesystem::path> find(const IncludeLine& line,
@@ -93,7 +106,7 @@ private:
     }
 
     std::vector<std::string> m_folders;
-    std::set<std::string> m_seen;
+    std::map<std::string, std::string> m_ownPaths;
     std::vector<SourceFile> m_files;
     Bytes m_bytes = 0;
 };
@@ -148,8 +161,18 @@ SentSource packSource(const Request& request)
         file = sentPathOf(file);
     }
     std::ranges::transform(source.includeFolders, source.includeFolders.begin(), sentPathOf);
-    sent.files = std::move(packer).finish();
+    std::move(packer).finish(sent);
     return sent;
+}
+
+void restoreOwnPaths(const SentSource& sent, Run& run)
+{
+    Execution execution = *run.execution;
+    for (SourceFile& file : execution.files) {
+        if (const auto own = sent.ownPaths.find(file.path); own != sent.ownPaths.end())
+            file.path = own->second;
+    }
+    run.execution = std::make_shared<const Execution>(std::move(execution));
 }
 
 RunPtr runSentSource(const SentSource& sent, Backend& backend, const std::stop_token& stop,
@@ -166,19 +189,19 @@ RunPtr runSentSource(const SentSource& sent, Backend& backend, const std::stop_t
     Request request = sent.request;
     SourceProgram& source = request.source.value();
     for (std::string& file : source.files)
-        file = placeOf(file, root);
+        file = placeOf(file, root).string();
     for (std::string& folder : source.includeFolders) {
         // A folder that gave no header may be one of this machine's, such as a library's on a cluster.
         const std::filesystem::path place = placeOf(folder, root);
         if (std::filesystem::exists(place, ignored) || !std::filesystem::exists(folder, ignored)) {
             std::filesystem::create_directories(place, ignored);
-            folder = place;
+            folder = place.string();
         }
     }
 
     Run run = *backend.run(request, stop, progress);
     run.origin = sent.request.source.value();
-    eraseFolder(run, root.path());
+    eraseFolder(run, root.path().string());
     return std::make_shared<const Run>(std::move(run));
 }
 

@@ -1,7 +1,6 @@
 #include "engine/process/Spawn.h"
 
 #include "engine/base/Progress.h"
-#include "engine/base/Text.h"
 #include "engine/process/ChildProcess.h"
 
 #include <algorithm>
@@ -43,16 +42,6 @@ void startDetached(const Command& command)
         while (!process->exitStatus())
             process->read(std::chrono::hours(1));
     }).detach();
-}
-
-std::optional<std::filesystem::path> findOnPath(const std::string& name)
-{
-    const std::string folders = environmentVariable("PATH").value_or("");
-    for (const std::filesystem::path folder : split(folders, ':')) {
-        if (!folder.empty() && isExecutable(folder / name))
-            return folder / name;
-    }
-    return std::nullopt;
 }
 
 } // namespace warpline

@@ -32,6 +32,4 @@ Outcome runToEnd(const Command& command, const std::stop_token& stop, bool echo 
 /// Starts a program that outlives this one.
 void startDetached(const Command& command);
 
-std::optional<std::filesystem::path> findOnPath(const std::string& name);
-
 } // namespace warpline

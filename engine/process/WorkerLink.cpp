@@ -43,9 +43,11 @@ RunPtr WorkerLink::run(const Request& request, const std::stop_token& stop, cons
 {
     if (!request.source)
         return ask<RunPtr>(request, stop, progress);
-    Run run = *ask<RunPtr>(packSource(request), stop, progress);
+    const SentSource sent = packSource(request);
+    Run run = *ask<RunPtr>(sent, stop, progress);
     if (run.execution == nullptr)
         fail(ErrorKind::Worker, "{} did not say how the program ended.", m_options.name);
+    restoreOwnPaths(sent, run);
     run.origin = *request.source;
     return std::make_shared<const Run>(std::move(run));
 }

@@ -6,6 +6,9 @@
 
 namespace warpline {
 
+/// A host that begins so is WSL2 on this machine. The name of a distribution may follow.
+constexpr std::string_view wslScheme = "wsl://";
+
 /// Where a remote worker runs, as a person typed it.
 struct RemoteHost {
     /// As ssh takes it: a name of its configuration, user@host, or ssh://user@host:port.
@@ -17,6 +20,7 @@ struct RemoteHost {
     /// The worker then leaves, and the next run starts another. 0 keeps it.
     Nanoseconds idle = 300 * second;
 
+    bool isWsl() const { return host.starts_with(wslScheme); }
     bool operator==(const RemoteHost&) const = default;
 };
 

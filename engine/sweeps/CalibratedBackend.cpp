@@ -104,7 +104,7 @@ std::optional<DeviceProfile> CalibratedBackend::load(const Gpu& gpu) const
         if (std::error_code ignored; m_options.folder.empty() || !std::filesystem::exists(path, ignored))
             continue;
         try {
-            return loadProfile(path);
+            return loadProfile(path.string());
         } catch (const Error& error) {
             m_options.warn(fmt::format(
                 "This GPU's calibration cannot be used, so a short measurement takes its place. {}",

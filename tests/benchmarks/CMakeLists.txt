@@ -1,3 +1,4 @@
+find_package(benchmark REQUIRED)
 add_executable(warpline_benchmarks ImportBenchmarks.cpp KernelTimesBenchmark.cpp PtxBenchmarks.cpp
     RemoteBenchmark.cpp SimulatorBenchmarks.cpp SourceBenchmark.cpp WhatIfBenchmarks.cpp GradingBenchmark.cpp)
 add_dependencies(warpline_benchmarks warpline)

@@ -149,6 +149,8 @@ TEST_F(CommandLine, ATraceIsReportedInPartsComparedAndExported)
 
 TEST_F(CommandLine, ProfileAndCorrelate)
 {
+    if (!isPosix())
+        GTEST_SKIP() << "The stand-in for nsys is a shell script.";
     const ScopedVariable nsys("WARPLINE_NSYS", makePretendNsys(folder.path()));
     EXPECT_EQ(json("profile --chunks 8 -o p.warpline")["correlation"]["matched"], 32);
     EXPECT_EQ(json("correlate p.warpline p.nsys-rep")["unmatched"], 0);

@@ -4,10 +4,9 @@
 #include "engine/base/System.h"
 #include "engine/process/Spawn.h"
 #include "tests/engine/Expect.h"
+#include "tests/support/ThisSystem.h"
 
 #include <nlohmann/json.hpp>
-
-#include <sys/wait.h>
 
 namespace warpline::test {
 
@@ -22,21 +21,16 @@ protected:
 
     Printed warpline(const std::string& arguments) const
     {
-        const std::string command = fmt::format(
-            "cd '{}' && env -u DISPLAY -u WAYLAND_DISPLAY -u QT_QPA_PLATFORM CUDA_VISIBLE_DEVICES= '{}' {} "
-            ">out 2>err",
-            folder.path().string(), runningProgram().replace_filename("warpline").string(), arguments);
-        const int status = std::system(command.c_str()); // NOLINT(cert-env33-c): the shell is the user here
-        return {WEXITSTATUS(status), readFile(folder.file("out"), 16 * mib),
-                readFile(folder.file("err"), mib)};
+        const int status = runWarplineIn(folder.path(), arguments);
+        return {status, readFile(folder.file("out"), 16 * mib), readFile(folder.file("err"), mib)};
     }
 
     /// In the script, $W is the program.
     Outcome shell(const std::string& script) const
     {
-        const std::string program = runningProgram().replace_filename("warpline");
+        const std::string program = runningProgram().replace_filename("warpline").string();
         return runToEnd({"bash",
-                         {"-c", "cd \"$0\"; " + script, folder.path()},
+                         {"-c", "cd \"$0\"; " + script, folder.path().string()},
                          {"W=" + program, "CUDA_VISIBLE_DEVICES="}},
                         {});
     }

@@ -104,6 +104,8 @@ TEST_F(Correlating, ARunWithoutBarsTakesThemFromNsys)
 
 TEST_F(Correlating, ProfilingPassesTheFlagsAndKeepsTheReport)
 {
+    if (!isPosix())
+        GTEST_SKIP() << "The stand-in for nsys is a shell script.";
     const ScopedVariable nsys("WARPLINE_NSYS", makePretendNsys(folder.path()));
     const auto arguments = [&] { return readFile(folder.file("arguments"), mib); };
     const ProfileResult own = profileExperiment(experimentOf("chunks=8"), "/bin/true",
@@ -123,6 +125,8 @@ TEST_F(Correlating, ProfilingPassesTheFlagsAndKeepsTheReport)
 
 TEST_F(Correlating, AReportSaysWhenNsysIsMissingOrTooOld)
 {
+    if (!isPosix())
+        GTEST_SKIP() << "The stand-in for nsys is a shell script.";
     {
         const ScopedVariable nsys("WARPLINE_NSYS", folder.file("absent"));
         EXPECT_THAT([] { openedBytes("NVIDIA Tegra Profiler Report 1."); }, failsWith("This needs nsys"));

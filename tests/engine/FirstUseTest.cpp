@@ -5,6 +5,7 @@
 #include "engine/sweeps/CalibratedBackend.h"
 #include "tests/engine/Expect.h"
 #include "tests/support/PretendGpu.h"
+#include "tests/support/TraceFiles.h"
 
 namespace warpline::test {
 namespace {
@@ -96,9 +97,8 @@ TEST_F(FirstUse, AFailedMeasurementStopsNoRunAndIsNotKept)
 
 TEST_F(FirstUse, NothingIsMeasuredWhileLaunchesBlock)
 {
-    setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+    const ScopedVariable blocking("CUDA_LAUNCH_BLOCKING", "1");
     const ResultPtr result = runOn(*start());
-    unsetenv("CUDA_LAUNCH_BLOCKING");
     EXPECT_EQ(result->predictionBasis, PredictionBasis::Nominal);
     EXPECT_EQ(gpu->started, 1);
     EXPECT_FALSE(hasKeptProfile());

@@ -1,6 +1,7 @@
 #include "engine/base/Files.h"
 #include "engine/gpu/Figures.h"
 #include "tests/engine/Expect.h"
+#include "tests/support/ThisSystem.h"
 
 #include <regex>
 
@@ -71,10 +72,18 @@ TEST(Files, AFailedWriteNamesTheCauseAndLeavesNothingBehind)
     requireWritable(folder.file("a.json"));
     EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
     writeFile(folder.file("a.json"), "first");
+    EXPECT_THAT([&] { readFile(folder.file("a.json"), 3); }, failsWith("larger than 3 B"));
+}
+
+TEST(Files, AWriteGoesThroughALink)
+{
+    if (!isPosix())
+        GTEST_SKIP() << "There are no symbolic links here.";
+    const TemporaryFolder folder;
+    writeFile(folder.file("a.json"), "first");
     std::filesystem::create_symlink("a.json", folder.file("link"));
     writeFile(folder.file("link"), "second");
     EXPECT_EQ(readFile(folder.file("a.json"), kib), "second");
-    EXPECT_THAT([&] { readFile(folder.file("a.json"), 3); }, failsWith("larger than 3 B"));
 }
 
 } // namespace

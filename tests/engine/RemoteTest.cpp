@@ -362,5 +362,16 @@ TEST_F(Remote, NamesAndPathsStayText)
     EXPECT_FALSE(std::filesystem::exists(marker));
 }
 
+TEST(Wsl, StartsTheWorkerInALoginShellOfTheNamedDistribution)
+{
+    const Command command =
+        sshCommandFor({.host = "wsl://Ubuntu-24.04", .program = "~/my tools/warpline", .idle = 0});
+    EXPECT_EQ(command.program, "wsl");
+    EXPECT_THAT(command.arguments,
+                testing::ElementsAre("--distribution", "Ubuntu-24.04", "--cd", "~", "--exec", "sh", "-lc",
+                                     "~/'my tools/warpline' worker --idle 0us"));
+    EXPECT_THAT([] { sshCommandFor({"wsl://--unregister"}); }, failsWith("is no host name"));
+}
+
 } // namespace
 } // namespace warpline::test

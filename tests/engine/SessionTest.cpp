@@ -12,11 +12,6 @@
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <thread>
 
 namespace warpline::test {
 namespace {
@@ -214,36 +209,6 @@ TEST_F(Sessions, AStoredProgramIsCheckedBeforeItIsUsed)
     wrong.program.calls[CallId{}].stream = StreamId{99};
     EXPECT_THAT([&] { openedBytes(bytesOf({{{std::make_shared<const warpline::Run>(wrong)}}})); },
                 failsWith("its program has an impossible stream"));
-}
-
-TEST_F(Sessions, KillingASaveNeverDamagesThePreviousFile)
-{
-    warpline::Run large = *simulated("");
-    large.trace = madeUpTrace(200'000);
-    const Session next{{{std::make_shared<const warpline::Run>(std::move(large))}}};
-    const std::string whole = bytesOf(next);
-    int interrupted = 0;
-    for (int round = 0; round < 20; ++round) {
-        const std::string previous = bytesOf({{{simulated("")}}});
-        const auto parts = [&] {
-            return std::distance(std::filesystem::directory_iterator(folder.path()), {});
-        };
-        const auto before = parts();
-        const pid_t child = fork();
-        if (child == 0) {
-            saveSession(next, path);
-            _exit(0);
-        }
-        while (parts() == before && std::filesystem::file_size(path) == previous.size())
-            std::this_thread::yield();
-        std::this_thread::sleep_for(std::chrono::milliseconds(round * round / 8));
-        kill(child, SIGKILL);
-        waitpid(child, nullptr, 0);
-        const std::string found = readFile(path, gib);
-        EXPECT_TRUE(found == previous || found == whole) << round;
-        interrupted += found == previous ? 1 : 0;
-    }
-    EXPECT_GT(interrupted, 0);
 }
 
 TEST_F(Sessions, NothingOfTheCapturesHostReachesASessionOrAnExport)

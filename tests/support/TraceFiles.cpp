@@ -8,8 +8,6 @@
 
 #include <sqlite3.h>
 
-#include <cstdlib>
-
 namespace warpline::test {
 
 std::string dataFile(const std::string& name)
@@ -60,15 +58,12 @@ std::string unzipped(std::string_view bytes)
 ScopedVariable::ScopedVariable(const char* name, const std::string& value)
     : m_name(name), m_before(environmentVariable(name))
 {
-    setenv(name, value.c_str(), 1);
+    setVariable(name, value);
 }
 
 ScopedVariable::~ScopedVariable()
 {
-    if (m_before)
-        setenv(m_name, m_before->c_str(), 1);
-    else
-        unsetenv(m_name);
+    setVariable(m_name, m_before);
 }
 
 std::string makePretendNsys(const std::filesystem::path& folder)
@@ -89,7 +84,7 @@ esac
 )sh",
                                   WARPLINE_TEST_DATA, folder.string()));
     std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-    return script;
+    return script.string();
 }
 
 } // namespace warpline::test

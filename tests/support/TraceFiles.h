@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/run/Run.h"
+#include "tests/support/ThisSystem.h"
 
 #include <filesystem>
 

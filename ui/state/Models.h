@@ -9,9 +9,9 @@ namespace warpline::ui {
 /// Owns the window's models, each of which uses only those above it. A widget takes the ones that it needs.
 /// Only Documents and the code that assembles the window see all of them.
 struct Models {
-    /// `dataFolder` keeps calibrations, settings and unsaved work. Any thread may call the back end.
-    Models(std::shared_ptr<Backend> backend, NativeTools nativeTools, const QString& dataFolder = {})
-        : tools(std::move(nativeTools)), settings(dataFolder, notifier),
+    /// Any thread may call the back end.
+    Models(std::shared_ptr<Backend> backend, NativeTools nativeTools, QString folder = {})
+        : dataFolder(std::move(folder)), tools(std::move(nativeTools)), settings(dataFolder, notifier),
           devices(std::move(backend), dataFolder, notifier), documents(*this, dataFolder)
     {
     }
@@ -23,10 +23,13 @@ struct Models {
         return isCapture && !source.isOpen() ? &scene.current()->run() : nullptr;
     }
 
+    /// It keeps calibrations, settings, unsaved work and lessons from links. Where it is empty, nothing is
+    /// kept.
+    QString dataFolder;
     NativeTools tools;
-    Notifier notifier;
+    Notifier notifier{tools.browser ? tools.browser->privateFolders : QStringList()};
     JobPool jobs{notifier};
-    UserFiles files{notifier};
+    UserFiles files{notifier, tools.browser ? tools.browser->pickFile : pickInDialog};
     Settings settings;
     DeviceCatalog devices;
     History history;

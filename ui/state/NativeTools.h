@@ -5,8 +5,21 @@
 #include "engine/lessons/grading/ProgramRunner.h"
 #include "engine/run/Backend.h"
 #include "engine/run/RemoteHost.h"
+#include "ui/UserFiles.h"
 
 namespace warpline::ui {
+
+constexpr const char* needsDesktop =
+    "A real GPU, .cu files and nsys need the desktop program: see Help > Installing.";
+
+/// What a web page has in place of a desktop. It starts no process, and its files are copies in memory.
+struct Browser {
+    /// The page's own address, for links.
+    QString site;
+    FilePicker pickFile;
+    /// Messages leave these out of paths, since the person has never seen them.
+    QStringList privateFolders;
+};
 
 /// What the window can do only by starting a process. The program supplies these, and each may throw Error.
 struct NativeTools {
@@ -18,6 +31,11 @@ struct NativeTools {
         std::shared_ptr<Backend> backend;
         DeviceList devices;
     };
+
+    /// Where it is set, the window offers nothing that needs a process.
+    std::optional<Browser> browser;
+    /// WSL2, on a Windows that has it.
+    std::optional<RemoteHost> linuxSubsystem;
 
     NsysExporter exportNsysReport;
     std::function<void()> requireNsys;

@@ -14,6 +14,16 @@ class Notifier : public QObject {
     Q_OBJECT
 
 public:
+    explicit Notifier(QStringList privateFolders = {}) : m_privateFolders(std::move(privateFolders)) {}
+
+    /// Returns the message as the person is to see it, without the folders that mean nothing to them.
+    QString shown(QString message) const
+    {
+        for (const QString& folder : m_privateFolders)
+            message.remove(folder + '/');
+        return message;
+    }
+
     /// Calls `work`, and shows any Error that it throws after `prefix`.
     void reportErrors(const std::function<void()>& work, const QString& prefix = {})
     {
@@ -30,6 +40,9 @@ signals:
     /// A warning that stays until dismissed.
     void warned(const QString& message);
     void noted(const QString& message);
+
+private:
+    QStringList m_privateFolders;
 };
 
 } // namespace warpline::ui

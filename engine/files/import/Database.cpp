@@ -29,8 +29,10 @@ std::int64_t bigEndian(std::string_view header, std::size_t offset, std::size_t 
 /// "immutable" keeps SQLite from locking the file, and from making a journal beside it.
 std::string uriOf(const std::filesystem::path& path)
 {
-    std::string uri = "file://";
-    for (const char byte : std::filesystem::absolute(path).string()) {
+    const std::string absolute = std::filesystem::absolute(path).generic_string();
+    // On Windows it may begin with a drive.
+    std::string uri = absolute.starts_with('/') ? "file://" : "file:///";
+    for (const char byte : absolute) {
         const auto code = static_cast<unsigned char>(byte);
         uri += std::isalnum(code) != 0 || byte == '/' ? std::string(1, byte) : fmt::format("%{:02X}", code);
     }

@@ -116,7 +116,8 @@ SavedView decodeView(const Json& object)
 /// Paths are kept relative to the session, so that a folder can move with all that is in it.
 std::string pathFrom(const fs::path& folder, const fs::path& path)
 {
-    return path.empty() ? "" : fs::absolute(path).lexically_normal().lexically_proximate(folder).string();
+    return path.empty() ? ""
+                        : fs::absolute(path).lexically_normal().lexically_proximate(folder).generic_string();
 }
 
 fs::path folderOf(const fs::path& path)

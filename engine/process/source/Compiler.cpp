@@ -36,16 +36,6 @@ bool wasSavedSince(const SourceFile& file, fs::file_time_type time)
 
 } // namespace
 
-std::optional<std::string> languageOf(const fs::path& file)
-{
-    const std::string extension = lowerCase(file.extension().string());
-    if (extension == ".cu" || extension == ".c")
-        return extension.substr(1);
-    if (extension == ".cpp" || extension == ".cc" || extension == ".cxx")
-        return "c++";
-    return std::nullopt;
-}
-
 bool needsRelocatableCode(const CompiledUnit& unit)
 {
     return contains(unit.log, "Unresolved extern function") ||

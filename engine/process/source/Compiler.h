@@ -1,12 +1,10 @@
 #pragma once
 
+#include "engine/process/SourceLanguage.h"
 #include "engine/process/source/Build.h"
 #include "engine/process/source/BuildCache.h"
 
 namespace warpline {
-
-/// Returns the language as nvcc's -x names it, or nothing for a file that nvcc does not compile.
-std::optional<std::string> languageOf(const std::filesystem::path& file);
 
 /// Compiles files one at a time, through the cache, and links them into the Build's folder.
 class Compiler {

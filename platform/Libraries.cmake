@@ -1,0 +1,22 @@
+# Finds the libraries on the machine that builds. A cross build has cross/Libraries.cmake instead.
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(SQLite3 3.36 REQUIRED)
+set(sqliteTarget SQLite::SQLite3)
+if(TARGET SQLite3::SQLite3) # Its name in newer releases of CMake.
+    set(sqliteTarget SQLite3::SQLite3)
+endif()
+find_package(ZLIB REQUIRED)
+# The shared library would bring three more compression libraries into the packages.
+set(Boost_USE_STATIC_LIBS ${WARPLINE_PACKAGES})
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS iostreams)
+find_path(RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
+find_path(LIBUV_INCLUDE uv.h REQUIRED)
+find_library(LIBUV_LIBRARY uv REQUIRED)
+find_path(LIBZIP_INCLUDE zip.h REQUIRED)
+find_library(LIBZIP_LIBRARY zip REQUIRED)
+if(WARPLINE_TESTS)
+    find_package(GTest REQUIRED)
+    find_package(rapidcheck REQUIRED)
+endif()
