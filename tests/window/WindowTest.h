@@ -23,7 +23,8 @@ class WindowTest : public testing::Test {
 protected:
     /// Starts on a machine whose GPU is `gpu`, or on one without.
     void open(bool withGpu = false);
-    void openOn(std::shared_ptr<Backend> backend);
+    /// Without `tools`, it has those of the desktop.
+    void openOn(std::shared_ptr<Backend> backend, std::optional<ui::NativeTools> tools = {});
     void settle();
 
     template <class Widget = QWidget>

@@ -31,7 +31,9 @@ constexpr std::array listedPages{HelpPage{"glossary.md", "Glossary"},
                                  HelpPage{"traces.md", "Traces"},
                                  HelpPage{"occupancy.md", "Inside the kernel"},
                                  HelpPage{"teaching.md", "Teaching"},
-                                 HelpPage{"command-line.md", "Command line"}};
+                                 HelpPage{"command-line.md", "Command line"},
+                                 HelpPage{"browser.md", "In a browser"},
+                                 HelpPage{"installing.md", "Installing"}};
 
 /// Qt sets Markdown with no room around headings, and with heavy borders in tables.
 void polishDocument(QTextDocument& document)

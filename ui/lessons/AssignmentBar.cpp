@@ -87,6 +87,8 @@ std::shared_ptr<AssignmentBar::Work> AssignmentBar::work() const
 
 QString AssignmentBar::describe(const Work& shown) const
 {
+    if (m_models.tools.browser)
+        return needsDesktop;
     if (shown.path.empty())
         return "Save the starting program, and edit it in your own editor.";
     const QString name = QFileInfo(fromNative(shown.path)).fileName();
@@ -109,8 +111,10 @@ void AssignmentBar::showPage()
         return;
     m_status->setText(describe(*shown));
     m_status->setToolTip(tip(shown->path));
-    m_save->setVisible(shown->path.empty());
-    m_run->setHidden(shown->path.empty());
+    const bool canRun = !m_models.tools.browser;
+    m_save->setVisible(shown->path.empty() || !canRun);
+    m_run->setVisible(!shown->path.empty() && canRun);
+    m_choose->setVisible(canRun);
 }
 
 void AssignmentBar::saveStartingProgram()

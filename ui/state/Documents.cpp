@@ -20,6 +20,8 @@ Documents::Documents(Models& models, const QString& dataFolder)
       m_recent(models.settings.value("recent").toVariant().toStringList().mid(0, maxRecentFiles)),
       m_recovery(
           dataFolder.isEmpty() ? QString() : QDir(dataFolder).filePath("unsaved"),
+          // A reload comes sooner after a change than a crash does.
+          std::chrono::milliseconds(models.tools.browser ? 150 : 1000),
           [&models] { return models.classroom.snapshotWithAnswer(); }, models.jobs, models.notifier),
       m_opener(models, *this, m_loads), m_loads(models.jobs),
       m_saves(models.jobs, JobRunner::Mode::Uncancellable), m_captures(models.jobs)
@@ -228,24 +230,29 @@ void Documents::startNew()
     });
 }
 
-void Documents::recover()
+bool Documents::recover(const Continuation& then)
 {
     const std::optional<Recovery::Copy> copy = m_recovery.adoptOrphan();
     if (!copy)
-        return;
+        return false;
     m_isRecovering = true;
-    m_loads.submit([this, copy](const JobContext& job) {
+    m_loads.submit([this, copy, then](const JobContext& job) {
         const Session session = openFile(native(copy->file), job.stop, job.progress).session;
         job.progress({1, "Analysing"});
-        job.deliver([this, copy, session, runs = prepareVisibleRuns(session, job.stop)] {
+        job.deliver([this, copy, then, session, runs = prepareVisibleRuns(session, job.stop)] {
             m_isRecovering = false;
             takeSession(session, runs, copy->original);
             m_models.classroom.forgetSavedAnswers();
             emit m_models.history.edited();
             emit m_models.notifier.noted(
-                "Warpline did not close properly last time. Your unsaved work is back.");
+                m_models.tools.browser
+                    ? "Your unsaved work is back."
+                    : "Warpline did not close properly last time. Your unsaved work is back.");
+            if (then)
+                then();
         });
     });
+    return true;
 }
 
 void Documents::runUnderNsys()

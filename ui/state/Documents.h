@@ -39,8 +39,9 @@ public:
     void save(const QString& path, const Continuation& then = {});
     void overwrite(const QString& path, const Continuation& then);
     void startNew();
-    /// Opens what a crash left, if anything.
-    void recover();
+    /// Opens what a crash or a reload left, and calls `then` once it is on screen. Returns false where there
+    /// is nothing.
+    bool recover(const Continuation& then = {});
     /// Proceeds at once if nothing is unsaved, and otherwise asks.
     void whenSettled(const Continuation& proceed);
     /// Call this once the work is saved or discarded.

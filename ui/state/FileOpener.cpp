@@ -113,6 +113,8 @@ void FileOpener::open(QStringList paths)
 
 void FileOpener::openProgram(SourceProgram program)
 {
+    if (m_models.tools.browser)
+        return emit m_models.notifier.failed(needsDesktop);
     if (program.files.empty())
         return emit m_models.notifier.failed(
             "A header cannot run by itself. Open the .cu file that includes it.");

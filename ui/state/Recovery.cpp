@@ -10,8 +10,6 @@
 namespace warpline::ui {
 namespace {
 
-constexpr std::chrono::milliseconds delay{1000};
-
 std::unique_ptr<QLockFile> tryLock(const QString& path)
 {
     auto lock = std::make_unique<QLockFile>(path);
@@ -22,7 +20,8 @@ std::unique_ptr<QLockFile> tryLock(const QString& path)
 
 } // namespace
 
-Recovery::Recovery(QString folder, std::function<Session()> snapshot, JobPool& jobs, Notifier& notifier)
+Recovery::Recovery(QString folder, std::chrono::milliseconds delay, std::function<Session()> snapshot,
+                   JobPool& jobs, Notifier& notifier)
     : m_folder(std::move(folder)), m_name(QUuid::createUuid().toString(QUuid::Id128)),
       m_snapshot(std::move(snapshot)), m_writer(jobs, JobRunner::Mode::Silent)
 {
@@ -77,8 +76,8 @@ void Recovery::clear()
 
 void Recovery::removeFiles() const
 {
-    QFile::remove(pathFor(".warpline"));
-    QFile::remove(pathFor(".path"));
+    removeFile(native(pathFor(".warpline")));
+    removeFile(native(pathFor(".path")));
 }
 
 std::optional<Recovery::Copy> Recovery::adoptOrphan()

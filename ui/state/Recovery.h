@@ -26,8 +26,9 @@ public:
         SavedFile original;
     };
 
-    /// An empty folder keeps nothing.
-    Recovery(QString folder, std::function<Session()> snapshot, JobPool& jobs, Notifier& notifier);
+    /// An empty folder keeps nothing. A change is written after `delay`.
+    Recovery(QString folder, std::chrono::milliseconds delay, std::function<Session()> snapshot,
+             JobPool& jobs, Notifier& notifier);
 
     /// Writes the copy soon.
     void noteChange(const SavedFile& original);

@@ -194,6 +194,8 @@ void RunController::whenAllowed(const Continuation& proceed)
 {
     if (!m_source.isOpen())
         return proceed();
+    if (m_tools.browser)
+        return emit m_notifier.failed(needsDesktop);
     const Continuation start = [this, proceed, agreed = m_source.program()] {
         // A file may have finished opening while the question was on screen.
         if (!m_source.isOpen() || m_source.program() != agreed)

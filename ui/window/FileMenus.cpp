@@ -38,7 +38,17 @@ void FileMenus::fillFileMenu(QMenu& menu, const std::function<void(QMenu&)>& add
 {
     menu.addAction("&New session", Qt::CTRL | Qt::Key_N, &m_documents, &Documents::startNew);
     menu.addAction("&Open…", Qt::CTRL | Qt::Key_O, this, &FileMenus::askForAnyFile);
-    addProgramCommands(menu);
+    if (!m_models.tools.browser) {
+        addProgramCommands(menu);
+        addRecentFiles(menu);
+    }
+    menu.addSeparator();
+    menu.addAction("&Save", Qt::CTRL | Qt::Key_S, this, [this] { save(false); });
+    menu.addAction("Save &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save(true); });
+}
+
+void FileMenus::addRecentFiles(QMenu& menu)
+{
     QMenu* recent = menu.addMenu("Open &recent");
     const auto listRecent = [this, recent] {
         recent->clear();
@@ -49,9 +59,6 @@ void FileMenus::fillFileMenu(QMenu& menu, const std::function<void(QMenu&)>& add
     };
     connect(&m_documents, &Documents::changed, recent, listRecent, Qt::QueuedConnection);
     listRecent();
-    menu.addSeparator();
-    menu.addAction("&Save", Qt::CTRL | Qt::Key_S, this, [this] { save(false); });
-    menu.addAction("Save &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, [this] { save(true); });
 }
 
 void FileMenus::askForAnyFile()

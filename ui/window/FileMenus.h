@@ -18,6 +18,7 @@ public:
     void askForTrace();
 
 private:
+    void addRecentFiles(QMenu& menu);
     void askToOpen(const QString& title, const QString& filterName, const QString& suffixes);
     void save(bool asksForName, const Continuation& then = {});
     void askWhereToSave(const Continuation& then);

@@ -43,7 +43,7 @@ QStringList filesIn(const QMimeData& data)
 } // namespace
 
 MainWindow::MainWindow(Models& models)
-    : m_models(models), m_files(*this, models), m_programs(*this, models),
+    : m_models(models), m_files(*this, models), m_programs(*this, models), m_links(*this, models),
       m_timeline(new TimelinePanel(models.scene, models.whatIf, models.history, models.notifier)),
       m_lower(new LowerPanels(models, *m_timeline)),
       m_views(new Views(models, makeTimelinePage(models.scene, *m_timeline, *m_lower), m_timeline->view())),
@@ -56,6 +56,7 @@ MainWindow::MainWindow(Models& models)
     auto* bar = new TopBar(models, m_views->tabs(), *makeOpenMenu(programs));
     const WaysIn ways{.turnKnob = [this] { m_pane->knobs().nudge(knobs::chunks, 3); },
                       .programs = programs,
+                      .compiles = !models.tools.browser,
                       .openTrace = [this] { m_files.askForTrace(); },
                       .takeLesson = [this] { showLessonList(*this, m_models); }};
     m_pane = new LeftPane(models, *m_timeline, *m_views, ways);

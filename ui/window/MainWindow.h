@@ -2,6 +2,7 @@
 
 #include "ui/state/Models.h"
 #include "ui/window/FileMenus.h"
+#include "ui/window/LinkCommands.h"
 #include "ui/window/ProgramMenus.h"
 #include "ui/window/Views.h"
 
@@ -30,6 +31,7 @@ public:
 
     /// Takes one of lessons::viewNames, "kernels" or "sweep".
     void showView(std::string_view name);
+    void openLink(const QString& link) { m_links.open(link); }
     /// Projector mode is full screen, with a large font, thick lines and few controls.
     void setProjecting(bool projecting);
 
@@ -60,6 +62,7 @@ private:
     Models& m_models;
     FileMenus m_files;
     ProgramMenus m_programs;
+    LinkCommands m_links;
     TimelinePanel* m_timeline;
     LowerPanels* m_lower;
     Views* m_views;

@@ -23,20 +23,30 @@ void MainWindow::addMenus(QMenu& lessons, QMenu& exports)
     QMenu& file = *menuBar()->addMenu("&File");
     m_files.fillFileMenu(file, [this](QMenu& menu) { m_programs.addOpenCommands(menu); });
     file.addMenu(&exports);
-    file.addSeparator();
-    file.addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+    const bool isDesktop = !m_models.tools.browser;
+    if (isDesktop) {
+        file.addSeparator();
+        file.addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+    }
     fillEditMenu(*menuBar()->addMenu("&Edit"));
     fillRunMenu(*menuBar()->addMenu("&Run"));
     fillViewMenu(*menuBar()->addMenu("&View"));
-    m_programs.fillExamplesMenu(*menuBar()->addMenu("E&xamples"));
+    if (isDesktop)
+        m_programs.fillExamplesMenu(*menuBar()->addMenu("E&xamples"));
     menuBar()->addMenu(&lessons);
-    m_files.fillNsightMenu(*menuBar()->addMenu("&Nsight"));
+    if (isDesktop)
+        m_files.fillNsightMenu(*menuBar()->addMenu("&Nsight"));
     fillHelpMenu(*menuBar()->addMenu("&Help"));
 }
 
 QMenu* MainWindow::makeProgramsMenu()
 {
     auto* menu = new QMenu(this);
+    if (m_models.tools.browser) {
+        menu->addAction("Write a script of CUDA calls", &m_models.runs, &RunController::editAsScript);
+        menu->addAction("A .cu file needs the desktop program…", this, [] { showHelp("installing.md"); });
+        return menu;
+    }
     menu->addAction("Your own CUDA program…", this, [this] { m_programs.askForProgram(); });
     menu->addSeparator();
     m_programs.fillExamplesMenu(*menu, "Example: ");
@@ -81,9 +91,12 @@ void MainWindow::fillEditMenu(QMenu& edit)
             note += " It names no device, since this one is not built in.";
         emit m_models.notifier.noted(note);
     });
-    edit.addAction("&Paste a command line", Qt::CTRL | Qt::Key_V, this, [this] {
-        const std::string text = QApplication::clipboard()->text().toStdString();
-        m_models.notifier.reportErrors([&] { m_models.runs.openCommand(parseCommand(text)); },
+    m_links.addCommands(edit);
+    edit.addAction("&Paste a command line or a link", Qt::CTRL | Qt::Key_V, this, [this] {
+        const QString text = QApplication::clipboard()->text();
+        if (isLink(text))
+            return m_links.open(text);
+        m_models.notifier.reportErrors([&] { m_models.runs.openCommand(parseCommand(text.toStdString())); },
                                        "Cannot use the clipboard. ");
     });
     QAction* asScript =

@@ -34,12 +34,12 @@ public:
         };
         connect(&scene, &SceneModel::changed, this, dropError);
         connect(&notifier, &Notifier::noted, this, dropError);
-        connect(&notifier, &Notifier::warned, this, [this, dropError](const QString& text) {
-            m_warning = text;
+        connect(&notifier, &Notifier::warned, this, [this, &notifier, dropError](const QString& text) {
+            m_warning = notifier.shown(text);
             dropError();
         });
-        connect(&notifier, &Notifier::failed, this, [this, message](const QString& text) {
-            message->setText(text);
+        connect(&notifier, &Notifier::failed, this, [this, &notifier, message](const QString& text) {
+            message->setText(notifier.shown(text));
             show();
         });
     }
@@ -83,8 +83,8 @@ public:
                 m_progressDelay.start();
             showState();
         });
-        connect(&notifier, &Notifier::noted, this, [this](const QString& note) {
-            m_note = note;
+        connect(&notifier, &Notifier::noted, this, [this, &notifier](const QString& note) {
+            m_note = notifier.shown(note);
             m_noteLife.start();
             showState();
         });

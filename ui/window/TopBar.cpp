@@ -14,6 +14,8 @@
 namespace warpline::ui {
 namespace {
 
+constexpr const char* wslEntry = "Use this PC's GPU, through WSL2";
+
 QPushButton* withIcon(QPushButton* button, Icon icon)
 {
     setScalingIcon(*button, icon);
@@ -63,8 +65,12 @@ TopBar::TopBar(Models& models, QTabBar& views, QMenu& openings)
     connect(m_devices, &QComboBox::activated, this, [this] {
         if (m_devices->currentData().isValid())
             return m_models.devices.choose(m_devices->currentData().toUInt());
+        const bool isWsl = m_devices->currentText() == wslEntry;
         listDevices();
-        emit remoteWanted();
+        if (isWsl)
+            m_models.runs.addRemote(m_models.tools.linuxSubsystem.value());
+        else
+            emit remoteWanted();
     });
     connect(&models.devices, &DeviceCatalog::entriesChanged, this, &TopBar::listDevices);
     connect(&models.devices, &DeviceCatalog::currentChanged, this, &TopBar::listDevices);
@@ -87,14 +93,18 @@ void TopBar::listDevices()
     const DeviceCatalog& catalog = m_models.devices;
     const bool listsOldGpu =
         std::ranges::count(catalog.entries(), DeviceEntry::Kind::WithoutCode, &DeviceEntry::kind) > 0;
-    if (!catalog.whyNoGpu().empty() && !listsOldGpu) {
+    if (!catalog.whyNoGpu().empty() && !listsOldGpu && !m_models.tools.browser &&
+        !m_models.tools.linuxSubsystem) {
         m_devices->addItem("No GPU on this machine");
         m_devices->setItemData(0, tip(catalog.whyNoGpu()), Qt::ToolTipRole);
         qobject_cast<QStandardItemModel*>(m_devices->model())->item(0)->setEnabled(false);
     }
     for (unsigned i = 0; i < catalog.entries().size(); ++i)
         m_devices->addItem(catalog.entries()[i].label(), i);
-    m_devices->addItem("Add a remote GPU…");
+    if (m_models.tools.linuxSubsystem)
+        m_devices->addItem(wslEntry);
+    if (!m_models.tools.browser)
+        m_devices->addItem("Add a remote GPU…");
     m_devices->setCurrentIndex(m_devices->findData(static_cast<unsigned>(catalog.currentIndex())));
     m_devices->setToolTip(tip(m_devices->currentText().toStdString()));
     m_devices->view()->setMinimumWidth(m_devices->view()->sizeHintForColumn(0) + 24);
@@ -116,7 +126,10 @@ void TopBar::followScene()
 /// While every change of a knob runs by itself, there is nothing for the button to do.
 void TopBar::offerRun()
 {
-    m_run->setVisible(m_models.source.isOpen() || (!m_models.runs.isLive() && m_capturedDevice.isEmpty()));
+    if (m_models.source.isOpen())
+        m_run->setHidden(m_models.tools.browser.has_value());
+    else
+        m_run->setVisible(!m_models.runs.isLive() && m_capturedDevice.isEmpty());
 }
 
 } // namespace warpline::ui

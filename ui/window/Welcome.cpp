@@ -44,16 +44,16 @@ QWidget* makeWelcome(const WaysIn& ways)
     QLabel* sentence = wrapping(plainLabel("The timeline shows one job twice: step by step above, and with "
                                            "its copies and kernels overlapping below."),
                                 "Welcome");
+    const char* programs = ways.compiles ? "A .cu file, or an example" : "A script of CUDA calls";
     setContents(
         *card, {9, 8, 9, 9},
-        vbox(
-            {{title},
-             {sentence},
-             {new WayButton(Icon::Knobs, "Turn a knob", "Try more chunks, and see why", ways.turnKnob)},
-             {new WayButton(Icon::Code, "Open your own program", "A .cu file, or an example", ways.programs)},
-             {new WayButton(Icon::Trace, "Open a trace", "PyTorch or Nsight Systems", ways.openTrace)},
-             {new WayButton(Icon::Lesson, "Take a lesson", "Predict, run, then solve", ways.takeLesson)}},
-            6));
+        vbox({{title},
+              {sentence},
+              {new WayButton(Icon::Knobs, "Turn a knob", "Try more chunks, and see why", ways.turnKnob)},
+              {new WayButton(Icon::Code, "Open your own program", programs, ways.programs)},
+              {new WayButton(Icon::Trace, "Open a trace", "PyTorch or Nsight Systems", ways.openTrace)},
+              {new WayButton(Icon::Lesson, "Take a lesson", "Predict, run, then solve", ways.takeLesson)}},
+             6));
     return card;
 }
 

@@ -10,6 +10,8 @@ namespace warpline::ui {
 struct WaysIn {
     std::function<void()> turnKnob;
     QMenu& programs;
+    /// Whether a .cu file can be opened here.
+    bool compiles;
     std::function<void()> openTrace;
     std::function<void()> takeLesson;
 };
