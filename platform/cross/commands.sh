@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# The commands of "./dev" that are about both the browser and Windows.
+
+# configure_port FOLDER OPTION...: sets $build, and configures Warpline there for $platform.
+configure_port() {
+    build=$root/$1
+    shift
+    # Debian's Qt leaves plugins out of a static link unless it is told otherwise.
+    cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING --toolchain "$toolchain" \
+        -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" -DWARPLINE_CROSS_PREFIX="$prefix" -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \
+        -DQT_HOST_PATH="$cache/qt-tools" -DQT_SKIP_AUTO_PLUGIN_INCLUSION=OFF \
+        -DWARPLINE_QCUSTOMPLOT_SOURCE="$cache/sources/qcustomplot" -DWARPLINE_TESTS=OFF "$@" >&2
+}
+
+configure_engine() {
+    configure_port "$1" -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=
+}
+
+# This needs neither Qt nor any library to be built, so CI can afford it.
+compile_engine_for_ports() {
+    use_mingw
+    configure_engine build-engine-windows
+    compile --target warpline_native
+    use_emscripten
+    configure_engine build-engine-web
+    compile --target warpline_io
+}
+
+# Prints what differs from Linux in the figures of every lesson, and of the files that are named.
+compare_figures() {
+    local expected=$root/build/figures.txt files=("$@") status=0
+    (($#)) || files=("$root"/tests/data/traces/*.gz)
+    build_tests --target warpline_figures
+    "$build/warpline_figures" "${files[@]}" >"$expected"
+
+    use_mingw
+    use_wine
+    prepare_windows_qt
+    prepare_windows_libraries
+    configure_port build-windows
+    compile --target warpline_figures
+    wine "$build/warpline_figures.exe" "${files[@]}" | diff -U 2 "$expected" - --label Linux --label Windows || status=1
+
+    use_emscripten
+    prepare_web_qt
+    prepare_libraries
+    configure_port build-web
+    compile --target warpline_figures
+    node "$build/warpline_figures.js" "${files[@]}" | diff -U 2 "$expected" - --label Linux --label WebAssembly || status=1
+
+    ((status != 0)) || echo "All $(wc -l <"$expected") lines are the same on Linux, on Windows and in WebAssembly."
+    return $status
+}
+
+# Lints what the Linux build does not compile. It is run in the root of the checkout.
+lint_ports() {
+    once linters conda_forge linters actionlint=1.7 ruff=0.16
+    "$cache/linters/bin/actionlint" .github/workflows/*.yml
+    sources '*.py' | xargs -0 "$cache/linters/bin/ruff" check --quiet --no-cache
+    sources '*.py' | xargs -0 "$cache/linters/bin/ruff" format --quiet --no-cache --diff
+
+    local flags=(-std=c++20 -I. -Wall -Wextra) qt=/usr/include/x86_64-linux-gnu/qt6
+    clang-tidy-22 --quiet platform/{macos,remote-only}/*.cpp -- "${flags[@]}" -isystem .ci/macos &
+    local others=$!
+
+    use_emscripten
+    local script
+    for script in platform/web/page/*.js; do
+        node --input-type=module --check <"$script"
+    done
+    clang-tidy-22 --quiet platform/web/*.cpp -- "${flags[@]}" --target=wasm32-unknown-emscripten -pthread \
+        -fexperimental-library --sysroot="$(emscripten_sysroot)" -isystem "$qt"{,/QtCore,/QtGui,/QtWidgets}
+
+    use_mingw
+    configure_engine build-engine-windows
+    clang-tidy-22 --quiet platform/windows/*.cpp tests/platforms/windows/*.cpp -- "${flags[@]}" \
+        --target=x86_64-w64-mingw32 -isystem "$build/libraries" -DWIN32_LEAN_AND_MEAN
+    wait "$others"
+}

@@ -1,0 +1,42 @@
+# Builds the small libraries for the browser or for Windows, from Debian's sources in SOURCES.
+cmake_minimum_required(VERSION 3.25)
+project(WarplineLibraries LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+include(../Headers.cmake)
+add_compile_options(-w -O2)
+if(EMSCRIPTEN)
+    add_compile_options(-pthread -fwasm-exceptions)
+endif()
+
+function(library name)
+    file(GLOB sources ${ARGN})
+    add_library(${name} STATIC ${sources})
+    install(TARGETS ${name})
+endfunction()
+
+if(FOR_TESTS)
+    set(googletest /usr/src/googletest)
+    library(gmock ${googletest}/googletest/src/gtest-all.cc ${googletest}/googlemock/src/gmock-all.cc
+        ${googletest}/googlemock/src/gmock_main.cc)
+    target_include_directories(gmock PRIVATE ${googletest}/googletest ${googletest}/googlemock)
+    library(rapidcheck_static ${SOURCES}/rapidcheck/src/*.cpp ${SOURCES}/rapidcheck/src/*/*.cpp
+        ${SOURCES}/rapidcheck/src/*/*/*.cpp)
+    target_precompile_headers(rapidcheck_static PRIVATE <rapidcheck.h>)
+    target_compile_options(gmock PRIVATE -O0)
+    target_compile_options(rapidcheck_static PRIVATE -O0)
+    return()
+endif()
+
+library(fmt ${SOURCES}/fmtlib/src/format.cc)
+library(zlib ${SOURCES}/zlib/*.c)
+target_compile_definitions(zlib PRIVATE HAVE_UNISTD_H)
+library(boost_iostreams ${SOURCES}/boost/gzip.cpp ${SOURCES}/boost/zlib.cpp)
+library(sqlite ${SOURCES}/sqlite3/sqlite3.c)
+target_compile_definitions(sqlite PRIVATE SQLITE_OMIT_LOAD_EXTENSION SQLITE_DEFAULT_MEMSTATUS=0)
+target_compile_options(sqlite PRIVATE -Os)
+if(WIN32)
+    library(uv ${SOURCES}/libuv1/src/*.c ${SOURCES}/libuv1/src/win/*.c)
+    target_include_directories(uv PRIVATE ${SOURCES}/libuv1/src)
+    target_compile_definitions(uv PRIVATE WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0602)
+endif()
