@@ -27,7 +27,7 @@ inline ui::NativeTools nativeTools()
     };
     tools.hasNsysViewer = [] { return nsys::findViewer().has_value(); };
     tools.openNsysViewer = [](const std::filesystem::path& report) {
-        startDetached({nsys::findViewer().value_or("nsys-ui"), {std::filesystem::absolute(report).string()}});
+        startDetached({nsys::findViewer().value_or("nsys-ui"), {absolutePath(report).string()}});
     };
     tools.validateRemote = sshCommandFor;
     tools.connectRemote = [](const RemoteHost& remote, const auto& stop, const auto& progress) {

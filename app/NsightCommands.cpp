@@ -79,7 +79,7 @@ void profileCommand(const Options& options)
     const std::optional<Correlation> correlation =
         profiled.run ? std::optional(correlate(profiled.run, *profiled.capture.run.load())) : std::nullopt;
     if (options.json)
-        print(json::profileReport(*result, correlation ? &*correlation : nullptr, report));
+        print(json::profileReport(*result, correlation ? &*correlation : nullptr, report.string()));
     else if (correlation)
         print(text::correlationReport(*correlation));
     else

@@ -1,6 +1,7 @@
 #include "app/SourceInputs.h"
 
 #include "app/Inputs.h"
+#include "engine/base/System.h"
 #include "engine/base/Text.h"
 #include "engine/process/SourceLanguage.h"
 #include "engine/run/TimeLimit.h"
@@ -40,10 +41,10 @@ std::string fullPathOf(const std::string& path)
     std::error_code ignored;
     if (!std::filesystem::exists(path, ignored))
         fail(ErrorKind::Usage, "There is no \"{}\". A program's own arguments go after --.", printable(path));
-    const std::filesystem::path full = std::filesystem::absolute(path);
+    const std::filesystem::path full = absolutePath(path);
     // After a link, ".." leads somewhere other than the text suggests.
-    if (std::filesystem::equivalent(full, full.lexically_normal(), ignored))
-        return full.lexically_normal().generic_string();
+    if (std::filesystem::equivalent(full, normalPath(full), ignored))
+        return normalPath(full).generic_string();
     return full.generic_string();
 }
 

@@ -65,7 +65,7 @@ fs::path temporaryPath(std::error_code& error)
     const fs::path parent = fs::temp_directory_path(error);
     if (error)
         fail(ErrorKind::File, "There is no folder for temporary files: {}. Check TMPDIR.", error.message());
-    return fs::absolute(parent, error) / fmt::format("warpline-{:08x}", std::random_device{}());
+    return absolutePath(parent) / fmt::format("warpline-{:08x}", std::random_device{}());
 }
 
 void tellListener(const fs::path& path)
@@ -142,6 +142,16 @@ void removeFile(const fs::path& path)
 {
     if (std::error_code ignored; fs::remove(path, ignored))
         tellListener(path);
+}
+
+void renameFile(const fs::path& from, const fs::path& to)
+{
+    std::error_code error;
+    fs::rename(from, to, error);
+    if (error)
+        return;
+    tellListener(to);
+    tellListener(from);
 }
 
 void setFileListener(FileListener listener)

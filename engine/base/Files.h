@@ -45,10 +45,11 @@ private:
 /// Writes through an AtomicFile.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
-/// Does nothing where the file is absent, or cannot be removed.
+/// These two do nothing where the file is absent, or the system refuses.
 void removeFile(const std::filesystem::path& path);
+void renameFile(const std::filesystem::path& from, const std::filesystem::path& to);
 
-/// It hears of each file that an AtomicFile has replaced or removeFile() has removed, on the thread that did
+/// It hears of each file that an AtomicFile or those two have changed, on the thread that did
 /// so.
 using FileListener = std::function<void(const std::filesystem::path&)>;
 /// The browser has no disk, and so must download or store what is written. Call this before any other thread

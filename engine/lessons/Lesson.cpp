@@ -3,6 +3,7 @@
 #include "engine/base/Files.h"
 #include "engine/base/Lines.h"
 #include "engine/base/Resources.h"
+#include "engine/base/System.h"
 #include "engine/lessons/LessonReader.h"
 
 namespace warpline::lessons {
@@ -80,7 +81,7 @@ LessonPtr loadLesson(const std::string& idOrPath, const NsysExporter& exporter)
     }
     const std::string text = readFile(idOrPath, mib);
     return withContext("Cannot open " + printable(idOrPath), [&] {
-        const fs::path file = fs::absolute(idOrPath);
+        const fs::path file = absolutePath(idOrPath);
         Lesson lesson = parseLesson(text, file.parent_path(), exporter);
         lesson.file = file;
         return std::make_shared<const Lesson>(std::move(lesson));

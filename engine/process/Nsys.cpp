@@ -2,6 +2,7 @@
 
 #include "engine/base/Error.h"
 #include "engine/base/Input.h"
+#include "engine/base/System.h"
 #include "engine/base/Text.h"
 
 #include <algorithm>
@@ -81,7 +82,7 @@ fs::path findCommand()
         if (!isExecutable(*chosen))
             fail(ErrorKind::File, "This needs nsys, and WARPLINE_NSYS names {}, which is no program.",
                  *chosen);
-        return fs::absolute(*chosen);
+        return absolutePath(*chosen);
     }
     if (const auto found = findProgram("nsys"))
         return *found;

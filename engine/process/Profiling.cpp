@@ -84,15 +84,15 @@ ProfileResult profileExperiment(const Experiment& experiment, const fs::path& wa
 ProfileResult profileProgram(Command program, const fs::path& report, const std::stop_token& stop,
                              const ProgressCallback& progress)
 {
-    const std::string name = program.program;
+    const std::string name = program.program.string();
     const std::optional<fs::path> found =
-        contains(name, "/") ? std::optional(program.program) : findOnPath(name);
+        program.program.has_parent_path() ? std::optional(program.program) : findOnPath(name);
     if (!found || !isExecutable(*found)) {
         fail(ErrorKind::File, "There is no program {}{}.", name,
              isExecutable(name) ? " on the PATH. For the one in this folder, write ./" + name : "");
     }
     // An absolute path cannot be taken for one of nsys's options.
-    program.program = fs::absolute(*found);
+    program.program = absolutePath(*found);
     protectInput(program.program);
     requireWritable(report);
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/Files.h"
 #include "engine/base/Lines.h"
+#include "engine/base/System.h"
 
 #include <algorithm>
 
@@ -38,15 +39,15 @@ std::vector<IncludeLine> includeLinesOf(std::string_view bytes)
 
 std::string ownPathOf(const std::filesystem::path& path)
 {
-    return std::filesystem::absolute(path).lexically_normal().generic_string();
+    return normalPath(path).generic_string();
 }
 
-/// The other machine runs Linux, so Windows' C:/a.cu travels as /C/a.cu.
+/// The other machine runs Linux, so Windows' C:/a.cu travels as /C/a.cu, and //server/a.cu as /server/a.cu.
 std::string sentPathOf(const std::filesystem::path& path)
 {
     std::string own = ownPathOf(path);
     if (own.starts_with('/'))
-        return own;
+        return own.substr(own.starts_with("//") ? 1 : 0);
     return '/' + own.erase(own.find(':'), 1);
 }
 

@@ -48,7 +48,10 @@ copy_licences() {
 pack_sources() {
     local file=$1
     shift
-    git -C "$root" ls-files -z | tar --create --file "$file" --transform 's|^|warpline/|' --directory "$root" --null --files-from -
+    # An empty repository lists what .gitignore leaves, also where the tree is no checkout.
+    git init --quiet --bare "$cache/empty.git"
+    git -C "$root" --git-dir "$cache/empty.git" --work-tree . ls-files -z --others --exclude-standard |
+        tar --create --file "$file" --transform 's|^|warpline/|' --directory "$root" --null --files-from -
     tar --append --file "$file" --transform 's|^|libraries/|' --directory "$cache/downloads" \
         qt6-base qt6-svg qcustomplot fmtlib zlib sqlite3 boost1.74 "$@"
 }

@@ -162,6 +162,16 @@ bool isReadOnly(const fs::path& path)
     return !absent && (!ownerMayWrite || access(path.c_str(), W_OK) != 0);
 }
 
+fs::path absolutePath(const fs::path& path)
+{
+    return fs::absolute(path);
+}
+
+fs::path normalPath(const fs::path& path)
+{
+    return fs::absolute(path).lexically_normal();
+}
+
 fs::path resolvedPath(const fs::path& path, std::error_code& error)
 {
     return fs::weakly_canonical(path, error);

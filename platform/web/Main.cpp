@@ -28,6 +28,15 @@ val page()
     return val::global("warpline");
 }
 
+/// Qt shows the menus of number boxes and scroll bars in a nested event loop, which would end the program.
+class NestedLoopGuard final : public QObject {
+    bool eventFilter(QObject* receiver, QEvent* event) override
+    {
+        return event->type() == QEvent::ContextMenu &&
+               (receiver->inherits("QAbstractSpinBox") || receiver->inherits("QScrollBar"));
+    }
+};
+
 /// It lives as long as the page. With WebAssembly's exceptions there is no exec(), so main() returns while it
 /// runs.
 class Program {
@@ -72,8 +81,9 @@ private:
             m_onPicked = std::move(onPicked);
             page().call<void>("pickFile");
         };
-        NativeTools made{
-            .browser = Browser{qt(page()["site"].as<std::string>()), pick, {openedFolder, downloadsFolder}}};
+        NativeTools made{.browser = Browser{qt(page()["site"].as<std::string>()),
+                                            pick,
+                                            {openedFolder, downloadsFolder, "/data/unsaved"}}};
         made.exportNsysReport = [](const auto& /*report*/, const auto& /*database*/, const auto& /*stop*/) {
             fail(ErrorKind::File,
                  "Only nsys can read its own reports. Run \"nsys export --type sqlite\" on it, and open the "
@@ -146,6 +156,7 @@ void start()
     static std::array<char*, 2> arguments{name.data(), nullptr};
     static int count = 1;
     new QApplication(count, arguments.data());
+    qApp->installEventFilter(new NestedLoopGuard);
     // A page has no fonts but those that it brings, and Qt brings no bold one.
     QFontDatabase::addApplicationFont(":/fonts/DejaVuSans-Bold.ttf");
     QApplication::setFont(QFont("DejaVu Sans", 9));

@@ -81,7 +81,10 @@ void prepareStandardStreams()
         if (_fileno(stream) >= 0)
             _setmode(_fileno(stream), _O_BINARY);
     }
-    SetConsoleOutputCP(CP_UTF8);
+    // The console keeps its code page after this program has ended.
+    static const UINT earlierCodePage = GetConsoleOutputCP();
+    if (SetConsoleOutputCP(CP_UTF8) != FALSE)
+        static_cast<void>(std::atexit([] { SetConsoleOutputCP(earlierCodePage); }));
     // The progress line is cleared by an escape sequence.
     HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
     if (DWORD mode = 0; GetConsoleMode(console, &mode) != FALSE)
@@ -192,10 +195,22 @@ bool isReadOnly(const fs::path& path)
     return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0;
 }
 
-/// This C++ library knows no links on Windows, and its canonical() misreads a network path.
-fs::path resolvedPath(const fs::path& path, std::error_code& error)
+fs::path absolutePath(const fs::path& path)
 {
-    return fs::absolute(path, error);
+    std::wstring full(maxPathLength, L'\0');
+    full.resize(GetFullPathNameW(path.c_str(), maxPathLength, full.data(), nullptr));
+    return full;
+}
+
+fs::path normalPath(const fs::path& path)
+{
+    return absolutePath(path);
+}
+
+/// This C++ library knows no links on Windows.
+fs::path resolvedPath(const fs::path& path, std::error_code& /*error*/)
+{
+    return absolutePath(path);
 }
 
 } // namespace warpline

@@ -1,4 +1,5 @@
 #include "engine/base/ShellWords.h"
+#include "engine/base/System.h"
 #include "engine/run/TimeLimit.h"
 #include "ui/Panels.h"
 #include "ui/Widgets.h"
@@ -94,7 +95,7 @@ private:
             std::filesystem::path(m_source.program().files.front()).parent_path();
         std::vector<std::string> folders = withoutFlag(shellWords(native(m_includes->text())), "-I");
         for (std::string& folder : folders)
-            folder = (base / folder).lexically_normal();
+            folder = normalPath(base / folder).generic_string();
         return folders;
     }
 

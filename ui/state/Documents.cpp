@@ -33,7 +33,8 @@ Documents::Documents(Models& models, const QString& dataFolder)
         emit changed();
     });
     connect(&models.experiment, &ExperimentModel::changed, this, [this] {
-        m_isTouched = m_isTouched || m_models.experiment.canUndo();
+        m_isTouched =
+            m_isTouched || (m_models.experiment.canUndo() && m_models.experiment.knobs() != m_linkedKnobs);
         updateRecoveryCopy();
         if (m_models.classroom.lesson())
             emit changed();
@@ -209,7 +210,8 @@ void Documents::overwrite(const QString& path, const Continuation& then)
                     if (answerTo)
                         m_models.classroom.noteSavedAnswer(*answerTo, knobs.value());
                     followLesson();
-                    if (!isModified())
+                    // A browser does not tell whether the person let a download go through.
+                    if (!isModified() && !m_models.tools.browser)
                         discardRecoveryCopy();
                 }
                 m_models.files.noteInput(native(path), FileContent::Session);

@@ -44,6 +44,9 @@ public:
     bool recover(const Continuation& then = {});
     /// Proceeds at once if nothing is unsaved, and otherwise asks.
     void whenSettled(const Continuation& proceed);
+    /// Call this before setting knobs that came in a link. They are no work of the person's, to be brought
+    /// back.
+    void noteLinkedKnobs(const Experiment& knobs) { m_linkedKnobs = knobs; }
     /// Call this once the work is saved or discarded.
     void discardRecoveryCopy();
 
@@ -85,6 +88,7 @@ private:
     std::uint64_t m_savedEdits = 0;
     /// Until the user has done something, there is nothing to bring back.
     bool m_isTouched = false;
+    std::optional<Experiment> m_linkedKnobs;
     bool m_isRecovering = false;
     /// The challenge whose answer the file at `m_path` holds.
     std::optional<LessonReference> m_heldAnswer;

@@ -99,7 +99,7 @@ std::optional<Recovery::Copy> Recovery::adoptOrphan()
 
 QString Recovery::setAside()
 {
-    QFile::rename(pathFor(".warpline"), pathFor(".unread"));
+    renameFile(native(pathFor(".warpline")), native(pathFor(".unread")));
     return pathFor(".unread");
 }
 

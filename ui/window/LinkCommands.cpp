@@ -87,6 +87,7 @@ void LinkCommands::open(const QString& text)
 
 void LinkCommands::openKnobs(const Link& link)
 {
+    m_models.documents.noteLinkedKnobs(link.experiment);
     m_models.experiment.withoutRerun([&] {
         m_models.experiment.setKnobs(link.experiment);
         m_models.devices.choose(link.device, false, 0);

@@ -1,6 +1,7 @@
 #include "engine/files/session/SessionFile.h"
 
 #include "engine/base/Gzip.h"
+#include "engine/base/System.h"
 #include "engine/base/Text.h"
 #include "engine/files/session/PackedRows.h"
 #include "engine/files/session/RunJson.h"
@@ -116,19 +117,18 @@ SavedView decodeView(const Json& object)
 /// Paths are kept relative to the session, so that a folder can move with all that is in it.
 std::string pathFrom(const fs::path& folder, const fs::path& path)
 {
-    return path.empty() ? ""
-                        : fs::absolute(path).lexically_normal().lexically_proximate(folder).generic_string();
+    return path.empty() ? "" : normalPath(path).lexically_proximate(folder).generic_string();
 }
 
 fs::path folderOf(const fs::path& path)
 {
-    return fs::absolute(path).lexically_normal().parent_path();
+    return normalPath(path).parent_path();
 }
 
 void resolveIn(const fs::path& folder, fs::path& path)
 {
     if (!path.empty())
-        path = (folder / path).lexically_normal();
+        path = normalPath(folder / path);
 }
 
 Json manifestOf(const Session& session, const fs::path& folder)
@@ -372,7 +372,7 @@ OpenedFile openFile(const fs::path& path, const std::stop_token& stop, const Pro
             return {readSession(std::move(input), path, stop), true};
         if (!start.empty() && magic.starts_with(start))
             fail(ErrorKind::File, "It is truncated: it ends within its first line.");
-        const fs::path report = isNsysReport(start) ? fs::absolute(path) : fs::path();
+        const fs::path report = isNsysReport(start) ? absolutePath(path) : fs::path();
         return {{{{importTrace(std::move(input), path, stop, progress, exporter), {}, report}}}};
     });
 }

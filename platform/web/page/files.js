@@ -1,6 +1,8 @@
 // Carries files between the person and the program, whose disk is only memory.
 
 const maxFileMiB = 512;
+/** Lessons, their devices and their traces are smaller than this. */
+const smallFileBytes = 8 * 2 ** 20;
 
 function nameOf(path) {
     return path.slice(path.lastIndexOf("/") + 1);
@@ -14,6 +16,19 @@ export function writeIn(program, path, bytes) {
 /** Returns null where the program has no such file. */
 export function readOut(program, path) {
     return program.FS.analyzePath(path).exists ? program.FS.readFile(path) : null;
+}
+
+export function isSmall(program, path) {
+    return program.FS.stat(path).size <= smallFileBytes;
+}
+
+/** The program keeps what it has read from a trace or a session, and needs the file no more. */
+export function freeLargeFiles(program) {
+    for (const name of program.FS.readdir("/opened")) {
+        if (!isSmall(program, `/opened/${name}`)) {
+            program.FS.unlink(`/opened/${name}`);
+        }
+    }
 }
 
 /** Copies a picked or dropped file in, and returns its path there. Throws an Error for the person to read. */

@@ -1,6 +1,6 @@
 // Starts the program in the page, and gives it the object "warpline", which platform/web/Main.cpp calls.
 
-import {download, readOut, takeIn, writeIn} from "./files.js";
+import {download, freeLargeFiles, isSmall, readOut, takeIn, writeIn} from "./files.js";
 import {allowThreads, fetchProgram, requireCapableBrowser} from "./load.js";
 import {Storage} from "./storage.js";
 
@@ -56,9 +56,12 @@ function keeperFor(program, storage) {
 function listenForFiles(program, keep) {
     const receive = async (files, use) => {
         try {
+            freeLargeFiles(program);
             const paths = await Promise.all([...files].map((file) => takeIn(program, file)));
             // Homework finds its lesson again after a reload.
-            paths.filter(isLesson).forEach(keep);
+            if (paths.some(isLesson)) {
+                paths.filter((path) => isSmall(program, path)).forEach(keep);
+            }
             use(paths);
         } catch (error) {
             program.showError(error.message);
@@ -100,7 +103,8 @@ async function start() {
         prefersDark: matchMedia("(prefers-color-scheme: dark)").matches,
         setTitle: (title) => document.title = title,
         fileChanged(path) {
-            if (path.startsWith("/data/")) {
+            // Unsaved work that could not be read is handed to the person.
+            if (path.startsWith("/data/") && !path.endsWith(".unread")) {
                 keep(path);
             } else if (!path.startsWith("/tmp/")) {
                 download(program, path);
@@ -126,7 +130,12 @@ async function start() {
             event.preventDefault();
         }
     });
-    window.addEventListener("error", (event) => stopped(event.message));
+    window.addEventListener("error", (event) => {
+        // An extension's script can fail in this page too.
+        if (event.filename.startsWith(new URL(".", import.meta.url).href) || event.filename.startsWith("wasm:") || event.error instanceof WebAssembly.RuntimeError) {
+            stopped(event.message);
+        }
+    });
     cover.hidden = true;
 }
 

@@ -25,19 +25,19 @@ function tryLock(slot, milliseconds) {
 }
 
 /** A reload goes on with its own slot. A visit without a link takes over the newest one that a closed tab left. */
-async function chooseSlot(link, keys) {
+async function chooseSlot(link, keysByTime) {
     const own = JSON.parse(sessionStorage.getItem(tabKey));
     // The page before the reload may need a moment to let go.
     if (own?.link === link && await tryLock(own.slot, 1000)) {
         return own.slot;
     }
-    const left = link === "" ? keys.map(([slot]) => slot).filter((slot) => slot !== sharedSlot) : [];
-    for (const slot of left.sort().reverse()) {
+    const left = link === "" ? keysByTime.map(([slot]) => slot).filter((slot) => slot !== sharedSlot) : [];
+    for (const slot of left.reverse()) {
         if (await tryLock(slot, 0)) {
             return slot;
         }
     }
-    const fresh = `${Date.now()}-${crypto.randomUUID()}`;
+    const fresh = crypto.randomUUID();
     await tryLock(fresh, 0);
     return fresh;
 }
@@ -48,10 +48,10 @@ export class Storage {
 
     static async open(link) {
         const opening = indexedDB.open(`warpline ${new URL(".", location).pathname}`, 1);
-        opening.onupgradeneeded = () => opening.result.createObjectStore("files");
+        opening.onupgradeneeded = () => opening.result.createObjectStore("files").createIndex("time", "time");
         const storage = new Storage();
         storage.database = await finished(opening);
-        storage.slot = await chooseSlot(link, await finished(storage.files("readonly").getAllKeys()));
+        storage.slot = await chooseSlot(link, await finished(storage.files("readonly").index("time").getAllKeys()));
         storage.noteLink(link);
         return storage;
     }
@@ -78,7 +78,7 @@ export class Storage {
         if (bytes === null) {
             files.delete(key);
         } else {
-            files.put({path, bytes}, key);
+            files.put({path, bytes, time: Date.now()}, key);
         }
         ++this.pending;
         const written = new Promise((resolve, reject) => {

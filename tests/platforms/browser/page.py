@@ -132,12 +132,22 @@ class Page:
         place = self.control(name)
         return place["x"] + place["width"] // 2, place["y"] + place["height"] // 2
 
-    def click(self, *names):
+    def click(self, *names, right=False):
         for name in names:
             actions = ActionBuilder(self.driver, duration=0)
-            actions.pointer_action.move_to_location(*self.middle(name)).click()
+            pointer = actions.pointer_action.move_to_location(*self.middle(name))
+            if right:
+                pointer.context_click()
+            else:
+                pointer.click()
             actions.perform()
             self.settle()
+
+    def drag(self, start, end):
+        actions = ActionBuilder(self.driver, duration=100)
+        actions.pointer_action.move_to_location(*start).pointer_down().move_to_location(*end).pointer_up()
+        actions.perform()
+        self.settle()
 
     def press(self, *keys, holding=None):
         actions = ActionChains(self.driver)

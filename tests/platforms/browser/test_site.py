@@ -140,6 +140,31 @@ def test_each_tab_keeps_its_own_work(page, site):
     assert page.text("Chunks value") == "3"
 
 
+def test_a_closed_tabs_work_comes_back_and_a_link_that_was_only_seen_is_none(page, site):
+    blank = page.driver.current_window_handle
+    for link, chunks in [("", "3"), ("#chunks=5&link=1", None)]:
+        page.driver.switch_to.new_window("tab")
+        page.visit(site + link)
+        if chunks:
+            page.type("Chunks value", chunks)
+        time.sleep(0.5)
+        page.driver.close()
+        page.driver.switch_to.window(blank)
+    page.visit(site)
+    assert page.text("Chunks value") == "3"
+
+
+def test_a_right_click_or_a_drag_of_text_ends_nothing(page, site):
+    page.visit(site + "#view=latency&link=1")
+    page.click("Warps", right=True)
+    page.click("Edit", "Edit as script", "Script")
+    page.press("a", holding=Keys.CONTROL)
+    place = page.control("Script")
+    page.drag((place["x"] + 90, place["y"] + 30), (place["x"] + 200, place["y"] + 90))
+    page.type("chunks value", "3")
+    assert "let chunks = 3" in page.text("Script")
+
+
 def test_what_needs_a_process_says_where_to_get_it_and_its_session_opens(page, site, tmp_path):
     if shutil.which("nvcc") is None:
         pytest.skip("There is no nvcc to make the session with.")

@@ -45,6 +45,16 @@ TEST_F(Windows, ANameInAnyAlphabetIsThatNameOnDisk)
     EXPECT_EQ(opened(inner("trace.sqlite"))->trace.operations.size(), 32);
 }
 
+TEST_F(Windows, APathThatBeginsAsANetworkPathDoesIsNotMadeALocalOne)
+{
+    // This form reaches the local disk, so it needs no server.
+    const std::string share = "//./" + inner("");
+    saveSession({{{simulated(""), {}, share + "report.nsys-rep"}}}, share + "a.warpline");
+    EXPECT_TRUE(fs::exists(inner("a.warpline")));
+    EXPECT_EQ(openFile(share + "a.warpline").session.runs.at(0).report.generic_string(),
+              share + "report.nsys-rep");
+}
+
 TEST_F(Windows, ASaveThatFailsOrIsDroppedLeavesTheOldFileAndNoOther)
 {
     writeFile(inner("a.wls"), "first");
