@@ -16,6 +16,9 @@ elseif(WIN32)
     set(platform windows)
     set(systemSources ${platformFolder}/windows/WindowsSystem.cpp)
     add_compile_definitions(WIN32_LEAN_AND_MEAN)
+    # A unit that is not optimized has more sections than an ordinary object file holds.
+    set(unoptimizedOptions -Wa,-mbig-obj)
+    add_compile_options($<$<CONFIG:Debug>:${unoptimizedOptions}>)
     # The limits on nesting are made for Linux's 8 MiB of stack.
     add_link_options(LINKER:--stack,8388608)
     # Every program needs the manifest, which makes its narrow strings UTF-8.

@@ -24,14 +24,14 @@ function(warpline_tests folder)
     set(target warpline_${folder}_tests)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
     if(NOT platform STREQUAL "linux")
-        # These start shell scripts and sshd, fork, or read Linux's own files.
-        list(FILTER sources EXCLUDE REGEX "/(Backends|HostMemory|KilledSave|OutputFiles|Process|Remote)Test.cpp$")
+        # These start shell scripts and sshd, fork, read Linux's own files, or need RapidCheck.
+        list(FILTER sources EXCLUDE REGEX "/(Backends|HostMemory|KilledSave|OutputFiles|Process|Properties|Remote)Test.cpp$")
     endif()
     add_executable(${target} ${sources})
     warpline_unite_folders(${target})
     target_link_libraries(${target} PRIVATE warpline_test_support GTest::gmock ${ARGN})
     # Optimizing the tests themselves would take longer than running them.
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0> ${unoptimizedOptions})
     # Some tests start the program, which they find beside themselves.
     add_dependencies(${target} warpline warpline_pretend_worker)
     if(folder MATCHES "^(gpu|measured)$" AND EXISTS /dev/nvidiactl)
@@ -52,7 +52,7 @@ function(warpline_tests folder)
         PROPERTIES TIMEOUT ${timeout} LABELS ${folder} ${properties})
 endfunction()
 
-warpline_tests(engine GTest::gtest_main rapidcheck nlohmann_json::nlohmann_json)
+warpline_tests(engine GTest::gtest_main $<TARGET_NAME_IF_EXISTS:rapidcheck> nlohmann_json::nlohmann_json)
 warpline_tests(experiments GTest::gtest_main nlohmann_json::nlohmann_json)
 warpline_tests(traces GTest::gtest_main nlohmann_json::nlohmann_json)
 warpline_tests(lessons GTest::gtest_main nlohmann_json::nlohmann_json)

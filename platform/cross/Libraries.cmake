@@ -17,12 +17,13 @@ warpline_cross_library(Boost::iostreams boost_iostreams zlib)
 warpline_cross_library(SQLite::SQLite3 sqlite)
 warpline_cross_library(GTest::gmock gmock)
 warpline_cross_library(GTest::gtest_main gmock)
-warpline_cross_library(rapidcheck rapidcheck_static)
 set(sqliteTarget SQLite::SQLite3)
 
-# The browser neither starts processes nor grades a class.
 if(WIN32)
+    # The browser neither starts processes nor grades a class.
     add_compile_definitions(ZIP_STATIC)
     set(LIBZIP_LIBRARY zip zlib advapi32)
     set(LIBUV_LIBRARY uv advapi32 iphlpapi psapi user32 userenv ws2_32)
+else()
+    link_libraries(demangle)
 endif()

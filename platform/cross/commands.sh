@@ -43,7 +43,7 @@ compare_figures() {
 
     use_emscripten
     prepare_web_qt
-    prepare_libraries
+    prepare_libraries libiberty
     configure_port build-web
     compile --target warpline_figures
     node "$build/warpline_figures.js" "${files[@]}" | diff -U 2 "$expected" - --label Linux --label WebAssembly || status=1

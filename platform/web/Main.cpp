@@ -6,6 +6,8 @@
 #include "engine/simulator/SimulatedBackend.h"
 #include "platform/web/Inspect.h"
 #include "ui/Theme.h"
+#include "ui/timeline/TimelinePanel.h"
+#include "ui/timeline/TimelineView.h"
 #include "ui/window/MainWindow.h"
 
 #include <QApplication>
@@ -58,6 +60,8 @@ public:
         resume(qt(page()["link"].as<std::string>()));
         window.setWindowFlag(Qt::FramelessWindowHint);
         window.showMaximized();
+        // A page activates its window before the widgets show, so the first of them would keep the focus.
+        window.timeline().view().setFocus();
     }
 
     MainWindow& window() { return *m_window; }
@@ -95,19 +99,25 @@ private:
     /// After a reload, the work that was done since the link was opened comes before the link.
     void resume(const QString& link)
     {
-        const auto returnToLesson = [this, link] {
-            const Classroom& classroom = m_models.classroom;
-            if (link.isEmpty() || classroom.lesson() || classroom.isOpening())
-                return;
-            m_models.notifier.reportErrors(
-                [&] {
-                    if (parseLink(link).lesson)
-                        m_window->openLink(link);
-                },
-                "Cannot open the link. ");
+        const std::optional<Link> parsed = readFirstLink(link);
+        const auto returnToLesson = [this, link, isLesson = parsed && parsed->lesson] {
+            if (isLesson && !m_models.classroom.lesson() && !m_models.classroom.isOpening())
+                m_window->openLink(link);
         };
-        if (!m_models.documents.recover(returnToLesson) && !link.isEmpty())
+        if (!m_models.documents.recover(returnToLesson) && parsed)
             m_window->openLink(link);
+    }
+
+    /// A fault is told as a warning, because the first picture would clear an error.
+    std::optional<Link> readFirstLink(const QString& link)
+    try {
+        if (link.isEmpty())
+            return std::nullopt;
+        return parseLink(link);
+    } catch (const Error& error) {
+        emit m_models.notifier.warned("Cannot open the link, so this is the usual start. " +
+                                      qt(error.what()));
+        return std::nullopt;
     }
 
     Models m_models;

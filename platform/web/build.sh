@@ -34,16 +34,17 @@ assemble_site() {
     cp "$root/NOTICES.md" "$site/NOTICES.txt"
     cp "$root/LICENSE" "$site/LICENSE.txt"
     copy_licences "$site/licences" fonts-dejavu-core
+    cp "$cache/sources/libiberty/debian/copyright" "$site/licences/libiberty.txt"
     cp "$emscripten/LICENSE" "$site/licences/emscripten.txt"
     cp "$emscripten/system/lib/libc/musl/COPYRIGHT" "$site/licences/musl.txt"
     cp "$emscripten/system/lib/libcxx/LICENSE.TXT" "$site/licences/libc++.txt"
-    pack_sources "$build/warpline-source.tar"
+    pack_sources "$build/warpline-source.tar" libiberty
 }
 
 build_site() {
     use_emscripten
     prepare_web_qt
-    prepare_libraries
+    prepare_libraries libiberty
     configure_port build-web
     compile --target warpline
     assemble_site

@@ -35,6 +35,12 @@ prepare_windows_libraries() {
     once windows-libzip build_libzip
 }
 
+# Prints the uninstaller's command for each file and folder, the innermost first.
+list_deletions() {
+    # shellcheck disable=SC2016,SC1003 # The variable is NSIS's, and the backslash tr's.
+    find "$1" -mindepth 1 -depth -type f -printf 'Delete "$INSTDIR/%P"\n' -o -printf 'RMDir "$INSTDIR/%P"\n' | tr / '\\'
+}
+
 assemble_windows_packages() {
     local version folder=$build/Warpline
     version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")
@@ -49,7 +55,9 @@ assemble_windows_packages() {
     cp "$root/LICENSE" "$folder/LICENSE.txt"
     copy_licences "$folder/licences" libuv1-dev libzip-dev mingw-w64-common gcc-mingw-w64-base nsis-common
     (cd "$build" && zip --quiet --recurse-paths "$name.zip" Warpline)
-    makensis -V2 -WX -DVERSION="$version" -DFILES="$folder" -DOUTPUT="$name-setup.exe" "$root/platform/windows/installer.nsi"
+    list_deletions "$folder" >"$build/deletions.nsh"
+    makensis -V2 -WX -DVERSION="$version" -DFILES="$folder" -DDELETIONS="$build/deletions.nsh" \
+        -DOUTPUT="$name-setup.exe" "$root/platform/windows/installer.nsi"
     pack_sources "$build/warpline-source.tar" libuv1 libzip
     echo "The installer is $name-setup.exe, and the portable program $name.zip." >&2
 }
@@ -74,7 +82,6 @@ use_wine() {
 test_windows() {
     use_mingw
     use_wine
-    debian_source rapidcheck
     once windows-test-libraries build_libraries -DFOR_TESTS=ON
     build_windows -DWARPLINE_TESTS=ON
     compile

@@ -1,4 +1,5 @@
-; Installs for the current user alone, so it needs no administrator. makensis is given VERSION, FILES and OUTPUT.
+; Installs for the current user alone, so it needs no administrator. build.sh defines VERSION, FILES,
+; DELETIONS and OUTPUT.
 Target amd64-unicode
 Name "Warpline ${VERSION}"
 OutFile "${OUTPUT}"
@@ -77,11 +78,7 @@ SectionEnd
 
 Section Uninstall
     ; This deletes each installed file by its name, so whatever a person saved in those folders stays.
-    !tempfile DELETIONS
-    !system `cd "${FILES}" && find . -mindepth 1 -depth -type f -printf 'Delete "$INSTDIR/%P"\n' -o \
-        -printf 'RMDir "$INSTDIR/%P"\n' | tr / '\\' >"${DELETIONS}"` = 0
     !include "${DELETIONS}"
-    !delfile "${DELETIONS}"
     Delete "$INSTDIR\uninstall.exe"
     RMDir "$INSTDIR"
 

@@ -160,9 +160,9 @@ private:
             return findingTitle("Critical path", colors.text, {buttonLink("path:0", "Show")}) +
                    findingLine(fmt::format("The critical path is {}.", describe(path)), colors.text);
         }
-        if (result.run->hasKnobs() && !result.part) {
+        if (result.run->hasKnobs() && result.run->trace.source == Source::Measured && !result.part) {
             return findingTitle("No bars", colors.text) +
-                   findingLine("Findings need a traced repeat. Choose another timing under More.",
+                   findingLine("Findings need a traced repeat. Choose another timing under More knobs.",
                                colors.text);
         }
         return findingTitle("No GPU work", colors.text) +

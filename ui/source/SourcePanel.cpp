@@ -82,7 +82,7 @@ private:
         else if (m_source.isActive())
             m_state->setText("Edit it in your own editor. Each save runs it again.");
         else
-            m_state->setText("This is the source as it ran then. Nothing runs until you press Run.");
+            m_state->setText("This is the source as it ran then. Opening it has run nothing.");
     }
 
     void showExecution()

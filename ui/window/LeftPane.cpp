@@ -212,7 +212,7 @@ void LeftPane::arrange()
     m_capture->setVisible(open == Subject::Capture);
     m_script->setVisible(open == Subject::Script);
     m_source->setVisible(open == Subject::Program);
-    m_options->setVisible(open == Subject::Program && !isLesson);
+    m_options->setVisible(open == Subject::Program && !isLesson && !m_models.tools.browser);
 
     // A lesson's page takes the height that it needs, and leaves some lines for the code under it.
     m_lesson->setSizePolicy(QSizePolicy::Ignored, isCode ? QSizePolicy::Maximum : QSizePolicy::Expanding);

@@ -20,11 +20,7 @@ if(FOR_TESTS)
     library(gmock ${googletest}/googletest/src/gtest-all.cc ${googletest}/googlemock/src/gmock-all.cc
         ${googletest}/googlemock/src/gmock_main.cc)
     target_include_directories(gmock PRIVATE ${googletest}/googletest ${googletest}/googlemock)
-    library(rapidcheck_static ${SOURCES}/rapidcheck/src/*.cpp ${SOURCES}/rapidcheck/src/*/*.cpp
-        ${SOURCES}/rapidcheck/src/*/*/*.cpp)
-    target_precompile_headers(rapidcheck_static PRIVATE <rapidcheck.h>)
     target_compile_options(gmock PRIVATE -O0)
-    target_compile_options(rapidcheck_static PRIVATE -O0)
     return()
 endif()
 
@@ -39,4 +35,9 @@ if(WIN32)
     library(uv ${SOURCES}/libuv1/src/*.c ${SOURCES}/libuv1/src/win/*.c)
     target_include_directories(uv PRIVATE ${SOURCES}/libuv1/src)
     target_compile_definitions(uv PRIVATE WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0602)
+else()
+    # This is GCC's __cxa_demangle. LLVM's spells kernels differently, and runs are compared by their kernels' names.
+    library(demangle ${SOURCES}/libiberty/libiberty/cp-demangle.c)
+    target_include_directories(demangle PRIVATE ${SOURCES}/libiberty/include)
+    target_compile_definitions(demangle PRIVATE IN_GLIBCPP_V3 HAVE_ALLOCA_H HAVE_LIMITS_H HAVE_STDLIB_H HAVE_STRING_H)
 endif()

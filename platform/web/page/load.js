@@ -36,6 +36,8 @@ export async function allowThreads() {
     });
     await navigator.serviceWorker.ready;
     sessionStorage.setItem(reloadedKey, "yes");
+    // Chromium keeps this page in its back-forward cache, and brings it back at the person's first reload.
+    window.addEventListener("pageshow", (event) => event.persisted && location.reload());
     location.reload();
     return false;
 }

@@ -75,7 +75,7 @@ def test_a_link_a_knob_downloads_and_a_reload(page, host):
 def test_a_lesson_from_a_link_is_finished_and_passes_the_grader(page, site):
     page.visit(site + "#lesson=serial&link=1")
     page.click("Next", "Predict A", "Next", "Next")
-    assert "✗ Save at least" in page.all_text()
+    assert "You save 0 ns" in page.all_text()
     page.click("Script")
     page.press(Keys.END, holding=Keys.CONTROL)
     page.click("Line up")
@@ -97,7 +97,7 @@ def test_traces_open_by_picker_and_by_drop_and_take_a_what_if(page, site, tmp_pa
     page.pick(["Open a trace"], export)
     assert "Übung 1.sqlite" in page.all_text()
     assert "pageable" in page.text("Findings").lower()
-    page.click("Try a change", "Pin the pageable memory")
+    page.click("Try a change", "Pin the host memory")
     wait_for(lambda: "predicted" in page.all_text().lower(), "the prediction")
 
     page.drop(DATA / "pairs/torch.json.gz")
