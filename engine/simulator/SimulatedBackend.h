@@ -14,7 +14,7 @@ public:
     RunPtr run(const Request& request, const std::stop_token& stop, const ProgressCallback& progress) override
     {
         if (!request.simulated || request.source)
-            throw Error(ErrorKind::NoGpu, m_whyNoGpu);
+            fail(ErrorKind::NoGpu, "There is no GPU to run on. {}", m_whyNoGpu);
         progress({0, "Simulating"});
         return simulate(request, stop);
     }

@@ -2,7 +2,7 @@
 # Builds the installer and the portable zip in build-windows.
 
 use_mingw() {
-    install g++-mingw-w64-x86-64-posix
+    install g++-mingw-w64-x86-64-posix lld-14
     platform=windows
     emulator=wine
     prefix=$cache/windows/prefix

@@ -12,4 +12,5 @@ foreach(kind LIBRARY INCLUDE PACKAGE)
     set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
 endforeach()
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
-set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
+# GNU ld takes minutes for what lld links in seconds.
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-static -B/usr/lib/llvm-14/bin -fuse-ld=lld")

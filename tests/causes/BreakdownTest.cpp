@@ -3,6 +3,7 @@
 #include "engine/reports/TextReport.h"
 #include "tests/causes/MadeUpCapture.h"
 #include "tests/support/Experiments.h"
+#include "tests/support/Patterns.h"
 
 #include <nlohmann/json.hpp>
 
@@ -116,14 +117,14 @@ TEST(IdleTime, IsInTheReports)
     EXPECT_EQ(object["idle_by_range"][0]["longest"]["start_ns"], 5'000'000);
     EXPECT_THAT(text::runReport(*result, nullptr), HasSubstr("is 33% compute and 67% idle."));
     EXPECT_THAT(text::totalsReport(*result, nullptr),
-                testing::ContainsRegex("read N +2 +4.90 ms +3.00 ms from 5.00 ms"));
+                containsPattern("read N +2 +4.90 ms +3.00 ms from 5.00 ms"));
 }
 
 TEST(CriticalPathWork, OfThePipelineIsMostlyUploads)
 {
     const CriticalPath path = analyze(*simulated("")).criticalPath;
     EXPECT_GT(path.work.shareOf(Activity::Copy), 0.9);
-    EXPECT_THAT(describe(path), testing::ContainsRegex("^[89][0-9]% uploads"));
+    EXPECT_THAT(describe(path), containsPattern("^[89][0-9]% uploads"));
 }
 
 TEST(CriticalPathWork, IsKernelsHoweverTheHostWaitsForThem)

@@ -5,6 +5,7 @@
 #include "engine/reports/TraceExport.h"
 #include "tests/causes/MadeUpCapture.h"
 #include "tests/engine/Expect.h"
+#include "tests/support/Patterns.h"
 #include "tests/support/TraceFiles.h"
 
 // What the analysis says of scripts: their findings, the causes of their waits, and their lanes.
@@ -162,9 +163,8 @@ TEST(Explanations, ASmallCopyWaitsBehindALargeOne)
     const Finding finding =
         findingIn(analyzedOnH100(declared + large + urgent), "small-behind-large").value();
     EXPECT_TRUE(finding.isWarning);
-    EXPECT_THAT(finding.text,
-                testing::ContainsRegex("Upload small .64 KiB. waited [4-7]\\.[0-9]+ ms behind another "
-                                       "stream's upload big .256 MiB."));
+    EXPECT_THAT(finding.text, containsPattern("Upload small .64 KiB. waited [4-7]\\.[0-9]+ ms behind another "
+                                              "stream's upload big .256 MiB."));
     EXPECT_FALSE(findingIn(analyzedOnH100(declared + urgent + large), "small-behind-large"));
 }
 
@@ -177,7 +177,7 @@ TEST(Explanations, AFullLaunchQueueHoldsTheHost)
     };
     const ResultPtr result = withLaunches(2000);
     EXPECT_THAT(findingIn(result, "launch-queue").value().text,
-                testing::ContainsRegex("97[0-9] calls held the host"));
+                containsPattern("97[0-9] calls held the host"));
     EXPECT_THAT(causeInBothWays(result, "Other"),
                 HasSubstr("which a full launch queue held until kernel K97"));
     EXPECT_FALSE(findingIn(result, "host-sync"));

@@ -6,6 +6,7 @@
 #include "engine/process/Spawn.h"
 #include "engine/reports/CommandText.h"
 #include "tests/support/Experiments.h"
+#include "tests/support/Patterns.h"
 #include "tests/support/TraceFiles.h"
 
 #include <nlohmann/json.hpp>
@@ -62,6 +63,8 @@ TEST_F(CommandLine, ItDescribesItselfForBugReportsManAndTheShell)
                                HasSubstr("\nCUDA: "), HasSubstr("\nSystem: ")));
     EXPECT_THAT(warpline("manual man").output,
                 testing::AllOf(HasSubstr(".SS warpline lessons check"), HasSubstr("\\-\\-remote HOST")));
+    if (!isPosix())
+        return;
     writeFile(folder.file("completion"), warpline("manual bash").output);
     const auto completed = [&](const std::string& words) {
         const std::string script = fmt::format(
@@ -101,10 +104,10 @@ TEST_F(CommandLine, RunDrawsATimelineAndSaysThatItSimulates)
     const Printed run = warpline("run --chunks 2 --work 2000 --baseline layout=serial");
     EXPECT_EQ(run.status, 0);
     EXPECT_THAT(run.errors, HasSubstr("Simulating NVIDIA H200 instead"));
-    EXPECT_THAT(run.output, testing::AllOf(HasSubstr("simulated on NVIDIA H200"),
-                                           testing::ContainsRegex("device +\\|0{10,}1{10,}"),
-                                           HasSubstr("faster than baseline"),
-                                           testing::ContainsRegex("limited by[ \n]+warps")));
+    EXPECT_THAT(run.output,
+                testing::AllOf(HasSubstr("simulated on NVIDIA H200"),
+                               containsPattern("device +\\|0{10,}1{10,}"), HasSubstr("faster than baseline"),
+                               containsPattern("limited by[ \n]+warps")));
 }
 
 TEST_F(CommandLine, ASessionReportsWhatItsRunPrinted)
@@ -131,7 +134,7 @@ TEST_F(CommandLine, ATraceIsReportedInPartsComparedAndExported)
     EXPECT_THAT(
         warpline("report" + trace + "--baseline '" + dataFile("traces/h200-serial-pinned.sqlite.gz") + "'")
             .output,
-        testing::ContainsRegex("Kernels +2 +16"));
+        containsPattern("Kernels +2 +16"));
     EXPECT_NEAR(json("report" + trace + "--range pipeline --baseline '" +
                      dataFile("traces/h200-serial-pinned.sqlite.gz") + "'")["speed_up"]
                     .get<double>(),

@@ -12,7 +12,8 @@ namespace warpline::test {
 
 std::string dataFile(const std::string& name)
 {
-    return WARPLINE_TEST_DATA "/" + name;
+    // Under Wine, the path needs its drive.
+    return absolutePath(WARPLINE_TEST_DATA "/" + name).generic_string();
 }
 
 RunPtr opened(const std::filesystem::path& path)
