@@ -7,7 +7,8 @@ configure_port() {
     shift
     # Debian's Qt leaves plugins out of a static link unless it is told otherwise.
     cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING --toolchain "$toolchain" \
-        -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" -DWARPLINE_CROSS_PREFIX="$prefix" -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \
+        -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \
+        -DWARPLINE_CROSS_PREFIX="$prefix" -DCMAKE_FIND_ROOT_PATH="$prefix" \
         -DQT_HOST_PATH="$cache/qt-tools" -DQT_SKIP_AUTO_PLUGIN_INCLUSION=OFF \
         -DWARPLINE_QCUSTOMPLOT_SOURCE="$cache/sources/qcustomplot" -DWARPLINE_TESTS=OFF "$@" >&2
 }
@@ -59,17 +60,22 @@ lint_ports() {
     sources '*.py' | xargs -0 "$cache/linters/bin/ruff" check --quiet --no-cache
     sources '*.py' | xargs -0 "$cache/linters/bin/ruff" format --quiet --no-cache --diff
 
-    local flags=(-std=c++20 -I. -Wall -Wextra) qt=/usr/include/x86_64-linux-gnu/qt6
-    clang-tidy-22 --quiet platform/{macos,remote-only}/*.cpp -- "${flags[@]}" -isystem .ci/macos &
+    local flags=(-std=c++20 -I. -Wall -Wextra -Wno-missing-field-initializers) qt=/usr/include/x86_64-linux-gnu/qt6
+    # These define members that need their object on Linux.
+    clang-tidy-22 --quiet --checks=-readability-convert-member-functions-to-static \
+        platform/{macos,remote-only}/*.cpp -- "${flags[@]}" -isystem .ci/macos &
     local others=$!
 
     use_emscripten
+    configure_engine build-engine-web
     local script
     for script in platform/web/page/*.js; do
         node --input-type=module --check <"$script"
     done
-    clang-tidy-22 --quiet platform/web/*.cpp -- "${flags[@]}" --target=wasm32-unknown-emscripten -pthread \
-        -fexperimental-library --sysroot="$(emscripten_sysroot)" -isystem "$qt"{,/QtCore,/QtGui,/QtWidgets}
+    # In libc++'s headers, the linter sees that copying any string can throw.
+    clang-tidy-22 --quiet --checks=-bugprone-exception-escape platform/web/*.cpp -- "${flags[@]}" \
+        --target=wasm32-unknown-emscripten -pthread -fexperimental-library --sysroot="$emscripten/cache/sysroot" \
+        -iwithsysroot/include/compat -isystem"$build/libraries" -isystem"$qt"{,/QtCore,/QtGui,/QtWidgets}
 
     use_mingw
     configure_engine build-engine-windows
