@@ -130,7 +130,7 @@ std::optional<fs::path> findOnPath(const std::string& name)
 {
     const std::string folders = environmentVariable("PATH").value_or("");
     for (const fs::path folder : split(folders, ';')) {
-        if (const fs::path program = folder / programFileName(name); !folder.empty() && isExecutable(program))
+        if (fs::path program = folder / programFileName(name); !folder.empty() && isExecutable(program))
             return program;
     }
     return std::nullopt;
