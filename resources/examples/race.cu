@@ -8,7 +8,7 @@
 #define WAIT 0
 #endif
 
-__global__ void twice(int* data, int n)
+__global__ void timesTwo(int* data, int n)
 {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
@@ -25,20 +25,20 @@ int main()
     cudaMalloc(&d_data, bytes);
     for (int i = 0; i < n; ++i)
         in[i] = i;
-    cudaStream_t upload, compute;
-    cudaStreamCreate(&upload);
-    cudaStreamCreate(&compute);
+    cudaStream_t s1, s2;
+    cudaStreamCreate(&s1);
+    cudaStreamCreate(&s2);
     cudaEvent_t uploaded;
     cudaEventCreate(&uploaded);
 
     cudaMemcpyAsync(d_data, in, bytes, cudaMemcpyHostToDevice,
-                    upload);
-    cudaEventRecord(uploaded, upload);
-    if (WAIT)
-        cudaStreamWaitEvent(compute, uploaded);
-    twice<<<n / 256, 256, 0, compute>>>(d_data, n);
+                    s1);
+    cudaEventRecord(uploaded, s1);
+    if (WAIT) // It is 0 until you set it.
+        cudaStreamWaitEvent(s2, uploaded);
+    timesTwo<<<n / 256, 256, 0, s2>>>(d_data, n);
     cudaMemcpyAsync(out, d_data, bytes, cudaMemcpyDeviceToHost,
-                    compute);
+                    s2);
     cudaDeviceSynchronize();
 
     int wrong = 0;

@@ -339,7 +339,12 @@ void CodeEdit::paintGutter()
         const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
         if (top > height())
             break;
-        painter.setPen(colorOfNote(block.text().section(noteSeparator, 1, 1)));
+        // A note stands under the whole call, but messages name the call's first line.
+        const auto note = std::ranges::find_if(
+            m_notes, [&](const LineNote& each) { return each.location.line == block.blockNumber() + 1; });
+        painter.setPen(note == m_notes.end()
+                           ? theme().muted
+                           : colorOfNote(QString(severitySigns[static_cast<int>(note->severity)])));
         painter.drawText(QRectF(0, top, m_gutter->width() - 3, fontMetrics().height()), Qt::AlignRight,
                          QString::number(block.blockNumber() + 1));
     }

@@ -174,7 +174,7 @@ def test_what_needs_a_process_says_where_to_get_it_and_its_session_opens(page, s
     page.drop(example)
     assert "need the desktop program" in page.text("Error")
     page.drop(tmp_path / "race.warpline")
-    assert "__global__ void twice" in page.text("Your source")
+    assert "__global__ void timesTwo" in page.text("Your source")
     assert "Data race" in page.text("Findings")
 
 
