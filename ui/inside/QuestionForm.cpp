@@ -54,7 +54,7 @@ QuestionForm::QuestionForm()
       m_smShared(new QLineEdit), m_maxBlock(makeLimitBox(MadeUpSm::maxThreads)),
       m_noRounding(new QCheckBox("No rounding, as in a textbook")), m_carveOut(new QComboBox),
       m_sms(makeNumberBox(1, 4096)), m_block(new QLineEdit), m_registers(makeNumberBox(0, 9999)),
-      m_shared(makeNumberBox(0, MadeUpSm::maxShared)), m_optIn(new QCheckBox("Opted in to over 48 KiB")),
+      m_shared(makeNumberBox(0, MadeUpSm::maxShared)), m_optIn(new QCheckBox("May use over 48 KiB")),
       m_barriers(makeNumberBox(0, 16)), m_grid(makeNumberBox(1, std::numeric_limits<int>::max()))
 {
     m_sm->addItem("A made-up SM");

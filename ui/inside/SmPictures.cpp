@@ -71,10 +71,11 @@ void paintShares(QPainter& painter, const QRectF& bar, int blocks, std::int64_t 
                   blocks <= maxNumbered ? QString::number(block) : QString());
 }
 
-std::string usedOf(const std::string& used, const std::string& whole, const std::string& lost = "0")
+std::string usedOf(const std::string& used, const std::string& whole, const std::string& lost = "0",
+                   const char* why = "rounding")
 {
     return fmt::format("{} of {} used{}", used, whole,
-                       lost.starts_with('0') ? "" : "; " + lost + " of them wasted");
+                       lost.starts_with('0') ? "" : fmt::format("; {} of them for {}", lost, why));
 }
 
 void paintBlockSlots(QPainter& painter, QRectF area, const LaunchQuestion& question,
@@ -153,10 +154,10 @@ void paintShared(QPainter& painter, QRectF area, const LaunchQuestion& question,
     const Bytes capacity = question.architecture().sharedPerSm;
     const Bytes allocated = occupancy.sharedPerBlock;
     const Bytes requested = question.block.shared;
-    paintResourceCaption(painter, area, occupancy, Limiter::Shared,
-                         usedOf(formatBytes(allocated * occupancy.blocksPerSm),
-                                formatBytes(occupancy.carveOut),
-                                formatBytes((allocated - requested) * occupancy.blocksPerSm)));
+    paintResourceCaption(
+        painter, area, occupancy, Limiter::Shared,
+        usedOf(formatBytes(allocated * occupancy.blocksPerSm), formatBytes(occupancy.carveOut),
+               formatBytes((allocated - requested) * occupancy.blocksPerSm), "CUDA's own use and rounding"));
     paintCell(painter, area, theme().grid);
     if (occupancy.carveOut < capacity)
         paintCell(painter, partOf(area, occupancy.carveOut, capacity, capacity), theme().border,
