@@ -3,8 +3,11 @@
 #include "engine/analysis/steps/Steps.h"
 #include "tests/timeline/CaptureTest.h"
 #include "ui/figure/Footer.h"
+#include "ui/panels/RunHeading.h"
 
 #include <QAbstractItemModelTester>
+#include <QLineEdit>
+#include <QListWidget>
 #include <QTabBar>
 
 namespace warpline::test {
@@ -195,6 +198,28 @@ TEST_F(CapturePane, TryItPutsAPredictionUnderTheRealRun)
     clickLink("Take back");
     EXPECT_EQ(whatIfSection(), nullptr);
     EXPECT_FALSE(shows("What if"));
+}
+
+TEST_F(CapturePane, APredictionHeadsTheWindowAndTitlesItsSlide)
+{
+    clickLink("Try it");
+    settle();
+    const Prediction prediction = models->whatIf.answer().value().prediction;
+    EXPECT_EQ(ui::headingOfRun(models->scene).figures.at(1).value, formatDuration(prediction.predicted));
+
+    click("Export…");
+    auto& title = find<QLineEdit>("Title");
+    EXPECT_THAT(title.text().toStdString(),
+                HasSubstr("saving of " + formatPercent(ratio(prediction.gain(), prediction.replay))));
+    QListWidgetItem& whatIf = *find<QListWidget>("Runs in the figure").item(1);
+    EXPECT_THAT(whatIf.text().toStdString(), StartsWith("What if"));
+    whatIf.setCheckState(Qt::Unchecked);
+    EXPECT_TRUE(QTest::qWaitFor([&] { return title.text().isEmpty(); }));
+
+    QTest::keyClicks(&title, "Mine");
+    whatIf.setCheckState(Qt::Checked);
+    settle();
+    EXPECT_EQ(title.text(), "Mine");
 }
 
 TEST_F(CapturePane, ChangesFromTheMenusCombineAndFollowThePart)

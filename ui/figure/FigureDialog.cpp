@@ -15,6 +15,18 @@
 #include <QToolButton>
 
 namespace warpline::ui {
+namespace {
+
+/// "Remove the host's waits: a predicted saving of 14%". It is empty without a what-if that gains.
+std::string messageOf(const Section& section)
+{
+    if (!section.prediction || section.prediction->gain() <= 0)
+        return {};
+    return fmt::format("{}: a predicted saving of {}", capitalized(section.name),
+                       formatPercent(ratio(section.prediction->gain(), section.prediction->replay)));
+}
+
+} // namespace
 
 FigureDialog::FigureDialog(QWidget& parent, const History& history, JobPool& jobs, Notifier& notifier,
                            UserFiles& files)
@@ -58,6 +70,7 @@ QLayout* FigureDialog::makeForm()
     m_shortFooter->setChecked(true);
     m_shortFooter->setToolTip("It still says whether the runs were measured or simulated");
     m_stack->setWordWrap(true);
+    m_stack->setSpacing(2);
     auto* form = new QFormLayout;
     form->addRow("For", named(m_preset, "Preset"));
     form->addRow("View", named(m_what, "View"));
@@ -144,6 +157,7 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
     m_onScreen = m_offered.size();
     m_view = view;
     m_runs.clear();
+    m_items.clear();
     m_pages.clear();
     const QSignalBlocker quietViews(m_what);
     const QSignalBlocker quietRuns(m_stack);
@@ -155,16 +169,20 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
     }
     const auto list = [this](const StoredRun& run, const std::string& name, Qt::CheckState state) {
         m_runs.push_back(run);
-        (new QListWidgetItem(qt(name), m_stack))->setCheckState(state);
+        m_items.emplace_back(new QListWidgetItem(qt(name), m_stack))->setCheckState(state);
     };
     for (const Section& section : m_offered)
         list(section.shown->result->run, section.heading(), Qt::Checked);
+    // A what-if is drawn under its real run, which comes last in a scene.
+    if (m_onScreen >= 2 && m_offered[m_onScreen - 2].role == Section::Role::WhatIf)
+        m_stack->addItem(m_stack->takeItem(m_stack->count() - 2));
     for (const SessionRun& kept : m_history.runs()) {
         if (std::ranges::count(m_runs, kept.run) == 0) {
             m_offered.push_back({.role = Section::Role::Current, .name = kept.name, .pins = kept.pins});
             list(kept.run, nameOf(kept), Qt::Unchecked);
         }
     }
+    suggestTitle();
     resize(parentWidget()->size() * 0.9);
     open();
     m_redraw.start();
@@ -181,7 +199,24 @@ void FigureDialog::takePreset()
 
 bool FigureDialog::isTicked(std::size_t index) const
 {
-    return m_stack->item(static_cast<int>(index))->checkState() == Qt::Checked;
+    return m_items.at(index)->checkState() == Qt::Checked;
+}
+
+void FigureDialog::suggestTitle()
+{
+    if (m_title->text() != m_suggestedTitle)
+        return;
+    m_suggestedTitle.clear();
+    const bool isSlide = presets()[m_preset->currentIndex()].name == "slide";
+    if (isSlide && m_pages.at(m_what->currentIndex()) == nullptr) {
+        for (std::size_t i = 0; i < m_onScreen; ++i) {
+            if (isTicked(i))
+                m_suggestedTitle += qt(messageOf(m_offered[i]));
+        }
+    }
+    const QSignalBlocker quiet(m_title);
+    m_title->setText(m_suggestedTitle);
+    m_title->home(false);
 }
 
 void FigureDialog::loadTickedRuns()
@@ -239,6 +274,7 @@ void FigureDialog::preview()
     m_stack->setEnabled(isTimeline);
     m_legend->setVisible(isTimeline);
     m_criticalPath->setVisible(isTimeline);
+    suggestTitle();
     try {
         const QImage image = imageOf(*figure());
         QPixmap fitted = QPixmap::fromImage(image.scaled(m_preview->size() * devicePixelRatioF(),

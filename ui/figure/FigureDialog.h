@@ -14,6 +14,7 @@ class QDoubleSpinBox;
 class QLabel;
 class QLineEdit;
 class QListWidget;
+class QListWidgetItem;
 class QSpinBox;
 
 namespace warpline::ui {
@@ -40,6 +41,8 @@ private:
     void choosePreset(std::string_view name);
     void takePreset();
     bool isTicked(std::size_t index) const;
+    /// A slide of a what-if is titled with its gain, until the person types a title or clears it.
+    void suggestTitle();
     void loadTickedRuns();
     void preview();
     std::unique_ptr<Figure> figure() const;
@@ -50,7 +53,9 @@ private:
     /// The runs on screen come first. The rest of the history follows, and each is loaded once it is ticked.
     Scene m_offered;
     std::vector<StoredRun> m_runs;
+    std::vector<QListWidgetItem*> m_items;
     std::size_t m_onScreen = 0;
+    QString m_suggestedTitle;
     ViewState m_view;
     std::vector<QPointer<QWidget>> m_pages;
     QComboBox* m_what;

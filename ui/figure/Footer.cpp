@@ -55,7 +55,7 @@ QString shortCaptionOf(const Scene& scene)
     QString caption =
         QString(pattern).arg(qt(capitalized(joined(sources, "; "))), qt(listed(devices, "and")));
     if (std::ranges::count(scene, Section::Role::WhatIf, &Section::role) > 0)
-        caption += " The band is the prediction's range.";
+        caption += " The band is the prediction's range, and the dashes mark the end without the change.";
     return caption;
 }
 

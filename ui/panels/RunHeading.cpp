@@ -3,6 +3,7 @@
 #include "engine/base/Text.h"
 #include "engine/workloads/Workloads.h"
 #include "engine/workloads/add/Add.h"
+#include "ui/timeline/WhatIfControls.h"
 
 namespace warpline::ui {
 namespace {
@@ -68,6 +69,18 @@ std::string describeRun(const Result& result)
     return fmt::format("{} issued {}. Click a bar to find its line, or a line to find its bars.", name, work);
 }
 
+/// Puts what the changes would give right after the time that they are tried on.
+void addPrediction(std::vector<HeadlineFigure>& figures, const Scene& scene)
+{
+    const auto whatIf = std::ranges::find(scene, Section::Role::WhatIf, &Section::role);
+    if (whatIf == scene.end() || figures.empty())
+        return;
+    const Prediction& prediction = whatIf->prediction.value();
+    figures.insert(figures.begin() + 1,
+                   {"Predicted", formatDuration(prediction.predicted), "predicted with the change",
+                    capitalized(describeOutcome(prediction))});
+}
+
 } // namespace
 
 Heading headingOfRun(const SceneModel& scene)
@@ -88,6 +101,7 @@ Heading headingOfRun(const SceneModel& scene)
         if (figure.name == "Busy")
             figure.caption = figure.caption.substr(0, figure.caption.find(" ("));
     }
+    addPrediction(heading.figures, scene.sections());
     return heading;
 }
 

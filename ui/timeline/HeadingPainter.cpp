@@ -26,7 +26,8 @@ std::string timeInHeading(const Section& section)
                            formatDuration(result.run->totalTime()));
     }
     const std::string aligned = section.shown->shift != 0 ? ", aligned" : "";
-    if (result.run->sourceProgram() != nullptr && result.whole.span > 0)
+    // The axis of a program or a capture starts before the GPU's work does.
+    if (!result.run->hasKnobs() && result.whole.span > 0)
         return formatDuration(result.whole.span) + " span" + aligned;
     return formatDuration(result.run->totalTime()) + aligned;
 }

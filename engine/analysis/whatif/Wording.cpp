@@ -72,9 +72,8 @@ std::vector<std::string> caveatsOf(const std::vector<Change>& changes, const Mod
     std::vector<std::string> caveats;
     if (model.trace.source == Source::Imported) {
         caveats.emplace_back("A capture names no buffers, so you must judge whether a change is legal.");
-        caveats.emplace_back(
-            "A profiler slows launches, so this predicts another capture. Without the profiler, "
-            "both spans may be shorter and a gain in launches smaller.");
+        caveats.emplace_back("A profiler slows launches, and both spans include that. Without the profiler, "
+                             "they may be shorter and a gain in launches smaller.");
     } else {
         caveats.emplace_back(
             "A what-if does not check for races, so you must judge whether a change is legal. "
