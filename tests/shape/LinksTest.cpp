@@ -51,7 +51,7 @@ TEST(Link, KnobsAreReadableAndADeviceOfOnesOwnTravelsWhole)
                   .lanes = LaneMode::Streams};
     EXPECT_EQ(ui::linkText(link, site).toStdString(),
               std::string(site) + "#workload=add&chunks=5&device=t4&view=occupancy&lanes=streams&link=1");
-    link.device.copyEngines = 1;
+    link.device.sms = 7;
     EXPECT_EQ(ui::parseLink(ui::linkText(link, site)).device, link.device);
 }
 
@@ -82,9 +82,9 @@ TEST(Link, ABadOneIsRefusedWithItsCause)
         {plain("view=secrets&link=1"), "No view is called"},
         {plain("script=AAAA&link=1"), "Its script cannot be unpacked"},
         {plain("lesson=" + trace + "&link=1"), "No built-in lesson"},
-        {plain("device=" + folder.file("mine.json") + "&link=1"), "h200"},
+        {plain("device=" + folder.file("mine.json") + "&link=1"), "no built-in device"},
         {plain(std::string(ui::maxLinkLength, 'a')), "100,000 characters"},
-        {linkWith("script", std::string(20 * mib, ' ')), "larger than 1 MiB"},
+        {linkWith("script", std::string(2 * mib, ' ')), "larger than 1 MiB"},
         {linkWith("lesson-text", linkedLesson("trace=" + trace)), "only a lesson that is a file"},
         {linkWith("lesson-text", linkedLesson("device=" + folder.file("mine.json"))),
          "only a lesson that is a file"}};
