@@ -1,5 +1,6 @@
 """The tests of the built site in Chromium and in Firefox, for "./dev web test" to run."""
 
+import base64
 import gzip
 import json
 import shutil
@@ -186,6 +187,16 @@ def test_a_bad_link_and_a_huge_file_get_clear_errors(page, site, tmp_path):
         file.truncate(600 << 20)
     page.drop(huge)
     assert "600 MiB, and the limit in a browser is 512 MiB" in page.text("Error")
+
+
+def test_the_deepest_nesting_in_a_link_fits_the_browsers_stack(page, site):
+    def link(script):
+        return f"{site}#script={base64.urlsafe_b64encode(gzip.compress(script.encode())).decode()}&link=1"
+
+    page.visit(link("hostWork(" + "(" * 290 + "7ms" + ")" * 290 + ")"))
+    assert "7.00 ms" in page.all_text()
+    page.visit(link("hostWork(" + "(" * 590 + "7ms"))
+    wait_for(lambda: "Line 1" in page.all_text(), "the script's error")
 
 
 @pytest.mark.parametrize(
