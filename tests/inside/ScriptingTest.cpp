@@ -143,8 +143,14 @@ TEST_F(Scripting, TypingIntoAKeptRunsScriptAsksAboutTheTypedOne)
     answer(QMessageBox::Cancel);
     EXPECT_THAT(models->runs.typedScript().text(), HasSubstr("// first"));
 
+    const TemporaryFolder folder;
+    click("Save…");
+    saveAs(folder.file("kept.wls"));
+    EXPECT_THAT(models->runs.typedScript().text(), HasSubstr("// first"));
+
     append(" // second");
     answer(QMessageBox::Discard);
+    EXPECT_TRUE(find<QPlainTextEdit>("Script").textCursor().atEnd());
     EXPECT_THAT(models->runs.typedScript().text(), HasSubstr("// second"));
     EXPECT_THAT(sourceTextOf(current().experiment()), HasSubstr("// second"));
 }

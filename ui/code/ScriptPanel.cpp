@@ -77,7 +77,11 @@ private:
         };
         const auto save = [this] {
             submit();
-            askToSave(m_editor->toPlainText().toStdString(), [] {});
+            // Saving a kept run's script leaves a typed one unsaved.
+            askToSave(m_editor->toPlainText().toStdString(), [this, isTyped = m_showsTypedScript] {
+                if (isTyped)
+                    m_runs.typedScript().forget();
+            });
         };
         QLabel* reference = richLabel("Script reference");
         reference->setWordWrap(false);
@@ -104,9 +108,8 @@ private:
     void askToSave(const std::string& text, const Continuation& then)
     {
         m_files.ask(*window(), {"Save the script", "Scripts", "wls", "script.wls", FileContent::Script},
-                    [this, text, then](const std::string& path) {
+                    [text, then](const std::string& path) {
                         writeFile(path, std::string(trimmed(text)) + '\n');
-                        m_runs.typedScript().forget();
                         then();
                     });
     }
@@ -120,12 +123,14 @@ private:
         box->setAttribute(Qt::WA_DeleteOnClose);
         box->button(QMessageBox::Discard)->setText("Don't save");
         connect(box, &QMessageBox::finished, this, [this, proceed](int answer) {
+            const auto moveOn = [this, proceed] {
+                m_runs.typedScript().forget();
+                proceed();
+            };
             if (answer == QMessageBox::Save)
-                askToSave(m_runs.typedScript().text(), proceed);
-            if (answer != QMessageBox::Discard)
-                return;
-            m_runs.typedScript().forget();
-            proceed();
+                askToSave(m_runs.typedScript().text(), moveOn);
+            else if (answer == QMessageBox::Discard)
+                moveOn();
         });
         box->open();
     }
@@ -155,9 +160,13 @@ private:
     /// The edit would take the place of a typed script that is out of sight, so it waits for the answer.
     void askBeforeEditingAnother(const std::string& edited)
     {
+        const int position = m_editor->textCursor().position();
         showText(m_submitted);
-        askAboutTypedScript([this, edited] {
+        askAboutTypedScript([this, edited, position] {
             showText(edited);
+            QTextCursor cursor = m_editor->textCursor();
+            cursor.setPosition(std::min(position, m_editor->document()->characterCount() - 1));
+            m_editor->setTextCursor(cursor);
             submit();
         });
     }
