@@ -124,7 +124,6 @@ void addWork(const Trace& trace, const Table<OpId, Wait>& waits, Interval span, 
     addGap(span.start);
 }
 
-/// Lists the parts that round to 1% or more, the largest first.
 /// Where the shares' percentages would add up to more than 100, this rounds down those that gain most by
 /// rounding.
 void keepRoundedSumWithinWhole(std::vector<double>& shares)
@@ -139,6 +138,7 @@ void keepRoundedSumWithinWhole(std::vector<double>& shares)
     }
 }
 
+/// Lists the parts that round to 1% or more, the largest first.
 std::string listShares(std::vector<std::pair<Nanoseconds, std::string_view>> parts, Nanoseconds whole)
 {
     std::ranges::stable_sort(parts, std::greater<>(), [](const auto& part) { return part.first; });

@@ -182,6 +182,9 @@ void FigureDialog::offer(Scene scene, const ViewState& view,
             list(kept.run, nameOf(kept), Qt::Unchecked);
         }
     }
+    // A title that began as a suggestion is about the last picture.
+    if (!std::exchange(m_suggestedTitle, {}).isEmpty())
+        m_title->clear();
     suggestTitle();
     resize(parentWidget()->size() * 0.9);
     open();

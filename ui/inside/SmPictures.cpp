@@ -157,7 +157,8 @@ void paintShared(QPainter& painter, QRectF area, const LaunchQuestion& question,
     paintResourceCaption(
         painter, area, occupancy, Limiter::Shared,
         usedOf(formatBytes(allocated * occupancy.blocksPerSm), formatBytes(occupancy.carveOut),
-               formatBytes((allocated - requested) * occupancy.blocksPerSm), "CUDA's own use and rounding"));
+               formatBytes((allocated - requested) * occupancy.blocksPerSm),
+               question.architecture().reservedShared() > 0 ? "CUDA's own use and rounding" : "rounding"));
     paintCell(painter, area, theme().grid);
     if (occupancy.carveOut < capacity)
         paintCell(painter, partOf(area, occupancy.carveOut, capacity, capacity), theme().border,

@@ -76,9 +76,9 @@ void addPrediction(std::vector<HeadlineFigure>& figures, const Scene& scene)
     if (whatIf == scene.end() || figures.empty())
         return;
     const Prediction& prediction = whatIf->prediction.value();
-    figures.insert(figures.begin() + 1,
-                   {"Predicted", formatDuration(prediction.predicted), "predicted with the change",
-                    capitalized(describeOutcome(prediction))});
+    figures.insert(figures.begin() + 1, {"Predicted", formatDuration(prediction.predicted),
+                                         "predicted span, from " + formatDuration(prediction.replay),
+                                         capitalized(describeOutcome(prediction))});
 }
 
 } // namespace
