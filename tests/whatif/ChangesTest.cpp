@@ -57,6 +57,18 @@ std::string pipeline(std::string_view memory, int chunks, std::string_view kerne
         chunks, memory, kernelStream, between);
 }
 
+TEST(Changes, TheRangeLeavesAStreamsKernelsTheirTime)
+{
+    const RunPtr run = scriptRun(R"(stream s
+        for i in 0..100 {
+          K<<<full, 256, 0, s>>>() time 10us
+          hostWork(20us)
+        })");
+    const Prediction prediction = predicted(run, "graph").prediction;
+    ASSERT_LT(ratio(prediction.predicted, prediction.replay), 0.7);
+    EXPECT_GE(prediction.low, 970 * microsecond);
+}
+
 TEST(Changes, PinnedLetsCopiesOverlap)
 {
     expectPrediction(pipeline("pageable", 4), "pinned", pipeline("pinned", 4));

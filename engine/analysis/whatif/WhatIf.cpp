@@ -42,6 +42,24 @@ Nanoseconds shareOf(Nanoseconds time, double share)
     return std::llround(static_cast<double>(time) * share);
 }
 
+bool keepsKernelsAndTheirStreams(const Change& change)
+{
+    return change.kind != ChangeKind::Faster && change.kind != ChangeKind::Chunks &&
+           change.kind != ChangeKind::NoDefaultStream;
+}
+
+Nanoseconds kernelTimeOfBusiestStream(const Part& part)
+{
+    const Trace& trace = part.model().trace;
+    Table<StreamId, Nanoseconds> times(trace.streams.size());
+    Nanoseconds longest = 0;
+    for (const Operation& operation : trace.operations) {
+        if (operation.kind == OpKind::Kernel && isSet(operation.stream))
+            longest = std::max(longest, times[operation.stream] += operation.duration());
+    }
+    return longest;
+}
+
 bool hasIssuedWork(const Trace& trace)
 {
     return std::ranges::any_of(
@@ -155,8 +173,12 @@ struct Replay::State {
         const Nanoseconds margin = ofChange + shareOf(prediction.predicted, runToRun);
         // What the replay missed may well come back.
         const Nanoseconds missed = recorded - prediction.replay;
-        prediction.low =
-            std::max<Nanoseconds>(prediction.predicted - margin + std::min<Nanoseconds>(missed, 0), 0);
+        // A stream's kernels still run one after another.
+        const Nanoseconds kernels = std::ranges::all_of(changes, keepsKernelsAndTheirStreams)
+                                        ? shareOf(sumOf(kernelTimeOfBusiestStream), scale)
+                                        : 0;
+        prediction.low = std::max(prediction.predicted - margin + std::min<Nanoseconds>(missed, 0),
+                                  shareOf(std::min(kernels, prediction.predicted), 1 - runToRun));
         prediction.high = prediction.predicted + margin + std::max<Nanoseconds>(missed, 0);
         return prediction;
     }
