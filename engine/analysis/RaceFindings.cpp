@@ -286,8 +286,8 @@ Finding raceFinding(const Run& run, const std::vector<Race>& races)
         return finding;
     addRacingLines(run, races, finding);
     if (run.trace.source == Source::Simulated && !run.failedVerification())
-        finding.text += " The printed results can still be right, because here each call ran to its end as "
-                        "soon as it was made.";
+        finding.text += " The printed results can still be right, because the CPU that stood in for the GPU "
+                        "computed them one call at a time.";
     return finding;
 }
 

@@ -34,7 +34,7 @@ int main()
     cudaMemcpyAsync(d_data, in, bytes, cudaMemcpyHostToDevice,
                     s1);
     cudaEventRecord(uploaded, s1);
-    if (WAIT) // It is 0 until you set it.
+    if (WAIT) // Set WAIT=1 under Macros to mend the race.
         cudaStreamWaitEvent(s2, uploaded);
     timesTwo<<<n / 256, 256, 0, s2>>>(d_data, n);
     cudaMemcpyAsync(out, d_data, bytes, cudaMemcpyDeviceToHost,

@@ -164,9 +164,10 @@ void KernelChooser::listKernels()
 {
     clear();
     for (const KernelOccupancy& each : m_ofRun) {
+        const bool hasOtherBlocks = std::ranges::count(m_ofRun, each.kernel, &KernelOccupancy::kernel) > 1;
         addItem(
-            qt(fmt::format("{}  ({}, {})", displayedName(each.kernel), formatPercent(each.occupancy.share()),
-                           counted(each.shape.block.threads, "thread"))));
+            qt(fmt::format("{}  ({}{})", displayedName(each.kernel), formatPercent(each.occupancy.share()),
+                           hasOtherBlocks ? ", " + counted(each.shape.block.threads, "thread") : "")));
     }
     for (const CompiledKernel& each : m_pasted) {
         addItem(qt(fmt::format("Pasted: {}  ({}{}{})", displayedName(each.name),

@@ -69,16 +69,18 @@ std::string describeRun(const Result& result)
     return fmt::format("{} issued {}. Click a bar to find its line, or a line to find its bars.", name, work);
 }
 
-/// Puts what the changes would give right after the time that they are tried on.
+/// Leaves the real run's time, and what the changes would make of it. Any further figure would seem
+/// predicted.
 void addPrediction(std::vector<HeadlineFigure>& figures, const Scene& scene)
 {
     const auto whatIf = std::ranges::find(scene, Section::Role::WhatIf, &Section::role);
     if (whatIf == scene.end() || figures.empty())
         return;
     const Prediction& prediction = whatIf->prediction.value();
-    figures.insert(figures.begin() + 1, {"Predicted", formatDuration(prediction.predicted),
-                                         "predicted span, from " + formatDuration(prediction.replay),
-                                         capitalized(describeOutcome(prediction))});
+    figures.resize(1);
+    figures.push_back({"Predicted", formatDuration(prediction.predicted),
+                       "predicted span, from " + formatDuration(prediction.replay),
+                       capitalized(describeOutcome(prediction))});
 }
 
 } // namespace
