@@ -197,4 +197,5 @@ class Page:
         return path
 
     def cover_message(self):
-        return self.run("return document.getElementById('message')?.textContent ?? ''")
+        # Firefox gives nothing for a script that the page's own reload cuts off.
+        return self.run("return document.getElementById('message')?.textContent") or ""
