@@ -42,10 +42,11 @@ Nanoseconds shareOf(Nanoseconds time, double share)
     return std::llround(static_cast<double>(time) * share);
 }
 
+/// A kernel can run faster on memory that is used again than on memory that has just been allocated.
 bool keepsKernelsAndTheirStreams(const Change& change)
 {
     return change.kind != ChangeKind::Faster && change.kind != ChangeKind::Chunks &&
-           change.kind != ChangeKind::NoDefaultStream;
+           change.kind != ChangeKind::NoDefaultStream && change.kind != ChangeKind::NoFree;
 }
 
 Nanoseconds kernelTimeOfBusiestStream(const Part& part)
