@@ -159,8 +159,11 @@ private:
                 rangesName = fmt::format("Thread {} ranges", items.thread);
                 callsName = fmt::format("Host thread {}", items.thread);
             } else if (threads.size() > 1) {
-                rangesName += ' ' + m_trace.threads[items.thread].name;
-                callsName += ' ' + m_trace.threads[items.thread].name;
+                const std::string& name = m_trace.threads[items.thread].name;
+                // "Host calls 237" would read as a count.
+                const bool isNumber = name.find_first_not_of("0123456789") == std::string::npos;
+                rangesName = isNumber ? fmt::format("Thread {} ranges", name) : "Host ranges " + name;
+                callsName = isNumber ? fmt::format("Thread {} calls", name) : "Host calls " + name;
             }
             const std::size_t rank = m_isCapture ? i + 1 : 0;
             // A thread's annotations stand above its calls.
