@@ -58,6 +58,7 @@ public:
         });
         m_models.runs.start();
         resume(qt(page()["link"].as<std::string>()));
+        QObject::connect(&m_models.classroom, &Classroom::changed, [this] { notePlaceInLesson(); });
         window.setWindowFlag(Qt::FramelessWindowHint);
         window.showMaximized();
         // A page activates its window before the widgets show, so the first of them would keep the focus.
@@ -100,12 +101,39 @@ private:
     void resume(const QString& link)
     {
         const std::optional<Link> parsed = readFirstLink(link);
-        const auto returnToLesson = [this, link, isLesson = parsed && parsed->lesson] {
-            if (isLesson && !m_models.classroom.lesson() && !m_models.classroom.isOpening())
+        const auto returnToLesson = [this, link, isLinked = parsed && parsed->lesson] {
+            if (m_models.classroom.lesson() || m_models.classroom.isOpening())
+                return;
+            if (const val place = page()["placeInLesson"]; !place.isNull())
+                openLessonAt(place["lesson"].as<std::string>(), place["page"].as<int>());
+            else if (isLinked)
                 m_window->openLink(link);
         };
-        if (!m_models.documents.recover(returnToLesson) && parsed)
+        if (m_models.documents.recover(returnToLesson))
+            return;
+        if (!page()["placeInLesson"].isNull())
+            returnToLesson();
+        else if (parsed)
             m_window->openLink(link);
+    }
+
+    void openLessonAt(const std::string& idOrPath, int pageNumber)
+    {
+        m_models.notifier.reportErrors([&] {
+            Classroom& classroom = m_models.classroom;
+            classroom.open(lessons::loadLesson(idOrPath));
+            QObject::connect(
+                &classroom, &Classroom::changed, &classroom,
+                [&classroom, pageNumber] { classroom.turnTo(pageNumber); },
+                static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+        });
+    }
+
+    void notePlaceInLesson() const
+    {
+        const lessons::LessonPtr& lesson = m_models.classroom.lesson();
+        const std::string idOrPath = !lesson ? "" : lesson->file.empty() ? lesson->id : lesson->file.string();
+        page().call<void>("notePlaceInLesson", idOrPath, m_models.classroom.page());
     }
 
     /// A fault is told as a warning, because the first picture would clear an error.

@@ -100,6 +100,8 @@ async function start() {
     window.warpline = {
         site: location.href.split("#")[0],
         link: currentLink(),
+        placeInLesson: storage?.placeInLesson(currentLink()) ?? null,
+        notePlaceInLesson: (lesson, page) => storage?.notePlaceInLesson(currentLink(), lesson, page),
         prefersDark: matchMedia("(prefers-color-scheme: dark)").matches,
         setTitle: (title) => document.title = title,
         fileChanged(path) {

@@ -4,6 +4,7 @@
 const unsavedFolder = "/data/unsaved/";
 const sharedSlot = "shared";
 const tabKey = "warpline-tab";
+const placeKey = "warpline-place-in-lesson";
 
 function finished(request) {
     return new Promise((resolve, reject) => {
@@ -63,6 +64,16 @@ export class Storage {
     /** The tab's work now goes with this link. */
     noteLink(link) {
         sessionStorage.setItem(tabKey, JSON.stringify({slot: this.slot, link}));
+    }
+
+    /** Returns where this tab was in a lesson before a reload, as {lesson, page}, or null. */
+    placeInLesson(link) {
+        const place = JSON.parse(sessionStorage.getItem(placeKey));
+        return place?.link === link && place.lesson !== "" ? place : null;
+    }
+
+    notePlaceInLesson(link, lesson, page) {
+        sessionStorage.setItem(placeKey, JSON.stringify({link, lesson, page}));
     }
 
     /** Returns the shared files and this tab's, each as {path, bytes}. */

@@ -91,6 +91,14 @@ def test_a_lesson_from_a_link_is_finished_and_passes_the_grader(page, site):
     assert desktop("lessons", "check", "serial", homework)["passed"] == 1
 
 
+def test_a_reload_returns_to_the_page_of_a_lesson_from_the_menu(page, site):
+    page.visit(site + "#chunks=5&link=1")
+    page.click("Take a lesson", "One thing at a time", "Next")
+    assert page.find("Predict A")
+    page.reload()
+    assert page.control("Predict A")
+
+
 def test_traces_open_by_picker_and_by_drop_and_take_a_what_if(page, site, tmp_path):
     export = tmp_path / "Übung 1.sqlite"
     export.write_bytes(gzip.decompress((DATA / "traces/h200-depth-pageable.sqlite.gz").read_bytes()))
