@@ -50,7 +50,7 @@ TEST(Link, KnobsAreReadableAndADeviceOfOnesOwnTravelsWhole)
                   .view = "occupancy",
                   .lanes = LaneMode::Streams};
     EXPECT_EQ(ui::linkText(link, site).toStdString(),
-              std::string(site) + "#workload=add&chunks=5&device=t4&view=occupancy&lanes=streams&link=1");
+              std::string(site) + "#workload=add&chunks=5&device=t4&view=occupancy&rows=streams&link=1");
     link.device.sms = 7;
     EXPECT_EQ(ui::parseLink(ui::linkText(link, site)).device, link.device);
 }

@@ -70,7 +70,7 @@ KnobTexts linkFieldsOf(const Link& link)
     if (link.view != "timeline")
         fields.emplace_back("view", link.view);
     if (link.lanes == LaneMode::Streams)
-        fields.emplace_back("lanes", "streams");
+        fields.emplace_back("rows", "streams");
     return fields;
 }
 
@@ -121,7 +121,7 @@ std::string viewCalled(const std::string& name)
 LaneMode lanesCalled(const std::string& name)
 {
     if (name != "engines" && name != "streams")
-        fail(ErrorKind::Usage, "The lanes are engines or streams, not \"{}\".",
+        fail(ErrorKind::Usage, "The rows are engines or streams, not \"{}\".",
              shortened(printable(name), 60));
     return name == "streams" ? LaneMode::Streams : LaneMode::Engines;
 }
@@ -175,7 +175,7 @@ Link parseLink(const QString& text)
             link.device = parseProfile(unpackedFromLink(key, value));
         else if (key == "view")
             link.view = viewCalled(value);
-        else if (key == "lanes")
+        else if (key == "rows")
             link.lanes = lanesCalled(value);
         else if (key == "script")
             knobTexts.emplace_back(key, unpackedFromLink(key, value));
