@@ -178,7 +178,7 @@ void MainWindow::fillViewMenu(QMenu& menu)
     timeline->setShortcuts({Qt::CTRL | Qt::Key_1, Qt::CTRL | Qt::Key_T});
     constexpr std::array pages{std::pair{"occupancy", "&Occupancy"},  std::pair{"blocks", "&Blocks on SMs"},
                                std::pair{"lab", "Kernel &lab"},       std::pair{"latency", "Latency &hiding"},
-                               std::pair{"kernels", "Your &kernels"}, std::pair{"sweep", "&Sweep"}};
+                               std::pair{"kernels", "&Cost by line"}, std::pair{"sweep", "&Sweep"}};
     int number = 1;
     for (const auto& page : pages)
         menu.addAction(page.second, QKeySequence(QString("Ctrl+%1").arg(++number)), this,
