@@ -40,7 +40,7 @@ target_precompile_headers(warpline_ui PRIVATE <qcustomplot.h> <fmt/format.h>)
 
 # The style sheet, its pictures, and the manual's pages, which Help shows.
 file(GLOB windowFiles CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/docs/*.md
-    ${PROJECT_SOURCE_DIR}/resources/icons/*.png ${PROJECT_SOURCE_DIR}/resources/window.qss)
+    ${PROJECT_SOURCE_DIR}/NOTICES.md ${PROJECT_SOURCE_DIR}/resources/icons/*.png ${PROJECT_SOURCE_DIR}/resources/window.qss)
 list(TRANSFORM windowFiles REPLACE ".+" "<file alias=\"\\0\">${PROJECT_SOURCE_DIR}/\\0</file>")
 list(JOIN windowFiles "\n" windowFiles)
 file(CONFIGURE OUTPUT window.qrc CONTENT "<RCC><qresource>\n${windowFiles}\n</qresource></RCC>\n")

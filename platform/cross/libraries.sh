@@ -46,12 +46,15 @@ copy_licences() {
 
 # pack_sources FILE PACKAGE...: the source that the GPL and the LGPL ask for, which is Warpline's and its libraries'.
 pack_sources() {
-    local file=$1
+    local file=$1 package header_libraries=(nlohmann-json3 rapidjson cli11)
     shift
+    for package in "${header_libraries[@]}"; do
+        once "source-$package" download_debian_source "$package" bookworm
+    done
     # An empty repository lists what .gitignore leaves, also where the tree is no checkout.
     git init --quiet --bare "$cache/empty.git"
     git -C "$root" --git-dir "$cache/empty.git" --work-tree . ls-files -z --others --exclude-standard |
         tar --create --file "$file" --transform 's|^|warpline/|' --directory "$root" --null --files-from -
     tar --append --file "$file" --transform 's|^|libraries/|' --directory "$cache/downloads" \
-        qt6-base qt6-svg qcustomplot fmtlib zlib sqlite3 boost1.74 "$@"
+        qt6-base qt6-svg qcustomplot fmtlib zlib sqlite3 boost1.74 "${header_libraries[@]}" "$@"
 }

@@ -50,9 +50,7 @@ assemble_windows_packages() {
     # The two differ in one field of the header: Windows opens no console for the second.
     x86_64-w64-mingw32-objcopy --strip-all "$build/warpline.exe" "$folder/warpline.exe"
     x86_64-w64-mingw32-objcopy --subsystem windows "$folder/warpline.exe" "$folder/warpline-window.exe"
-    cp -r "$root"/{README.md,docs} "$folder"
-    cp "$root/NOTICES.md" "$folder/NOTICES.txt"
-    cp "$root/LICENSE" "$folder/LICENSE.txt"
+    cp -r "$root"/{README.md,NOTICES.md,LICENSE,docs} "$folder"
     copy_licences "$folder/licences" libuv1-dev libzip-dev mingw-w64-common gcc-mingw-w64-base nsis-common
     (cd "$build" && zip --quiet --recurse-paths "$name.zip" Warpline)
     list_deletions "$folder" >"$build/deletions.nsh"

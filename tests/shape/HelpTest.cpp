@@ -3,6 +3,7 @@
 #include "ui/help/Glossary.h"
 #include "ui/help/HelpWindow.h"
 
+#include <QDir>
 #include <QRegularExpression>
 #include <QTextBlock>
 #include <QTextBrowser>
@@ -56,6 +57,21 @@ TEST_F(Help, TheMenuHasEveryPageAndTheScriptReference)
     pickFromMenu("Script reference");
     EXPECT_THAT(find<QTextBrowser>("Help text").toPlainText().toStdString(),
                 HasSubstr("cudaStreamWaitEvent"));
+}
+
+TEST_F(Help, EveryLinkOfTheManualLeadsToAPageThatHelpHas)
+{
+    const QRegularExpression relativeLink(R"((?<!!)\[[^\]]*\]\(([^):#]+)[)#])");
+    int links = 0;
+    for (const QString& page : QDir(":/docs").entryList(QDir::Files)) {
+        const QString text = ui::resourceText(":/docs/" + page);
+        for (const QRegularExpressionMatch& link : relativeLink.globalMatch(text)) {
+            EXPECT_FALSE(ui::resourceText(":/docs/" + link.captured(1)).isEmpty())
+                << page.toStdString() << ": " << link.captured().toStdString();
+            ++links;
+        }
+    }
+    EXPECT_GT(links, 50);
 }
 
 } // namespace

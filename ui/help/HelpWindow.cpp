@@ -33,7 +33,8 @@ constexpr std::array listedPages{HelpPage{"glossary.md", "Glossary"},
                                  HelpPage{"teaching.md", "Teaching"},
                                  HelpPage{"command-line.md", "Command line"},
                                  HelpPage{"browser.md", "In a browser"},
-                                 HelpPage{"installing.md", "Installing"}};
+                                 HelpPage{"installing.md", "Installing"},
+                                 HelpPage{"../NOTICES.md", "Licence and source"}};
 
 /// Qt sets Markdown with no room around headings, and with heavy borders in tables.
 void polishDocument(QTextDocument& document)

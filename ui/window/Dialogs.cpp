@@ -113,7 +113,8 @@ void showAbout(QWidget& parent, const DeviceCatalog& devices)
     auto* box = new QMessageBox(
         QMessageBox::NoIcon, "About Warpline",
         facts + "\n\nWarpline is free software under the GNU General Public License, version 3 or later, and "
-                "comes with no warranty. NOTICES.md names the libraries that it uses.",
+                "comes with no warranty. Help > Licence and source names its libraries, and says where its "
+                "source is.",
         QMessageBox::Close, &parent);
     box->setTextFormat(Qt::PlainText);
     box->setIconPixmap(programIcon().pixmap(64));
