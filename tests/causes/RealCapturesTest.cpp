@@ -16,7 +16,7 @@ protected:
             GTEST_SKIP() << "The traces are not beside this checkout.";
     }
 
-    static std::string pathOf(const std::string& name) { return dataFile("../../../shared/traces/" + name); }
+    static std::string pathOf(const std::string& name) { return publicTrace(name); }
 
     /// Also checks what must hold of every capture.
     static ResultPtr analyzed(const std::string& name)

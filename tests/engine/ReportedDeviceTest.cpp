@@ -51,8 +51,7 @@ for i in 0..4 {
 
 TEST(OneCopyEngine, ItsTraceShowsCopiesWaitingBehindTheQueuesHead)
 {
-    const std::filesystem::path file =
-        dataFile("../../../shared/traces/nsys-sqlite/2026.1-rtx4060ti-4streams-a.sqlite");
+    const std::filesystem::path file = publicTrace("nsys-sqlite/2026.1-rtx4060ti-4streams-a.sqlite");
     if (!std::filesystem::exists(file))
         GTEST_SKIP() << "The traces are not beside this checkout.";
     const ResultPtr result = analyzeRun(opened(file));

@@ -16,6 +16,11 @@ std::string dataFile(const std::string& name)
     return absolutePath(WARPLINE_TEST_DATA "/" + name).generic_string();
 }
 
+std::string publicTrace(const std::string& name)
+{
+    return dataFile("../../../shared/traces/" + name);
+}
+
 RunPtr opened(const std::filesystem::path& path)
 {
     return openFile(path, {}, ignoreProgress, nsys::exportReport).session.numbered({}).run.load();

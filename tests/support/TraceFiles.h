@@ -9,6 +9,8 @@ namespace warpline::test {
 
 /// A file under tests/data.
 std::string dataFile(const std::string& name);
+/// One of other people's traces, which lie beside the checkout. A test that needs one skips without it.
+std::string publicTrace(const std::string& name);
 
 /// The last run of a session, or a trace.
 RunPtr opened(const std::filesystem::path& path);

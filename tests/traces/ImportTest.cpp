@@ -19,7 +19,7 @@ using testing::HasSubstr;
 
 TEST(Import, OtherPeoplesTracesGiveTheKnownFigures)
 {
-    const std::filesystem::path folder = dataFile("../../../shared/traces");
+    const std::filesystem::path folder = publicTrace("");
     if (!std::filesystem::exists(folder / "EXPECTED.tsv"))
         GTEST_SKIP() << "The traces are not beside this checkout.";
     const std::string table = readFile(folder / "EXPECTED.tsv", mib);

@@ -143,7 +143,7 @@ TEST_F(SharedTraces, OverheadsAndEventRecordsAreRead)
 
 TEST_F(CommandLine, OccupancyTakesTheLaunchFromNcu)
 {
-    const std::string details = dataFile("../../../shared/traces/other/ncu-details.txt");
+    const std::string details = publicTrace("other/ncu-details.txt");
     if (!std::filesystem::exists(details))
         GTEST_SKIP() << "The traces are not beside this checkout.";
     const nlohmann::json kernels = json(fmt::format("occupancy --from '{}'", details))["kernels"];

@@ -17,7 +17,7 @@ protected:
             GTEST_SKIP() << "The traces are not beside this checkout.";
     }
 
-    static std::string pathOf(const std::string& name) { return dataFile("../../../shared/traces/" + name); }
+    static std::string pathOf(const std::string& name) { return publicTrace(name); }
     static ResultPtr analyzed(const std::string& name) { return analyzeRun(opened(pathOf(name))); }
 };
 

@@ -29,7 +29,7 @@ TEST(RealCaptures, BatchesThatWaitInTheDefaultStreamNeedNoChunks)
 
 TEST(RealCaptures, NineInTenOfOtherPeoplesReplayWithinThreePercent)
 {
-    const std::filesystem::path shared = dataFile("../../../shared/traces");
+    const std::filesystem::path shared = publicTrace("");
     if (!std::filesystem::exists(shared))
         GTEST_SKIP() << "There is no " << shared;
     std::int64_t files = 0;
