@@ -1,5 +1,6 @@
 #include "tests/engine/CommandLineTest.h"
 #include "tests/window/TeachingTest.h"
+#include "ui/Canvas.h"
 #include "ui/figure/FigureFiles.h"
 #include "ui/sweep/SweepChart.h"
 
@@ -47,6 +48,27 @@ TEST_F(CommandLine, ASweepIsAFigureThatSaysItIsSimulated)
     const Printed failed = warpline("sweep a.wls --device t4 --vary t=50s -o b.png");
     EXPECT_THAT(failed.errors, HasSubstr("no point with a time"));
     EXPECT_FALSE(std::filesystem::exists(folder.file("b.png")));
+}
+
+TEST_F(CommandLine, AHeatMapWithAPointThatTakesNoTimeHasItsColours)
+{
+    writeFile(folder.file("a.wls"), "let n = 2, t = 1ms\nfor i in 0..n { hostWork(t) }");
+    ASSERT_EQ(warpline("sweep a.wls --device t4 --vary n=0,2 --vary t=1ms,2ms -o a.svg").status, 0);
+    const QColor slowest = ui::seriesColor(0);
+    for (const QColor& color : {slowest, ui::blended(slowest, Qt::white, 0.08)})
+        EXPECT_THAT(contentsOf("a.svg"), HasSubstr(color.name().toStdString()));
+}
+
+TEST_F(SweepFigure, APictureThatIsSqueezedToNothingIsExportedWhole)
+{
+    QWidget page;
+    auto* picture = new ui::Canvas("Picture");
+    picture->setParent(&page);
+    picture->setFixedSize(300, 0);
+    QRectF drawn;
+    picture->setPicture([&drawn](QPainter& /*painter*/, const QRectF& area) { drawn = area; });
+    ui::imageOf(ui::Figure({.page = &page, .caption = "Simulated"}, {.height = 600}));
+    EXPECT_GT(drawn.height(), 300);
 }
 
 TEST_F(CommandLine, APictureThatDoesNotApplyIsRefused)

@@ -59,8 +59,9 @@ std::vector<Part> partsOf(const QWidget& page)
         const bool isPicture = qobject_cast<QCustomPlot*>(widget) != nullptr ||
                                dynamic_cast<Canvas*>(widget) != nullptr ||
                                qobject_cast<QTextBrowser*>(widget) != nullptr;
+        // A small window can squeeze a picture to nothing, which no factor would scale up again.
         if (isPicture && widget->isVisibleTo(&page))
-            parts.push_back({widget, {widget->mapTo(&page, QPointF()), QSizeF(widget->size())}});
+            parts.push_back({widget, {widget->mapTo(&page, QPointF()), widget->size().expandedTo({1, 1})}});
     }
     return parts;
 }

@@ -190,16 +190,19 @@ void SweepChart::drawHeatMap()
 {
     labelAxis(*m_plot->xAxis, m_sweep.axes[0]);
     labelAxis(*m_plot->yAxis, m_sweep.axes[1]);
+    // The colours follow the logarithm of the time. A script that makes no call takes no time at all.
+    const auto shadeOf = [](const SweepPoint& point) {
+        return std::log1p(milliseconds(totalOf(point)) * millisecond);
+    };
     double least = qInf();
     double most = 0;
     for (const SweepPoint& point : m_sweep.points) {
-        least = std::fmin(least, milliseconds(totalOf(point)));
-        most = std::fmax(most, milliseconds(totalOf(point)));
+        least = std::fmin(least, shadeOf(point));
+        most = std::fmax(most, shadeOf(point));
     }
     for (std::size_t i = 0; i < m_sweep.points.size(); ++i) {
         const SweepPoint& point = m_sweep.points[i];
-        const double slowness =
-            most > least ? std::log(milliseconds(totalOf(point)) / least) / std::log(most / least) : 0;
+        const double slowness = most > least ? (shadeOf(point) - least) / (most - least) : 0;
         const QColor color =
             isGood(point) ? blended(seriesColor(0), Qt::white, 0.08 + 0.92 * slowness) : theme().grid;
         addBox(*m_plot, cellAround(placeOf(i)), color, QPen(theme().card));
