@@ -14,7 +14,7 @@ configure_port() {
 }
 
 configure_engine() {
-    configure_port "$1" -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=
+    configure_port "$1" --no-warn-unused-cli -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=
 }
 
 # This needs neither Qt nor any library to be built, so CI can afford it.

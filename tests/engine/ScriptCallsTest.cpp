@@ -26,16 +26,6 @@ std::vector<std::string> callsAsText(const Program& program)
     return calls;
 }
 
-std::string errorOfScript(const std::string& text)
-{
-    try {
-        programOfScript(text);
-    } catch (const Error& error) {
-        return error.what();
-    }
-    return "";
-}
-
 TEST(ScriptCalls, TheExamplesUseEveryKindOfCallBeyondPlainStreamsAndHaveNoRace)
 {
     std::set<std::string_view> functions;
@@ -209,9 +199,6 @@ TEST(ScriptCalls, WhatCudaAllowsIsAccepted)
                       fmt::format("devices 2; device d = 64; pageable p = 64; stream s; event e\n{}", line)),
                   "");
 }
-
-constexpr std::string_view captureDeclarations =
-    "devices 2; device d = 64, t = 64; pinned h = 64; pageable p = 64; stream s, u; event e; graph g";
 
 TEST(ScriptCalls, AHostFunctionsLabelStandsApartFromItsNumber)
 {

@@ -18,6 +18,17 @@ inline Program programOfScript(const std::string& text, std::string_view device 
     return buildProgram(scriptWith(text), builtInProfile(device));
 }
 
+/// Returns nothing for a script without a mistake.
+inline std::string errorOfScript(const std::string& text)
+{
+    try {
+        programOfScript(text);
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "";
+}
+
 inline void expectRefusals(std::string_view declarations, Refusals refusals, std::string_view device = "h100")
 {
     for (const auto& [line, message] : refusals) {

@@ -8,6 +8,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+constexpr std::string_view captureDeclarations =
+    "devices 2; device d = 64, t = 64; pinned h = 64; pageable p = 64; stream s, u; event e; graph g";
+
 TEST(StreamCapture, WhatCudaRefusesDuringOneIsRefused)
 {
     for (const auto& [inside, message] :
