@@ -207,7 +207,7 @@ ExitStatus runWindow(const std::function<void(Documents&)>& open, const std::opt
 
     const auto backend = std::make_shared<LocalBackend>();
     backend->keepLongRunsCancellable();
-    Models models(backend, nativeTools(), fromNative(userDataFolder().generic_string()));
+    Models models(backend, nativeTools(), fromNative(withForwardSlashes(userDataFolder())));
     Settings& settings = models.settings;
     const bool desktopIsDark = QApplication::palette().window().color().lightness() < 128;
     applyTheme(settings.value("dark").toBool(desktopIsDark) ? Theme::dark() : Theme::light());

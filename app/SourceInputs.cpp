@@ -44,8 +44,8 @@ std::string fullPathOf(const std::string& path)
     const std::filesystem::path full = absolutePath(path);
     // After a link, ".." leads somewhere other than the text suggests.
     if (std::filesystem::equivalent(full, normalPath(full), ignored))
-        return normalPath(full).generic_string();
-    return full.generic_string();
+        return withForwardSlashes(normalPath(full));
+    return withForwardSlashes(full);
 }
 
 /// Removes "--kernel FILE.cu" from the knobs, and returns the file.

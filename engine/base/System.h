@@ -69,11 +69,12 @@ bool seekTo(std::FILE* file, Bytes offset);
 bool flushToDisk(std::FILE* file);
 /// Whether the file exists and is write-protected. Its permission bits count for root too.
 bool isReadOnly(const std::filesystem::path& path);
-/// Use these two in place of std::filesystem's, which on Windows take \\server\share for a folder of the
+/// Use these three in place of std::filesystem's, which on Windows take \\server\share for a folder of the
 /// current drive.
 std::filesystem::path absolutePath(const std::filesystem::path& path);
 /// It is absolute, and has no "." or "..".
 std::filesystem::path normalPath(const std::filesystem::path& path);
+std::string withForwardSlashes(const std::filesystem::path& path);
 /// Returns the path that symbolic links lead to. The file need not exist.
 std::filesystem::path resolvedPath(const std::filesystem::path& path, std::error_code& error);
 

@@ -39,7 +39,7 @@ std::vector<IncludeLine> includeLinesOf(std::string_view bytes)
 
 std::string ownPathOf(const std::filesystem::path& path)
 {
-    return normalPath(path).generic_string();
+    return withForwardSlashes(normalPath(path));
 }
 
 /// The other machine runs Linux, so Windows' C:/a.cu travels as /C/a.cu, and //server/a.cu as /server/a.cu.

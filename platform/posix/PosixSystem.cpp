@@ -172,6 +172,11 @@ fs::path normalPath(const fs::path& path)
     return fs::absolute(path).lexically_normal();
 }
 
+std::string withForwardSlashes(const fs::path& path)
+{
+    return path.generic_string();
+}
+
 fs::path resolvedPath(const fs::path& path, std::error_code& error)
 {
     return fs::weakly_canonical(path, error);

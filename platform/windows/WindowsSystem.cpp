@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <windows.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
@@ -205,6 +206,13 @@ fs::path absolutePath(const fs::path& path)
 fs::path normalPath(const fs::path& path)
 {
     return absolutePath(path);
+}
+
+std::string withForwardSlashes(const fs::path& path)
+{
+    std::string text = path.string();
+    std::ranges::replace(text, '\\', '/');
+    return text;
 }
 
 /// This C++ library knows no links on Windows.

@@ -95,7 +95,7 @@ private:
             std::filesystem::path(m_source.program().files.front()).parent_path();
         std::vector<std::string> folders = withoutFlag(shellWords(native(m_includes->text())), "-I");
         for (std::string& folder : folders)
-            folder = normalPath(base / folder).generic_string();
+            folder = withForwardSlashes(normalPath(base / folder));
         return folders;
     }
 

@@ -29,7 +29,7 @@ std::int64_t bigEndian(std::string_view header, std::size_t offset, std::size_t 
 /// "immutable" keeps SQLite from locking the file, and from making a journal beside it.
 std::string uriOf(const std::filesystem::path& path)
 {
-    const std::string absolute = absolutePath(path).generic_string();
+    const std::string absolute = withForwardSlashes(absolutePath(path));
     // On Windows it may begin with a drive.
     std::string uri = absolute.starts_with('/') ? "file://" : "file:///";
     for (const char byte : absolute) {

@@ -117,7 +117,12 @@ SavedView decodeView(const Json& object)
 /// Paths are kept relative to the session, so that a folder can move with all that is in it.
 std::string pathFrom(const fs::path& folder, const fs::path& path)
 {
-    return path.empty() ? "" : normalPath(path).lexically_proximate(folder).generic_string();
+    if (path.empty())
+        return "";
+    const fs::path whole = normalPath(path);
+    const fs::path relative = whole.lexically_proximate(folder);
+    // On Windows, ".." does not lead from one network share to another.
+    return withForwardSlashes(normalPath(folder / relative) == whole ? relative : whole);
 }
 
 fs::path folderOf(const fs::path& path)

@@ -51,8 +51,12 @@ TEST_F(Windows, APathThatBeginsAsANetworkPathDoesIsNotMadeALocalOne)
     const std::string share = "//./" + inner("");
     saveSession({{{simulated(""), {}, share + "report.nsys-rep"}}}, share + "a.warpline");
     EXPECT_TRUE(fs::exists(inner("a.warpline")));
-    EXPECT_EQ(openFile(share + "a.warpline").session.runs.at(0).report.generic_string(),
-              share + "report.nsys-rep");
+    saveSession({{{simulated(""), {}, share + "report.nsys-rep"}}}, folder.file("local.warpline"));
+    for (const std::string& session : {share + "a.warpline", folder.file("local.warpline")})
+        EXPECT_EQ(withForwardSlashes(openFile(session).session.runs.at(0).report), share + "report.nsys-rep");
+
+    writeFile(share + "trace.sqlite", databaseBytes("odd-nsys.sql"));
+    EXPECT_EQ(opened(share + "trace.sqlite")->trace.operations.size(), 7);
 }
 
 TEST_F(Windows, ASaveThatFailsOrIsDroppedLeavesTheOldFileAndNoOther)
