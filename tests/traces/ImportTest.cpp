@@ -181,7 +181,8 @@ TEST(Import, ATraceWithNoGpuWorkSaysWhy)
 TEST(Import, ReadingChangesNothingAndLeavesNothingBeside)
 {
     const TemporaryFolder folder;
-    const std::string path = folder.file("odd name?#%41.sqlite");
+    // Windows allows no question mark in a name.
+    const std::string path = folder.file(isPosix() ? "odd name?#%41.sqlite" : "odd name#%41.sqlite");
     const std::string bytes = databaseBytes("odd-nsys.sql", "PRAGMA journal_mode = WAL;");
     writeFile(path, bytes);
     EXPECT_EQ(opened(path)->trace.operations.size(), 7);

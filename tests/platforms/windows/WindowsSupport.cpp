@@ -4,6 +4,7 @@
 #include "engine/base/System.h"
 
 #include <fmt/format.h>
+#include <windows.h>
 
 #include <cstdlib>
 #include <regex>
@@ -22,6 +23,8 @@ void setVariable(const char* name, const std::optional<std::string>& value)
 
 int runWarplineIn(const std::filesystem::path& folder, const std::string& arguments)
 {
+    // Otherwise the program starts Wine's desktop, which inherits "out" and "err" and holds them open.
+    GetDesktopWindow();
     std::string command = fmt::format(R"(cd /d "{}" && "{}")", folder.string(),
                                       runningProgram().replace_filename("warpline.exe").string());
     for (const std::string& word : shellWords(arguments)) {
