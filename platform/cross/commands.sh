@@ -13,8 +13,10 @@ configure_port() {
         -DWARPLINE_QCUSTOMPLOT_SOURCE="$cache/sources/qcustomplot" -DWARPLINE_TESTS=OFF "$@" >&2
 }
 
+# Nothing is linked, and MinGW takes as long to archive these objects as to compile them, so no archive is made.
 configure_engine() {
-    configure_port "$1" --no-warn-unused-cli -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=
+    configure_port "$1" --no-warn-unused-cli -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG= \
+        -DCMAKE_AR=/bin/true -DCMAKE_RANLIB=/bin/true
 }
 
 # This needs neither Qt nor any library to be built, so CI can afford it.
