@@ -94,8 +94,10 @@ private:
         const std::filesystem::path base =
             std::filesystem::path(m_source.program().files.front()).parent_path();
         std::vector<std::string> folders = withoutFlag(shellWords(native(m_includes->text())), "-I");
-        for (std::string& folder : folders)
-            folder = withForwardSlashes(normalPath(base / folder));
+        for (std::string& folder : folders) {
+            const std::filesystem::path typed = folder;
+            folder = withForwardSlashes(normalPath(typed.has_root_directory() ? typed : base / typed));
+        }
         return folders;
     }
 

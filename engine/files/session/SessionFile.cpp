@@ -132,8 +132,9 @@ fs::path folderOf(const fs::path& path)
 
 void resolveIn(const fs::path& folder, fs::path& path)
 {
+    // On Windows, joining would put the folder's drive before a network path.
     if (!path.empty())
-        path = normalPath(folder / path);
+        path = normalPath(path.has_root_directory() ? path : folder / path);
 }
 
 Json manifestOf(const Session& session, const fs::path& folder)

@@ -42,7 +42,8 @@ TEST_F(Windows, ANameInAnyAlphabetIsThatNameOnDisk)
     EXPECT_EQ(json("report " + session).at("total_ns"), saved.at("total_ns"));
 
     writeFile(inner("trace.sqlite"), unzipped(readFile(dataFile("traces/h200-depth-pinned.sqlite.gz"), mib)));
-    EXPECT_EQ(opened(inner("trace.sqlite"))->trace.operations.size(), 32);
+    // It has 16 kernels and 51 copies.
+    EXPECT_EQ(opened(inner("trace.sqlite"))->trace.operations.size(), 67);
 }
 
 TEST_F(Windows, APathThatBeginsAsANetworkPathDoesIsNotMadeALocalOne)
