@@ -13,10 +13,10 @@ configure_port() {
         -DWARPLINE_QCUSTOMPLOT_SOURCE="$cache/sources/qcustomplot" -DWARPLINE_TESTS=OFF "$@" >&2
 }
 
-# Nothing is linked, and MinGW takes as long to archive these objects as to compile them, so no archive is made.
+# The compilers stop before they generate code, and no archive is made. That finds the same errors in a third of the time.
 configure_engine() {
-    configure_port "$1" --no-warn-unused-cli -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG= \
-        -DCMAKE_AR=/bin/true -DCMAKE_RANLIB=/bin/true
+    configure_port "$1" --no-warn-unused-cli -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Release \
+        -DCMAKE_CXX_FLAGS_RELEASE=-fsyntax-only -DCMAKE_AR=/bin/true -DCMAKE_RANLIB=/bin/true
 }
 
 # This needs neither Qt nor any library to be built, so CI can afford it.
