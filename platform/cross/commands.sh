@@ -16,7 +16,7 @@ configure_port() {
 # The compilers stop before they generate code, and no archive is made. That finds the same errors in a third of the time.
 configure_engine() {
     configure_port "$1" --no-warn-unused-cli -DWARPLINE_GUI=OFF -DCMAKE_BUILD_TYPE=Release \
-        -DCMAKE_CXX_FLAGS_RELEASE=-fsyntax-only -DCMAKE_AR=/bin/true -DCMAKE_RANLIB=/bin/true
+        -DCMAKE_CXX_FLAGS_RELEASE=-fsyntax-only -DCMAKE_CXX_CREATE_STATIC_LIBRARY=true
 }
 
 # This needs neither Qt nor any library to be built, so CI can afford it.
