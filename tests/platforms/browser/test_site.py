@@ -92,7 +92,7 @@ def test_a_lesson_from_a_link_is_finished_and_passes_the_grader(page, site):
 
 
 def test_a_reload_returns_to_the_page_of_a_lesson_from_the_menu(page, site):
-    page.visit(site + "#chunks=5&link=1")
+    page.visit(site)
     page.click("Take a lesson", "One thing at a time", "Next")
     assert page.find("Predict A")
     page.reload()
