@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.common.exceptions import JavascriptException
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.by import By
@@ -91,7 +92,13 @@ class Page:
         self.driver.set_window_size(WIDTH + frame[0], HEIGHT + frame[1])
 
     def run(self, script, *arguments):
-        return self.driver.execute_script(script, *arguments)
+        try:
+            return self.driver.execute_script(script, *arguments)
+        except JavascriptException as error:
+            # Firefox can report this while the page reloads itself at a first visit.
+            if "NS_ERROR_OUT_OF_MEMORY" not in error.msg:
+                raise
+            return None
 
     def visit(self, address):
         self.driver.get(address)
