@@ -50,10 +50,11 @@ TEST_F(CommandLine, ASweepIsAFigureThatSaysItIsSimulated)
     EXPECT_FALSE(std::filesystem::exists(folder.file("b.png")));
 }
 
+/// On the textbook device, a script that makes no call takes no time.
 TEST_F(CommandLine, AHeatMapWithAPointThatTakesNoTimeHasItsColours)
 {
     writeFile(folder.file("a.wls"), "let n = 2, t = 1ms\nfor i in 0..n { hostWork(t) }");
-    ASSERT_EQ(warpline("sweep a.wls --device t4 --vary n=0,2 --vary t=1ms,2ms -o a.svg").status, 0);
+    ASSERT_EQ(warpline("sweep a.wls --device textbook --vary n=0,2 --vary t=1ms,2ms -o a.svg").status, 0);
     const QColor slowest = ui::seriesColor(0);
     for (const QColor& color : {slowest, ui::blended(slowest, Qt::white, 0.08)})
         EXPECT_THAT(contentsOf("a.svg"), HasSubstr(color.name().toStdString()));

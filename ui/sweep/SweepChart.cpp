@@ -190,7 +190,7 @@ void SweepChart::drawHeatMap()
 {
     labelAxis(*m_plot->xAxis, m_sweep.axes[0]);
     labelAxis(*m_plot->yAxis, m_sweep.axes[1]);
-    // The colours follow the logarithm of the time. A script that makes no call takes no time at all.
+    // The colours follow the logarithm of the time. That time can be zero.
     const auto shadeOf = [](const SweepPoint& point) {
         return std::log1p(milliseconds(totalOf(point)) * millisecond);
     };
